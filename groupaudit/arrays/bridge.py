@@ -1,0 +1,82 @@
+"""Between Arrow, NumPy and Python. Arrow's own converters import pandas, which costs more than a small audit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from groupaudit.arrays import Bools, Ints
+
+TEXT = pa.large_string()
+Bytes = NDArray[np.uint8]
+
+
+def to_arrow(values: NDArray[Any]) -> pa.Array:
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def to_numpy(array: pa.Array) -> NDArray[Any]:
+    """A read-only view of a numeric or boolean array. Null booleans are False; null numbers are arbitrary."""
+    start, stop = array.offset, array.offset + len(array)
+    validity, data = array.buffers()
+    if pa.types.is_boolean(array.type):
+        flags = _bits(data, start, stop)
+        return flags & _bits(validity, start, stop) if array.null_count else flags
+    kind = "f" if pa.types.is_floating(array.type) else "u" if pa.types.is_unsigned_integer(array.type) else "i"
+    return np.frombuffer(data or b"", f"{kind}{array.type.bit_width // 8}", stop)[start:]
+
+
+def _bits(buffer: pa.Buffer | None, start: int, stop: int) -> Bools:
+    return np.unpackbits(np.frombuffer(buffer or b"", np.uint8), count=stop, bitorder="little")[start:].view(bool)
+
+
+def text_from(offsets: Ints, data: Any) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets.astype(np.int64, copy=False)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)
+
+
+def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
+    """The offsets, from 0, and the bytes of a text array."""
+    if not len(array):
+        return np.zeros(1, np.int64), np.empty(0, np.uint8)
+    _, offset_buffer, data = array.buffers()
+    width = np.int64 if array.type in (TEXT, pa.large_binary()) else np.int32
+    offsets: Ints = np.frombuffer(offset_buffer, width, array.offset + len(array) + 1)[array.offset :]
+    content = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return (offsets - offsets[0] if offsets[0] else offsets), content
+
+
+def offsets_of(lengths: NDArray[Any]) -> Ints:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def texts(values: Sequence[str]) -> pa.Array:
+    joined = "".join(values)
+    sized = values if joined.isascii() else [value.encode(errors="backslashreplace") for value in values]
+    lengths = np.fromiter(map(len, sized), np.int64, len(values))
+    return text_from(offsets_of(lengths), joined.encode(errors="backslashreplace"))
+
+
+def literal(text: str) -> pa.Scalar:
+    return texts([text])[0]
+
+
+def repeated(text: str, rows: int) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(to_arrow(np.zeros(rows, np.int8)), texts([text]))
+
+
+def take(array: pa.Array, positions: Ints) -> pa.Array:
+    return array.take(to_arrow(positions))
+
+
+def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    if column.num_chunks < 2:
+        return column.chunk(0) if column.num_chunks else pa.nulls(0, column.type)
+    return pa.concat_arrays((column.cast(TEXT) if column.type == pa.string() else column).chunks)
