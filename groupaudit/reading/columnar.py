@@ -1,0 +1,144 @@
+"""Typed tables: Parquet files, Arrow tables and DataFrames."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays.bridge import offsets_of, one_array, texts, to_arrow, to_numpy
+from groupaudit.errors import AuditError
+from groupaudit.reading.source import Source
+from groupaudit.reading.table import PIECE_ROWS, Column, MemoryTable, Piece, Table
+
+CLAIM_METADATA = b"groupaudit"
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def _paths(field: pa.Field) -> Iterator[tuple[str, ...]]:
+    """A column, and the fields of any records in it."""
+    yield (field.name,)
+    kind = field.type
+    while is_list(kind):
+        kind = kind.value_type
+    if pa.types.is_struct(kind):
+        yield from ((field.name, *path) for inner in kind for path in _paths(inner))
+
+
+def _descend(column: Column, path: tuple[str, ...]) -> Column:
+    if not path:
+        return column
+    column = one_array(column)
+    if not is_list(column.type):
+        return _descend(pc.struct_field(column, path[0]), path[1:])
+    offsets = offsets_of(list_lengths(column))
+    return pa.LargeListArray.from_arrays(to_arrow(offsets), _descend(column.flatten(), path))
+
+
+def list_lengths(column: pa.Array) -> np.typing.NDArray[np.int64]:
+    return np.where(to_numpy(column.is_valid()), to_numpy(pc.list_value_length(column)), 0)
+
+
+def _range_index(schema: pa.Schema, rows: int) -> list[tuple[str, pa.Array]]:
+    """pandas keeps an evenly spaced index in the metadata alone."""
+    indexes = json.loads((schema.metadata or {}).get(b"pandas", b"{}")).get("index_columns", [])
+    named = [index for index in indexes if isinstance(index, dict) and index.get("name") is not None]
+    ranges = [(str(index["name"]), np.arange(index["start"], index["stop"], index["step"])) for index in named]
+    return [(name, to_arrow(values)) for name, values in ranges if len(values) == rows and name not in schema.names]
+
+
+class ParquetTable(Table):
+    def __init__(self, source: Source) -> None:
+        from pyarrow.parquet import ParquetFile
+
+        self._open = lambda **how: ParquetFile(source.open_for_arrow(), pre_buffer=False, **how)
+        file = self._open()
+        self._metadata, schema = file.metadata, file.schema_arrow
+        self._paths = [path for field in schema for path in _paths(field)]
+        self._leaves = {file.schema.column(leaf).path: leaf for leaf in range(self._metadata.num_columns)}
+        self._index = _range_index(schema, self._metadata.num_rows)
+        names = [*(".".join(path) for path in self._paths), *(name for name, _ in self._index)]
+        super().__init__(source.path, "Parquet", names, self._metadata.num_rows)
+        self.recorded = (schema.metadata or {}).get(CLAIM_METADATA)
+
+    def _pieces(self, position: int) -> list[Piece]:
+        if position >= len(self._paths):
+            return [lambda: self._index[position - len(self._paths)][1]]
+        runs: list[list[int]] = []
+        rows = PIECE_ROWS
+        for group in range(self._metadata.num_row_groups):
+            if rows >= PIECE_ROWS // 2:
+                runs.append([])
+                rows = 0
+            runs[-1].append(group)
+            rows += self._metadata.row_group(group).num_rows
+        return [partial(self._read, self._paths[position], groups) for groups in runs]
+
+    def _read(self, path: tuple[str, ...], groups: list[int]) -> Column:
+        leaf = self._leaves.get(name := ".".join(path))
+        try:
+            file = self._open(
+                metadata=self._metadata, read_dictionary=[name] if self._is_coded(leaf, groups[0]) else None
+            )
+            table = file.read_row_groups(groups, [path[0] if leaf is None else name], use_threads=False)
+        except (pa.ArrowException, OSError) as error:
+            raise AuditError(f"{self.path} is damaged: {error}") from error
+        return _descend(table.column(path[0]), path[1:])
+
+    def _is_coded(self, leaf: int | None, group: int) -> bool:
+        """Did all of this text fit in its dictionary? Then the codes can be read as they are."""
+        if leaf is None:
+            return False
+        chunk = self._metadata.row_group(group).column(leaf)
+        narrow = chunk.total_uncompressed_size < 3 * chunk.num_values
+        return bool(chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page and narrow)
+
+    def _whole(self) -> list[tuple[str, Column]]:
+        table = self._open().read()
+        return [*self._index, *zip(table.column_names, table.columns, strict=True)]
+
+
+def read_object(data: Any, name: str) -> Table:
+    """A pandas DataFrame, a dict of columns, or anything that Arrow can take as a table."""
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        levels = [
+            (level, data.index.get_level_values(i)) for i, level in enumerate(data.index.names) if level is not None
+        ]
+        data = [*(level for level in levels if level[0] not in data.columns), *data.items()]
+    elif isinstance(data, dict):
+        data = list(data.items())
+    else:
+        try:
+            table = data if isinstance(data, pa.Table) else pa.table(data)
+        except (TypeError, ValueError):
+            raise AuditError(f"{name} is a {type(data).__name__}, not a path, DataFrame or Arrow table") from None
+        data = list(zip(table.column_names, table.columns, strict=True))
+    if len(sizes := {len(values) for _, values in data}) != 1:
+        raise AuditError(f"{name} needs columns, all of one length")
+    columns: list[tuple[str, Piece]] = []
+    for label, values in data:
+        for path in _paths(pa.field(str(label), _convert(getattr(values, "iloc", values)[:100]).type)):
+            columns.append((".".join(path), partial(_field, values, path[1:])))
+    return MemoryTable(name, "in memory", sizes.pop(), columns)
+
+
+def _field(values: Any, path: tuple[str, ...]) -> Column:
+    return _descend(_convert(values), path)
+
+
+def _convert(values: Any) -> Column:
+    if isinstance(values, Column):
+        return values
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError):  # mixed types: 7 beside "7"
+        import pandas as pd
+
+        cells = pd.Series(values, dtype=object)
+        return texts(list(map(str, cells.where(cells.notna(), ""))))

@@ -1,0 +1,188 @@
+"""CSV and its kin. Cells stay text, and Arrow's reading stands only if it accounts for every line."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from groupaudit.arrays import NO_ROWS, Ints
+from groupaudit.arrays.bridge import one_array, take, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.counting import mark
+from groupaudit.errors import AuditError
+from groupaudit.reading.header import DELIMITERS, cells_of, find_header
+from groupaudit.reading.records import Records, find_records, leaves_quote_open
+from groupaudit.reading.source import Source
+from groupaudit.reading.table import Column, Hints, Piece, Table, pieces_of
+from groupaudit.vocabulary import column_name
+
+_BLOCK = 1 << 21
+
+
+class DelimitedTable(Table):
+    def __init__(self, source: Source, hints: Hints, shape: str = "") -> None:
+        header = find_header(source, hints)
+        self._source, self._delimiter, self._width = source, header.delimiter, len(header.cells)
+        if len(hints.columns) > self._width:
+            raise AuditError(
+                f"{source.path}:{header.first_line}: {hints.columns_option} names {len(hints.columns)} columns, "
+                f"but the line has {self._width}"
+            )
+        shape = shape or (f"{DELIMITERS[header.delimiter]}-separated" if self._width > 1 else "one column")
+        title = f", header on line {header.first_line}" if header.titles else ""
+        super().__init__(source.path, shape + title, hints.columns or header.cells)
+        self._start, self._first_line = (0, 1) if hints.columns else (header.end, header.last_line + 1)
+        self.lines = self._first_line
+        self._loaded: dict[int, Column] = {}
+        self._uses = Counter[int]()
+        self._lock = threading.Lock()
+
+    def load(self, columns: Sequence[str]) -> None:
+        self._uses = Counter(self.position(column) for column in columns if column in self._positions)
+        self._loaded = self._read(list(self._uses) or [0])
+
+    def _pieces(self, position: int) -> list[Piece]:
+        with self._lock:
+            self._uses[position] -= 1
+            if position not in self._loaded:
+                self._loaded |= self._read([position])
+            return pieces_of(self._loaded[position] if self._uses[position] > 0 else self._loaded.pop(position))
+
+    def _whole(self) -> list[tuple[str, Column]]:
+        names = [*self.names, *(f"column_{n + 1}" for n in range(len(self.names), self._width))]
+        return list(zip(names, self._read(range(self._width)).values(), strict=True))
+
+    def _read(self, positions: Sequence[int]) -> dict[int, Column]:
+        table = self._one_row_a_line(positions)
+        if table is None:
+            table = self._line_by_line(positions)
+        self.rows = table.num_rows
+        return dict(zip(positions, table.columns, strict=True))
+
+    def _parse(
+        self, stream: pa.NativeFile, positions: Sequence[int], block: int = _BLOCK, threads: bool = True, **parsing: Any
+    ) -> pa.Table:
+        names = [str(position) for position in positions]
+        return csv.read_csv(
+            stream,
+            csv.ReadOptions(column_names=list(map(str, range(self._width))), block_size=block, use_threads=threads),
+            csv.ParseOptions(delimiter=self._delimiter, **parsing),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), include_columns=names, check_utf8=False),
+        )
+
+    def _one_row_a_line(self, positions: Sequence[int]) -> pa.Table | None:
+        """The table, if each line below the header proves to be exactly one row."""
+        breaks, quoted, tail = 0, False, b""
+        for block in self._source.blocks():
+            breaks += _line_breaks(block)
+            quoted, tail = quoted or b'"' in block, (tail + block if len(block) < 1 << 18 else block)
+        body = tail.rstrip(b"\r\n")
+        lines = breaks - _line_breaks(tail[len(body) :]) + 1 - (self._first_line - 1)
+        last_line = body[max(body.rfind(b"\n"), body.rfind(b"\r")) + 1 :].decode(errors="replace")
+        if quoted and leaves_quote_open(texts([last_line]), self._delimiter)[0]:
+            return None
+        stream = self._source.open_for_arrow()
+        stream.seek(self._start)
+        try:
+            table = self._parse(stream, positions, quote_char='"' if quoted else False)
+        except pa.ArrowInvalid:
+            return None
+        return table if table.num_rows == lines and not len(self._rows_like(table, [*self.names, ""])) else None
+
+    def _line_by_line(self, positions: Sequence[int]) -> pa.Table:
+        lines = self._source.lines()[self._first_line - 1 :]
+        records = find_records(self.path, lines, self._first_line, self._delimiter, self._width)
+        table = self._parse_records(records, positions)
+        suspects = self._rows_like(table, self.names)
+        repeats = suspects[self._is_header(take(records.text, suspects), records.lines[suspects])]
+        keep = ~mark(repeats, table.num_rows)
+        self.lines = records.lines[keep]
+        if not records.quoting and "quotes" not in self.shape:
+            self.shape += ", quotes read as text"
+        return table.filter(to_arrow(keep)) if len(repeats) else table
+
+    def _parse_records(self, records: Records, positions: Sequence[int]) -> pa.Table:
+        if not len(records.text):
+            return pa.Table.from_arrays([texts([])] * len(positions), list(map(str, positions)))
+        offsets, data = text_parts(records.text)
+        misfits = []
+
+        def refuse(row: Any) -> str:
+            misfits.append(row)
+            return "error"
+
+        try:
+            table = self._parse(
+                pa.BufferReader(pa.py_buffer(data)),
+                positions,
+                block=max(_BLOCK, 2 * int(np.diff(offsets).max())),
+                threads=False,
+                quote_char='"' if records.quoting else False,
+                newlines_in_values=records.quoting,
+                invalid_row_handler=refuse,
+            )
+        except pa.ArrowInvalid:
+            if not misfits:
+                raise
+            raise AuditError(
+                f"{self.path}:{records.lines[misfits[0].number - 1]}: this line has {misfits[0].actual_columns} fields "
+                f"where the header has {self._width}",
+                "Mend the line, and quote any cell that holds the delimiter.",
+            ) from None
+        if table.num_rows != len(records.text):
+            raise AuditError(f"{self.path}: its quotes leave it unclear where rows end", "Save it again as plain CSV.")
+        return table
+
+    def _rows_like(self, table: pa.Table, names: list[str]) -> Ints:
+        """The rows in which every cell that was read is one of `names`. First bytes rule out nearly all."""
+        names = [column_name(name) for name in names]
+        initials = np.ones(256, bool)
+        initials[33:127] = False
+        initials[[ord(letter) for name in names for letter in name[:1] + name[:1].upper() if letter.isascii()]] = True
+        found, start, wanted = [NO_ROWS], 0, texts(names)
+        for batch in table.to_batches():
+            rows = np.arange(batch.num_rows)
+            for column in batch.columns:
+                offsets, data = text_parts(column)
+                if len(data) and len(rows):
+                    first = offsets.take(rows)
+                    rows = rows[initials.take(data.take(first, mode="clip")) | (first == offsets[1:].take(rows))]
+            for column in batch.columns:
+                if len(rows):
+                    cells = pc.utf8_lower(pc.utf8_trim(take(column, rows), ' \t\xa0\ufeff",;|'))
+                    rows = rows[to_numpy(pc.is_in(cells, wanted.cast(cells.type)))]
+            found.append(rows + start)
+            start += batch.num_rows
+        return np.concatenate(found)
+
+    def _is_header(self, records: pa.Array, lines: Ints) -> np.typing.NDArray[np.bool_]:
+        names = [column_name(name) for name in self.names]
+        longest = max(names, key=len).partition("\n")[0].partition('"')[0]
+        plausible = np.flatnonzero(to_numpy(pc.match_substring(records, longest, ignore_case=True)))
+        coded = one_array(take(records, plausible).dictionary_encode())
+        repeats = np.zeros(len(records), bool)
+        verdicts = np.zeros(len(coded.dictionary), bool)
+        for code, text in enumerate(coded.dictionary.to_pylist()):
+            cells = [column_name(cell) for cell in cells_of(text.lstrip("\ufeff"), self._delimiter)][: len(names)]
+            verdicts[code] = cells == names
+            if cells != names and sorted(cells) == sorted(names):
+                line = lines[plausible[to_numpy(coded.indices) == code][0]]
+                raise AuditError(
+                    f"{self.path}:{line}: the header comes again with its columns in another order",
+                    "Pass the files that were joined as separate arguments.",
+                )
+        repeats[plausible] = verdicts[to_numpy(coded.indices)]
+        return repeats
+
+
+def _line_breaks(block: bytes) -> int:
+    data = np.frombuffer(block, np.uint8)
+    feeds = data == ord("\n")
+    if b"\r" not in block:
+        return int(np.count_nonzero(feeds))
+    returns = data == ord("\r")
+    return int(np.count_nonzero(feeds | returns) - np.count_nonzero(returns[:-1] & feeds[1:]))

@@ -1,0 +1,59 @@
+"""The files that a folder stands for."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePath
+from urllib.parse import unquote
+
+from groupaudit.arrays.bridge import texts
+from groupaudit.errors import AuditError
+from groupaudit.reading.table import Hints, Table, id_list
+from groupaudit.vocabulary import fold_numbers, side_words
+
+MEDIA = {
+    *("jpg", "jpeg", "png", "gif", "bmp", "tif", "tiff", "webp", "heic", "avif", "jp2", "ppm", "pgm", "jfif"),
+    *("dcm", "nii", "mha", "mhd", "nrrd", "svs", "ndpi", "edf"),
+    *("wav", "flac", "mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff", "sph", "wma"),
+    *("mp4", "avi", "mov", "mkv", "webm", "mpg"),
+}
+
+
+def extension(path: str) -> str:
+    name = os.path.basename(path).lower().removesuffix(".gz")
+    return name.rpartition(".")[2] if "." in name else ""
+
+
+def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+    """Every file below, in order, less hidden ones. Links are followed, and an unreadable folder is an error."""
+    if (real := os.path.realpath(folder)) in above:
+        raise AuditError(f"{folder} links back to a folder above it")
+    with os.scandir(folder) as listing:
+        entries = sorted((entry.path, entry.is_dir()) for entry in listing if not entry.name.startswith(("_", ".")))
+    for path, is_folder in entries:
+        if is_folder:
+            yield from walk(path, (*above, real))
+        else:
+            yield path.removeprefix("./")
+
+
+def partitions(path: str) -> dict[str, str]:
+    """Hive partitions, such as `split=train/`, as text."""
+    pairs = [part.split("=", 1) for part in PurePath(path).parts[:-1] if "=" in part[1:]]
+    return {unquote(name): "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for name, value in pairs}
+
+
+def media_tables(root: str, files: list[str], hints: Hints) -> list[Table]:
+    """One table for each folder whose name may give a side or a fold, and one for all other files."""
+    by_folder = defaultdict[str, list[str]](list)
+    for file in files:
+        by_folder[file.rpartition(os.sep)[0]].append(file)
+    by_telling_folder = defaultdict[str, list[str]](list)
+    for folder, inside in by_folder.items():
+        parts = PurePath(os.path.relpath(folder or ".", root)).parts
+        telling = [i + 1 for i, part in enumerate(parts) if side_words(part) or fold_numbers(part) or "=" in part]
+        by_telling_folder[os.path.join(root, *parts[: max(telling, default=0)], "")] += inside
+    tables = [id_list(path, "media files", texts(inside), hints) for path, inside in by_telling_folder.items()]
+    for table in tables:
+        table.constants = partitions(table.path + "file")
+    return tables

@@ -1,0 +1,98 @@
+"""Cells of any type to text, so that one value has one spelling in every file."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import TEXT, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.counting import mark
+from groupaudit.reading.columnar import is_list
+from groupaudit.reading.table import Column
+
+INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
+_SPACE = " \t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+_WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
+"""From 9e15 up, the `.0` stays: it shows that the id has been through a float too narrow for it."""
+
+
+def as_text(column: Column) -> pa.Array:
+    """Clean text with no nulls. A missing value is empty."""
+    array = _spell(one_array(column))
+    return _clean(pc.coalesce(array, literal("")) if array.null_count else array)
+
+
+def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:
+    if len(positions) in (0, len(array)):
+        return values if len(positions) else array
+    return pc.replace_with_mask(array, to_arrow(mark(positions, len(array))), values)
+
+
+def _spell(array: pa.Array) -> pa.Array:
+    kind = array.type
+    if pa.types.is_dictionary(kind):
+        return _spell(array.dictionary).take(array.indices)
+    if pa.types.is_floating(kind):
+        return _spell_floats(array)
+    if pa.types.is_timestamp(kind):
+        clock = pc.replace_substring_regex(
+            array.view(pa.timestamp(kind.unit)).cast(TEXT), r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1"
+        )
+        return pc.replace_substring_regex(clock, *(("$", "Z") if kind.tz else (" 00:00:00$", "")), max_replacements=1)
+    if is_list(kind):
+        lists = array.cast(pa.large_list(kind.value_type))
+        return pc.binary_join(pa.LargeListArray.from_arrays(lists.offsets, as_text(lists.values)), literal("|"))
+    if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
+        return _spell(array.storage)
+    try:
+        if kind != pa.binary(16) and not isinstance(kind, pa.BaseExtensionType):
+            return array.cast(TEXT)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        pass
+    return texts([_spell_object(value) for value in array.to_pylist()])
+
+
+def _spell_object(value: object) -> str:
+    """UUIDs, digests and records, which Arrow has no text for."""
+    if not isinstance(value, bytes):
+        return "" if value is None else str(value)
+    if value.isascii() and value.decode().isprintable():
+        return value.decode()
+    digits = value.hex()
+    return (
+        "-".join([digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]]) if len(value) == 16 else digits
+    )
+
+
+def _spell_floats(array: pa.Array) -> pa.Array:
+    """Whole numbers as digits. Those too large to be exact come out as 1.2E+17, which reads as damage."""
+    numbers = np.where(to_numpy(array.is_valid()), to_numpy(array), np.nan)
+    exact = np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1)
+    whole = exact & (numbers == np.floor(numbers))
+    text = to_arrow(np.where(whole, numbers, 0).astype(np.int64)).cast(TEXT)
+    fractions, missing = np.flatnonzero(exact & ~whole), np.flatnonzero(np.isnan(numbers))
+    large = np.flatnonzero(~exact & ~np.isnan(numbers))
+    text = replace_at(text, fractions, to_arrow(numbers[fractions]).cast(TEXT))
+    text = replace_at(text, large, texts(list(map("{:.16E}".format, numbers[large].tolist()))))
+    return replace_at(text, missing, texts([""] * len(missing)))
+
+
+def _clean(array: pa.Array) -> pa.Array:
+    """Trim, compose, and drop the `.0` of a whole number. A look at the bytes tells which of them are needed."""
+    data = text_parts(array)[1]
+    if not len(data):
+        return array
+    if data.max() > 127:
+        array = pc.utf8_trim(pc.utf8_normalize(array, "NFC"), _SPACE + INVISIBLE)
+    elif data.min() <= 32:
+        array = pc.ascii_trim(array, "".join(filter(str.isascii, _SPACE)))
+    offsets, data = text_parts(array)
+    if not len(data) or not (data == ord(".")).any():
+        return array
+    rows = np.flatnonzero(data.take(offsets[1:] - 1, mode="clip") == ord("0"))
+    rows = rows[data.take(offsets[rows], mode="clip") <= ord("9")]
+    some = take(array, rows)
+    shortened = pc.replace_substring_regex(some, _WHOLE_FLOAT, r"\1", max_replacements=1)
+    return array if shortened.equals(some) else replace_at(array, rows, shortened)

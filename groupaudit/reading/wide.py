@@ -1,0 +1,47 @@
+"""A table with a column for each side, whose cells are ids, or booleans for the ids in its index."""
+
+from pathlib import PurePath
+
+import numpy as np
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.bridge import texts, to_arrow, to_numpy
+from groupaudit.errors import AuditError
+from groupaudit.reading.table import Hints, Table, id_list
+from groupaudit.reading.text import as_text
+from groupaudit.vocabulary import column_name, is_unnamed, role_of
+
+_TRUE, _FALSE = ["true", "1"], ["false", "0", ""]
+
+
+def is_wide(table: Table, hints: Hints) -> bool:
+    named = [column_name(name) for name in table.headers if not is_unnamed(name)]
+    return bool(named) and table.side is None and all(role_of(name) and name not in hints.expected for name in named)
+
+
+def read_wide(table: Table, hints: Hints) -> list[Table]:
+    columns = [(name, as_text(column)) for name, column in table.whole()]
+    index = columns[0][1] if is_unnamed(columns[0][0]) else None
+    sides = [(name, cells) for name, cells in columns if not is_unnamed(name)]
+    lowered = [pc.ascii_lower(cells) for _, cells in sides]
+    true = [to_numpy(pc.is_in(cells, texts(_TRUE))) for cells in lowered]
+    flags = all(to_numpy(pc.is_in(cells, texts(_TRUE + _FALSE))).all() for cells in lowered)
+    worded = any(to_numpy(pc.is_in(cells, texts(["true", "false"]))).any() for cells in lowered)
+    lines: Ints | None = np.arange(table.rows) + table.lines if isinstance(table.lines, int) else table.lines
+
+    def side(name: str, shape: str, ids: object, rows: Bools) -> Table:
+        part = id_list(
+            table.path, f"{shape}, {table.shape}", pc.filter(ids, to_arrow(rows)), hints._replace(columns=())
+        )
+        part.side, part.lines = name, None if lines is None else lines[rows]
+        part.split = str(PurePath(table.path).with_suffix("")) if len(sides) > 1 else ""
+        return part
+
+    if not (flags and (worded or table.rows > 1)):
+        return [side(name, "a column a side", cells, to_numpy(pc.binary_length(cells)) > 0) for name, cells in sides]
+    if index is None:
+        raise AuditError(f"{table.path} marks sides with booleans but has no ids", "Save it with the ids as its index.")
+    parts = [side(name, "a boolean column a side", index, rows) for (name, _), rows in zip(sides, true, strict=True)]
+    nowhere = ~np.logical_or.reduce(true)
+    return [*parts, side("", "a boolean column a side", index, nowhere)] if nowhere.any() else parts
