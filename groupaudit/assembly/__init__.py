@@ -1,0 +1,80 @@
+"""A plan and its files become the coded data that rules judge."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from groupaudit.arrays.counting import mark
+from groupaudit.arrays.threads import parallel
+from groupaudit.assembly.account import account
+from groupaudit.assembly.claim import allow_overlaps, read_waivers, require_roles
+from groupaudit.assembly.coder import Coder
+from groupaudit.assembly.join import Joiner
+from groupaudit.assembly.keys import build_key, key_namespaces
+from groupaudit.assembly.measures import as_classes, as_weights, read_timing
+from groupaudit.assembly.rows import Rows
+from groupaudit.assembly.splits import Splitter, layout_namespaces
+from groupaudit.model import Coded, Dataset
+from groupaudit.planning.plan import Plan
+from groupaudit.vocabulary import column_name
+
+
+def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
+    """`extra` names further columns to code, for commands other than `check`."""
+    options, coder = plan.options, Coder(plan.frames)
+    joiner, count = Joiner(plan, coder), options.count and column_name(options.count)
+    singles = {name: coder.everywhere(name) for name in [plan.label, count, *extra] if name}
+    coder.prepare(
+        [
+            *joiner.namespaces(),
+            *(namespace for spec in plan.keys for namespace in key_namespaces(spec, coder)),
+            *singles.values(),
+            *layout_namespaces(plan.layout),
+        ],
+        uncoded=[coder.everywhere(column_name(name)) for name in {options.time, options.time_end} if name],
+    )
+    rows = joiner.join()
+    unknown, ids = rows.unknown(), joiner.row_ids(rows)
+    splits = Splitter(plan, rows, ids).splits() if plan.layout.columns else ()
+    require_roles(options, splits)
+    built = parallel(lambda spec: build_key(spec, plan, rows, unknown), plan.keys)
+    keys = tuple(each.key for each in built)
+    columns = {name: rows.column(name, namespace) for name, namespace in singles.items()}
+    label = as_classes(columns[plan.label]) if plan.label else None
+    within = next((key for key, spec in zip(keys, plan.keys, strict=True) if spec.pool == plan.within), None)
+
+    guesses = [f"--id {join.written}" for join, each in zip(joiner.chosen, plan.members, strict=True) if each.guessed]
+    guesses = guesses[:1] or [f"--id {each.name}" for each in ids[:1] if not options.id]
+    notes = (
+        [f"{plan.label} holds measurements or nothing, so it is not counted per side"]
+        if plan.label and not label
+        else []
+    )
+    notes += [
+        f"{name} starts again in each file, so it is not a row id"
+        for name in map("/".join, plan.ids)
+        if name not in [each.name for each in ids]
+    ]
+    return Dataset(
+        rows=rows.size,
+        keys=keys,
+        place=rows.place,
+        lines=rows.lines,
+        reading=account(plan, keys, guesses, _unlisted(rows), notes),
+        splits=allow_overlaps(options.allow_overlap, keys, splits),
+        weight=as_weights(columns[count], rows, unknown) if count else None,
+        ids=tuple(ids),
+        instances=Coded("row", rows.lines(1), coder.rows(1), None) if joiner.lists_groups and ids else None,
+        label=label,
+        unknown=unknown,
+        timing=read_timing(options, rows, within) if options.time else None,
+        waivers=read_waivers(options.waive, keys, {each.key.name: each.find for each in built}, splits),
+        idle_aliases=tuple(path for each in built for path in each.idle_aliases),
+        extra={name: columns[name] for name in extra},
+    )
+
+
+def _unlisted(rows: Rows) -> int:
+    if len(rows.links) < 2:
+        return 0
+    return int(np.count_nonzero(~mark(rows.lines(1).target, rows.coder.rows(1))))

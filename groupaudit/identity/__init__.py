@@ -1,0 +1,1 @@
+"""From values to identities: coding, spelling, aliases, times and blocks."""

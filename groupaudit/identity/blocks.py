@@ -1,0 +1,37 @@
+"""Blocks: rows connected through shared identities of any key."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from groupaudit.arrays import Ints
+from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.graph import components
+
+
+def find_blocks(keys: Sequence[tuple[Edges, int]], rows: int) -> tuple[Ints, int]:
+    """The block of each row, -1 if it has no identity, and their number. Each key comes with its count of codes.
+
+    The graph is of identities, which are far fewer than rows: each row ties its identities to one of them.
+    """
+    if not keys:
+        return np.full(rows, -1, np.int32), 0
+    keys = sorted(keys, key=lambda key: key[1])
+    starts = [0, *np.cumsum([size for _, size in keys]).tolist()]
+    anchor = keys[0][0].first()
+    for (edges, _), start in zip(keys[1:], starts[1:], strict=False):
+        if anchor.min(initial=0) < 0:
+            anchor = np.where(anchor >= 0, anchor, _shift(edges.first(), start))
+    links = (
+        (edges.carry(anchor), _shift(edges.target, start))
+        for number, ((edges, _), start) in enumerate(zip(keys, starts, strict=False))
+        if number or edges.source is not None
+    )
+    root = components(starts[-1], links)
+    used = mark(root[mark(anchor, len(root))], len(root))
+    return gather((np.cumsum(used, dtype=np.int32) - 1)[root], anchor), int(np.count_nonzero(used))
+
+
+def _shift(codes: Ints, start: int) -> Ints:
+    return codes + start if codes.min(initial=0) >= 0 else np.where(codes >= 0, codes + start, -1)
