@@ -1,0 +1,3 @@
+from groupaudit.cli import main
+
+main()

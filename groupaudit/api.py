@@ -1,0 +1,83 @@
+"""The commands, for paths, DataFrames and Arrow tables. The command line calls these."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from groupaudit import options as groups
+from groupaudit.assembly import assemble
+from groupaudit.audit import audit, check_ignorable
+from groupaudit.errors import AuditError
+from groupaudit.files import refuse_overwrite, write_text
+from groupaudit.findings import Finding
+from groupaudit.options import Options
+from groupaudit.config import settle
+from groupaudit.planning.inputs import ROW, index_tables
+from groupaudit.planning.plan import make_plan
+from groupaudit.report.verdict import Report
+
+if TYPE_CHECKING:
+    from groupaudit.report.locked import Locked
+
+__all__ = ["Finding", "Report", "check", "lock"]
+
+Path = str | os.PathLike[str]
+
+
+def check(data: Any = None, *, splits: Iterable[Any] | None = None, **options: Any) -> Report:
+    """Audit a split, with the options of `groupaudit check` as keywords: `check(df, key=["speaker"])`.
+
+    `data` is a path, a DataFrame or an Arrow table; a list of them; or a dict of them by side. With `splits`, as in
+    `splits=cv.split(X, y, groups)`, `data` holds the identities and each element gives train and test positions.
+    Raises AuditError if nothing could be concluded. Violations are in the report.
+    """
+    with _settled(data, options, groups.CHECK, splits) as settled:
+        check_ignorable(settled.ignore)
+        plan = make_plan(settled)
+        return audit(assemble(plan), settled, tuple(plan.paths))
+
+
+def lock(
+    data: Any = None, *, output: Path, force: bool = False, splits: Iterable[Any] | None = None, **options: Any
+) -> "Locked":
+    """Write the fingerprints that `check(..., lock=output)` compares with."""
+    from groupaudit import lockfile
+    from groupaudit.report.locked import Locked
+
+    with _settled(data, options, groups.LOCK, splits) as settled:
+        plan = make_plan(settled)
+        refuse_overwrite(path := os.fspath(output), plan.paths, force)
+        content = lockfile.make_lock(assemble(plan))
+        write_text(path, json.dumps(content, indent=1) + "\n")
+        return Locked(
+            path, lockfile.fingerprint(content), len(content["splits"]), list(content["splits"][0]["digests"])
+        )
+
+
+@contextmanager
+def _settled(
+    data: Any, given: Mapping[str, Any], accepted: Iterable[str], splits: Iterable[Any] | None = None
+) -> Iterator[Options]:
+    """The options in force. Under `redact`, an error leaves the block without the data that it quoted."""
+    if isinstance(data, dict) and not all(
+        isinstance(value, list | tuple | range | np.ndarray) or np.ndim(value) == 1 for value in data.values()
+    ):
+        data = list(data.items())
+    options = settle({**given, "manifest": given.get("manifest") if data is None else data}, tuple(accepted))
+    if splits is not None:
+        if options.id or options.split or options.fold:
+            raise AuditError("splits= gives the sides by position, so id, split and fold have no use")
+        options = replace(
+            options, manifest=tuple(index_tables(splits)), members=options.manifest + options.members, id=ROW
+        )
+    try:
+        yield options
+    except AuditError as error:
+        if options.redact:
+            raise AuditError(error.cause, error.remedy) from None
+        raise

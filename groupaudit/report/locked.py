@@ -1,0 +1,25 @@
+"""The result of `lock`."""
+
+from typing import Any
+
+from groupaudit.findings import counted
+from groupaudit.report.result import Result
+from groupaudit.report.terminal import page, visible
+
+
+class Locked(Result):
+    def __init__(self, output: str, fingerprint: str, splits: int, covers: list[str]) -> None:
+        self.output, self.fingerprint, self.splits, self.covers = output, fingerprint, splits, covers
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"output": self.output, "fingerprint": self.fingerprint, "splits": self.splits, "covers": self.covers}
+
+    def to_text(self) -> str:
+        return page(
+            [
+                visible(f"wrote {self.output}: {counted(self.splits, 'split')}, fingerprint {self.fingerprint}"),
+                visible(
+                    f"It covers the sides, {', '.join(self.covers)}. It audits nothing: add --lock to `groupaudit check`."
+                ),
+            ]
+        )

@@ -1,0 +1,64 @@
+"""The terminal report."""
+
+from groupaudit.findings import NOT_PROVED, Finding, counted
+from groupaudit.report import summary
+from groupaudit.report.terminal import bold, dim, page, table, tint, visible
+from groupaudit.report.verdict import Report
+
+_MOST_PAIRS = 4
+
+
+def render(report: Report) -> str:
+    word, tally = summary.verdict(report)
+    statuses = [
+        [tint("pass", "pass") if each.passed else tint("FAIL", "error"), visible(each.subject), visible(each.detail)]
+        for each in summary.statuses(report)
+    ]
+    lookups = list(map(visible, summary.lookups(report)))
+    findings = summary.grouped(report)
+    # Several findings often share one remedy, which is then given after the last of them.
+    fixes = [each.fix for each, _ in findings]
+    return page(
+        table([[dim(visible(name)), visible(text)] for name, text in summary.facts(report)], left=2, header=False),
+        *_counts(report),
+        [*table(statuses, left=3, header=False), *(dim(visible(line)) for line in summary.held_out(report))],
+        *(_finding(each, where, fixes[n + 1 : n + 2] != [each.fix]) for n, (each, where) in enumerate(findings)),
+        [*lookups[:1], *(f"  {line}" for line in lookups[1:])],
+        map(visible, summary.supported(report)),
+        [f"{tint(word, 'pass' if report.passed else 'error')}  {tally}", *[dim(NOT_PROVED)] * report.passed],
+    )
+
+
+def render_error(message: str) -> str:
+    return page([f"COULD NOT AUDIT  {visible(message)}"])
+
+
+def _counts(report: Report) -> list[list[str]]:
+    if len(report.splits) > summary.MOST_SPLITS:
+        return [_captioned(bold(counted(len(report.splits), "split")), *summary.splits_table(report))]
+    return [
+        _captioned(f"{bold(visible(split.name))}: {summary.headline(split)}", *summary.counts_table(split))
+        for split in report.splits
+    ]
+
+
+def _captioned(title: str, rows: list[list[str]], caption: str) -> list[str]:
+    return [
+        title,
+        *table([list(map(visible, row)) for row in rows], indent="  "),
+        *[dim(f"  {visible(caption)}")] * bool(caption),
+    ]
+
+
+def _finding(finding: Finding, where: str, with_fix: bool) -> list[str]:
+    lines = [f"{tint(f'{finding.severity}[{finding.rule}]', finding.severity)}  {visible(finding.message)}"]
+    lines += [dim(f"  {visible(where)}")] * bool(where)
+    if len(finding.pairs) > 1:
+        pairs = [f"{' and '.join(pair.sides)} share {pair.identities:,}" for pair in finding.pairs[:_MOST_PAIRS]]
+        lines.append(f"  {visible('; '.join(pairs))}{'; ...' * (len(finding.pairs) > _MOST_PAIRS)}")
+    rows = [
+        [visible(cell or "") for cell in (str(each.place), each.id, each.side, each.identity, each.note)]
+        for each in finding.examples
+    ]
+    lines += table(rows, left=5, header=False, indent="  ")
+    return lines + [f"  {bold('fix:')} {visible(finding.fix)}"] * bool(finding.fix and with_fix)

@@ -1,0 +1,227 @@
+"""Rules about one thing being on two sides."""
+
+import shlex
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from groupaudit.arrays import Ints
+from groupaudit.arrays.counting import mark, run_starts, tally
+from groupaudit.findings import Finding, Severity, counted
+from groupaudit.model import Coded, Key
+from groupaudit.rules.overlap import Overlap, Spread
+from groupaudit.rules.view import View
+from groupaudit.rules.wording import are, rows_on_sides, worst_pair
+
+
+def overlap_finding(
+    view: View,
+    overlap: Overlap,
+    column: Coded,
+    subject: str,
+    rule: str,
+    fix: str,
+    key: str | None = None,
+    severity: Severity = "error",
+    identity: Callable[[int], str | None] | None = None,
+) -> Finding:
+    pairs, target = overlap.pairs(), overlap.spread.edges.target
+    examples = view.crossings(overlap.spread, overlap.flagged, identity or (lambda edge: column.show(target[edge])))
+    only = overlap.codes == 1 and identity is None and column.show(overlap.cells.a[0])
+    what = f"{subject} {only}" if only else counted(overlap.codes, f"{subject} value" if key else subject)
+    message = f"{what} {are(overlap.codes)} in {worst_pair(view, pairs)}"
+    return Finding(
+        rule,
+        severity,
+        message,
+        fix,
+        key=key,
+        identities=overlap.codes,
+        rows=overlap.rows,
+        pairs=pairs,
+        examples=examples,
+    )
+
+
+def identity_overlap(view: View) -> Iterator[Finding]:
+    broken = [key for key in view.data.apart if view.overlap(key.name).codes]
+    for key in broken:
+        yield overlap_finding(
+            view, view.overlap(key.name), key.identities, key.name, "identity-overlap", _remedy(view), key.name
+        )
+
+
+def _remedy(view: View) -> str:
+    arguments = view.data.reading.arguments
+    if len(view.data.splits) > 1 or view.data.weight is not None:
+        return "make the splits again by whole blocks, with `groupaudit split`"
+    strategy = (
+        "drop-train" if any(side.role == "train" for side in view.split.sides) and _too_few_blocks(view) else "move"
+    )
+    return f"groupaudit repair {arguments} --strategy {strategy} -o fixed.csv"
+
+
+def _too_few_blocks(view: View) -> bool:
+    """Would moving whole blocks swamp a side?"""
+    codes, count = view.blocks
+    return count < len(view.split.sides) or tally(codes, count, view.weight).max() > view.side_rows.max()
+
+
+def waived(view: View) -> Iterator[Finding]:
+    for key in view.data.apart:
+        spread, used = view.spreads[key.name], []
+        for waiver in (each for each in view.data.waivers if each.key == key.name):
+            own = spread.cells.where(
+                (spread.cells.a == waiver.identity) & np.isin(spread.cells.b, waiver.sides[view.position])
+            )
+            if len(own.a) > 1:
+                used.append((waiver, own))
+        if used:
+            notes = [
+                f"{key.name} {key.identities.show(waiver.identity) or f'(waiver {waiver.number})'} "
+                f"in {' and '.join(view.split.sides[side].name for side in own.b)}: {waiver.reason}"
+                for waiver, own in used
+            ]
+            rows = sum(
+                {
+                    (waiver.identity, side): count for waiver, own in used for _, side, count in zip(*own, strict=True)
+                }.values()
+            )
+            identities = len({waiver.identity for waiver, _ in used})
+            view.used_waivers.update(waiver.number for waiver, _ in used)
+            yield Finding(
+                "identity-overlap", "waived", "; ".join(notes), key=key.name, identities=identities, rows=int(rows)
+            )
+
+
+def _repeated_ids(view: View) -> Iterator[tuple[Coded, Spread]]:
+    """The row ids that occur more than once. Nearly always there are none, and counting them shows it."""
+    for column in [view.data.instances] if view.data.instances else view.data.ids:
+        codes = view.split.of(column.edges.target)
+        if np.count_nonzero(mark(codes, column.size)) < np.count_nonzero(codes >= 0):
+            yield column, view.spread(column)
+
+
+def repeated_rows(view: View) -> Iterator[Finding]:
+    """Of several candidate ids, the one that finds the most speaks for all."""
+    overlaps, duplicates = [], []
+    for column, spread in _repeated_ids(view):
+        shown = view.data.ids[0] if column is view.data.instances else column
+        overlaps.append((Overlap(spread, view.split.allowances(None)), shown))
+        lines = spread.cells if view.weight is None else Spread(view.split, spread.edges, spread.size, None).cells
+        duplicates.append((lines.where(lines.weight > 1), spread, shown))
+    if overlaps and (worst := max(overlaps, key=lambda each: each[0].codes))[0].codes:
+        overlap, column = worst
+        fix = f"keep each row on one side. If {column.name} is not unique to a row, name the real id with --id"
+        if len(view.data.splits) == 1 and 2 * overlap.codes > overlap.spread.codes:
+            fix += "; if the file holds several splits, add --per COLUMN"
+        yield overlap_finding(
+            view, overlap, column, "row", "row-overlap", fix, identity=_id_of(view, overlap.spread, column)
+        )
+    if duplicates and len((most := max(duplicates, key=lambda each: len(each[0].a)))[0].a):
+        cells, spread, column = most
+        edges = np.flatnonzero((spread.edges.target == cells.a[0]) & (spread.side == cells.b[0]))
+        count = int(np.count_nonzero(run_starts(cells.a)))
+        yield Finding(
+            "duplicate-row",
+            "warning",
+            f"{counted(count, f'{column.name} value')} {are(count)} listed more than once on one side",
+            "remove the repeats, or add --ignore duplicate-row if they are meant (oversampling, several boxes an image)",
+            identities=count,
+            rows=int(cells.weight.sum()),
+            examples=view.examples(spread.edges.sources()[edges[:3]]),
+        )
+
+
+def _id_of(view: View, spread: Spread, column: Coded) -> Callable[[int], str | None]:
+    """Examples show the first id as it is, so only another needs naming."""
+    if column is view.data.ids[0]:
+        return lambda _: None
+    return lambda edge: column.show(spread.edges.target[edge])
+
+
+def lookalike_identity(view: View) -> Iterator[Finding]:
+    for key in view.data.apart:
+        if key.lookalikes is None:
+            continue
+        spread = view.spreads[key.name]
+        present = np.where(mark(spread.cells.a, spread.size), key.lookalikes, -1)
+        rivals = np.where((present >= 0) & (tally(present, spread.size)[present] > 1), present, -1)
+        if rivals.max() >= 0 and (overlap := Overlap(spread.recoded(rivals), view.split.allowances(key.name))).codes:
+            finding = overlap_finding(
+                view,
+                overlap,
+                key.identities,
+                f"look-alike {key.name}",
+                "lookalike-identity",
+                "give each identity one spelling, or add --exact if these really are different",
+                key.name,
+                identity=_spelling(spread, rivals, overlap, key),
+            )
+            yield finding
+
+
+def _spelling(spread: Spread, rivals: Ints, overlap: Overlap, key: Key) -> Callable[[int], str | None]:
+    def spelling(edge: int) -> str | None:
+        placement = overlap.spread.edges.sources()[edge]
+        own = spread.edges.target[spread.edges.sources() == placement]
+        return key.identities.show(own[rivals[own] == overlap.spread.edges.target[edge]][0])
+
+    return spelling
+
+
+def scoped_overlap(view: View) -> Iterator[Finding]:
+    for key in view.data.apart:
+        if (part := key.last_part) and (overlap := Overlap(view.spread(part), view.split.allowances(key.name))).codes:
+            fix = f"if a {part.name} id means the same everywhere, this is a leak: check with --key {shlex.quote(part.name)}"
+            yield overlap_finding(view, overlap, part, part.name, "scoped-overlap", fix, key.name, "warning")
+
+
+def nested_leak(view: View) -> Iterator[Finding]:
+    """The inner split is training, as far as the outer one goes, so its rows stand in for the outer train side."""
+    if (parent := view.split.parent) is None:
+        return
+    outer, inner_rows = view.data.splits[parent], view.split.row(np.arange(len(view.split.side)))
+    held = np.flatnonzero(outer.on(lambda side: side.held_out))
+    train = next((number for number, side in enumerate(outer.sides) if not side.held_out), len(outer.sides))
+    rows, side = (
+        np.concatenate([inner_rows, outer.row(held)]),
+        np.concatenate([np.full(len(inner_rows), train), outer.side[held]]),
+    )
+    sides = [each._replace(name=f"outer {each.name}") for each in outer.sides]
+    sides[train : train + 1] = [view.split.sides[0]._replace(name="inner")]
+    others = [number for number in range(len(sides)) if number != train]
+    order = np.argsort(rows, kind="stable")
+    allowed = (*outer.allowed, *((None, a, b) for a in others for b in others if a < b))
+    both = View(
+        view.data, parent, outer._replace(sides=tuple(sides), rows=rows[order], side=side[order], allowed=allowed)
+    )
+    fix = "draw the inner splits from the outer training rows alone"
+    for key in view.data.apart:
+        if (overlap := both.overlap(key.name)).codes:
+            yield overlap_finding(both, overlap, key.identities, key.name, "nested-leak", fix, key.name)
+    for column, spread in _repeated_ids(both):
+        if (overlap := Overlap(spread, both.split.allowances(None))).codes:
+            yield overlap_finding(both, overlap, column, "row", "nested-leak", fix, identity=lambda _: None)
+            break
+
+
+def unenrolled_identity(view: View) -> Iterator[Finding]:
+    for key in (key for key in view.data.keys if key.claim == "seen"):
+        spread, is_train = view.spreads[key.name], np.array([side.role == "train" for side in view.split.sides])
+        strangers = spread.has(lambda sides: ~is_train[sides]) & ~spread.has(is_train.__getitem__)  # noqa: B023
+        if key.placeholder >= 0:
+            strangers[key.placeholder] = False
+        if count := int(np.count_nonzero(strangers)):
+            flagged = strangers[spread.edges.target]
+            placements = np.flatnonzero(spread.edges.touching(flagged))
+            yield Finding(
+                "unenrolled-identity",
+                "error",
+                f"{counted(count, f'{key.name} value')} {are(count)} tested but never in train: {rows_on_sides(view, placements)}",
+                "enrol them with training rows, or put their rows on the side `excluded`",
+                key=key.name,
+                identities=count,
+                rows=view.count(placements),
+                examples=view.crossings(spread, flagged, lambda edge: key.identities.show(spread.edges.target[edge])),  # noqa: B023
+            )

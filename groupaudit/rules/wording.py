@@ -1,0 +1,32 @@
+"""Phrases that several findings share."""
+
+from collections.abc import Sequence
+
+from groupaudit.arrays import Ints
+from groupaudit.errors import listed
+from groupaudit.findings import Pair, counted, percent
+from groupaudit.rules.view import View
+
+
+def rows_on_sides(view: View, placements: Ints) -> str:
+    """As in: 5 rows (train 2, test 3)."""
+    counts = view.per_side(placements).tolist()
+    sides = [f"{side.name} {count:,}" for side, count in zip(view.split.sides, counts, strict=True) if count]
+    return f"{counted(sum(counts), 'row')} ({listed(sides, 4)})"
+
+
+def worst_pair(view: View, pairs: Sequence[Pair]) -> str:
+    """As in: train and test: 1 of 4 test rows (25%)."""
+    (first, second), _, (_, rows) = pairs[0]
+    total = int(view.side_rows[[side.name for side in view.split.sides].index(second)])
+    noun = f"{second} rows" if second[:1].isalpha() else f"rows of {second}"
+    text = f"{first} and {second}: {rows:,} of {total:,} {noun} ({percent(rows, total)})"
+    return text if len(pairs) == 1 else f"two or more sides, most of all {text}"
+
+
+def are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def have(count: int) -> str:
+    return "has" if count == 1 else "have"
