@@ -12,11 +12,11 @@ import numpy as np
 from groupaudit import options as groups
 from groupaudit.assembly import assemble
 from groupaudit.audit import audit, check_ignorable
+from groupaudit.config import settle
 from groupaudit.errors import AuditError
 from groupaudit.files import refuse_overwrite, write_text
 from groupaudit.findings import Finding
 from groupaudit.options import Options
-from groupaudit.config import settle
 from groupaudit.planning.inputs import ROW, index_tables
 from groupaudit.planning.plan import make_plan
 from groupaudit.report.verdict import Report

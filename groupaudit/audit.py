@@ -2,10 +2,11 @@
 
 import shlex
 from collections.abc import Iterator
+from functools import partial
 
-from groupaudit.arrays.threads import parallel
+from groupaudit.arrays.threads import both
 from groupaudit.errors import AuditError, did_you_mean
-from groupaudit.findings import Check, Finding, SplitCounts
+from groupaudit.findings import Check, Finding, LeakingBlock, SplitCounts
 from groupaudit.model import Dataset, Split
 from groupaudit.options import Options
 from groupaudit.report.verdict import Report
@@ -37,7 +38,7 @@ def audit(data: Dataset, options: Options, paths: tuple[str, ...] = ()) -> Repor
     for position, split in enumerate(shown.splits):
         view = View(shown, position, twin=twin if split.rows is None else None)
         view.prepare()
-        found, counted = parallel(lambda work: work(view), [_judge, count_split])  # type: ignore[operator]  # noqa: B023
+        found, counted = both(partial(_judge, view), partial(count_split, view))
         findings += found
         counts.append(counted)
         held_out.add(view)
@@ -68,6 +69,7 @@ def audit(data: Dataset, options: Options, paths: tuple[str, ...] = ()) -> Repor
         strict=options.strict,
         paths=paths,
         fingerprint=lambda: _fingerprint(data),
+        leaking_block=lambda: _leaking_block(shown, findings),
     )
 
 
@@ -79,6 +81,15 @@ def _fingerprint(data: Dataset) -> str:
     from groupaudit import lockfile
 
     return lockfile.fingerprint(lockfile.make_lock(data))
+
+
+def _leaking_block(data: Dataset, findings: list[Finding]) -> LeakingBlock | None:
+    from groupaudit.rules.evidence import leaking_block
+
+    for each in findings:
+        if (each.rule, each.severity) == ("identity-overlap", "error") and each.key:
+            return leaking_block(View(data, [split.name for split in data.splits].index(each.split or "")), each.key)
+    return None
 
 
 def _checks(data: Dataset, split: Split) -> Iterator[Check]:

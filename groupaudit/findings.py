@@ -143,6 +143,24 @@ class Check(NamedTuple):
     key: str | None
 
 
+class Node(NamedTuple):
+    key: str
+    identity: str | None
+    """None once redacted."""
+    sides: dict[str, int]
+    """Its rows on each side that it is on."""
+    leaks: bool
+
+
+class LeakingBlock(NamedTuple):
+    split: str
+    rows: int
+    nodes: list[Node]
+    """The identities nearest to the worst leak, which comes first."""
+    links: list[tuple[int, int]]
+    """Nodes that share a row."""
+
+
 def plain(value: Any) -> Any:
     """Named tuples as dicts and tuples as lists, all the way down."""
     if isinstance(value, tuple) and hasattr(value, "_fields"):

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
@@ -63,7 +64,11 @@ def _without_boolean_case(label: Coded) -> Coded:
 
 def _hash_column(column: Coded) -> Hashes:
     assert column.values is not None
-    values: Hashes = gather(hash_values(column.values.cast(TEXT)), column.edges.target, 0)
+    chunks = [
+        chunk.cast(TEXT) if chunk.type == pa.int64() else chunk
+        for chunk in getattr(column.values, "chunks", [column.values])
+    ]
+    values: Hashes = gather(hash_values(*chunks), column.edges.target, 0)
     if column.edges.source is None:
         return values
     sums = np.zeros(column.edges.size, np.uint64)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import gather, mark
@@ -81,7 +82,7 @@ class Split(NamedTuple):
         """The pairs of sides, lower first, that need not be apart. Every other pair must be."""
         return {(min(a, b), max(a, b)) for name, a, b in self.allowed if name in (None, key)}
 
-    def of(self, values: Ints) -> Ints:
+    def of(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each placement, the value of its row."""
         return values if self.rows is None else gather(values, self.rows)
 
@@ -107,8 +108,8 @@ class Waiver(NamedTuple):
 
 
 class Timing(NamedTuple):
-    start: np.typing.NDArray[np.int64 | np.float64]
-    end: np.typing.NDArray[np.int64 | np.float64]
+    start: NDArray[Any]
+    end: NDArray[Any]
     known: Bools
     embargo: int | float
     purged: bool

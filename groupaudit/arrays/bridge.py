@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Bools, Ints
 
 TEXT = pa.large_string()
+_SAMPLE = 2048
 Bytes = NDArray[np.uint8]
 
 
@@ -43,7 +44,7 @@ def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
     if not len(array):
         return np.zeros(1, np.int64), np.empty(0, np.uint8)
     _, offset_buffer, data = array.buffers()
-    width = np.int64 if array.type in (TEXT, pa.large_binary()) else np.int32
+    width: Any = np.int64 if array.type in (TEXT, pa.large_binary()) else np.int32
     offsets: Ints = np.frombuffer(offset_buffer, width, array.offset + len(array) + 1)[array.offset :]
     content = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
     return (offsets - offsets[0] if offsets[0] else offsets), content
@@ -79,4 +80,17 @@ def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         return column
     if column.num_chunks < 2:
         return column.chunk(0) if column.num_chunks else pa.nulls(0, column.type)
-    return pa.concat_arrays((column.cast(TEXT) if column.type == pa.string() else column).chunks)
+    past_offsets = column.type == pa.string() and column.nbytes >= 2**31 - 1
+    return pa.concat_arrays((column.cast(TEXT) if past_offsets else column).chunks)
+
+
+def shrink(array: pa.Array) -> pa.Array:
+    """Dictionary-encode an array if a sample of neighbouring pairs repeats itself, so that the hash table is small."""
+    kind = array.type
+    if not (kind in (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_()) or pa.types.is_integer(kind)):
+        return array
+    starts = np.arange(_SAMPLE) * (len(array) - 1) // _SAMPLE
+    if len(array) > 2 * _SAMPLE and len(take(array, np.concatenate([starts, starts + 1])).unique()) > 1.98 * _SAMPLE:
+        return array
+    coded = array.dictionary_encode()
+    return coded.cast(pa.dictionary(pa.int8(), kind)) if len(coded.dictionary) < 128 else coded

@@ -89,7 +89,7 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
         cells = np.flatnonzero(table != 0)
         totals = table[cells]
     else:
-        packed = a.astype(np.int32 if a_size * b_size < 2**31 else np.int64)
+        packed: NDArray[Any] = a.astype(np.int32 if a_size * b_size < 2**31 else np.int64)
         packed *= b_size
         packed += b
         if weights is None:

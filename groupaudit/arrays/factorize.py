@@ -1,37 +1,58 @@
 """Number the distinct values of an array, exactly: a hash proposes each match and a comparison decides it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints, hashing
-from groupaudit.arrays.bridge import take, to_numpy
+from groupaudit.arrays.bridge import offsets_of, one_array, take, to_numpy
 from groupaudit.arrays.counting import run_starts
 from groupaudit.arrays.threads import CORES, STRIDE, parallel, strides
 
 
-def factorize(values: pa.Array) -> tuple[Ints, Bools]:
-    """Codes in order of first appearance for text or int64 values, and where each first appears.
+def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
+    """Codes in order of first appearance for chunks of text or of int64, and where each first appears.
 
     Sorting hashes beats a hash table several times over once the distinct values outgrow the cache.
     """
-    original = _propose(hashing.hash_values(values))
-    is_first = np.empty(len(values), bool)
+    starts = offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
+    original = _propose(hashing.hash_values(*chunks))
+    is_first = np.empty(len(original), bool)
 
-    def verify(part: slice) -> Ints:
-        is_first[part] = original[part] == np.arange(part.start, part.stop, dtype=np.int32)
-        if is_first[part].all():
+    def fetch(ascending: Ints) -> pa.ChunkedArray:
+        cuts = np.searchsorted(ascending, starts)
+        wanted = np.flatnonzero(np.diff(cuts)).tolist()
+        return pa.chunked_array([take(chunks[n], ascending[cuts[n] : cuts[n + 1]] - starts[n]) for n in wanted])
+
+    def verify(run: tuple[int, slice]) -> Ints:
+        """The positions whose value is not the one proposed."""
+        number, part = run
+        start = int(starts[number])
+        whole = slice(start + part.start, start + part.stop)
+        is_first[whole] = original[whole] == np.arange(whole.start, whole.stop, dtype=np.int32)
+        if not len(repeats := np.flatnonzero(~is_first[whole])):
             return NO_ROWS
-        return np.flatnonzero(to_numpy(pc.not_equal(take(values, original[part]), values[part]))) + part.start
+        packed = (original[whole][repeats].astype(np.int64) << 32) | (repeats + part.start)
+        packed.sort()
+        own = packed.astype(np.int32)
+        differs = pc.not_equal(fetch(packed >> 32), take(chunks[number], own))
+        return np.compress(to_numpy(one_array(differs)), own + start)
 
-    collided = np.concatenate([NO_ROWS, *parallel(verify, strides(len(values)))])
-    if len(collided):
-        exact = to_numpy(take(values, collided).dictionary_encode().indices)
+    runs = [(number, part) for number, chunk in enumerate(chunks) for part in strides(len(chunk), 2 * STRIDE)]
+    if len(collided := np.sort(np.concatenate([NO_ROWS, *parallel(verify, runs)]))):
+        exact = to_numpy(one_array(fetch(collided)).dictionary_encode().indices)
         original[collided] = collided[np.unique(exact, return_index=True)[1]][exact]
         is_first[collided] = original[collided] == collided
 
-    rank = np.cumsum(is_first, dtype=np.int32)
-    parallel(lambda part: np.subtract(rank.take(original[part]), 1, out=original[part]), strides(len(values)))
+    count = 0
+    for part in strides(len(original)):  # each original lies earlier, so its code is in place by now
+        first, codes = is_first[part], original[part]
+        repeats, fresh = np.flatnonzero(~first), np.flatnonzero(first)
+        earlier = codes[repeats]
+        codes[fresh] = np.arange(count, count := count + len(fresh), dtype=np.int32)
+        codes[repeats] = original.take(earlier)
     return original, is_first
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.bridge import text_parts, to_numpy
+from groupaudit.arrays.bridge import offsets_of, text_parts, to_numpy
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 
 _WINDOW = 32
@@ -21,14 +21,16 @@ def mix(hashes: Hashes) -> Hashes:
     return hashes
 
 
-def hash_values(values: pa.Array) -> Hashes:
-    hashes = np.empty(len(values), np.uint64)
+def hash_values(*chunks: pa.Array) -> Hashes:
+    starts = offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
+    hashes = np.empty(starts[-1], np.uint64)
 
-    def fill(part: slice) -> None:
-        some = values[part]
-        hashes[part] = mix(to_numpy(some).view(np.uint64)) if some.type == pa.int64() else _hash_text(some)
+    def fill(run: tuple[int, slice]) -> None:
+        some = chunks[run[0]][run[1]]
+        found = mix(to_numpy(some).view(np.uint64)) if some.type == pa.int64() else _hash_text(some)
+        hashes[starts[run[0]] :][run[1]] = found
 
-    parallel(fill, strides(len(values), STRIDE // 4))
+    parallel(fill, [(number, part) for number, chunk in enumerate(chunks) for part in strides(len(chunk), STRIDE // 2)])
     return hashes
 
 
@@ -37,7 +39,7 @@ def _hash_text(values: pa.Array) -> Hashes:
     offsets, data = text_parts(values)
     padded = np.concatenate([data, np.zeros(_WINDOW, np.uint8)])
     windows: Any = np.ndarray(len(data) + 1, f"V{_WINDOW}", padded.data, strides=(1,))
-    start, left = offsets[:-1], np.diff(offsets)
+    start, left = offsets[:-1].astype(np.intp), np.diff(offsets).astype(np.intp)
     hashes = left.astype(np.uint64)
     unfinished: slice | Ints = slice(None)
     while True:

@@ -22,24 +22,28 @@ def parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     pending = list(range(len(items)))[::-1]
     helpers: list[threading.Thread] = []
 
-    def drain(*, helping: bool) -> None:
-        while not failures:
-            try:
-                index = pending.pop()
-            except IndexError:
-                break
-            if not helping and pending and _spare_cores.acquire(blocking=False):
-                helpers.append(threading.Thread(target=drain, kwargs={"helping": True}, daemon=True))
-                helpers[-1].start()
-            try:
-                results[index] = work(items[index])
-            except Exception as error:
-                failures[index] = error
-        if helping:
-            _spare_cores.release()
+    def step() -> None:
+        try:
+            index = pending.pop()
+        except IndexError:
+            return
+        try:
+            results[index] = work(items[index])
+        except Exception as error:
+            failures[index] = error
+            pending.clear()
+
+    def assist() -> None:
+        while pending:
+            step()
+        _spare_cores.release()
 
     try:
-        drain(helping=False)
+        while pending:
+            while len(pending) > len(helpers) + 1 and _spare_cores.acquire(blocking=False):
+                helpers.append(threading.Thread(target=assist, daemon=True))
+                helpers[-1].start()
+            step()
     finally:
         pending.clear()
     if helpers:
@@ -52,6 +56,11 @@ def parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     if failures:
         raise failures[min(failures)]
     return results
+
+
+def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    results: list[Any] = parallel(lambda work: work(), [first, second])
+    return results[0], results[1]
 
 
 def strides(size: int, step: int = STRIDE) -> list[slice]:

@@ -55,6 +55,7 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
         for name in map("/".join, plan.ids)
         if name not in [each.name for each in ids]
     ]
+    coder.forget()
     return Dataset(
         rows=rows.size,
         keys=keys,

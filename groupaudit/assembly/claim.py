@@ -38,12 +38,11 @@ def allow_overlaps(specs: Sequence[str], keys: Sequence[Key], splits: Sequence[S
                 "--allow-overlap names a side that no split has", quoted=f"{absent[0]} is not one of {listed(known)}"
             )
         allowances.append((_key_named(name, keys, "--allow-overlap") if colon else None, sides))
-    return tuple(
-        split._replace(
-            allowed=tuple((key, *pair) for key, sides in allowances if len(pair := _positions(split, sides)) == 2)
-        )  # type: ignore[arg-type]
-        for split in splits
-    )
+    allowed = []
+    for split in splits:
+        placed = [(key, _positions(split, sides)) for key, sides in allowances]
+        allowed.append(split._replace(allowed=tuple((key, at[0], at[1]) for key, at in placed if len(at) == 2)))
+    return tuple(allowed)
 
 
 def read_waivers(

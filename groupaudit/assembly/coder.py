@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from groupaudit.arrays.bridge import repeated, to_arrow
 from groupaudit.arrays.threads import parallel
@@ -15,7 +16,7 @@ from groupaudit.identity.derive import derive
 from groupaudit.planning.inputs import ROW, Derivation, Frame, Source
 from groupaudit.reading.table import Piece, Table
 
-_SIDE_BY_SIDE_ROWS = 25_000_000
+_SIDE_BY_SIDE_ROWS = 3_000_000
 """Past this, namespaces are coded one at a time, to bound the memory."""
 
 
@@ -40,7 +41,7 @@ class Coder:
         return Namespace(tuple(dict.fromkeys(found)), lists)
 
     def prepare(self, namespaces: Iterable[Namespace], uncoded: Iterable[Namespace] = ()) -> None:
-        """Read each file once, and code the namespaces side by side."""
+        """Read each file once, and code the namespaces side by side. The largest should come first."""
         wanted = list(dict.fromkeys(namespaces))
         columns = [column for namespace in [*wanted, *uncoded] for column in namespace.columns]
         loads = [
@@ -52,8 +53,9 @@ class Coder:
         for frame in self.frames:
             _refuse_empty(frame.tables)
         if self.rows(0) > _SIDE_BY_SIDE_ROWS:
-            for namespace in wanted:
+            for namespace in reversed(wanted):  # the largest last, when the text of the others is gone
                 self.codes(namespace)
+                pa.default_memory_pool().release_unused()
         else:
             parallel(self.codes, wanted)
 
@@ -61,10 +63,12 @@ class Coder:
         if namespace not in self._coded:
             # Membership tables go first: their rows then get codes in order, which makes later look-ups sequential.
             columns = namespace.columns[::-1]
-            rows = sum(self.rows(frame) for frame, _ in columns)
-            coded = encode([self.pieces(*column) for column in columns], rows, lists=namespace.lists)
+            coded = encode([self.pieces(*column) for column in columns], lists=namespace.lists)
             self._coded[namespace] = coded._replace(columns=coded.columns[::-1])
         return self._coded[namespace]
+
+    def forget(self) -> None:
+        self._coded.clear()
 
     def rows(self, frame: int) -> int:
         return sum(table.rows for table in self.frames[frame].tables)

@@ -138,7 +138,7 @@ class Joiner:
                 remedy += " If they are saved positions, use --id @row." * ours[0].isdigit()
                 break
         return AuditError(
-            f"The ids in {frames[join.frame].name} could not be matched to {'/'.join(join.right)} in {frames[number].name}",
+            f"No id in {frames[join.frame].name} surely matches {'/'.join(join.right)} in {frames[number].name}",
             remedy,
             quoted=f"the first has {', '.join(ours)}; the second has {', '.join(self._samples(number, join.right))}",
         )
@@ -168,7 +168,7 @@ class Joiner:
             if not re.fullmatch(r"0|[1-9][0-9]*", str(coded.values[int(codes[0])].as_py())):
                 return False
             try:
-                numbers = distinct(to_numpy(take(coded.values, codes).cast(pa.int64())))
+                numbers = distinct(to_numpy(take(coded.whole().values, codes).cast(pa.int64())))
             except pa.ArrowInvalid:
                 return False
             if numbers[-1] - numbers[0] + 1 != len(numbers):

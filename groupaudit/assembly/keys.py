@@ -84,7 +84,7 @@ def build_key(spec: KeySpec, plan: Plan, rows: Rows, unknown: Ints) -> BuiltKey:
 def _join_part(
     namespace: Namespace, columns: tuple[str, ...], rows: Rows, na: tuple[str, ...]
 ) -> tuple[pa.Array, list[Joined]]:
-    lines, values = rows.coder.codes(namespace)
+    lines, values = rows.coder.codes(namespace).whole()
     if len(absent := spelling.missing(values, na)):
         known = np.arange(len(values), dtype=np.int32)
         known[absent] = -1

@@ -30,7 +30,7 @@ def as_classes(column: Coded) -> Coded | None:
     if len(used) > 20 and matching(text, r"^-?[0-9]*\.[0-9]+(e-[0-9]+)?$").mean() > 0.5:
         return None
     order = to_numpy(pc.sort_indices(text)).astype(np.int64)
-    codes = np.full(column.size, -1, np.int16 if len(used) < 2**15 else np.int32)
+    codes = np.full(column.size, -1, np.min_scalar_type(-len(used) - 1))
     codes[used[order]] = np.arange(len(used))
     return Coded(column.name, column.edges.recoded(codes), len(used), take(text, order))
 

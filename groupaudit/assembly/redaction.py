@@ -6,7 +6,7 @@ from functools import cache
 
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import TEXT, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, one_array, texts, to_numpy
 from groupaudit.findings import Place
 from groupaudit.model import Coded, Dataset, Side, Split
 from groupaudit.vocabulary import SIDE_WORDS
@@ -81,7 +81,7 @@ def _split(split: Split, name: str, aliases: dict[str, str]) -> Split:
 
 def _telling(phrases: list[str], secrets: list[Coded]) -> set[str]:
     """The phrases in which an id or identity stands as a word, or a run of words."""
-    spans, owners = [], []
+    spans, owners = list[str](), list[str]()
     for phrase in dict.fromkeys(phrases):
         tokens = list(_TOKEN.finditer(phrase))
         found = {phrase[a.start() : b.end()] for i, a in enumerate(tokens) for b in tokens[i : i + _LONGEST_ID]}
@@ -91,7 +91,7 @@ def _telling(phrases: list[str], secrets: list[Coded]) -> set[str]:
     candidates, hits = pc.utf8_lower(texts(spans)), set()
     for column in secrets:
         if column.values is not None:
-            values = pc.utf8_lower(column.values.cast(TEXT))
+            values = pc.utf8_lower(one_array(column.values).cast(TEXT))
             named = values.filter(pc.is_in(values, candidates))
             hits |= {owner for owner, hit in zip(owners, to_numpy(pc.is_in(candidates, named)), strict=True) if hit}
     return hits

@@ -43,7 +43,7 @@ class Rows:
         return found
 
     def column(self, name: str, namespace: Namespace) -> Coded:
-        coded = self.coder.codes(namespace)
+        coded = self.coder.codes(namespace).whole()
         columns = [(frame, edges) for (frame, _), edges in zip(namespace.columns, coded.columns, strict=True)]
         return Coded(name, Edges.one_each(self.one_value(columns)), len(coded.values), coded.values)
 

@@ -186,7 +186,7 @@ class Splitter:
         only_held_out = parent is None and all(side.held_out for side in sides)
         if self._plan.members and only_held_out and (left := len(self._unlisted(listed_rows))):
             raise AuditError(
-                f"{where} has no training side, and leaves {left:,} rows of {self._plan.members[0].frame.name} unlisted",
+                f"{where} has no train side, and leaves {left:,} rows of {self._plan.members[0].frame.name} unlisted",
                 "If those are the training rows, add --rest train. If they are not used, add --rest unused.",
             )
         if len(sides) < 2:

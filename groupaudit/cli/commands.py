@@ -29,7 +29,7 @@ def groupaudit() -> None:
 @manifests
 @options((*groups.CHECK, "format", "report"))
 @click.pass_obj
-def check(output: Output, format: str | None, report: tuple[str, ...], **given: Any) -> int:
+def check(output: Output, /, format: str | None, report: tuple[str, ...], **given: Any) -> int:
     """Check that no identity is on two sides of a split.
 
     A MANIFEST is a file, a folder, SIDE=PATH, or - for stdin. Columns with conventional names (speaker, patient_id,

@@ -13,8 +13,8 @@ from groupaudit.arrays.bridge import (
     literal,
     offsets_of,
     one_array,
+    shrink,
     take,
-    text_from,
     text_parts,
     to_arrow,
     to_numpy,
@@ -22,22 +22,27 @@ from groupaudit.arrays.bridge import (
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.threads import CORES, parallel, strides
+from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.reading.columnar import is_list, list_lengths
 from groupaudit.reading.table import Column, Piece
-from groupaudit.reading.text import as_text
+from groupaudit.reading.text import clean_text
 
 MAX_VALUES = 2**31 - 1
-_SAMPLE = 2048
+_CHUNK_BYTES = 8 << 20
 
 
 class Codes(NamedTuple):
     """Columns in one namespace. An empty cell leads to -1, and some values may be used by no row."""
 
     columns: list[Edges]
-    values: pa.Array
+    values: Column
     """Clean text, or int64 when every column held integers."""
+
+    def whole(self) -> "Codes":
+        """With the values in one array, for more than looking them up."""
+        values = one_array(self.values)
+        return self._replace(values=values if values.type == pa.int64() else values.cast(TEXT))
 
 
 class Compact(NamedTuple):
@@ -52,7 +57,7 @@ class Compact(NamedTuple):
         array = self.values
         if self.indices is not None:
             padded = pa.concat_arrays([pa.nulls(1, array.type), array])
-            array = pa.DictionaryArray.from_arrays(to_arrow(self.indices + 1), padded)
+            array = pa.DictionaryArray.from_arrays(to_arrow(self.indices.astype(np.int32) + 1), padded)
         return (
             array if self.lengths is None else pa.LargeListArray.from_arrays(to_arrow(offsets_of(self.lengths)), array)
         )
@@ -60,111 +65,58 @@ class Compact(NamedTuple):
 
 def compact(column: Column, *, lists: bool = True) -> Compact:
     """Without `lists`, a list is one value: its elements, joined."""
-    if pa.types.is_dictionary(column.type):
+    if pa.types.is_dictionary(column.type) and isinstance(column, pa.ChunkedArray):  # narrow codes overflow when joined
         column = column.cast(pa.dictionary(pa.int32(), column.type.value_type))
     array, lengths = one_array(column), None
     while lists and is_list(array.type):
         inner = list_lengths(array)
         lengths = inner if lengths is None else np.diff(offsets_of(inner)[offsets_of(lengths)])
         array = array.flatten()
-    if _repeats_itself(array):
-        array = array.dictionary_encode()
-    indices = None
+    array, indices = shrink(array), None
     if pa.types.is_dictionary(array.type):
         indices = to_numpy(array.indices)
+        indices = indices if indices.dtype.kind == "i" else indices.astype(np.int32)
         if array.indices.null_count:
             indices = np.where(to_numpy(array.indices.is_valid()), indices, -1)
         array = array.dictionary
     if pa.types.is_integer(array.type) and not array.null_count and to_numpy(array).max(initial=0) < 2**63:
         return Compact(array.cast(pa.int64()), indices, lengths)
-    return Compact(as_text(array), indices, lengths)
+    return Compact(clean_text(array), indices, lengths)
 
 
-def _repeats_itself(array: pa.Array) -> bool:
-    """Judged by a sample of neighbouring pairs. Where it does, Arrow's hash table stays small and is quick."""
-    kind = array.type
-    if not (kind in (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_()) or pa.types.is_integer(kind)):
-        return False
-    if len(array) <= 2 * _SAMPLE:
-        return True
-    starts = np.arange(_SAMPLE) * (len(array) - 1) // _SAMPLE
-    return bool(len(take(array, np.concatenate([starts, starts + 1])).unique()) < 1.98 * _SAMPLE)
-
-
-class _Pool:
-    """Values gathered end to end into one allocation, so that no piece outlives its copying."""
-
-    def __init__(self) -> None:
-        self.size = 0
-        self._numbers: list[pa.Array] | None = []
-        self._offsets, self._data = np.zeros(1, np.int64), np.empty(0, np.uint8)
-
-    def add(self, values: pa.Array, share: float) -> None:
-        """`share` is how much of the input has been seen once these are in."""
-        if self.size + len(values) > MAX_VALUES:
-            raise AuditError(
-                f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count."
-            )
-        if self._numbers is not None:
-            if values.type == pa.int64():
-                self._numbers.append(values)
-                self.size += len(values)
-                return
-            earlier, self._numbers, self.size = self._numbers, None, 0
-            for numbers in earlier:
-                self.add(numbers, 1)
-        offsets, data = text_parts(values.cast(TEXT))
-        start, used = self.size + 1, int(self._offsets[self.size])
-        self._offsets = _with_room(self._offsets, start, len(values), share)
-        self._data = _with_room(self._data, used, len(data), share)
-        np.add(offsets[1:], used, out=self._offsets[start : start + len(values)])
-        self._data[used : used + len(data)] = data
-        self.size += len(values)
-
-    def array(self) -> pa.Array:
-        if self._numbers:
-            self._numbers = [pa.concat_arrays(self._numbers)]
-            return self._numbers[0]
-        return text_from(self._offsets[: self.size + 1], self._data)
-
-    def leading(self, count: int) -> pa.Array:
-        """The first values. The memory of the rest is given back, so no earlier `array()` may be in use."""
-        if not self._numbers:
-            self.size = count
-            self._offsets.resize(count + 1, refcheck=False)
-            self._data.resize(int(self._offsets[count]), refcheck=False)
-        return self.array()[:count]
-
-
-def _with_room(buffer: np.typing.NDArray[np.generic], used: int, more: int, share: float) -> np.typing.NDArray:  # type: ignore[type-arg]
-    if used + more <= len(buffer):
-        return buffer
-    needed = used + more
-    grown = np.empty(max(int(min(1.25 * needed / share, 256 * needed, needed + (4 << 30))), 2 * used), buffer.dtype)
-    grown[:used] = buffer[:used]
-    return grown
-
-
-def encode(columns: Sequence[Sequence[Piece]], rows: int, *, lists: bool = True) -> Codes:
-    """Code columns that hold `rows` cells between them."""
-    pool, done = _Pool(), 0
+def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     jobs = [(number, piece) for number, pieces in enumerate(columns) for piece in pieces]
+    runs = parallel(lambda job: compact(job[1](), lists=lists), jobs)
     layouts: list[list[tuple[slice, Ints | None, Ints | None]]] = [[] for _ in columns]
-    for batch in strides(len(jobs), 2 * CORES):
-        runs = parallel(lambda job: compact(job[1](), lists=lists), jobs[batch])
-        for number, _ in jobs[batch]:
-            values, indices, lengths = runs.pop(0)
-            done += len(lengths if lengths is not None else indices if indices is not None else values)
-            layouts[number].append((slice(pool.size, pool.size + len(values)), indices, lengths))
-            pool.add(values, max(done, 1) / max(rows, done, 1))
-    codes, is_first = factorize(pool.array())
-    count = int(np.count_nonzero(is_first))
-    values = pool.leading(count) if is_first[:count].all() else pool.array().filter(to_arrow(is_first))
-    if values.type == TEXT:
-        offsets = text_parts(values)[0]
-        for blank in np.flatnonzero(offsets[1:] == offsets[:-1]):
+    size = 0
+    for (number, _), run in zip(jobs, runs, strict=True):
+        layouts[number].append((slice(size, size := size + len(run.values)), run.indices, run.lengths))
+    if size > MAX_VALUES:
+        raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
+    chunks = _chunks([run.values for run in runs])
+    codes, is_first = factorize(chunks)
+    firsts = np.split(is_first, np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=np.int64))
+    kept = [chunk if own.all() else chunk.filter(to_arrow(own)) for chunk, own in zip(chunks, firsts, strict=True)]
+    values = pa.chunked_array(kept)
+    if values.type != pa.int64():
+        blanks = np.concatenate([np.diff(text_parts(chunk)[0]) == 0 for chunk in kept])
+        for blank in np.flatnonzero(blanks):
             codes[codes == blank] = -1
     return Codes([_edges(codes, layout) for layout in layouts], values)
+
+
+def _chunks(arrays: list[pa.Array]) -> list[pa.Array]:
+    """The same values in chunks of one type, with small ones joined."""
+    kinds = {array.type for array in arrays if len(array)}
+    kind = kinds.pop() if len(kinds) == 1 else TEXT
+    groups: list[list[pa.Array]] = [[]]
+    size = 0
+    for array in arrays:
+        if size and size + array.nbytes > _CHUNK_BYTES:
+            groups, size = [*groups, []], 0
+        groups[-1].append(array.cast(kind))
+        size += array.nbytes
+    return [one_array(pa.chunked_array(group, kind)) for group in groups]
 
 
 def _edges(codes: Ints, layout: list[tuple[slice, Ints | None, Ints | None]]) -> Edges:
@@ -182,13 +134,13 @@ def _edges(codes: Ints, layout: list[tuple[slice, Ints | None, Ints | None]]) ->
 
 
 def encode_arrays(*arrays: pa.Array) -> Codes:
-    return encode([[[array].pop] for array in arrays], sum(map(len, arrays)))
+    return encode([[[array].pop] for array in arrays]).whole()
 
 
 def number_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
     """A code for each pair, or -1 if it lacks a half, and a position of each code."""
     whole = np.flatnonzero((a >= 0) & (b >= 0))
-    found, is_first = factorize(to_arrow(((a.astype(np.int64) << 32) | b)[whole]))
+    found, is_first = factorize([to_arrow(((a.astype(np.int64) << 32) | b)[whole])])
     codes = np.full(len(a), -1, np.int32)
     codes[whole] = found
     return codes, whole[is_first]
@@ -202,7 +154,7 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
         a, b = (np.concatenate([pair[half].target for pair in crossed]) for half in (0, 1))
         codes, first = number_pairs(a, b)
         runs = np.split(codes, np.cumsum([len(left.target) for left, _ in crossed])[:-1])
-        halves = take(result.values, a[first]).cast(TEXT), take(part.values, b[first]).cast(TEXT)
+        halves = take(result.whole().values, a[first]).cast(TEXT), take(part.whole().values, b[first]).cast(TEXT)
         result = Codes(
             [left._replace(target=run) for (left, _), run in zip(crossed, runs, strict=True)],
             pc.binary_join_element_wise(*halves, literal("/")),

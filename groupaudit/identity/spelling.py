@@ -35,7 +35,7 @@ def _search(values: pa.Array, pattern: str, at: int, telltale: bytes) -> Ints:
     wanted = np.zeros(256, bool)
     wanted[list(telltale)] = True
     some = np.flatnonzero(wanted.take(data.take(offsets[1:] - 1 if at else offsets[:-1], mode="clip")))
-    return some[to_numpy(pc.match_substring_regex(take(values, some), pattern))]
+    return np.compress(to_numpy(pc.match_substring_regex(take(values, some), pattern)), some)
 
 
 def missing(values: pa.Array, na: Sequence[str]) -> Ints:
@@ -60,8 +60,8 @@ def appearances(values: pa.Array) -> Ints | None:
     """A code that look-alike values share. None if no two look alike."""
     if values.type != TEXT or not len(values):
         return None
-    folded = pa.concat_arrays(parallel(lambda part: _fold(values[part]), strides(len(values), STRIDE // 2)))
-    codes, is_first = factorize(folded)
+    folded = parallel(lambda part: _fold(values[part]), strides(len(values), STRIDE // 2))
+    codes, is_first = factorize([pa.concat_arrays(folded)])
     return None if is_first.all() else codes
 
 

@@ -1,5 +1,6 @@
 """Which columns put rows on sides, in folds and in splits."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from groupaudit.arrays.bridge import texts
@@ -38,7 +39,8 @@ def plan_layout(options: Options, manifest: Frame, free: list[str], has_members:
     read_paths(manifest, split_given=bool(options.split), rest_given=options.rest is not None)
     sides, per = list(dict.fromkeys(map(column_name, options.split))), list(map(column_name, options.per))
     fold, inner = (name and column_name(name) for name in (options.fold, options.inner))
-    for option, columns in [("--split", sides), ("--per", per), ("--fold", [fold]), ("--inner", [inner])]:
+    named: dict[str, Sequence[str | None]] = {"--split": sides, "--per": per, "--fold": [fold], "--inner": [inner]}
+    for option, columns in named.items():
         for column in filter(None, columns):
             if not manifest.has(column):
                 raise no_such_column(column, option, [manifest])

@@ -95,8 +95,9 @@ def make_plan(options: Options, *, sides: bool = True, need_claim: bool = True, 
     recognised += [f"--label {shlex.quote(label)}"] if label and not options.label else []
 
     if need_claim and not options.time and not keys:
+        files = " or ".join(frame.name for frame in frames)
         raise AuditError(
-            f"There is nothing to check: no column of {' or '.join(frame.name for frame in frames)} is named like an identity",
+            f"There is nothing to check: no column of {files} is named like an identity",
             "Name one with --key COLUMN, add a membership table with -m PATH, or draw it out of an id with --derive. "
             "A file with no header needs --columns. `groupaudit inspect` lists the candidates.",
             quoted=f"columns: {listed(all_free, 30)}",

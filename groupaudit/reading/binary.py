@@ -5,6 +5,7 @@ import io
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from groupaudit.arrays.bridge import texts, to_arrow
 from groupaudit.errors import AuditError
@@ -25,7 +26,7 @@ def read_npy(source: Source, hints: Hints) -> Table:
     return read_array(source.path, array, hints)
 
 
-def read_array(path: str, array: np.typing.NDArray[Any], hints: Hints) -> Table:
+def read_array(path: str, array: NDArray[Any], hints: Hints) -> Table:
     if array.dtype == bool and array.ndim == 1 and hints.id_column == "@row":
         array = np.flatnonzero(array)
     if array.dtype.names and array.ndim == 1:
@@ -37,7 +38,7 @@ def read_array(path: str, array: np.typing.NDArray[Any], hints: Hints) -> Table:
     return headerless(path, "NumPy array", [_column(cells) for cells in np.atleast_2d(array.T)], hints)
 
 
-def _column(cells: np.typing.NDArray[Any]) -> Column:
+def _column(cells: NDArray[Any]) -> Column:
     if cells.dtype.kind in "biuf" and cells.dtype.itemsize <= 8:
         return to_arrow(cells.astype(cells.dtype.newbyteorder("="), copy=False))
     return texts(

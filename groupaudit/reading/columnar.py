@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import offsets_of, one_array, texts, to_arrow, to_numpy
 from groupaudit.errors import AuditError
 from groupaudit.reading.source import Source
@@ -41,7 +42,7 @@ def _descend(column: Column, path: tuple[str, ...]) -> Column:
     return pa.LargeListArray.from_arrays(to_arrow(offsets), _descend(column.flatten(), path))
 
 
-def list_lengths(column: pa.Array) -> np.typing.NDArray[np.int64]:
+def list_lengths(column: pa.Array) -> Ints:
     return np.where(to_numpy(column.is_valid()), to_numpy(pc.list_value_length(column)), 0)
 
 
@@ -55,9 +56,7 @@ def _range_index(schema: pa.Schema, rows: int) -> list[tuple[str, pa.Array]]:
 
 class ParquetTable(Table):
     def __init__(self, source: Source) -> None:
-        from pyarrow.parquet import ParquetFile
-
-        self._open = lambda **how: ParquetFile(source.open_for_arrow(), pre_buffer=False, **how)
+        self._source = source
         file = self._open()
         self._metadata, schema = file.metadata, file.schema_arrow
         self._paths = [path for field in schema for path in _paths(field)]
@@ -66,6 +65,12 @@ class ParquetTable(Table):
         names = [*(".".join(path) for path in self._paths), *(name for name, _ in self._index)]
         super().__init__(source.path, "Parquet", names, self._metadata.num_rows)
         self.recorded = (schema.metadata or {}).get(CLAIM_METADATA)
+
+    def _open(self, **how: Any) -> Any:
+        """Each thread needs a reader of its own."""
+        from pyarrow.parquet import ParquetFile
+
+        return ParquetFile(self._source.open_for_arrow(), pre_buffer=False, **how)
 
     def _pieces(self, position: int) -> list[Piece]:
         if position >= len(self._paths):

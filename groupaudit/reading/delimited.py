@@ -10,17 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import one_array, take, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays.bridge import one_array, shrink, take, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
+from groupaudit.arrays.threads import STRIDE, parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.reading.header import DELIMITERS, cells_of, find_header
 from groupaudit.reading.records import Records, find_records, leaves_quote_open
 from groupaudit.reading.source import Source
-from groupaudit.reading.table import Column, Hints, Piece, Table, pieces_of
+from groupaudit.reading.table import Column, Hints, Piece, Table
 from groupaudit.vocabulary import column_name
 
-_BLOCK = 1 << 21
+_BLOCK = 1 << 20
 
 
 class DelimitedTable(Table):
@@ -37,7 +38,7 @@ class DelimitedTable(Table):
         super().__init__(source.path, shape + title, hints.columns or header.cells)
         self._start, self._first_line = (0, 1) if hints.columns else (header.end, header.last_line + 1)
         self.lines = self._first_line
-        self._loaded: dict[int, Column] = {}
+        self._loaded: dict[int, list[pa.Array]] = {}
         self._uses = Counter[int]()
         self._lock = threading.Lock()
 
@@ -50,50 +51,55 @@ class DelimitedTable(Table):
             self._uses[position] -= 1
             if position not in self._loaded:
                 self._loaded |= self._read([position])
-            return pieces_of(self._loaded[position] if self._uses[position] > 0 else self._loaded.pop(position))
+            chunks = self._loaded[position] if self._uses[position] > 0 else self._loaded.pop(position)
+        return [[chunk].pop for chunk in chunks]
 
     def _whole(self) -> list[tuple[str, Column]]:
         names = [*self.names, *(f"column_{n + 1}" for n in range(len(self.names), self._width))]
-        return list(zip(names, self._read(range(self._width)).values(), strict=True))
+        columns = self._read(range(self._width)).values()
+        return [
+            (name, pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks], pa.string()))
+            for name, chunks in zip(names, columns, strict=True)
+        ]
 
-    def _read(self, positions: Sequence[int]) -> dict[int, Column]:
-        table = self._one_row_a_line(positions)
-        if table is None:
-            table = self._line_by_line(positions)
-        self.rows = table.num_rows
-        return dict(zip(positions, table.columns, strict=True))
+    def _read(self, positions: Sequence[int]) -> dict[int, list[pa.Array]]:
+        columns = self._one_row_a_line(positions) or self._line_by_line(positions)
+        self.rows = sum(map(len, columns[0]))
+        return dict(zip(positions, columns, strict=True))
 
-    def _parse(
-        self, stream: pa.NativeFile, positions: Sequence[int], block: int = _BLOCK, threads: bool = True, **parsing: Any
-    ) -> pa.Table:
+    def _parse(self, data: pa.Buffer, positions: Sequence[int], block: int, **parsing: Any) -> pa.Table:
         names = [str(position) for position in positions]
         return csv.read_csv(
-            stream,
-            csv.ReadOptions(column_names=list(map(str, range(self._width))), block_size=block, use_threads=threads),
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=list(map(str, range(self._width))), block_size=block, use_threads=False),
             csv.ParseOptions(delimiter=self._delimiter, **parsing),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), include_columns=names, check_utf8=False),
         )
 
-    def _one_row_a_line(self, positions: Sequence[int]) -> pa.Table | None:
-        """The table, if each line below the header proves to be exactly one row."""
-        breaks, quoted, tail = 0, False, b""
-        for block in self._source.blocks():
-            breaks += _line_breaks(block)
-            quoted, tail = quoted or b'"' in block, (tail + block if len(block) < 1 << 18 else block)
-        body = tail.rstrip(b"\r\n")
-        lines = breaks - _line_breaks(tail[len(body) :]) + 1 - (self._first_line - 1)
-        last_line = body[max(body.rfind(b"\n"), body.rfind(b"\r")) + 1 :].decode(errors="replace")
-        if quoted and leaves_quote_open(texts([last_line]), self._delimiter)[0]:
-            return None
-        stream = self._source.open_for_arrow()
-        stream.seek(self._start)
+    def _one_row_a_line(self, positions: Sequence[int]) -> list[list[pa.Array]] | None:
+        """The chunks of each column, if each line below the header proves to be exactly one row."""
+
+        def read(segment: slice) -> list[pa.Array]:
+            data = self._source.segment(segment)
+            body = np.frombuffer(data, np.uint8)
+            lines, quoted = _survey(data)
+            table = self._parse(data, positions, _BLOCK, quote_char='"' if quoted else False)
+            last_line = body[-_BLOCK:].tobytes().splitlines()[-1].decode(errors="replace")
+            if (
+                table.num_rows != lines
+                or (quoted and leaves_quote_open(texts([last_line]), self._delimiter)[0])
+                or len(self._rows_like(table, [*self.names, ""]))
+            ):
+                raise pa.ArrowInvalid("a line is not a row")
+            return [shrink(one_array(column)) for column in table.columns]
+
         try:
-            table = self._parse(stream, positions, quote_char='"' if quoted else False)
+            segments = parallel(read, self._source.segments(self._start))
         except pa.ArrowInvalid:
             return None
-        return table if table.num_rows == lines and not len(self._rows_like(table, [*self.names, ""])) else None
+        return [list(chunks) for chunks in zip(*segments, strict=True)] or None
 
-    def _line_by_line(self, positions: Sequence[int]) -> pa.Table:
+    def _line_by_line(self, positions: Sequence[int]) -> list[list[pa.Array]]:
         lines = self._source.lines()[self._first_line - 1 :]
         records = find_records(self.path, lines, self._first_line, self._delimiter, self._width)
         table = self._parse_records(records, positions)
@@ -103,7 +109,7 @@ class DelimitedTable(Table):
         self.lines = records.lines[keep]
         if not records.quoting and "quotes" not in self.shape:
             self.shape += ", quotes read as text"
-        return table.filter(to_arrow(keep)) if len(repeats) else table
+        return [column.chunks for column in (table.filter(to_arrow(keep)) if len(repeats) else table).columns]
 
     def _parse_records(self, records: Records, positions: Sequence[int]) -> pa.Table:
         if not len(records.text):
@@ -117,10 +123,9 @@ class DelimitedTable(Table):
 
         try:
             table = self._parse(
-                pa.BufferReader(pa.py_buffer(data)),
+                pa.py_buffer(data),
                 positions,
                 block=max(_BLOCK, 2 * int(np.diff(offsets).max())),
-                threads=False,
                 quote_char='"' if records.quoting else False,
                 newlines_in_values=records.quoting,
                 invalid_row_handler=refuse,
@@ -159,7 +164,7 @@ class DelimitedTable(Table):
             start += batch.num_rows
         return np.concatenate(found)
 
-    def _is_header(self, records: pa.Array, lines: Ints) -> np.typing.NDArray[np.bool_]:
+    def _is_header(self, records: pa.Array, lines: Ints) -> Bools:
         names = [column_name(name) for name in self.names]
         longest = max(names, key=len).partition("\n")[0].partition('"')[0]
         plausible = np.flatnonzero(to_numpy(pc.match_substring(records, longest, ignore_case=True)))
@@ -179,10 +184,24 @@ class DelimitedTable(Table):
         return repeats
 
 
-def _line_breaks(block: bytes) -> int:
-    data = np.frombuffer(block, np.uint8)
-    feeds = data == ord("\n")
-    if b"\r" not in block:
-        return int(np.count_nonzero(feeds))
-    returns = data == ord("\r")
-    return int(np.count_nonzero(feeds | returns) - np.count_nonzero(returns[:-1] & feeds[1:]))
+def _survey(data: pa.Buffer) -> tuple[int, bool]:
+    """How many lines there are, and whether they have a quote. Raises ArrowInvalid unless they are text."""
+    body = np.frombuffer(data, np.uint8)
+    lines, quoted, foreign = int(int(body[-1]) not in b"\r\n"), False, False
+    for part in strides(len(body), 4 * STRIDE):
+        block = body[part]
+        feeds = block == ord("\n")
+        lines += (found := int(np.count_nonzero(feeds)))
+        foreign |= bool(block.max() > 127)
+        if np.count_nonzero(block <= ord('"')) > found:
+            if not block.min():
+                raise pa.ArrowInvalid("a NUL byte")
+            quoted = quoted or bool((block == ord('"')).any())
+            following = body[part.start + 1 : part.stop + 1]
+            returns = block == ord("\r")
+            lines += int(
+                np.count_nonzero(returns) - np.count_nonzero(returns[: len(following)] & (following == ord("\n")))
+            )
+    if foreign:
+        text_from(np.array([0, len(body)]), data).validate(full=True)
+    return lines, quoted

@@ -5,17 +5,21 @@ import io
 import os
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import text_from, text_parts, to_numpy
+from groupaudit.arrays.threads import CORES
 from groupaudit.errors import AuditError
 
 MAX_LINE = 64 << 20
 _BLOCK = 1 << 18
+_SEGMENT = 24 << 20
 
 
 class Source:
@@ -45,6 +49,23 @@ class Source:
     def head(self, size: int) -> bytes:
         with self.open() as file:
             return file.read(size)
+
+    def segments(self, start: int) -> list[slice]:
+        """The bytes from `start` to the last that is not a line end, in runs of whole lines."""
+        with self.open() as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(tail := max(start, size - _BLOCK))
+            size = tail + len(file.read().rstrip(b"\r\n"))
+            cuts, step = [start], min(max(size // (2 * CORES) + 1, 4 * _BLOCK), _SEGMENT)
+            while cuts[-1] < size:
+                file.seek(cuts[-1] + step)
+                cuts.append(min(file.tell() + len(file.readline()), size))
+        return [slice(*ends) for ends in pairwise(cuts)]
+
+    def segment(self, part: slice) -> pa.Buffer:
+        with self.open_for_arrow() as file:
+            file.seek(part.start)
+            return file.read_buffer(part.stop - part.start)
 
     def transcode(self, encoding: str) -> None:
         try:
@@ -100,5 +121,5 @@ def refuse_long_lines(path: str, lines: pa.Array) -> None:
         raise AuditError(f"{path} has a line or cell longer than the limit of {MAX_LINE >> 20} MiB")
 
 
-def matching(lines: pa.Array, pattern: str) -> np.typing.NDArray[np.bool_]:
+def matching(lines: pa.Array, pattern: str) -> Bools:
     return to_numpy(pc.match_substring_regex(lines, pattern))

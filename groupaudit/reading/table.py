@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 
@@ -15,7 +15,7 @@ from groupaudit.vocabulary import column_name
 MAX_COLUMNS = 100_000
 PIECE_ROWS = 1 << 20
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 Piece = Callable[[], Column]
 """Fetches a run of one column's rows, once, so that a large column need never be in memory whole."""
 

@@ -20,8 +20,13 @@ _WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
 
 def as_text(column: Column) -> pa.Array:
     """Clean text with no nulls. A missing value is empty."""
-    array = _spell(one_array(column))
-    return _clean(pc.coalesce(array, literal("")) if array.null_count else array)
+    return clean_text(one_array(column)).cast(TEXT)
+
+
+def clean_text(array: pa.Array) -> pa.Array:
+    """The same, in whichever of Arrow's two text types needs no copy."""
+    array = array if array.type == pa.string() else _spell(array)
+    return _clean(pc.coalesce(array, literal("").cast(array.type)) if array.null_count else array)
 
 
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:

@@ -15,11 +15,8 @@ class Locked(Result):
         return {"output": self.output, "fingerprint": self.fingerprint, "splits": self.splits, "covers": self.covers}
 
     def to_text(self) -> str:
-        return page(
-            [
-                visible(f"wrote {self.output}: {counted(self.splits, 'split')}, fingerprint {self.fingerprint}"),
-                visible(
-                    f"It covers the sides, {', '.join(self.covers)}. It audits nothing: add --lock to `groupaudit check`."
-                ),
-            ]
-        )
+        lines = [
+            f"wrote {self.output}: {counted(self.splits, 'split')}, fingerprint {self.fingerprint}",
+            f"It covers the sides, {', '.join(self.covers)}. To audit against it, add --lock to `groupaudit check`.",
+        ]
+        return page(map(visible, lines))

@@ -43,13 +43,10 @@ def facts(report: Report) -> list[tuple[str, str]]:
     reading, by_role = report.reading, defaultdict[str, list[Input]](list)
     for each in reading.inputs:
         by_role[each.side or each.kind].append(each)
-    files = [
-        (
-            role,
-            f"{listed([each.path for each in inputs], 3)} ({listed(list(dict.fromkeys(each.shape for each in inputs)), 2)})",
-        )
-        for role, inputs in by_role.items()
-    ]
+    files = []
+    for role, inputs in by_role.items():
+        shapes = list(dict.fromkeys(each.shape for each in inputs))
+        files.append((role, f"{listed([each.path for each in inputs], 3)} ({listed(shapes, 2)})"))
     if len(files) > MOST_SIDES:
         files[MOST_SIDES - 1 : -1] = [("...", f"{len(files) - MOST_SIDES:,} more sides")]
     dropped = f" (flags dropped its keys: {listed(reading.dropped_keys)})" * bool(reading.dropped_keys)
@@ -111,10 +108,10 @@ def splits_table(report: Report, most: int = MOST_SIDES) -> tuple[list[list[str]
     key = splits[0].keys[0].name if splits[0].keys else None
     rows = [["", *names, "blocks", ""]]
     for split in splits[:most]:
-        cells = {
-            side.name: f"{side.rows:,} ({percent(side.row_share)}{f', {percent(side.group_share[key])}' if key else ''})"
-            for side in split.sides
-        }
+        cells = {}
+        for side in split.sides:
+            shares = [side.row_share, side.group_share[key]] if key else [side.row_share]
+            cells[side.name] = f"{side.rows:,} ({', '.join(map(percent, shares))})"
         rows.append(
             [
                 split.name,
@@ -172,9 +169,10 @@ def held_out(report: Report) -> list[str]:
 
 def lookups(report: Report) -> list[str]:
     """What memorising would earn, for the keys that leak. Where none does, it equals the majority rule."""
-    shown = [each for each in report.splits[0].lookup if each.error != each.majority_error]
+    shown = [each for each in report.splits[0].lookup if percent(each.error) != percent(each.majority_error)]
     lines = [
-        f"{each.key} on {each.side}: {percent(each.error)} error, against {percent(each.majority_error)} for the commonest label"
+        f"{each.key} on {each.side}: {percent(each.error)} error, "
+        f"against {percent(each.majority_error)} for the commonest label"
         for each in shown[:MOST_SIDES]
     ]
     where = f" in {report.splits[0].name}" * (len(report.splits) > 1)

@@ -1,11 +1,22 @@
 """The result of `check`."""
 
 from collections.abc import Callable
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 from groupaudit.errors import AuditError, ViolationError
-from groupaudit.findings import NOT_PROVED, SCHEMA_VERSION, Check, Finding, HeldOut, Reading, SplitCounts, plain
+from groupaudit.findings import (
+    NOT_PROVED,
+    SCHEMA_VERSION,
+    Check,
+    Finding,
+    HeldOut,
+    LeakingBlock,
+    Reading,
+    SplitCounts,
+    plain,
+)
 from groupaudit.options import FORMATS
 from groupaudit.report.result import Result, to_json
 
@@ -24,6 +35,7 @@ class Report(Result):
         strict: bool,
         paths: tuple[str, ...],
         fingerprint: Callable[[], str],
+        leaking_block: Callable[[], LeakingBlock | None],
     ) -> None:
         self.reading, self.splits, self.findings, self.checks = reading, splits, findings, checks
         self.held_out, self.strict = held_out, strict
@@ -33,7 +45,7 @@ class Report(Result):
         """The options for a narrower claim that holds, if the recognised one does not."""
         self.paths = paths
         """The files that were read. Never rendered."""
-        self._fingerprint: Callable[[], str] | str = fingerprint
+        self._fingerprint, self._leaking_block = fingerprint, leaking_block
 
     @property
     def errors(self) -> list[Finding]:
@@ -47,12 +59,15 @@ class Report(Result):
     def passed(self) -> bool:
         return not self.errors and not (self.strict and self.warnings)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """A digest of the rows, sides, identities and labels: the one that `lock` prints. Worked out on first use."""
-        if not isinstance(self._fingerprint, str):
-            self._fingerprint = self._fingerprint()
-        return self._fingerprint
+        return self._fingerprint()
+
+    @cached_property
+    def leaking_block(self) -> LeakingBlock | None:
+        """The surroundings of the first identity overlap, for a drawing. Worked out on first use."""
+        return self._leaking_block()
 
     def raise_for_violations(self) -> None:
         if not self.passed:

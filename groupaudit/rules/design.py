@@ -22,7 +22,8 @@ def no_feasible_split(view: View) -> Iterator[Finding]:
         yield Finding(
             "no-feasible-split",
             "warning",
-            f"the rows form {counted(blocks, 'block')} for {needed} sides that must stay apart, so no reassignment can pass",
+            f"the rows form {counted(blocks, 'block')} for {needed} sides that must stay apart, "
+            "so no reassignment can pass",
             "narrow the claim, collect more data, or disclose an exclusion. `groupaudit blocks` shows what joins them",
         )
 
@@ -64,11 +65,12 @@ def label_support(view: View) -> Iterator[Finding]:
         crosstab(view.label_blocks.a % label.size, label.size, view.label_blocks.b, view.blocks[1]).a, label.size
     )
     scarce = int(np.count_nonzero(support[short] < len(labelled))) if view.data.linking else 0
-    absent = [
-        f"{label.show(code)} from {listed([names[side] for side in np.setdiff1d(labelled, cells.a[cells.b == code])], 3)}"
-        for code in short[:3]
-    ]
-    message = f"{counted(len(short), 'label')} {are(len(short))} absent from a side: {'; '.join(absent)}{'; ...' * (len(short) > 3)}. "
+    absent = []
+    for code in short[:3]:
+        lacking = [names[side] for side in np.setdiff1d(labelled, cells.a[cells.b == code])]
+        absent.append(f"{label.show(code)} from {listed(lacking, 3)}")
+    absent += ["..."] * (len(short) > 3)
+    message = f"{counted(len(short), 'label')} {are(len(short))} absent from a side: {'; '.join(absent)}. "
     if scarce:
         which = (
             "It is" if len(short) == 1 else "All are" if scarce == len(short) else f"{scarce:,} of them {are(scarce)}"

@@ -7,7 +7,7 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import mark, tally
 from groupaudit.errors import listed
-from groupaudit.findings import Example, Finding, counted, percent
+from groupaudit.findings import Example, Finding, Severity, counted, percent
 from groupaudit.model import Key
 from groupaudit.rules.view import EXAMPLES, View
 from groupaudit.rules.wording import are, have, rows_on_sides
@@ -32,10 +32,10 @@ def missing_identity(view: View) -> Iterator[Finding]:
         if policy != "fail":
             message += f"; that leaves {listed(blind, 4)} with no known {key.name}" * bool(blind)
             fix = "fill them in: until then they could hide a leak"
-        severity = "error" if policy == "fail" or blind else "warning"
+        severity: Severity = "error" if policy == "fail" or blind else "warning"
         yield Finding(
             "missing-identity", severity, message, fix, key=key.name, rows=rows, examples=view.examples(placements)
-        )  # type: ignore[arg-type]
+        )
 
 
 def damaged_identity(view: View) -> Iterator[Finding]:
@@ -47,7 +47,7 @@ def damaged_identity(view: View) -> Iterator[Finding]:
             yield Finding(
                 "damaged-identity",
                 "error",
-                f"{counted(count, f'{key.name} value')} went through a float or {are(count)} a Python value saved as text",
+                f"{counted(count, f'{key.name} value')} {are(count)} a rounded float or a Python value as text",
                 "export the ids again as plain text, and lists as lists (Parquet or JSON)",
                 key=key.name,
                 identities=count,

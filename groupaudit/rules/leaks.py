@@ -126,7 +126,7 @@ def repeated_rows(view: View) -> Iterator[Finding]:
             "duplicate-row",
             "warning",
             f"{counted(count, f'{column.name} value')} {are(count)} listed more than once on one side",
-            "remove the repeats, or add --ignore duplicate-row if they are meant (oversampling, several boxes an image)",
+            "remove the repeats, or add --ignore duplicate-row if they are meant (oversampling, boxes)",
             identities=count,
             rows=int(cells.weight.sum()),
             examples=view.examples(spread.edges.sources()[edges[:3]]),
@@ -173,7 +173,7 @@ def _spelling(spread: Spread, rivals: Ints, overlap: Overlap, key: Key) -> Calla
 def scoped_overlap(view: View) -> Iterator[Finding]:
     for key in view.data.apart:
         if (part := key.last_part) and (overlap := Overlap(view.spread(part), view.split.allowances(key.name))).codes:
-            fix = f"if a {part.name} id means the same everywhere, this is a leak: check with --key {shlex.quote(part.name)}"
+            fix = f"if {part.name} ids are global, this is a leak: check with --key {shlex.quote(part.name)}"
             yield overlap_finding(view, overlap, part, part.name, "scoped-overlap", fix, key.name, "warning")
 
 
@@ -218,7 +218,8 @@ def unenrolled_identity(view: View) -> Iterator[Finding]:
             yield Finding(
                 "unenrolled-identity",
                 "error",
-                f"{counted(count, f'{key.name} value')} {are(count)} tested but never in train: {rows_on_sides(view, placements)}",
+                f"{counted(count, f'{key.name} value')} {are(count)} tested but never in train: "
+                f"{rows_on_sides(view, placements)}",
                 "enrol them with training rows, or put their rows on the side `excluded`",
                 key=key.name,
                 identities=count,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, order_by
 from groupaudit.arrays.edges import Edges
 from groupaudit.findings import Finding
@@ -21,7 +21,7 @@ def time_order(view: View) -> Iterator[Finding]:
     if (timing := view.data.timing) is None:
         return
     split, size = view.split, len(view.split.side)
-    known: Bools = timing.known if split.rows is None else timing.known[split.rows]
+    known = split.of(timing.known)
     edges, groups = Edges.one_each(np.zeros(size, np.int8)), 1
     if timing.within is not None:
         edges, groups = view.spreads[timing.within.name].edges, timing.within.identities.size
@@ -74,7 +74,7 @@ def _last_end_before(group: Ints, groups: int, rank: Ints, end: Times) -> Times:
     cell = group.astype(np.int64) * 4 + rank
     last = np.full(4 * groups, _never(end), end.dtype)
     np.maximum.at(last, cell + 1, end)
-    return np.maximum.accumulate(last.reshape(groups, 4), axis=1).ravel()[cell]
+    return gather(np.maximum.accumulate(last.reshape(groups, 4), axis=1).ravel(), cell)
 
 
 def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Times:
