@@ -6,14 +6,31 @@ from typing import TYPE_CHECKING, Any
 from groupaudit.errors import AuditError, ViolationError
 
 if TYPE_CHECKING:
-    from groupaudit.api import *  # noqa: F403
+    from groupaudit.api import blocks, check, inspect, lock, repair, score, split
+    from groupaudit.findings import Finding
+    from groupaudit.report.verdict import Report
+    from groupaudit.splitting.validator import BlockKFold
 
 __version__ = "0.1.0"
-__all__ = ["AuditError", "Finding", "Report", "ViolationError", "check", "lock"]  # noqa: F405
+__all__ = [
+    "AuditError",
+    "BlockKFold",
+    "Finding",
+    "Report",
+    "ViolationError",
+    "blocks",
+    "check",
+    "inspect",
+    "lock",
+    "repair",
+    "score",
+    "split",
+]
+_HOMES = {"BlockKFold": "splitting.validator", "Finding": "findings", "Report": "report.verdict"}
 
 
 def __getattr__(name: str) -> Any:
     """Load the API on first use, so that `--help` needs neither Arrow nor NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'groupaudit' has no attribute {name!r}")
-    return getattr(import_module("groupaudit.api"), name)
+    return getattr(import_module(f"groupaudit.{_HOMES.get(name, 'api')}"), name)

@@ -15,16 +15,17 @@ from groupaudit.audit import audit, check_ignorable
 from groupaudit.config import settle
 from groupaudit.errors import AuditError
 from groupaudit.files import refuse_overwrite, write_text
-from groupaudit.findings import Finding
 from groupaudit.options import Options
 from groupaudit.planning.inputs import ROW, index_tables
 from groupaudit.planning.plan import make_plan
 from groupaudit.report.verdict import Report
 
 if TYPE_CHECKING:
+    from groupaudit.explaining.blocks_result import BlockReport
+    from groupaudit.explaining.inspection_result import Inspection
     from groupaudit.report.locked import Locked
-
-__all__ = ["Finding", "Report", "check", "lock"]
+    from groupaudit.scoring.result import Scores
+    from groupaudit.splitting.outcome import Outcome
 
 Path = str | os.PathLike[str]
 
@@ -57,6 +58,77 @@ def lock(
         return Locked(
             path, lockfile.fingerprint(content), len(content["splits"]), list(content["splits"][0]["digests"])
         )
+
+
+def inspect(data: Any = None, **options: Any) -> "Inspection":
+    """Say which columns could be identities, and which claims the split supports."""
+    from groupaudit.explaining import inspection
+
+    with _settled(data, options, groups.INSPECT) as settled:
+        return inspection.inspect(settled)
+
+
+def blocks(
+    data: Any = None,
+    *,
+    between: tuple[str, str] | None = None,
+    output: Path | None = None,
+    force: bool = False,
+    **options: Any,
+) -> "BlockReport":
+    """Find a table's blocks, and what holds them together. The result's `groups` has the block of each row."""
+    from groupaudit.explaining.blocks import explain_blocks
+
+    with _settled(data, options, groups.BLOCKS) as settled:
+        return explain_blocks(settled, between and (str(between[0]), str(between[1])), _path(output), force)
+
+
+def split(
+    data: Any = None,
+    *,
+    folds: int | None = None,
+    sizes: str | Mapping[str, float] | None = None,
+    leave_one_out: bool = False,
+    max_exclude: float | None = None,
+    seed: int | None = None,
+    output: Path | None = None,
+    force: bool = False,
+    **options: Any,
+) -> "Outcome":
+    """Split a table by whole blocks. The result's `assignment` has the side of each row.
+
+    Raises ViolationError if no such split was found.
+    """
+    from groupaudit.splitting import commands
+    from groupaudit.splitting.request import read_request
+
+    request = read_request(folds, sizes, leave_one_out, max_exclude, seed or 0)
+    with _settled(data, options, groups.SPLIT) as settled:
+        return commands.split(settled, request, _path(output), force)
+
+
+def repair(
+    data: Any = None, *, strategy: str, output: Path | None = None, force: bool = False, **options: Any
+) -> "Outcome":
+    """Make a split pass by `drop-train`, `drop-test` or `move`. Raises ViolationError if a side would be emptied."""
+    from groupaudit.splitting import commands
+
+    with _settled(data, options, groups.REPAIR) as settled:
+        return commands.repair(settled, strategy, _path(output), force)
+
+
+def score(
+    data: Any = None, *, prediction: str, metric: str | None = None, seed: int | None = None, **options: Any
+) -> "Scores":
+    """Score saved predictions by `accuracy` (the default), `macro-f1` or `mae`. A list of tables gives a ladder."""
+    from groupaudit.scoring import evaluate
+
+    with _settled(data, options, groups.SCORE) as settled:
+        return evaluate.score(settled, prediction, metric or "accuracy", seed or 0)
+
+
+def _path(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
 @contextmanager

@@ -5,13 +5,10 @@ import json
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
-from groupaudit.arrays.bridge import TEXT
-from groupaudit.arrays.counting import gather, tally
-from groupaudit.arrays.hashing import hash_values, mix
+from groupaudit.arrays.counting import tally
+from groupaudit.arrays.hashing import mix
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError, listed
 from groupaudit.findings import Finding
@@ -26,7 +23,7 @@ _ROWS = "rows"
 def make_lock(data: Dataset) -> Lock:
     """Each row gets a hash for each of its facets, and a side's digest is their sum, which no order can change."""
     columns = [*sorted(data.ids, key=lambda each: each.name), *(key.identities for key in data.keys)]
-    hashed = parallel(_hash_column, [*columns, *filter(None, [data.label and _without_boolean_case(data.label)])])
+    hashed = parallel(Coded.hashes, [*columns, *filter(None, [data.label and data.label.without_boolean_case()])])
     ids = hashed[0] if len(data.ids) == 1 else mix(sum(hashed[: len(data.ids)], np.zeros(data.rows, np.uint64)))
     facets = {_ROWS: ids}
     for key, values in zip(data.keys, hashed[len(data.ids) :], strict=False):
@@ -54,26 +51,6 @@ def _digest(text: str) -> str:
 
 def _salt(name: str) -> np.uint64:
     return np.uint64(int(_digest(name), 16) | 1)
-
-
-def _without_boolean_case(label: Coded) -> Coded:
-    """CSV says True where Parquet says true."""
-    values = pc.replace_substring_regex(label.values, "(?i)^true$", "true")
-    return label._replace(values=pc.replace_substring_regex(values, "(?i)^false$", "false"))
-
-
-def _hash_column(column: Coded) -> Hashes:
-    assert column.values is not None
-    chunks = [
-        chunk.cast(TEXT) if chunk.type == pa.int64() else chunk
-        for chunk in getattr(column.values, "chunks", [column.values])
-    ]
-    values: Hashes = gather(hash_values(*chunks), column.edges.target, 0)
-    if column.edges.source is None:
-        return values
-    sums = np.zeros(column.edges.size, np.uint64)
-    np.add.at(sums, column.edges.source, values)
-    return sums
 
 
 def _side_key(name: str) -> str:

@@ -6,11 +6,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints
+from groupaudit.arrays.bridge import TEXT
+from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.hashing import hash_values
 from groupaudit.findings import Place, Reading
 from groupaudit.vocabulary import Role
 
@@ -29,6 +32,20 @@ class Coded(NamedTuple):
 
     def show(self, code: int) -> str | None:
         return None if self.values is None or code < 0 else str(self.values[int(code)].as_py())
+
+    def hashes(self) -> Hashes:
+        """For each row, a hash of its values' text, whatever their codes or their order."""
+        chunks = getattr(self.values, "chunks", [self.values])
+        of_values = hash_values(*(chunk.cast(TEXT) if chunk.type == pa.int64() else chunk for chunk in chunks))
+        hashes: Hashes = gather(of_values, self.edges.target, 0)
+        if self.edges.source is None:
+            return hashes
+        return tally(self.edges.source, self.edges.size, hashes.view(np.int64)).view(np.uint64)
+
+    def without_boolean_case(self) -> "Coded":
+        """CSV says True where Parquet says true."""
+        values = pc.replace_substring_regex(pc.cast(self.values, TEXT), "(?i)^true$", "true")
+        return self._replace(values=pc.replace_substring_regex(values, "(?i)^false$", "false"))
 
 
 class Key(NamedTuple):

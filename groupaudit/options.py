@@ -7,6 +7,8 @@ from typing import Any
 from groupaudit.errors import AuditError, did_you_mean
 
 FORMATS = ("text", "json", "markdown", "junit", "github", "html")
+METRICS = ("accuracy", "macro-f1", "mae")
+STRATEGIES = ("drop-train", "drop-test", "move")
 MISSING_POLICIES = ("fail", "exclude", "block")
 
 
@@ -71,6 +73,11 @@ CLAIM = ("allow_overlap", "seen", "time", "time_end", "embargo", "time_within", 
 VERDICT = ("lock", "strict", "ignore", "redact")
 CHECK = (*INPUT, "count", *LAYOUT, *IDENTITY, *CLAIM, *VERDICT)
 LOCK = (*INPUT, "count", *LAYOUT, *IDENTITY, "seen", "time", "time_end", "time_within", "purged", "redact")
+INSPECT = (*INPUT, "count", *LAYOUT, *IDENTITY, "redact")
+SCORE = INSPECT
+BLOCKS = (*INPUT, "count", *IDENTITY, "redact")
+SPLIT = (*INPUT, *IDENTITY)
+REPAIR = (*INPUT, "split", "fold", "side", "rest", *IDENTITY)
 
 _TAKE_TABLES = ("manifest", "members", "aliases", "waive")
 

@@ -102,3 +102,14 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
         totals = np.diff(starts, append=len(packed)) if weights is None else np.add.reduceat(weights, starts)
     first = cells // b_size
     return Cells(first.astype(np.int32), (cells - first * b_size).astype(np.int32), totals)
+
+
+def heaviest(cells: Cells, a_size: int) -> Ints:
+    """For each `a`, the `b` of its heaviest cell, the lowest in a tie, or -1."""
+    most = np.zeros(a_size, np.int64)
+    np.maximum.at(most, cells.a, cells.weight)
+    winners = cells.where(cells.weight == most[cells.a])
+    winners = winners.where(run_starts(winners.a))
+    found = np.full(a_size, -1, np.int32)
+    found[winners.a] = winners.b
+    return found

@@ -20,6 +20,12 @@ MAX_LABELS = 50_000
 MAX_COUNT = 2**53
 
 
+def is_measurement(text: pa.Array, least: int = 21) -> bool:
+    """Are these at least `least` values, and many of them numbers with a fraction?"""
+    some = text[:10_000]
+    return len(some) >= least and bool(matching(some, r"^-?[0-9]*[.,][0-9]+([eE]-[0-9]+)?$").mean() > 0.3)
+
+
 def as_classes(column: Coded) -> Coded | None:
     """The labels in use, coded in text order. None for a measurement, which has no classes to count."""
     assert column.values is not None
@@ -27,7 +33,7 @@ def as_classes(column: Coded) -> Coded | None:
     if not 0 < len(used) <= MAX_LABELS:
         return None
     text = take(column.values, used).cast(TEXT)
-    if len(used) > 20 and matching(text, r"^-?[0-9]*\.[0-9]+(e-[0-9]+)?$").mean() > 0.5:
+    if is_measurement(text):
         return None
     order = to_numpy(pc.sort_indices(text)).astype(np.int64)
     codes = np.full(column.size, -1, np.min_scalar_type(-len(used) - 1))

@@ -7,10 +7,12 @@ import click
 import groupaudit as api
 from groupaudit import options as groups
 from groupaudit.cli.output import Output, progress
-from groupaudit.cli.parameters import formats, options, writes
+from groupaudit.cli.parameters import formats, options, single, writes
 from groupaudit.config import settle
 
 manifests = click.argument("manifest", nargs=-1)
+tables = click.argument("manifest", nargs=-1, required=True, metavar="TABLE")
+seed = single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -47,6 +49,91 @@ def check(output: Output, /, format: str | None, report: tuple[str, ...], **give
     output.inputs += result.paths
     output.deliver(result)
     return 0 if result.passed else 1
+
+
+@groupaudit.command()
+@manifests
+@options(groups.INSPECT)
+@formats()
+def inspect(**given: Any) -> None:
+    """Say which claims a split supports.
+
+    It finds the columns that could be identities, whatever their names, and ends with the `check` command for the
+    strongest claim that holds. It exits 0 whatever it finds.
+    """
+    _call("inspect", "inspecting", given)
+
+
+@groupaudit.command()
+@tables
+@single("--between", nargs=2, metavar="ID ID", help="Show the chain of shared identities between two rows.")
+@writes("Write the table plus the column `block`, to use as groups=.", required=False)
+@options(groups.BLOCKS)
+@formats()
+def blocks(**given: Any) -> None:
+    """Say whether a valid split can exist.
+
+    A block is a set of rows connected through shared identities, and must stay on one side.
+    """
+    _call("blocks", "finding blocks", given)
+
+
+@groupaudit.command()
+@tables
+@single("--folds", type=int, metavar="K", help="Make K folds, in the column `fold`.")
+@single(
+    "--sizes", metavar="train=0.8,test=0.2", help="Make sides with these shares of the rows, in the column `split`."
+)
+@click.option("--leave-one-out", is_flag=True, help="Make a fold of each block.")
+@single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
+@seed
+@writes("The .parquet, .csv or .tsv file to write.")
+@options(groups.SPLIT)
+@formats()
+def split(**given: Any) -> None:
+    """Make a split that passes.
+
+    Whole blocks go to sides, with labels balanced. It exits 1 and writes nothing if there is no such split.
+
+    \b
+      groupaudit split table.csv --folds 5 -o manifest.parquet
+    """
+    _call("split", "splitting", given)
+
+
+@groupaudit.command()
+@manifests
+@single(
+    "--strategy",
+    type=click.Choice(groups.STRATEGIES),
+    required=True,
+    help="Exclude the leaking train rows, or the leaking test rows, or move each block to where most of it is.",
+)
+@writes("The .parquet, .csv or .tsv file to write.")
+@options(groups.REPAIR)
+@formats()
+def repair(**given: Any) -> None:
+    """Mend a split with the least change.
+
+    It exits 1 and writes nothing if a side would be left empty.
+    """
+    _call("repair", "repairing", given)
+
+
+@groupaudit.command()
+@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...")
+@single("--prediction", metavar="COLUMN", required=True, help="Holds the predictions.")
+@single("--metric", type=click.Choice(groups.METRICS), help="What to measure.  [default: accuracy]")
+@seed
+@options(groups.SCORE)
+@formats("markdown")
+def score(**given: Any) -> None:
+    """Score saved predictions, with the boundary of the number.
+
+    Each file is a manifest with labels and predictions. Give several, from the narrowest claim to the broadest, to see
+    the gap at each step.
+    """
+    _call("score", "scoring", given)
 
 
 @groupaudit.command()

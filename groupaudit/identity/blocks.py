@@ -8,10 +8,14 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
+from groupaudit.model import Coded
+
+Tie = tuple[Edges, int]
+"""From rows to codes, and how many codes there are."""
 
 
-def find_blocks(keys: Sequence[tuple[Edges, int]], rows: int) -> tuple[Ints, int]:
-    """The block of each row, -1 if it has no identity, and their number. Each key comes with its count of codes.
+def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
+    """The block of each row, -1 if it has no identity, and their number.
 
     The graph is of identities, which are far fewer than rows: each row ties its identities to one of them.
     """
@@ -31,6 +35,17 @@ def find_blocks(keys: Sequence[tuple[Edges, int]], rows: int) -> tuple[Ints, int
     root = components(starts[-1], links)
     used = mark(root[mark(anchor, len(root))], len(root))
     return gather((np.cumsum(used, dtype=np.int32) - 1)[root], anchor), int(np.count_nonzero(used))
+
+
+def nests(narrow: Coded, wide: Coded) -> bool:
+    """Do all rows with one value of `narrow` have one and the same value of `wide`?"""
+    if wide.edges.fans_out():
+        return False
+    edges = narrow.edges.known()
+    outer = edges.carry(wide.edges.first())
+    within = np.full(narrow.size, -1, np.int32)
+    within[edges.target] = outer
+    return bool(outer.min(initial=0) >= 0 and np.array_equal(gather(within, edges.target), outer))
 
 
 def _shift(codes: Ints, start: int) -> Ints:

@@ -163,12 +163,10 @@ def add_derived(derivations: Sequence[str], frames: Sequence[Frame]) -> None:
             having = [source for source in frames[0].sources if source.has(column)] or having
         if not having:
             raise no_such_column(column, f"--derive {name}", frames)
-        open_to_it = [
-            source for source in having if not source.has(name) or (name == column and name not in source.made)
-        ]
-        if not open_to_it:
-            raise AuditError(f"--derive {name}: {having[0].table.path} already has that column", "Choose a new name.")
-        for source in open_to_it:
+        if any(name in source.made for source in having):
+            raise AuditError(f"--derive makes {name} twice", "Give each new column a name of its own.")
+        # A table's own column of that name is replaced only if no table lacks it.
+        for source in [source for source in having if not source.has(name)] or having:
             source.made[name] = derivation
 
 

@@ -70,25 +70,25 @@ def recognise_keys(columns: Sequence[str]) -> list[KeySpec]:
     return [KeySpec(column, column, ((column,),)) for column in columns if convention(column, KEYS)]
 
 
-def record_claim(keys: Sequence[KeySpec], derive: Sequence[str], label: str | None) -> bytes:
+def record_claim(keys: Sequence[KeySpec], label: str | None) -> bytes:
     """What a Parquet file needs to carry for `check` to take no options."""
-    record = {"version": RECORD_VERSION, "key": [key.written for key in keys], "derive": list(derive), "label": label}
+    record = {"version": RECORD_VERSION, "key": [key.written for key in keys], "label": label}
     return json.dumps(record).encode()
 
 
 def recorded_claim(manifest: Frame) -> Options:
-    keys, derive, label = list[str](), list[str](), None
+    keys, label = list[str](), None
     for text, path in {table.recorded: table.path for table in manifest.tables if table.recorded}.items():
         try:
             record = json.loads(text)
             if record["version"] != RECORD_VERSION:
                 raise AuditError(f"{path} was written by a newer groupaudit", "Upgrade, or name the keys with --key.")
-            keys, derive, label = [*keys, *record["key"]], [*derive, *record["derive"]], label or record["label"]
+            keys, label = [*keys, *map(str, record["key"])], label or record["label"]
         except (ValueError, KeyError, TypeError):
             raise AuditError(
                 f"{path} records its keys in a form that cannot be read", "Name them with --key."
             ) from None
-    return Options(key=tuple(dict.fromkeys(keys)), derive=tuple(dict.fromkeys(derive)), label=label)
+    return Options(key=tuple(dict.fromkeys(keys)), label=label)
 
 
 def open_aliases(options: Options, keys: Sequence[KeySpec]) -> dict[str, list[Table]]:

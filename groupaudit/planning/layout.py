@@ -41,16 +41,16 @@ def plan_layout(options: Options, manifest: Frame, free: list[str], has_members:
     fold, inner = (name and column_name(name) for name in (options.fold, options.inner))
     named: dict[str, Sequence[str | None]] = {"--split": sides, "--per": per, "--fold": [fold], "--inner": [inner]}
     for option, columns in named.items():
-        for column in filter(None, columns):
-            if not manifest.has(column):
-                raise no_such_column(column, option, [manifest])
+        for wanted in filter(None, columns):
+            if not manifest.has(wanted):
+                raise no_such_column(wanted, option, [manifest])
     if options.rest is not None and not has_members:
         raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
 
     recognised, echoes = [], [column for column in free if convention(column, SIDES)]
     sideless = Frame([source for source in manifest.sources if SIDE not in source.made])
-    if sideless.sources and not sides and (column := _only(echoes, "side", "--split")):
-        sides, recognised = [column], [f"--split {column}"]
+    if sideless.sources and not sides and (only := _only(echoes, "side", "--split")):
+        sides, recognised = [only], [f"--split {only}"]
     if manifest.has(SIDE):
         if len(sides) > bool(sideless.sources):
             raise AuditError("The files name their sides, so --split has no use", "Drop --split, or the side names.")
@@ -75,7 +75,8 @@ def plan_layout(options: Options, manifest: Frame, free: list[str], has_members:
     if not sides and not fold:
         raise AuditError(
             f"Nothing in {manifest.name} says which side each row is on",
-            "Name the column with --split or --fold, or give a file for each side, as in train=PATH test=PATH.",
+            "Name the column with --split or --fold, or give a file for each side, as in train=PATH test=PATH. "
+            "A file with no header needs --columns, as in --columns id,split.",
             quoted=f"columns: {listed(manifest.columns, 30)}",
         )
     return Layout(

@@ -25,7 +25,6 @@ class Plan(NamedTuple):
     aliases: dict[str, list[Table]]
     label: str | None
     layout: Layout
-    derive: tuple[str, ...]
     recognised: tuple[str, ...]
 
     @property
@@ -62,9 +61,7 @@ def make_plan(options: Options, *, sides: bool = True, need_claim: bool = True, 
     manifest, opened = open_manifests(options), open_members(options)
     frames = [manifest, *(frame for frame, _ in opened)]
     recorded = Options() if options.key or options.seen else recorded_claim(manifest)
-    named = {column_name(text.partition("=")[0]) for text in options.derive}
-    derive = (*(text for text in recorded.derive if column_name(text.partition("=")[0]) not in named), *options.derive)
-    add_derived(derive, frames)
+    add_derived(options.derive, frames)
 
     singles = {
         "--label": options.label,
@@ -120,7 +117,6 @@ def make_plan(options: Options, *, sides: bool = True, need_claim: bool = True, 
         aliases=open_aliases(options, keys),
         label=label and column_name(label),
         layout=layout,
-        derive=derive,
         recognised=(*recognised, *layout.recognised),
     )
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from groupaudit.errors import listed
-from groupaudit.findings import Finding, Input, SplitCounts, counted, percent
+from groupaudit.findings import Finding, Input, Reading, SplitCounts, counted, percent
 from groupaudit.report.verdict import Report
 
 MOST_SIDES, MOST_LABELS, MOST_SPLITS = 12, 6, 3
@@ -38,9 +38,8 @@ def headline(split: SplitCounts) -> str:
     return counted(split.rows, "row") + blocks * bool(split.keys)
 
 
-def facts(report: Report) -> list[tuple[str, str]]:
-    """What was audited and what was not."""
-    reading, by_role = report.reading, defaultdict[str, list[Input]](list)
+def input_facts(reading: Reading) -> list[tuple[str, str]]:
+    by_role = defaultdict[str, list[Input]](list)
     for each in reading.inputs:
         by_role[each.side or each.kind].append(each)
     files = []
@@ -49,6 +48,12 @@ def facts(report: Report) -> list[tuple[str, str]]:
         files.append((role, f"{listed([each.path for each in inputs], 3)} ({listed(shapes, 2)})"))
     if len(files) > MOST_SIDES:
         files[MOST_SIDES - 1 : -1] = [("...", f"{len(files) - MOST_SIDES:,} more sides")]
+    return files
+
+
+def facts(report: Report) -> list[tuple[str, str]]:
+    """What was audited and what was not."""
+    reading = report.reading
     dropped = f" (flags dropped its keys: {listed(reading.dropped_keys)})" * bool(reading.dropped_keys)
     unlisted = f"{counted(reading.unlisted_rows, 'membership row')} that no manifest lists"
     unchecked = [
@@ -58,7 +63,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
         f"files {listed(reading.skipped_files, 3)}" * bool(reading.skipped_files),
     ]
     lines = [
-        *files,
+        *input_facts(reading),
         ("config", (reading.config or "") + dropped),
         ("claim", "; ".join(reading.claim)),
         ("may overlap", "; ".join(reading.allowances)),

@@ -47,6 +47,12 @@ def table(rows: Sequence[Sequence[str]], *, left: int = 1, header: bool = True, 
     return [dim(lines[0]), *lines[1:]] if header and lines else lines
 
 
+def section(title: str, header: list[str] | None, rows: Sequence[Sequence[str]], *, left: int = 1) -> list[str]:
+    """A titled table of plain text. Nothing, if it has no rows."""
+    cells = [list(map(visible, row)) for row in [*[header or []] * bool(header), *rows]]
+    return [bold(visible(title)), *table(cells, left=left, header=bool(header), indent="  ")] if rows else []
+
+
 def page(*paragraphs: Iterable[str]) -> str:
     text = "\n\n".join(filter(None, map("\n".join, paragraphs))) + "\n"
     return re.sub(r"(?m)^((?:\s|\x1b\[[0-9;]*m)*)::", r"\1\\::", text) if "::" in text else text

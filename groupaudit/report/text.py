@@ -20,9 +20,9 @@ def render(report: Report) -> str:
     fixes = [each.fix for each, _ in findings]
     return page(
         table([[dim(visible(name)), visible(text)] for name, text in summary.facts(report)], left=2, header=False),
-        *_counts(report),
+        *render_counts(report),
         [*table(statuses, left=3, header=False), *(dim(visible(line)) for line in summary.held_out(report))],
-        *(_finding(each, where, fixes[n + 1 : n + 2] != [each.fix]) for n, (each, where) in enumerate(findings)),
+        *(render_finding(each, where, fixes[n + 1 : n + 2] != [each.fix]) for n, (each, where) in enumerate(findings)),
         [*lookups[:1], *(f"  {line}" for line in lookups[1:])],
         map(visible, summary.supported(report)),
         [f"{tint(word, 'pass' if report.passed else 'error')}  {tally}", *[dim(NOT_PROVED)] * report.passed],
@@ -33,7 +33,7 @@ def render_error(message: str) -> str:
     return page([f"COULD NOT AUDIT  {visible(message)}"])
 
 
-def _counts(report: Report) -> list[list[str]]:
+def render_counts(report: Report) -> list[list[str]]:
     if len(report.splits) > summary.MOST_SPLITS:
         return [_captioned(bold(counted(len(report.splits), "split")), *summary.splits_table(report))]
     return [
@@ -50,7 +50,7 @@ def _captioned(title: str, rows: list[list[str]], caption: str) -> list[str]:
     ]
 
 
-def _finding(finding: Finding, where: str, with_fix: bool) -> list[str]:
+def render_finding(finding: Finding, where: str, with_fix: bool) -> list[str]:
     lines = [f"{tint(f'{finding.severity}[{finding.rule}]', finding.severity)}  {visible(finding.message)}"]
     lines += [dim(f"  {visible(where)}")] * bool(where)
     if len(finding.pairs) > 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, mark, run_starts, tally
+from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, mark, run_starts, tally
 from groupaudit.findings import Blocks, KeyCounts, Lookup, SideCounts, SplitCounts
 from groupaudit.rules.overlap import Spread
 from groupaudit.rules.view import View
@@ -96,15 +96,11 @@ def lookup(view: View, name: str, spread: Spread, train: Bools, tested: Bools) -
         side, truth = edges.carry(view.split.side), edges.carry(view.labels)
         weight = None if view.weight is None else edges.carry(view.weight)
         votes = crosstab(edges.target, spread.size, np.where(gather(train, side), truth, -1), label.size, weight)
-        most = np.zeros(spread.size, np.int64)
-        np.maximum.at(most, votes.a, votes.weight)
-        winners = votes.where(votes.weight == most[votes.a])
-        winners = winners.where(run_starts(winners.a))
-        guess = np.full(spread.size, -1, np.int32)
-        guess[winners.a] = winners.b
+        guess = heaviest(votes, spread.size)
         asked = edges.where(gather(tested, side) & (truth >= 0))
-        if asked.fans_out():  # a row with several identities goes by the one with the most votes
-            order = np.lexsort((guess[asked.target], -most[asked.target], asked.sources()))
+        if asked.fans_out():  # a row with several identities goes by the one with the most training rows
+            trained_rows = tally(votes.a, spread.size, votes.weight)
+            order = np.lexsort((guess[asked.target], -trained_rows[asked.target], asked.sources()))
             asked = asked._replace(target=asked.target[order]).where(run_starts(asked.sources()))
         asked = asked.recoded(guess).known()
         side, truth = asked.carry(view.split.side), asked.carry(view.labels)

@@ -209,7 +209,7 @@ def nested_leak(view: View) -> Iterator[Finding]:
 def unenrolled_identity(view: View) -> Iterator[Finding]:
     for key in (key for key in view.data.keys if key.claim == "seen"):
         spread, is_train = view.spreads[key.name], np.array([side.role == "train" for side in view.split.sides])
-        strangers = spread.has(lambda sides: ~is_train[sides]) & ~spread.has(is_train.__getitem__)  # noqa: B023
+        strangers = spread.has(~is_train) & ~spread.has(is_train)
         if key.placeholder >= 0:
             strangers[key.placeholder] = False
         if count := int(np.count_nonzero(strangers)):

@@ -1,6 +1,6 @@
 """The one kernel behind every kind of overlap: which codes are on sides that must be apart."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
 
@@ -45,9 +45,23 @@ class Spread:
         touched = self.edges.touching(flagged)
         return int(np.count_nonzero(touched) if self.weight is None else self.weight[touched].sum())
 
-    def has(self, side: Callable[[Ints], Bools]) -> Bools:
+    def has(self, sides: Bools) -> Bools:
         """Which codes are on one of the chosen sides."""
-        return mark(self.cells.a[side(self.cells.b)], self.size)
+        return mark(self.cells.a[sides[self.cells.b]], self.size)
+
+    def leaked(self) -> Bools:
+        """The rows with a code that training rows have too. Each fold is trained on all the others."""
+        if any(side.role for side in self.split.sides):
+            trained = self.has(np.array([side.role == "train" for side in self.split.sides]))
+        else:
+            trained = tally(self.cells.a, self.size) > 1
+        return self.edges.touching(gather(trained, self.edges.target, False))
+
+
+def tested_sides(split: Split) -> Bools:
+    """The val and test sides, or every fold."""
+    is_folds = not any(side.role for side in split.sides)
+    return np.array([is_folds or side.held_out for side in split.sides])
 
 
 class Overlap:

@@ -1,0 +1,1 @@
+"""Make a split that passes, or mend one that does not."""

@@ -93,6 +93,13 @@ def assign_blocks(counts: Ints, shares: Floats, seed: int) -> Balance:
     return Balance(result, bound if reached else imbalance, floor, bound, reached or exact is not None)
 
 
+def measure(counts: Ints, sides: Ints, shares: Floats) -> float:
+    """The imbalance of a split that was made some other way."""
+    counts = counts[:, counts.any(axis=0)]
+    counts = np.column_stack([counts, counts.sum(axis=1)])
+    return _Problem(counts / counts.sum(axis=0), counts.sum(axis=0), shares).measure(sides)[0]
+
+
 def size_slack(shares: Floats) -> float:
     """The size error that may be traded for balance: less for named sizes, which the user chose, than for folds."""
     return float(shares[0] / 4 if np.ptp(shares) < EPSILON else min(0.02, shares.min() / 10))

@@ -1,0 +1,1 @@
+"""Explain a table or a split, without passing judgement on it."""

@@ -1,0 +1,1 @@
+"""Report a score from saved predictions, with its boundary."""
