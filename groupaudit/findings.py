@@ -80,6 +80,7 @@ class Reading(NamedTuple):
     missing_policy: str
     arguments: str
     """The inputs as a shell would take them, for the commands that a report suggests."""
+    layout_arguments: str
 
 
 class SideCounts(NamedTuple):

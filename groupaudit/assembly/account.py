@@ -36,7 +36,8 @@ def account(plan: Plan, keys: Sequence[Key], recognised: Sequence[str], unlisted
         skipped_files=tuple(skipped),
         allowances=plan.options.allow_overlap,
         missing_policy=plan.options.missing,
-        arguments=arguments(plan.options, (*INPUT, *LAYOUT, *IDENTITY)),
+        arguments=arguments(plan.options, (*INPUT, *IDENTITY)),
+        layout_arguments=flags(plan.options, LAYOUT),
     )
 
 
@@ -63,7 +64,11 @@ def _claim(options: Options, keys: Sequence[Key]) -> tuple[str, ...]:
 def arguments(options: Options, names: Sequence[str]) -> str:
     """The manifests and these options, as a shell would take them."""
     words = [each if isinstance(each, str) else "MANIFEST" for each in options.manifest]
-    words = list(map(shlex.quote, words)) if len(words) <= 12 else ["MANIFEST..."]
+    return (shlex.join(words) if len(words) <= 50 else "MANIFEST...") + flags(options, names)
+
+
+def flags(options: Options, names: Sequence[str]) -> str:
+    words = []
     for name in names:
         value, flag = getattr(options, name), FIELDS[name].metadata["short"] or f"--{name.replace('_', '-')}"
         if value is True:
@@ -71,4 +76,4 @@ def arguments(options: Options, names: Sequence[str]) -> str:
         elif value != FIELDS[name].default and name != "config":
             for item in value if isinstance(value, tuple) else [value]:
                 words += [flag, shlex.quote(item) if isinstance(item, str) else "PATH"]
-    return " ".join(words)
+    return "".join(f" {word}" for word in words)

@@ -130,6 +130,8 @@ class Joiner:
         remedy = (
             "Name the columns with --id A=B, use --id @row for saved positions, or align the spellings with --derive."
         )
+        if all(table.bare for table in frames[number].tables):
+            remedy = "It has no header, so name its columns, as in --members-columns id,speaker."
         for column in frames[number].columns[:50]:
             if column and set(ours) <= set(self._samples(number, (column,), 200_000)):
                 bare = all(table.bare for table in frames[0].tables)

@@ -47,6 +47,7 @@ def redact(data: Dataset) -> Dataset:
             for key, colon, sides in (text.rpartition(":") for text in data.reading.allowances)
         ),
         arguments="MANIFEST...",
+        layout_arguments="",
     )
     return replace(
         data,

@@ -21,16 +21,9 @@ _NOT_IDENTITIES = {
     *LABELS,
     *"category emotion sentiment dx diagnostic grade stage score rating prediction pred prob probability".split(),  # noqa: SIM905
     *"age sex gender height weight width length size area volume count votes duration seconds months days".split(),  # noqa: SIM905
-    *"diameter xmin xmax ymin ymax x time timestamp date starttime endtime start end bytes".split(),  # noqa: SIM905
+    *"diameter xmin xmax ymin ymax x time timestamp date starttime endtime start end bytes sr index".split(),  # noqa: SIM905
 }
 _FLAGS = {"0", "1", "true", "false", "yes", "no", "y", "n"}
-_TOKEN, _FOLDERS = r"[^-_./\\ ]+", r"^(?:.*[/\\])?"
-_PATTERNS = {
-    "source": r"([^/\\]+)\.rf\.[^/\\]*$",  # what an image was called before Roboflow made copies of it
-    "name": r"([^/\\]+)$",
-    **{f"prefix{n + 1}": rf"{_FOLDERS}({_TOKEN}{f'[-_]{_TOKEN}' * n})[-_][^/\\]*$" for n in range(4)},
-    "folder": r"([^/\\]+)[/\\][^/\\]*$",
-}
 
 
 class Candidate(NamedTuple):
@@ -65,6 +58,9 @@ def find_candidates(plan: Plan) -> tuple[list[Candidate], list[str]]:
                 Candidate(_spec(f"{column}_{name}", f"{column}_{name}"), False, f"{column}_{name}={column}:{pattern}")
                 for name, pattern in _hidden(values)
             ]
+    if len(ids) > 1 and any(table.bare for table in plan.manifest.tables) and not plan.options.id:
+        named_id = next(column for column in ids if column != "id")
+        hints.append(f"some sides list bare ids and others have {named_id}: if these are the same, add --id {named_id}")
     return _pool(found, samples), hints
 
 
@@ -112,10 +108,21 @@ def _could_be_identity(column: str, files: list[list[str]], values: list[str], *
     return _named(column) or not (is_prose or is_date)
 
 
+def _patterns(sample: str) -> dict[str, str]:
+    """The likely parts of names such as `sample`, in patterns that are as plain as its spelling allows."""
+    slash = "/" if "/" in sample else r"\\" * ("\\" in sample)
+    name = re.split(r"[/\\]", sample)[-1]
+    mark, start = "-" if name.count("-") > name.count("_") else "_", f"^.*{slash}" if slash else "^"
+    token = f"[^{mark}{slash}]+"
+    patterns = {"source": rf"{start}(.+)\.rf\."}  # what an image was called before Roboflow made copies of it
+    patterns |= {f"prefix{n}": f"{start}({mark.join([token] * n)}){mark}" for n in range(1, 5)}
+    return patterns | ({"name": f"([^{slash}]+)$", "folder": f"([^{slash}]+){slash}[^{slash}]*$"} if slash else {})
+
+
 def _hidden(values: list[str]) -> Iterator[tuple[str, str]]:
     """Parts of names that several names share, and that are too varied to be a class or a constant."""
     counts = set[int]()
-    for name, pattern in _PATTERNS.items():
+    for name, pattern in _patterns(values[0]).items() if values else []:
         search = re.compile(pattern).search
         if len(counts) < _MOST_PATTERNS and all(map(search, values[:20])) and all(matches := list(map(search, values))):
             count = len({match[1] for match in matches if match})

@@ -53,11 +53,8 @@ def inspect(options: Options) -> Inspection:
         _rung(view, key, candidates[key.name], (key.name in objections and objections[key.name].rule) or None)
         for key in keys
     ]
-    holding = [each for each in ladder if each.verdict == "holds"]
-    likeliest = sorted(
-        ladder, key=lambda each: (each.verdict != "nearly", not each.named, each.derive is None, each.leaked_share)
-    )
-    chosen = _essential(holding, keys) or likeliest[:1]
+    holding = _worth_claiming(ladder, keys)
+    chosen = holding or sorted(ladder[::-1], key=_unlikelihood)[:1]
     settings = replace(
         options,
         key=tuple(candidates[each.key].spec.written for each in chosen),
@@ -74,6 +71,7 @@ def inspect(options: Options) -> Inspection:
         sides=dict(zip([side.name for side in view.split.sides], view.side_rows.tolist(), strict=True)),
         ladder=ladder,
         relations=list(_relations((likely if len(likely) > 1 else keys)[:_MOST_RELATED])),
+        holds=bool(holding),
         passes=bool(holding) and None not in objections,
         command=f"groupaudit check {arguments(settings, ['key'] if options.redact else _SETTINGS)}" if chosen else None,
         config=_config(settings) if chosen and not options.redact else None,
@@ -132,14 +130,27 @@ def _rung(view: View, key: Key, candidate: Candidate, objection: str | None) -> 
     )
 
 
-def _essential(holding: list[Rung], keys: list[Key]) -> list[Rung]:
-    """A guess adds nothing to the claim if it lies within another key that holds."""
-    columns = {key.name: key.identities for key in keys}
+def _worth_claiming(ladder: list[Rung], keys: list[Key]) -> list[Rung]:
+    """The keys that hold, less guesses that add nothing or would give false comfort.
+
+    A column that holds while a likelier identity at least half as fine leaks tends to be a record of the split itself.
+    """
+    columns, holding = {key.name: key.identities for key in keys}, [each for each in ladder if each.verdict == "holds"]
+    doubts = [each.identities for each in ladder if each.verdict == "nearly" or (each.named and each.shared)]
     return [
         each
         for number, each in enumerate(holding)
-        if each.named or not any(nests(columns[each.key], columns[wider.key]) for wider in holding[number + 1 :])
+        if each.named
+        or not (
+            2 * max(doubts, default=0) >= each.identities
+            or any(nests(columns[each.key], columns[wider.key]) for wider in holding[number + 1 :])
+        )
     ]
+
+
+def _unlikelihood(rung: Rung) -> tuple[bool, bool, bool, float]:
+    """Orders the keys that fail by how likely it is that the split was meant to keep them apart."""
+    return rung.verdict == "holds", rung.verdict == "leaks", not rung.named, rung.leaked_share
 
 
 def _relations(keys: list[Key]) -> Iterator[Relation]:

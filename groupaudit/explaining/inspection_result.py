@@ -45,8 +45,10 @@ class Inspection(Result):
     ladder: list[Rung]
     """From the narrowest claim to the broadest."""
     relations: list[Relation]
+    holds: bool
+    """Whether the keys in `command` do."""
     passes: bool
-    """Whether `command` will."""
+    """Whether nothing else stands in its way either."""
     command: str | None
     config: str | None
     notes: list[str]
@@ -91,12 +93,14 @@ class Inspection(Result):
         return [[subject, ", ".join(names)] for subject, names in others.items()]
 
     def _advice(self) -> list[list[str]]:
+        if self.command is None and self.notes:
+            return []
         if self.command is None:
             return [["No column looks like an identity. Add a membership table with -m PATH, or name one with --key."]]
-        if any(each.verdict == "holds" for each in self.ladder):
+        if self.holds:
             title = "the strongest claim that holds" + ", once the notes above are dealt with" * (not self.passes)
         else:
-            title = "no claim holds; this shows what is wrong with the likeliest"
+            title = "no likely claim holds; this shows what is wrong with the nearest"
         config = [f"  {visible(line)}" for line in (self.config or "").split("\n")]
         return [
             [bold(title), f"  {visible(self.command)}"],

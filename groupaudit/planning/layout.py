@@ -55,7 +55,10 @@ def plan_layout(options: Options, manifest: Frame, free: list[str], has_members:
         if len(sides) > bool(sideless.sources):
             raise AuditError("The files name their sides, so --split has no use", "Drop --split, or the side names.")
         if sideless.sources and not sides:
-            raise AuditError(f"{sideless.name} has no side, while other files do", "Name it, as in test=PATH.")
+            raise AuditError(
+                f"{sideless.name} has no side, while other files do",
+                "Name it, as in test=PATH, or pass a membership table with -m.",
+            )
         for source in sideless.sources:
             sideless.require(sides[0], "--split")
             source.made[SIDE] = Derivation(sides[0], None)

@@ -97,11 +97,11 @@ def counts_table(
             for label in labels[:most_labels]
         ]
         rows.append([side.name, f"{side.rows:,} ({percent(side.row_share)})", *groups, *counts])
-    notes = ["labels are in rows [blocks]"] if labels and keys else []
+    notes = ["labels are in rows [blocks]"] if labels[:most_labels] and keys else []
     if rest := [side.rows for side in split.sides[most_sides:]]:
         notes.append(f"{len(rest):,} more sides have {min(rest):,} to {max(rest):,} rows")
     if len(labels) > most_labels:
-        notes.append(f"{counted(len(labels) - most_labels, 'rarer label')} in --format json")
+        notes.append(f"{counted(len(labels) - most_labels, 'more label')} in --format json")
     return rows, "; ".join(notes)
 
 

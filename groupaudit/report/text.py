@@ -1,8 +1,10 @@
 """The terminal report."""
 
-from groupaudit.findings import NOT_PROVED, Finding, counted
+from shutil import get_terminal_size
+
+from groupaudit.findings import NOT_PROVED, Finding, SplitCounts, counted
 from groupaudit.report import summary
-from groupaudit.report.terminal import bold, dim, page, table, tint, visible
+from groupaudit.report.terminal import bold, dim, page, table, tint, visible, width
 from groupaudit.report.verdict import Report
 
 _MOST_PAIRS = 4
@@ -36,10 +38,17 @@ def render_error(message: str) -> str:
 def render_counts(report: Report) -> list[list[str]]:
     if len(report.splits) > summary.MOST_SPLITS:
         return [_captioned(bold(counted(len(report.splits), "split")), *summary.splits_table(report))]
-    return [
-        _captioned(f"{bold(visible(split.name))}: {summary.headline(split)}", *summary.counts_table(split))
-        for split in report.splits
-    ]
+    return list(map(_counts_that_fit, report.splits))
+
+
+def _counts_that_fit(split: SplitCounts) -> list[str]:
+    """Labels make way when the terminal is narrow, since a wrapped table cannot be read."""
+    title, room = f"{bold(visible(split.name))}: {summary.headline(split)}", get_terminal_size((120, 0)).columns
+    for labels in range(summary.MOST_LABELS, -1, -1):
+        lines = _captioned(title, *summary.counts_table(split, most_labels=labels))
+        if width(lines[1]) <= room:
+            break
+    return lines
 
 
 def _captioned(title: str, rows: list[list[str]], caption: str) -> list[str]:

@@ -80,7 +80,7 @@ class Report(Result):
             "findings": plain(self.findings),
             "splits": plain(self.splits),
             "held_out": plain(self.held_out),
-            **{name: value for name, value in plain(self.reading).items() if name != "arguments"},
+            **{name: value for name, value in plain(self.reading).items() if not name.endswith("arguments")},
             "supported": self.supported,
             "ignored": self.ignored,
             "strict": self.strict,

@@ -87,7 +87,7 @@ class Outcome(Result):
             f"imbalance of {what}: {reached.imbalance:.5f}; no split of whole blocks is below {reached.lower_bound:.5f}",
         ]
         if reached.optimal and reached.imbalance > reached.floor + 1e-9:
-            lines.append(f"None is better, so the data is the limit: single rows could reach {reached.floor:.5f}")
+            lines.append(f"The data is the limit: none is better, and single rows reach {reached.floor:.5f}")
         elif reached.optimal:
             lines.append("This is the best there is")
         elif reached.lower_bound - reached.floor > (reached.imbalance - reached.floor) / 2:
