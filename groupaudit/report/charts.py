@@ -64,7 +64,7 @@ def labels_per_side(split: SplitCounts) -> str:
     caption = "Share of the side's labelled rows, then rows" + " [and the blocks that they come from]" * bool(
         split.keys
     )
-    caption += f"; {counted(len(names) - len(shown), 'rarer label')} in --format json" * (len(names) > len(shown))
+    caption += f"; {counted(len(names) - len(shown), 'more label')} in --format json" * (len(names) > len(shown))
     return figure("Labels on each side", table(["", *map(escape, shown)], body, "bars labels"), caption)
 
 
@@ -127,7 +127,7 @@ def leaking_block(block: LeakingBlock, split: SplitCounts, where: str) -> str:
     parts = []
     for side, x in columns.items():
         parts.append(f'<rect class="lane" x="{x - step // 2 + 3}" width="{step - 6}" height="{height}" rx="8"/>')
-        parts.append(_text(x, _ROW // 2, visible(side), "side", step // 8))
+        parts.append(_text(x, _ROW // 2, visible(side), "side", step // 7))
     for a, b in block.links:
         reach = left - 12 - 62 * (b - a) // len(names)
         parts.append(f'<path class="link" d="M{left} {y(a)}C{reach} {y(a)} {reach} {y(b)} {left} {y(b)}"/>')

@@ -9,7 +9,7 @@ from importlib.resources import files
 from groupaudit.findings import NOT_PROVED, Finding, counted
 from groupaudit.report import charts, summary
 from groupaudit.report.charts import escape
-from groupaudit.report.markdown import examples_table, methods
+from groupaudit.report.markdown import examples_table, methods, split_fix
 from groupaudit.report.verdict import Report
 
 _PAGE_STYLE = ":root { color-scheme: light dark } body { margin: 0; background: light-dark(#f6f7f9, #111418) }\n"
@@ -107,11 +107,10 @@ def _finding(finding: Finding, where: str) -> str:
         _note(where),
         _table(examples_table(finding), "examples") if finding.examples else "",
     ]
-    if finding.fix.startswith("groupaudit "):
-        parts.append(f"<p><b>Fix:</b> <code>{escape(finding.fix)}</code></p>")
-    elif finding.fix:
-        fix = re.sub(r"`(groupaudit \w+)`", r"<code>\1</code>", escape(finding.fix))
-        parts.append(f"<p><b>Fix:</b> {fix}</p>")
+    if finding.fix:
+        advice, command = map(escape, split_fix(finding.fix))
+        advice = re.sub(r"`(groupaudit \w+)`", r"<code>\1</code>", advice)
+        parts.append(f"<p><b>Fix:</b> {advice}{command and f'<code>{command}</code>'}</p>")
     return f'<article class="card">{"".join(parts)}</article>'
 
 

@@ -89,6 +89,12 @@ def worst_pairs(finding: Finding) -> str:
     return "; ".join(pairs) + "; ..." * (len(finding.pairs) > _MOST_PAIRS) if len(pairs) > 1 else ""
 
 
+def split_fix(fix: str) -> tuple[str, str]:
+    """The advice, and the command that ends it. Either may be empty."""
+    found = re.search(r"(?:^|(?<=: ))groupaudit ", fix)
+    return (fix[: found.start()], fix[found.start() :]) if found else (fix, "")
+
+
 def methods(report: Report) -> str:
     """A paragraph for a paper, in plain text."""
     reading, first, many = report.reading, report.splits[0], len(report.splits) > 1
@@ -151,10 +157,10 @@ def _finding(finding: Finding, where: str) -> Iterator[str]:
     yield escape(worst_pairs(finding))
     if finding.examples:
         yield table(examples_table(finding))
-    if finding.fix.startswith("groupaudit "):
-        yield f"**Fix:** {_code(finding.fix)}"
-    elif finding.fix:
-        yield "**Fix:** " + re.sub(r"\\`(groupaudit \w+)\\`", r"`\1`", escape(finding.fix))
+    if finding.fix:
+        advice, command = split_fix(finding.fix)
+        advice = re.sub(r"\\`(groupaudit \w+)\\`", r"`\1`", escape(advice))
+        yield " ".join(filter(None, ["**Fix:**", advice, command and _code(command)]))
 
 
 def _counts(report: Report) -> Iterator[str]:
