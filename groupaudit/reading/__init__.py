@@ -5,12 +5,11 @@ import re
 import zlib
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from groupaudit.errors import AuditError
-from groupaudit.reading.columnar import ParquetTable, read_object
-from groupaudit.reading.folders import MEDIA, extension, media_tables, partitions, walk
+from groupaudit.reading.columnar import ParquetTable
+from groupaudit.reading.folders import MEDIA, add_partitions, extension, media_tables, walk
 from groupaudit.reading.source import Source
 from groupaudit.reading.table import Hints, Table
 
@@ -20,19 +19,33 @@ _PARQUET = {"parquet", "pq", "parq"}
 _SPREADSHEETS = {"xlsx", "xlsm", "xls", "ods"}
 _TABLES = {*_DELIMITED, *_JSON_LINES, *_PARQUET, *_SPREADSHEETS, "json", "npy"}
 _LISTS = {"txt", "list"}
-_UNREADABLE = {"pkl", "pickle", "pt", "pth", "npz", "h5", "hdf5", "mat", "arrow", "feather", "orc", "avro", "zip"}
-_UNREADABLE |= {"bz2", "xz", "zst", "tar", "tgz", "yaml", "yml"}
+_PACKED = {"zip", "bz2", "xz", "zst", "tar", "tgz"}
+_UNREADABLE = {
+    "pkl",
+    "pickle",
+    "pt",
+    "pth",
+    "npz",
+    "h5",
+    "hdf5",
+    "mat",
+    "arrow",
+    "feather",
+    "orc",
+    "avro",
+    "yaml",
+    "yml",
+}
+_HUB_CARDS = {"dataset_info.json", "dataset_infos.json"}
 _PRINTED_LIST = re.compile(rb"""\[\s*(["'\[{]|\d+[\s,]|np\.)|\{\s*(["']|\d+[,:])""")
 
 
 def read(given: Any, hints: Hints, name: str) -> list[Table]:
     """The tables in a file, a folder or an object. `name` stands for an object in reports."""
-    if isinstance(given, np.ndarray):
-        from groupaudit.reading.binary import read_array
-
-        return [read_array(name, given, hints)]
     if not isinstance(given, str):
-        return [read_object(given, name)]
+        from groupaudit.reading.objects import read_object
+
+        return read_object(given, hints, name)
     try:
         return _read_folder(given, hints) if os.path.isdir(given) else _read_file(given, hints)
     except FileNotFoundError as error:
@@ -43,27 +56,39 @@ def read(given: Any, hints: Hints, name: str) -> list[Table]:
 
 
 def _read_folder(folder: str, hints: Hints) -> list[Table]:
-    files = list(walk(folder))
-    kinds = list(map(extension, files))
-    if _TABLES.isdisjoint(kinds) and not MEDIA.isdisjoint(kinds):
-        return media_tables(folder, [file for file, kind in zip(files, kinds, strict=True) if kind in MEDIA], hints)
-    wanted = _TABLES if not MEDIA.isdisjoint(kinds) else _TABLES | _LISTS
-    tables, skipped = [], []
-    for file, kind in zip(files, kinds, strict=True):
-        if kind in wanted:
-            tables += _read_file(file, hints)
-        elif kind not in MEDIA:
-            skipped.append(file)
+    everything = {file: extension(file) for file in walk(folder)}
+    start = len(os.path.join(folder, "").removeprefix("./"))
+    files = {file: kind for file, kind in everything.items() if f"{os.sep}_" not in os.sep + file[start:]}
+    kinds = set(files.values())
+    if _TABLES.isdisjoint(kinds) and not MEDIA.isdisjoint(kinds):  # cameras and video sites begin names with `_`
+        chosen = [file for file, kind in everything.items() if kind in MEDIA]
+        tables = media_tables(folder, chosen, hints)
+    else:
+        wanted = _TABLES | _LISTS if MEDIA.isdisjoint(kinds) else _TABLES
+        chosen = [
+            file
+            for file, kind in files.items()
+            if (extension(file.rpartition(".")[0]) if kind in _PACKED else kind) in wanted
+            and os.path.basename(file) not in _HUB_CARDS
+        ]
+        tables = [table for file in _without_empty_parts(chosen) for table in _read_file(file, hints)]
     if not tables:
         raise AuditError(f"{folder} holds no table, id list or media file", "Name the files themselves.")
-    tables[0].skipped = skipped
+    tables[0].skipped = sorted({file for file, kind in files.items() if kind not in MEDIA}.difference(chosen))
     return tables
+
+
+def _without_empty_parts(files: list[str]) -> list[str]:
+    """Spark writes a file of no bytes for a task with no rows."""
+    sizes = {file: os.path.getsize(file) for file in files if os.path.basename(file).startswith("part-")}
+    filled = {os.path.dirname(file) for file, size in sizes.items() if size}
+    return [file for file in files if sizes.get(file, 1) or os.path.dirname(file) not in filled]
 
 
 def _read_file(path: str, hints: Hints) -> list[Table]:
     tables = _read_source(Source(path), "csv" if path == "-" and not hints.columns else extension(path), hints)
     for table in tables:
-        table.constants = {name: text for name, text in partitions(path).items() if not table.has(name.lower())}
+        add_partitions(table)
     return tables
 
 
@@ -78,7 +103,7 @@ def _read_source(source: Source, kind: str, hints: Hints) -> list[Table]:
         from groupaudit.reading.binary import read_npy, read_spreadsheet
 
         return [read_npy(source, hints) if kind == "npy" else read_spreadsheet(source, hints)]
-    if kind in _UNREADABLE or kind in MEDIA:
+    if kind in _UNREADABLE | _PACKED | MEDIA:
         raise AuditError(f"{source.path}: .{kind} files are not read", "Save the split as CSV, Parquet, JSON or .npy.")
     if hints.encoding:
         source.transcode(hints.encoding)

@@ -56,14 +56,18 @@ def read_spreadsheet(source: Source, hints: Hints) -> Table:
             sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
     except CalamineError as error:
         raise AuditError(f"{source.path} is not a readable spreadsheet: {error}") from error
-    if len(sheets) != 1:
+    if not sheets:
+        raise AuditError(f"{source.path} is empty")
+    if len(sheets) > 1:
         raise AuditError(
             f"{source.path} has {len(sheets)} sheets with data, and any that went unread could hold a leak",
             "Save each sheet as a file of its own.",
         )
     export = io.StringIO()
-    csv.writer(export).writerows(map(_cell, row) for row in sheets[0].to_python(skip_empty_area=False))
-    return DelimitedTable(Source(source.path, export.getvalue().encode()), hints, "spreadsheet")
+    csv.writer(export, quoting=csv.QUOTE_ALL if sheets[0].width == 1 else csv.QUOTE_MINIMAL).writerows(
+        map(_cell, row) for row in sheets[0].to_python(skip_empty_area=False)
+    )
+    return DelimitedTable(Source(source.path, export.getvalue().encode()), hints, spreadsheet=True)
 
 
 def _cell(value: object) -> object:

@@ -1,4 +1,4 @@
-"""Typed tables: Parquet files, Arrow tables and DataFrames."""
+"""Arrow's nested types, and Parquet files."""
 
 import json
 from collections.abc import Iterator
@@ -10,36 +10,45 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import offsets_of, one_array, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import offsets_of, one_array, to_arrow, to_numpy
 from groupaudit.errors import AuditError
 from groupaudit.reading.source import Source
-from groupaudit.reading.table import PIECE_ROWS, Column, MemoryTable, Piece, Table
+from groupaudit.reading.table import PIECE_ROWS, Column, Piece, Table
 
 CLAIM_METADATA = b"groupaudit"
 
 
 def is_list(kind: pa.DataType) -> bool:
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+    return isinstance(
+        kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
+    )
 
 
-def _paths(field: pa.Field) -> Iterator[tuple[str, ...]]:
+def paths_in(field: pa.Field) -> Iterator[tuple[str, ...]]:
     """A column, and the fields of any records in it."""
     yield (field.name,)
     kind = field.type
     while is_list(kind):
         kind = kind.value_type
     if pa.types.is_struct(kind):
-        yield from ((field.name, *path) for inner in kind for path in _paths(inner))
+        yield from ((field.name, *path) for inner in kind for path in paths_in(inner))
 
 
-def _descend(column: Column, path: tuple[str, ...]) -> Column:
+def descend(column: Column, path: tuple[str, ...]) -> Column:
     if not path:
         return column
     column = one_array(column)
-    if not is_list(column.type):
-        return _descend(pc.struct_field(column, path[0]), path[1:])
-    offsets = offsets_of(list_lengths(column))
-    return pa.LargeListArray.from_arrays(to_arrow(offsets), _descend(column.flatten(), path))
+    if is_list(column.type):
+        return with_elements(column, descend(column.flatten(), path))
+    if not pa.types.is_struct(column.type):
+        raise AuditError(
+            f"The records that hold {path[0]!r} are mixed with other values", "Give it a column of its own."
+        )
+    return descend(pc.struct_field(column, path[0]), path[1:])
+
+
+def with_elements(lists: pa.Array, elements: pa.Array) -> pa.Array:
+    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(list_lengths(lists))), elements)
 
 
 def list_lengths(column: pa.Array) -> Ints:
@@ -59,7 +68,7 @@ class ParquetTable(Table):
         self._source = source
         file = self._open()
         self._metadata, schema = file.metadata, file.schema_arrow
-        self._paths = [path for field in schema for path in _paths(field)]
+        self._paths = [path for field in schema for path in paths_in(field)]
         self._leaves = {file.schema.column(leaf).path: leaf for leaf in range(self._metadata.num_columns)}
         self._index = _range_index(schema, self._metadata.num_rows)
         names = [*(".".join(path) for path in self._paths), *(name for name, _ in self._index)]
@@ -94,7 +103,7 @@ class ParquetTable(Table):
             table = file.read_row_groups(groups, [path[0] if leaf is None else name], use_threads=False)
         except (pa.ArrowException, OSError) as error:
             raise AuditError(f"{self.path} is damaged: {error}") from error
-        return _descend(table.column(path[0]), path[1:])
+        return descend(table.column(path[0]), path[1:])
 
     def _is_coded(self, leaf: int | None, group: int) -> bool:
         """Did all of this text fit in its dictionary? Then the codes can be read as they are."""
@@ -107,43 +116,3 @@ class ParquetTable(Table):
     def _whole(self) -> list[tuple[str, Column]]:
         table = self._open().read()
         return [*self._index, *zip(table.column_names, table.columns, strict=True)]
-
-
-def read_object(data: Any, name: str) -> Table:
-    """A pandas DataFrame, a dict of columns, or anything that Arrow can take as a table."""
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
-        levels = [
-            (level, data.index.get_level_values(i)) for i, level in enumerate(data.index.names) if level is not None
-        ]
-        data = [*(level for level in levels if level[0] not in data.columns), *data.items()]
-    elif isinstance(data, dict):
-        data = list(data.items())
-    else:
-        try:
-            table = data if isinstance(data, pa.Table) else pa.table(data)
-        except (TypeError, ValueError):
-            raise AuditError(f"{name} is a {type(data).__name__}, not a path, DataFrame or Arrow table") from None
-        data = list(zip(table.column_names, table.columns, strict=True))
-    if len(sizes := {len(values) for _, values in data}) != 1:
-        raise AuditError(f"{name} needs columns, all of one length")
-    columns: list[tuple[str, Piece]] = []
-    for label, values in data:
-        for path in _paths(pa.field(str(label), _convert(getattr(values, "iloc", values)[:100]).type)):
-            columns.append((".".join(path), partial(_field, values, path[1:])))
-    return MemoryTable(name, "in memory", sizes.pop(), columns)
-
-
-def _field(values: Any, path: tuple[str, ...]) -> Column:
-    return _descend(_convert(values), path)
-
-
-def _convert(values: Any) -> Column:
-    if isinstance(values, Column):
-        return values
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # mixed types: 7 beside "7"
-        import pandas as pd
-
-        cells = pd.Series(values, dtype=object)
-        return texts(list(map(str, cells.where(cells.notna(), ""))))

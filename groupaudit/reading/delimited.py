@@ -25,17 +25,20 @@ _BLOCK = 1 << 20
 
 
 class DelimitedTable(Table):
-    def __init__(self, source: Source, hints: Hints, shape: str = "") -> None:
-        header = find_header(source, hints)
+    def __init__(self, source: Source, hints: Hints, *, spreadsheet: bool = False) -> None:
+        """The quotes in a `spreadsheet`'s export are known to be sound."""
+        header, self._sound = find_header(source, hints), spreadsheet
         self._source, self._delimiter, self._width = source, header.delimiter, len(header.cells)
         if len(hints.columns) > self._width:
             raise AuditError(
                 f"{source.path}:{header.first_line}: {hints.columns_option} names {len(hints.columns)} columns, "
                 f"but the line has {self._width}"
             )
-        shape = shape or (f"{DELIMITERS[header.delimiter]}-separated" if self._width > 1 else "one column")
+        shape = f"{DELIMITERS[header.delimiter]}-separated" if self._width > 1 else "one column"
         title = f", header on line {header.first_line}" if header.titles else ""
-        super().__init__(source.path, shape + title, hints.columns or header.cells)
+        self._header = list(hints.columns or header.cells)
+        names = [_uncommented(self._header[0], hints), *self._header[1:]]
+        super().__init__(source.path, ("spreadsheet" if spreadsheet else shape) + title, names)
         self._start, self._first_line = (0, 1) if hints.columns else (header.end, header.last_line + 1)
         self.lines = self._first_line
         self._loaded: dict[int, list[pa.Array]] = {}
@@ -81,14 +84,12 @@ class DelimitedTable(Table):
 
         def read(segment: slice) -> list[pa.Array]:
             data = self._source.segment(segment)
-            body = np.frombuffer(data, np.uint8)
             lines, quoted = _survey(data)
             table = self._parse(data, positions, _BLOCK, quote_char='"' if quoted else False)
-            last_line = body[-_BLOCK:].tobytes().splitlines()[-1].decode(errors="replace")
             if (
                 table.num_rows != lines
-                or (quoted and leaves_quote_open(texts([last_line]), self._delimiter)[0])
-                or len(self._rows_like(table, [*self.names, ""]))
+                or (quoted and leaves_quote_open(_last_line(data), self._delimiter)[0])
+                or len(self._rows_like(table, [*self._header, ""]))
             ):
                 raise pa.ArrowInvalid("a line is not a row")
             return [shrink(one_array(column)) for column in table.columns]
@@ -101,9 +102,9 @@ class DelimitedTable(Table):
 
     def _line_by_line(self, positions: Sequence[int]) -> list[list[pa.Array]]:
         lines = self._source.lines()[self._first_line - 1 :]
-        records = find_records(self.path, lines, self._first_line, self._delimiter, self._width)
+        records = find_records(self.path, lines, self._first_line, self._delimiter, self._width, sound=self._sound)
         table = self._parse_records(records, positions)
-        suspects = self._rows_like(table, self.names)
+        suspects = self._rows_like(table, self._header)
         repeats = suspects[self._is_header(take(records.text, suspects), records.lines[suspects])]
         keep = ~mark(repeats, table.num_rows)
         self.lines = records.lines[keep]
@@ -133,8 +134,9 @@ class DelimitedTable(Table):
         except pa.ArrowInvalid:
             if not misfits:
                 raise
+            line, found = records.lines[misfits[0].number - 1], misfits[0].actual_columns
             raise AuditError(
-                f"{self.path}:{records.lines[misfits[0].number - 1]}: this line has {misfits[0].actual_columns} fields "
+                f"{self.path}:{line}: this line has {found} field{'s' * (found != 1)} "
                 f"where the header has {self._width}",
                 "Mend the line, and quote any cell that holds the delimiter.",
             ) from None
@@ -165,7 +167,7 @@ class DelimitedTable(Table):
         return np.concatenate(found)
 
     def _is_header(self, records: pa.Array, lines: Ints) -> Bools:
-        names = [column_name(name) for name in self.names]
+        names = [column_name(name) for name in self._header]
         longest = max(names, key=len).partition("\n")[0].partition('"')[0]
         plausible = np.flatnonzero(to_numpy(pc.match_substring(records, longest, ignore_case=True)))
         coded = one_array(take(records, plausible).dictionary_encode())
@@ -182,6 +184,17 @@ class DelimitedTable(Table):
                 )
         repeats[plausible] = verdicts[to_numpy(coded.indices)]
         return repeats
+
+
+def _uncommented(name: str, hints: Hints) -> str:
+    """np.savetxt writes its header as a comment."""
+    return name[1:].strip() if name.startswith("#") and not hints.knows(name) and hints.knows(name[1:]) else name
+
+
+def _last_line(data: pa.Buffer) -> pa.Array:
+    """Arrow has already refused a line that covers two blocks."""
+    tail = data[max(len(data) - 2 * _BLOCK, 0) :].to_pybytes().rstrip(b"\r\n")
+    return texts([tail[max(tail.rfind(b"\n"), tail.rfind(b"\r")) + 1 :].decode(errors="replace")])
 
 
 def _survey(data: pa.Buffer) -> tuple[int, bool]:

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from groupaudit.arrays.bridge import texts
 from groupaudit.errors import AuditError
 from groupaudit.reading.table import Hints, Table, id_list
-from groupaudit.vocabulary import fold_numbers, side_words
+from groupaudit.reading.text import as_text
+from groupaudit.vocabulary import SIDES, column_name, convention, fold_numbers, role_of, side_words
 
 MEDIA = {
     *("jpg", "jpeg", "png", "gif", "bmp", "tif", "tiff", "webp", "heic", "avif", "jp2", "ppm", "pgm", "jfif"),
@@ -25,11 +26,11 @@ def extension(path: str) -> str:
 
 
 def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
-    """Every file below, in order, less hidden ones. Links are followed, and an unreadable folder is an error."""
+    """Every file below, in order, less hidden and lock files. Links are followed; an unreadable folder is an error."""
     if (real := os.path.realpath(folder)) in above:
         raise AuditError(f"{folder} links back to a folder above it")
     with os.scandir(folder) as listing:
-        entries = sorted((entry.path, entry.is_dir()) for entry in listing if not entry.name.startswith(("_", ".")))
+        entries = sorted((entry.path, entry.is_dir()) for entry in listing if not entry.name.startswith((".", "~$")))
     for path, is_folder in entries:
         if is_folder:
             yield from walk(path, (*above, real))
@@ -37,10 +38,20 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
             yield path.removeprefix("./")
 
 
-def partitions(path: str) -> dict[str, str]:
-    """Hive partitions, such as `split=train/`, as text."""
-    pairs = [part.split("=", 1) for part in PurePath(path).parts[:-1] if "=" in part[1:]]
-    return {unquote(name): "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for name, value in pairs}
+def add_partitions(table: Table) -> None:
+    """Hive partitions, such as `split=train/`, become text columns. A file's own side column must agree."""
+    for part in PurePath(os.path.dirname(table.path)).parts:
+        if "=" not in part[1:]:
+            continue
+        name, text = map(unquote, part.split("=", 1))
+        if column_name(name) not in map(column_name, table.names):
+            table.constants[name] = "" if text == "__HIVE_DEFAULT_PARTITION__" else text
+        elif convention(name, SIDES) and role_of(text):
+            found = {
+                side for piece in table.pieces(column_name(name)) for side in as_text(piece()).unique().to_pylist()
+            }
+            if set(map(role_of, found)) - {role_of(text), None}:
+                raise AuditError(f"{table.path}: its column {name!r} contradicts its folder", "Mend one of them.")
 
 
 def media_tables(root: str, files: list[str], hints: Hints) -> list[Table]:
@@ -55,5 +66,5 @@ def media_tables(root: str, files: list[str], hints: Hints) -> list[Table]:
         by_telling_folder[os.path.join(root, *parts[: max(telling, default=0)], "")] += inside
     tables = [id_list(path, "media files", texts(inside), hints) for path, inside in by_telling_folder.items()]
     for table in tables:
-        table.constants = partitions(table.path + "file")
+        add_partitions(table)
     return tables

@@ -7,16 +7,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.reading.source import MAX_LINE, Source
-from groupaudit.reading.table import Hints
-from groupaudit.vocabulary import SIDE_WORDS, column_name, is_conventional
+from groupaudit.reading.source import Source
+from groupaudit.reading.table import MAX_COLUMNS, Hints
+from groupaudit.vocabulary import SIDE_WORDS, column_name
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 _SAMPLE_LINES = 60
-_QUOTED = r'"((?:[^"]|"")*+)"'
+_SAMPLE_CELLS = 200
+_WRAPPED_LINES = 20
+_QUOTED = r'"((?:[^"]++|"")*+)"'
 
 
-class Header(NamedTuple):
+class Line(NamedTuple):
     cells: list[str]
     delimiter: str
     first_line: int
@@ -25,95 +27,129 @@ class Header(NamedTuple):
     """The offset of the byte after it."""
     titles: int = 0
 
+    @property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells[:_SAMPLE_CELLS] if cell.strip()]
+
+    @property
+    def spaced(self) -> bool:
+        """Does a space follow a delimiter, as in a sentence?"""
+        return any(cell.startswith(" ") for cell in self.cells[1:_SAMPLE_CELLS])
+
+    @property
+    def patterns(self) -> set[tuple[int, str]]:
+        """What each column holds, but for its digits."""
+        cells = enumerate(cell[:100].strip().lower() for cell in self.cells[:_SAMPLE_CELLS])
+        return {(column, re.sub(r"\d+", "0", cell)) for column, cell in cells if cell}
+
 
 def cells_of(line: str, delimiter: str) -> list[str]:
+    """At most one more than a table may have."""
     if '"' not in line:
-        return line.split(delimiter)
-    cells = re.findall(f"[{delimiter}](?:{_QUOTED})?([^{delimiter}]*)", delimiter + line)
-    return [quoted.replace('""', '"') + rest for quoted, rest in cells]
-
-
-def known_names(cells: list[str], hints: Hints) -> int:
-    """How many cells read as column names."""
-    names = [name for name in map(column_name, cells[:1000]) if name]
-    if all(name in SIDE_WORDS for name in names):
-        return len(names)
-    return sum(name in hints.expected or is_conventional(name) for name in names)
+        return line.split(delimiter, MAX_COLUMNS)
+    cells = re.finditer(f"[{delimiter}](?:{_QUOTED})?([^{delimiter}]*)", delimiter + line)
+    return [(cell[1] or "").replace('""', '"') + cell[2] for cell in islice(cells, MAX_COLUMNS + 1)]
 
 
 def has_header(source: Source, hints: Hints) -> bool:
-    """Does a file with no telling extension open with a line of column names?"""
-    first = source.head(1 << 16).decode(errors="replace").strip().partition("\n")[0]
-    return any(known_names(cells_of(first, delimiter), hints) > 1 for delimiter in DELIMITERS)
+    """Does a file with no telling extension have a line of column names?"""
+    return any(_known_names(line, hints) > 1 for line in _sample(source, hints)[:5])
 
 
-def find_header(source: Source, hints: Hints) -> Header:
+def find_header(source: Source, hints: Hints) -> Line:
     """With `hints.columns` this is the first row, which shows the delimiter just as well."""
-    sample = _sample(source)
-    if not sample:
+    lines = _sample(source, hints)
+    if not lines:
         raise AuditError(f"{source.path} is empty")
-    texts = [text for text, *_ in sample]
-    widths = {d: Counter(len(cells_of(text, d)) for text in reversed(texts)) for d in DELIMITERS}
-
-    def reading(text: str) -> tuple[list[str], str]:
-        """The delimiter that splits this line, and the most other lines, into as many cells."""
-        splits = {d: cells_of(text, d) for d in DELIMITERS}
-        best = max(splits, key=lambda d: (len(splits[d]) > 1, widths[d][len(splits[d])], known_names(splits[d], hints)))
-        return splits[best], best if len(splits[best]) > 1 else ","
-
-    lines = [Header(*reading(text), *place) for text, *place in sample[: _SAMPLE_LINES // 2]]
     if hints.columns:
         return lines[0]
-    usual = [widths[line.delimiter].most_common(1)[0][0] for line in lines]
-    widest = max(usual) if len(lines) > 2 else max(len(line.cells) for line in lines)
-    known = [known_names(line.cells, hints) for line in lines]
+    known = [_known_names(line, hints) for line in lines]
+    patterns = [line.patterns for line in lines]
+    width = Counter(len(line.cells) for line in lines[len(lines) // 2 :][::-1]).most_common(1)[0][0]
 
-    def is_title(i: int) -> bool:
-        """A line that could be a row or a header is one: skipping it might hide a leak."""
-        line, below = lines[i], lines[i + 1 :]
-        filled = [cell for cell in line.cells if cell.strip()]
-        if not below or known[i] > 1 or (known[i] and known[i] == len(filled) and len(line.cells) >= widest):
-            return False
-        if len(filled) == 1 and line.cells[0].strip() and widest > 1:
-            return any(sum(bool(cell.strip()) for cell in other.cells) > 1 for other in below)
-        if len(filled) < widest and len(line.cells) != len(below[-1].cells):
-            return True
-        prose = any(cell.startswith(" ") for cell in line.cells) or (widest == 1 and " " in filled[0].strip())
-        set_apart = below[0].first_line > line.last_line + 1 or filled[0].startswith("#")
-        return any(known[i + 1 :]) and (prose or set_apart or 2 * len(filled) <= len(line.cells))
+    def merit(i: int) -> tuple[float, bool]:
+        """A header has known names, which do not recur in the rows below, and it is as wide as they are."""
+        lone = len(lines[i].filled) == 1
+        below = [row for row in patterns[i : i + _SAMPLE_LINES] if row != patterns[i]]
+        if i and any(2 * len(patterns[i] & row) >= len(patterns[i]) for row in below):
+            return -1, False
+        return known[i] and known[i] - lone / 2, len(lines[i].cells) == width and (width == 1 or not lone)
 
-    titles = next(i for i in range(len(lines)) if not is_title(i))
-    return lines[titles]._replace(titles=titles)
+    best = max(range(max(len(lines) - 1, 1)), key=merit)
+    header = lines[best]
+    rows = set[tuple[int, str]]().union(*(row for row in patterns[best:] if row not in patterns[: best + 1]))
+    set_apart = header.first_line > lines[best - 1].last_line + 1
+    for i, line in enumerate(lines[:best]):
+        lead = known[best] - known[i]
+        if not patterns[i] & rows and _is_title(line, header, lead, set_apart):
+            continue
+        if lead > 1 and not known[i]:
+            raise AuditError(
+                f"{source.path}:{line.first_line}: this line could be a row, but the header is below it, "
+                f"on line {header.first_line}",
+                "Move it below the header, or delete it if it is a title.",
+            )
+        best = max(range(i + 1), key=merit)
+        break
+    return lines[best]._replace(titles=best)
 
 
-def _sample(source: Source) -> list[tuple[str, int, int, int]]:
-    """The first lines that hold anything, each with its first and last line number and its end."""
-    head = b""
-    for block in source.blocks():
-        head += block
-        if len(head) > MAX_LINE and b"\n" not in head[-MAX_LINE:] and b"\r" not in head[-MAX_LINE:]:
-            raise AuditError(f"{source.path} has a line longer than the limit of {MAX_LINE >> 20} MiB")
-        if (cut := max(block.rfind(b"\n"), block.rfind(b"\r"))) >= 0 and re.search(rb"[^\s,;|]", block[:cut]):
-            head = head[: len(head) - len(block) + cut + 1] if len(block) >= 1 << 18 else head
-            break
+def _is_title(line: Line, header: Line, lead: int, set_apart: bool) -> bool:
+    """A line that could be a row or a header is not a title. `lead` is how many more known names the header has."""
+    filled, width = line.filled, len(header.cells)
+    if width == 1:
+        return set_apart or len(line.cells) > 1 or any(" " in cell or cell.startswith("#") for cell in filled)
+    if len(filled) <= 1 or len(line.cells) != width or line.delimiter != header.delimiter:
+        return True
+    if filled[0].startswith("#") or (line.spaced and not header.spaced):
+        return lead > 0
+    return len(filled) < len(header.filled) and lead + set_apart > 1
+
+
+def _known_names(line: Line, hints: Hints) -> int:
+    names = set(map(column_name, line.filled))
+    return len(names) if names <= SIDE_WORDS.keys() else sum(map(hints.knows, names))
+
+
+def _sample(source: Source, hints: Hints) -> list[Line]:
+    """The first lines that hold anything."""
+    head = source.opening()
     end = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
-    lines, number, sample = head[end:].splitlines(keepends=True), 0, list[tuple[str, int, int, int]]()
-    while number < len(lines) and len(sample) < _SAMPLE_LINES:
-        span = _lines_in_record(lines, number)
-        record = b"".join(lines[number : number + span])
-        text, end = record.decode(errors="replace").rstrip("\r\n"), end + len(record)
+    raw, number, wanted = head[end:].splitlines(keepends=True), 0, _SAMPLE_LINES
+    records: list[dict[str, Line]] = []
+    while number < len(raw) and len(records) < min(wanted, 20 * _SAMPLE_LINES):
+        span = _lines_in_record(raw, number)
+        record = b"".join(raw[number : number + span])
+        text, end = record.decode().rstrip("\r\n"), end + len(record)
         if re.search(r'[^\s,;|"]', text):
-            sample.append((text, number + 1, number + span, end))
+            records.append({d: Line(cells_of(text, d), d, number + 1, number + span, end) for d in DELIMITERS})
+            wanted += 2 * text.startswith("#")  # so that rows still outnumber comments
         number += span
-    return sample
+    widths = Counter((d, len(line.cells)) for record in records for d, line in record.items())
+
+    def reading(record: dict[str, Line]) -> Line:
+        """With the delimiter that splits this line, and the most other lines, into as many cells."""
+        splits = [line for line in record.values() if len(line.cells) > 1] or [record[","]]
+        if len(splits) == 1:
+            return splits[0]
+        return max(splits, key=lambda line: (widths[line.delimiter, len(line.cells)], _known_names(line, hints)))
+
+    return list(map(reading, records))
 
 
 def _lines_in_record(lines: list[bytes], start: int) -> int:
-    """A heading may wrap inside its quotes. A quote that does not close soon, at a cell's end, is just a character."""
-    if lines[start].count(b'"') % 2 and re.search(rb'(?:^|[\t,;|])"[^"\t,;|]*$', lines[start]):
-        for span, line in enumerate(islice(lines, start + 1, start + 5), 2):
-            if re.match(rb'[^"\t,;|]*"(?:[\t,;|]|\s*$)', line) and line.count(b'"') % 2:
-                return span
-            if re.search(rb'["\t,;|]', line):
-                break
+    """A heading may wrap inside its quotes. A quote that does not close soon, or spans rows, is just a character."""
+    quotes = lines[start].count(b'"')
+    if quotes % 2 == 0:
+        return 1
+    for span, line in enumerate(lines[start + 1 : start + _WRAPPED_LINES], 2):
+        if (quotes := quotes + line.count(b'"')) % 2 == 0:
+            spanned = [each.decode() for each in lines[start : start + span]]
+            text = "".join(spanned).rstrip("\r\n")
+            for d in DELIMITERS:
+                if re.fullmatch(f'(?:[{d}](?:{_QUOTED}|[^"\r\n{d}]*+))++', d + text):
+                    delimiters = len(cells_of(text, d)) - 1
+                    if not 0 < delimiters <= min(each.count(d) for each in spanned):
+                        return span
+            break
     return 1

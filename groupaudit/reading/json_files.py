@@ -1,17 +1,23 @@
 """The shapes that JSON takes: lines, records, ids, sides, folds and COCO."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from groupaudit.errors import AuditError
-from groupaudit.reading.json_values import column_of, table_of, too_deep
+from groupaudit.reading.json_values import column_of, table_of
 from groupaudit.reading.source import Source
 from groupaudit.reading.table import Hints, MemoryTable, Table
-from groupaudit.vocabulary import side_words
+from groupaudit.vocabulary import SIDE_WORDS, column_name, side_words
+
+MAX_DEPTH = 100
+_STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
 class MalformedJSON(AuditError):
@@ -19,7 +25,14 @@ class MalformedJSON(AuditError):
 
 
 def read_json(source: Source, hints: Hints, *, one_a_line: bool) -> list[Table]:
-    path, text = source.path, source.text().decode()
+    path, data = source.path, source.text()
+    too_deep = AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
+    if _depth(data) > MAX_DEPTH and _depth(_STRING.sub(b"", data)) > MAX_DEPTH:
+        raise too_deep
+    if data.isspace():
+        raise MalformedJSON(f"{path} is empty")
+    text = data.decode()
+    del data
 
     def record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
@@ -36,14 +49,31 @@ def read_json(source: Source, hints: Hints, *, one_a_line: bool) -> list[Table]:
             except json.JSONDecodeError as error:
                 if error.msg != "Extra data" or not text.lstrip().startswith("{"):
                     raise MalformedJSON(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
-        lines = text.split("\n")
-        numbers = np.flatnonzero(np.fromiter(map(len, map(str.strip, lines)), np.int64, len(lines))) + 1
-        try:
-            table = table_of(path, "JSON lines", list(map(decode, filter(str.strip, lines))), hints)
-        except json.JSONDecodeError as error:
-            raise MalformedJSON(f"{path}:{lines.index(error.doc) + 1}: this is not valid JSON: {error.msg}") from None
+        return _read_lines(path, text.split("\n"), decode, hints)
     except RecursionError:
-        raise too_deep(path) from None
+        raise too_deep from None
+
+
+def _depth(data: bytes) -> int:
+    """How deep the brackets go, those in strings included."""
+    brackets = np.frombuffer(data.translate(None, _NOT_BRACKETS), np.int8)
+    return int(
+        np.cumsum(np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1)), dtype=np.int32).max(initial=0)
+    )
+
+
+def _read_lines(path: str, lines: list[str], decode: Callable[[str], Any], hints: Hints) -> list[Table]:
+    numbers = np.flatnonzero(np.fromiter(map(len, map(str.strip, lines)), np.int64, len(lines))) + 1
+    items = []
+    with suppress(json.JSONDecodeError):  # one call is much faster, and holds each key once
+        items = decode(f"[{','.join(filter(str.strip, lines))}]")
+    try:
+        items = items if len(items) == len(numbers) else list(map(decode, filter(str.strip, lines)))
+    except json.JSONDecodeError as error:
+        raise MalformedJSON(f"{path}:{lines.index(error.doc) + 1}: this is not valid JSON: {error.msg}") from None
+    if all(map(_has_sides, items)) and not any(map(hints.knows, items[0])):
+        return list(_tables(path, items, hints))
+    table = table_of(path, "JSON lines", items, hints)
     table.lines = numbers
     return [table]
 
@@ -61,6 +91,14 @@ def _hides_sides(value: Any) -> bool:
     if type(value) is list:
         return bool(value) and _hides_sides(value[0])
     return type(value) is dict and (_has_sides(value) or any(map(_hides_sides, value.values())))
+
+
+def _is_one_record(document: dict[str, Any], hints: Hints) -> bool:
+    """A file of JSON lines may have only one."""
+    plain = [key for key, value in document.items() if type(value) is str]
+    if list not in map(type, document.values()):
+        return any(map(hints.knows, plain))
+    return any(column_name(key) in hints.expected for key in plain)
 
 
 def _tables(path: str, document: Any, hints: Hints) -> Iterator[Table]:
@@ -81,6 +119,8 @@ def _tables(path: str, document: Any, hints: Hints) -> Iterator[Table]:
         yield table_of(path, "COCO images", lists["images"], hints)
     elif len(lists) == 1 and _hides_sides(only := next(iter(lists.values()))):
         yield from _tables(path, only, hints)
+    elif _is_one_record(named, hints):
+        yield table_of(path, "JSON lines", [document], hints)
     elif len(lists) == 1 and not _hides_sides(document):
         yield table_of(path, "JSON array", next(iter(lists.values())), hints)
     elif len(lists) == len(document) and len(sizes := set(map(len, lists.values()))) == 1:
@@ -100,6 +140,8 @@ def _sides(path: str, shape: str, split: str, sides: dict[str, Any], hints: Hint
                 "Make each side one flat list.",
                 quoted=repr(name),
             )
+        if type(items) is str and items and column_name(name) in SIDE_WORDS:
+            raise AuditError(f"{path}: its side {name!r} is one value, not a list", "Put that value in a list.")
         if type(items) is list:
             table = table_of(path, shape, items, hints)
             table.side, table.split = name, split

@@ -14,12 +14,6 @@ from groupaudit.arrays.bridge import offsets_of, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.reading.table import Hints, MemoryTable, Table, headerless, id_list
 
-MAX_DEPTH = 100
-
-
-def too_deep(path: str) -> AuditError:
-    return AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
-
 
 def table_of(path: str, shape: str, items: list[Any], hints: Hints) -> Table:
     """Records, bare ids, or arrays of cells."""
@@ -34,7 +28,7 @@ def table_of(path: str, shape: str, items: list[Any], hints: Hints) -> Table:
         return id_list(path, shape, column_of(items), hints)
     if kinds != {dict}:
         items = [item if type(item) is dict else {hints.id_column: item} for item in items]
-    columns = [(".".join(keys), partial(_field, items, keys)) for keys in _fields(path, items, ())]
+    columns = [(".".join(keys), partial(_field, items, keys)) for keys in _fields(items, ())]
     return MemoryTable(path, shape, len(items), columns)
 
 
@@ -57,20 +51,18 @@ def _flat(values: list[Any]) -> list[Any]:
     return values
 
 
-def _fields(path: str, records: list[dict[str, Any]], prefix: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    if len(prefix) >= MAX_DEPTH:
-        raise too_deep(path)
+def _fields(records: list[dict[str, Any]], prefix: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     inner = defaultdict[str, list[dict[str, Any]]](list)
     if not {dict, list}.isdisjoint(map(type, chain.from_iterable(map(dict.values, records)))):
         for key, value in chain.from_iterable(map(dict.items, records)):
             if type(value) is dict:
                 inner[key].append(value)
-            elif type(value) is list and value and type(value[0]) is dict:
+            elif type(value) is list and dict in map(type, value):
                 inner[key] += [item for item in value if type(item) is dict]
     for key in dict.fromkeys(chain.from_iterable(records)):
         yield (*prefix, key)
         if key in inner:
-            yield from _fields(path, inner[key], (*prefix, key))
+            yield from _fields(inner[key], (*prefix, key))
 
 
 def _field(records: list[dict[str, Any]], keys: tuple[str, ...]) -> pa.Array:

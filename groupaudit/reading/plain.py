@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import take, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.errors import AuditError
-from groupaudit.reading.source import Source
+from groupaudit.reading.source import Source, matching
 from groupaudit.reading.table import Column, Hints, MemoryTable, Table
 from groupaudit.vocabulary import column_name
 
@@ -21,6 +21,8 @@ def read_plain(source: Source, hints: Hints) -> Table:
     if not filled.all():
         lines, numbers = lines.filter(to_arrow(filled)), numbers[filled]
     names = hints.columns or (hints.id_column,)
+    if not hints.columns and "@line" not in hints.expected:
+        _refuse_several_ids(source.path, lines, numbers, hints)
     separator = _separator(lines[:1000].to_pylist(), len(names)) if hints.columns else None
     fields = _fields(source.path, lines, numbers, separator, hints) if separator else [lines]
     if len(fields) < len(names) and len(lines):
@@ -35,6 +37,17 @@ def read_plain(source: Source, hints: Hints) -> Table:
     table = MemoryTable(source.path, shape, len(lines), columns)
     table.lines, table.bare = numbers, not hints.columns
     return table
+
+
+def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, hints: Hints) -> None:
+    """Several values that were taken as one id would overlap nothing."""
+    if len(lines) == 1 and matching(lines, r"\S+[ ,;|]+\S+[ ,;|]+\S|\d, *\d")[0]:
+        raise AuditError(f"{path} is one line of several values", "Save it with one id a line, or as JSON.")
+    if ord("\t") in text_parts(lines)[1] and (tabbed := matching(lines, r"\S\s*\t\s*\S")).any():
+        raise AuditError(
+            f"{path}:{numbers[tabbed.argmax()]}: this line has several fields, and the file has no header",
+            f"Name the leading ones with {hints.columns_option} A,B.",
+        )
 
 
 def _separator(sample: list[str], columns: int) -> str | None:

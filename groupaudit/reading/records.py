@@ -27,13 +27,13 @@ def leaves_quote_open(lines: pa.Array, delimiter: str, *, starting_inside: bool 
     return ~matching(lines, f"^{first}(?:[{delimiter}]{cell})*$")
 
 
-def find_records(path: str, lines: pa.Array, first_line: int, delimiter: str, width: int) -> Records:
-    """Group lines into rows. A stray quote would swallow the rows after it, so such a span is never trusted."""
+def find_records(path: str, lines: pa.Array, first_line: int, delimiter: str, width: int, *, sound: bool) -> Records:
+    """Group lines into rows. A stray quote would swallow the rows after it, unless quotes are `sound`."""
     numbers = np.arange(first_line, first_line + len(lines))
     blank = matching(lines, r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$')
     continues = _continues(lines, delimiter)
     starts = np.flatnonzero(~np.roll(continues, 1)) if len(lines) else numbers
-    stray = _stray_quote(lines, continues, blank, delimiter, width)
+    stray = None if sound else _stray_quote(lines, continues, blank, delimiter, width)
     if stray is not None and delimiter != "\t":
         raise AuditError(
             f"{path}:{numbers[stray]}: a quote opens here and would swallow the rows after it",

@@ -20,6 +20,7 @@ from groupaudit.errors import AuditError
 MAX_LINE = 64 << 20
 _BLOCK = 1 << 18
 _SEGMENT = 24 << 20
+_BLANK = b" \t\r\n,;|"
 
 
 class Source:
@@ -49,6 +50,19 @@ class Source:
     def head(self, size: int) -> bytes:
         with self.open() as file:
             return file.read(size)
+
+    def opening(self) -> bytes:
+        """The first block or more of text, in whole lines, of which one at least holds something."""
+        blocks, line, started = list[bytes](), 0, False
+        for block in self.blocks():
+            cut = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+            if cut and len(block) >= _BLOCK and (started or block[:cut].strip(_BLANK)):
+                return b"".join([*blocks, block[:cut]])
+            blocks.append(block)
+            line, started = len(block) - cut + (0 if cut else line), started or bool(block.strip(_BLANK))
+            if line > MAX_LINE:
+                raise _too_long(self.path)
+        return b"".join(blocks)
 
     def segments(self, start: int) -> list[slice]:
         """The bytes from `start` to the last that is not a line end, in runs of whole lines."""
@@ -81,8 +95,9 @@ class Source:
         with self.open() as file:
             while True:
                 block = file.read(_BLOCK)
-                if block.endswith(b"\r"):
-                    block += file.read(1)
+                if block.endswith(b"\r") and file.read(1) == b"\n":
+                    block += b"\n"
+                file.seek(done + len(block))
                 try:
                     if not block.isascii() or decoder.getstate()[0]:
                         decoder.decode(block, final=not block)
@@ -90,9 +105,9 @@ class Source:
                 except UnicodeDecodeError as error:
                     bad = error.start
                 if bad >= 0:
-                    line = self.head(done + bad).count(b"\n") + 1
+                    line = len((self.head(done + bad) + b".").splitlines())
                     raise AuditError(
-                        f"{self.path}:{line}: this is not UTF-8 text",
+                        f"{self.path}:{line}: this is not UTF-8 text{', as it has a NUL byte' * (0 in block)}",
                         "Name its encoding, as in --encoding cp1252 or --encoding utf-16.",
                     )
                 if not block:
@@ -118,7 +133,11 @@ class Source:
 
 def refuse_long_lines(path: str, lines: pa.Array) -> None:
     if np.diff(text_parts(lines)[0]).max(initial=0) > MAX_LINE:
-        raise AuditError(f"{path} has a line or cell longer than the limit of {MAX_LINE >> 20} MiB")
+        raise _too_long(path)
+
+
+def _too_long(path: str) -> AuditError:
+    return AuditError(f"{path} has a line or cell longer than the limit of {MAX_LINE >> 20} MiB", "Save it as Parquet.")
 
 
 def matching(lines: pa.Array, pattern: str) -> Bools:

@@ -10,7 +10,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import repeated
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
-from groupaudit.vocabulary import column_name
+from groupaudit.vocabulary import column_name, is_conventional
 
 MAX_COLUMNS = 100_000
 PIECE_ROWS = 1 << 20
@@ -33,11 +33,15 @@ class Hints(NamedTuple):
     always_header: bool = False
     """Text is a table whatever its extension."""
 
+    def knows(self, name: str) -> bool:
+        """Does this read as a column's name?"""
+        return column_name(name) in self.expected or is_conventional(name)
+
 
 class Table:
     def __init__(self, path: str, shape: str, names: Sequence[str], rows: int = 0) -> None:
         if len(names) > MAX_COLUMNS:
-            raise AuditError(f"{path} has {len(names):,} columns, and the limit is {MAX_COLUMNS:,}")
+            raise AuditError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}", "Save only those in use.")
         self.path, self.shape, self.names = path, shape, list(names)
         self.rows = rows
         """Known at the latest after `load`."""

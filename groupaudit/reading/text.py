@@ -1,5 +1,7 @@
 """Cells of any type to text, so that one value has one spelling in every file."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,7 +9,8 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
-from groupaudit.reading.columnar import is_list
+from groupaudit.errors import AuditError
+from groupaudit.reading.columnar import is_list, with_elements
 from groupaudit.reading.table import Column
 
 INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
@@ -46,16 +49,15 @@ def _spell(array: pa.Array) -> pa.Array:
             array.view(pa.timestamp(kind.unit)).cast(TEXT), r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1"
         )
         return pc.replace_substring_regex(clock, *(("$", "Z") if kind.tz else (" 00:00:00$", "")), max_replacements=1)
+    if pa.types.is_decimal(kind):
+        return pc.replace_substring_regex(array.cast(TEXT), r"^(0)E-\d+$|\.0+$", r"\1")
     if is_list(kind):
-        lists = array.cast(pa.large_list(kind.value_type))
-        return pc.binary_join(pa.LargeListArray.from_arrays(lists.offsets, as_text(lists.values)), literal("|"))
+        return pc.binary_join(with_elements(array, as_text(array.flatten())), literal("|"))
     if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
         return _spell(array.storage)
-    try:
-        if kind != pa.binary(16) and not isinstance(kind, pa.BaseExtensionType):
+    if kind != pa.binary(16) and not isinstance(kind, pa.BaseExtensionType):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return array.cast(TEXT)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        pass
     return texts([_spell_object(value) for value in array.to_pylist()])
 
 
@@ -63,8 +65,9 @@ def _spell_object(value: object) -> str:
     """UUIDs, digests and records, which Arrow has no text for."""
     if not isinstance(value, bytes):
         return "" if value is None else str(value)
-    if value.isascii() and value.decode().isprintable():
-        return value.decode()
+    with suppress(UnicodeDecodeError):  # text is spelt as a cast would spell it, whatever else its chunk holds
+        if (text := value.decode()).isprintable() or len(value) != 16:
+            return text
     digits = value.hex()
     return (
         "-".join([digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]]) if len(value) == 16 else digits
@@ -90,7 +93,10 @@ def _clean(array: pa.Array) -> pa.Array:
     if not len(data):
         return array
     if data.max() > 127:
-        array = pc.utf8_trim(pc.utf8_normalize(array, "NFC"), _SPACE + INVISIBLE)
+        try:
+            array = pc.utf8_trim(pc.utf8_normalize(array, "NFC"), _SPACE + INVISIBLE)
+        except pa.ArrowInvalid:
+            raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
     elif data.min() <= 32:
         array = pc.ascii_trim(array, "".join(filter(str.isascii, _SPACE)))
     offsets, data = text_parts(array)

@@ -3,10 +3,11 @@
 from pathlib import PurePath
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import text_parts, texts, to_arrow, to_numpy
 from groupaudit.errors import AuditError
 from groupaudit.reading.table import Hints, Table, id_list
 from groupaudit.reading.text import as_text
@@ -21,9 +22,17 @@ def is_wide(table: Table, hints: Hints) -> bool:
 
 
 def read_wide(table: Table, hints: Hints) -> list[Table]:
-    columns = [(name, as_text(column)) for name, column in table.whole()]
-    index = columns[0][1] if is_unnamed(columns[0][0]) else None
-    sides = [(name, cells) for name, cells in columns if not is_unnamed(name)]
+    index, sides = None, list[tuple[str, pa.Array]]()
+    for name, column in table.whole():
+        if pa.types.is_nested(column.type):
+            raise AuditError(f"{table.path} has a column a side, with several values in a cell", "Put one id in each.")
+        cells = as_text(column)
+        if not is_unnamed(name):
+            sides.append((name, cells))
+        elif not sides or name.startswith("__index"):  # Parquet keeps the index last
+            index = cells
+        elif len(text_parts(cells)[1]):
+            raise AuditError(f"{table.path} has a column a side, and one with no name", "Name its side, or delete it.")
     lowered = [pc.ascii_lower(cells) for _, cells in sides]
     true = [to_numpy(pc.is_in(cells, texts(_TRUE))) for cells in lowered]
     flags = all(to_numpy(pc.is_in(cells, texts(_TRUE + _FALSE))).all() for cells in lowered)
