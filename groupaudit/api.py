@@ -144,9 +144,9 @@ def _settled(
     if splits is not None:
         if options.id or options.split or options.fold:
             raise AuditError("splits= gives the sides by position, so id, split and fold have no use")
-        options = replace(
-            options, manifest=tuple(index_tables(splits)), members=options.manifest + options.members, id=ROW
-        )
+        if not (manifest := tuple(index_tables(splits))):
+            raise AuditError("splits= is empty", "A generator such as cv.split(X) can be used only once.")
+        options = replace(options, manifest=manifest, members=options.manifest + options.members, id=ROW)
     try:
         yield options
     except AuditError as error:

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "waived"]
 SCHEMA_VERSION = 1
+MAX_PAIRS = 100
 NOT_PROVED = "A pass does not prove that ids are people, or that nothing unrecorded is shared."
 
 
@@ -180,4 +181,4 @@ def percent(part: float, whole: float = 1) -> str:
     share = 100 * part / whole if whole else 0
     if 0 < share < 0.1 or 99.9 < share < 100:
         return "<0.1%" if share < 1 else ">99.9%"
-    return f"{share:.1f}%" if 0 < share < 10 or 99 < share < 100 else f"{share:.0f}%"
+    return f"{share:.1f}%" if 0 < share < 9.95 or 99 < share < 100 else f"{share:.0f}%"

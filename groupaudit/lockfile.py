@@ -11,7 +11,7 @@ from groupaudit.arrays.counting import tally
 from groupaudit.arrays.hashing import mix
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError, listed
-from groupaudit.findings import Finding
+from groupaudit.findings import Finding, counted
 from groupaudit.model import Coded, Dataset, Split
 from groupaudit.vocabulary import SIDE_WORDS
 
@@ -127,7 +127,7 @@ def _changes(was: Lock, now: Lock, names: dict[str, str]) -> list[str]:
     def described(side: str) -> str:
         old, new = (each["sides"].get(side, {}).get("rows", 0) for each in (was, now))
         name = names.get(side, side if side.isalpha() else "a side that is gone")
-        return name if old == new else f"{name} ({old:,} rows, now {new:,})"
+        return name if old == new else f"{name} ({counted(old, 'row')}, now {new:,})"
 
     changes = [f"only the lock covers {facet}" for facet in was["digests"] if facet not in now["digests"]]
     changes += [f"the lock does not cover {facet}" for facet in now["digests"] if facet not in was["digests"]]

@@ -63,6 +63,14 @@ class Edges(NamedTuple):
         targets[leading.source] = leading.target
         return targets
 
+    def columns(self) -> list[Ints]:
+        """Arrays that agree for two sources only if their targets do. Past four targets, a source agrees with none."""
+        edges, columns = self, [self.first()]
+        while edges.fans_out() and len(columns) < 4:
+            edges = edges.where(edges.target != edges.carry(columns[-1]))
+            columns.append(edges.first())
+        return [*columns, np.where(edges.degree() > 1, np.arange(self.size), -1)] if edges.fans_out() else columns
+
     def touching(self, flags: Bools) -> Bools:
         """For each source, whether it has a flagged edge."""
         return flags if self.source is None else mark(self.source[flags], self.size)

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
@@ -41,9 +41,7 @@ class Output:
         for format, path in self.reports:
             refuse_overwrite(path, self.inputs, force=True)
             write_text(path, result.render(format))
-        if self.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-            with open(summary, "a", encoding="utf-8") as file:
-                file.write(result.render("markdown"))
+        self._summarise(lambda: result.render("markdown"))
         self._print(result.to_text() if self.format == "text" else result.render(self.format), sys.stdout)
 
     def fail(self, message: str, *, verdict: str = "error") -> None:
@@ -58,6 +56,12 @@ class Output:
         if self.format != "text":
             with suppress(OSError):
                 self._print(render_error(self.format, message, verdict), sys.stdout)
+                self._summarise(lambda: render_error("markdown", message))
+
+    def _summarise(self, markdown: Callable[[], str]) -> None:
+        if self.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+            with open(summary, "a", encoding="utf-8") as file:
+                file.write(markdown())
 
     def _print(self, text: str, stream: TextIO) -> None:
         with suppress(AttributeError):

@@ -61,7 +61,7 @@ def find_candidates(plan: Plan) -> tuple[list[Candidate], list[str]]:
     if len(ids) > 1 and any(table.bare for table in plan.manifest.tables) and not plan.options.id:
         named_id = next(column for column in ids if column != "id")
         hints.append(f"some sides list bare ids and others have {named_id}: if these are the same, add --id {named_id}")
-    return _pool(found, samples), hints
+    return sorted(_pool(found, samples), key=lambda each: each.derive is not None), hints
 
 
 def _words(column: str) -> list[str]:

@@ -54,7 +54,7 @@ def inspect(options: Options) -> Inspection:
         for key in keys
     ]
     holding = _worth_claiming(ladder, keys)
-    chosen = holding or sorted(ladder[::-1], key=_unlikelihood)[:1]
+    chosen = holding or sorted(ladder, key=_unlikelihood)[:1]
     settings = replace(
         options,
         key=tuple(candidates[each.key].spec.written for each in chosen),
@@ -148,9 +148,9 @@ def _worth_claiming(ladder: list[Rung], keys: list[Key]) -> list[Rung]:
     ]
 
 
-def _unlikelihood(rung: Rung) -> tuple[bool, bool, bool, float]:
+def _unlikelihood(rung: Rung) -> tuple[bool, bool, bool, float, int]:
     """Orders the keys that fail by how likely it is that the split was meant to keep them apart."""
-    return rung.verdict == "holds", rung.verdict == "leaks", not rung.named, rung.leaked_share
+    return rung.verdict == "holds", rung.verdict == "leaks", not rung.named, rung.leaked_share, rung.identities
 
 
 def _relations(keys: list[Key]) -> Iterator[Relation]:

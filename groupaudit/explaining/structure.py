@@ -9,7 +9,6 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.cuts import cut_off
-from groupaudit.arrays.edges import Edges
 from groupaudit.identity.blocks import find_blocks, nests
 from groupaudit.identity.coding import number_pairs
 from groupaudit.identity.ties import all_edges
@@ -49,7 +48,7 @@ class Structure:
         for key in sorted((key.identities for key in data.apart), key=lambda key: key.size):
             if not any(nests(key, wider) for wider in self._keys):  # a session within a speaker ties nothing more
                 self._keys.append(key)
-        codes = [column + 1 for key in self._keys for column in _columns(key.edges)]
+        codes = [column + 1 for key in self._keys for column in key.edges.columns()]
         self._bundle, self._first = reduce(
             lambda pair, more: number_pairs(pair[0], more), codes[2:], number_pairs(codes[0], codes[:2][-1])
         )
@@ -133,17 +132,3 @@ class Structure:
     def _identity(self, node: int) -> str:
         key, code = self._locate(int(node))
         return f"{key.name} {key.show(code) or '(redacted)'}"
-
-
-def _columns(edges: Edges) -> list[Ints]:
-    """Code arrays that are equal for two rows only if their identities are. Long lists make a row its own bundle."""
-    columns: list[Ints] = []
-    while edges.fans_out() and len(columns) < 3:
-        columns.append(edges.first())
-        edges = edges.where(edges.target != edges.carry(columns[-1]))
-    return [
-        *columns,
-        np.where(edges.degree() > 1, np.arange(edges.size) + int(edges.target.max()) + 1, edges.first())
-        if edges.fans_out()
-        else edges.first(),
-    ]

@@ -8,6 +8,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
+from groupaudit.arrays.threads import STRIDE
 from groupaudit.model import Coded
 
 Tie = tuple[Edges, int]
@@ -38,14 +39,18 @@ def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
 
 
 def nests(narrow: Coded, wide: Coded) -> bool:
-    """Do all rows with one value of `narrow` have one and the same value of `wide`?"""
-    if wide.edges.fans_out():
-        return False
-    edges = narrow.edges.known()
-    outer = edges.carry(wide.edges.first())
-    within = np.full(narrow.size, -1, np.int32)
-    within[edges.target] = outer
-    return bool(outer.min(initial=0) >= 0 and np.array_equal(gather(within, edges.target), outer))
+    """Do all rows with one value of `narrow` have the same values of `wide`, and at least one?"""
+    edges, within = narrow.edges.known(), np.empty(narrow.size, np.int32)
+
+    def agree(values: Ints) -> bool:
+        for part in (slice(STRIDE), slice(None)):  # keys that cross show it early
+            within[edges.target[part]] = values[part]
+            if not np.array_equal(gather(within, edges.target[part]), values[part]):
+                return False
+        return True
+
+    columns = list(map(edges.carry, wide.edges.columns()))
+    return bool(columns[0].min(initial=0) >= 0) and all(map(agree, columns))
 
 
 def _shift(codes: Ints, start: int) -> Ints:

@@ -5,12 +5,11 @@ from html import escape as escape_markup
 from itertools import combinations
 from math import ceil
 
-from groupaudit.findings import Finding, LeakingBlock, Node, SplitCounts, counted, percent
+from groupaudit.findings import MAX_PAIRS, Finding, LeakingBlock, Node, SplitCounts, counted, percent
 from groupaudit.report import summary
 from groupaudit.report.terminal import visible
 
 _SHADES = 4
-_PAIRS_KEPT = 100
 """A finding lists only this many pairs, so a full list says nothing of the pairs that it lacks."""
 _DRAWN_SIDES, _ROW, _NAME_CHARS, _CHAR = 10, 34, 26, 7.5
 
@@ -90,7 +89,7 @@ def overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> str:
     worst_first = [*(name for pair in finding.pairs for name in pair.sides), *(side.name for side in split.sides)]
     chosen = list(dict.fromkeys(worst_first))[: summary.MOST_SIDES]
     sides, most = [side for side in split.sides if side.name in chosen], max(shared.values())
-    complete = len(finding.pairs) < _PAIRS_KEPT
+    complete = len(finding.pairs) < MAX_PAIRS
 
     def cell(a: str, b: str, own: int) -> str:
         if a == b:
@@ -102,7 +101,7 @@ def overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> str:
     body = [[escape(a.name), *(cell(a.name, b.name, a.groups[key]) for b in sides)] for a in sides]
     notes = ["In brackets, the side's own total."]
     if any(frozenset((a.name, b.name)) not in shared for a, b in combinations(sides, 2)):
-        unknown = f"A question mark: not among the {_PAIRS_KEPT} worst pairs."
+        unknown = f"A question mark: not among the {MAX_PAIRS} worst pairs."
         notes.append("A dash: none, apart from what is allowed or waived." if complete else unknown)
     if len(sides) < len(split.sides):
         notes.append(f"The worst {len(sides)} of {len(split.sides):,} sides.")

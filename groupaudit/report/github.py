@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from groupaudit.findings import NOT_PROVED, Example
 from groupaudit.report import summary
-from groupaudit.report.junit import describe
 from groupaudit.report.terminal import page, visible
+from groupaudit.report.text import describe
 from groupaudit.report.verdict import Report
 
 _MOST = 10

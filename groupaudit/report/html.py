@@ -9,7 +9,8 @@ from importlib.resources import files
 from groupaudit.findings import NOT_PROVED, Finding, counted
 from groupaudit.report import charts, summary
 from groupaudit.report.charts import escape
-from groupaudit.report.markdown import examples_table, methods, split_fix
+from groupaudit.report.methods import methods
+from groupaudit.report.summary import examples_table, split_fix
 from groupaudit.report.verdict import Report
 
 _PAGE_STYLE = ":root { color-scheme: light dark } body { margin: 0; background: light-dark(#f6f7f9, #111418) }\n"

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from groupaudit.findings import Finding
 from groupaudit.report import summary
-from groupaudit.report.markdown import worst_pairs
-from groupaudit.report.terminal import page, table, visible
+from groupaudit.report.terminal import page, visible
+from groupaudit.report.text import describe
 from groupaudit.report.verdict import Report
 
 
@@ -25,19 +24,6 @@ def render(report: Report) -> str:
 
 def render_error(message: str) -> str:
     return _document([_Case("audit", "error", (visible(message),))], "groupaudit: COULD NOT AUDIT")
-
-
-def describe(finding: Finding, where: str) -> tuple[str, ...]:
-    """A finding as lines of plain text with no control characters, its message first."""
-    rows = [
-        [visible(cell or "") for cell in (str(each.place), each.id, each.side, each.identity, each.note)]
-        for each in finding.examples
-    ]
-    return (
-        *map(visible, filter(None, [finding.message, where, worst_pairs(finding)])),
-        *table(rows, left=5, header=False, indent="  "),
-        *[f"fix: {visible(finding.fix)}"] * bool(finding.fix),
-    )
 
 
 def _cases(report: Report) -> Iterator[_Case]:

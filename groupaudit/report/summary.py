@@ -1,5 +1,6 @@
 """What the formats that people read have in common: the same facts, cut to the same length. All plain text."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from groupaudit.findings import Finding, Input, Reading, SplitCounts, counted, p
 from groupaudit.report.verdict import Report
 
 MOST_SIDES, MOST_LABELS, MOST_SPLITS = 12, 6, 3
+_MOST_PAIRS = 4
 _PROBLEMS = {
     "identity-overlap": "{identities:,} of {total:,} shared",
     "unenrolled-identity": "{identities:,} of {total:,} not in train",
@@ -99,7 +101,8 @@ def counts_table(
         rows.append([side.name, f"{side.rows:,} ({percent(side.row_share)})", *groups, *counts])
     notes = ["labels are in rows [blocks]"] if labels[:most_labels] and keys else []
     if rest := [side.rows for side in split.sides[most_sides:]]:
-        notes.append(f"{len(rest):,} more sides have {min(rest):,} to {max(rest):,} rows")
+        sizes = " to ".join(dict.fromkeys(f"{size:,}" for size in (min(rest), max(rest))))
+        notes.append(f"and {counted(len(rest), 'more side')} of {sizes} rows")
     if len(labels) > most_labels:
         notes.append(f"{counted(len(labels) - most_labels, 'more label')} in --format json")
     return rows, "; ".join(notes)
@@ -173,8 +176,8 @@ def held_out(report: Report) -> list[str]:
 
 
 def lookups(report: Report) -> list[str]:
-    """What memorising would earn, for the keys that leak. Where none does, it equals the majority rule."""
-    shown = [each for each in report.splits[0].lookup if percent(each.error) != percent(each.majority_error)]
+    """What memorising would earn, where it would beat the majority rule."""
+    shown = [each for each in report.splits[0].lookup if each.error < each.majority_error - 0.005]
     lines = [
         f"{each.key} on {each.side}: {percent(each.error)} error, "
         f"against {percent(each.majority_error)} for the commonest label"
@@ -203,3 +206,26 @@ def grouped(report: Report) -> list[tuple[Finding, str]]:
         where = f"in {first.split}" if first.split and len(report.splits) > 1 else ""
         found.append((first, where + f", and likewise in {listed([each.split for each in others], 3)}" * bool(others)))
     return found
+
+
+def examples_table(finding: Finding) -> list[list[str]]:
+    """A header and a row for each example, in plain text, less the columns that none of them fills."""
+    rows = [
+        [cell or "" for cell in (str(each.place), each.id, each.side, each.identity, each.note)]
+        for each in finding.examples
+    ]
+    header = ["where", "row id", "side", finding.key or "value", "note"]
+    filled = [number for number in range(len(header)) if any(row[number] for row in rows)]
+    return [[row[number] for number in filled] for row in [header, *rows]] if rows else []
+
+
+def worst_pairs(finding: Finding) -> str:
+    """In plain text. A lone pair is left to the finding's message."""
+    pairs = [f"{' and '.join(pair.sides)} share {pair.identities:,}" for pair in finding.pairs[:_MOST_PAIRS]]
+    return "; ".join(pairs) + "; ..." * (len(finding.pairs) > _MOST_PAIRS) if len(pairs) > 1 else ""
+
+
+def split_fix(fix: str) -> tuple[str, str]:
+    """The advice, and the command that ends it. Either may be empty."""
+    found = re.search(r"(?:^|(?<=: ))groupaudit ", fix)
+    return (fix[: found.start()], fix[found.start() :]) if found else (fix, "")

@@ -7,8 +7,6 @@ from groupaudit.report import summary
 from groupaudit.report.terminal import bold, dim, page, table, tint, visible, width
 from groupaudit.report.verdict import Report
 
-_MOST_PAIRS = 4
-
 
 def render(report: Report) -> str:
     word, tally = summary.verdict(report)
@@ -59,15 +57,19 @@ def _captioned(title: str, rows: list[list[str]], caption: str) -> list[str]:
     ]
 
 
+def describe(finding: Finding, where: str) -> tuple[str, ...]:
+    """A finding as lines of plain text, its message first."""
+    rows = [list(map(visible, row)) for row in summary.examples_table(finding)[1:]]
+    return (
+        *map(visible, filter(None, [finding.message, where, summary.worst_pairs(finding)])),
+        *table(rows, left=5, header=False),
+        *[f"fix: {visible(finding.fix)}"] * bool(finding.fix),
+    )
+
+
 def render_finding(finding: Finding, where: str, with_fix: bool) -> list[str]:
-    lines = [f"{tint(f'{finding.severity}[{finding.rule}]', finding.severity)}  {visible(finding.message)}"]
-    lines += [dim(f"  {visible(where)}")] * bool(where)
-    if len(finding.pairs) > 1:
-        pairs = [f"{' and '.join(pair.sides)} share {pair.identities:,}" for pair in finding.pairs[:_MOST_PAIRS]]
-        lines.append(f"  {visible('; '.join(pairs))}{'; ...' * (len(finding.pairs) > _MOST_PAIRS)}")
-    rows = [
-        [visible(cell or "") for cell in (str(each.place), each.id, each.side, each.identity, each.note)]
-        for each in finding.examples
+    message, *details = describe(finding if with_fix else finding._replace(fix=""), where)
+    return [
+        f"{tint(f'{finding.severity}[{finding.rule}]', finding.severity)}  {message}",
+        *(f"  {line}" for line in details),
     ]
-    lines += table(rows, left=5, header=False, indent="  ")
-    return lines + [f"  {bold('fix:')} {visible(finding.fix)}"] * bool(finding.fix and with_fix)

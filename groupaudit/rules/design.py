@@ -69,7 +69,7 @@ def label_support(view: View) -> Iterator[Finding]:
     for code in short[:3]:
         lacking = [names[side] for side in np.setdiff1d(labelled, cells.a[cells.b == code])]
         absent.append(f"{label.show(code)} from {listed(lacking, 3)}")
-    absent += ["..."] * (len(short) > 3)
+    absent += ["and more"] * (len(short) > 3)
     message = f"{counted(len(short), 'label')} {are(len(short))} absent from a side: {'; '.join(absent)}. "
     if scarce:
         which = (

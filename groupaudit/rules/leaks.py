@@ -53,19 +53,19 @@ def identity_overlap(view: View) -> Iterator[Finding]:
 
 def _remedy(view: View) -> str:
     """Mend a split that leaks a little, and start again if it leaks a lot."""
-    data, sides = view.data, view.split.sides
+    data, sides, arguments = view.data, view.split.sides, view.data.reading.arguments
     if len(data.splits) > 1 or data.weight is not None:
         return "make the splits again by whole blocks, with `groupaudit split`"
     has_roles = all(side.role for side in sides)
     swamping = tally(*view.blocks).max() > view.side_rows.max()
     if max(view.overlap(key.name).rows for key in data.apart) <= view.rows / 2 and (has_roles or not swamping):
         strategy = "drop-train" if swamping else "move"
-        return f"groupaudit repair {data.reading.arguments}{data.reading.layout_arguments} --strategy {strategy} -o fixed.csv"
+        return f"groupaudit repair {arguments}{data.reading.layout_arguments} --strategy {strategy} -o fixed.csv"
     if swamping:
-        return f"see what ties the rows together: groupaudit blocks {data.reading.arguments}"
+        return f"see what ties the rows together: groupaudit blocks {arguments}"
     shares = [f"{side.name}={rows / view.rows:.3g}" for side, rows in zip(sides, view.side_rows, strict=True)]
     sizes = f"--sizes {shlex.quote(','.join(shares))}" if has_roles else f"--folds {len(sides)}"
-    return f"groupaudit split {data.reading.arguments} {sizes} -o fixed.csv"
+    return f"groupaudit split {arguments} {sizes} -o fixed.csv"
 
 
 def waived(view: View) -> Iterator[Finding]:

@@ -9,10 +9,9 @@ import numpy as np
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, mark, run_starts, spans, tally
 from groupaudit.arrays.edges import Edges
-from groupaudit.findings import Pair
+from groupaudit.findings import MAX_PAIRS, Pair
 from groupaudit.model import Split
 
-MAX_PAIRS = 100
 _PAIR_BUDGET = 4_000_000
 
 Pardon = tuple[int, Sequence[int]]

@@ -84,7 +84,7 @@ class Outcome(Result):
         what = "labels" if split.sides[0].labels else "sizes"
         lines = [
             f"sizes are within {100 * off:.1f} points of those asked",
-            f"imbalance of {what}: {reached.imbalance:.5f}; no split of whole blocks is below {reached.lower_bound:.5f}",
+            f"imbalance of {what}: {reached.imbalance:.5f} (lower bound for whole blocks: {reached.lower_bound:.5f})",
         ]
         if reached.optimal and reached.imbalance > reached.floor + 1e-9:
             lines.append(f"The data is the limit: none is better, and single rows reach {reached.floor:.5f}")
