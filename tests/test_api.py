@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import model_selection
+
+import groupaudit
+
+RNG = np.random.default_rng(0)
+FRAME = pd.DataFrame({"subject": RNG.integers(15, size=200), "y": RNG.integers(2, size=200)})
+
+
+@pytest.mark.parametrize(
+    ("splitter", "passes"),
+    [
+        (model_selection.GroupKFold(4), True),
+        (model_selection.StratifiedGroupKFold(4), True),
+        (model_selection.LeaveOneGroupOut(), True),
+        (model_selection.GroupShuffleSplit(4, random_state=0), True),
+        (model_selection.KFold(4, shuffle=True, random_state=0), False),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+@pytest.mark.filterwarnings("ignore:The groups parameter")
+def test_scikit_learn_splitters_live_and_saved(project, splitter, passes):
+    splits = list(splitter.split(FRAME, FRAME.y, FRAME.subject))
+    report = groupaudit.check(FRAME, splits=iter(splits))
+    assert (report.passed, len(report.splits)) == (passes, len(splits))
+
+    FRAME.to_csv("rows.csv", index=False)
+    project.write({"cv/.keep": ""})
+    for number, (train, test) in enumerate(splits):
+        np.save(f"cv/fold{number}_train.npy", train)
+        np.save(f"cv/fold{number}_test.npy", test)
+    ran = project("check cv -m rows.csv --id @row")
+    assert ran.named("error") == (set() if passes else {"identity-overlap:subject"})
+    assert len(ran.json["splits"]) == len(splits)
+
+
+def test_positions_are_not_index_labels(project):
+    frame = pd.DataFrame({"subject": list("AABB")}, index=[3, 0, 1, 2])
+    assert groupaudit.check(frame, splits=[([0, 1], [2, 3])]).passed
+    assert [each.rule for each in groupaudit.check(frame, splits=[([0, 1], [2, 4])]).errors] == ["unknown-row"]
+
+
+def test_a_frame_for_each_side(project):
+    report = groupaudit.check({"train": FRAME[:150], "test": FRAME[150:]}, key="subject")
+    assert not report
+    assert report.to_dict()["verdict"] == "fail"
+    with pytest.raises(groupaudit.ViolationError, match="identity-overlap"):
+        report.raise_for_violations()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [({"kye": "subject"}, "Did you mean 'key'"), ({"splits": []}, "split"), ({"key": [FRAME]}, "takes text")],
+)
+def test_a_wrong_call_is_an_error(project, arguments, says):
+    with pytest.raises(groupaudit.AuditError, match=says):
+        groupaudit.check(FRAME, **arguments)
+
+
+def test_the_cross_validator_in_scikit_learn():
+    from sklearn import config_context
+    from sklearn.dummy import DummyClassifier
+
+    cv, features = groupaudit.BlockKFold(3), np.zeros((len(FRAME), 1))
+    assert len(model_selection.cross_val_score(DummyClassifier(), features, FRAME.y, groups=FRAME.subject, cv=cv)) == 3
+    for routing in (False, True):
+        with config_context(enable_metadata_routing=routing):
+            search = model_selection.GridSearchCV(DummyClassifier(), {"strategy": ["prior", "uniform"]}, cv=cv)
+            assert search.fit(features, FRAME.y, groups=FRAME.subject).n_splits_ == 3
+
+
+def test_the_cross_validator_keeps_every_key_apart(project):
+    groups = pd.DataFrame({"wearer": np.arange(120) // 4, "watch": (np.arange(120) + 2) // 4 + np.arange(120) // 12})
+    for given in (groups, groups.to_numpy()):
+        splits = list(groupaudit.BlockKFold(5).split(groups, None, given))
+        assert sorted(np.concatenate([test for _, test in splits])) == list(range(120))
+        assert groupaudit.check(groups, key="wearer,watch", splits=splits).passed

@@ -1,0 +1,70 @@
+import os
+
+import pytest
+
+LEAKY = "wearer,site,split / A,N,train / A,S,test / B,N,train / B,S,test"
+WAIVER = '[[waive]] / key = "wearer" / identity = "{}" / sides = ["train", "test"] / reason = "as published"'
+
+
+def test_paths_are_relative_to_the_nearest_file(project):
+    project.write(
+        {"pyproject.toml": '[tool.groupaudit] / manifest = ["data/m.csv"] / key = "wearer"', "data/m.csv": LEAKY}
+    )
+    project.write({"src/pyproject.toml": "[project] / name = 'other'"})
+    os.chdir("src")
+    ran = project("check")
+    assert (ran.named("error"), ran.json["config"]) == (
+        {"identity-overlap:wearer"},
+        os.path.join("..", "pyproject.toml"),
+    )
+
+
+def test_the_search_stops_at_the_repository(project):
+    project.write({"groupaudit.toml": 'key = ["wearer"]', "inner/.git/HEAD": "", "inner/m.csv": LEAKY})
+    os.chdir("inner")
+    assert project("check m.csv").json["config"] is None
+
+
+def test_flags_win_and_dropped_keys_are_named(project):
+    ran = project("check m.csv -k site", {"groupaudit.toml": 'key = ["wearer", "site"]', "m.csv": LEAKY})
+    assert (ran.code, ran.json["dropped_keys"]) == (0, ["wearer"])
+
+
+def test_the_config_chooses_the_format(project):
+    ran = project.text("check m.csv", {"groupaudit.toml": 'version = 1 / format = "json"', "m.csv": LEAKY})
+    assert ran.json["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("config", "says"),
+    [
+        ('kye = ["a"]', "Did you mean 'key'"),
+        ('strict = "yes"', "true or false"),
+        ('missing = "skip"', "one of"),
+        ("key = [", "TOML"),
+        ("version = 2", "Upgrade"),
+        (WAIVER.format("A").replace("as published", " "), "reason"),
+    ],
+)
+def test_a_bad_setting_is_refused(project, config, says):
+    ran = project("check m.csv", {"groupaudit.toml": config, "m.csv": LEAKY})
+    assert ran.code == 2
+    assert says in ran.err
+
+
+def test_a_waiver_covers_one_identity_and_stays_visible(project):
+    ran = project("check m.csv -k wearer", {"groupaudit.toml": WAIVER.format("A"), "m.csv": LEAKY})
+    error, waived = (each for each in ran.json["findings"] if each["rule"] == "identity-overlap")
+    assert (error["identities"], error["rows"], error["pairs"][0]["identities"]) == (1, 2, 1)
+    assert (waived["severity"], waived["message"]) == ("waived", "wearer A in train and test: as published")
+
+
+def test_a_waiver_covers_only_its_sides(project):
+    files = {"groupaudit.toml": WAIVER.format("A") + " / " + WAIVER.format("B"), "m.csv": LEAKY}
+    assert project("check m.csv -k wearer --strict", files).code == 0
+    assert project("check m.csv -k wearer", LEAKY + " / A,N,val").named("error") == {"identity-overlap:wearer"}
+
+
+def test_a_stale_waiver_warns(project):
+    ran = project("check m.csv -k wearer", {"groupaudit.toml": WAIVER.format("Z"), "m.csv": LEAKY})
+    assert "unused-setting" in ran.named("warning")

@@ -1,0 +1,133 @@
+"""0 is a pass, 1 is the data's no, and everything else that can go wrong is 2, with its cause."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import SAMPLES
+
+CLEAN, LEAKY = "user,split / A,train / A,train / B,test", "user,split / A,train / A,test"
+PEOPLE = "id,file,user / 0,a,A / 1,b,A / 2,c,B"
+
+CASES = [
+    (0, "check m.csv", CLEAN, "pass"),
+    (0, "check m.csv --strict --ignore vacuous-key", "user,split / A,train / B,test", "pass"),
+    (1, "check m.csv --strict", "user,split / A,train / B,test", "vacuous-key"),
+    (1, "check m.csv", LEAKY, "identity-overlap"),
+    (1, "check m.csv --ignore missing-identity", CLEAN + " / ,test", "missing-identity"),
+    (1, "split m.csv --folds 2 -o out.csv", "user / A / A", "--max-exclude"),
+    (1, "repair m.csv --strategy drop-test -o out.csv", LEAKY, "no rows"),
+    (0, "inspect m.csv", LEAKY, "candidates"),
+    (2, "check", CLEAN, "No manifest"),
+    (2, "check other.csv", CLEAN, "other.csv does not exist"),
+    (2, "check m.csv --frobnicate", CLEAN, "--frobnicate"),
+    (2, "check m.csv --label a --label b", CLEAN, "one value"),
+    (2, "check m.csv --ignore identity-overlap", LEAKY, "cannot be ignored"),
+    (2, "check m.csv -k usr", CLEAN, "Did you mean 'user'"),
+    (2, "check m.csv", "wearer,split / A,train / A,test", "--key"),
+    (2, "check m.csv", "user,when / A,train / A,test", "--split"),
+    (2, "check m.csv", "user,split,set / A,train,a / B,test,b", "split or set"),
+    (2, "check m.csv", "user,split / A,train / B,train", "one side"),
+    (2, "check m.csv", "user,split / A,train / B,excluded", "one side"),
+    (2, "check m.csv", "user,User,split / A,X,train / B,X,test", "2 columns are named"),
+    (2, "check m.csv", "id,user,fold,split / 1,A,0,train / 2,B,0,test / 1,A,1,test / 2,B,1,train", "--per fold"),
+    (2, "check m.csv --side train=1 --side test=1", CLEAN, "both"),
+    (2, "check m.csv --derive 'p=user:('", CLEAN, "regular expression"),
+    (2, "check m.csv --allow-overlap train,vla", CLEAN, "vla"),
+    (2, "check m.csv --rest train", CLEAN, "-m PATH"),
+    (2, "check m.csv --seen user -k user", CLEAN, "cannot both"),
+    (2, "check m.csv --seen user", "user,fold / A,0 / A,1", "--side"),
+    (2, "check m.csv --embargo 3", CLEAN, "--time"),
+    (2, "check m.csv --count n", "user,split,n / A,train,1.5 / B,test,1", "m.csv:2"),
+    (2, "check m.csv -m p.csv", {"p.csv": PEOPLE, "m.csv": "id,file,split / 0,a,train / 1,c,test"}, "--id"),
+    (2, "check m.csv -m p.csv", {"p.csv": PEOPLE, "m.csv": "file,split / a.wav,train / c.wav,test"}, "a.wav"),
+    (2, "check m.csv -m p.csv", {"p.csv": PEOPLE, "m.csv": "id,split / 0,val / 2,test"}, "--rest"),
+    (2, "check train.csv test.csv", {"train.csv": "user / A", "test.csv": "user"}, "test.csv has no rows"),
+    (2, "check train.csv test.csv", {"train.csv": "user,site / A,N", "test.csv": "user / B"}, "'site'"),
+    (2, "check train.csv test.csv", {"train.csv": "user,split / A,test", "test.csv": "user,split / B,test"}, "--split"),
+    (2, "check train.csv test.csv x.csv", dict.fromkeys(["train.csv", "test.csv", "x.csv"], "user / A"), "x.csv"),
+    (2, "check m.csv --report json=m.csv", CLEAN, "never overwritten"),
+    (2, "split m.csv --folds 2 -o m.csv --force", CLEAN, "never overwritten"),
+    (2, "split m.csv --folds 2 --leave-one-out -o out.csv", CLEAN, "Choose one"),
+    (2, "split m.csv --sizes train=0.8,test=0.8 -o out.csv", CLEAN, "add up"),
+    (2, "split m.csv --folds 2 --strict -o out.csv", CLEAN, "--strict"),
+]
+
+
+@pytest.mark.parametrize(("code", "command", "files", "says"), CASES)
+def test_exit_code(project, code, command, files, says):
+    ran = project(command, files)
+    assert ran.code == code
+    assert says in ran.out
+    assert ran.json.get("verdict", "pass") == ["pass", "fail", "error"][code]
+    assert not Path("out.csv").exists()
+    if code == 2:
+        assert says in ran.err
+
+
+@pytest.mark.parametrize("format", ["text", "json", "markdown", "junit", "github", "html"])
+def test_the_format_changes_no_exit_code_and_leaves_no_stale_report(project, format):
+    command = f"check m.csv --format {format} --report {format}=report"
+    reports = []
+    for code, text in enumerate([CLEAN, LEAKY, "user,split / A,train"]):
+        assert project.text(command, {"m.csv": text}).code == code
+        reports.append(Path("report").read_text())
+    assert len(set(reports)) == 3
+    assert "nothing to compare" in reports[2]
+
+
+def test_an_error_report_never_replaces_data(project):
+    assert project("check m.csv -k nobody --report json=m.csv", CLEAN).code == 2
+    assert Path("m.csv").read_text().startswith("user,split")
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "says"), [(KeyError("x"), 2, "Internal error"), (KeyboardInterrupt(), 130, "Interrupted")]
+)
+def test_a_crash_is_not_a_leak(project, monkeypatch, error, code, says):
+    def fail(plan):
+        raise error
+
+    monkeypatch.delenv("GROUPAUDIT_DEBUG")
+    monkeypatch.setattr("groupaudit.api.assemble", fail)
+    ran = project("check m.csv", CLEAN)
+    assert (ran.code, ran.json["verdict"]) == (code, "error")
+    assert says in ran.err
+
+
+def command(*arguments, **how):
+    return subprocess.run([sys.executable, *arguments], cwd=SAMPLES, text=True, check=False, **how)
+
+
+def test_a_closed_pipe_keeps_the_verdict():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = command("-m", "groupaudit", "check", "four_speakers/by_speaker.csv", stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "pyarrow", "pandas"}),
+        (["check", "--help"], {"numpy", "pyarrow", "pandas"}),
+        (["check", "study/manifest.parquet"], {"pandas"}),
+        (["check", "study/by_recording.csv", "-m", "study/recordings.csv", "--time", "date"], {"pandas"}),
+    ],
+)
+def test_start_up_imports_only_what_it_needs(arguments, unwanted):
+    done = command("-X", "importtime", "-m", "groupaudit", *arguments, capture_output=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode in (0, 1)
+    assert done.stdout
+    assert "click" in imported
+    assert not imported & unwanted
+
+
+def test_the_real_process_reports_a_leak():
+    done = command("-m", "groupaudit", "check", "four_speakers/by_recording.csv", "-f", "json", capture_output=True)
+    assert (done.returncode, json.loads(done.stdout)["findings"][0]["identities"]) == (1, 4)

@@ -1,0 +1,98 @@
+import random
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+from conftest import SAMPLES
+
+import groupaudit
+
+
+def wearables():
+    """Sessions nest in wearers, wearers cross watches, and the split keeps wearers apart."""
+    rng = random.Random(0)
+    return pd.DataFrame(
+        {
+            "file": f"w{wearer}_{number}.bin",
+            "visit": f"v{wearer}-{number % 3}",
+            "wearer": f"w{wearer}",
+            "watch": f"t{rng.randrange(4)}",
+            "pulse": rng.random() * 90,
+            "age": 20 + wearer,
+            "left_wrist": rng.random() < 0.5,
+            "label": rng.choice("abc"),
+            "split": "test" if wearer < 6 else "train",
+        }
+        for wearer in range(30)
+        for number in range(9)
+    )
+
+
+def test_inspect_finds_identities_whatever_their_names(project):
+    wearables().to_csv("m.csv", index=False)
+    found = project("inspect m.csv").json
+    assert found["candidates"] == {
+        "visit": {"identities": 90, "shared": 0},
+        "wearer": {"identities": 30, "shared": 0},
+        "watch": {"identities": 4, "shared": 4},
+    }
+    assert [tuple(each.values()) for each in found["relations"]][:2] == [
+        ("visit", "nests in", "wearer"),
+        ("visit", "crosses", "watch"),
+    ]
+    assert (found["ladder"][2]["leaked_share"], found["command"]) == (1, "groupaudit check m.csv -k wearer")
+    assert tomllib.loads(found["config"]) == {"manifest": ["m.csv"], "key": ["wearer"]}
+
+
+def test_inspect_finds_an_identity_in_file_names_and_its_advice_runs(project):
+    wearables()[["file", "split"]].to_csv("m.csv", index=False)
+    found = project("inspect m.csv").json
+    assert project(found["command"].removeprefix("groupaudit ")).sides["test"]["groups"] == {"file_prefix1": 6}
+    Path("groupaudit.toml").write_text(found["config"])
+    assert project("check").code == 0
+
+
+def test_inspect_offers_no_comfort_from_a_record_of_the_split(project):
+    frame = wearables().rename(columns={"wearer": "patient"})[["patient"]]
+    frame.assign(batch=frame.index % 5, split=["test" if n % 5 == 0 else "train" for n in frame.index]).to_csv("m.csv")
+    found = project("inspect m.csv").json
+    assert (found["holds"], found["command"]) == (False, "groupaudit check m.csv -k patient")
+
+
+def test_inspect_looks_past_the_first_split(project):
+    found = project("inspect m.csv --split a --split b", "user,a,b / A,train,train / A,train,test / B,test,test").json
+    assert (found["candidates"]["user"]["shared"], found["holds"]) == (0, False)
+
+
+def test_blocks_counts_assignments_and_names_the_bridge(project):
+    apart = project(f"blocks {SAMPLES}/two_blocks/recordings.csv --between r1 r6").json
+    assert (apart["blocks"]["count"], apart["two_sided_assignments"], apart["chain"]) == (2, 2, [])
+    joined = project(f"blocks {SAMPLES}/two_blocks/with_bridge.csv --between r2 r5").json
+    assert (joined["two_sided_assignments"], joined["largest_share"]) == (0, 1)
+    assert [(each["rows"], each["frees_rows"]) for each in joined["bridges"][:2]] == [(["r7"], 3), (["r3"], 2)]
+    assert [tuple(step.values()) for step in joined["chain"]] == [
+        ("r2", "device Y"),
+        ("r3", "speaker B"),
+        ("r7", "device Z"),
+        ("r5", None),
+    ]
+
+
+def test_rows_that_tie_the_same_identities_are_one_bridge(project):
+    rows = "id,a,b,session / 1,P,Q,s1 / 2,Q,R,s2 / 3,R,Q,s3 / 4,R,S,s4"
+    assert project("blocks m.csv -k who=a,b -k session", rows).json["bridges"][0]["rows"] == ["2", "3"]
+
+
+def test_a_hub_and_what_it_frees(project):
+    table = {"speaker": [n // 3 for n in range(300)], "device": ["lab" if n % 3 == 0 else n // 3 for n in range(300)]}
+    report = groupaudit.blocks(table)
+    assert report.hubs[0] == ("device", "lab", 100, 198)
+    assert ("device", 100, 3) in report.narrowings
+
+
+def test_exported_blocks_are_groups(project):
+    table = "speaker,device,y,split / A,X,0,train / A,Y,1,train / B,Y,0,test / C,Z,0,test"
+    assert project("blocks m.csv -o out.csv", table).json["labels"][0] == {"label": "1", "rows": 1, "blocks": 1}
+    assert pd.read_csv("out.csv").block.tolist() == [0, 0, 0, 1]
+    assert project("check out.csv -k block").named("error") == {"identity-overlap:block"}
+    assert groupaudit.blocks({"user": range(61)}).two_sided_assignments is None
