@@ -1,7 +1,7 @@
 """Arrow's nested types, and Parquet files."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -68,6 +68,9 @@ class ParquetTable(Table):
         self._source = source
         file = self._open()
         self._metadata, schema = file.metadata, file.schema_arrow
+        self._group_rows = [self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups)]
+        if sum(self._group_rows) != self._metadata.num_rows:
+            raise ValueError("the row groups do not add up")
         self._paths = [path for field in schema for path in paths_in(field)]
         self._leaves = {file.schema.column(leaf).path: leaf for leaf in range(self._metadata.num_columns)}
         self._index = _range_index(schema, self._metadata.num_rows)
@@ -86,33 +89,41 @@ class ParquetTable(Table):
             return [lambda: self._index[position - len(self._paths)][1]]
         runs: list[list[int]] = []
         rows = PIECE_ROWS
-        for group in range(self._metadata.num_row_groups):
+        for group, size in enumerate(self._group_rows):
             if rows >= PIECE_ROWS // 2:
                 runs.append([])
                 rows = 0
             runs[-1].append(group)
-            rows += self._metadata.row_group(group).num_rows
+            rows += size
         return [partial(self._read, self._paths[position], groups) for groups in runs]
 
     def _read(self, path: tuple[str, ...], groups: list[int]) -> Column:
         leaf = self._leaves.get(name := ".".join(path))
+        return descend(self._read_groups(groups, [path[0] if leaf is None else name], leaf).column(path[0]), path[1:])
+
+    def _read_groups(self, groups: Sequence[int], columns: list[str] | None, leaf: int | None = None) -> pa.Table:
         try:
-            file = self._open(
-                metadata=self._metadata, read_dictionary=[name] if self._is_coded(leaf, groups[0]) else None
-            )
-            table = file.read_row_groups(groups, [path[0] if leaf is None else name], use_threads=False)
+            coded = leaf is not None and self._is_coded(leaf, groups[0])
+            file = self._open(metadata=self._metadata, read_dictionary=columns if coded else None)
+            table = file.read_row_groups(groups, columns, use_threads=columns is None)
         except (pa.ArrowException, OSError) as error:
             raise AuditError(f"{self.path} is damaged: {error}") from error
-        return descend(table.column(path[0]), path[1:])
+        if table.num_rows != sum(self._group_rows[group] for group in groups):
+            raise AuditError(f"{self.path} is damaged: a column has lost or gained rows")
+        return table
 
-    def _is_coded(self, leaf: int | None, group: int) -> bool:
+    def _is_coded(self, leaf: int, group: int) -> bool:
         """Did all of this text fit in its dictionary? Then the codes can be read as they are."""
-        if leaf is None:
+        if self._metadata.schema.column(leaf).physical_type != "BYTE_ARRAY":
+            return False
+        # Damaged metadata makes a read raise, but a look at it aborts the process. So read a row first.
+        file = self._open(metadata=self._metadata, buffer_size=1 << 16)
+        if next(file.reader.iter_batches(1, [group], [leaf], use_threads=False), None) is None:
             return False
         chunk = self._metadata.row_group(group).column(leaf)
         narrow = chunk.total_uncompressed_size < 3 * chunk.num_values
-        return bool(chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page and narrow)
+        return bool(chunk.has_dictionary_page and narrow)
 
     def _whole(self) -> list[tuple[str, Column]]:
-        table = self._open().read()
+        table = self._read_groups(range(len(self._group_rows)), None)
         return [*self._index, *zip(table.column_names, table.columns, strict=True)]

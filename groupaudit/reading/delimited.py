@@ -70,12 +70,15 @@ class DelimitedTable(Table):
         self.rows = sum(map(len, columns[0]))
         return dict(zip(positions, columns, strict=True))
 
-    def _parse(self, data: pa.Buffer, positions: Sequence[int], block: int, **parsing: Any) -> pa.Table:
+    def _parse(self, data: pa.Buffer, positions: Sequence[int], block: int, quoting: bool, **parsing: Any) -> pa.Table:
+        """Without `newlines_in_values`, Arrow would close a quote that is open at the end of a block."""
         names = [str(position) for position in positions]
         return csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=list(map(str, range(self._width))), block_size=block, use_threads=False),
-            csv.ParseOptions(delimiter=self._delimiter, **parsing),
+            csv.ParseOptions(
+                delimiter=self._delimiter, quote_char='"' if quoting else False, newlines_in_values=quoting, **parsing
+            ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), include_columns=names, check_utf8=False),
         )
 
@@ -85,7 +88,7 @@ class DelimitedTable(Table):
         def read(segment: slice) -> list[pa.Array]:
             data = self._source.segment(segment)
             lines, quoted = _survey(data)
-            table = self._parse(data, positions, _BLOCK, quote_char='"' if quoted else False)
+            table = self._parse(data, positions, _BLOCK, quoted)
             if (
                 table.num_rows != lines
                 or (quoted and leaves_quote_open(_last_line(data), self._delimiter)[0])
@@ -127,8 +130,7 @@ class DelimitedTable(Table):
                 pa.py_buffer(data),
                 positions,
                 block=max(_BLOCK, 2 * int(np.diff(offsets).max())),
-                quote_char='"' if records.quoting else False,
-                newlines_in_values=records.quoting,
+                quoting=records.quoting,
                 invalid_row_handler=refuse,
             )
         except pa.ArrowInvalid:

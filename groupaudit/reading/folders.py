@@ -21,8 +21,8 @@ MEDIA = {
 
 
 def extension(path: str) -> str:
-    name = os.path.basename(path).lower().removesuffix(".gz")
-    return name.rpartition(".")[2] if "." in name else ""
+    _, dot, ending = path.lower().removesuffix(".gz").rpartition(".")
+    return ending if dot and os.sep not in ending and "/" not in ending else ""
 
 
 def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
@@ -30,9 +30,9 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in above:
         raise AuditError(f"{folder} links back to a folder above it")
     with os.scandir(folder) as listing:
-        entries = sorted((entry.path, entry.is_dir()) for entry in listing if not entry.name.startswith((".", "~$")))
-    for path, is_folder in entries:
-        if is_folder:
+        is_folder = {entry.path: entry.is_dir() for entry in listing if not entry.name.startswith((".", "~$"))}
+    for path in sorted(is_folder):
+        if is_folder[path]:
             yield from walk(path, (*above, real))
         else:
             yield path.removeprefix("./")

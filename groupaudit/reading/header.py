@@ -83,7 +83,7 @@ def find_header(source: Source, hints: Hints) -> Line:
         lead = known[best] - known[i]
         if not patterns[i] & rows and _is_title(line, header, lead, set_apart):
             continue
-        if lead > 1 and not known[i]:
+        if lead > 1:
             raise AuditError(
                 f"{source.path}:{line.first_line}: this line could be a row, but the header is below it, "
                 f"on line {header.first_line}",

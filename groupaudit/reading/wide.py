@@ -33,6 +33,8 @@ def read_wide(table: Table, hints: Hints) -> list[Table]:
             index = cells
         elif len(text_parts(cells)[1]):
             raise AuditError(f"{table.path} has a column a side, and one with no name", "Name its side, or delete it.")
+    if not sides:  # the side words were fields of records
+        return [table]
     lowered = [pc.ascii_lower(cells) for _, cells in sides]
     true = [to_numpy(pc.is_in(cells, texts(_TRUE))) for cells in lowered]
     flags = all(to_numpy(pc.is_in(cells, texts(_TRUE + _FALSE))).all() for cells in lowered)

@@ -1,0 +1,146 @@
+"""Every line of delimited text is a row, or is known not to be one."""
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from groupaudit.errors import AuditError
+from groupaudit.reading import read
+from groupaudit.reading.table import Hints, Table
+
+HEADER = "id,speaker,split\n"
+BODY = "r1,S01,train\nr2,S02,train\nr3,S01,test\n"
+ROWS = [line.split(",") for line in BODY.split()]
+
+
+def table_in(folder: Path, text: str | bytes, **hints: Any) -> Table:
+    (path := folder / "m.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+    (table,) = read(str(path), Hints(**hints), "")
+    return table
+
+
+def rows_of(table: Table) -> list[list[str]]:
+    return list(map(list, zip(*(column.to_pylist() for _, column in table.whole()), strict=True)))
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "",
+        "\ufeff",
+        "My split\n",
+        "My split,,\n,,\n",
+        "Split,,\n",
+        "Test,,\n",
+        "Made by Ann, Bob, and Cy\n",
+        "Final,v2\n\n",
+        "sep=,\n",
+        "# made by me, today, in a hurry\n#seed=1\n",
+        "# a comment\n" * 100,
+        "Exported,2024-01-01,\nUser,ann,\n\n",
+        "Recording,,Assignment\n",
+        '"Title\nline two, more\nthree",,\n',
+        "\n" * 300_000,
+    ],
+    ids=lambda title: repr(title[:20]),
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_title_is_not_the_header(tmp_path: Path, title: str, end: str) -> None:
+    table = table_in(tmp_path, (title + HEADER + BODY).replace("\n", end))
+    assert (table.names, rows_of(table)) == (["id", "speaker", "split"], ROWS)
+    assert table.line(0) == title.count("\n") + 2
+
+
+@pytest.mark.parametrize("row", ["r0,S09,test", "r0, S09, test", "#r0,S09,test", "r0,S09,\n", "r0,,", "x,y,z\n"])
+def test_a_row_is_not_a_title(tmp_path: Path, row: str) -> None:
+    with pytest.raises(AuditError, match=r"m\.csv:1: this line could be a row"):
+        table_in(tmp_path, f"{row}\n{HEADER}{BODY}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who,,\nuser,train,1\nann,train,1\nuser,test,1\n",
+        "who, where\ncase, train\nann, train\ncase, test\n",
+        ",who\n0,user\n1,ann\n2,bob\n",
+        "a,b,c\nann,,\nbob,x,y\ncy,z,w\n",
+        "name\nann lee\nuser\nbob\n",
+    ],
+)
+def test_a_row_is_not_the_header(tmp_path: Path, text: str) -> None:
+    table = table_in(tmp_path, text)
+    assert [table.names, *rows_of(table)] == [line.split(",") for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\n" + (HEADER + BODY).replace(",", ";"),
+        (HEADER + BODY).replace(",", "|").rstrip(),
+        "# " + HEADER + BODY,
+        HEADER + BODY.replace("\n", "\n\n,,\n \n"),
+        HEADER + BODY.replace("\n", '\n\ufeff"ID","speaker","split"\r\n'),
+    ],
+)
+def test_lines_that_are_not_rows(tmp_path: Path, text: str) -> None:
+    table = table_in(tmp_path, text)
+    assert (table.names, rows_of(table)) == (["id", "speaker", "split"], ROWS)
+
+
+def test_a_blank_line_in_one_column_is_a_missing_value(tmp_path: Path) -> None:
+    rows = rows_of(table_in(tmp_path, "My ids\n\nid\na\n\nb\n\n"))
+    assert [cell.strip() for (cell,) in rows] == ["a", "", "b"]
+
+
+def test_a_heading_may_wrap(tmp_path: Path) -> None:
+    table = table_in(tmp_path, 'id,"Weight,\nin kg",split\n' + BODY)
+    assert (table.names[1], rows_of(table), table.line(0)) == ("Weight,\nin kg", ROWS, 3)
+
+
+def test_a_stray_quote_in_the_header_swallows_nothing(tmp_path: Path) -> None:
+    assert len(rows_of(table_in(tmp_path, 'id,speaker,"text\nr1,a,x\nr2,b,y"\nr3,c,z\n'))) == 3
+
+
+def test_stray_quotes_between_tabs_are_text(tmp_path: Path) -> None:
+    table = table_in(tmp_path, 'id\ttext\nr1\t"so\nr2\tit\nr3\tgoes"\n')
+    assert rows_of(table) == [["r1", '"so'], ["r2", "it"], ["r3", 'goes"']]
+    assert "quotes read as text" in table.shape
+
+
+@pytest.mark.parametrize(
+    ("tail", "cause"),
+    [
+        (b"r4,S04\n", "5: this line has 2 fields"),
+        (b"r4,S04,test,\n", "5: this line has 4 fields"),
+        (b'r4,S04,"test', "5: a quote opens"),
+        (b'r4,S04,"test\nr5,S05,test\nr6,S06,test"\n', "5: a quote opens"),
+        (b"id,split,speaker\nr4,test,S04\n", "5: the header comes again"),
+        (b"\rr4,S\xe9,test\n", "6: this is not UTF-8"),
+        (b"r4,S\0,test\n", "5: this is not UTF-8 text, as it has a NUL"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path: Path, tail: bytes, cause: str) -> None:
+    with pytest.raises(AuditError, match=f"m.csv:{cause}"):
+        rows_of(table_in(tmp_path, (HEADER + BODY).encode() + tail))
+
+
+def test_a_quote_left_open_on_a_long_last_line(tmp_path: Path) -> None:
+    with pytest.raises(AuditError, match="5: a quote opens"):
+        rows_of(table_in(tmp_path, HEADER + BODY + 'r4,S04,"' + "x" * 1_200_000))
+
+
+@pytest.mark.parametrize("before", [1022, 1023, 1024])
+def test_a_stray_quote_at_the_end_of_a_block(tmp_path: Path, before: int) -> None:
+    filler = "r1,S01," + "x" * 1016 + "\n"
+    with pytest.raises(AuditError, match=f"{before + 2}: a quote opens"):
+        rows_of(table_in(tmp_path, HEADER + filler * before + filler.replace(",x", ',"') + filler * 9000))
+
+
+@pytest.mark.parametrize("shift", range(0, 24, 4))
+def test_a_cell_that_wraps_where_the_file_is_cut(tmp_path: Path, shift: int) -> None:
+    filler = "r1,S01," + "x" * 1016 + "\n"
+    before = filler * 1023 + "r1,S01," + "x" * (1000 + shift) + "\n"
+    table = table_in(tmp_path, HEADER + before + 'r2,S02,"one\ntwo"\n' + filler * 2000)
+    rows = rows_of(table)
+    assert (len(rows), rows[1024], table.line(1025)) == (3025, ["r2", "S02", "one\ntwo"], 1028)
