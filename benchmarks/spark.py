@@ -1,5 +1,6 @@
 """Show that auditing one GROUP BY from Spark gives the figures of a direct audit. Needs PySpark and Java."""
 
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -20,8 +21,8 @@ if __name__ == "__main__":
     page = (Path(__file__).parent.parent / "docs" / "large-data.md").read_text()
     reduction, repeated_ids = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
     manifest, members = make("plain", 1_000_000, "parquet", DATA)
-    spark = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
-    spark = spark.config("spark.driver.host", "127.0.0.1").config("spark.driver.bindAddress", "127.0.0.1").getOrCreate()
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    spark = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate()
     spark.read.parquet(manifest).createTempView("manifest")
     spark.read.parquet(members).createTempView("members")
     assert spark.sql(repeated_ids).isEmpty()

@@ -16,7 +16,6 @@ from groupaudit.config import settle
 from groupaudit.errors import AuditError
 from groupaudit.files import refuse_overwrite, write_text
 from groupaudit.options import Options
-from groupaudit.planning.inputs import ROW, index_tables
 from groupaudit.planning.plan import make_plan
 from groupaudit.report.verdict import Report
 
@@ -40,7 +39,7 @@ def check(data: Any = None, *, splits: Iterable[Any] | None = None, **options: A
     with _settled(data, options, groups.CHECK, splits) as settled:
         check_ignorable(settled.ignore)
         plan = make_plan(settled)
-        return audit(assemble(plan), settled, tuple(plan.paths))
+        return audit(assemble(plan), plan)
 
 
 def lock(
@@ -53,7 +52,7 @@ def lock(
     with _settled(data, options, groups.LOCK, splits) as settled:
         plan = make_plan(settled)
         refuse_overwrite(path := os.fspath(output), plan.paths, force)
-        content = lockfile.make_lock(assemble(plan))
+        content = lockfile.lock_of(plan)
         write_text(path, json.dumps(content, indent=1) + "\n")
         return Locked(
             path, lockfile.fingerprint(content), len(content["splits"]), list(content["splits"][0]["digests"])
@@ -137,19 +136,23 @@ def _settled(
 ) -> Iterator[Options]:
     """The options in force. Under `redact`, an error leaves the block without the data that it quoted."""
     if isinstance(data, dict) and not all(
-        isinstance(value, list | tuple | range | np.ndarray) or np.ndim(value) == 1 for value in data.values()
+        isinstance(value, list | tuple | range)
+        or (not isinstance(value, str | os.PathLike | dict) and not hasattr(value, "columns") and np.ndim(value) == 1)
+        for value in data.values()
     ):
-        data = list(data.items())
+        data = [(str(side), table) for side, table in data.items()]
     options = settle({**given, "manifest": given.get("manifest") if data is None else data}, tuple(accepted))
     if splits is not None:
-        if options.id or options.split or options.fold:
-            raise AuditError("splits= gives the sides by position, so id, split and fold have no use")
-        if not (manifest := tuple(index_tables(splits))):
-            raise AuditError("splits= is empty", "A generator such as cv.split(X) can be used only once.")
-        options = replace(options, manifest=manifest, members=options.manifest + options.members, id=ROW)
+        if not isinstance(splits, Iterable) or not (positions := tuple(splits)):
+            raise AuditError("splits= yields nothing", "Pass cv.split(X, y, groups), which can be used only once.")
+        if any(getattr(options, name) for name in groups.LAYOUT):
+            raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(groups.LAYOUT)}")
+        options = replace(options, splits=positions)
     try:
         yield options
     except AuditError as error:
         if options.redact:
-            raise AuditError(error.cause, error.remedy) from None
+            from groupaudit.assembly.redaction import redact_error
+
+            raise redact_error(error, options) from None
         raise

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from groupaudit.arrays.threads import both
+from groupaudit.assembly import as_shown
 from groupaudit.errors import AuditError, did_you_mean
 from groupaudit.findings import Check, Finding, LeakingBlock, SplitCounts
 from groupaudit.model import Dataset, Split
 from groupaudit.options import Options
+from groupaudit.planning.plan import Plan
 from groupaudit.report.verdict import Report
 from groupaudit.rules import RULES, WARNINGS
 from groupaudit.rules.across import HeldOutCounter, unused_setting
@@ -27,12 +29,10 @@ def check_ignorable(rules: tuple[str, ...]) -> None:
             )
 
 
-def audit(data: Dataset, options: Options, paths: tuple[str, ...] = ()) -> Report:
-    shown = data
-    if options.redact:
-        from groupaudit.assembly.redaction import redact
-
-        shown = redact(data)
+def audit(data: Dataset, plan: Plan | None = None) -> Report:
+    """Without the `plan` that the data came from, no option applies."""
+    options = plan.options if plan else Options()
+    shown = as_shown(data, options)
     findings, counts = list[Finding](), list[SplitCounts]()
     held_out, used_waivers, twin = HeldOutCounter(shown), set[int](), None
     for position, split in enumerate(shown.splits):
@@ -46,10 +46,10 @@ def audit(data: Dataset, options: Options, paths: tuple[str, ...] = ()) -> Repor
         twin = view if split.rows is None else twin
     times_held_out, repeated = held_out.counts()
     findings += [*repeated, *unused_setting(shown, used_waivers)]
-    if options.lock:
+    if plan and options.lock:
         from groupaudit import lockfile
 
-        findings += lockfile.compare(lockfile.read_lock(options.lock), lockfile.make_lock(data), data, shown)
+        findings += lockfile.verify(options.lock, plan, data, shown)
 
     ignored = [each for each in findings if each.severity == "warning" and each.rule in options.ignore]
     findings = sorted(
@@ -67,14 +67,18 @@ def audit(data: Dataset, options: Options, paths: tuple[str, ...] = ()) -> Repor
         ignored=sorted({each.rule for each in ignored}),
         supported=_supported(shown, findings, options),
         strict=options.strict,
-        paths=paths,
+        paths=tuple(plan.paths if plan else ()),
         fingerprint=lambda: _fingerprint(data),
         leaking_block=lambda: _leaking_block(shown, findings),
     )
 
 
 def _judge(view: View) -> list[Finding]:
-    return [finding._replace(split=view.split.name) for rule in RULES for finding in rule(view)]
+    """One finding for each rule, key and severity: an inner split may break one within and against the outer."""
+    found: dict[object, Finding] = {}
+    for finding in (finding for rule in RULES for finding in rule(view)):
+        found.setdefault((finding.rule, finding.key, finding.severity), finding._replace(split=view.split.name))
+    return list(found.values())
 
 
 def _fingerprint(data: Dataset) -> str:
@@ -96,16 +100,22 @@ def _checks(data: Dataset, split: Split) -> Iterator[Check]:
     """The errors that were looked for."""
     nested = ["nested-leak"] * (split.parent is not None)
     by_claim = {
-        "apart": ["identity-overlap", "lookalike-identity", *nested],
+        "apart": ["identity-overlap", *nested],
         "seen": ["unenrolled-identity"],
         "within": [],
     }
     for key in data.keys:
-        for rule in [*by_claim[key.claim], "missing-identity", "damaged-identity", "ambiguous-row"]:
+        for rule in [
+            *by_claim[key.claim],
+            "lookalike-identity",
+            "missing-identity",
+            "damaged-identity",
+            "ambiguous-row",
+        ]:
             yield Check(rule, split.name, key.name)
     joined = any(each.kind == "members" for each in data.reading.inputs)
     keyless = {
-        "row-overlap": bool(data.ids),
+        "row-overlap": bool(data.instances),
         "unknown-row": joined,
         "unassigned-row": True,
         "time-order": data.timing is not None,

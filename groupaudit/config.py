@@ -25,12 +25,40 @@ def settle(given: Mapping[str, Any], accepted: Collection[str]) -> Options:
     for name in ("manifest", "members", "aliases"):
         if name in flags:
             flags[name] = tuple(os.fspath(item) if isinstance(item, os.PathLike) else item for item in flags[name])
-    path, configured = (None, {}) if given.get("config") is False else _find(flags.get("config"))
+    path, configured = (None, {}) if given.get("config") is False else _configured(flags.get("config"))
     configured = {name: value for name, value in configured.items() if name in accepted or name == "manifest"}
     dropped = [
         key for name in ("key", "seen") if name in flags for key in configured.get(name, ()) if key not in flags[name]
     ]
     return Options(**{**configured, **flags, "config": path}, dropped_keys=tuple(dropped))
+
+
+def outline(explicit: str | None) -> dict[str, list[str]]:
+    """The config file's texts, unchecked: even a faulty one says where the report of its fault belongs."""
+    try:
+        path, document = _find(explicit)
+    except AuditError:
+        return {}
+    lists = {name: value if isinstance(value, list) else [value] for name, value in document.items()}
+    texts = {name: [each for each in values if isinstance(each, str)] for name, values in lists.items()}
+    return {name: [_beside(path, name, each) for each in values] for name, values in texts.items()}
+
+
+def _configured(explicit: str | None) -> tuple[str | None, dict[str, Any]]:
+    path, document = _find(explicit)
+    if document.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
+        raise AuditError(f"{path} is not a version {CONFIG_VERSION} config file", "Upgrade groupaudit.")
+    if "config" in document:
+        raise AuditError(f"{path}: a config file cannot name another")
+    settings = {}
+    for written, given in document.items():
+        value = coerce(name := written.replace("-", "_"), given, str(path))
+        settings[name] = (
+            tuple(_beside(path, name, each) for each in value)
+            if isinstance(value, tuple)
+            else _beside(path, name, value)
+        )
+    return path, settings
 
 
 def _find(explicit: str | None) -> tuple[str | None, dict[str, Any]]:
@@ -57,34 +85,23 @@ def _read(path: Path) -> dict[str, Any] | None:
             return None
         import tomllib
 
-        document = tomllib.loads(text)
+        document: Any = tomllib.loads(text)
     except (OSError, ValueError) as error:
         raise AuditError(f"{path} could not be read as TOML: {getattr(error, 'strerror', None) or error}") from error
     tool = document.get("tool")
     if path.name == "pyproject.toml" or (isinstance(tool, dict) and len(document) == 1 and "groupaudit" in tool):
-        document = tool.get("groupaudit") if isinstance(tool, dict) else None  # type: ignore[assignment]
-    if not isinstance(document, dict):
-        return None
-    if document.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
-        raise AuditError(f"{path} is not a version {CONFIG_VERSION} config file", "Upgrade groupaudit.")
-    if "config" in document:
-        raise AuditError(f"{path}: a config file cannot name another")
-    settings = {
-        name.replace("-", "_"): coerce(name.replace("-", "_"), value, str(path)) for name, value in document.items()
-    }
-    for name in settings.keys() & set(_PATHS):
-        if name == "lock":
-            settings[name] = _beside(path.parent, settings[name], named=False)
-        else:
-            settings[name] = tuple(_beside(path.parent, item, named=name != "members") for item in settings[name])
-    return settings
+        document = tool.get("groupaudit") if isinstance(tool, dict) else None
+    return document if isinstance(document, dict) else None
 
 
-def _beside(folder: Path, value: Any, *, named: bool) -> str:
-    """A path, or `NAME=PATH`, relative to the config file."""
-    if not isinstance(value, str):
-        raise AuditError(f"The config file in {folder} gives a path that is not text")
-    if folder == Path() or value == "-":
+def _beside(config: str | None, name: str, value: Any) -> Any:
+    """A setting's path, or `NAME=PATH`, as seen from the config file."""
+    if name not in _PATHS:
         return value
-    name, equals, path = value.partition("=")
-    return f"{name}={folder / path}" if named and equals and not (folder / value).exists() else str(folder / value)
+    if not isinstance(value, str):
+        raise AuditError(f"{config}: {name} takes paths")
+    if (folder := Path(config or "").parent) == Path() or value == "-":
+        return value
+    label, equals, path = value.partition("=")
+    is_labelled = equals and name not in ("members", "lock") and not (folder / value).exists()
+    return f"{label}={folder / path}" if is_labelled else str(folder / value)

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,14 @@ from groupaudit.arrays import Hashes
 from groupaudit.arrays.counting import tally
 from groupaudit.arrays.hashing import mix
 from groupaudit.arrays.threads import parallel
+from groupaudit.assembly import assemble
 from groupaudit.errors import AuditError, listed
 from groupaudit.findings import Finding, counted
 from groupaudit.model import Coded, Dataset, Split
-from groupaudit.vocabulary import SIDE_WORDS
+from groupaudit.planning.inputs import ROW, no_such_column
+from groupaudit.planning.keys import parse_keys
+from groupaudit.planning.plan import Plan
+from groupaudit.vocabulary import SIDE_WORDS, column_name
 
 LOCK_VERSION = 1
 Lock = dict[str, Any]
@@ -22,27 +28,74 @@ _ROWS = "rows"
 
 def make_lock(data: Dataset) -> Lock:
     """Each row gets a hash for each of its facets, and a side's digest is their sum, which no order can change."""
-    columns = [*sorted(data.ids, key=lambda each: each.name), *(key.identities for key in data.keys)]
-    hashed = parallel(Coded.hashes, [*columns, *filter(None, [data.label and data.label.without_boolean_case()])])
-    ids = hashed[0] if len(data.ids) == 1 else mix(sum(hashed[: len(data.ids)], np.zeros(data.rows, np.uint64)))
+    named = {each.name: each for each in (*data.ids, *data.instances) if each.values is not None}
+    label = data.label and data.label.without_boolean_case()
+    ids = mix(sum(map(Coded.hashes, named.values()), np.zeros(data.rows, np.uint64)))
+    hashed = parallel(lambda key: key.identities.hashes(key.placeholder), data.keys)
     facets = {_ROWS: ids}
-    for key, values in zip(data.keys, hashed[len(data.ids) :], strict=False):
+    for key, values in zip(data.keys, hashed, strict=True):
         facets[f"identities of {key.name.lower()}"] = mix(ids + _salt(key.name.lower()) * values)
     # Without ids, only this ties a row's identities to each other.
     row = mix(sum(facets.values(), np.zeros(data.rows, np.uint64)))
     if len(data.keys) > 1:
         facets["combinations of identities"] = row
-    anchor = ids if data.ids else row
-    if data.label is not None:
-        facets["labels"] = mix(anchor + _salt("labels") * hashed[-1])
+    anchor = ids if named else row
+    if label is not None:
+        facets["labels"] = mix(anchor + _salt("labels") * label.hashes())
     if data.timing is not None:
         start, end = (each.astype(np.float64).view(np.uint64) for each in (data.timing.start, data.timing.end))
         facets["times"] = mix(mix(anchor + start) + end)
     return {"lock_version": LOCK_VERSION, "splits": [_lock_split(data, split, facets) for split in data.splits]}
 
 
+def lock_of(plan: Plan) -> Lock:
+    data = assemble(plan)
+    return {**make_lock(data), "columns": _columns(plan, data)}
+
+
+def _columns(plan: Plan, data: Dataset) -> Lock:
+    """What the digests are of. `check` may be given another claim, and still compares these."""
+    return {
+        "id": [list(columns) for columns in plan.ids if "/".join(columns) in [each.name for each in data.ids]],
+        "key": sorted(key.written for key in plan.keys),
+        "aliases": bool(plan.aliases),
+        "label": data.label and data.label.name,
+        "time": plan.options.time,
+        "time_end": plan.options.time_end,
+    }
+
+
+def _as_locked(plan: Plan, columns: Lock) -> Dataset:
+    for name in filter(
+        None,
+        [*(name for each in columns["id"] for name in each), columns["label"], columns["time"], columns["time_end"]],
+    ):
+        if name != ROW and not any(frame.has(column_name(name)) for frame in plan.frames):
+            raise no_such_column(name, "the lock", plan.frames)
+    options = replace(
+        plan.options,
+        time=columns["time"],
+        time_end=columns["time_end"],
+        purged=True,
+        embargo=None,
+        seen=(),
+        allow_overlap=(),
+        waive=(),
+    )
+    return assemble(
+        plan._replace(
+            options=options,
+            ids=list(map(tuple, columns["id"])),
+            keys=parse_keys(columns["key"], "apart", plan.frames, "the lock"),
+            within=None,
+            aliases=plan.aliases if columns["aliases"] else {},
+            label=columns["label"],
+        )
+    )
+
+
 def fingerprint(lock: Lock) -> str:
-    return _digest(json.dumps(lock, sort_keys=True))
+    return _digest(json.dumps(lock["splits"], sort_keys=True))
 
 
 def _digest(text: str) -> str:
@@ -95,6 +148,7 @@ def read_lock(path: str) -> Lock:
             raise AuditError(f"{path} is a version {lock['lock_version']} lock file", "Upgrade groupaudit.")
         for entry in [entry for split in lock["splits"] for entry in (split, *split["sides"].values())]:
             int(entry["rows"]), dict(entry["digests"].items())
+        itemgetter("id", "key", "aliases", "label", "time", "time_end")(lock["columns"])
     except OSError as error:
         raise AuditError(f"{path} could not be read: {error.strerror}", "Write it with `groupaudit lock`.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -102,9 +156,17 @@ def read_lock(path: str) -> Lock:
     return lock
 
 
-def compare(locked: Lock, current: Lock, data: Dataset, shown: Dataset) -> list[Finding]:
+def verify(path: str, plan: Plan, data: Dataset, shown: Dataset) -> list[Finding]:
     """`shown` is `data`, or its redacted twin."""
+    locked = read_lock(path)
     fix = "restore the locked inputs, or if the change is meant, write the lock again with `groupaudit lock --force`"
+    try:
+        current = make_lock(data if locked["columns"] == _columns(plan, data) else _as_locked(plan, locked["columns"]))
+    except AuditError as error:
+        return [Finding("lock-mismatch", "error", error.cause, fix)]
+    ours, theirs = (sorted(json.dumps(split, sort_keys=True) for split in each["splits"]) for each in (current, locked))
+    if ours == theirs:  # in whatever order the splits were named
+        return []
     if len(locked["splits"]) != len(current["splits"]):
         message = f"the lock has {len(locked['splits'])} splits and the inputs have {len(current['splits'])}"
         return [Finding("lock-mismatch", "error", message, fix)]

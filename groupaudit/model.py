@@ -33,10 +33,11 @@ class Coded(NamedTuple):
     def show(self, code: int) -> str | None:
         return None if self.values is None or code < 0 else str(self.values[int(code)].as_py())
 
-    def hashes(self) -> Hashes:
-        """For each row, a hash of its values' text, whatever their codes or their order."""
+    def hashes(self, blank: int = -1) -> Hashes:
+        """For each row, a hash of its values' text, in any order. The code `blank` adds nothing."""
         chunks = getattr(self.values, "chunks", [self.values])
         of_values = hash_values(*(chunk.cast(TEXT) if chunk.type == pa.int64() else chunk for chunk in chunks))
+        of_values[blank : blank + 1] = 0
         hashes: Hashes = gather(of_values, self.edges.target, 0)
         if self.edges.source is None:
             return hashes
@@ -130,7 +131,8 @@ class Timing(NamedTuple):
     known: Bools
     embargo: int | float
     purged: bool
-    within: Key | None
+    within: str | None
+    """A key."""
     show: Callable[[int | float], str]
 
 
@@ -146,8 +148,8 @@ class Dataset:
     weight: Ints | None = None
     """How many examples each row stands for. None means one."""
     ids: tuple[Coded, ...] = ()
-    instances: Coded | None = None
-    """What tells rows apart when the manifest lists groups, whose ids rightly repeat."""
+    instances: tuple[Coded, ...] = ()
+    """What no two rows may have in common. The ids, unless those are of groups."""
     label: Coded | None = None
     """Coded in text order."""
     unknown: Ints = field(default_factory=lambda: NO_ROWS)

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from datetime import timedelta
+from numbers import Real
+from os import PathLike
 from typing import Any
 
 from groupaudit.errors import AuditError, did_you_mean
@@ -59,11 +62,13 @@ class Options:
     format: str = _option("text", "", "The report on stdout.  [default: text]", "-f", FORMATS)
     report: tuple[str, ...] = _option((), "FORMAT=PATH", "Also write the report to a file.")
 
+    splits: tuple[Any, ...] = ()
+    """In Python, the positions of each split's sides."""
     dropped_keys: tuple[str, ...] = ()
     """Keys in the config file that flags replaced."""
 
 
-FIELDS = {each.name: each for each in fields(Options) if each.name != "dropped_keys"}
+FIELDS = {each.name: each for each in fields(Options) if each.name not in ("splits", "dropped_keys")}
 
 # What the commands take. Each names the groups that apply to it.
 INPUT = ("members", "id", "key", "label", "derive", "columns", "members_columns", "encoding", "config")
@@ -93,7 +98,12 @@ def coerce(name: str, value: Any, where: str) -> Any:
             raise AuditError(f"{where}: {name} must be true or false")
         return value
     if default == ():
-        items = value if isinstance(value, list | tuple) else [value]
+        is_pair = (
+            name in _TAKE_TABLES
+            and isinstance(value, tuple)
+            and len({isinstance(each, str | PathLike) for each in value}) > 1
+        )
+        items = value if isinstance(value, list | tuple) and not is_pair else [value]
         return tuple(item if name in _TAKE_TABLES else _text(name, item, where) for item in items)
     if name.endswith("columns") and isinstance(value, list | tuple):
         value = ",".join(map(str, value))
@@ -103,6 +113,10 @@ def coerce(name: str, value: Any, where: str) -> Any:
 
 
 def _text(name: str, value: Any, where: str) -> str:
-    if isinstance(value, bool) or not (isinstance(value, str | int | float) or hasattr(value, "__fspath__")):
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():.6f}s"
+    if isinstance(value, bool) or not (isinstance(value, str | Real | PathLike)):
         raise AuditError(f"{where}: {name} takes text, not a {type(value).__name__}")
+    if name != "na" and not str(value).strip():  # an unset shell variable must not switch a check off
+        raise AuditError(f"{where}: {name.replace('_', '-')} is empty")
     return str(value)

@@ -58,7 +58,10 @@ def role_of(name: str) -> Role | None:
 
 
 def fold_numbers(text: str) -> list[str]:
-    return [number.lstrip("0") or "0" for number in re.findall(r"fold_?([0-9]+)", text.lower())]
+    return [
+        number.lstrip("0") or "0"
+        for number in re.findall(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold_?([0-9]+)", text.lower())
+    ]
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import TEXT, literal, one_array, take, text_parts, texts, to_arrow
+from groupaudit.arrays import Bools
+from groupaudit.arrays.bridge import TEXT, literal, nullable, one_array, take, text_parts, texts
 from groupaudit.arrays.threads import CORES, STRIDE, parallel, strides
 from groupaudit.assembly.coder import Coder
 from groupaudit.errors import AuditError
@@ -79,12 +79,6 @@ def with_column(
 
 def _is_field_of(column: str, columns: Columns) -> bool:
     return any(column.startswith(f"{column_name(name)}.") and pa.types.is_struct(cells.type) for name, cells in columns)
-
-
-def nullable(codes: Ints) -> pa.Array:
-    """The codes, with a null for -1."""
-    array = to_arrow(codes)
-    return array if codes.min(initial=0) >= 0 else pc.if_else(to_arrow(codes >= 0), array, pa.nulls(1, array.type)[0])
 
 
 def _stack(parts: Sequence[tuple[int, Columns]]) -> Columns:

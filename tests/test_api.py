@@ -39,7 +39,20 @@ def test_scikit_learn_splitters_live_and_saved(project, splitter, passes):
 def test_positions_are_not_index_labels(project):
     frame = pd.DataFrame({"subject": list("AABB")}, index=[3, 0, 1, 2])
     assert groupaudit.check(frame, splits=[([0, 1], [2, 3])]).passed
-    assert [each.rule for each in groupaudit.check(frame, splits=[([0, 1], [2, 4])]).errors] == ["unknown-row"]
+    assert [each.rule for each in groupaudit.check(frame, splits=[([0], [2])], ignore="vacuous-key").findings] == [
+        "excluded-rows"
+    ]
+    assert "row-overlap" in [
+        each.rule for each in groupaudit.check(frame, seen="subject", splits=[([0, 2], [0, 3])]).errors
+    ]
+    with pytest.raises(groupaudit.AuditError, match="outside"):
+        groupaudit.check(frame, splits=[([0, 1], [2, 4])])
+
+
+def test_members_join_by_id_under_splits(project):
+    members = pd.DataFrame({"id": list("acbd"), "speaker": list("AABB")})
+    report = groupaudit.check(pd.DataFrame({"id": list("abcd")}), members=members, splits=[([0, 1], [2, 3])])
+    assert [(each.rule, each.identities) for each in report.errors] == [("identity-overlap", 2)]
 
 
 def test_a_frame_for_each_side(project):

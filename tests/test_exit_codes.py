@@ -37,6 +37,13 @@ CASES = [
     (2, "check m.csv --side train=1 --side test=1", CLEAN, "both"),
     (2, "check m.csv --derive 'p=user:('", CLEAN, "regular expression"),
     (2, "check m.csv --allow-overlap train,vla", CLEAN, "vla"),
+    (2, "check m.csv --lock ''", CLEAN, "lock is empty"),
+    (
+        2,
+        "check m.csv -m y.csv -m p.csv --rest train",
+        {"p.csv": PEOPLE, "y.csv": "id,y / 1,a / 2,a", "m.csv": "id,split / 1,test"},
+        "p.csv:2",
+    ),
     (2, "check m.csv --rest train", CLEAN, "-m PATH"),
     (2, "check m.csv --seen user -k user", CLEAN, "cannot both"),
     (2, "check m.csv --seen user", "user,fold / A,0 / A,1", "--side"),
@@ -77,6 +84,15 @@ def test_the_format_changes_no_exit_code_and_leaves_no_stale_report(project, for
         reports.append(Path("report").read_text())
     assert len(set(reports)) == 3
     assert "nothing to compare" in reports[2]
+
+
+@pytest.mark.parametrize(("command", "setting"), [("check m.csv --bogus", ""), ("check m.csv", "kye = 1")])
+def test_a_configured_report_does_not_go_stale(project, command, setting):
+    config = f'format = "json" / report = ["json=r.json"] / {setting}'
+    assert (
+        project.text(command, {"groupaudit.toml": config, "m.csv": CLEAN, "r.json": "stale"}).json["verdict"] == "error"
+    )
+    assert json.loads(Path("r.json").read_text())["verdict"] == "error"
 
 
 def test_an_error_report_never_replaces_data(project):

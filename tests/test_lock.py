@@ -30,7 +30,7 @@ def test_order_and_format_do_not_matter(project):
         ("3,", "4,", "rows changed in test"),
         ("test", "test / 3,Cleo,True,test", "rows changed in test"),
         ("test", "test / 4,Anna,True,excluded", "rows changed in excluded"),
-        ("speaker", "user", "only the lock covers identities of speaker"),
+        ("speaker", "user", "no column 'speaker'"),
     ],
 )
 def test_a_mismatch_says_what_changed_and_where(project, old, new, says):
@@ -38,6 +38,15 @@ def test_a_mismatch_says_what_changed_and_where(project, old, new, says):
     ran = project("check m.csv --lock split.lock", ROWS.replace(old, new))
     assert ran.named("error") == {"lock-mismatch"}
     assert says in ran.finding("lock-mismatch")["message"]
+
+
+@pytest.mark.parametrize("claim", ["-k y", "--label speaker -k id", "--time id", "--missing block", "--id id"])
+def test_the_lock_holds_under_another_claim(project, claim):
+    project("lock m.csv -o split.lock", ROWS)
+    assert "lock-mismatch" not in project(f"check m.csv --lock split.lock {claim}").named("error")
+    assert "lock-mismatch" in project(f"check m.csv --lock split.lock {claim}", ROWS.replace("Anna", "Dora")).named(
+        "error"
+    )
 
 
 def test_a_lock_names_nobody_and_is_replaced_only_by_force(project):

@@ -72,3 +72,18 @@ def test_redact_covers_errors(project):
     ran = project("check m.csv -m p.csv --redact", files)
     assert ran.code == 2
     assert "scan-" not in ran.out + ran.err
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("m.csv --time t --time-within p", "p,t,split / Alice,9,train / Alice,1,test"),
+        ("m.csv -k device --label speaker", "speaker,device,split / Alice,x,train / Bo,y,test"),
+        ("d", {"d/spkAlice.csv": "user,split / Alice,train / Alice,test"}),
+        ("d", {"d/Alice.csv": "user,split", "d/b.csv": "user,split / A,train"}),
+    ],
+)
+def test_redact_in_other_corners(project, command, files):
+    ran = project(f"check {command} --redact", files)
+    assert "Alice" in project(f"check {command}").out
+    assert "Alice" not in ran.out + ran.err

@@ -75,6 +75,16 @@ def take(array: pa.Array, positions: Ints) -> pa.Array:
     return array.take(to_arrow(positions))
 
 
+def nullable(codes: Ints) -> pa.Array:
+    """The codes, with a null for -1."""
+    array = to_arrow(codes)
+    return (
+        array
+        if codes.min(initial=0) >= 0
+        else pa.Array.from_buffers(array.type, len(array), [to_arrow(codes >= 0).buffers()[1], array.buffers()[1]])
+    )
+
+
 def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column

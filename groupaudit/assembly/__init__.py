@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from groupaudit.arrays.counting import mark
+from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
 from groupaudit.assembly.account import account
 from groupaudit.assembly.claim import allow_overlaps, read_waivers, require_roles
@@ -12,9 +12,10 @@ from groupaudit.assembly.coder import Coder
 from groupaudit.assembly.join import Joiner
 from groupaudit.assembly.keys import build_key, key_namespaces
 from groupaudit.assembly.measures import as_classes, as_weights, read_timing
-from groupaudit.assembly.rows import Rows
-from groupaudit.assembly.splits import Splitter, layout_namespaces
+from groupaudit.assembly.positions import splits_at
+from groupaudit.assembly.splits import Splitter, layout_namespaces, unlisted
 from groupaudit.model import Coded, Dataset
+from groupaudit.options import Options
 from groupaudit.planning.plan import Plan
 from groupaudit.vocabulary import column_name
 
@@ -35,13 +36,17 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
     )
     rows = joiner.join()
     unknown, ids = rows.unknown(), joiner.row_ids(rows)
-    splits = Splitter(plan, rows, ids).splits() if plan.layout.columns else ()
+    instances = joiner.instances(rows) or [*ids]
+    splits = Splitter(plan, rows, instances).splits() if plan.layout.columns else ()
+    if options.splits:
+        splits = splits_at(options.splits, rows)
+        instances.append(Coded("position", Edges.one_each(np.arange(rows.size, dtype=np.int32)), rows.size, None))
     require_roles(options, splits)
     built = parallel(lambda spec: build_key(spec, plan, rows, unknown), plan.keys)
     keys = tuple(each.key for each in built)
     columns = {name: rows.column(name, namespace) for name, namespace in singles.items()}
     label = as_classes(columns[plan.label]) if plan.label else None
-    within = next((key for key, spec in zip(keys, plan.keys, strict=True) if spec.pool == plan.within), None)
+    within = next((key.name for key, spec in zip(keys, plan.keys, strict=True) if spec.pool == plan.within), None)
 
     guesses = [f"--id {join.written}" for join, each in zip(joiner.chosen, plan.members, strict=True) if each.guessed]
     guesses = guesses[:1] or [f"--id {each.name}" for each in ids[:1] if not options.id]
@@ -61,21 +66,26 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
         keys=keys,
         place=rows.place,
         lines=rows.lines,
-        reading=account(plan, keys, guesses, _unlisted(rows), notes),
+        reading=account(
+            plan, keys, guesses, unlisted(plan, rows, rows.listed_rows())[0] * (plan.layout.rest is None), notes
+        ),
         splits=allow_overlaps(options.allow_overlap, keys, splits),
         weight=as_weights(columns[count], rows, unknown) if count else None,
         ids=tuple(ids),
-        instances=Coded("row", rows.lines(1), coder.rows(1), None) if joiner.lists_groups and ids else None,
+        instances=tuple(instances),
         label=label,
         unknown=unknown,
-        timing=read_timing(options, rows, within) if options.time else None,
+        timing=read_timing(options, rows, within, splits) if options.time else None,
         waivers=read_waivers(options.waive, keys, {each.key.name: each.find for each in built}, splits),
         idle_aliases=tuple(path for each in built for path in each.idle_aliases),
         extra={name: columns[name] for name in extra},
     )
 
 
-def _unlisted(rows: Rows) -> int:
-    if len(rows.links) < 2:
-        return 0
-    return int(np.count_nonzero(~mark(rows.lines(1).target, rows.coder.rows(1))))
+def as_shown(data: Dataset, options: Options) -> Dataset:
+    """The data that reports may quote."""
+    if not options.redact:
+        return data
+    from groupaudit.assembly.redaction import redact
+
+    return redact(data)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays.bridge import one_array, take, to_numpy
-from groupaudit.arrays.counting import distinct
+from groupaudit.arrays.counting import distinct, gather
 from groupaudit.arrays.edges import Edges
 from groupaudit.assembly.coder import Coder, Namespace
 from groupaudit.assembly.rows import Rows
@@ -19,14 +19,14 @@ from groupaudit.planning.joins import Columns, Join
 from groupaudit.planning.paths import SPLIT
 from groupaudit.planning.plan import Plan
 from groupaudit.reading.text import as_text
-from groupaudit.vocabulary import KEYS, convention
+from groupaudit.vocabulary import KEYS, ROW_IDS, convention
 
 
 class Joiner:
     def __init__(self, plan: Plan, coder: Coder) -> None:
         self._plan, self._coder = plan, coder
         self.chosen: list[Join] = []
-        self.lists_groups = False
+        self._group_frame: int | None = None
 
     def namespaces(self) -> list[Namespace]:
         """Those that are sure to be needed."""
@@ -39,17 +39,44 @@ class Joiner:
         return [namespace for each in [*joins, *map(self._id_namespaces, self._plan.ids)] for namespace in each]
 
     def join(self) -> Rows:
-        rows = Rows(self._coder)
-        for number in range(1, len(self._plan.members) + 1):
+        rows, rest = Rows(self._coder), self._plan.layout.rest is not None
+        for number, members in enumerate(self._plan.members, 1):
             join, link = self._choose(rows, number)
             self.chosen.append(join)
-            if number == 1 and self._is_group(join):
-                self.lists_groups = True
+            if is_group := self._group_frame is None and join.frame == 0 and self._is_group(join):
+                self._group_frame = number if link.fans_out() else None
                 link = rows.expand(link) if link.fans_out() else Edges.one_each(link.first())
             rows.links.append(link)
-            if number == 1 and self._plan.layout.rest is not None:
-                rows.add_rest()
+            if rest and number == 1:
+                rows.add_rest(self._rest(join, by_line=is_group))
+            elif rest and members.on_row_id and join.frame == 0 and not (reached := rows.reached(number, None)).all():
+                raise AuditError(
+                    f"{self._coder.place(number, int(reached.argmin()))}: --rest cannot place this row, "
+                    f"since {self._plan.members[0].frame.name} lacks it",
+                    "Give the table that lists every row first.",
+                )
         return rows
+
+    def _rest(self, join: Join, *, by_line: bool) -> Edges:
+        """From each row of the first membership table to its lines: all those with its id, unless ids are of groups."""
+        coded = self._codes(self._join_namespaces(1, join))
+        ids, lines = coded.columns[-1].target, np.arange(self._coder.rows(1), dtype=np.int32)
+        by_id = coded.columns[-1].reversed(len(coded.values))
+        if by_line or not by_id.fans_out():
+            return Edges.one_each(lines)
+        leader = np.where(ids >= 0, gather(by_id.first(), ids), lines)
+        return Edges.one_each(leader).reversed(len(lines)).pick(np.flatnonzero(leader == lines))
+
+    def instances(self, rows: Rows) -> list[Coded]:
+        """What tells rows apart when the manifest lists groups: their lines, and the table's own row ids."""
+        if (frame := self._group_frame) is None:
+            return []
+        found, table = [Coded("row", rows.lines(frame), self._coder.rows(frame), None)], self._coder.frames[frame]
+        for name in table.columns if len(table.sources) == 1 else []:
+            if convention(name, ROW_IDS) and name not in self.chosen[frame - 1].right:
+                own = rows.column(name, Namespace(((frame, name),)))
+                found += [own] * (own.size > 0.5 * self._coder.rows(frame))  # else it counts within each group
+        return found
 
     def row_ids(self, rows: Rows) -> list[Coded]:
         ids = []

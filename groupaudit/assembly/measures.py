@@ -1,5 +1,6 @@
 """What a row has besides identities: a label, a weight, a time."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -7,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, take, to_numpy
+from groupaudit.arrays.bridge import TEXT, nullable, take, to_numpy
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.assembly.rows import Rows
 from groupaudit.errors import AuditError
-from groupaudit.model import Coded, Key, Timing
+from groupaudit.model import Coded, Split, Timing
 from groupaudit.options import Options
 from groupaudit.reading.source import matching
+from groupaudit.reading.table import Column
 from groupaudit.vocabulary import column_name
 
 MAX_LABELS = 50_000
@@ -61,13 +63,22 @@ def as_weights(column: Coded, rows: Rows, unknown: Ints) -> Ints:
     return weights
 
 
-def read_timing(options: Options, rows: Rows, within: Key | None) -> Timing:
-    """Where tables give a row several times, it spans them all."""
+def read_timing(options: Options, rows: Rows, within: str | None, splits: Sequence[Split]) -> Timing:
+    """Where tables give a row several times, it spans them all. Only the times of rows on a side are read."""
     from groupaudit.identity.times import common_kind, read_gap, read_times, show_time
+
+    placed = [split.rows for split in splits if split.rows is not None]
+    judged = np.concatenate(placed) if len(placed) == len(splits) else None
+
+    def cells(frame: int, name: str) -> Iterator[Column]:
+        wanted, start = rows.reached(frame, judged), 0
+        for column in (piece() for piece in rows.coder.pieces(frame, name)):
+            own = wanted[start : (start := start + len(column))]
+            yield column if own.all() else column.take(nullable(np.where(own, np.arange(len(own)), -1)))
 
     names = list(dict.fromkeys(map(column_name, filter(None, [options.time, options.time_end]))))
     found = [
-        (name, frame, read_times([piece() for piece in rows.coder.pieces(frame, name)], name))
+        (name, frame, read_times(list(cells(frame, name)), name))
         for name in names
         for frame, _ in rows.coder.everywhere(name).columns
     ]

@@ -1,27 +1,53 @@
 """Take every id and identity out of the coded data, before any rule can quote one."""
 
+import os
 import re
+import unicodedata
 from dataclasses import replace
 from functools import cache
+from itertools import chain
+from urllib.parse import unquote
 
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import TEXT, one_array, texts, to_numpy
+from groupaudit.errors import AuditError
 from groupaudit.findings import Place
 from groupaudit.model import Coded, Dataset, Side, Split
-from groupaudit.vocabulary import SIDE_WORDS
+from groupaudit.options import Options
+from groupaudit.planning.inputs import split_name
+from groupaudit.vocabulary import KEYS, ROW_IDS, SIDE_WORDS, convention
 
-_TOKEN = re.compile(r"[^\W\d_]+|\d+")
-_LONGEST_ID = 16
-"""In runs of letters or digits."""
+_MOST_SPANS = 1_000_000
+
+
+def redact_error(error: AuditError, options: Options) -> AuditError:
+    """Without what it quotes, or the names of files that were found in a folder."""
+    given = [split_name(each)[1] for each in (*options.manifest, *options.members)]
+    folders = [os.path.normpath(each) for each in given if isinstance(each, str) and os.path.isdir(each)]
+    found = {
+        os.path.normpath(os.path.join(root, name))
+        for folder in folders
+        for root, *names in os.walk(folder)
+        for name in chain(*names)
+    }
+    cause = error.cause
+    for path in sorted((path for path in found if path in cause), key=len, reverse=True):
+        cause = cause.replace(path, "<file>")
+    return AuditError(cause, error.remedy)
 
 
 def redact(data: Dataset) -> Dataset:
-    secrets = [*data.ids, *(key.identities for key in data.keys), *filter(None, (key.last_part for key in data.keys))]
-    paths = [*(each.path for each in data.reading.inputs), *data.reading.skipped_files]
-    reasons = [waiver.reason for waiver in data.waivers]
+    secrets = [
+        *{each.name: each for each in (*data.ids, *data.instances)}.values(),
+        *(key.identities for key in data.keys),
+        *filter(None, (key.last_part for key in data.keys)),
+    ]
+    paths = [*(each.path for each in data.reading.inputs), *data.reading.skipped_files, *data.idle_aliases]
+    reasons, headers = [waiver.reason for waiver in data.waivers], data.reading.unchecked_columns
     labels = data.label.values.to_pylist() if data.label and data.label.values is not None else []
-    telling = _telling([*paths, *reasons, *(label for label in labels if len(label) > 1)], secrets)
+    telling = _telling([*paths, *reasons, *headers, *(label for label in labels if label not in ("0", "1"))], secrets)
+    telling |= {waiver.reason for waiver in data.waivers if waiver.identity < 0}
     numbers = {path: number for number, path in enumerate(dict.fromkeys(paths), 1)}
 
     @cache
@@ -33,7 +59,11 @@ def redact(data: Dataset) -> Dataset:
         return found._replace(file=path(found.file))
 
     label = data.label
-    if label and (not telling.isdisjoint(labels) or label.name in [each.name.lower() for each in secrets]):
+    if label and (
+        not telling.isdisjoint(labels)
+        or convention(label.name, KEYS + ROW_IDS)
+        or label.name in [each.name.lower() for each in secrets]
+    ):
         label = label._replace(values=texts([f"#{number + 1}" for number in range(label.size)]))
     aliases: dict[str, str] = {}
     reading = data.reading._replace(
@@ -42,6 +72,7 @@ def redact(data: Dataset) -> Dataset:
             for each in data.reading.inputs
         ),
         skipped_files=tuple(map(path, data.reading.skipped_files)),
+        unchecked_columns=tuple("(withheld)" if name in telling else name for name in headers),
         allowances=tuple(
             key + colon + ",".join(_side(side.strip().lower(), aliases) for side in sides.split(","))
             for key, colon, sides in (text.rpartition(":") for text in data.reading.allowances)
@@ -56,6 +87,8 @@ def redact(data: Dataset) -> Dataset:
             for key in data.keys
         ),
         ids=tuple(map(_blank, data.ids)),
+        instances=tuple(map(_blank, data.instances)),
+        idle_aliases=tuple(map(path, data.idle_aliases)),
         splits=tuple(_split(split, f"split {number}", aliases) for number, split in enumerate(data.splits, 1)),
         label=label,
         place=place,
@@ -81,15 +114,21 @@ def _split(split: Split, name: str, aliases: dict[str, str]) -> Split:
 
 
 def _telling(phrases: list[str], secrets: list[Coded]) -> set[str]:
-    """The phrases in which an id or identity stands as a word, or a run of words."""
-    spans, owners = list[str](), list[str]()
-    for phrase in dict.fromkeys(phrases):
-        tokens = list(_TOKEN.finditer(phrase))
-        found = {phrase[a.start() : b.end()] for i, a in enumerate(tokens) for b in tokens[i : i + _LONGEST_ID]}
-        found |= {phrase, *phrase.split()}
+    """The phrases that hold an id or identity: anywhere, or as a word if it has under three characters.
+
+    Those that there is no room to search count as telling.
+    """
+    spans, owners, hits = list[str](), list[str](), set[str]()
+    for phrase in sorted(set(phrases), key=lambda each: (len(each), each)):
+        text = unicodedata.normalize("NFC", unquote(phrase))
+        if len(spans) + len(text) ** 2 // 2 > _MOST_SPANS:
+            hits.add(phrase)
+            continue
+        found = {text[start:stop] for start in range(len(text)) for stop in range(start + 3, len(text) + 1)}
+        found |= {text, *re.findall(r"\w+", text), *re.findall(r"[^\W\d_]+|\d+", text), *re.findall(r"[^\W_]+", text)}
         spans += found
         owners += [phrase] * len(found)
-    candidates, hits = pc.utf8_lower(texts(spans)), set()
+    candidates = pc.utf8_lower(texts(spans))
     for column in secrets:
         if column.values is not None:
             values = pc.utf8_lower(one_array(column.values).cast(TEXT))

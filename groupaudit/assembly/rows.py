@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.counting import gather
+from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.assembly.coder import Coder, Namespace
 from groupaudit.findings import Place
@@ -66,25 +66,32 @@ class Rows:
         return Joined(merged, np.flatnonzero(missing), ambiguous)
 
     def expand(self, link: Edges) -> Edges:
-        """Make a row of each line that a manifest row leads to. One that leads to none stays."""
+        """Make a row of each line that a row leads to. One that leads to none stays."""
         lonely = np.flatnonzero(link.first() < 0)
         known = link.known()
         origin = np.concatenate([known.sources(), lonely])
         order = np.argsort(origin, kind="stable")
-        self.size = self.listed = len(origin)
-        self.links[0] = Edges.one_each(origin[order])
+        self.links = [self.lines(frame).pick(origin[order]) for frame in range(len(self.links))]
+        self.size, self.listed = len(origin), int(np.count_nonzero(origin < self.listed))
         return Edges.one_each(np.concatenate([known.target, np.full(len(lonely), -1)])[order])
 
-    def add_rest(self) -> None:
-        """Add a row for each line of the first membership table. Each split takes those that it does not list."""
-        manifest, members, count = self.lines(0), self.lines(1), self.coder.rows(1)
-        added = np.arange(count, dtype=np.int32)
-        source = None if members.source is None else np.concatenate([members.source, added + self.size])
-        self.size += count
+    def add_rest(self, rest: Edges) -> None:
+        """Add rows that lead to the first membership table's lines. Each split takes those that it does not list."""
+        manifest, members, source = self.lines(0), self.lines(1), None
+        if members.source is not None or rest.source is not None:
+            source = np.concatenate([members.sources(), rest.sources() + self.size])
+        self.size += rest.size
         self.links = [
-            Edges.one_each(np.concatenate([manifest.target, np.full(count, -1, np.int32)])),
-            Edges(self.size, np.concatenate([members.target, added]), source),
+            Edges.one_each(np.concatenate([manifest.target, np.full(rest.size, -1, np.int32)])),
+            Edges(self.size, np.concatenate([members.target, rest.target]), source),
         ]
+
+    def reached(self, frame: int, rows: Ints | None) -> Bools:
+        """The lines of a frame that these rows lead to."""
+        return mark(self.lines(frame).pick(rows).target, self.coder.rows(frame))
+
+    def listed_rows(self) -> Ints | None:
+        return None if self.listed == self.size else np.arange(self.listed)
 
     def unknown(self) -> Ints:
         """The rows that some membership table lacks."""
@@ -95,5 +102,5 @@ class Rows:
 
     def place(self, row: int) -> Place:
         if row >= self.listed:
-            return self.coder.place(1, row - self.listed)
+            return self.coder.place(1, int(self.lines(1).first()[row]))
         return self.coder.place(0, row if self.links[0] is None else int(self.links[0].target[row]))

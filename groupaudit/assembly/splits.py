@@ -1,9 +1,8 @@
 """Put rows on sides. Every row is placed, excluded or reported as unassigned in some split."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,30 +10,28 @@ from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.counting import crosstab, gather, mark, order_by, run_starts, tally
 from groupaudit.assembly.coder import Namespace
 from groupaudit.assembly.rows import Rows
+from groupaudit.assembly.sides import BLANK, EXCLUDED, Named, read_named, refuse_contradictions
 from groupaudit.errors import AuditError, listed
 from groupaudit.identity.coding import number_pairs
 from groupaudit.model import Coded, Side, Split
 from groupaudit.planning.layout import Layout, side_name
 from groupaudit.planning.paths import FOLD, SIDE, SPLIT
 from groupaudit.planning.plan import Plan
-from groupaudit.vocabulary import EXCLUDED_SIDES, ROLES, natural_order, role_of
-
-MAX_SIDES = 100_000
-_BLANK, _EXCLUDED = -1, -2
-
-
-class _Named(NamedTuple):
-    """A column of sides, folds or repeats: for each row, a position in `names`, or blank, or excluded."""
-
-    codes: Ints
-    names: list[str]
-
-    def at(self, rows: Ints | None) -> Ints:
-        return self.codes if rows is None else self.codes[rows]
+from groupaudit.vocabulary import role_of
 
 
 def layout_namespaces(layout: Layout) -> list[Namespace]:
     return [Namespace(((0, column),)) for column in layout.columns]
+
+
+def unlisted(plan: Plan, rows: Rows, listed_rows: Ints | None) -> tuple[int, str]:
+    """The most membership rows that these rows leave over in any table of rows, and its name."""
+    counts = [
+        (int(np.count_nonzero(~rows.reached(number, listed_rows))), members.frame.name)
+        for number, members in enumerate(plan.members, 1)
+        if number == 1 or (members.on_row_id and members.joins[0].frame == 0)
+    ]
+    return max(counts, default=(0, ""))
 
 
 class Splitter:
@@ -44,10 +41,10 @@ class Splitter:
 
     def splits(self) -> tuple[Split, ...]:
         layout = self._layout
-        self._refuse_contradictions()
-        sides = [(column, self._named(column, layout.renames)) for column in layout.sides]
-        fold = layout.fold and self._named(layout.fold, {} if sides else layout.renames)
-        inner = layout.inner and self._named(layout.inner)
+        refuse_contradictions(self._plan, self._rows)
+        sides = [(column, read_named(self._plan, self._rows, column, layout.renames)) for column in layout.sides]
+        fold = layout.fold and read_named(self._plan, self._rows, layout.fold, {} if sides else layout.renames)
+        inner = layout.inner and read_named(self._plan, self._rows, layout.inner)
         for title, rows, empty in self._groups():
             if not sides and fold:
                 self._add_nested(_title(layout.fold, title), rows, fold, inner or None, empty)
@@ -63,62 +60,27 @@ class Splitter:
             for number, split in enumerate(self._splits, 1)
         )
 
-    def _named(self, column: str, renames: Mapping[str, str] | None = None) -> _Named:
-        """With `renames`, the values are sides."""
-        coded = self._rows.column(column, Namespace(((0, column),)))
-        if coded.size > MAX_SIDES:
-            raise AuditError(f"{column} has more than the limit of {MAX_SIDES:,} values", "Is it the right column?")
-        assert coded.values is not None
-        texts = [*map(str, coded.values.to_pylist()), ""]
-        if renames is not None:
-            texts = [renames.get(text, text) for text in map(str.lower, texts)]
-        special = {"": _BLANK} | ({} if renames is None else dict.fromkeys(EXCLUDED_SIDES, _EXCLUDED))
-        extra = [self._layout.rest] if renames is not None and self._layout.rest else []
-        names = sorted({*texts, *extra} - special.keys(), key=_side_order if renames is not None else natural_order)
-        positions = {name: position for position, name in enumerate(names)} | special
-        table = np.array([positions[text] for text in texts], np.min_scalar_type(-len(names) - 2))
-        codes = gather(table, coded.edges.target, table[-1])
-        codes[self._rows.listed :] = positions[extra[0]] if extra else _BLANK
-        return _Named(codes, names)
-
-    def _refuse_contradictions(self) -> None:
-        for column in self._layout.echoes:
-            echo = self._named(column, self._layout.renames)
-            sources = self._plan.manifest.sources
-            files = np.repeat(np.arange(len(sources)), [source.table.rows for source in sources])
-            file_of = self._rows.lines(0).recoded(files).target
-            values = np.where(echo.codes == _EXCLUDED, len(echo.names), echo.codes.astype(np.int32))
-            cells = crosstab(file_of, len(sources), values, len(echo.names) + 1)
-            for file, value, count in zip(cells.a, cells.b, tally(cells.a, len(sources))[cells.a], strict=True):
-                source, said = sources[file], [*echo.names, "excluded"][value]
-                side = source.made[SIDE]
-                if isinstance(side, str) and source.named_side is None and said != side_name(side):
-                    agrees = role_of(said) == role_of(side) or (role_of(said) is None and said != "excluded")
-                    if not agrees or count > 1:
-                        raise AuditError(
-                            f"{source.table.path} is named as one side, but its column {column} says otherwise",
-                            f"Add --split {column} to go by the column, or write SIDE=PATH to go by the files.",
-                            quoted=f"{side} against {said}",
-                        )
-
     def _groups(self) -> Iterator[tuple[str, Ints | None, tuple[str, ...]]]:
         """Under `--per`, the title, rows and empty sides of each split. A blank matches every value."""
-        listed_rows, per = self._rows.listed, [(column, self._named(column)) for column in self._layout.per]
+        listed_rows, per = (
+            self._rows.listed,
+            [(column, read_named(self._plan, self._rows, column)) for column in self._layout.per],
+        )
         if not per:
-            yield "", None if listed_rows == self._rows.size else np.arange(listed_rows), self._empty_sides("")
+            yield "", self._rows.listed_rows(), self._empty_sides("")
             return
         shifted = [named.codes[:listed_rows].astype(np.int32) + 1 for _, named in per]
         combination = reduce(lambda a, b: number_pairs(a, b)[0], shifted)
         order = order_by(combination)
         runs = np.split(order, np.flatnonzero(run_starts(combination[order]))[1:])
         groups = {tuple(int(named.codes[run[0]]) for _, named in per): run for run in runs}
-        partial = [values for values in groups if _BLANK in values]
+        partial = [values for values in groups if BLANK in values]
 
         def covers(wide: tuple[int, ...], narrow: tuple[int, ...]) -> bool:
-            return wide != narrow and all(a in (_BLANK, b) for a, b in zip(wide, narrow, strict=True))
+            return wide != narrow and all(a in (BLANK, b) for a, b in zip(wide, narrow, strict=True))
 
         for values in sorted(groups):
-            if _BLANK in values and any(covers(values, other) for other in groups):
+            if BLANK in values and any(covers(values, other) for other in groups):
                 continue
             shared = [groups[wide] for wide in partial if covers(wide, values)]
             rows = np.sort(np.concatenate([groups[values], *shared])) if shared else groups[values]
@@ -135,13 +97,14 @@ class Splitter:
         )
 
     def _add_nested(
-        self, name: str, rows: Ints | None, sides: _Named, inner: _Named | None, empty: tuple[str, ...]
+        self, name: str, rows: Ints | None, sides: Named, inner: Named | None, empty: tuple[str, ...]
     ) -> Split:
         everything = np.arange(self._rows.size) if rows is None and inner else rows
         outer_rows = rows if inner is None or everything is None else everything[inner.at(everything) < 0]
-        unlisted = self._unlisted(outer_rows) if self._plan.members and self._layout.rest else NO_ROWS
-        if outer_rows is not None and len(unlisted):
-            outer_rows = np.concatenate([outer_rows, unlisted + self._rows.listed])
+        if outer_rows is not None and self._layout.rest:
+            rest = self._rows.lines(1).first()[self._rows.listed :]
+            unused = np.flatnonzero(~self._rows.reached(1, outer_rows)[rest])
+            outer_rows = np.concatenate([outer_rows, unused + self._rows.listed])
         parent, outer = len(self._splits), self._add(name, outer_rows, sides, empty_sides=empty)
         if inner is not None and everything is not None:
             folds = inner.at(everything)
@@ -151,14 +114,15 @@ class Splitter:
                 )
         return outer
 
-    def _add_folds(self, name: str, holdout: Split, fold: _Named) -> None:
+    def _add_folds(self, name: str, holdout: Split, fold: Named) -> None:
         """The folds of a hold-out split: over the sides that have any, pooled."""
         folds = holdout.of(fold.codes)
-        folded = mark(holdout.side[folds != _BLANK], len(holdout.sides))
-        if not folded.any():
+        folded = mark(holdout.side[folds != BLANK], len(holdout.sides))
+        # A column that only repeats the number of a file's own split has nothing to add.
+        if not folded.any() or (self._layout.per and self._layout.fold_guessed and np.ptp(folds[folds != BLANK]) == 0):
             return
         for column in self._ids if self._layout.fold_guessed else []:
-            cells = crosstab(holdout.of(column.edges.target), column.size, np.maximum(folds, _BLANK), len(fold.names))
+            cells = crosstab(holdout.of(column.edges.target), column.size, np.maximum(folds, BLANK), len(fold.names))
             spread = tally(cells.a, column.size)
             if 2 * np.count_nonzero(spread > 1) > np.count_nonzero(spread):
                 per = "@path" if self._layout.fold == FOLD else self._layout.fold
@@ -168,25 +132,23 @@ class Splitter:
                 )
         self._add(name, holdout.row(np.flatnonzero(folded[holdout.side])), fold)
 
-    def _unlisted(self, rows: Ints | None) -> Ints:
-        return np.flatnonzero(~mark(self._rows.lines(1).pick(rows).target, self._rows.coder.rows(1)))
-
     def _add(
-        self, name: str, rows: Ints | None, named: _Named, empty_sides: tuple[str, ...] = (), parent: int | None = None
+        self, name: str, rows: Ints | None, named: Named, empty_sides: tuple[str, ...] = (), parent: int | None = None
     ) -> Split:
         codes, listed_rows = named.at(rows), rows
         excluded = unassigned = NO_ROWS
         if codes.min(initial=0) < 0:
             every = np.arange(len(codes), dtype=np.int32) if rows is None else rows
-            excluded, unassigned = every[codes == _EXCLUDED], every[codes == _BLANK]
+            excluded, unassigned = every[codes == EXCLUDED], every[codes == BLANK]
             rows, codes = every[codes >= 0], codes[codes >= 0]
         present = mark(codes, len(named.names))
         sides = tuple(Side(named.names[code], role_of(named.names[code])) for code in np.flatnonzero(present))
         where = self._plan.manifest.name if len(self._layout.per) + len(self._splits) == 0 else "a split"
         only_held_out = parent is None and all(side.held_out for side in sides)
-        if self._plan.members and only_held_out and (left := len(self._unlisted(listed_rows))):
+        left, table = unlisted(self._plan, self._rows, listed_rows) if only_held_out else (0, "")
+        if left:
             raise AuditError(
-                f"{where} has no train side, and leaves {left:,} rows of {self._plan.members[0].frame.name} unlisted",
+                f"{where} has no train side, and leaves {left:,} rows of {table} unlisted",
                 "If those are the training rows, add --rest train. If they are not used, add --rest unused.",
             )
         if len(sides) < 2:
@@ -213,8 +175,3 @@ class Splitter:
 
 def _title(column: str | None, group: str) -> str:
     return f"{'split' if column == SIDE else (column or '').removeprefix('@')} {group}".strip()
-
-
-def _side_order(name: str) -> tuple[int, list[tuple[int, str]]]:
-    role = role_of(name)
-    return len(ROLES) if role is None else ROLES.index(role), natural_order(name)

@@ -1,14 +1,18 @@
 """Where results and errors go."""
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain, pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from groupaudit.config import outline
 from groupaudit.errors import AuditError
 from groupaudit.files import refuse_overwrite, write_text
 from groupaudit.options import FORMATS
@@ -23,17 +27,27 @@ class Output:
     def __init__(self, arguments: Sequence[str]) -> None:
         self.format, self.reports, self.redact = "text", list[tuple[str, str]](), "--redact" in arguments
         self.inputs = list[str]()
-        # A usage error stops click before it has parsed these.
-        words = [word for each in arguments for word in (each.split("=", 1) if each.startswith("--") else [each])]
-        for flag, value in zip(words, words[1:], strict=False):  # noqa: RUF007
-            if flag in ("-f", "--format") and value in FORMATS:
-                self.format = value
-            elif flag == "--report":
+        self._arguments, self._directed = arguments, False
+
+    def _find_places(self) -> list[str]:
+        """Read the format and reports from the raw words, as a usage error leaves them. Returns all other words."""
+        words = [word for each in self._arguments for word in re.split(r"^(--[\w-]+)=|^(-f|-m)(?=.)", each) if word]
+        pairs = list(pairwise(["", *words]))
+        config = (
+            outline(next((value for flag, value in pairs if flag == "--config"), None)) if "check" in words[:1] else {}
+        )
+        formats = [value for flag, value in pairs if flag in ("-f", "--format")] or config.pop("format", [])
+        configured = config.pop("report", [])
+        if not self._directed:
+            self.format = next((each for each in formats if each in FORMATS), "text")
+            for spec in [value for flag, value in pairs if flag == "--report"] or configured:
                 with suppress(AuditError):
-                    self.reports.append(_parse_report(value))
+                    self.reports.append(_parse_report(spec))
+        return [*(value for flag, value in pairs if flag != "--report"), *chain(*config.values())]
 
     def direct(self, format: str, reports: Sequence[str]) -> None:
         self.format, self.reports = format, list(map(_parse_report, reports))
+        self._directed = True
         if len({os.path.realpath(path) for _, path in self.reports}) < len(self.reports):
             raise AuditError("Two reports have one path", "Give each --report its own.")
 
@@ -48,10 +62,11 @@ class Output:
         from groupaudit.report.terminal import tint, visible
         from groupaudit.report.verdict import render_error
 
+        others = self._find_places()
         self._print(f"{tint('error:' if verdict == 'error' else 'failed:', 'error')} {visible(message)}\n", sys.stderr)
         for format, path in self.reports:
             with suppress(AuditError):
-                if _is_replaceable(path):
+                if _is_report(path) or not _may_be_input(path, others):
                     write_text(path, render_error(format, message, verdict))
         if self.format != "text":
             with suppress(OSError):
@@ -77,15 +92,25 @@ def _parse_report(spec: str) -> tuple[str, str]:
     return format, path
 
 
-def _is_replaceable(path: str) -> bool:
-    """After an error the inputs are not known for sure, so only an empty file or an earlier report may be replaced."""
+def _may_be_input(path: str, words: list[str]) -> bool:
+    """After an error the inputs are not known for sure, so any word that could name this file or its folder counts."""
+    target = Path(path).resolve()
+    named = {part for word in words for part in (word, word.partition("=")[2], word.rpartition(":")[0]) if part}
+    roots = [Path(os.path.dirname(part.partition("*")[0]) if "*" in part else part).resolve() for part in named]
+    return target.exists() and (target.suffix == ".toml" or any(map(target.is_relative_to, roots)))
+
+
+def _is_report(path: str) -> bool:
     try:
         with open(path, "rb") as file:
-            text = file.read(1 << 26)
+            return (
+                re.search(
+                    rb'"verdict": |name="groupaudit"|groupaudit: |\n(PASS|FAIL)ED  |^COULD NOT', file.read(1 << 20)
+                )
+                is not None
+            )
     except OSError:
-        return True
-    marks = (b'"verdict": "', b'name="groupaudit"', b"groupaudit: ", b"PASSED  ", b"FAILED  ", b"COULD NOT AUDIT")
-    return not text or any(mark in text for mark in marks)
+        return False
 
 
 @contextmanager

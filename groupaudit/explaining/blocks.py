@@ -5,9 +5,9 @@ import pyarrow.compute as pc
 
 from groupaudit import writing
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, one_array, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, nullable, one_array, texts, to_numpy
 from groupaudit.arrays.counting import crosstab, gather, mark, tally
-from groupaudit.assembly import assemble
+from groupaudit.assembly import as_shown, assemble
 from groupaudit.errors import AuditError
 from groupaudit.explaining.blocks_result import BlockReport, Narrowing, Support
 from groupaudit.explaining.structure import Structure
@@ -27,11 +27,8 @@ def explain_blocks(options: Options, between: tuple[str, str] | None, output: st
     plan = make_plan(options, sides=False)
     if output:
         writing.check_output(output, plan, force)
-    data = shown = assemble(plan)
-    if options.redact:
-        from groupaudit.assembly.redaction import redact
-
-        shown = redact(data)
+    data = assemble(plan)
+    shown = as_shown(data, options)
     block, sizes = _find(data, data.apart)
     if not len(sizes):
         raise AuditError(f"No row of {plan.manifest.name} has an identity", "Check --key, and any --derive.")
@@ -60,7 +57,7 @@ def explain_blocks(options: Options, between: tuple[str, str] | None, output: st
             raise AuditError(
                 f"A line of {plan.manifest.name} stands for several rows", "Run blocks on the membership table."
             )
-        columns, _ = writing.with_column(plan, data, "block", writing.nullable(block), np.ones(data.rows, bool))
+        columns, _ = writing.with_column(plan, data, "block", nullable(block), np.ones(data.rows, bool))
         writing.write_table(output, columns)
     return report
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from groupaudit.arrays.counting import gather
-from groupaudit.assembly import assemble
+from groupaudit.assembly import as_shown, assemble
 from groupaudit.assembly.account import arguments
 from groupaudit.audit import audit
 from groupaudit.explaining.candidates import Candidate, find_candidates
@@ -34,17 +34,14 @@ def inspect(options: Options) -> Inspection:
         [each.derive for each in found if each.derive], plan.frames[:1] if plan.manifest.columns else plan.frames
     )
     data = assemble(plan._replace(keys=[each.spec for each in candidates.values()]))
-    if options.redact:
-        from groupaudit.assembly.redaction import redact
-
-        data = redact(data)
+    data = as_shown(data, options)
     view = View(data, 0)
     keys = _informative(view, candidates, given={key.name for key in plan.keys})
     keys.sort(key=lambda key: -view.spreads[key.name].codes)
 
     # Holding in the first split is not enough: the claim that is offered has passed a whole audit.
     apart = tuple(key for key in keys if not view.overlap(key.name).codes)
-    errors = audit(replace(data, keys=apart, label=None), Options()).errors
+    errors = audit(replace(data, keys=apart, label=None)).errors
     objections = {each.key: each for each in reversed(errors)}
     notes += dict.fromkeys(
         f"{each.message} [{each.rule}]" for each in errors if each.key is None and each.split == errors[0].split

@@ -42,6 +42,7 @@ def merge(
         owner[looks[in_use]] = root[in_use]
         contested = mark(looks[in_use & (owner[looks] != root)], size)
         problems["only looks like another identity"] = contested[looks] & ~in_data
+        in_use = in_use | mark(looks[in_data], size)[looks]
     for number, table in enumerate(tables):
         pair = cells[2 * number : 2 * number + 2]
         if any(column[0] >= 0 and in_use[column[0]] for column in pair):
@@ -80,6 +81,10 @@ def _columns(table: Table) -> list[pa.Array]:
         raise AuditError(
             f"{table.path} has {len(columns)} columns, and an alias table has a header and two",
             "Keep only the two whose values are one identity.",
+        )
+    if not len(columns[0][1]) or any(pa.types.is_nested(cells.type) for _, cells in columns):
+        raise AuditError(
+            f"{table.path} has no rows, or has lists in its cells", "Give it a line for each pair of values."
         )
     return [pa.concat_arrays([texts([name]), as_text(cells)]) for name, cells in columns]
 

@@ -19,7 +19,7 @@ _MISSING = (
     r"|#(?:n/a|ref!|value!|div/0!|name\?|null!|num!|spill!|calc!|field!|error!))$"
 )
 _DAMAGED = (
-    r"""^(?:-?[0-9]+(?:[.,][0-9]+)?[eE]\+[0-9]+|-?[0-9]{16,}\.0+|-?(?i:inf|infinity)"""  # through a float
+    r"""^(?:-?[0-9]+(?:[.,][0-9]+)?[eE]\+[0-9]+|-?[0-9]{16,}\.0+"""  # through a float
     r"""|\[\s*(?:['"0-9\[(-].*|np\..*)?\]|\(\s*['"0-9-].*,.*\)|\{\s*(?:['"].*|[0-9]+(?:[,:].*)?)\}|b'.*'|b".*\""""
     r"""|(?:tensor|array|tf\.Tensor|(?:np|numpy)\.\w+)\(.*\)|<.* at 0x[0-9a-fA-F]+>)$"""
 )
@@ -53,7 +53,7 @@ def damaged(values: pa.Array) -> Ints:
         return NO_ROWS
     data = text_parts(values)[1]
     numeric = b"0123456789" if (data == ord("+")).any() or (data == ord(".")).any() else b""
-    return _search(values, "(?s)" + _DAMAGED, -1, b"])}'\">fFyY" + numeric)
+    return _search(values, "(?s)" + _DAMAGED, -1, b"])}'\">" + numeric)
 
 
 def appearances(values: pa.Array) -> Ints | None:

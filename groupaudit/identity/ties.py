@@ -21,7 +21,7 @@ def key_tie(key: Key) -> Tie:
 def row_ties(data: Dataset) -> list[Tie]:
     """The row ids that repeat, and the manifest lines that stand for several rows."""
     lines = data.lines(0)
-    candidates = [*((each.edges, each.size) for each in data.ids), (lines, int(lines.target.max()) + 1)]
+    candidates = [*((each.edges, each.size) for each in data.instances), (lines, int(lines.target.max()) + 1)]
     return [
         (edges, size)
         for edges, size in candidates

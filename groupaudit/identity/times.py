@@ -120,7 +120,7 @@ def _spelt_out(text: pa.Array, column: str) -> Times:
     whole = [reading for reading in readings if reading.notna().all()]
     if not whole:
         closest = min(readings, key=lambda reading: reading.isna().sum(), default=None)
-        odd = values.iloc[0] if closest is None else values[closest.isna()].iloc[0]
+        odd = values[(pd.to_numeric(values, errors="coerce") if closest is None else closest).isna().argmax()]
         raise AuditError(f"{column} does not hold times in one known spelling", _REMEDY, quoted=repr(odd))
     for other in whole[1:]:
         if (differs := other != whole[0]).any():
@@ -135,7 +135,9 @@ def _spelt_out(text: pa.Array, column: str) -> Times:
 
 
 def read_gap(text: str | None, kind: Kind | None) -> int | float:
-    match = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-z]*)", (text or "0").strip().lower())
+    match = re.fullmatch(
+        r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?)\s*([a-z]*)", (text or "0").strip().lower()
+    )
     unit = match and (match[2] if match[2] in _NANOSECONDS else match[2].removesuffix("s"))
     if not match or (unit and unit not in _NANOSECONDS):
         raise AuditError(

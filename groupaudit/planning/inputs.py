@@ -2,11 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from glob import glob
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from groupaudit.errors import AuditError, did_you_mean, listed
 from groupaudit.options import Options
@@ -114,9 +112,6 @@ def open_manifests(options: Options) -> Frame:
         raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
     hints, sources = hints_for(options), list[Source]()
     for number, argument in enumerate(options.manifest, 1):
-        if isinstance(argument, Table):
-            sources.append(Source(argument, {}))
-            continue
         side, given = split_name(argument)
         label = f"<{side or 'data'}>" if side or len(options.manifest) == 1 else f"<data {number}>"
         for found in _read_all(given, hints, label):
@@ -168,16 +163,3 @@ def add_derived(derivations: Sequence[str], frames: Sequence[Frame]) -> None:
         # A table's own column of that name is replaced only if no table lacks it.
         for source in [source for source in having if not source.has(name)] or having:
             source.made[name] = derivation
-
-
-def index_tables(splits: Iterable[Any]) -> Iterator[Table]:
-    """The manifest that a cross-validator's `split` describes."""
-    for number, parts in enumerate(splits):
-        if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
-            raise AuditError("Each element of splits= must be (train, test) or (train, val, test) positions")
-        for side, positions in zip(
-            ("train", "val", "test") if len(parts) == 3 else ("train", "test"), parts, strict=True
-        ):
-            (table,) = read(np.asarray(positions), Hints(id_column=ROW), "<splits>")
-            table.side, table.split = side, f"fold {number}"
-            yield table

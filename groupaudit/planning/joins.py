@@ -58,28 +58,42 @@ def plan_members(
     ids: list[Columns],
     wanted: set[str],
 ) -> list[Membership]:
-    """Tables that give the same `wanted` columns in the same way are shards of one."""
-    shards: dict[tuple[str | None, frozenset[str]], Frame] = {}
-    for frame, column in opened:
-        gives = frozenset(name for name in wanted if frame.has(name))
-        shards.setdefault((column, gives), Frame([])).sources.extend(frame.sources)
-    members: list[Membership] = []
-    for (column, _), frame in shards.items():
-        earlier = [manifest, *(each.frame for each in members)]
-        if column is not None:
-            joins = [_join_on(column, frame, earlier)]
-        elif written is not None:
-            left, right = _halves(written, manifest)
-            joins = [Join(0, ids[0], _columns(right, frame))]
-            if members and not all(map(frame.has, joins[0].right)):
-                joins = [Join(0, ids[0], _columns(left, frame))]
-            for name in joins[0].right:
-                if name != ROW:
-                    frame.require(name, "--id", "If the two tables name it differently, write --id A=B.")
-        else:
-            joins = _candidates(frame, earlier, ids)
-        members.append(Membership(frame, joins, guessed=column is None and written is None, on_row_id=column is None))
-    return members
+    """Tables that join alike and give the same `wanted` columns are shards of one.
+
+    Those joined on the row id come first, and a table that joins to another waits for it.
+    """
+    members: dict[object, Membership] = {}
+    waiting, stalled = sorted(opened, key=lambda each: each[1] is not None), list[AuditError]()
+    while waiting:
+        frame, column = waiting.pop(0)
+        earlier = [manifest, *(each.frame for each in members.values())]
+        try:
+            joins = [_join_on(column, frame, earlier)] if column else _joins_on_id(frame, earlier, written, ids)
+        except AuditError as error:
+            waiting.append((frame, column))
+            stalled.append(error)
+            if len(stalled) == len(waiting):
+                raise stalled[0] from None
+            continue
+        stalled.clear()
+        kind = (
+            frozenset(join for join in joins if join.by_name or not joins[0].by_name),
+            frozenset(filter(frame.has, wanted)),
+        )
+        fresh = Membership(Frame([]), joins, guessed=column is None and written is None, on_row_id=column is None)
+        members.setdefault(kind, fresh).frame.sources.extend(frame.sources)
+    return list(members.values())
+
+
+def _joins_on_id(frame: Frame, earlier: list[Frame], written: str | None, ids: list[Columns]) -> list[Join]:
+    if written is None:
+        return _candidates(frame, earlier, ids)
+    left, right = (_columns(half, frame) for half in _halves(written, earlier[0]))
+    columns = left if len(earlier) > 1 and not all(map(frame.has, right)) else right
+    for name in columns:
+        if name != ROW:
+            frame.require(name, "--id", "If the two tables name it differently, write --id A=B.")
+    return [Join(0, ids[0], columns)]
 
 
 def _join_on(column: str, frame: Frame, earlier: list[Frame]) -> Join:

@@ -63,6 +63,8 @@ def plan_layout(options: Options, manifest: Frame, free: list[str], has_members:
             sideless.require(sides[0], "--split")
             source.made[SIDE] = Derivation(sides[0], None)
         sides = [SIDE]
+        if all(source.named_side is not None for source in manifest.sources):
+            echoes = []  # the user has overruled them, and the report lists them as not checked
     else:
         echoes = []
         for column in sides:
@@ -108,8 +110,10 @@ def _renames(specs: tuple[str, ...]) -> dict[str, str]:
     for spec in specs:
         name, equals, values = spec.partition("=")
         if not equals or not name.strip():
-            raise AuditError(f"--side {spec} is not NAME=VALUES", "For example: --side train=1,2,3.")
+            raise AuditError("--side takes NAME=VALUES", "For example: --side train=1,2,3.", quoted=spec)
         for value in map(side_name, values.split(",")):
             if renames.setdefault(value, side_name(name)) != side_name(name):
-                raise AuditError(f"--side puts {value!r} on both {renames[value]} and {name}")
+                raise AuditError(
+                    "--side puts one value on two sides", quoted=f"{value!r} on both {renames[value]} and {name}"
+                )
     return renames

@@ -100,7 +100,7 @@ def make_plan(options: Options, *, sides: bool = True, need_claim: bool = True, 
             quoted=f"columns: {listed(all_free, 30)}",
         )
     unkeyed = [column for column in free if column not in key_columns]
-    layout = plan_layout(options, manifest, unkeyed, bool(opened)) if sides else Layout()
+    layout = plan_layout(options, manifest, unkeyed, bool(opened)) if sides and not options.splits else Layout()
     ids = plan_ids(options.id, manifest, free)
     members = plan_members(opened, manifest, options.id, ids, key_columns or set(all_free))
     for column in sorted(key_columns):

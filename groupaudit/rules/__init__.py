@@ -1,14 +1,14 @@
 """Coded data to findings. A rule takes a view of one split, and yields what it finds."""
 
-from groupaudit.rules import design, integrity, leaks, time_order
+from groupaudit.rules import design, integrity, leaks, nested, row_ids, time_order
 
 RULES = (
     leaks.identity_overlap,
-    leaks.repeated_rows,
+    row_ids.repeated_rows,
     leaks.lookalike_identity,
-    leaks.nested_leak,
     leaks.unenrolled_identity,
     time_order.time_order,
+    nested.nested_leak,
     integrity.unknown_row,
     integrity.unassigned_row,
     integrity.missing_identity,

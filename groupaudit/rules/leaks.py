@@ -1,4 +1,4 @@
-"""Rules about one thing being on two sides."""
+"""Rules about which sides an identity is on."""
 
 import shlex
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import mark, run_starts, tally
+from groupaudit.arrays.counting import mark, tally
 from groupaudit.findings import Finding, Severity, counted
 from groupaudit.model import Coded, Key
 from groupaudit.rules.overlap import Overlap, Spread
@@ -83,11 +83,8 @@ def waived(view: View) -> Iterator[Finding]:
                 f"in {' and '.join(view.split.sides[side].name for side in own.b)}: {waiver.reason}"
                 for waiver, own in used
             ]
-            rows = sum(
-                {
-                    (waiver.identity, side): count for waiver, own in used for _, side, count in zip(*own, strict=True)
-                }.values()
-            )
+            cells = {cell for _, own in used for cell in zip(*own, strict=True)}
+            rows = sum(count for *_, count in cells)
             identities = len({waiver.identity for waiver, _ in used})
             view.used_waivers.update(waiver.number for waiver, _ in used)
             yield Finding(
@@ -95,61 +92,15 @@ def waived(view: View) -> Iterator[Finding]:
             )
 
 
-def _repeated_ids(view: View) -> Iterator[tuple[Coded, Spread]]:
-    """The row ids that occur more than once. Nearly always there are none, and counting them shows it."""
-    for column in [view.data.instances] if view.data.instances else view.data.ids:
-        codes = view.split.of(column.edges.target)
-        if np.count_nonzero(mark(codes, column.size)) < np.count_nonzero(codes >= 0):
-            yield column, view.spread(column)
-
-
-def repeated_rows(view: View) -> Iterator[Finding]:
-    """Of several candidate ids, the one that finds the most speaks for all."""
-    overlaps, duplicates = [], []
-    for column, spread in _repeated_ids(view):
-        shown = view.data.ids[0] if column is view.data.instances else column
-        overlaps.append((Overlap(spread, view.split.allowances(None)), shown))
-        lines = spread.cells if view.weight is None else Spread(view.split, spread.edges, spread.size, None).cells
-        duplicates.append((lines.where(lines.weight > 1), spread, shown))
-    if overlaps and (worst := max(overlaps, key=lambda each: each[0].codes))[0].codes:
-        overlap, column = worst
-        fix = f"keep each row on one side. If {column.name} is not unique to a row, name the real id with --id"
-        if len(view.data.splits) == 1 and 2 * overlap.codes > overlap.spread.codes:
-            fix += "; if the file holds several splits, add --per COLUMN"
-        yield overlap_finding(
-            view, overlap, column, "row", "row-overlap", fix, identity=_id_of(view, overlap.spread, column)
-        )
-    if duplicates and len((most := max(duplicates, key=lambda each: len(each[0].a)))[0].a):
-        cells, spread, column = most
-        edges = np.flatnonzero((spread.edges.target == cells.a[0]) & (spread.side == cells.b[0]))
-        count = int(np.count_nonzero(run_starts(cells.a)))
-        yield Finding(
-            "duplicate-row",
-            "warning",
-            f"{counted(count, f'{column.name} value')} {are(count)} listed more than once on one side",
-            "remove the repeats, or add --ignore duplicate-row if they are meant (oversampling, boxes)",
-            identities=count,
-            rows=int(cells.weight.sum()),
-            examples=view.examples(spread.edges.sources()[edges[:3]]),
-        )
-
-
-def _id_of(view: View, spread: Spread, column: Coded) -> Callable[[int], str | None]:
-    """Examples show the first id as it is, so only another needs naming."""
-    if column is view.data.ids[0]:
-        return lambda _: None
-    return lambda edge: column.show(spread.edges.target[edge])
-
-
 def lookalike_identity(view: View) -> Iterator[Finding]:
-    for key in view.data.apart:
+    for key in view.data.keys:
         if key.lookalikes is None:
             continue
         spread = view.spreads[key.name]
         present = np.where(mark(spread.cells.a, spread.size), key.lookalikes, -1)
         rivals = np.where((present >= 0) & (tally(present, spread.size)[present] > 1), present, -1)
         if rivals.max() >= 0 and (overlap := Overlap(spread.recoded(rivals), view.split.allowances(key.name))).codes:
-            finding = overlap_finding(
+            yield overlap_finding(
                 view,
                 overlap,
                 key.identities,
@@ -159,7 +110,6 @@ def lookalike_identity(view: View) -> Iterator[Finding]:
                 key.name,
                 identity=_spelling(spread, rivals, overlap, key),
             )
-            yield finding
 
 
 def _spelling(spread: Spread, rivals: Ints, overlap: Overlap, key: Key) -> Callable[[int], str | None]:
@@ -178,41 +128,10 @@ def scoped_overlap(view: View) -> Iterator[Finding]:
             yield overlap_finding(view, overlap, part, part.name, "scoped-overlap", fix, key.name, "warning")
 
 
-def nested_leak(view: View) -> Iterator[Finding]:
-    """The inner split is training, as far as the outer one goes, so its rows stand in for the outer train side."""
-    if (parent := view.split.parent) is None:
-        return
-    outer, inner_rows = view.data.splits[parent], view.split.row(np.arange(len(view.split.side)))
-    held = np.flatnonzero(outer.on(lambda side: side.held_out))
-    train = next((number for number, side in enumerate(outer.sides) if not side.held_out), len(outer.sides))
-    rows, side = (
-        np.concatenate([inner_rows, outer.row(held)]),
-        np.concatenate([np.full(len(inner_rows), train), outer.side[held]]),
-    )
-    sides = [each._replace(name=f"outer {each.name}") for each in outer.sides]
-    sides[train : train + 1] = [view.split.sides[0]._replace(name="inner")]
-    others = [number for number in range(len(sides)) if number != train]
-    order = np.argsort(rows, kind="stable")
-    allowed = (*outer.allowed, *((None, a, b) for a in others for b in others if a < b))
-    both = View(
-        view.data, parent, outer._replace(sides=tuple(sides), rows=rows[order], side=side[order], allowed=allowed)
-    )
-    fix = "draw the inner splits from the outer training rows alone"
-    for key in view.data.apart:
-        if (overlap := both.overlap(key.name)).codes:
-            yield overlap_finding(both, overlap, key.identities, key.name, "nested-leak", fix, key.name)
-    for column, spread in _repeated_ids(both):
-        if (overlap := Overlap(spread, both.split.allowances(None))).codes:
-            yield overlap_finding(both, overlap, column, "row", "nested-leak", fix, identity=lambda _: None)
-            break
-
-
 def unenrolled_identity(view: View) -> Iterator[Finding]:
     for key in (key for key in view.data.keys if key.claim == "seen"):
         spread, is_train = view.spreads[key.name], np.array([side.role == "train" for side in view.split.sides])
         strangers = spread.has(~is_train) & ~spread.has(is_train)
-        if key.placeholder >= 0:
-            strangers[key.placeholder] = False
         if count := int(np.count_nonzero(strangers)):
             flagged = strangers[spread.edges.target]
             placements = np.flatnonzero(spread.edges.touching(flagged))

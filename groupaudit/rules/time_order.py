@@ -24,7 +24,7 @@ def time_order(view: View) -> Iterator[Finding]:
     known = split.of(timing.known)
     edges, groups = Edges.one_each(np.zeros(size, np.int8)), 1
     if timing.within is not None:
-        edges, groups = view.spreads[timing.within.name].edges, timing.within.identities.size
+        edges, groups = view.spreads[timing.within].edges, view.spreads[timing.within].size
     if not known.all():
         edges = edges.where(edges.carry(known))
     start, end, side = (edges.carry(each) for each in (split.of(timing.start), split.of(timing.end), split.side))
@@ -33,22 +33,27 @@ def time_order(view: View) -> Iterator[Finding]:
     else:
         rank = gather(np.array([ROLES.index(each.role or "train") for each in split.sides], np.int8), side)
         clear = _last_end_before(edges.target, groups, rank, end)
-    too_soon = start <= clear + timing.embargo
+    limit = clear + timing.embargo
+    if timing.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
+        limit += 4 * np.spacing(np.maximum(np.abs(start), timing.embargo))
+    too_soon = start <= limit
     early, untimed = np.flatnonzero(edges.touching(too_soon)), np.flatnonzero(~known)
     if not len(early) + len(untimed):
         return
 
     parts, gap = [], " plus the embargo" if timing.embargo else ""
     if len(early):
-        limit = "a row of another side" if timing.purged else "the earlier sides"
+        earlier = "a row of another side" if timing.purged else "the earlier sides"
         verb = "does" if view.count(early) == 1 else "do"
-        parts.append(f"{rows_on_sides(view, early)} {verb} not start after the end of {limit}{gap}")
+        parts.append(f"{rows_on_sides(view, early)} {verb} not start after the end of {earlier}{gap}")
     if len(untimed):
         parts.append(f"{rows_on_sides(view, untimed)} {have(view.count(untimed))} no time")
     examples = [
         view.example(
             int(edge if edges.source is None else edges.source[edge]),
-            timing.within and timing.within.identities.show(edges.target[edge]),
+            next(
+                (key.identities.show(edges.target[edge]) for key in view.data.keys if key.name == timing.within), None
+            ),
             f"starts {timing.show(start[edge].item())}, not after {timing.show(clear[edge].item() + timing.embargo)}",
         )
         for edge in np.flatnonzero(too_soon)[:EXAMPLES]

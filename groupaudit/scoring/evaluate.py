@@ -7,7 +7,7 @@ import numpy as np
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import distinct, gather, mark
-from groupaudit.assembly import assemble
+from groupaudit.assembly import as_shown, assemble
 from groupaudit.errors import AuditError
 from groupaudit.findings import counted
 from groupaudit.identity.blocks import find_blocks
@@ -46,11 +46,8 @@ def _evaluate(plan: Plan, prediction: str, metric: str, seed: int) -> Evaluation
         raise no_such_column(prediction, "--prediction", plan.frames)
     if plan.label is None or plan.label == prediction:
         raise AuditError(f"{plan.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
-    data = shown = assemble(plan, extra=[plan.label, prediction])
-    if plan.options.redact:
-        from groupaudit.assembly.redaction import redact
-
-        shown = redact(data)
+    data = assemble(plan, extra=[plan.label, prediction])
+    shown = as_shown(data, plan.options)
     units = list(_scored(shown, plan))
     rows, leaked = (np.concatenate([unit[i] for unit in units]) for i in (1, 2))
     names = [name for unit in units for name in unit[0]]

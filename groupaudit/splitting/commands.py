@@ -6,7 +6,7 @@ import numpy as np
 
 from groupaudit import writing
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import texts
+from groupaudit.arrays.bridge import nullable, texts
 from groupaudit.arrays.counting import mark, tally
 from groupaudit.assembly import assemble
 from groupaudit.assembly.account import arguments
@@ -82,7 +82,7 @@ def _audited(data: Dataset, column: str, names: list[str], side: Ints, excluded:
         side if rows is None else side[rows],
         np.flatnonzero(side < 0) if excluded is None else excluded,
     )
-    report = audit(replace(data, splits=(made,)), Options())
+    report = audit(replace(data, splits=(made,)))
     if report.errors:
         first = report.errors[0]
         where = f", first at {first.examples[0].place}" if first.examples else ""
@@ -115,9 +115,9 @@ def _cost(data: Dataset, old: Split, new: Ints) -> list[Cost]:
 def _write(plan: Plan, data: Dataset, outcome: Outcome, path: str, written: Bools) -> None:
     side, names = outcome.side, outcome.names
     if outcome.column == "fold" and side.min() >= 0:
-        values = writing.nullable(side.astype(np.int64))
+        values = nullable(side.astype(np.int64))
     else:
-        values = texts([*names, "excluded"]).take(writing.nullable(np.where(side >= 0, side, len(names))))
+        values = texts([*names, "excluded"]).take(nullable(np.where(side >= 0, side, len(names))))
     counters = {"/".join(each) for each in plan.ids} - {each.name for each in data.ids}
     keyed = {plan.label, *(column for key in plan.keys for column in key.columns)}
     retire = ({column for column in plan.manifest.columns if convention(column, SIDES + FOLDS)} | counters) - keyed

@@ -8,7 +8,7 @@ from groupaudit.arrays import Hashes, Ints
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import mix
-from groupaudit.assembly.splits import MAX_SIDES
+from groupaudit.assembly.sides import MAX_SIDES
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.findings import counted, percent
 from groupaudit.identity.blocks import Tie, find_blocks

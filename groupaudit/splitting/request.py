@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.assembly.splits import MAX_SIDES
+from groupaudit.assembly.sides import MAX_SIDES
 from groupaudit.errors import AuditError
 from groupaudit.planning.layout import side_name
 from groupaudit.splitting.exact import Floats
