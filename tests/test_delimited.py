@@ -130,11 +130,11 @@ def test_a_quote_left_open_on_a_long_last_line(tmp_path: Path) -> None:
         rows_of(table_in(tmp_path, HEADER + BODY + 'r4,S04,"' + "x" * 1_200_000))
 
 
-@pytest.mark.parametrize("before", [1022, 1023, 1024])
-def test_a_stray_quote_at_the_end_of_a_block(tmp_path: Path, before: int) -> None:
-    filler = "r1,S01," + "x" * 1016 + "\n"
-    with pytest.raises(AuditError, match=f"{before + 2}: a quote opens"):
-        rows_of(table_in(tmp_path, HEADER + filler * before + filler.replace(",x", ',"') + filler * 9000))
+def test_a_stray_quote_anywhere_in_a_block(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("groupaudit.reading.delimited._BLOCK", 64)
+    for before in range(20):
+        with pytest.raises(AuditError, match=f":{before + 2}: a quote opens"):
+            rows_of(table_in(tmp_path, HEADER + "r1,S01,test\n" * before + 'r2,S02,"x\n' + BODY))
 
 
 @pytest.mark.parametrize("shift", range(0, 24, 4))

@@ -273,6 +273,7 @@ ONE_LEAK: dict[str, dict[str, Any]] = {
     },
     "one record with a list": {"d/train.json": [A, B], "d/test.json": {**A, "tags": ["x", "y"]}},
     "sides on a JSON line": {"d/m.jsonl": {"train": ["a", "b"], "test": ["a"]}},
+    "one id with spaces": {"d/train.txt": "Ann Mary Lee\nb\n", "d/test.txt": "Ann Mary Lee\n"},
     "table in a text file": {"d/m.txt": "Speakers\nspeaker,split\na,train\nb,train\na,test\n"},
     "booleans before their index": {
         "d/m.parquet": pa.table({"train": [1, 1], "test": [1, 0], "__index_level_0__": ["a", "b"]})

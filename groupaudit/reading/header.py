@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.reading.source import Source
+from groupaudit.reading.source import BLANK, Source
 from groupaudit.reading.table import MAX_COLUMNS, Hints
 from groupaudit.vocabulary import SIDE_WORDS, column_name
 
@@ -114,7 +114,10 @@ def _known_names(line: Line, hints: Hints) -> int:
 def _sample(source: Source, hints: Hints) -> list[Line]:
     """The first lines that hold anything."""
     head = source.opening()
-    end = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+    start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+    blank = head[: len(head) - len(head[start:].lstrip(BLANK))]
+    end = max(start, blank.rfind(b"\n") + 1, blank.rfind(b"\r") + 1)
+    above = blank.count(b"\n") + blank.count(b"\r") - blank.count(b"\r\n")
     raw, number, wanted = head[end:].splitlines(keepends=True), 0, _SAMPLE_LINES
     records: list[dict[str, Line]] = []
     while number < len(raw) and len(records) < min(wanted, 20 * _SAMPLE_LINES):
@@ -122,7 +125,8 @@ def _sample(source: Source, hints: Hints) -> list[Line]:
         record = b"".join(raw[number : number + span])
         text, end = record.decode().rstrip("\r\n"), end + len(record)
         if re.search(r'[^\s,;|"]', text):
-            records.append({d: Line(cells_of(text, d), d, number + 1, number + span, end) for d in DELIMITERS})
+            place = above + number + 1, above + number + span, end
+            records.append({d: Line(cells_of(text, d), d, *place) for d in DELIMITERS})
             wanted += 2 * text.startswith("#")  # so that rows still outnumber comments
         number += span
     widths = Counter((d, len(line.cells)) for record in records for d, line in record.items())

@@ -41,7 +41,7 @@ def read_plain(source: Source, hints: Hints) -> Table:
 
 def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, hints: Hints) -> None:
     """Several values that were taken as one id would overlap nothing."""
-    if len(lines) == 1 and matching(lines, r"\S+[ ,;|]+\S+[ ,;|]+\S|\d, *\d")[0]:
+    if len(lines) == 1 and matching(lines, r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d")[0]:
         raise AuditError(f"{path} is one line of several values", "Save it with one id a line, or as JSON.")
     if ord("\t") in text_parts(lines)[1] and (tabbed := matching(lines, r"\S\s*\t\s*\S")).any():
         raise AuditError(

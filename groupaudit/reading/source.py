@@ -20,7 +20,7 @@ from groupaudit.errors import AuditError
 MAX_LINE = 64 << 20
 _BLOCK = 1 << 18
 _SEGMENT = 24 << 20
-_BLANK = b" \t\r\n,;|"
+BLANK = b" \t\r\n,;|"
 
 
 class Source:
@@ -56,10 +56,10 @@ class Source:
         blocks, line, started = list[bytes](), 0, False
         for block in self.blocks():
             cut = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
-            if cut and len(block) >= _BLOCK and (started or block[:cut].strip(_BLANK)):
+            if cut and len(block) >= _BLOCK and (started or block[:cut].strip(BLANK)):
                 return b"".join([*blocks, block[:cut]])
             blocks.append(block)
-            line, started = len(block) - cut + (0 if cut else line), started or bool(block.strip(_BLANK))
+            line, started = len(block) - cut + (0 if cut else line), started or bool(block.strip(BLANK))
             if line > MAX_LINE:
                 raise _too_long(self.path)
         return b"".join(blocks)
