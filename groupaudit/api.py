@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 Path = str | os.PathLike[str]
 
 
-def check(data: Any = None, *, splits: Iterable[Any] | None = None, **options: Any) -> Report:
+def check(
+    data: Any = None, *, splits: Iterable[Any] | None = None, report: Sequence[str] = (), **options: Any
+) -> Report:
     """Audit a split, with the options of `groupaudit check` as keywords: `check(df, key=["speaker"])`.
 
     `data` is a path, a DataFrame or an Arrow table; a list of them; or a dict of them by side. With `splits`, as in
@@ -38,8 +40,13 @@ def check(data: Any = None, *, splits: Iterable[Any] | None = None, **options: A
     """
     with _settled(data, options, groups.CHECK, splits) as settled:
         check_ignorable(settled.ignore)
-        plan = make_plan(settled)
-        return audit(assemble(plan), plan)
+        reports, plan = groups.parse_reports(groups.coerce("report", report, "options")), make_plan(settled)
+        for _, path in reports:
+            refuse_overwrite(path, plan.paths, force=True)
+        result = audit(assemble(plan), plan)
+        for format, path in reports:
+            write_text(path, result.render(format))
+        return result
 
 
 def lock(

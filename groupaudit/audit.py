@@ -67,7 +67,6 @@ def audit(data: Dataset, plan: Plan | None = None) -> Report:
         ignored=sorted({each.rule for each in ignored}),
         supported=_supported(shown, findings, options),
         strict=options.strict,
-        paths=tuple(plan.paths if plan else ()),
         fingerprint=lambda: _fingerprint(data),
         leaking_block=lambda: _leaking_block(shown, findings),
     )

@@ -53,6 +53,8 @@ def _configured(explicit: str | None) -> tuple[str | None, dict[str, Any]]:
     settings = {}
     for written, given in document.items():
         value = coerce(name := written.replace("-", "_"), given, str(path))
+        if name in settings:
+            raise AuditError(f"{path} sets {written} twice")
         settings[name] = (
             tuple(_beside(path, name, each) for each in value)
             if isinstance(value, tuple)

@@ -1,10 +1,11 @@
 """Every option, defined once for the command line, the config file and the Python API."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import timedelta
 from numbers import Real
 from os import PathLike
+from os.path import realpath
 from typing import Any
 
 from groupaudit.errors import AuditError, did_you_mean
@@ -119,4 +120,15 @@ def _text(name: str, value: Any, where: str) -> str:
         raise AuditError(f"{where}: {name} takes text, not a {type(value).__name__}")
     if name != "na" and not str(value).strip():  # an unset shell variable must not switch a check off
         raise AuditError(f"{where}: {name.replace('_', '-')} is empty")
-    return str(value)
+    is_path = name in ("lock", "config", "report")  # under an ASCII locale, other text arrives as raw bytes
+    return str(value) if is_path else str(value).encode(errors="surrogateescape").decode(errors="replace")
+
+
+def parse_reports(specs: Sequence[str]) -> list[tuple[str, str]]:
+    """Each `FORMAT=PATH` as a pair."""
+    reports = [spec.partition("=")[::2] for spec in specs]
+    if any(format not in FORMATS or not path for format, path in reports):
+        raise AuditError("--report takes FORMAT=PATH", f"FORMAT is one of {', '.join(FORMATS)}.")
+    if len({realpath(path) for _, path in reports}) < len(reports):
+        raise AuditError("Two reports have one path", "Give each --report its own.")
+    return reports

@@ -60,7 +60,7 @@ def role_of(name: str) -> Role | None:
 def fold_numbers(text: str) -> list[str]:
     return [
         number.lstrip("0") or "0"
-        for number in re.findall(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold_?([0-9]+)", text.lower())
+        for number in re.findall(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?([0-9]+)", text.lower())
     ]
 
 

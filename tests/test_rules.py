@@ -228,6 +228,25 @@ def test_a_counter_in_each_file_is_no_row_id(project):
     assert project("check train.csv test.csv --id id").named("error") == {"row-overlap"}
 
 
+@pytest.mark.parametrize(
+    ("arguments", "splits", "errors"),
+    [
+        ("train=fold1.csv val=fold2.csv test=kept.csv", 1, {"identity-overlap:user"}),
+        ("train=fold1.csv train=fold2.csv test=fold3.csv", 1, set()),
+        ("train=fold1.csv train=fold2.csv test=kept.csv", 2, set()),
+        ("fold1.csv fold2.csv", 1, {"identity-overlap:user"}),
+        ("cv", 2, set()),
+    ],
+)
+def test_fold_numbers_never_keep_two_sides_from_meeting(project, arguments, splits, errors):
+    users = {"fold1": "A", "fold2": "A", "fold3": "B", "kept": "C"}
+    users |= {
+        f"cv/fold-{n}/split={side}/part": "AB"[(side == "test") ^ n] for n in (0, 1) for side in ("train", "test")
+    }
+    ran = project(f"check {arguments}", {f"{name}.csv": f"user / {user}" for name, user in users.items()})
+    assert (len(ran.json["splits"]), ran.named("error")) == (splits, errors)
+
+
 def test_the_narrower_claim_is_named(project):
     assert project("check m.csv", "user,site,split / A,N,train / B,N,test").json["supported"] == ["--key user"]
 

@@ -27,6 +27,7 @@ class Joiner:
         self._plan, self._coder = plan, coder
         self.chosen: list[Join] = []
         self._group_frame: int | None = None
+        self._expanded = False
 
     def namespaces(self) -> list[Namespace]:
         """Those that are sure to be needed."""
@@ -43,9 +44,10 @@ class Joiner:
         for number, members in enumerate(self._plan.members, 1):
             join, link = self._choose(rows, number)
             self.chosen.append(join)
-            if is_group := self._group_frame is None and join.frame == 0 and self._is_group(join):
-                self._group_frame = number if link.fans_out() else None
-                link = rows.expand(link) if link.fans_out() else Edges.one_each(link.first())
+            if is_group := not self._expanded and join.frame == 0 and self._is_group(join):
+                self._expanded = link.fans_out()
+                self._group_frame = number if self._expanded or members.on_row_id else self._group_frame
+                link = rows.expand(link) if self._expanded else Edges.one_each(link.first())
             rows.links.append(link)
             if rest and number == 1:
                 rows.add_rest(self._rest(join, by_line=is_group))
@@ -71,7 +73,10 @@ class Joiner:
         """What tells rows apart when the manifest lists groups: their lines, and the table's own row ids."""
         if (frame := self._group_frame) is None:
             return []
-        found, table = [Coded("row", rows.lines(frame), self._coder.rows(frame), None)], self._coder.frames[frame]
+        found, table = (
+            [Coded("row", rows.lines(frame), self._coder.rows(frame), None)] * self._expanded,
+            self._coder.frames[frame],
+        )
         for name in table.columns if len(table.sources) == 1 else []:
             if convention(name, ROW_IDS) and name not in self.chosen[frame - 1].right:
                 own = rows.column(name, Namespace(((frame, name),)))
@@ -175,7 +180,9 @@ class Joiner:
     def _is_group(self, join: Join) -> bool:
         """Does the manifest list groups, such as patients, whose rows are in the membership table?"""
         whole_keys = [parts for key in self._plan.keys for parts in key.pool]
-        is_key = any(names in whole_keys or convention(names[-1], KEYS) for names in (join.left, join.right))
+        is_key = any(
+            names in whole_keys or all(convention(name, KEYS) for name in names) for names in (join.left, join.right)
+        )
         return is_key and all(columns == join.left or self._is_counter(columns) for columns in self._plan.ids)
 
     def _is_counter(self, columns: Columns) -> bool:

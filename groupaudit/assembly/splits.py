@@ -82,6 +82,12 @@ class Splitter:
         for values in sorted(groups):
             if BLANK in values and any(covers(values, other) for other in groups):
                 continue
+            for other in (other for other in partial if other != values and not covers(other, values)):
+                if all(BLANK in (a, b) or a == b for a, b in zip(other, values, strict=True)):
+                    raise AuditError(
+                        f"{self._rows.place(int(groups[other][0]))}: blanks under --per leave this row's split unclear",
+                        "Fill in every --per column, or leave all of them blank for a row that is in every split.",
+                    )
             shared = [groups[wide] for wide in partial if covers(wide, values)]
             rows = np.sort(np.concatenate([groups[values], *shared])) if shared else groups[values]
             said = {

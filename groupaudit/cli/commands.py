@@ -45,8 +45,7 @@ def check(output: Output, /, format: str | None, report: tuple[str, ...], **give
     output.direct(settled.format, settled.report)
     output.redact = settled.redact
     with progress("auditing"):
-        result = api.check(**given)
-    output.inputs += result.paths
+        result = api.check(**given, report=settled.report)
     output.deliver(result)
     return 0 if result.passed else 1
 

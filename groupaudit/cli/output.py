@@ -14,8 +14,8 @@ import click
 
 from groupaudit.config import outline
 from groupaudit.errors import AuditError
-from groupaudit.files import refuse_overwrite, write_text
-from groupaudit.options import FORMATS
+from groupaudit.files import write_text
+from groupaudit.options import FORMATS, parse_reports
 
 if TYPE_CHECKING:
     from groupaudit.report.result import Result
@@ -26,7 +26,6 @@ class Output:
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self.format, self.reports, self.redact = "text", list[tuple[str, str]](), "--redact" in arguments
-        self.inputs = list[str]()
         self._arguments, self._directed = arguments, False
 
     def _find_places(self) -> list[str]:
@@ -42,19 +41,14 @@ class Output:
             self.format = next((each for each in formats if each in FORMATS), "text")
             for spec in [value for flag, value in pairs if flag == "--report"] or configured:
                 with suppress(AuditError):
-                    self.reports.append(_parse_report(spec))
+                    self.reports += parse_reports([spec])
         return [*(value for flag, value in pairs if flag != "--report"), *chain(*config.values())]
 
     def direct(self, format: str, reports: Sequence[str]) -> None:
-        self.format, self.reports = format, list(map(_parse_report, reports))
+        self.format, self.reports = format, parse_reports(reports)
         self._directed = True
-        if len({os.path.realpath(path) for _, path in self.reports}) < len(self.reports):
-            raise AuditError("Two reports have one path", "Give each --report its own.")
 
     def deliver(self, result: "Result") -> None:
-        for format, path in self.reports:
-            refuse_overwrite(path, self.inputs, force=True)
-            write_text(path, result.render(format))
         self._summarise(lambda: result.render("markdown"))
         self._print(result.to_text() if self.format == "text" else result.render(self.format), sys.stdout)
 
@@ -83,13 +77,6 @@ class Output:
             stream.reconfigure(errors="backslashreplace", encoding=None if self.format == "text" else "utf-8")  # type: ignore[attr-defined]
         with suppress(BrokenPipeError):  # the reader has seen enough, and the verdict stands
             click.echo(text, stream, nl=False, color=False if os.environ.get("NO_COLOR") else None)
-
-
-def _parse_report(spec: str) -> tuple[str, str]:
-    format, _, path = spec.partition("=")
-    if format not in FORMATS or not path:
-        raise AuditError(f"--report {spec} is not FORMAT=PATH", f"FORMAT is one of {', '.join(FORMATS)}.")
-    return format, path
 
 
 def _may_be_input(path: str, words: list[str]) -> bool:

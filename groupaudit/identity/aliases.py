@@ -42,7 +42,8 @@ def merge(
         owner[looks[in_use]] = root[in_use]
         contested = mark(looks[in_use & (owner[looks] != root)], size)
         problems["only looks like another identity"] = contested[looks] & ~in_data
-        in_use = in_use | mark(looks[in_data], size)[looks]
+        is_word = to_numpy(pc.binary_length(coded.values)) > 1  # headings such as a,b may resemble identities
+        in_use = in_use | (mark(looks[in_data], size)[looks] & is_word)
     for number, table in enumerate(tables):
         pair = cells[2 * number : 2 * number + 2]
         if any(column[0] >= 0 and in_use[column[0]] for column in pair):

@@ -1,6 +1,8 @@
 """What the names of files and folders say about sides and folds."""
 
 import os
+from collections import defaultdict
+from itertools import combinations
 from pathlib import PurePath
 
 from groupaudit.errors import AuditError
@@ -8,7 +10,9 @@ from groupaudit.planning.inputs import Frame, Source
 from groupaudit.vocabulary import fold_numbers, roles_in, side_words
 
 SIDE, SPLIT, FOLD = "@side", "@split", "@fold"
-_NAME_SIDES = "Name each side, as in train=PATH test=PATH, or name the column that holds it with --split."
+_NAME_SIDES = (
+    "Name each side, as in train=PATH test=PATH, or its column with --split. A membership table goes after -m."
+)
 
 
 def read_paths(manifest: Frame, *, split_given: bool, rest_given: bool) -> None:
@@ -30,10 +34,31 @@ def read_paths(manifest: Frame, *, split_given: bool, rest_given: bool) -> None:
             _name_sides(bare, telling)
 
     folds = ["_".join(number for part in own for number in fold_numbers(part)) for own in parts]
-    loose = [(source, fold) for source, fold in zip(sources, folds, strict=True) if fold and SPLIT not in source.made]
-    if len({fold for _, fold in loose}) > 1:
-        for source, fold in loose:
-            source.made.update({SPLIT: f"fold {fold}"} if manifest.has(SIDE) else {FOLD: fold})
+    loose = [(source, fold) for source, fold in zip(sources, folds, strict=True) if SPLIT not in source.made]
+    if len({fold for _, fold in loose} - {""}) > 1:
+        shared = len(os.path.dirname(os.path.commonprefix([source.table.path for source in sources])))  # noqa: RUF071
+        sides = [
+            str(source.made.get(SIDE, "".join(side_words(source.table.path[shared:])[-1:]))) for source, _ in loose
+        ]
+        _name_folds(loose, sides, named=manifest.has(SIDE))
+
+
+def _name_folds(loose: list[tuple[Source, str]], sides: list[str], *, named: bool) -> None:
+    """Numbers make a split each if the paths also say the sides, and are the folds of one split if they do not."""
+    met = defaultdict[str, set[str]](set)
+    for (_, fold), side in zip(loose, sides, strict=True):
+        met[fold].add(side)
+    everywhere = met.pop("", set())
+    if named or (len(set(sides)) > 1 and all(sides)):
+        # In train=fold1.csv test=fold2.csv they do neither, or those sides would never be compared.
+        if all(any({a, b} <= own | everywhere for own in met.values()) for a, b in combinations(set(sides), 2)):
+            for source, fold in loose:
+                source.made.update({SPLIT: f"fold {fold}"} if fold else {})
+        return
+    for source, fold in loose:
+        if not fold:
+            raise AuditError(f"{source.table.path} has no fold in its name, while other files do", _NAME_SIDES)
+        source.made[FOLD] = fold
 
 
 def _given_side(source: Source) -> str | None:
@@ -44,6 +69,7 @@ def _telling_parts(paths: list[str]) -> list[list[str]]:
     """Each path less the folders that all share, which tell nothing apart, and less Hive partitions."""
     parts = [[*PurePath(os.path.abspath(path)).parts, *[""] * path.endswith(os.sep)] for path in paths]
     shared = len(os.path.commonprefix([own[:-1] for own in parts]))  # noqa: RUF071  # lists of parts, not text
+    shared -= len(parts) == 1  # alone, test/list.txt is still named for its side
     return [[part for part in own[shared:-1] if "=" not in part] + own[-1:] for own in parts]
 
 

@@ -33,7 +33,6 @@ class Report(Result):
         ignored: list[str],
         supported: list[str],
         strict: bool,
-        paths: tuple[str, ...],
         fingerprint: Callable[[], str],
         leaking_block: Callable[[], LeakingBlock | None],
     ) -> None:
@@ -43,8 +42,6 @@ class Report(Result):
         """The warnings that fired and that `ignore` silenced."""
         self.supported = supported
         """The options for a narrower claim that holds, if the recognised one does not."""
-        self.paths = paths
-        """The files that were read. Never rendered."""
         self._fingerprint, self._leaking_block = fingerprint, leaking_block
 
     @property

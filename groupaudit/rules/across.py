@@ -39,10 +39,14 @@ class HeldOutCounter:
             np.add.at(
                 signature, cells.b, mix(mix(cells.a.astype(np.uint64) + np.uint64(1)) + cells.weight.astype(np.uint64))
             )
-        for column in self._data.ids[:1]:
-            held = np.flatnonzero(view.split.on(lambda side: side.held_out))
+        split, ids = view.split, self._data.ids
+        # With no id, rows can be told apart only where every split is over the same ones.
+        if ids or len(split.side) + len(split.excluded) + len(split.unassigned) == self._data.rows:
+            rows = split.row(held := np.flatnonzero(split.on(lambda side: side.held_out)))
             np.add.at(
-                signature, view.split.side[held], mix(column.edges.target[view.split.row(held)].astype(np.uint64))
+                signature,
+                split.side[held],
+                mix((ids[0].edges.target[rows] if ids else rows).astype(np.uint64) + np.uint64(1)),
             )
         for number, name in sides:
             self._signatures[name].append(int(signature[number]))
