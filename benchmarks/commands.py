@@ -18,7 +18,7 @@ COMMANDS = [
     "check {m} -m {t} --seen speaker",
     "check {m} -m {t} -k speaker/session",
     "check {m} -m {t} -k any=speaker,device",
-    "check {m} -m {t} --derive 'clip=id:rec_(...)' -k clip",
+    "check {m} -m {t} --derive 'batch=id:rec_(...)' -k batch",
     "check {m} -m {t} --time at --embargo 1h",
     "check {m} -m {t} --time at --time-within speaker",
     "check {m} -m {t} --time at --purged",

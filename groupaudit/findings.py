@@ -1,6 +1,5 @@
 """What an audit concludes, as plain values that every report format draws on."""
 
-from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "waived"]
@@ -164,12 +163,11 @@ class LeakingBlock(NamedTuple):
 
 
 def plain(value: Any) -> Any:
-    """Named tuples as dicts and tuples as lists, all the way down."""
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return dict(zip(value._fields, map(plain, value), strict=True))
-    if isinstance(value, Mapping):
-        return {key: item if type(item) is int else plain(item) for key, item in value.items()}
-    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+    """Named tuples as dicts and tuples as lists, down to the dicts, which hold only numbers."""
+    if isinstance(value, list | tuple):
+        names, items = getattr(value, "_fields", None), map(plain, value)
+        return dict(zip(names, items, strict=True)) if names else list(items)
+    return dict(value) if isinstance(value, dict) else value
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

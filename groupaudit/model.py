@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints
-from groupaudit.arrays.bridge import TEXT
+from groupaudit.arrays.bridge import TEXT, chunks_of
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values
@@ -35,7 +35,7 @@ class Coded(NamedTuple):
 
     def hashes(self, blank: int = -1) -> Hashes:
         """For each row, a hash of its values' text, in any order. The code `blank` adds nothing."""
-        chunks = getattr(self.values, "chunks", [self.values])
+        chunks = chunks_of(self.values)
         of_values = hash_values(*(chunk.cast(TEXT) if chunk.type == pa.int64() else chunk for chunk in chunks))
         of_values[blank : blank + 1] = 0
         hashes: Hashes = gather(of_values, self.edges.target, 0)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.bridge import TEXT, literal, nullable, one_array, take, text_parts, texts
+from groupaudit.arrays.bridge import TEXT, chunks_of, literal, nullable, one_array, take, text_parts, texts
 from groupaudit.arrays.threads import CORES, STRIDE, parallel, strides
 from groupaudit.assembly.coder import Coder
 from groupaudit.errors import AuditError
@@ -107,7 +107,7 @@ def _concatenate(columns: Sequence[Column]) -> Column:
         each if each.type == kind else pa.nulls(len(each), kind) if each.type == pa.null() else _spell(each)
         for each in columns
     ]
-    return pa.chunked_array([chunk for each in columns for chunk in getattr(each, "chunks", [each])], kind)
+    return pa.chunked_array([chunk for each in columns for chunk in chunks_of(each)], kind)
 
 
 def _spell(cells: Column) -> pa.Array:

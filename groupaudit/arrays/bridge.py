@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Bools, Ints
 
 TEXT = pa.large_string()
-_SAMPLE = 2048
+SAMPLE, _CACHE = 4096, 7 << 20
 Bytes = NDArray[np.uint8]
 
 
@@ -94,13 +94,39 @@ def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return pa.concat_arrays((column.cast(TEXT) if past_offsets else column).chunks)
 
 
-def shrink(array: pa.Array) -> pa.Array:
-    """Dictionary-encode an array if a sample of neighbouring pairs repeats itself, so that the hash table is small."""
-    kind = array.type
+def chunks_of(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
+    return getattr(column, "chunks", None) or [one_array(column)]
+
+
+def take_ascending(chunks: Sequence[pa.Array], starts: Ints, positions: Ints) -> pa.ChunkedArray:
+    """From chunks that begin at `starts`. Arrow's own `take` would first copy them into one."""
+    cuts = np.searchsorted(positions, starts)
+    wanted = np.flatnonzero(np.diff(cuts)).tolist()
+    return pa.chunked_array([take(chunks[n], positions[cuts[n] : cuts[n + 1]] - starts[n]) for n in wanted])
+
+
+def starts_of(chunks: Sequence[pa.Array]) -> Ints:
+    return offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
+
+
+def has_few_values(sample: pa.Array | pa.ChunkedArray, rows: int, room: int) -> bool:
+    """Would a hash table of the column fit in `room` bytes? From d values, n draws repeat about n * n / 2d times."""
+    distinct = len(sample) ** 2 / (2 * (len(sample) - len(sample.unique())) + 1)
+    return bool(distinct <= rows / 2 and distinct * (sample.nbytes / max(len(sample), 1) + 32) <= room)
+
+
+def shrink(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
+    """One dictionary array if the distinct values are few enough for a hash table in the cache, else the chunks."""
+    kind, chunks = column.type, chunks_of(column)
     if not (kind in (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_()) or pa.types.is_integer(kind)):
-        return array
-    starts = np.arange(_SAMPLE) * (len(array) - 1) // _SAMPLE
-    if len(array) > 2 * _SAMPLE and len(take(array, np.concatenate([starts, starts + 1])).unique()) > 1.98 * _SAMPLE:
-        return array
-    coded = array.dictionary_encode()
-    return coded.cast(pa.dictionary(pa.int8(), kind)) if len(coded.dictionary) < 128 else coded
+        return chunks
+    if len(column) > SAMPLE:
+        spots = np.arange(SAMPLE // 2) * (len(column) - 1) // (SAMPLE // 2)  # with their neighbours, which show runs
+        sample = take_ascending(chunks, starts_of(chunks), (spots[:, None] + (0, 1)).ravel())
+        if not has_few_values(sample, len(column), _CACHE):
+            return chunks
+    coded = chunks_of(column.dictionary_encode())
+    indices, values = pa.concat_arrays([chunk.indices for chunk in coded]), coded[-1].dictionary
+    return [
+        pa.DictionaryArray.from_arrays(indices.cast(pa.int8()) if len(values) < 128 else indices, values, safe=False)
+    ]

@@ -73,14 +73,15 @@ class Cells(NamedTuple):
     weight: Ints
 
     def where(self, keep: Bools) -> "Cells":
-        return Cells(self.a[keep], self.b[keep], self.weight[keep])
+        kept = np.flatnonzero(keep)
+        return Cells(self.a.take(kept), self.b.take(kept), self.weight.take(kept))
 
 
 def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = None) -> Cells:
     """Total the weights of each pair of codes, leaving out pairs that lack one."""
     if len(a) and min(a.min(), b.min()) < 0:
-        both = (a >= 0) & (b >= 0)
-        a, b, weights = a[both], b[both], None if weights is None else weights[both]
+        both = np.flatnonzero((a >= 0) & (b >= 0))
+        a, b, weights = a.take(both), b.take(both), None if weights is None else weights[both]
     b_size = max(b_size, 1)
     if a_size * b_size <= len(a):
         table = np.zeros(a_size * b_size, np.int64)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints, hashing
-from groupaudit.arrays.bridge import offsets_of, one_array, take, to_numpy
+from groupaudit.arrays.bridge import offsets_of, one_array, starts_of, take, take_ascending, to_numpy
 from groupaudit.arrays.counting import run_starts
 from groupaudit.arrays.threads import CORES, STRIDE, parallel, strides
 
@@ -17,14 +17,9 @@ def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
 
     Sorting hashes beats a hash table several times over once the distinct values outgrow the cache.
     """
-    starts = offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
+    starts = starts_of(chunks)
     original = _propose(hashing.hash_values(*chunks))
     is_first = np.empty(len(original), bool)
-
-    def fetch(ascending: Ints) -> pa.ChunkedArray:
-        cuts = np.searchsorted(ascending, starts)
-        wanted = np.flatnonzero(np.diff(cuts)).tolist()
-        return pa.chunked_array([take(chunks[n], ascending[cuts[n] : cuts[n + 1]] - starts[n]) for n in wanted])
 
     def verify(run: tuple[int, slice]) -> Ints:
         """The positions whose value is not the one proposed."""
@@ -37,23 +32,34 @@ def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
         packed = (original[whole][repeats].astype(np.int64) << 32) | (repeats + part.start)
         packed.sort()
         own = packed.astype(np.int32)
-        differs = pc.not_equal(fetch(packed >> 32), take(chunks[number], own))
+        differs = pc.not_equal(take_ascending(chunks, starts, packed >> 32), take(chunks[number], own))
         return np.compress(to_numpy(one_array(differs)), own + start)
 
-    runs = [(number, part) for number, chunk in enumerate(chunks) for part in strides(len(chunk), 2 * STRIDE)]
+    step = max(STRIDE // 2, len(original) // 48)  # long enough to fetch many values from each chunk at a time
+    runs = [(number, part) for number, chunk in enumerate(chunks) for part in strides(len(chunk), step)]
     if len(collided := np.sort(np.concatenate([NO_ROWS, *parallel(verify, runs)]))):
-        exact = to_numpy(one_array(fetch(collided)).dictionary_encode().indices)
+        exact = to_numpy(one_array(take_ascending(chunks, starts, collided)).dictionary_encode().indices)
         original[collided] = collided[np.unique(exact, return_index=True)[1]][exact]
         is_first[collided] = original[collided] == collided
 
-    count = 0
-    for part in strides(len(original)):  # each original lies earlier, so its code is in place by now
-        first, codes = is_first[part], original[part]
-        repeats, fresh = np.flatnonzero(~first), np.flatnonzero(first)
-        earlier = codes[repeats]
-        codes[fresh] = np.arange(count, count := count + len(fresh), dtype=np.int32)
-        codes[repeats] = original.take(earlier)
+    _number(original, is_first)
     return original, is_first
+
+
+def _number(original: Ints, is_first: Bools) -> None:
+    """Turn positions into codes, in place: first appearances count up, and then the others copy theirs."""
+    parts = strides(len(original))
+    before = offsets_of(np.array([np.count_nonzero(is_first[part]) for part in parts], np.int64))
+
+    def count_up(number: int) -> None:
+        original[parts[number]][is_first[parts[number]]] = np.arange(*before[number : number + 2], dtype=np.int32)
+
+    def copy(part: slice) -> None:
+        repeats = np.flatnonzero(~is_first[part])
+        original[part][repeats] = original.take(original[part].take(repeats))
+
+    parallel(count_up, range(len(parts)))
+    parallel(copy, parts)
 
 
 def _propose(hashes: Hashes) -> Ints:

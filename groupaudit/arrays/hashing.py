@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.bridge import offsets_of, text_parts, to_numpy
+from groupaudit.arrays.bridge import starts_of, text_parts, to_numpy
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 
 _WINDOW = 32
@@ -22,7 +22,7 @@ def mix(hashes: Hashes) -> Hashes:
 
 
 def hash_values(*chunks: pa.Array) -> Hashes:
-    starts = offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
+    starts = starts_of(chunks)
     hashes = np.empty(starts[-1], np.uint64)
 
     def fill(run: tuple[int, slice]) -> None:

@@ -52,7 +52,7 @@ class Coder:
         parallel(lambda load: load(), loads)
         for frame in self.frames:
             _refuse_empty(frame.tables)
-        if self.rows(0) > _SIDE_BY_SIDE_ROWS:
+        if max(map(self.rows, range(len(self.frames)))) > _SIDE_BY_SIDE_ROWS:
             for namespace in reversed(wanted):  # the largest last, when the text of the others is gone
                 self.codes(namespace)
                 pa.default_memory_pool().release_unused()

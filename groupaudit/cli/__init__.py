@@ -12,6 +12,7 @@ INTERRUPTED = 130
 def main() -> NoReturn:
     """The installed command. It leaves without tearing the interpreter down, which is slow, and in Arrow can abort."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can reuse what Arrow frees
     gc.disable()
     try:
         from groupaudit.cli.running import run

@@ -7,13 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Ints
+from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import (
     TEXT,
+    chunks_of,
     literal,
     offsets_of,
     one_array,
     shrink,
+    starts_of,
     take,
     text_parts,
     to_arrow,
@@ -29,7 +31,8 @@ from groupaudit.reading.table import Column, Piece
 from groupaudit.reading.text import clean_text
 
 MAX_VALUES = 2**31 - 1
-_CHUNK_BYTES = 8 << 20
+_CHUNKS = 100
+"""Comparing values takes a call for each pair of chunks, so there should not be many more."""
 
 
 class Codes(NamedTuple):
@@ -63,16 +66,20 @@ class Compact(NamedTuple):
         )
 
 
-def compact(column: Column, *, lists: bool = True) -> Compact:
+def compact(column: Column, *, lists: bool = True) -> list[Compact]:
     """Without `lists`, a list is one value: its elements, joined."""
-    if pa.types.is_dictionary(column.type) and isinstance(column, pa.ChunkedArray):  # narrow codes overflow when joined
-        column = column.cast(pa.dictionary(pa.int32(), column.type.value_type))
-    array, lengths = one_array(column), None
-    while lists and is_list(array.type):
-        inner = list_lengths(array)
+    if pa.types.is_dictionary(column.type) and len(chunks_of(column)) > 1:  # narrow codes overflow when joined
+        column = one_array(column.cast(pa.dictionary(pa.int32(), column.type.value_type)))
+    lengths = None
+    while lists and is_list(column.type):
+        inner = list_lengths(column := one_array(column))
         lengths = inner if lengths is None else np.diff(offsets_of(inner)[offsets_of(lengths)])
-        array = array.flatten()
-    array, indices = shrink(array), None
+        column = column.flatten()
+    return [_compact(array, lengths) for array in shrink(column)]
+
+
+def _compact(array: pa.Array, lengths: Ints | None) -> Compact:
+    indices = None
     if pa.types.is_dictionary(array.type):
         indices = to_numpy(array.indices)
         indices = indices if indices.dtype.kind == "i" else indices.astype(np.int32)
@@ -86,16 +93,17 @@ def compact(column: Column, *, lists: bool = True) -> Compact:
 
 def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     jobs = [(number, piece) for number, pieces in enumerate(columns) for piece in pieces]
-    runs = parallel(lambda job: compact(job[1](), lists=lists), jobs)
     layouts: list[list[tuple[slice, Ints | None, Ints | None]]] = [[] for _ in columns]
-    size = 0
-    for (number, _), run in zip(jobs, runs, strict=True):
-        layouts[number].append((slice(size, size := size + len(run.values)), run.indices, run.lengths))
+    arrays, size = list[pa.Array](), 0
+    for (number, _), runs in zip(jobs, parallel(lambda job: compact(job[1](), lists=lists), jobs), strict=True):
+        for run in runs:
+            layouts[number].append((slice(size, size := size + len(run.values)), run.indices, run.lengths))
+            arrays.append(run.values)
     if size > MAX_VALUES:
         raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
-    chunks = _chunks([run.values for run in runs])
+    chunks = _few_chunks(arrays, max(size // _CHUNKS, 1 << 14))
     codes, is_first = factorize(chunks)
-    firsts = np.split(is_first, np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=np.int64))
+    firsts = np.split(is_first, starts_of(chunks)[1:-1])
     kept = [chunk if own.all() else chunk.filter(to_arrow(own)) for chunk, own in zip(chunks, firsts, strict=True)]
     values = pa.chunked_array(kept)
     if values.type != pa.int64():
@@ -105,30 +113,33 @@ def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     return Codes([_edges(codes, layout) for layout in layouts], values)
 
 
-def _chunks(arrays: list[pa.Array]) -> list[pa.Array]:
-    """The same values in chunks of one type, with small ones joined."""
+def _few_chunks(arrays: list[pa.Array], least: int) -> list[pa.Array]:
+    """The same values in chunks of one type, joined up to about `least` values each. Empties `arrays` as it goes."""
     kinds = {array.type for array in arrays if len(array)}
-    kind = kinds.pop() if len(kinds) == 1 else TEXT
-    groups: list[list[pa.Array]] = [[]]
-    size = 0
-    for array in arrays:
-        if size and size + array.nbytes > _CHUNK_BYTES:
-            groups, size = [*groups, []], 0
-        groups[-1].append(array.cast(kind))
-        size += array.nbytes
-    return [one_array(pa.chunked_array(group, kind)) for group in groups]
+    kind, chunks = kinds.pop() if len(kinds) == 1 else TEXT, []
+    arrays.reverse()
+    while arrays:
+        group = [arrays.pop().cast(kind)]
+        size, held = len(group[0]), group[0].nbytes
+        while arrays and size + len(arrays[-1]) <= least and held + arrays[-1].nbytes < 1 << 28:
+            group.append(arrays.pop().cast(kind))
+            size, held = size + len(group[-1]), held + group[-1].nbytes
+        chunks.append(one_array(pa.chunked_array(group)))
+    return chunks or [pa.nulls(0, kind)]
 
 
 def _edges(codes: Ints, layout: list[tuple[slice, Ints | None, Ints | None]]) -> Edges:
-    runs = [codes[span] if indices is None else gather(codes[span], indices) for span, indices, _ in layout]
+    sizes = [span.stop - span.start if indices is None else len(indices) for span, indices, _ in layout]
     if layout and all(indices is None for _, indices, _ in layout):
         target = codes[layout[0][0].start : layout[-1][0].stop]
     else:
-        target = runs[0] if len(runs) == 1 else np.concatenate([NO_ROWS, *runs])
+        target = np.empty(sum(sizes), np.int32)
+        for (span, indices, _), run in zip(layout, np.split(target, np.cumsum(sizes[:-1], dtype=int)), strict=False):
+            run[:] = codes[span] if indices is None else gather(codes[span], indices)
     if all(lengths is None for *_, lengths in layout):
         return Edges.one_each(target)
     lengths = np.concatenate(
-        [np.ones(len(run), np.int64) if each is None else each for run, (*_, each) in zip(runs, layout, strict=True)]
+        [np.ones(size, np.int64) if each is None else each for size, (*_, each) in zip(sizes, layout, strict=True)]
     )
     return Edges(len(lengths), target, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths))
 

@@ -6,7 +6,7 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import TEXT, literal, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_arrow, to_numpy
 from groupaudit.identity.coding import compact
 from groupaudit.reading.table import Piece
 
@@ -15,7 +15,7 @@ _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?:\?P<\w+>|(?!\?))", re.
 
 def derive(piece: Piece, pattern: re.Pattern[str]) -> pa.Array:
     """The groups of the first match that caught anything, joined by `_`. No match is an empty cell."""
-    cells = compact(piece())
+    (cells,) = compact(one_array(piece()))
     return cells._replace(values=reduce(_join, _groups(cells.values.cast(TEXT), pattern))).column()
 
 

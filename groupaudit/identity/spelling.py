@@ -12,7 +12,7 @@ from groupaudit.arrays.bridge import TEXT, Bytes, take, text_from, text_parts, t
 from groupaudit.arrays.counting import tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.threads import STRIDE, parallel, strides
-from groupaudit.reading.text import INVISIBLE, as_text, replace_at
+from groupaudit.reading.text import INVISIBLE, as_text, end_bytes, replace_at
 
 _MISSING = (
     r"(?i)^(?:na|n/a|<na>|nan|null|none|\?|-|-1|\\n|(?:unknown|missing)(?:[-_ #.]*[0-9]+)?"
@@ -29,12 +29,9 @@ _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-") |
 
 def _search(values: pa.Array, pattern: str, at: int, telltale: bytes) -> Ints:
     """Match only the values whose first (`at` 0) or last (-1) byte is a telltale."""
-    offsets, data = text_parts(values)
-    if not len(data):
-        return NO_ROWS
     wanted = np.zeros(256, bool)
     wanted[list(telltale)] = True
-    some = np.flatnonzero(wanted.take(data.take(offsets[1:] - 1 if at else offsets[:-1], mode="clip")))
+    some = np.flatnonzero(wanted.take(end_bytes(values)[at]))
     return np.compress(to_numpy(pc.match_substring_regex(take(values, some), pattern)), some)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,11 @@ def read_spreadsheet(source: Source, hints: Hints) -> Table:
     try:
         with source.open() as file:
             book = CalamineWorkbook.from_filelike(file)
-            sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+            sheets = [
+                sheet
+                for sheet in map(partial(book.get_sheet_by_name, load_merged_cells=False), book.sheet_names)
+                if sheet.height
+            ]
     except CalamineError as error:
         raise AuditError(f"{source.path} is not a readable spreadsheet: {error}") from error
     if not sheets:

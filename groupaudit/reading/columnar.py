@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import offsets_of, one_array, to_arrow, to_numpy
+from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values, offsets_of, one_array, to_arrow, to_numpy
 from groupaudit.errors import AuditError
 from groupaudit.reading.source import Source
 from groupaudit.reading.table import PIECE_ROWS, Column, Piece, Table
@@ -65,7 +66,7 @@ def _range_index(schema: pa.Schema, rows: int) -> list[tuple[str, pa.Array]]:
 
 class ParquetTable(Table):
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._repetitive = source, dict[int, bool]()
         file = self._open()
         self._metadata, schema = file.metadata, file.schema_arrow
         self._group_rows = [self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups)]
@@ -103,26 +104,30 @@ class ParquetTable(Table):
 
     def _read_groups(self, groups: Sequence[int], columns: list[str] | None, leaf: int | None = None) -> pa.Table:
         try:
-            coded = leaf is not None and self._is_coded(leaf, groups[0])
-            file = self._open(metadata=self._metadata, read_dictionary=columns if coded else None)
-            table = file.read_row_groups(groups, columns, use_threads=columns is None)
+            coded = leaf is not None and self._is_repetitive(leaf, groups[0])
+            file = self._open(metadata=self._metadata, read_dictionary=columns if coded else None, buffer_size=1 << 20)
+            if coded or leaf is None or not any(self._group_rows[group] for group in groups):
+                table = file.read_row_groups(groups, columns, use_threads=columns is None)
+            else:  # in one go, Arrow would grow its buffer by doubling, and touch three times the memory
+                batch = max(self.rows // 48, 1 << 16)
+                table = pa.Table.from_batches(file.iter_batches(batch, groups, columns, use_threads=False))
         except (pa.ArrowException, OSError) as error:
             raise AuditError(f"{self.path} is damaged: {error}") from error
         if table.num_rows != sum(self._group_rows[group] for group in groups):
             raise AuditError(f"{self.path} is damaged: a column has lost or gained rows")
         return table
 
-    def _is_coded(self, leaf: int, group: int) -> bool:
-        """Did all of this text fit in its dictionary? Then the codes can be read as they are."""
+    def _is_repetitive(self, leaf: int, group: int) -> bool:
+        """Then the text is better read as a dictionary, which never spells the repeats out."""
         if self._metadata.schema.column(leaf).physical_type != "BYTE_ARRAY":
             return False
-        # Damaged metadata makes a read raise, but a look at it aborts the process. So read a row first.
-        file = self._open(metadata=self._metadata, buffer_size=1 << 16)
-        if next(file.reader.iter_batches(1, [group], [leaf], use_threads=False), None) is None:
-            return False
-        chunk = self._metadata.row_group(group).column(leaf)
-        narrow = chunk.total_uncompressed_size < 3 * chunk.num_values
-        return bool(chunk.has_dictionary_page and narrow)
+        if leaf not in self._repetitive:
+            reader = self._open(metadata=self._metadata, buffer_size=1 << 16).reader
+            self._repetitive[leaf] = any(
+                batch[0].type in (pa.string(), TEXT) and has_few_values(batch[0], self._group_rows[group], 3 << 20)
+                for batch in islice(reader.iter_batches(SAMPLE, [group], [leaf], use_threads=False), 1)
+            )
+        return self._repetitive[leaf]
 
     def _whole(self) -> list[tuple[str, Column]]:
         table = self._read_groups(range(len(self._group_rows)), None)

@@ -77,7 +77,8 @@ class Source:
         return [slice(*ends) for ends in pairwise(cuts)]
 
     def segment(self, part: slice) -> pa.Buffer:
-        with self.open_for_arrow() as file:
+        """Mapped, not copied. The pages are let go with the buffer."""
+        with pa.memory_map(os.fsencode(self.path)) if self._held is None else self.open_for_arrow() as file:
             file.seek(part.start)
             return file.read_buffer(part.stop - part.start)
 

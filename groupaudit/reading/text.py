@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
 from groupaudit.errors import AuditError
 from groupaudit.reading.columnar import is_list, with_elements
@@ -97,13 +97,17 @@ def _clean(array: pa.Array) -> pa.Array:
             array = pc.utf8_trim(pc.utf8_normalize(array, "NFC"), _SPACE + INVISIBLE)
         except pa.ArrowInvalid:
             raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
-    elif data.min() <= 32:
-        array = pc.ascii_trim(array, "".join(filter(str.isascii, _SPACE)))
-    offsets, data = text_parts(array)
-    if not len(data) or not (data == ord(".")).any():
+    first, last = end_bytes(array)
+    if min(first.min(), last.min()) <= ord(" "):
+        first, last = end_bytes(array := pc.ascii_trim(array, "".join(filter(str.isascii, _SPACE))))
+    rows = np.flatnonzero((last == ord("0")) & (first <= ord("9")))
+    if not len(rows) or not (text_parts(some := take(array, rows))[1] == ord(".")).any():
         return array
-    rows = np.flatnonzero(data.take(offsets[1:] - 1, mode="clip") == ord("0"))
-    rows = rows[data.take(offsets[rows], mode="clip") <= ord("9")]
-    some = take(array, rows)
-    shortened = pc.replace_substring_regex(some, _WHOLE_FLOAT, r"\1", max_replacements=1)
-    return array if shortened.equals(some) else replace_at(array, rows, shortened)
+    return replace_at(array, rows, pc.replace_substring_regex(some, _WHOLE_FLOAT, r"\1", max_replacements=1))
+
+
+def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
+    """Each value's first and last byte. Those of an empty value are a neighbour's."""
+    offsets, data = text_parts(array)
+    data = data if len(data) else np.full(1, ord("_"), np.uint8)
+    return data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")

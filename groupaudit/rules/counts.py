@@ -1,6 +1,7 @@
 """What a report says of a split whether or not anything is wrong: its counts, and the lookup baseline."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -67,10 +68,10 @@ def summarise_blocks(sizes: Ints) -> Blocks:
 
 
 def _per_side(cells: Cells, sides: int, names: list[str]) -> list[dict[str, int]]:
-    counts = [dict.fromkeys(names if sides * len(names) <= _MOST_ZEROS else [], 0) for _ in range(sides)]
-    for side, label, count in zip(*(each.tolist() for each in cells), strict=True):
-        counts[side][names[label]] = count
-    return counts
+    zeros = dict.fromkeys(names if sides * len(names) <= _MOST_ZEROS else [], 0)
+    counts = list(zip(map(names.__getitem__, cells.b.tolist()), cells.weight.tolist(), strict=True))
+    ends = np.searchsorted(cells.a, np.arange(sides + 1)).tolist()
+    return [zeros | dict(counts[start:stop]) for start, stop in pairwise(ends)]
 
 
 def lookup(view: View, name: str, spread: Spread, train: Bools, tested: Bools) -> Iterator[Lookup]:
