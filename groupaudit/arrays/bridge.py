@@ -112,7 +112,7 @@ def starts_of(chunks: Sequence[pa.Array]) -> Ints:
 def has_few_values(sample: pa.Array | pa.ChunkedArray, rows: int, room: int) -> bool:
     """Would a hash table of the column fit in `room` bytes? From d values, n draws repeat about n * n / 2d times."""
     distinct = len(sample) ** 2 / (2 * (len(sample) - len(sample.unique())) + 1)
-    return bool(distinct <= rows / 2 and distinct * (sample.nbytes / max(len(sample), 1) + 32) <= room)
+    return bool(distinct <= rows / 4 and distinct * (sample.nbytes / max(len(sample), 1) + 32) <= room)
 
 
 def shrink(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:

@@ -95,7 +95,7 @@ class DelimitedTable(Table):
                 or len(self._rows_like(table, [*self._header, ""]))
             ):
                 raise pa.ArrowInvalid("a line is not a row")
-            return [one_array(pa.chunked_array(shrink(column))) for column in table.columns]
+            return parallel(lambda column: one_array(pa.chunked_array(shrink(column))), table.columns)
 
         try:
             segments = parallel(read, self._source.segments(self._start))

@@ -70,7 +70,7 @@ class Source:
             size = file.seek(0, os.SEEK_END)
             file.seek(tail := max(start, size - _BLOCK))
             size = tail + len(file.read().rstrip(b"\r\n"))
-            cuts, step = [start], min(max(size // (2 * CORES) + 1, 4 * _BLOCK), _SEGMENT)
+            cuts, step = [start], min(max(size // (3 * CORES) + 1, 4 * _BLOCK), _SEGMENT)
             while cuts[-1] < size:
                 file.seek(cuts[-1] + step)
                 cuts.append(min(file.tell() + len(file.readline()), size))

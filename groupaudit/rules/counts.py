@@ -54,7 +54,7 @@ def count_split(view: View) -> SplitCounts:
             )
             for number, (side, rows) in enumerate(zip(split.sides, view.side_rows.tolist(), strict=True))
         ],
-        blocks=summarise_blocks(tally(*view.blocks, view.weight)),
+        blocks=summarise_blocks(view.block_rows),
         lookup=[each for key in data.keys for each in lookup(view, key.name, view.spreads[key.name], train, held_out)],
     )
 

@@ -57,7 +57,7 @@ def _remedy(view: View) -> str:
     if len(data.splits) > 1 or data.weight is not None:
         return "make the splits again by whole blocks, with `groupaudit split`"
     has_roles = all(side.role for side in sides)
-    swamping = tally(*view.blocks).max() > view.side_rows.max()
+    swamping = view.block_rows.max() > view.side_rows.max()
     if max(view.overlap(key.name).rows for key in data.apart) <= view.rows / 2 and (has_roles or not swamping):
         strategy = "drop-train" if swamping else "move"
         return f"groupaudit repair {arguments}{data.reading.layout_arguments} --strategy {strategy} -o fixed.csv"

@@ -1,7 +1,7 @@
 """One split as the rules see it. Whatever several of them need is worked out once."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -26,12 +26,12 @@ class View:
         self._overlaps: dict[str, Overlap] = {}
         self.used_waivers: set[int] = set()
         if twin is not None:
-            self.blocks = twin.blocks
+            self.blocks, self.block_rows = twin.blocks, twin.block_rows
 
     def prepare(self) -> None:
         """Work out what both the rules and the counts need, on as many cores as there are."""
-        labels = [lambda: self.label_blocks, lambda: self.label_rows] if self.data.label else [lambda: self.blocks]
-        parallel(lambda work: work(), [labels[0], lambda: self.spreads, *labels[1:]])
+        needed = ["label_blocks", "spreads", "label_rows"] if self.data.label else ["blocks", "spreads"]
+        parallel(partial(getattr, self), needed)
 
     def spread(self, column: Coded) -> Spread:
         return Spread(self.split, column.edges.pick(self.split.rows), column.size, self.weight)
@@ -55,6 +55,10 @@ class View:
     def blocks(self) -> tuple[Ints, int]:
         keys = [(key.identities.edges.pick(self.split.rows), key.identities.size) for key in self.data.linking]
         return find_blocks(keys, len(self.split.side))
+
+    @cached_property
+    def block_rows(self) -> Ints:
+        return tally(*self.blocks, self.weight)
 
     @cached_property
     def labels(self) -> Ints:
