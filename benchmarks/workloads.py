@@ -59,7 +59,7 @@ def describe(shape, row, rows):
         if shape == "folds"
         else names.take(group if shape == "chain" else draw(group, 4, 10))
     )
-    number = row * 7_654_321 % (10 * rows + 1)
+    number = row * 2**23 % (10 * rows + 1)  # all different, since the modulus is odd
     if shape == "integer":
         return pa.array(number), side, {**keys, "label": draw(row, 5, 10)}
     ids = spell("archive/" * 25 * (shape == "long") + "clips/rec_", number, ".wav")

@@ -24,6 +24,14 @@ def gather(table: NDArray[Any], codes: Ints, none: Any = -1) -> NDArray[Any]:
     return found
 
 
+def scatter(codes: Ints, size: int, values: Ints) -> Ints:
+    """For each of `size` codes, the value at one of its places, or -1."""
+    table = np.full(size + 1, -1, np.int32)
+    for part in strides(len(codes)):
+        table[codes[part].astype(np.intp)] = values[part]
+    return table[:size]
+
+
 def mark(codes: Ints, size: int) -> Bools:
     """Which of `size` codes occur."""
     present = np.zeros(size + 1, bool)
@@ -83,7 +91,7 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
         both = np.flatnonzero((a >= 0) & (b >= 0))
         a, b, weights = a.take(both), b.take(both), None if weights is None else weights[both]
     b_size = max(b_size, 1)
-    if a_size * b_size <= len(a):
+    if a_size * b_size <= min(len(a), 1 << 21):  # a table that fits in the cache; else sort
         table = np.zeros(a_size * b_size, np.int64)
         for part in strides(len(a)):
             np.add.at(table, a[part].astype(np.intp) * b_size + b[part], 1 if weights is None else weights[part])

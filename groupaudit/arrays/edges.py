@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, mark, order_by, run_starts, spans, tally
-from groupaudit.arrays.threads import strides
+from groupaudit.arrays.counting import crosstab, gather, mark, order_by, run_starts, scatter, spans, tally
 
 
 class Edges(NamedTuple):
@@ -95,12 +94,9 @@ class Edges(NamedTuple):
         return self if sources is None else Edges.one_each(sources).then(self)
 
     def reversed(self, targets: int) -> "Edges":
-        back = np.full(targets + 1, -1, np.int32)
-        sources = self.sources()
-        for part in strides(len(sources)):
-            back[self.target[part].astype(np.intp)] = sources[part]
-        if np.count_nonzero(back[:-1] >= 0) == np.count_nonzero(self.target >= 0):
-            return Edges.one_each(back[:-1])
+        back = scatter(self.target, targets, self.sources())
+        if np.count_nonzero(back >= 0) == np.count_nonzero(self.target >= 0):
+            return Edges.one_each(back)
         known = self.known()
         order = order_by(known.target)
         return Edges(targets, known.sources()[order], known.target[order])

@@ -35,7 +35,9 @@ def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
         differs = pc.not_equal(take_ascending(chunks, starts, packed >> 32), take(chunks[number], own))
         return np.compress(to_numpy(one_array(differs)), own + start)
 
-    step = max(STRIDE // 2, len(original) // 48)  # long enough to fetch many values from each chunk at a time
+    step = min(
+        max(STRIDE // 2, len(original) // 48), 4 * STRIDE
+    )  # long enough to fetch many values from each chunk at a time
     runs = [(number, part) for number, chunk in enumerate(chunks) for part in strides(len(chunk), step)]
     if len(collided := np.sort(np.concatenate([NO_ROWS, *parallel(verify, runs)]))):
         exact = to_numpy(one_array(take_ascending(chunks, starts, collided)).dictionary_encode().indices)

@@ -31,7 +31,7 @@ from groupaudit.reading.table import Column, Piece
 from groupaudit.reading.text import clean_text
 
 MAX_VALUES = 2**31 - 1
-_CHUNKS = 100
+_CHUNKS = 200
 """Comparing values takes a call for each pair of chunks, so there should not be many more."""
 
 
@@ -110,7 +110,7 @@ def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
         blanks = np.concatenate([np.diff(text_parts(chunk)[0]) == 0 for chunk in kept])
         for blank in np.flatnonzero(blanks):
             codes[codes == blank] = -1
-    return Codes([_edges(codes, layout) for layout in layouts], values)
+    return Codes([_edges(codes, layout, narrow=len(values) < 128 and not lists) for layout in layouts], values)
 
 
 def _few_chunks(arrays: list[pa.Array], least: int) -> list[pa.Array]:
@@ -128,12 +128,13 @@ def _few_chunks(arrays: list[pa.Array], least: int) -> list[pa.Array]:
     return chunks or [pa.nulls(0, kind)]
 
 
-def _edges(codes: Ints, layout: list[tuple[slice, Ints | None, Ints | None]]) -> Edges:
+def _edges(codes: Ints, layout: list[tuple[slice, Ints | None, Ints | None]], *, narrow: bool) -> Edges:
+    """`narrow` codes take a byte. It is for sides and labels, and not for identities, whose codes get shifted."""
     sizes = [span.stop - span.start if indices is None else len(indices) for span, indices, _ in layout]
     if layout and all(indices is None for _, indices, _ in layout):
         target = codes[layout[0][0].start : layout[-1][0].stop]
     else:
-        target = np.empty(sum(sizes), np.int32)
+        target = np.empty(sum(sizes), np.int8 if narrow else np.int32)
         for (span, indices, _), run in zip(layout, np.split(target, np.cumsum(sizes[:-1], dtype=int)), strict=False):
             run[:] = codes[span] if indices is None else gather(codes[span], indices)
     if all(lengths is None for *_, lengths in layout):

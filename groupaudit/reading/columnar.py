@@ -109,8 +109,11 @@ class ParquetTable(Table):
             if coded or leaf is None or not any(self._group_rows[group] for group in groups):
                 table = file.read_row_groups(groups, columns, use_threads=columns is None)
             else:  # in one go, Arrow would grow its buffer by doubling, and touch three times the memory
-                batch = max(self.rows // 48, 1 << 16)
-                table = pa.Table.from_batches(file.iter_batches(batch, groups, columns, use_threads=False))
+                batches = file.iter_batches(
+                    min(max(self.rows // 48, 1 << 16), 1 << 18), groups, columns, use_threads=False
+                )
+                table = pa.Table.from_batches(batches)
+                table = table.combine_chunks() if self.rows > 16 * PIECE_ROWS else table
         except (pa.ArrowException, OSError) as error:
             raise AuditError(f"{self.path} is damaged: {error}") from error
         if table.num_rows != sum(self._group_rows[group] for group in groups):
