@@ -14,6 +14,7 @@ from groupaudit.findings import Place
 from groupaudit.identity.coding import Codes, encode
 from groupaudit.identity.derive import derive
 from groupaudit.planning.inputs import ROW, Derivation, Frame, Source
+from groupaudit.reading.columnar import ParquetTable
 from groupaudit.reading.table import Piece, Table
 
 _SIDE_BY_SIDE_ROWS = 3_000_000
@@ -53,7 +54,9 @@ class Coder:
         for frame in self.frames:
             _refuse_empty(frame.tables)
         if max(map(self.rows, range(len(self.frames)))) > _SIDE_BY_SIDE_ROWS:
-            for namespace in reversed(wanted):  # the largest last, when the text of the others is gone
+            # The largest takes its turn when the least is held: first, unless the text of the others is loaded already.
+            on_demand = all(isinstance(table, ParquetTable) for frame in self.frames for table in frame.tables)
+            for namespace in wanted if on_demand else reversed(wanted):
                 self.codes(namespace)
                 pa.default_memory_pool().release_unused()
         else:
