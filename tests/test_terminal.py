@@ -56,3 +56,9 @@ def test_the_suggested_command_mends_the_split(project):
         fix = project("check m.csv", f"user,split / {rows}").finding("identity-overlap")["fix"]
         assert project(fix.removeprefix("groupaudit ") + " --force").code == 0
         assert project("check fixed.csv").code == 0
+
+
+def test_the_readme_shows_real_output(project):
+    os.chdir(SAMPLES.parent)
+    command, _, shown = Path("README.md").read_text().partition("```console\n$ groupaudit ")[2].partition("\n")
+    assert project.text(command).out == shown.partition("```")[0]
