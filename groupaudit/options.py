@@ -25,7 +25,7 @@ def _option(default: Any, metavar: str, text: str, short: str = "", choices: tup
 class Options:
     manifest: tuple[Any, ...] = ()
     members: tuple[Any, ...] = _option((), "PATH[:COLUMN]", "A membership table, joined on the row id or COLUMN.", "-m")
-    id: str | None = _option(None, "COLUMN", "The row id: A=B if the two tables name it differently, A/B for two columns.")
+    id: str | None = _option(None, "COLUMN", "The row id: A=B if the tables name it differently, A/B for two columns.")
     key: tuple[str, ...] = _option((), "KEY", "Must stay on one side: speaker, site/patient or protein=a,b.", "-k")
     label: str | None = _option(None, "COLUMN", "Counted per side.")
     derive: tuple[str, ...] = _option((), "NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
