@@ -54,6 +54,7 @@ def lock(
 ) -> "Locked":
     """Write the fingerprints that `check(..., lock=output)` compares with."""
     from groupaudit import lockfile
+    from groupaudit.fingerprints import fingerprint
     from groupaudit.report.locked import Locked
 
     with _settled(data, options, groups.LOCK, splits) as settled:
@@ -61,9 +62,7 @@ def lock(
         refuse_overwrite(path := os.fspath(output), plan.paths, force)
         content = lockfile.lock_of(plan)
         write_text(path, json.dumps(content, indent=1) + "\n")
-        return Locked(
-            path, lockfile.fingerprint(content), len(content["splits"]), list(content["splits"][0]["digests"])
-        )
+        return Locked(path, fingerprint(content), len(content["splits"]), list(content["splits"][0]["digests"]))
 
 
 def inspect(data: Any = None, **options: Any) -> "Inspection":

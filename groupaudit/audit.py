@@ -81,9 +81,9 @@ def _judge(view: View) -> list[Finding]:
 
 
 def _fingerprint(data: Dataset) -> str:
-    from groupaudit import lockfile
+    from groupaudit.fingerprints import fingerprint, make_lock
 
-    return lockfile.fingerprint(lockfile.make_lock(data))
+    return fingerprint(make_lock(data))
 
 
 def _leaking_block(data: Dataset, findings: list[Finding]) -> LeakingBlock | None:

@@ -43,10 +43,10 @@ class Coded(NamedTuple):
             return hashes
         return tally(self.edges.source, self.edges.size, hashes.view(np.int64)).view(np.uint64)
 
-    def without_boolean_case(self) -> "Coded":
-        """CSV says True where Parquet says true."""
-        values = pc.replace_substring_regex(pc.cast(self.values, TEXT), "(?i)^true$", "true")
-        return self._replace(values=pc.replace_substring_regex(values, "(?i)^false$", "false"))
+    def booleans_as_digits(self) -> "Coded":
+        """One file says True where another says true, or 1."""
+        values = pc.replace_substring_regex(pc.cast(self.values, TEXT), "(?i)^true$", "1")
+        return self._replace(values=pc.replace_substring_regex(values, "(?i)^false$", "0"))
 
 
 class Key(NamedTuple):

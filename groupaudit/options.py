@@ -82,8 +82,8 @@ LOCK = (*INPUT, "count", *LAYOUT, *IDENTITY, "seen", "time", "time_end", "time_w
 INSPECT = (*INPUT, "count", *LAYOUT, *IDENTITY, "redact")
 SCORE = INSPECT
 BLOCKS = (*INPUT, "count", *IDENTITY, "redact")
-SPLIT = (*INPUT, *IDENTITY)
-REPAIR = (*INPUT, "split", "fold", "side", "rest", *IDENTITY)
+SPLIT = (*INPUT, *IDENTITY, "redact")
+REPAIR = (*INPUT, "split", "fold", "side", "rest", *IDENTITY, "redact")
 
 _TAKE_TABLES = ("manifest", "members", "aliases", "waive")
 

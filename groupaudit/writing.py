@@ -8,10 +8,12 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import TEXT, chunks_of, literal, nullable, one_array, take, text_parts, texts
+from groupaudit.arrays.counting import mark
 from groupaudit.arrays.threads import CORES, STRIDE, parallel, strides
 from groupaudit.assembly.coder import Coder
 from groupaudit.errors import AuditError
 from groupaudit.files import atomically, refuse_overwrite
+from groupaudit.identity.ties import output_lines
 from groupaudit.model import Dataset
 from groupaudit.planning.plan import Plan
 from groupaudit.reading.columnar import CLAIM_METADATA
@@ -34,8 +36,8 @@ def check_output(path: str, plan: Plan, force: bool) -> None:
 
 
 def lists_groups(data: Dataset) -> bool:
-    lines = data.lines(0).target
-    return bool(np.count_nonzero(lines >= 0) > lines.max() + 1)
+    lines = output_lines(data)
+    return bool(np.count_nonzero(mark(lines, int(lines.max()) + 1)) < len(lines))
 
 
 def with_column(
@@ -48,6 +50,7 @@ def with_column(
     """
     lines, tables = data.lines(0).target, plan.manifest.tables
     rest = np.flatnonzero((lines < 0) & written)
+    rest = np.sort(rest[np.unique(output_lines(data)[rest], return_index=True)[1]])
     parts = [(table.rows, table.whole()) for table in tables if table.rows]
     if len(rest):
         if len(plan.ids) != 1 or len(plan.ids[0]) != 1 or data.ids[0].values is None:
@@ -57,23 +60,24 @@ def with_column(
     columns = _stack(parts)
     rows = np.concatenate([np.flatnonzero((lines >= 0) & np.r_[True, lines[1:] != lines[:-1]]), rest])
 
-    present = {column_name(header) for header, _ in columns}
-    present |= {column for column in plan.manifest.columns if _is_field_of(column, columns)}
     wanted = dict.fromkeys([*(column for key in plan.keys for column in key.columns), *filter(None, [plan.label])])
-    coder = Coder(plan.frames)
-    for column in (column for column in wanted if column not in present):
-        frame = coder.everywhere(column).columns[0][0]
-        if frame == 0 or not lists_groups(data):
-            cells = _concatenate([piece() for piece in coder.pieces(frame, column)])
-            columns.append((column, cells.take(nullable(data.lines(frame).first()[rows]))))
-
+    if name in wanted:
+        raise AuditError(f"The new column is named {name}, and so is a key or the label", "Rename that column.")
+    replaced = {column for column in wanted for source in plan.manifest.sources if column in source.made}
     taken, renamed = {column_name(header) for header, _ in columns}, []
     for position, (header, cells) in enumerate(columns):
-        if column_name(header) in {name, *retire}:
+        if column_name(header) in {name, *retire, *replaced}:
             while column_name(header) in taken:
                 header = f"original_{header.strip()}"
             columns[position] = header, cells
             renamed.append(header)
+
+    present, coder = {column_name(header) for header, _ in columns}, Coder(plan.frames)
+    for column in [column for column in wanted if column not in present and not _is_field_of(column, columns)]:
+        frame = coder.everywhere(column).columns[0][0]
+        if frame == 0 or not lists_groups(data):
+            cells = _concatenate([piece() for piece in coder.pieces(frame, column)], plain=True)
+            columns.append((column, cells.take(nullable(data.lines(frame).first()[rows]))))
     return [*columns, (name, take(values, rows))], renamed
 
 
@@ -96,8 +100,10 @@ def _stack(parts: Sequence[tuple[int, Columns]]) -> Columns:
     ]
 
 
-def _concatenate(columns: Sequence[Column]) -> Column:
+def _concatenate(columns: Sequence[Column], *, plain: bool = False) -> Column:
     """Columns of different types meet as text: a common number type could round an id."""
+    if len(columns) == 1 and not plain:
+        return columns[0]
     columns = [each.cast(each.type.value_type) if pa.types.is_dictionary(each.type) else each for each in columns]
     kinds = {each.type for each in columns} - {pa.null()}
     if len(kinds) > 1 and any(map(pa.types.is_nested, kinds)):

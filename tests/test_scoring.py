@@ -77,3 +77,9 @@ def test_no_held_out_row_is_dropped(project, row, options, says):
     assert ran.code == 2
     assert "m.csv:4" in ran.err
     assert says in ran.err
+
+
+def test_predictions_must_be_spelt_as_the_labels_are(project):
+    command = "score m.csv --prediction p"
+    assert project(command, "user,y,p,fold / A,1,True,0 / B,0,False,1").json["evaluations"][0]["by_row"] == 1
+    assert "is ever a value of y" in project(command, "user,y,p,fold / A,1,0.9,0 / B,0,0.1,1").err

@@ -220,7 +220,9 @@ SAME_VALUE = {
 def test_a_typed_value_is_its_text(kind: str) -> None:
     column, text = SAME_VALUE[kind]
     table, test = pa.table({"speaker": column}), save("test.csv", f"speaker\n{text}\n")
-    for train in (table, save("train.parquet", table)):
+    for train in (
+        [table] if kind.endswith("view") else [table, save("train.parquet", table)]
+    ):  # old Arrow saves no views
         assert audit({"train": train, "test": test}) == ({"train": 2, "test": 1}, 1)
 
 

@@ -196,3 +196,32 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(project, monkeypatc
     monkeypatch.setattr("groupaudit.writing._lines", fail)
     assert project("split m.csv --folds 2 -o out.csv --force", {"m.csv": "user / A / B", "out.csv": "old"}).code == code
     assert (sorted(os.listdir()), Path("out.csv").read_text()) == ([".git", "m.csv", "out.csv"], "old\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("split m.csv --folds 2 --missing exclude", "speaker / B / NA / NA / B / A / NA / C"),
+        ("split m.csv --folds 2 --missing block", "speaker / A / B / NA / NA"),
+        ("split m.csv --leave-one-out --missing block", "speaker / A / B / NA / NA"),
+        ("split m.csv --folds 2 --derive 'speaker=file:^(..)'", "speaker,file / A,p1_1 / B,p1_2 / A,p2_1 / B,p2_2"),
+        ("split m.csv --folds 2", {"groupaudit.toml": 'split = ["part"]', "m.csv": "speaker / A / B"}),
+        ("repair m.csv --strategy move", "speaker,split / A,train / A,test / B,train / B,test"),
+        (
+            "repair test.txt -m m.csv --id patient --rest train --strategy drop-train",
+            {"test.txt": "P2", "m.csv": "slide,patient,site / 1,P1,X / 2,P1,X / 3,P2,Y / 4,P3,Y / 5,P3,Z / 6,P4,W"},
+        ),
+    ],
+)
+def test_the_printed_check_passes_with_the_same_counts(project, command, files):
+    made = project(f"{command} -o out.csv", files)
+    checked = project(made.json["check_command"].removeprefix("groupaudit "))
+    assert (checked.json["verdict"], checked.sides) == ("pass", made.sides)
+
+
+def test_redact_covers_the_cost_of_a_repair(project):
+    ran = project(
+        "repair m.csv --strategy move --redact -o out.csv", "user,fold / Zoe,Zoe / Zoe,Zoe / Zoe,Max / Max,Max"
+    )
+    assert ran.json["cost"][0]["moved_out"] == 1
+    assert "zoe" not in ran.out.lower()

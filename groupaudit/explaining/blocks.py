@@ -58,7 +58,7 @@ def explain_blocks(options: Options, between: tuple[str, str] | None, output: st
                 f"A line of {plan.manifest.name} stands for several rows", "Run blocks on the membership table."
             )
         columns, _ = writing.with_column(plan, data, "block", nullable(block), np.ones(data.rows, bool))
-        writing.write_table(output, columns)
+        writing.write_table(output, columns, plan.manifest.tables[0].recorded)
     return report
 
 

@@ -18,10 +18,20 @@ def key_tie(key: Key) -> Tie:
     return edges.recoded(np.where(key.lookalikes >= 0, key.lookalikes + size, np.arange(size))), 2 * size
 
 
+def output_lines(data: Dataset) -> Ints:
+    """For each row, the line that stands for it in a manifest: its own, or if `--rest` added it, one for its id."""
+    lines = data.lines(0).target
+    if lines.min() >= 0:
+        return lines
+    own = np.arange(data.rows)
+    ids = np.where(data.ids[0].edges.target >= 0, data.ids[0].edges.target + data.rows, own) if data.ids else own
+    return np.where(lines >= 0, lines, ids + lines.max() + 1)
+
+
 def row_ties(data: Dataset) -> list[Tie]:
     """The row ids that repeat, and the manifest lines that stand for several rows."""
-    lines = data.lines(0)
-    candidates = [*((each.edges, each.size) for each in data.instances), (lines, int(lines.target.max()) + 1)]
+    lines = output_lines(data)
+    candidates = [*((each.edges, each.size) for each in data.instances), (Edges.one_each(lines), int(lines.max()) + 1)]
     return [
         (edges, size)
         for edges, size in candidates

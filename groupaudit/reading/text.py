@@ -1,5 +1,6 @@
 """Cells of any type to text, so that one value has one spelling in every file."""
 
+import unicodedata
 from contextlib import suppress
 
 import numpy as np
@@ -94,9 +95,12 @@ def _clean(array: pa.Array) -> pa.Array:
         return array
     if data.max() > 127:
         try:
-            array = pc.utf8_trim(pc.utf8_normalize(array, "NFC"), _SPACE + INVISIBLE)
-        except pa.ArrowInvalid:
+            # Arrow's own NFC leaves text decomposed in some versions.
+            if not unicodedata.is_normalized("NFC", data.tobytes().decode()):
+                array = texts([unicodedata.normalize("NFC", text) for text in array.to_pylist()])
+        except UnicodeDecodeError:
             raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
+        array = pc.utf8_trim(array, _SPACE + INVISIBLE)
     first, last = end_bytes(array)
     if min(first.min(), last.min()) <= ord(" "):
         first, last = end_bytes(array := pc.ascii_trim(array, "".join(filter(str.isascii, _SPACE))))

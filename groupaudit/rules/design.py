@@ -9,7 +9,7 @@ from groupaudit.arrays.counting import crosstab, tally
 from groupaudit.errors import listed
 from groupaudit.findings import Finding, counted
 from groupaudit.rules.view import View
-from groupaudit.rules.wording import are
+from groupaudit.rules.wording import are, side_label
 
 
 def no_feasible_split(view: View) -> Iterator[Finding]:
@@ -67,7 +67,7 @@ def label_support(view: View) -> Iterator[Finding]:
     scarce = int(np.count_nonzero(support[short] < len(labelled))) if view.data.linking else 0
     absent = []
     for code in short[:3]:
-        lacking = [names[side] for side in np.setdiff1d(labelled, cells.a[cells.b == code])]
+        lacking = [side_label(names[side]) for side in np.setdiff1d(labelled, cells.a[cells.b == code])]
         absent.append(f"{label.show(code)} from {listed(lacking, 3)}")
     absent += ["and more"] * (len(short) > 3)
     message = f"{counted(len(short), 'label')} {are(len(short))} absent from a side: {'; '.join(absent)}. "

@@ -10,7 +10,7 @@ from groupaudit.errors import listed
 from groupaudit.findings import Example, Finding, Severity, counted, percent
 from groupaudit.model import Key
 from groupaudit.rules.view import EXAMPLES, View
-from groupaudit.rules.wording import are, have, rows_on_sides
+from groupaudit.rules.wording import are, have, rows_on_sides, side_label
 
 _POLICIES = {
     "fail": "",
@@ -26,7 +26,7 @@ def missing_identity(view: View) -> Iterator[Finding]:
             continue
         cells, rows = view.spreads[key.name].cells, view.count(placements)
         known = tally(cells.b[cells.a != key.placeholder], len(view.split.sides))
-        blind = [side.name for side, count in zip(view.split.sides, known, strict=True) if not count]
+        blind = [side_label(side.name) for side, count in zip(view.split.sides, known, strict=True) if not count]
         message = f"{rows_on_sides(view, placements)} {have(rows)} no {key.name}{_POLICIES[policy]}"
         fix = "fill them in, or choose --missing exclude or --missing block. If NA or -1 is a real id, add --na ''"
         if policy != "fail":

@@ -11,7 +11,9 @@ from groupaudit.rules.view import View
 def rows_on_sides(view: View, placements: Ints) -> str:
     """As in: 5 rows (2 in train, 3 in test)."""
     counts = view.per_side(placements).tolist()
-    sides = [f"{count:,} in {_named(side.name)}" for side, count in zip(view.split.sides, counts, strict=True) if count]
+    sides = [
+        f"{count:,} in {side_label(side.name)}" for side, count in zip(view.split.sides, counts, strict=True) if count
+    ]
     return f"{counted(sum(counts), 'row')} ({listed(sides, 4)})"
 
 
@@ -19,11 +21,12 @@ def worst_pair(view: View, pairs: Sequence[Pair]) -> str:
     """As in: train and test: 1 of 4 test rows (25%)."""
     (first, second), _, (_, rows) = pairs[0]
     total = int(view.side_rows[[side.name for side in view.split.sides].index(second)])
-    text = f"{_named(first)} and {_named(second)}: {rows:,} of {total:,} {_named(second)} rows ({percent(rows, total)})"
+    first, second = side_label(first), side_label(second)
+    text = f"{first} and {second}: {rows:,} of {total:,} {second} rows ({percent(rows, total)})"
     return text if len(pairs) == 1 else f"two or more sides, most of all {text}"
 
 
-def _named(side: str) -> str:
+def side_label(side: str) -> str:
     return f"fold {side}" if side.removeprefix("-").isdigit() else side
 
 

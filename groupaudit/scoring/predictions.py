@@ -9,6 +9,7 @@ from groupaudit.arrays.bridge import TEXT, take, to_numpy
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.assembly.measures import MAX_LABELS, is_measurement
 from groupaudit.errors import AuditError
+from groupaudit.identity import spelling
 from groupaudit.identity.coding import encode_arrays
 from groupaudit.model import Coded, Dataset
 from groupaudit.reading.source import matching
@@ -19,21 +20,29 @@ def compare(data: Dataset, rows: Ints, label: Coded, prediction: Coded, metric: 
     assert label.values is not None and prediction.values is not None
     if metric == "mae":
         return Outcomes(np.abs(_numbers(data, rows, label) - _numbers(data, rows, prediction)))
-    if is_measurement(prediction.values.cast(TEXT)) or prediction.size > MAX_LABELS:
+    if prediction.size > MAX_LABELS or is_measurement(prediction.values.cast(TEXT)):
         raise AuditError(
             f"{prediction.name} holds measurements, not classes", "Use --metric mae, or save the predicted class."
         )
-    coded = encode_arrays(*(column.without_boolean_case().values for column in (label, prediction)))
+    coded = encode_arrays(*(column.booleans_as_digits().values for column in (label, prediction)))
     classes = len(coded.values)
     truth, predicted = (
         gather(codes.target, column.edges.target[rows])
         for codes, column in zip(coded.columns, (label, prediction), strict=True)
     )
     # "None" or "NA" can be a class. Only where no label is spelt so does it mean that nothing was predicted.
+    # A model that answers "unknown" or -1 has answered, and is wrong.
     text = coded.values.cast(TEXT)
-    absent = matching(text, r"(?i)^(nan|<na>|#?n/?a|null|none)$") & ~mark(coded.columns[0].target, classes)
+    is_label = mark(coded.columns[0].target, classes)
+    absent = mark(spelling.missing(text, ()), classes) & ~is_label & ~matching(text, "(?i)^(-1|unknown)$")
     _refuse(data, rows, (truth < 0) | gather(matching(text, "(?i)^(nan|<na>)$"), truth, False), label.name)
     _refuse(data, rows, gather(absent, predicted, True), prediction.name)
+    if not is_label[predicted].any() and np.ptp(predicted):
+        raise AuditError(
+            f"No value of {prediction.name} is ever a value of {label.name}",
+            "Save the predicted class as the labels spell it, or use --metric mae.",
+            quoted=f"{text[int(predicted[0])]} against {text[int(truth[0])]}",
+        )
     hits = (truth == predicted).astype(np.float64)
     return Outcomes(hits) if metric == "accuracy" else Outcomes(hits, truth, predicted, classes)
 

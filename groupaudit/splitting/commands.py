@@ -1,5 +1,6 @@
 """`split` and `repair`: decide, audit the result, and only then write it."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,13 @@ from groupaudit import writing
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import nullable, texts
 from groupaudit.arrays.counting import mark, tally
-from groupaudit.assembly import assemble
+from groupaudit.assembly import as_shown, assemble
 from groupaudit.assembly.account import arguments
 from groupaudit.audit import audit
+from groupaudit.config import outline
 from groupaudit.errors import AuditError, ViolationError, listed
 from groupaudit.model import Dataset, Side, Split
-from groupaudit.options import IDENTITY, STRATEGIES, Options
+from groupaudit.options import IDENTITY, LAYOUT, STRATEGIES, Options
 from groupaudit.planning.keys import record_claim
 from groupaudit.planning.plan import Plan, make_plan
 from groupaudit.splitting.make import make_split
@@ -26,9 +28,9 @@ from groupaudit.vocabulary import FOLDS, SIDES, convention, role_of
 def split(options: Options, request: Request, output: str | None, force: bool) -> Outcome:
     plan, data = _open(options, output, force, sides=False)
     names, side, balance = make_split(data, request)
-    outcome = _audited(data, request.column, names, side)
+    outcome = _audited(plan, data, request.column, names, side)
     if balance is not None:
-        asked = dict(zip(names, request.shares.tolist(), strict=True))
+        asked = dict(zip([each.name for each in outcome.report.splits[0].sides], request.shares.tolist(), strict=True))
         outcome.reached = Reached(asked, balance.imbalance, balance.bound, balance.floor, balance.optimal)
     if output:
         _write(plan, data, outcome, output, np.ones(data.rows, bool))
@@ -44,13 +46,14 @@ def repair(options: Options, strategy: str, output: str | None, force: bool) -> 
             f"{plan.manifest.name} holds {len(data.splits)} splits, and repair mends one",
             "Pass one, or make them again with `groupaudit split`.",
         )
+    shown = as_shown(data, options)
     old = data.splits[0]
     if len(old.unassigned):
         raise AuditError(
-            f"{data.place(int(old.unassigned[0]))}: this row has no side", "Give it one, or add --side excluded=."
+            f"{shown.place(int(old.unassigned[0]))}: this row has no side", "Give it one, or add --side excluded=."
         )
     new, names = repair_split(data, old, strategy), [each.name for each in old.sides]
-    if emptied := [name for name, used in zip(names, mark(new, len(names)), strict=True) if not used]:
+    if emptied := [shown.splits[0].sides[each].name for each in np.flatnonzero(~mark(new, len(names)))]:
         raise ViolationError(
             f"--strategy {strategy} would leave {listed(emptied)} with no rows. Try another strategy, narrow the claim "
             "with --key, or start again with `groupaudit split --max-exclude SHARE`."
@@ -58,8 +61,8 @@ def repair(options: Options, strategy: str, output: str | None, force: bool) -> 
     side, placed = np.full(data.rows, -1, np.int32), old.row(np.arange(len(new)))
     side[placed] = new
     written = mark(np.concatenate([placed, old.excluded]), data.rows)
-    outcome = _audited(data, "split", names, side, np.flatnonzero(written & (side < 0)))
-    outcome.cost = _cost(data, old, new)
+    outcome = _audited(plan, data, "split", names, side, np.flatnonzero(written & (side < 0)))
+    outcome.cost = _cost(shown, shown.splits[0], new)
     if output:
         _write(plan, data, outcome, output, written)
     return outcome
@@ -72,7 +75,9 @@ def _open(options: Options, output: str | None, force: bool, *, sides: bool) -> 
     return plan, assemble(plan)
 
 
-def _audited(data: Dataset, column: str, names: list[str], side: Ints, excluded: Ints | None = None) -> Outcome:
+def _audited(
+    plan: Plan, data: Dataset, column: str, names: list[str], side: Ints, excluded: Ints | None = None
+) -> Outcome:
     rows = np.flatnonzero(side >= 0) if side.min() < 0 else None
     sides = tuple(Side(name, role_of(name)) for name in names)
     made = Split(
@@ -82,7 +87,7 @@ def _audited(data: Dataset, column: str, names: list[str], side: Ints, excluded:
         side if rows is None else side[rows],
         np.flatnonzero(side < 0) if excluded is None else excluded,
     )
-    report = audit(replace(data, splits=(made,)))
+    report = audit(as_shown(replace(data, splits=(made,)), plan.options))
     if report.errors:
         first = report.errors[0]
         where = f", first at {first.examples[0].place}" if first.examples else ""
@@ -130,5 +135,8 @@ def _write(plan: Plan, data: Dataset, outcome: Outcome, path: str, written: Bool
     again = replace(
         plan.options, manifest=(path,), key=keys, id=plan.options.id if not stands_alone or not plan.members else None
     )
-    needed = ["key", "label", "id", *IDENTITY, *["members", "members_columns", "derive"] * (not stands_alone)]
-    outcome.output, outcome.check_command = path, f"groupaudit check {arguments(again, needed)}"
+    needed = ["key", "label", "id", "redact", *IDENTITY, *["members", "members_columns", "derive"] * (not stands_alone)]
+    command = f"groupaudit check {arguments(again, needed)}"
+    if plan.options.config and not outline(plan.options.config).keys().isdisjoint([*LAYOUT, "derive", "members"]):
+        command += f" --config {os.devnull}"  # its settings describe the old files
+    outcome.output, outcome.check_command = path, command

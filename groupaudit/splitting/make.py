@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Hashes, Ints
+from groupaudit.arrays import Bools, Hashes, Ints
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import mix
@@ -36,7 +36,8 @@ class _Blocks(NamedTuple):
     codes: Ints
     """For each row, or -1 if it is excluded. A row with no identity is free to go anywhere, so it is a block."""
     sizes: Ints
-    identified: int
+    identified: Bools
+    """The blocks with a known identity for every key. Each side needs one, or nothing about it could be checked."""
 
 
 def make_split(data: Dataset, request: Request) -> Made:
@@ -49,18 +50,18 @@ def make_split(data: Dataset, request: Request) -> Made:
     shares, tolerance = request.shares, min(TOLERANCE, float(request.shares.min()) / 2)
     if not request.max_exclude:
         _refuse_giant(blocks, shares)
-        balance = assign_blocks(_label_counts(data, blocks), shares, request.seed)
+        balance = _assign(_label_counts(data, blocks), blocks, request)
         return Made(request.names, gather(balance.sides, blocks.codes), balance)
 
     # What to exclude is settled by sizes alone. Labels then only choose among splits of the rows that are left.
     side = None
-    if blocks.identified >= len(shares):
-        side = gather(assign_blocks(blocks.sizes[:, None], shares, request.seed).sides, blocks.codes)
+    if blocks.identified.sum() >= len(shares):
+        side = gather(_assign(blocks.sizes[:, None], blocks, request).sides, blocks.codes)
     if side is None or not _fits(side, shares, tolerance):
         side = _cut(data, ties, request, tolerance)
         blocks = _find(data, ties, hashes, np.flatnonzero(side >= 0))
     counts = _label_counts(data, blocks)
-    balance = assign_blocks(counts, shares, request.seed)
+    balance = _assign(counts, blocks, request)
     if not _fits(gather(balance.sides, blocks.codes), shares, tolerance):
         by_size = np.zeros(len(counts), np.int64)
         by_size[blocks.codes[side >= 0]] = side[side >= 0]
@@ -77,13 +78,31 @@ def _find(data: Dataset, ties: list[Tie], hashes: Hashes, kept: Ints | None = No
     count = identified + len(free)
     codes = np.full(data.rows, -1, np.int32)
     codes[rows] = gather(in_canonical_order(found, count, hashes[rows]), found)
-    return _Blocks(codes, tally(codes, count), identified)
+    known = []
+    for key in data.apart:
+        edges = key.identities.edges
+        known.append(mark(codes[edges.touching((edges.target >= 0) & (edges.target != key.placeholder))], count))
+    return _Blocks(codes, tally(codes, count), np.logical_and.reduce(known))
+
+
+def _assign(counts: Ints, blocks: _Blocks, request: Request) -> Balance:
+    """A side that the search left with no identified block trades for the smallest that can be spared."""
+    balance, count = assign_blocks(counts, request.shares, request.seed), len(request.shares)
+    sides = balance.sides.copy()
+    for side in np.flatnonzero(~mark(sides[blocks.identified], count)):
+        spare = np.flatnonzero(blocks.identified & (tally(sides[blocks.identified], count)[sides] > 1))
+        if len(spare):
+            taken, own = spare[blocks.sizes[spare].argmin()], np.flatnonzero(sides == side)
+            sides[own[np.abs(blocks.sizes[own] - blocks.sizes[taken]).argmin()]], sides[taken] = sides[taken], side
+            balance = Balance(
+                sides, measure(counts, sides, request.shares), balance.floor, balance.bound, optimal=False
+            )
+    return balance
 
 
 def _leave_one_out(data: Dataset, blocks: _Blocks) -> Made:
-    """Folds are numbered by size, then content. Rows with no identity belong to no one, and are excluded."""
-    known = np.logical_or.reduce([key.identities.edges.first() >= 0 for key in data.apart])
-    used = np.flatnonzero(mark(blocks.codes[known], len(blocks.sizes)))
+    """Folds are numbered by size, then content. Blocks of no one are excluded, if the policy lets them pass at all."""
+    used = np.flatnonzero(blocks.identified | (data.reading.missing_policy == "fail"))
     if len(used) < 2:
         raise ViolationError(f"The rows form {counted(len(used), 'block')}, so none can be left out. {_CHOICES}")
     if len(used) > MAX_SIDES:
@@ -97,8 +116,8 @@ def _leave_one_out(data: Dataset, blocks: _Blocks) -> Made:
 
 def _refuse_giant(blocks: _Blocks, shares: Floats) -> None:
     largest = blocks.sizes.max() / blocks.sizes.sum()
-    if blocks.identified < len(shares):
-        cause = f"The rows form {counted(blocks.identified, 'block')}, too few for {len(shares):,} sides"
+    if (count := int(blocks.identified.sum())) < len(shares):
+        cause = f"The rows form {counted(count, 'block')} of known identities, too few for {len(shares):,} sides"
     elif largest >= GIANT and 1 - largest < (1 - shares.max()) / 2:
         cause = (
             f"One block holds {percent(largest)} of the rows, and the largest side asked for is {percent(shares.max())}"

@@ -3,10 +3,10 @@
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, heaviest, mark
+from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, mark, tally
 from groupaudit.errors import AuditError, listed
 from groupaudit.identity.blocks import Tie, find_blocks
-from groupaudit.identity.ties import key_tie, row_ties
+from groupaudit.identity.ties import key_tie, output_lines, row_ties
 from groupaudit.model import Dataset, Split
 from groupaudit.vocabulary import ROLES
 
@@ -16,7 +16,7 @@ def repair_split(data: Dataset, split: Split, strategy: str) -> Ints:
     ties = [(edges.pick(split.rows), size) for edges, size in [*map(key_tie, data.apart), *row_ties(data)]]
     if strategy == "move":
         blocks, count = find_blocks(ties, len(split.side))
-        home = heaviest(crosstab(blocks, count, split.side, len(split.sides)), count)
+        home = _homes(crosstab(blocks, count, split.side, len(split.sides)), count, len(split.sides))
         return np.where(blocks >= 0, gather(home, blocks), split.side)
     if unclear := [side.name for side in split.sides if side.role is None]:
         raise AuditError(
@@ -25,13 +25,22 @@ def repair_split(data: Dataset, split: Split, strategy: str) -> Ints:
             quoted=f"no role for {listed(unclear)}",
         )
     order = sorted(range(len(split.sides)), key=lambda side: ROLES.index(split.sides[side].role or "train"))
-    lines = split.of(data.lines(0).target)
+    lines = split.of(output_lines(data))
     kept = np.zeros(len(split.side), bool)
     for side in order[::-1] if strategy == "drop-train" else order:
         here = split.side == side
         lost = here & _shares_with(ties, kept)
         kept |= here & ~lost & ~gather(mark(lines[lost], int(lines.max()) + 1), lines, False)
     return np.where(kept, split.side, -1)
+
+
+def _homes(cells: Cells, blocks: int, sides: int) -> Ints:
+    """The side that has most of each block. A tie goes to the first, unless another would be left with nothing."""
+    home = heaviest(cells, blocks)
+    tied = cells.where(cells.weight == cells.weight[cells.b == home[cells.a]][cells.a])
+    for side in np.flatnonzero(~mark(home, sides)):
+        home[tied.a[(tied.b == side) & (tally(home, sides)[home[tied.a]] > 1)][:1]] = side
+    return home
 
 
 def _shares_with(ties: list[Tie], chosen: Bools) -> Bools:

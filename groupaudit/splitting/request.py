@@ -1,6 +1,7 @@
 """The sides that were asked for."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,11 @@ def read_request(
         raise AuditError("Choose one of --folds K, --sizes train=0.8,test=0.2 and --leave-one-out")
     if max_exclude is not None and (leave_one_out or not 0 <= max_exclude < 1):
         raise AuditError("--max-exclude takes a share from 0 to below 1, and goes with --folds or --sizes")
-    if seed < 0:
+    if not (isinstance(seed, Integral) and isinstance(folds or 0, Integral) and isinstance(sizes or "", str | Mapping)):
+        raise AuditError(
+            'folds and seed take whole numbers, and sizes takes a dict such as {"train": 0.8, "test": 0.2}'
+        )
+    if int(seed) < 0:
         raise AuditError("--seed takes a whole number from 0 up")
     if folds is not None and not 2 <= folds <= MAX_SIDES:
         raise AuditError(f"--folds takes a number from 2 to {MAX_SIDES:,}")
