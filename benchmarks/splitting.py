@@ -18,6 +18,7 @@ import numpy as np
 import splitkit
 from sklearn.model_selection import StratifiedGroupKFold  # type: ignore[import-untyped]
 
+from groupaudit import BlockKFold
 from groupaudit.splitting.balance import assign_blocks
 from groupaudit.splitting.exact import Ints
 from groupaudit.splitting.exclusion import cut_blocks
@@ -54,12 +55,16 @@ def imbalance(folds: Ints, labels: Ints) -> float:
 
 
 def our_folds(groups: Ints, labels: Ints, k: int) -> Ints:
-    return assign_blocks(tabulate(groups, labels), np.full(k, 1 / k), 0).sides[groups]
+    return folds_from(BlockKFold(k), groups, labels)
 
 
 def sklearn_folds(groups: Ints, labels: Ints, k: int) -> Ints:
+    return folds_from(StratifiedGroupKFold(k), groups, labels)
+
+
+def folds_from(validator: Any, groups: Ints, labels: Ints) -> Ints:
     folds = np.empty_like(groups)
-    for fold, (_, test) in enumerate(StratifiedGroupKFold(k).split(groups, labels, groups)):
+    for fold, (_, test) in enumerate(validator.split(groups, labels, groups)):
         folds[test] = fold
     return folds
 
