@@ -191,7 +191,15 @@ def test_rule(project, options, files, errors, warnings):
 SPELLINGS = {
     "identity-overlap": [("12", "12.0"), ("Jos\u00e9", "Jose\u0301"), (" x ", "x\u200b"), ("-3.00", "-3")],
     "lookalike-identity": [
-        *[("007", "7"), ("S007", "s7"), ("sub-41", "SUB_41"), ("a b", "a-b"), ("P 01", "p1"), ("000", "0")],
+        *[
+            ("007", "7"),
+            ("S007", "s7"),
+            ("sub-41", "SUB_41"),
+            ("a b", "a-b"),
+            ("a b", "a\tb"),
+            ("P 01", "p1"),
+            ("000", "0"),
+        ],
         *[("up\\k.wav", "./up/k.wav"), ("\uff21\uff11", "A1"), ("Stra\u00dfe", "STRASSE")],
     ],
     "damaged-identity": [

@@ -23,7 +23,7 @@ _DAMAGED = (
     r"""|\[\s*(?:['"0-9\[(-].*|np\..*)?\]|\(\s*['"0-9-].*,.*\)|\{\s*(?:['"].*|[0-9]+(?:[,:].*)?)\}|b'.*'|b".*\""""
     r"""|(?:tensor|array|tf\.Tensor|(?:np|numpy)\.\w+)\(.*\)|<.* at 0x[0-9a-fA-F]+>)$"""
 )
-_FOLD = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ- \\", b"abcdefghijklmnopqrstuvwxyz__/")
+_FOLD = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ- \t\r\n\\", b"abcdefghijklmnopqrstuvwxyz_____/")
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-") | dict.fromkeys(map(ord, INVISIBLE))
 
 
