@@ -9,10 +9,9 @@ from groupaudit.errors import AuditError, listed
 from groupaudit.findings import Finding, counted
 from groupaudit.fingerprints import LOCK_VERSION, ROWS, Lock, make_lock, side_key
 from groupaudit.model import Dataset
-from groupaudit.planning.inputs import ROW, no_such_column
+from groupaudit.planning.inputs import ROW, require_anywhere
 from groupaudit.planning.keys import parse_keys
 from groupaudit.planning.plan import Plan
-from groupaudit.vocabulary import column_name
 
 
 def lock_of(plan: Plan) -> Lock:
@@ -37,8 +36,8 @@ def _as_locked(plan: Plan, columns: Lock) -> Dataset:
         None,
         [*(name for each in columns["id"] for name in each), columns["label"], columns["time"], columns["time_end"]],
     ):
-        if name != ROW and not any(frame.has(column_name(name)) for frame in plan.frames):
-            raise no_such_column(name, "the lock", plan.frames)
+        if name != ROW:
+            require_anywhere(name, "the lock", plan.frames)
     options = replace(
         plan.options,
         time=columns["time"],

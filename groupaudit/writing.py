@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import TEXT, chunks_of, literal, nullable, one_array, take, text_parts, texts
-from groupaudit.arrays.counting import mark
+from groupaudit.arrays.counting import has_repeats
 from groupaudit.arrays.threads import CORES, STRIDE, parallel, strides
 from groupaudit.assembly.coder import Coder
 from groupaudit.errors import AuditError
@@ -37,7 +37,7 @@ def check_output(path: str, plan: Plan, force: bool) -> None:
 
 def lists_groups(data: Dataset) -> bool:
     lines = output_lines(data)
-    return bool(np.count_nonzero(mark(lines, int(lines.max()) + 1)) < len(lines))
+    return has_repeats(lines, int(lines.max()) + 1)
 
 
 def with_column(

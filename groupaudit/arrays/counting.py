@@ -40,6 +40,10 @@ def mark(codes: Ints, size: int) -> Bools:
     return present[:size]
 
 
+def has_repeats(codes: Ints, size: int) -> bool:
+    return bool(np.count_nonzero(mark(codes, size)) < np.count_nonzero(codes >= 0))
+
+
 def tally(codes: Ints, size: int, weights: Ints | None = None) -> Ints:
     """The total weight of each code."""
     totals = np.zeros(size + 1, np.int64)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, texts
 from groupaudit.arrays.counting import distinct, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
@@ -20,7 +19,7 @@ from groupaudit.identity.coding import Codes, combine, number_pairs
 from groupaudit.model import Coded, Key
 from groupaudit.planning.keys import KeySpec
 from groupaudit.planning.plan import Plan
-from groupaudit.reading.text import as_text
+from groupaudit.reading.text import spelt_as
 
 
 class BuiltKey(NamedTuple):
@@ -72,7 +71,7 @@ def build_key(spec: KeySpec, plan: Plan, rows: Rows, unknown: Ints) -> BuiltKey:
         last_part = Coded(spec.pool[0][-1], _pooled(parts[-1].columns), len(parts[-1].values), parts[-1].values)
 
     def find(text: str) -> int:
-        found = np.flatnonzero(to_numpy(pc.equal(whole.values.cast(TEXT), as_text(texts([text]))[0])))
+        found = np.flatnonzero(spelt_as(whole.values, text))
         return -1 if len(found) != 1 else int(found[0] if standing is None else standing[found[0]])
 
     identities = Coded(spec.name, edges, size, values)

@@ -1,11 +1,10 @@
 """`blocks`: whether a valid split can exist, before anyone makes one."""
 
 import numpy as np
-import pyarrow.compute as pc
 
 from groupaudit import writing
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, nullable, one_array, texts, to_numpy
+from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import crosstab, gather, mark, tally
 from groupaudit.assembly import as_shown, assemble
 from groupaudit.errors import AuditError
@@ -16,7 +15,7 @@ from groupaudit.identity.blocks import find_blocks
 from groupaudit.model import Dataset, Key
 from groupaudit.options import Options
 from groupaudit.planning.plan import make_plan
-from groupaudit.reading.text import as_text
+from groupaudit.reading.text import spelt_as
 from groupaudit.rules.counts import summarise_blocks
 
 GIANT = 0.3
@@ -85,7 +84,7 @@ def _support(data: Dataset, block: Ints, blocks: int) -> list[Support]:
 def _row(data: Dataset, name: str) -> int:
     for column in data.ids:
         assert column.values is not None
-        matches = to_numpy(pc.equal(one_array(column.values).cast(TEXT), as_text(texts([name]))[0]))
+        matches = spelt_as(column.values, name)
         if len(rows := np.flatnonzero(gather(matches, column.edges.target, False))):
             return int(rows[0])
     raise AuditError(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.counting import mark, tally
+from groupaudit.arrays.counting import has_repeats, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import mix
 from groupaudit.identity.blocks import Tie
@@ -32,11 +32,7 @@ def row_ties(data: Dataset) -> list[Tie]:
     """The row ids that repeat, and the manifest lines that stand for several rows."""
     lines = output_lines(data)
     candidates = [*((each.edges, each.size) for each in data.instances), (Edges.one_each(lines), int(lines.max()) + 1)]
-    return [
-        (edges, size)
-        for edges, size in candidates
-        if np.count_nonzero(mark(edges.target, size)) < np.count_nonzero(edges.target >= 0)
-    ]
+    return [(edges, size) for edges, size in candidates if has_repeats(edges.target, size)]
 
 
 def row_hashes(data: Dataset, *, ids: bool) -> Hashes:

@@ -77,6 +77,11 @@ def no_such_column(column: str, option: str, frames: Sequence[Frame], remedy: st
     )
 
 
+def require_anywhere(column: str, option: str, frames: Sequence[Frame]) -> None:
+    if not any(frame.has(column_name(column)) for frame in frames):
+        raise no_such_column(column, option, frames)
+
+
 def hints_for(options: Options, *, members: bool = False) -> Hints:
     names = options.members_columns if members else options.columns
     left, _, right = (options.id or "id").partition("=")

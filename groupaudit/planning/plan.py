@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from groupaudit.errors import AuditError, listed
 from groupaudit.options import Options
-from groupaudit.planning.inputs import Derivation, Frame, add_derived, no_such_column, open_manifests, open_members
+from groupaudit.planning.inputs import (
+    Derivation,
+    Frame,
+    add_derived,
+    open_manifests,
+    open_members,
+    require_anywhere,
+)
 from groupaudit.planning.joins import Columns, Membership, plan_ids, plan_members
 from groupaudit.planning.keys import KeySpec, open_aliases, parse_keys, recognise_keys, recorded_claim, without_repeats
 from groupaudit.planning.layout import Layout, plan_layout
@@ -70,8 +77,8 @@ def make_plan(options: Options, *, sides: bool = True, need_claim: bool = True, 
         "--count": options.count,
     }
     for option, column in singles.items():
-        if column is not None and not any(frame.has(column_name(column)) for frame in frames):
-            raise no_such_column(column, option, frames)
+        if column is not None:
+            require_anywhere(column, option, frames)
     keys = parse_keys(options.key or recorded.key, "apart", frames, "--key")
     keys += parse_keys(options.seen, "seen", frames, "--seen")
     within = parse_keys([options.time_within] if options.time_within else [], "within", frames, "--time-within")

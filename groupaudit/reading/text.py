@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
 from groupaudit.errors import AuditError
@@ -31,6 +31,11 @@ def clean_text(array: pa.Array) -> pa.Array:
     """The same, in whichever of Arrow's two text types needs no copy."""
     array = array if array.type == pa.string() else _spell(array)
     return _clean(pc.coalesce(array, literal("").cast(array.type)) if array.null_count else array)
+
+
+def spelt_as(values: Column, text: str) -> Bools:
+    """Which of these clean values are `text`, once that is cleaned too."""
+    return to_numpy(pc.equal(one_array(values).cast(TEXT), as_text(texts([text]))[0]))
 
 
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:

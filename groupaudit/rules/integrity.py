@@ -52,7 +52,7 @@ def damaged_identity(view: View) -> Iterator[Finding]:
                 key=key.name,
                 identities=count,
                 rows=spread.rows(flagged),
-                examples=view.crossings(spread, flagged, lambda edge: key.identities.show(spread.edges.target[edge])),  # noqa: B023
+                examples=view.crossings(spread, flagged, key.identities),
             )
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import mark, tally
+from groupaudit.arrays.counting import mark
 from groupaudit.findings import Finding, Severity, counted
+from groupaudit.identity.spelling import shared_only
 from groupaudit.model import Coded, Key
 from groupaudit.rules.overlap import Overlap, Spread
 from groupaudit.rules.view import View
@@ -25,8 +26,7 @@ def overlap_finding(
     severity: Severity = "error",
     identity: Callable[[int], str | None] | None = None,
 ) -> Finding:
-    pairs, target = overlap.pairs(), overlap.spread.edges.target
-    examples = view.crossings(overlap.spread, overlap.flagged, identity or (lambda edge: column.show(target[edge])))
+    pairs, examples = overlap.pairs(), view.crossings(overlap.spread, overlap.flagged, column, identity)
     only = overlap.codes == 1 and identity is None and column.show(overlap.cells.a[0])
     what = f"{subject} {only}" if only else counted(overlap.codes, f"{subject} value" if key else subject)
     message = f"{what} {are(overlap.codes)} in {worst_pair(view, pairs)}"
@@ -44,11 +44,12 @@ def overlap_finding(
 
 
 def identity_overlap(view: View) -> Iterator[Finding]:
-    broken = [key for key in view.data.apart if view.overlap(key.name).codes]
-    for key in broken:
-        yield overlap_finding(
-            view, view.overlap(key.name), key.identities, key.name, "identity-overlap", _remedy(view), key.name
-        )
+    if broken := [key for key in view.data.apart if view.overlap(key.name).codes]:
+        fix = _remedy(view)
+        for key in broken:
+            yield overlap_finding(
+                view, view.overlap(key.name), key.identities, key.name, "identity-overlap", fix, key.name
+            )
 
 
 def _remedy(view: View) -> str:
@@ -97,9 +98,9 @@ def lookalike_identity(view: View) -> Iterator[Finding]:
         if key.lookalikes is None:
             continue
         spread = view.spreads[key.name]
-        present = np.where(mark(spread.cells.a, spread.size), key.lookalikes, -1)
-        rivals = np.where((present >= 0) & (tally(present, spread.size)[present] > 1), present, -1)
-        if rivals.max() >= 0 and (overlap := Overlap(spread.recoded(rivals), view.split.allowances(key.name))).codes:
+        if (rivals := shared_only(np.where(mark(spread.cells.a, spread.size), key.lookalikes, -1))) is None:
+            continue
+        if (overlap := Overlap(spread.recoded(rivals), view.split.allowances(key.name))).codes:
             yield overlap_finding(
                 view,
                 overlap,
@@ -144,5 +145,5 @@ def unenrolled_identity(view: View) -> Iterator[Finding]:
                 key=key.name,
                 identities=count,
                 rows=view.count(placements),
-                examples=view.crossings(spread, flagged, lambda edge: key.identities.show(spread.edges.target[edge])),  # noqa: B023
+                examples=view.crossings(spread, flagged, key.identities),
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from groupaudit.arrays.counting import mark, run_starts
+from groupaudit.arrays.counting import has_repeats, run_starts
 from groupaudit.findings import Finding, counted
 from groupaudit.model import Coded
 from groupaudit.rules.leaks import overlap_finding
@@ -16,8 +16,7 @@ from groupaudit.rules.wording import are
 def repeated_ids(view: View) -> Iterator[tuple[Coded, Spread]]:
     """The row ids that occur more than once. Nearly always there are none, and counting them shows it."""
     for column in view.data.instances:
-        codes = view.split.of(column.edges.target)
-        if np.count_nonzero(mark(codes, column.size)) < np.count_nonzero(codes >= 0):
+        if has_repeats(view.split.of(column.edges.target), column.size):
             yield column, view.spread(column)
 
 

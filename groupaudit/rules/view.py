@@ -1,6 +1,6 @@
 """One split as the rules see it. Whatever several of them need is worked out once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
@@ -104,17 +104,15 @@ class View:
             note,
         )
 
-    def examples(
-        self, placements: Iterable[int], identity: Callable[[int], str | None] = lambda _: None
-    ) -> tuple[Example, ...]:
-        return tuple(
-            self.example(each, identity(each)) for each, _ in zip(placements, range(2 * EXAMPLES), strict=False)
-        )
+    def examples(self, placements: Ints) -> tuple[Example, ...]:
+        return tuple(map(self.example, placements[: 2 * EXAMPLES]))
 
-    def crossings(self, spread: Spread, flagged: Bools, identity: Callable[[int], str | None]) -> tuple[Example, ...]:
+    def crossings(
+        self, spread: Spread, flagged: Bools, column: Coded, identity: Callable[[int], str | None] | None = None
+    ) -> tuple[Example, ...]:
         """For the first few flagged codes in file order, a row on each of their first few sides.
 
-        `identity` names the value behind an edge.
+        Each shows its value in `column`, unless `identity` gives another for its edge.
         """
         target, chosen = spread.edges.target, dict[int, dict[int, int]]()
         for part in strides(len(target), STRIDE):
@@ -133,7 +131,9 @@ class View:
                 own = own[spread.side[own] != spread.side[own[0]]]
         source = spread.edges.source
         return tuple(
-            self.example(edge if source is None else int(source[edge]), identity(edge))
-            for sides in chosen.values()
+            self.example(
+                edge if source is None else int(source[edge]), identity(edge) if identity else column.show(code)
+            )
+            for code, sides in chosen.items()
             for _, edge in sorted(sides.items())
         )

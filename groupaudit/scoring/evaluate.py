@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from groupaudit.identity.blocks import find_blocks
 from groupaudit.identity.ties import in_canonical_order, key_tie, row_hashes, row_ties
 from groupaudit.model import Coded, Dataset, Split
 from groupaudit.options import METRICS, Options
-from groupaudit.planning.inputs import no_such_column, split_name
+from groupaudit.planning.inputs import require_anywhere, split_name
 from groupaudit.planning.plan import Plan, make_plan
 from groupaudit.rules import integrity
 from groupaudit.rules.overlap import tested_sides
@@ -26,6 +27,15 @@ from groupaudit.vocabulary import column_name
 
 _WORST = 5
 _MUST_HOLD = (integrity.unknown_row, integrity.unassigned_row, integrity.missing_identity, integrity.damaged_identity)
+
+
+class _Scored(NamedTuple):
+    """The scored rows of one split. `side` has each row's position in `names`."""
+
+    names: list[str]
+    rows: Ints
+    leaked: Bools
+    side: Ints
 
 
 def score(options: Options, prediction: str, metric: str, seed: int) -> Scores:
@@ -42,18 +52,17 @@ def score(options: Options, prediction: str, metric: str, seed: int) -> Scores:
 
 
 def _evaluate(plan: Plan, prediction: str, metric: str, seed: int) -> Evaluation:
-    if not any(frame.has(prediction) for frame in plan.frames):
-        raise no_such_column(prediction, "--prediction", plan.frames)
+    require_anywhere(prediction, "--prediction", plan.frames)
     if plan.label is None or plan.label == prediction:
         raise AuditError(f"{plan.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
     data = assemble(plan, extra=[plan.label, prediction])
     shown = as_shown(data, plan.options)
-    units = list(_scored(shown, plan))
-    rows, leaked = (np.concatenate([unit[i] for unit in units]) for i in (1, 2))
-    names = [name for unit in units for name in unit[0]]
-    fold = np.concatenate(
-        [unit[3] + start for unit, start in zip(units, np.cumsum([0, *(len(unit[0]) for unit in units)]), strict=False)]
-    )
+    units, names, folds_of_rows = list(_scored(shown, plan)), list[str](), []
+    for unit in units:
+        folds_of_rows.append(unit.side + len(names))
+        names += unit.names
+    rows, leaked = np.concatenate([unit.rows for unit in units]), np.concatenate([unit.leaked for unit in units])
+    fold = np.concatenate(folds_of_rows)
     outcomes = compare(shown, rows, data.extra[plan.label], data.extra[prediction], metric)
     weight = None if data.weight is None else data.weight[rows].astype(np.float64)
     block, blocks = _blocks(data, rows)
@@ -95,8 +104,7 @@ def _evaluate(plan: Plan, prediction: str, metric: str, seed: int) -> Evaluation
     )
 
 
-def _scored(data: Dataset, plan: Plan) -> Iterator[tuple[list[str], Ints, Bools, Ints]]:
-    """For each split that is scored: the names of its scored sides, their rows, which leak, and each row's side."""
+def _scored(data: Dataset, plan: Plan) -> Iterator[_Scored]:
     splits = [(position, split) for position, split in enumerate(data.splits) if split.parent is None]
     if plan.layout.sides and plan.layout.fold:  # a hold-out with folds: the folds only if they were asked for
         wanted = [each for each in splits if _has_roles(each[1]) == plan.layout.fold_guessed]
@@ -112,7 +120,9 @@ def _scored(data: Dataset, plan: Plan) -> Iterator[tuple[list[str], Ints, Bools,
         placements = np.flatnonzero(gather(tested, split.side))
         prefix = f"{split.name} " * (len(splits) > 1)
         names = [prefix + side.name for side, scored in zip(split.sides, tested, strict=True) if scored]
-        yield names, split.row(placements), leaked[placements], gather(np.cumsum(tested) - 1, split.side[placements])
+        yield _Scored(
+            names, split.row(placements), leaked[placements], gather(np.cumsum(tested) - 1, split.side[placements])
+        )
 
 
 def _has_roles(split: Split) -> bool:
