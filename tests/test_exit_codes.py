@@ -147,3 +147,14 @@ def test_start_up_imports_only_what_it_needs(arguments, unwanted):
 def test_the_real_process_reports_a_leak():
     done = command("-m", "groupaudit", "check", "four_speakers/by_recording.csv", "-f", "json", capture_output=True)
     assert (done.returncode, json.loads(done.stdout)["findings"][0]["identities"]) == (1, 4)
+
+
+def test_rows_nested_beside_a_json_list_are_not_skipped(project):
+    rows = [{"user": "A", "split": "train"}, {"user": "B", "split": "test"}]
+    beside = {"about": {"authors": [{"name": "x"}], "tags": ["y"]}}
+    assert project("check m.json", {"m.json": json.dumps({"data": rows, **beside})}).json["verdict"] == "pass"
+    ran = project(
+        "check m.json", {"m.json": json.dumps({"data": rows, "late": {"rows": [{"user": "A", "split": "test"}]}})}
+    )
+    assert ran.code == 2
+    assert "cannot be read as rows" in ran.err

@@ -93,6 +93,19 @@ def _hides_sides(value: Any) -> bool:
     return type(value) is dict and (_has_sides(value) or any(map(_hides_sides, value.values())))
 
 
+def _has_more_rows(document: dict[str, Any], name: str, rows: list[Any]) -> bool:
+    """Is there another list like `rows` inside: one of the same name, or of records with a field in common?"""
+    fields = rows[0].keys() if rows and type(rows[0]) is dict else set[str]()
+    return any(
+        _has_more_rows(value, name, rows)
+        if type(value) is dict
+        else type(value) is list
+        and value is not rows
+        and any(key == name or (type(first) is dict and not fields.isdisjoint(first)) for first in value[:1])
+        for key, value in document.items()
+    )
+
+
 def _is_one_record(document: dict[str, Any], hints: Hints) -> bool:
     """A file of JSON lines may have only one."""
     plain = [key for key, value in document.items() if type(value) is str]
@@ -121,7 +134,7 @@ def _tables(path: str, document: Any, hints: Hints) -> Iterator[Table]:
         yield from _tables(path, only, hints)
     elif _is_one_record(named, hints):
         yield table_of(path, "JSON lines", [document], hints)
-    elif len(lists) == 1 and not _hides_sides(document):
+    elif len(lists) == 1 and not _hides_sides(document) and not _has_more_rows(named, *next(iter(lists.items()))):
         yield table_of(path, "JSON array", next(iter(lists.values())), hints)
     elif len(lists) == len(document) and len(sizes := set(map(len, lists.values()))) == 1:
         yield MemoryTable(path, "JSON columns", sizes.pop(), [(key, column_of(cells)) for key, cells in lists.items()])
