@@ -19,9 +19,9 @@ import splitkit
 from sklearn.model_selection import StratifiedGroupKFold  # type: ignore[import-untyped]
 
 from groupaudit import BlockKFold
-from groupaudit.splitting.balance import assign_blocks
-from groupaudit.splitting.exact import Ints
-from groupaudit.splitting.exclusion import cut_blocks
+from groupaudit.solve.balance import assign_blocks
+from groupaudit.solve.exact import Ints
+from groupaudit.solve.exclusion import cut_blocks
 
 T = TypeVar("T")
 

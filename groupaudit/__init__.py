@@ -7,9 +7,9 @@ from groupaudit.errors import AuditError, ViolationError
 
 if TYPE_CHECKING:
     from groupaudit.api import blocks, check, inspect, lock, repair, score, split
-    from groupaudit.findings import Finding
-    from groupaudit.report.verdict import Report
-    from groupaudit.splitting.validator import BlockKFold
+    from groupaudit.commands.cross_validator import BlockKFold
+    from groupaudit.model.findings import Finding
+    from groupaudit.output.report import Report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,7 +26,7 @@ __all__ = [
     "score",
     "split",
 ]
-_HOMES = {"BlockKFold": "splitting.validator", "Finding": "findings", "Report": "report.verdict"}
+_HOMES = {"BlockKFold": "commands.cross_validator", "Finding": "model.findings", "Report": "output.report"}
 
 
 def __getattr__(name: str) -> Any:

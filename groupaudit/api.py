@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from groupaudit import options as groups
-from groupaudit.assembly import assemble
-from groupaudit.audit import audit, check_ignorable
-from groupaudit.config import settle
+from groupaudit.build import as_shown, assemble
+from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.errors import AuditError
-from groupaudit.files import refuse_overwrite, write_text
-from groupaudit.options import Options
-from groupaudit.planning.plan import make_plan
-from groupaudit.report.verdict import Report
+from groupaudit.infer.plan import make_plan
+from groupaudit.output.files import refuse_overwrite, write_text
+from groupaudit.output.report import Report
+from groupaudit.spec import options as groups
+from groupaudit.spec.config import settle
+from groupaudit.spec.options import Options
 
 if TYPE_CHECKING:
-    from groupaudit.explaining.blocks_result import BlockReport
-    from groupaudit.explaining.inspection_result import Inspection
-    from groupaudit.report.locked import Locked
-    from groupaudit.scoring.result import Scores
-    from groupaudit.splitting.outcome import Outcome
+    from groupaudit.output.blocks import BlockReport
+    from groupaudit.output.inspection import Inspection
+    from groupaudit.output.locked import Locked
+    from groupaudit.output.outcome import Outcome
+    from groupaudit.output.scores import Scores
 
 Path = str | os.PathLike[str]
 
@@ -43,7 +43,14 @@ def check(
         reports, plan = groups.parse_reports(groups.coerce("report", report, "options")), make_plan(settled)
         for _, path in reports:
             refuse_overwrite(path, plan.paths, force=True)
-        result = audit(assemble(plan), plan)
+        dataset = assemble(plan)
+        shown = as_shown(dataset, settled)
+        changes = None
+        if settled.lock:
+            from groupaudit.locking import lockfile
+
+            changes = lockfile.verify(settled.lock, plan, dataset, shown)
+        result = audit(dataset, shown=shown, strict=settled.strict, ignore=settled.ignore, lock_changes=changes)
         for format, path in reports:
             write_text(path, result.render(format))
         return result
@@ -53,9 +60,9 @@ def lock(
     data: Any = None, *, output: Path, force: bool = False, splits: Iterable[Any] | None = None, **options: Any
 ) -> "Locked":
     """Write the fingerprints that `check(..., lock=output)` compares with."""
-    from groupaudit import lockfile
-    from groupaudit.fingerprints import fingerprint
-    from groupaudit.report.locked import Locked
+    from groupaudit.locking import lockfile
+    from groupaudit.locking.fingerprints import fingerprint
+    from groupaudit.output.locked import Locked
 
     with _settled(data, options, groups.LOCK, splits) as settled:
         plan = make_plan(settled)
@@ -67,7 +74,7 @@ def lock(
 
 def inspect(data: Any = None, **options: Any) -> "Inspection":
     """Say which columns could be identities, and which claims the split supports."""
-    from groupaudit.explaining import inspection
+    from groupaudit.commands import inspect as inspection
 
     with _settled(data, options, groups.INSPECT) as settled:
         return inspection.inspect(settled)
@@ -82,7 +89,7 @@ def blocks(
     **options: Any,
 ) -> "BlockReport":
     """Find a table's blocks, and what holds them together. The result's `groups` has the block of each row."""
-    from groupaudit.explaining.blocks import explain_blocks
+    from groupaudit.commands.blocks import explain_blocks
 
     with _settled(data, options, groups.BLOCKS) as settled:
         return explain_blocks(settled, between and (str(between[0]), str(between[1])), _path(output), force)
@@ -104,8 +111,8 @@ def split(
 
     Raises ViolationError if no such split was found.
     """
-    from groupaudit.splitting import commands
-    from groupaudit.splitting.request import read_request
+    from groupaudit.commands import split as commands
+    from groupaudit.spec.request import read_request
 
     request = read_request(folds, sizes, leave_one_out, max_exclude, seed or 0)
     with _settled(data, options, groups.SPLIT) as settled:
@@ -116,7 +123,7 @@ def repair(
     data: Any = None, *, strategy: str, output: Path | None = None, force: bool = False, **options: Any
 ) -> "Outcome":
     """Make a split pass by `drop-train`, `drop-test` or `move`. Raises ViolationError if a side would be emptied."""
-    from groupaudit.splitting import commands
+    from groupaudit.commands import split as commands
 
     with _settled(data, options, groups.REPAIR) as settled:
         return commands.repair(settled, strategy, _path(output), force)
@@ -126,7 +133,7 @@ def score(
     data: Any = None, *, prediction: str, metric: str | None = None, seed: int | None = None, **options: Any
 ) -> "Scores":
     """Score saved predictions by `accuracy` (the default), `macro-f1` or `mae`. A list of tables gives a ladder."""
-    from groupaudit.scoring import evaluate
+    from groupaudit.commands import score as evaluate
 
     with _settled(data, options, groups.SCORE) as settled:
         return evaluate.score(settled, prediction, metric or "accuracy", seed or 0)
@@ -158,7 +165,7 @@ def _settled(
         yield options
     except AuditError as error:
         if options.redact:
-            from groupaudit.assembly.redaction import redact_error
+            from groupaudit.redaction import redact_error
 
             raise redact_error(error, options) from None
         raise

@@ -1,7 +1,5 @@
 """The two ways to stop: the data could not be audited (exit 2), or the data says no (exit 1)."""
 
-from collections.abc import Iterable, Sequence
-
 
 class AuditError(Exception):
     """Nothing could be concluded. `quoted` holds any text taken from the data, so that it can be withheld."""
@@ -18,15 +16,3 @@ class AuditError(Exception):
 
 class ViolationError(AssertionError):
     """The split breaks its claim, or no split that keeps the claim could be made."""
-
-
-def listed(items: Sequence[object], most: int = 12) -> str:
-    """The first few items of a list that may be very long."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    return "".join(f"Did you mean {match!r}? " for match in get_close_matches(word, list(choices), n=1))

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from groupaudit.splitting import balance
-from groupaudit.splitting.balance import assign_blocks, size_slack
-from groupaudit.splitting.exact import Floats, Ints
+from groupaudit.solve import balance
+from groupaudit.solve.balance import assign_blocks, size_slack
+from groupaudit.solve.exact import Floats, Ints
 
 SHARES = [[0.5, 0.5], [0.8, 0.2], [1 / 3] * 3, [0.25, 0.5, 0.25], [0.1, 0.7, 0.2]]
 

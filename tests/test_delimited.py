@@ -6,8 +6,9 @@ from typing import Any
 import pytest
 
 from groupaudit.errors import AuditError
-from groupaudit.reading import read
-from groupaudit.reading.table import Hints, Table
+from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.infer.folders import read
+from groupaudit.infer.vocabulary import KNOWN_NAMES
 
 HEADER = "id,speaker,split\n"
 BODY = "r1,S01,train\nr2,S02,train\nr3,S01,test\n"
@@ -16,7 +17,7 @@ ROWS = [line.split(",") for line in BODY.split()]
 
 def table_in(folder: Path, text: str | bytes, **hints: Any) -> Table:
     (path := folder / "m.csv").write_bytes(text.encode() if isinstance(text, str) else text)
-    (table,) = read(str(path), Hints(**hints), "")
+    (table,) = read(str(path), ReadOptions(known=KNOWN_NAMES, **hints), "")
     return table
 
 
@@ -131,7 +132,7 @@ def test_a_quote_left_open_on_a_long_last_line(tmp_path: Path) -> None:
 
 
 def test_a_stray_quote_anywhere_in_a_block(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("groupaudit.reading.delimited._BLOCK", 64)
+    monkeypatch.setattr("groupaudit.formats.delimited._BLOCK", 64)
     for before in range(20):
         with pytest.raises(AuditError, match=f":{before + 2}: a quote opens"):
             rows_of(table_in(tmp_path, HEADER + "r1,S01,test\n" * before + 'r2,S02,"x\n' + BODY))

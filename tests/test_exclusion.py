@@ -5,8 +5,8 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from groupaudit.splitting import exclusion
-from groupaudit.splitting.exact import Ints
+from groupaudit.solve import exclusion
+from groupaudit.solve.exact import Ints
 
 HALVES = [0.5, 0.5]
 

@@ -14,11 +14,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 import groupaudit
-from groupaudit.findings import NOT_PROVED
-from groupaudit.options import FORMATS
-from groupaudit.report import markdown
-from groupaudit.report.terminal import visible
-from groupaudit.report.verdict import render_error
+from groupaudit.model.findings import NOT_PROVED
+from groupaudit.output import markdown
+from groupaudit.output.report import render_error
+from groupaudit.output.terminal import visible
+from groupaudit.spec.options import FORMATS
 
 HOSTILE = [
     "<img src=x onerror=f()>",

@@ -92,8 +92,8 @@ def test_delimited_text_reads_as_the_csv_module_does(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch, block: int, seed: int
 ) -> None:
     """Small blocks put quotes and line ends on the cuts that otherwise only files of megabytes have."""
-    monkeypatch.setattr("groupaudit.reading.delimited._BLOCK", block)
-    monkeypatch.setattr("groupaudit.reading.source._BLOCK", block)
+    monkeypatch.setattr("groupaudit.formats.delimited._BLOCK", block)
+    monkeypatch.setattr("groupaudit.formats.content._BLOCK", block)
     rng, agreed = random.Random(seed), 0
     for _ in range(150):
         delimiter, width, end = rng.choice(",;\t|"), rng.randint(2, 4), rng.choice(["\n", "\r\n", "\r"])

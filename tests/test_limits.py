@@ -6,9 +6,9 @@ import pytest
 from test_shapes import audit, save, scratch_folder  # noqa: F401
 
 from groupaudit.errors import AuditError
-from groupaudit.reading.json_files import MAX_DEPTH
-from groupaudit.reading.source import MAX_LINE
-from groupaudit.reading.table import MAX_COLUMNS
+from groupaudit.formats.content import MAX_LINE
+from groupaudit.formats.json_files import MAX_DEPTH
+from groupaudit.formats.table import MAX_COLUMNS
 
 ONE_LEAK = ({"train": 1, "test": 1}, 1)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from groupaudit.options import FORMATS
+from groupaudit.spec.options import FORMATS
 
 ACCOUNTS = "account,split / old,train / old,train / new,test"
 

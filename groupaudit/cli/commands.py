@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 import groupaudit as api
-from groupaudit import options as groups
 from groupaudit.cli.output import Output, progress
 from groupaudit.cli.parameters import formats, options, single, writes
-from groupaudit.config import settle
+from groupaudit.spec import options as groups
+from groupaudit.spec.config import settle
 
 manifests = click.argument("manifest", nargs=-1)
 tables = click.argument("manifest", nargs=-1, required=True, metavar="TABLE")

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from groupaudit.config import outline
 from groupaudit.errors import AuditError
-from groupaudit.files import write_text
-from groupaudit.options import FORMATS, parse_reports
+from groupaudit.output.files import write_text
+from groupaudit.spec.config import outline
+from groupaudit.spec.options import FORMATS, parse_reports
 
 if TYPE_CHECKING:
-    from groupaudit.report.result import Result
+    from groupaudit.output.result import Result
 
 
 class Output:
@@ -53,8 +53,8 @@ class Output:
         self._print(result.to_text() if self.format == "text" else result.render(self.format), sys.stdout)
 
     def fail(self, message: str, *, verdict: str = "error") -> None:
-        from groupaudit.report.terminal import tint, visible
-        from groupaudit.report.verdict import render_error
+        from groupaudit.output.report import render_error
+        from groupaudit.output.terminal import tint, visible
 
         others = self._find_places()
         self._print(f"{tint('error:' if verdict == 'error' else 'failed:', 'error')} {visible(message)}\n", sys.stderr)

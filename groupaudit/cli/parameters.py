@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from groupaudit.options import FIELDS
+from groupaudit.spec.options import FIELDS
 
 F = TypeVar("F", bound=Callable[..., Any])
 

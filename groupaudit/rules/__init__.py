@@ -1,4 +1,4 @@
-"""Coded data to findings. A rule takes a view of one split, and yields what it finds."""
+"""CodedColumn data to findings. A rule takes a view of one split, and yields what it finds."""
 
 from groupaudit.rules import design, integrity, leaks, nested, row_ids, time_order
 

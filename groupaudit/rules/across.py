@@ -8,10 +8,11 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import distinct
 from groupaudit.arrays.hashing import mix
-from groupaudit.findings import Finding, HeldOut, counted
-from groupaudit.model import Dataset
-from groupaudit.rules.view import View
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.findings import Finding, HeldOut
+from groupaudit.rules.view import SplitView
 from groupaudit.rules.wording import are
+from groupaudit.wording import counted
 
 
 class HeldOutCounter:
@@ -22,16 +23,16 @@ class HeldOutCounter:
         self._splits = [
             n for n, split in enumerate(data.splits) if split.parent is None and any(s.held_out for s in split.sides)
         ]
-        self._present = {key.name: np.zeros(key.identities.size, bool) for key in data.apart}
-        self._held: dict[str, list[dict[str, Ints]]] = {key.name: [] for key in data.apart}
+        self._present = {key.name: np.zeros(key.identities.size, bool) for key in data.apart_keys}
+        self._held: dict[str, list[dict[str, Ints]]] = {key.name: [] for key in data.apart_keys}
         self._signatures = defaultdict[str, list[int]](list)
 
-    def add(self, view: View) -> None:
+    def add(self, view: SplitView) -> None:
         if len(self._splits) < 2 or view.position not in self._splits:
             return
         sides = [(number, side.name) for number, side in enumerate(view.split.sides) if side.held_out]
         signature = np.zeros(len(view.split.sides), np.uint64)
-        for key in self._data.apart:
+        for key in self._data.apart_keys:
             cells = view.spreads[key.name].cells
             cells = cells.where(cells.a != key.placeholder)
             self._present[key.name][cells.a] = True
@@ -42,7 +43,7 @@ class HeldOutCounter:
         split, ids = view.split, self._data.ids
         # With no id, rows can be told apart only where every split is over the same ones.
         if ids or len(split.side) + len(split.excluded) + len(split.unassigned) == self._data.rows:
-            rows = split.row(held := np.flatnonzero(split.on(lambda side: side.held_out)))
+            rows = split.rows_of(held := np.flatnonzero(split.is_on(lambda side: side.held_out)))
             np.add.at(
                 signature,
                 split.side[held],

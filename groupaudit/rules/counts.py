@@ -7,15 +7,15 @@ import numpy as np
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, mark, run_starts, tally
-from groupaudit.findings import Blocks, KeyCounts, Lookup, SideCounts, SplitCounts
+from groupaudit.model.findings import Blocks, KeyCounts, Lookup, SideCounts, SplitCounts
 from groupaudit.rules.overlap import Spread
-from groupaudit.rules.view import View
+from groupaudit.rules.view import SplitView
 
 _MOST_ZEROS = 100_000
 """Past this many sides times labels, a label that a side lacks is left out instead of listed with 0."""
 
 
-def count_split(view: View) -> SplitCounts:
+def count_split(view: SplitView) -> SplitCounts:
     data, split, sides = view.data, view.split, len(view.split.sides)
     groups, missing, keys = {}, {}, []
     for key in data.keys:
@@ -74,7 +74,7 @@ def _per_side(cells: Cells, sides: int, names: list[str]) -> list[dict[str, int]
     return [zeros | dict(counts[start:stop]) for start, stop in pairwise(ends)]
 
 
-def lookup(view: View, name: str, spread: Spread, train: Bools, tested: Bools) -> Iterator[Lookup]:
+def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Bools) -> Iterator[Lookup]:
     """The error, on each `tested` side, of predicting an identity's commonest label on the `train` sides."""
     if (label := view.data.label) is None or not tested.any():
         return

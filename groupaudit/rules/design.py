@@ -6,14 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from groupaudit.arrays.counting import crosstab, tally
-from groupaudit.errors import listed
-from groupaudit.findings import Finding, counted
-from groupaudit.rules.view import View
+from groupaudit.model.findings import Finding
+from groupaudit.rules.view import SplitView
 from groupaudit.rules.wording import are, side_label
+from groupaudit.wording import counted, listed
 
 
-def no_feasible_split(view: View) -> Iterator[Finding]:
-    keys = view.data.apart
+def no_feasible_split(view: SplitView) -> Iterator[Finding]:
+    keys = view.data.apart_keys
     if not any(view.overlap(key.name).codes for key in keys):
         return
     allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
@@ -37,7 +37,7 @@ def _most_apart(sides: int, allowed: set[tuple[int, int]]) -> int:
     return sides
 
 
-def vacuous_key(view: View) -> Iterator[Finding]:
+def vacuous_key(view: SplitView) -> Iterator[Finding]:
     for key in view.data.keys:
         spread = view.spreads[key.name]
         if spread.codes == spread.cells.weight.sum() and spread.edges.first().min() >= 0:
@@ -52,7 +52,7 @@ def vacuous_key(view: View) -> Iterator[Finding]:
             )
 
 
-def label_support(view: View) -> Iterator[Finding]:
+def label_support(view: SplitView) -> Iterator[Finding]:
     if (label := view.data.label) is None:
         return
     cells, names = view.label_rows, [side.name for side in view.split.sides]
@@ -64,7 +64,7 @@ def label_support(view: View) -> Iterator[Finding]:
     support = tally(
         crosstab(view.label_blocks.a % label.size, label.size, view.label_blocks.b, view.blocks[1]).a, label.size
     )
-    scarce = int(np.count_nonzero(support[short] < len(labelled))) if view.data.linking else 0
+    scarce = int(np.count_nonzero(support[short] < len(labelled))) if view.data.linking_keys else 0
     absent = []
     for code in short[:3]:
         lacking = [side_label(names[side]) for side in np.setdiff1d(labelled, cells.a[cells.b == code])]

@@ -5,16 +5,16 @@ from collections import Counter
 import numpy as np
 
 from groupaudit.arrays.counting import mark
-from groupaudit.findings import LeakingBlock, Node
-from groupaudit.rules.view import View
+from groupaudit.model.findings import LeakingBlock, Node
+from groupaudit.rules.view import SplitView
 
 MOST_NODES = 18
 _MOST_ROWS = 2_000
 
 
-def leaking_block(view: View, key: str) -> LeakingBlock:
+def leaking_block(view: SplitView, key: str) -> LeakingBlock:
     """Spread out from the identity of `key` that leaks the most rows, through the rows that it shares with others."""
-    keys, spreads = view.data.apart, view.spreads
+    keys, spreads = view.data.apart_keys, view.spreads
     worst = view.overlap(key).cells
     found = [(key, int(worst.a[worst.weight.argmax()]))]
     links = dict[tuple[int, int], None]()
@@ -27,7 +27,7 @@ def leaking_block(view: View, key: str) -> LeakingBlock:
         rows = rows[:: len(rows) // _MOST_ROWS + 1]
         met = Counter[tuple[str, int]]()
         for other in keys:
-            codes = other.identities.edges.pick(view.split.row(rows)).known().target
+            codes = other.identities.edges.pick(view.split.rows_of(rows)).known().target
             met.update((other.name, each) for each in codes.tolist())
         for node in sorted(met, key=lambda node: (not leaks[node[0]][node[1]], -met[node]))[: MOST_NODES // 3]:
             if node not in found and len(found) < MOST_NODES:

@@ -6,11 +6,11 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import mark, tally
-from groupaudit.errors import listed
-from groupaudit.findings import Example, Finding, Severity, counted, percent
-from groupaudit.model import Key
-from groupaudit.rules.view import EXAMPLES, View
+from groupaudit.model.dataset import Key
+from groupaudit.model.findings import Example, Finding, Severity
+from groupaudit.rules.view import EXAMPLES, SplitView
 from groupaudit.rules.wording import are, have, rows_on_sides, side_label
+from groupaudit.wording import counted, listed, percent
 
 _POLICIES = {
     "fail": "",
@@ -19,8 +19,8 @@ _POLICIES = {
 }
 
 
-def missing_identity(view: View) -> Iterator[Finding]:
-    policy = view.data.reading.missing_policy
+def missing_identity(view: SplitView) -> Iterator[Finding]:
+    policy = view.data.interpretation.missing_policy
     for key in view.data.keys:
         if not len(placements := view.among(key.missing)):
             continue
@@ -38,7 +38,7 @@ def missing_identity(view: View) -> Iterator[Finding]:
         )
 
 
-def damaged_identity(view: View) -> Iterator[Finding]:
+def damaged_identity(view: SplitView) -> Iterator[Finding]:
     for key in (key for key in view.data.keys if len(key.damaged)):
         spread = view.spreads[key.name]
         damaged = mark(key.damaged, spread.size) & mark(spread.cells.a, spread.size)
@@ -56,7 +56,7 @@ def damaged_identity(view: View) -> Iterator[Finding]:
             )
 
 
-def ambiguous_row(view: View) -> Iterator[Finding]:
+def ambiguous_row(view: SplitView) -> Iterator[Finding]:
     for key in view.data.keys:
         if len(placements := view.among(key.ambiguous)):
             rows = view.count(placements)
@@ -71,13 +71,13 @@ def ambiguous_row(view: View) -> Iterator[Finding]:
             )
 
 
-def _all_identities(view: View, key: Key, placement: int) -> str | None:
+def _all_identities(view: SplitView, key: Key, placement: int) -> str | None:
     edges = view.spreads[key.name].edges
     names = sorted(filter(None, map(key.identities.show, edges.target[edges.sources() == placement][:20])))
     return listed(names, 4) or None
 
 
-def unknown_row(view: View) -> Iterator[Finding]:
+def unknown_row(view: SplitView) -> Iterator[Finding]:
     if len(placements := view.among(view.data.unknown)):
         rows = view.count(placements)
         yield Finding(
@@ -90,7 +90,7 @@ def unknown_row(view: View) -> Iterator[Finding]:
         )
 
 
-def unassigned_row(view: View) -> Iterator[Finding]:
+def unassigned_row(view: SplitView) -> Iterator[Finding]:
     if rows := view.data.count(view.split.unassigned):
         yield Finding(
             "unassigned-row",
@@ -102,18 +102,18 @@ def unassigned_row(view: View) -> Iterator[Finding]:
         )
 
 
-def excluded_rows(view: View) -> Iterator[Finding]:
+def excluded_rows(view: SplitView) -> Iterator[Finding]:
     if rows := view.data.count(view.split.excluded):
         share = percent(rows, rows + view.rows + view.data.count(view.split.unassigned))
         message = f"{counted(rows, 'row')} ({share}) {are(rows)} excluded, and no rule judges them"
         yield Finding("excluded-rows", "warning", message, "state the exclusion beside the results", rows=rows)
 
 
-def empty_side(view: View) -> Iterator[Finding]:
+def empty_side(view: SplitView) -> Iterator[Finding]:
     if names := view.split.empty_sides:
         message = f"{listed(names)} {are(len(names))} named as a side but {have(len(names))} no rows"
         yield Finding("empty-side", "warning", message, "check that the file was written whole")
 
 
-def _sideless(view: View, rows: Ints) -> tuple[Example, ...]:
+def _sideless(view: SplitView, rows: Ints) -> tuple[Example, ...]:
     return tuple(Example(*view.data.place(row), view.data.row_id(row), None) for row in rows[: 2 * EXAMPLES].tolist())

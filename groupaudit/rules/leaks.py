@@ -7,18 +7,20 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import mark
-from groupaudit.findings import Finding, Severity, counted
-from groupaudit.identity.spelling import shared_only
-from groupaudit.model import Coded, Key
+from groupaudit.columns.spelling import shared_only
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Key
+from groupaudit.model.findings import Finding, Severity
 from groupaudit.rules.overlap import Overlap, Spread
-from groupaudit.rules.view import View
+from groupaudit.rules.view import SplitView
 from groupaudit.rules.wording import are, rows_on_sides, worst_pair
+from groupaudit.wording import counted
 
 
 def overlap_finding(
-    view: View,
+    view: SplitView,
     overlap: Overlap,
-    column: Coded,
+    column: CodedColumn,
     subject: str,
     rule: str,
     fix: str,
@@ -43,8 +45,8 @@ def overlap_finding(
     )
 
 
-def identity_overlap(view: View) -> Iterator[Finding]:
-    if broken := [key for key in view.data.apart if view.overlap(key.name).codes]:
+def identity_overlap(view: SplitView) -> Iterator[Finding]:
+    if broken := [key for key in view.data.apart_keys if view.overlap(key.name).codes]:
         fix = _remedy(view)
         for key in broken:
             yield overlap_finding(
@@ -52,16 +54,21 @@ def identity_overlap(view: View) -> Iterator[Finding]:
             )
 
 
-def _remedy(view: View) -> str:
+def _remedy(view: SplitView) -> str:
     """Mend a split that leaks a little, and start again if it leaks a lot."""
-    data, sides, arguments = view.data, view.split.sides, view.data.reading.arguments
+    data, sides, arguments = (
+        view.data,
+        view.split.sides,
+        shlex.join(view.data.interpretation.arguments or ["MANIFEST..."]),
+    )
     if len(data.splits) > 1 or data.weight is not None:
         return "make the splits again by whole blocks, with `groupaudit split`"
     has_roles = all(side.role for side in sides)
     swamping = view.block_rows.max() > view.side_rows.max()
-    if max(view.overlap(key.name).rows for key in data.apart) <= view.rows / 2 and (has_roles or not swamping):
+    if max(view.overlap(key.name).rows for key in data.apart_keys) <= view.rows / 2 and (has_roles or not swamping):
         strategy = "drop-train" if swamping else "move"
-        return f"groupaudit repair {arguments}{data.reading.layout_arguments} --strategy {strategy} -o fixed.csv"
+        words = shlex.join(data.interpretation.side_arguments)
+        return f"groupaudit repair {f'{arguments} {words}'.strip()} --strategy {strategy} -o fixed.csv"
     if swamping:
         return f"see what ties the rows together: groupaudit blocks {arguments}"
     shares = [f"{side.name}={rows / view.rows:.3g}" for side, rows in zip(sides, view.side_rows, strict=True)]
@@ -69,8 +76,8 @@ def _remedy(view: View) -> str:
     return f"groupaudit split {arguments} {sizes} -o fixed.csv"
 
 
-def waived(view: View) -> Iterator[Finding]:
-    for key in view.data.apart:
+def waived(view: SplitView) -> Iterator[Finding]:
+    for key in view.data.apart_keys:
         spread, used = view.spreads[key.name], []
         for waiver in (each for each in view.data.waivers if each.key == key.name):
             own = spread.cells.where(
@@ -93,7 +100,7 @@ def waived(view: View) -> Iterator[Finding]:
             )
 
 
-def lookalike_identity(view: View) -> Iterator[Finding]:
+def lookalike_identity(view: SplitView) -> Iterator[Finding]:
     for key in view.data.keys:
         if key.lookalikes is None:
             continue
@@ -122,14 +129,14 @@ def _spelling(spread: Spread, rivals: Ints, overlap: Overlap, key: Key) -> Calla
     return spelling
 
 
-def scoped_overlap(view: View) -> Iterator[Finding]:
-    for key in view.data.apart:
+def scoped_overlap(view: SplitView) -> Iterator[Finding]:
+    for key in view.data.apart_keys:
         if (part := key.last_part) and (overlap := Overlap(view.spread(part), view.split.allowances(key.name))).codes:
             fix = f"if {part.name} ids are global, this is a leak: check with --key {shlex.quote(part.name)}"
             yield overlap_finding(view, overlap, part, part.name, "scoped-overlap", fix, key.name, "warning")
 
 
-def unenrolled_identity(view: View) -> Iterator[Finding]:
+def unenrolled_identity(view: SplitView) -> Iterator[Finding]:
     for key in (key for key in view.data.keys if key.claim == "seen"):
         spread, is_train = view.spreads[key.name], np.array([side.role == "train" for side in view.split.sides])
         strangers = spread.has(~is_train) & ~spread.has(is_train)

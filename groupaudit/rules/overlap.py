@@ -9,8 +9,8 @@ import numpy as np
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, mark, run_starts, spans, tally
 from groupaudit.arrays.edges import Edges
-from groupaudit.findings import MAX_PAIRS, Pair
-from groupaudit.model import Split
+from groupaudit.model.findings import MAX_PAIRS, Pair
+from groupaudit.model.split import Split
 
 _PAIR_BUDGET = 4_000_000
 

@@ -5,22 +5,23 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from groupaudit.arrays.counting import has_repeats, run_starts
-from groupaudit.findings import Finding, counted
-from groupaudit.model import Coded
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.findings import Finding
 from groupaudit.rules.leaks import overlap_finding
 from groupaudit.rules.overlap import Overlap, Spread
-from groupaudit.rules.view import View
+from groupaudit.rules.view import SplitView
 from groupaudit.rules.wording import are
+from groupaudit.wording import counted
 
 
-def repeated_ids(view: View) -> Iterator[tuple[Coded, Spread]]:
+def repeated_ids(view: SplitView) -> Iterator[tuple[CodedColumn, Spread]]:
     """The row ids that occur more than once. Nearly always there are none, and counting them shows it."""
     for column in view.data.instances:
-        if has_repeats(view.split.of(column.edges.target), column.size):
+        if has_repeats(view.split.per_placement(column.edges.target), column.size):
             yield column, view.spread(column)
 
 
-def repeated_rows(view: View) -> Iterator[Finding]:
+def repeated_rows(view: SplitView) -> Iterator[Finding]:
     """Of several candidate ids, the one that finds the most speaks for all."""
     overlaps, duplicates = [], []
     for column, spread in repeated_ids(view):
@@ -52,7 +53,7 @@ def repeated_rows(view: View) -> Iterator[Finding]:
         )
 
 
-def _id_of(view: View, spread: Spread, column: Coded) -> Callable[[int], str | None]:
+def _id_of(view: SplitView, spread: Spread, column: CodedColumn) -> Callable[[int], str | None]:
     """Examples show the first id as it is, so only another needs naming."""
     if view.data.ids[:1] and column.name == view.data.ids[0].name:
         return lambda _: None

@@ -9,25 +9,27 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, order_by
 from groupaudit.arrays.edges import Edges
-from groupaudit.findings import Finding
-from groupaudit.rules.view import EXAMPLES, View
+from groupaudit.model.findings import Finding
+from groupaudit.model.names import ROLES
+from groupaudit.rules.view import EXAMPLES, SplitView
 from groupaudit.rules.wording import have, rows_on_sides
-from groupaudit.vocabulary import ROLES
 
 Times = NDArray[Any]
 
 
-def time_order(view: View) -> Iterator[Finding]:
+def time_order(view: SplitView) -> Iterator[Finding]:
     if (timing := view.data.timing) is None:
         return
     split, size = view.split, len(view.split.side)
-    known = split.of(timing.known)
+    known = split.per_placement(timing.known)
     edges, groups = Edges.one_each(np.zeros(size, np.int8)), 1
     if timing.within is not None:
         edges, groups = view.spreads[timing.within].edges, view.spreads[timing.within].size
     if not known.all():
         edges = edges.where(edges.carry(known))
-    start, end, side = (edges.carry(each) for each in (split.of(timing.start), split.of(timing.end), split.side))
+    start, end, side = (
+        edges.carry(each) for each in (split.per_placement(timing.start), split.per_placement(timing.end), split.side)
+    )
     if timing.purged:
         clear = _last_end_elsewhere(edges.target, side, start, end)
     else:

@@ -8,19 +8,23 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, tally
 from groupaudit.arrays.threads import STRIDE, parallel, strides
-from groupaudit.findings import Example
-from groupaudit.identity.blocks import find_blocks
-from groupaudit.model import Coded, Dataset, Split
+from groupaudit.model.blocks import find_blocks
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.findings import Example
+from groupaudit.model.split import Split
 from groupaudit.rules.overlap import Overlap, Pardon, Spread
 
 EXAMPLES = 3
 
 
-class View:
-    def __init__(self, data: Dataset, position: int, split: Split | None = None, twin: "View | None" = None) -> None:
+class SplitView:
+    def __init__(
+        self, data: Dataset, position: int, split: Split | None = None, twin: "SplitView | None" = None
+    ) -> None:
         """`split` may stand in for the one at `position`, with the same sides. A `twin` has the same rows."""
         self.data, self.position, self.split = data, position, split or data.splits[position]
-        self.weight = None if data.weight is None else self.split.of(data.weight)
+        self.weight = None if data.weight is None else self.split.per_placement(data.weight)
         self.side_rows = tally(self.split.side, len(self.split.sides), self.weight)
         self.rows = int(self.side_rows.sum())
         self._overlaps: dict[str, Overlap] = {}
@@ -33,7 +37,7 @@ class View:
         needed = ["label_blocks", "spreads", "label_rows"] if self.data.label else ["blocks", "spreads"]
         parallel(partial(getattr, self), needed)
 
-    def spread(self, column: Coded) -> Spread:
+    def spread(self, column: CodedColumn) -> Spread:
         return Spread(self.split, column.edges.pick(self.split.rows), column.size, self.weight)
 
     @cached_property
@@ -53,7 +57,7 @@ class View:
 
     @cached_property
     def blocks(self) -> tuple[Ints, int]:
-        keys = [(key.identities.edges.pick(self.split.rows), key.identities.size) for key in self.data.linking]
+        keys = [(key.identities.edges.pick(self.split.rows), key.identities.size) for key in self.data.linking_keys]
         return find_blocks(keys, len(self.split.side))
 
     @cached_property
@@ -63,7 +67,7 @@ class View:
     @cached_property
     def labels(self) -> Ints:
         assert self.data.label is not None
-        return self.split.of(self.data.label.edges.target)
+        return self.split.per_placement(self.data.label.edges.target)
 
     @cached_property
     def label_rows(self) -> Cells:
@@ -92,10 +96,10 @@ class View:
         )
 
     def among(self, rows: Ints) -> Ints:
-        return self.split.among(rows, self.data.rows)
+        return self.split.placements_of(rows, self.data.rows)
 
     def example(self, placement: int, identity: str | None = None, note: str | None = None) -> Example:
-        row = int(self.split.row(np.array([placement]))[0])
+        row = int(self.split.rows_of(np.array([placement]))[0])
         return Example(
             *self.data.place(row),
             self.data.row_id(row),
@@ -108,7 +112,7 @@ class View:
         return tuple(map(self.example, placements[: 2 * EXAMPLES]))
 
     def crossings(
-        self, spread: Spread, flagged: Bools, column: Coded, identity: Callable[[int], str | None] | None = None
+        self, spread: Spread, flagged: Bools, column: CodedColumn, identity: Callable[[int], str | None] | None = None
     ) -> tuple[Example, ...]:
         """For the first few flagged codes in file order, a row on each of their first few sides.
 

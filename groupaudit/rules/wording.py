@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from groupaudit.arrays import Ints
-from groupaudit.errors import listed
-from groupaudit.findings import Pair, counted, percent
-from groupaudit.rules.view import View
+from groupaudit.model.findings import Pair
+from groupaudit.rules.view import SplitView
+from groupaudit.wording import counted, listed, percent
 
 
-def rows_on_sides(view: View, placements: Ints) -> str:
+def rows_on_sides(view: SplitView, placements: Ints) -> str:
     """As in: 5 rows (2 in train, 3 in test)."""
     counts = view.per_side(placements).tolist()
     sides = [
@@ -17,7 +17,7 @@ def rows_on_sides(view: View, placements: Ints) -> str:
     return f"{counted(sum(counts), 'row')} ({listed(sides, 4)})"
 
 
-def worst_pair(view: View, pairs: Sequence[Pair]) -> str:
+def worst_pair(view: SplitView, pairs: Sequence[Pair]) -> str:
     """As in: train and test: 1 of 4 test rows (25%)."""
     (first, second), _, (_, rows) = pairs[0]
     total = int(view.side_rows[[side.name for side in view.split.sides].index(second)])

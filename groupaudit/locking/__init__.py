@@ -1,0 +1,1 @@
+"""Lock files: fingerprints of a split, and how the inputs differ from them."""

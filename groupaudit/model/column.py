@@ -1,0 +1,52 @@
+"""A column whose values have been turned into integer codes."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Hashes
+from groupaudit.arrays.bridge import TEXT, chunks_of
+from groupaudit.arrays.counting import gather, tally
+from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.hashing import hash_values
+
+
+class CodedColumn(NamedTuple):
+    """Each row leads, through `edges`, to the codes of its values. There are `size` codes."""
+
+    name: str
+    edges: Edges
+    size: int
+    values: pa.Array | None
+    """The text or integer of each code. None once redacted."""
+
+    def show(self, code: int) -> str | None:
+        """Give the text of a code, or None if there is no code or the column is redacted."""
+        if self.values is None or code < 0:
+            return None
+        return str(self.values[int(code)].as_py())
+
+    def hashes(self, blank: int = -1) -> Hashes:
+        """Hash the text of each row's values, in any order. The code `blank` adds nothing to a hash."""
+        value_hashes = hash_values(*map(_integers_as_text, chunks_of(self.values)))
+        if blank >= 0:
+            value_hashes[blank] = 0
+        edge_hashes: Hashes = gather(value_hashes, self.edges.target, 0)
+        if self.edges.source is None:
+            return edge_hashes
+        return tally(self.edges.source, self.edges.size, edge_hashes.view(np.int64)).view(np.uint64)
+
+    def booleans_as_digits(self) -> "CodedColumn":
+        """Spell true as 1 and false as 0, since one file says True where another says true, or 1."""
+        values = pc.cast(self.values, TEXT)
+        values = pc.replace_substring_regex(values, "(?i)^true$", "1")
+        values = pc.replace_substring_regex(values, "(?i)^false$", "0")
+        return self._replace(values=values)
+
+
+def _integers_as_text(values: pa.Array) -> pa.Array:
+    if values.type == pa.int64():
+        return values.cast(TEXT)
+    return values

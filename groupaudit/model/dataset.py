@@ -1,0 +1,127 @@
+"""The coded data that rules judge. Everything here is integer codes; text is looked up only to be shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays.edges import Edges
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.findings import Place
+from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.split import Split
+
+KeyClaim = Literal["apart", "seen", "within"]
+"""A key stays on one side, must be enrolled in train, or only scopes the time order."""
+
+
+class Key(NamedTuple):
+    """One kind of identity, such as speaker: each row's identities, and what is wrong with them."""
+
+    identities: CodedColumn
+    claim: KeyClaim = "apart"
+    missing: Ints = NO_ROWS
+    """The rows that lack an identity."""
+    ambiguous: Ints = NO_ROWS
+    """The rows whose tables disagree about their identity."""
+    placeholder: int = -1
+    """Under `--missing block`, the identity that the missing rows share."""
+    damaged: Ints = NO_ROWS
+    """The identities that were mangled on their way into the file."""
+    lookalikes: Ints | None = None
+    """For each identity, a code that it shares with those that look like it, or -1. None if no two look alike."""
+    last_part: CodedColumn | None = None
+    """For a scoped key such as site/patient, the patient column on its own."""
+    merged: int = 0
+    """How many spellings the aliases folded into others."""
+
+    @property
+    def name(self) -> str:
+        return self.identities.name
+
+
+class Waiver(NamedTuple):
+    """One known overlap that the user accepts, tied to the codes of this data."""
+
+    number: int
+    key: str
+    identity: int
+    """The identity's code, or -1 if the data has no such identity."""
+    sides: dict[int, tuple[int, ...]]
+    """For each split's position, the positions of the waiver's sides that the split has."""
+    reason: str
+
+
+class Timing(NamedTuple):
+    """When each row starts and ends, and the order that is claimed."""
+
+    start: NDArray[Any]
+    end: NDArray[Any]
+    known: Bools
+    embargo: int | float
+    purged: bool
+    within: str | None
+    """The name of the key whose identities are each judged on their own."""
+    show: Callable[[int | float], str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """The rows under audit, with everything that a rule may ask about them."""
+
+    rows: int
+    keys: tuple[Key, ...]
+    place: Callable[[int], Place]
+    """Gives the file and line of a row."""
+    lines: Callable[[int], Edges]
+    """Gives the relation from rows to their lines in the manifest (0) or a membership table (1 and up)."""
+    interpretation: Interpretation
+    splits: tuple[Split, ...] = ()
+    weight: Ints | None = None
+    """How many examples each row stands for. None means one each."""
+    ids: tuple[CodedColumn, ...] = ()
+    instances: tuple[CodedColumn, ...] = ()
+    """The columns in which no two rows may have the same value. These are the ids, unless those are of groups."""
+    label: CodedColumn | None = None
+    """One class for each row, coded in text order. None if there is no label, or if it is a measurement."""
+    label_cells: CodedColumn | None = None
+    """The label's cell on every line of each row, in file order, whether it is a class or a measurement."""
+    unknown: Ints = field(default_factory=lambda: NO_ROWS)
+    """The rows that a membership table lacks."""
+    timing: Timing | None = None
+    waivers: tuple[Waiver, ...] = ()
+    idle_aliases: tuple[str, ...] = ()
+    """The paths of the alias tables that merged nothing."""
+    path_columns: frozenset[str] = frozenset()
+    """The names of the ids and keys whose values are paths as the user typed them, as for a folder of media."""
+    sides_are_paths: bool = False
+    """True if each side is named by the path of its file, as under `--fold @path`."""
+    extra: dict[str, CodedColumn] = field(default_factory=dict)
+    """Further columns that a command asked for."""
+
+    @property
+    def apart_keys(self) -> list[Key]:
+        """The keys that must stay on one side."""
+        return [key for key in self.keys if key.claim == "apart"]
+
+    @property
+    def linking_keys(self) -> list[Key]:
+        """The keys that blocks are made of."""
+        return self.apart_keys or list(self.keys)
+
+    def count(self, rows: Ints) -> int:
+        """Count the examples that these rows stand for."""
+        if self.weight is None:
+            return len(rows)
+        return int(np.sum(self.weight[rows]))
+
+    def row_id(self, row: int) -> str | None:
+        """Give the first id that the row has, or None if it has none or the ids are redacted."""
+        for column in self.ids:
+            text = column.show(column.edges.target[row])
+            if text:
+                return text
+        return None

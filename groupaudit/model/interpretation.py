@@ -1,0 +1,48 @@
+"""How the files and options were understood, as plain values for the reports."""
+
+from typing import Literal, NamedTuple
+
+
+class Input(NamedTuple):
+    """One file that was read."""
+
+    path: str
+    kind: Literal["manifest", "members"]
+    shape: str
+    rows: int
+    side: str | None = None
+    """The side, if the whole file is on one."""
+
+
+class Interpretation(NamedTuple):
+    inputs: tuple[Input, ...]
+    claim: tuple[str, ...]
+    """What must hold, as a phrase for each part."""
+    recognised: tuple[str, ...]
+    """The options that would make each guess explicit."""
+    unchecked_columns: tuple[str, ...]
+    unlisted_rows: int
+    """How many membership rows no manifest lists."""
+    config: str | None
+    dropped_keys: tuple[str, ...]
+    """The keys in the config file that flags replaced."""
+    notes: tuple[str, ...]
+    skipped_files: tuple[str, ...]
+    """The files in an input folder that were not read."""
+    allowances: tuple[str, ...]
+    missing_policy: str
+    recognised_keys: tuple[str, ...]
+    """The names of the keys that no option named: they were recognised, or recorded in a Parquet file."""
+    typed_paths: tuple[str, ...]
+    """The files, folders and patterns as the user wrote them, in flags or in the config file."""
+    arguments: tuple[str, ...] | None
+    """The words that give another command the same inputs and the whole claim. None if no words can."""
+    side_arguments: tuple[str, ...]
+    """The further words that say which rows are on which sides."""
+
+
+class LockChange(NamedTuple):
+    """One way in which the inputs differ from a lock file."""
+
+    description: str
+    split: str | None = None

@@ -1,0 +1,65 @@
+"""A split: which rows are on which sides."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays.counting import gather, mark
+from groupaudit.model.names import Role
+
+
+class Side(NamedTuple):
+    name: str
+    role: Role | None
+
+    @property
+    def held_out(self) -> bool:
+        return self.role in ("val", "test")
+
+
+class Split(NamedTuple):
+    """A list of placements. Placement i puts the row `rows[i]` on the side `sides[side[i]]`."""
+
+    name: str
+    sides: tuple[Side, ...]
+    rows: Ints | None
+    """The placed rows, ascending. None stands for every row, once."""
+    side: Ints
+    excluded: Ints = NO_ROWS
+    """The rows on the side `excluded` or `unused`."""
+    unassigned: Ints = NO_ROWS
+    """The rows whose side is blank."""
+    empty_sides: tuple[str, ...] = ()
+    """The sides that a file names and gives no rows."""
+    parent: int | None = None
+    """For an inner split of nested cross-validation, the position of its outer split."""
+    allowed: tuple[tuple[str | None, int, int], ...] = ()
+    """Each entry has a key's name and two sides that may share that key. None stands for every key, and for rows."""
+
+    def allowances(self, key: str | None) -> set[tuple[int, int]]:
+        """Give the pairs of sides, lower first, that need not be apart. Every other pair must be."""
+        return {(min(one, other), max(one, other)) for name, one, other in self.allowed if name in (None, key)}
+
+    def per_placement(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Turn a value for each row into a value for each placement."""
+        if self.rows is None:
+            return values
+        return gather(values, self.rows)
+
+    def rows_of(self, placements: Ints) -> Ints:
+        if self.rows is None:
+            return placements
+        return self.rows[placements]
+
+    def placements_of(self, rows: Ints, row_count: int) -> Ints:
+        """Find where these rows are placed. The data has `row_count` rows in all."""
+        if self.rows is None or not len(rows):
+            return rows
+        return np.flatnonzero(mark(rows, row_count)[self.rows])
+
+    def is_on(self, wanted: Callable[[Side], bool]) -> Bools:
+        """Tell for each placement whether its side is a wanted one."""
+        return gather(np.array([wanted(side) for side in self.sides]), self.side)

@@ -1,0 +1,1 @@
+"""Flags, the config file and Python keywords become one parsed AuditSpec."""
