@@ -3,7 +3,6 @@
 import re
 import warnings
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from groupaudit.arrays import Bools, Column
 from groupaudit.arrays.bridge import one_array, to_arrow, to_numpy
 from groupaudit.arrays.text import as_text
 from groupaudit.errors import AuditError
+from groupaudit.model.gap import Gap, parse_gap
 
 Kind = Literal["number", "local", "zoned"]
 _DESCRIPTIONS = {"number": "plain numbers", "local": "times with no offset", "zoned": "times with an offset"}
@@ -24,13 +24,6 @@ _TYPES: tuple[tuple[Kind, pa.DataType], ...] = (
     ("local", pa.timestamp("ns")),
     ("zoned", pa.timestamp("ns", "UTC")),
 )
-_NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6} | {
-    unit: seconds * 10**9
-    for seconds, units in [
-        (1, "s sec second"), (60, "min minute"), (3600, "h hr hour"), (86400, "d day"), (7 * 86400, "w week")
-    ]
-    for unit in units.split()
-}  # fmt: skip
 _REMEDY = "Save the times as numbers or in ISO 8601, such as 2024-01-31T09:00:00Z."
 
 
@@ -133,22 +126,21 @@ def _spelt_out(text: pa.Array, column: str) -> Times:
     return Times(times, known, "zoned" if zoned.any() else "local")
 
 
+def gap_in_units(gap: Gap, kind: Kind | None) -> int | float:
+    """Give the gap in the unit of a column's `Times.values`. Real times need a unit, and plain numbers take none."""
+    if gap.amount == 0 or kind is None:
+        return gap.amount
+    cause = f"--embargo {gap.text} does not suit a column of {_DESCRIPTIONS[kind]}"
+    if kind == "number" and gap.has_unit:
+        raise AuditError(cause, "Give a plain number, in the column's own unit.")
+    if kind != "number" and not gap.has_unit:
+        raise AuditError(cause, f"Add a unit, as in {gap.text}d or {gap.text}min.")
+    return gap.amount
+
+
 def read_gap(text: str | None, kind: Kind | None) -> int | float:
-    match = re.fullmatch(
-        r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?)\s*([a-z]*)", (text or "0").strip().lower()
-    )
-    unit = match and (match[2] if match[2] in _NANOSECONDS else match[2].removesuffix("s"))
-    if not match or (unit and unit not in _NANOSECONDS):
-        raise AuditError(
-            f"--embargo {text} is not a gap", "Give a number, or one with a unit: 500ms, 30s, 30min, 12h, 7d."
-        )
-    if (amount := Decimal(match[1])) and kind and bool(unit) == (kind == "number"):
-        remedy = (
-            "Give a plain number, in the column's own unit." if unit else f"Add a unit, as in {text}d or {text}min."
-        )
-        raise AuditError(f"--embargo {text} does not suit a column of {_DESCRIPTIONS[kind]}", remedy)
-    amount *= _NANOSECONDS[unit] if unit else 1
-    return int(amount) if amount == int(amount) else float(amount)
+    """Parse a gap, and give it in the unit of a column of this kind."""
+    return gap_in_units(parse_gap(text), kind)
 
 
 def show_time(kind: Kind | None, value: int | float) -> str:
