@@ -2,6 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
+LONGEST_VALUE = 80
+"""How many characters of one value a report for people shows."""
+
+
+def shortened(text: str, most: int = LONGEST_VALUE) -> str:
+    """Cut the middle out of a long value. Both ends stay, since paths and ids often differ only at one of them."""
+    if len(text) <= most:
+        return text
+    gap = "..."
+    tail = (most - len(gap)) // 2
+    head = most - len(gap) - tail
+    return text[:head] + gap + text[len(text) - tail :]
+
 
 def listed(items: Sequence[object], most: int = 12) -> str:
     """The first few items of a list that may be very long."""

@@ -1,5 +1,6 @@
 """Run the rules over the coded data, and give the verdict."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,13 +8,14 @@ from functools import partial
 from groupaudit.arrays.threads import both
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.findings import Check, Finding, LeakingBlock, SplitCounts
+from groupaudit.model.findings import Check, Finding, Fix, LeakingBlock, SplitCounts
 from groupaudit.model.interpretation import LockChange
 from groupaudit.model.split import Split
 from groupaudit.output.report import Report
 from groupaudit.rules import RULES, WARNINGS
 from groupaudit.rules.across import HeldOutCounter, unused_setting
 from groupaudit.rules.counts import count_split
+from groupaudit.rules.statuses import statuses
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import did_you_mean
 
@@ -60,14 +62,16 @@ def audit(
     findings = sorted(
         (each for each in findings if each not in ignored), key=lambda each: _SEVERITIES.index(each.severity)
     )
+    findings = [_with_remedy(finding) for finding in findings]
+    checks = [check for split in shown.splits for check in _checks(shown, split)]
+    if lock_changes is not None:
+        checks.append(Check("lock-mismatch", split=None, key=None))
     return Report(
         interpretation=shown.interpretation,
         splits=counts,
         findings=findings,
-        checks=[
-            *(check for split in shown.splits for check in _checks(shown, split)),
-            *[Check("lock-mismatch", None, None)] * (lock_changes is not None),
-        ],
+        checks=checks,
+        statuses=statuses(counts, findings, checks, bool(shown.interpretation.allowances)),
         held_out=times_held_out,
         ignored=sorted({each.rule for each in ignored}),
         supported=_supported(shown, findings),
@@ -75,6 +79,17 @@ def audit(
         fingerprint=lambda: _fingerprint(data),
         leaking_block=lambda: _leaking_block(shown, findings),
     )
+
+
+def _with_remedy(finding: Finding) -> Finding:
+    if not finding.fix:
+        return finding
+    start = re.search(r"(?:^|: )(groupaudit )", finding.fix)
+    if start is None:
+        return finding._replace(remedy=Fix(finding.fix))
+    command = tuple(shlex.split(finding.fix[start.start(1) :]))
+    remedy = Fix(finding.fix[: start.start()], command)
+    return finding._replace(fix=str(remedy), remedy=remedy)
 
 
 def _judge(view: SplitView) -> list[Finding]:

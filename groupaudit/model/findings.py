@@ -1,5 +1,6 @@
 """What an audit concludes, as plain values that every report format draws on."""
 
+import shlex
 from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "waived"]
@@ -39,6 +40,22 @@ class Pair(NamedTuple):
     """For each of the two sides, its rows whose identity is also on the other."""
 
 
+class Fix(NamedTuple):
+    """What to do about a finding: advice, and a command if one can do it."""
+
+    advice: str
+    command: tuple[str, ...] = ()
+    """The words of the command, from `groupaudit` on. It is empty if there is only advice."""
+
+    @property
+    def command_line(self) -> str:
+        """The command, quoted for a shell."""
+        return shlex.join(self.command)
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.advice, self.command_line]))
+
+
 class Finding(NamedTuple):
     rule: str
     severity: Severity
@@ -50,6 +67,16 @@ class Finding(NamedTuple):
     rows: int = 0
     pairs: tuple[Pair, ...] = ()
     examples: tuple[Example, ...] = ()
+    remedy: Fix | None = None
+    """The parts that `fix` is the text of."""
+
+
+class Status(NamedTuple):
+    """One line of a report's summary: a part of the claim, and whether it holds."""
+
+    passed: bool
+    subject: str
+    detail: str
 
 
 class SideCounts(NamedTuple):
@@ -133,6 +160,8 @@ class LeakingBlock(NamedTuple):
 
 def plain(value: Any) -> Any:
     """Named tuples as dicts and tuples as lists, down to the dicts, which hold only numbers."""
+    if isinstance(value, Finding):
+        return {name: plain(field) for name, field in value._asdict().items() if name != "remedy"}
     if isinstance(value, list | tuple):
         names, items = getattr(value, "_fields", None), map(plain, value)
         return dict(zip(names, items, strict=True)) if names else list(items)

@@ -30,7 +30,7 @@ def render(report: Report) -> str:
         notes[levels[each.severity]].append(_Note(title, describe(each, where), next(iter(each.examples), None)))
     word, tally = summary.verdict(report)
     facts = [f"{name}: {text}" for name, text in summary.facts(report)]
-    statuses = [f"{'pass' if ok else 'FAIL'}  {name}: {text}" for ok, name, text in summary.statuses(report)]
+    statuses = [f"{'pass' if ok else 'FAIL'}  {name}: {text}" for ok, name, text in report.statuses]
     lines = [
         page(map(visible, facts), map(visible, statuses), map(visible, summary.supported(report))),
         *(_command(level, note) for level, all_notes in notes.items() for note in _shown(all_notes)),

@@ -11,7 +11,7 @@ from groupaudit.output import charts, summary
 from groupaudit.output.charts import escape
 from groupaudit.output.methods import methods
 from groupaudit.output.report import Report
-from groupaudit.output.summary import examples_table, split_fix
+from groupaudit.output.summary import examples_table
 from groupaudit.wording import counted
 
 _PAGE_STYLE = ":root { color-scheme: light dark } body { margin: 0; background: light-dark(#f6f7f9, #111418) }\n"
@@ -79,7 +79,7 @@ def _header(report: Report) -> str:
     statuses = "".join(
         f"<li>{_badge('pass', 'pass') if each.passed else _badge('FAIL', 'error')}"
         f"<span><b>{escape(each.subject)}</b> {escape(each.detail)}</span></li>"
-        for each in summary.statuses(report)
+        for each in report.statuses
     )
     claim, allowed = "; ".join(report.interpretation.claim), "; ".join(report.interpretation.allowances)
     notes = [f"May overlap: {allowed}." * bool(allowed), *summary.held_out(report), *summary.supported(report)]
@@ -109,8 +109,9 @@ def _finding(finding: Finding, where: str) -> str:
         _note(where),
         _table(examples_table(finding), "examples") if finding.examples else "",
     ]
-    if finding.fix:
-        advice, command = map(escape, split_fix(finding.fix))
+    if finding.remedy:
+        command = escape(finding.remedy.command_line)
+        advice = escape(finding.fix.removesuffix(finding.remedy.command_line))
         advice = re.sub(r"`(groupaudit \w+)`", r"<code>\1</code>", advice)
         parts.append(f"<p><b>Fix:</b> {advice}{command and f'<code>{command}</code>'}</p>")
     return f'<article class="card">{"".join(parts)}</article>'

@@ -27,7 +27,7 @@ def render(report: Report) -> str:
     word, tally = summary.verdict(report)
     statuses = [
         f"- {'pass' if each.passed else '**FAIL**'} {_code(each.subject)}: {escape(each.detail)}"
-        for each in summary.statuses(report)
+        for each in report.statuses
     ]
     lookups = summary.lookups(report)
     return _page(
@@ -71,8 +71,9 @@ def _finding(finding: Finding, where: str) -> Iterator[str]:
     yield escape(summary.worst_pairs(finding))
     if finding.examples:
         yield table(summary.examples_table(finding))
-    if finding.fix:
-        advice, command = summary.split_fix(finding.fix)
+    if finding.remedy:
+        command = finding.remedy.command_line
+        advice = finding.fix.removesuffix(command)
         advice = re.sub(r"\\`(groupaudit \w+)\\`", r"`\1`", escape(advice))
         yield " ".join(filter(None, ["**Fix:**", advice, command and _code(command)]))
 

@@ -14,6 +14,7 @@ from groupaudit.model.findings import (
     HeldOut,
     LeakingBlock,
     SplitCounts,
+    Status,
     plain,
 )
 from groupaudit.model.interpretation import Interpretation
@@ -29,6 +30,7 @@ class Report(Result):
         splits: list[SplitCounts],
         findings: list[Finding],
         checks: list[Check],
+        statuses: list[Status],
         held_out: list[HeldOut],
         ignored: list[str],
         supported: list[str],
@@ -38,6 +40,8 @@ class Report(Result):
     ) -> None:
         self.interpretation, self.splits, self.findings, self.checks = interpretation, splits, findings, checks
         self.held_out, self.strict = held_out, strict
+        self.statuses = statuses
+        """A line for each key and each other part of the claim, passing ones too."""
         self.ignored = ignored
         """The warnings that fired and that `ignore` silenced."""
         self.supported = supported

@@ -1,8 +1,6 @@
 """What the formats that people read have in common: the same facts, cut to the same length. All plain text."""
 
-import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from groupaudit.model.findings import Finding, SplitCounts
 from groupaudit.model.interpretation import Input, Interpretation
@@ -11,22 +9,6 @@ from groupaudit.wording import counted, listed, percent
 
 MOST_SIDES, MOST_LABELS, MOST_SPLITS = 12, 6, 3
 _MOST_PAIRS = 4
-_PROBLEMS = {
-    "identity-overlap": "{identities:,} of {total:,} shared",
-    "unenrolled-identity": "{identities:,} of {total:,} not in train",
-    "lookalike-identity": "look-alikes on two sides",
-    "nested-leak": "held out, yet in an inner split",
-    "missing-identity": "missing in {rows}",
-    "damaged-identity": "damaged in {rows}",
-    "ambiguous-row": "ambiguous in {rows}",
-}
-_CLEAN = {"apart": "none of {total:,} shared", "seen": "all {total:,} are in train", "within": "known for every row"}
-
-
-class Status(NamedTuple):
-    passed: bool
-    subject: str
-    detail: str
 
 
 def verdict(report: Report) -> tuple[str, str]:
@@ -133,42 +115,6 @@ def splits_table(report: Report, most: int = MOST_SIDES) -> tuple[list[list[str]
     return rows, caption + f"; {len(splits) - most:,} more splits in --format json" * (len(splits) > most)
 
 
-def statuses(report: Report) -> list[Status]:
-    """A line for each key, and for each other part of the claim, passing ones too."""
-    found, many = [], len(report.splits) > 1
-    for number, key in enumerate(report.splits[0].keys):
-        errors = [each for each in report.errors if each.key == key.name]
-        if many:
-            failing = len({each.split for each in errors})
-            detail = (
-                f"fails in {failing:,} of {len(report.splits):,} splits"
-                if errors
-                else f"holds in all {len(report.splits):,} splits"
-            )
-        else:
-            total = report.splits[0].keys[number].identities
-            problems = [
-                _PROBLEMS[each.rule].format(identities=each.identities, total=total, rows=counted(each.rows, "row"))
-                for each in errors
-            ]
-            detail = "; ".join(problems) or _CLEAN[key.claim].format(total=total)
-            excused = report.interpretation.allowances or any(
-                each.severity == "waived" and each.key == key.name for each in report.findings
-            )
-            detail += ", apart from what is allowed or waived" * bool(excused and not errors and key.claim == "apart")
-        if errors or key.claim != "within":
-            found.append(Status(not errors, key.name, detail))
-    looked_for, fired = {check.rule for check in report.checks}, {each.rule for each in report.errors}
-    for rule, subject, good, bad in [
-        ("row-overlap", "row ids", "none shared", "on two sides"),
-        ("time-order", "time", "in order", "out of order"),
-        ("lock-mismatch", "lock", "matches", "does not match"),
-    ]:
-        if rule in looked_for:
-            found.append(Status(rule not in fired, subject, bad if rule in fired else good))
-    return found
-
-
 def held_out(report: Report) -> list[str]:
     return [
         f"{each.key} held out never: {each.never:,}, once: {each.once:,}, more often: {each.more_often:,}"
@@ -224,9 +170,3 @@ def worst_pairs(finding: Finding) -> str:
     """In plain text. A lone pair is left to the finding's message."""
     pairs = [f"{' and '.join(pair.sides)} share {pair.identities:,}" for pair in finding.pairs[:_MOST_PAIRS]]
     return "; ".join(pairs) + "; ..." * (len(finding.pairs) > _MOST_PAIRS) if len(pairs) > 1 else ""
-
-
-def split_fix(fix: str) -> tuple[str, str]:
-    """The advice, and the command that ends it. Either may be empty."""
-    found = re.search(r"(?:^|(?<=: ))groupaudit ", fix)
-    return (fix[: found.start()], fix[found.start() :]) if found else (fix, "")

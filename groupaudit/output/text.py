@@ -13,7 +13,7 @@ def render(report: Report) -> str:
     word, tally = summary.verdict(report)
     statuses = [
         [tint("pass", "pass") if each.passed else tint("FAIL", "error"), visible(each.subject), visible(each.detail)]
-        for each in summary.statuses(report)
+        for each in report.statuses
     ]
     lookups = list(map(visible, summary.lookups(report)))
     findings = summary.grouped(report)
