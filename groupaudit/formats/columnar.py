@@ -52,6 +52,8 @@ def _range_index(schema: pa.Schema, rows: int) -> list[tuple[str, pa.Array]]:
 
 
 class ParquetTable(Table):
+    reads_on_demand = True
+
     def __init__(self, source: FileContent) -> None:
         self._source, self._repetitive = source, dict[int, bool]()
         file = self._open()

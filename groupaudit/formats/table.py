@@ -53,6 +53,9 @@ class ReadOptions(NamedTuple):
 
 
 class Table:
+    reads_on_demand = False
+    """True if `load` holds nothing, because each column is read from the file when it is fetched."""
+
     def __init__(self, path: str, shape: str, names: Sequence[str], rows: int = 0) -> None:
         if len(names) > MAX_COLUMNS:
             raise AuditError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}", "Save only those in use.")
