@@ -1,6 +1,5 @@
 """The commands, for paths, DataFrames and Arrow tables. The command line calls these."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from groupaudit.build import as_shown, assemble
+from groupaudit.build.account import typed_paths
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.errors import AuditError
 from groupaudit.infer.plan import make_plan
@@ -47,9 +47,9 @@ def check(
         shown = as_shown(dataset, settled)
         changes = None
         if settled.lock:
-            from groupaudit.locking import lockfile
+            from groupaudit.commands.lock import verify
 
-            changes = lockfile.verify(settled.lock, plan, dataset, shown)
+            changes = verify(settled.lock, plan, dataset, shown)
         result = audit(dataset, shown=shown, strict=settled.strict, ignore=settled.ignore, lock_changes=changes)
         for format, path in reports:
             write_text(path, result.render(format))
@@ -60,16 +60,17 @@ def lock(
     data: Any = None, *, output: Path, force: bool = False, splits: Iterable[Any] | None = None, **options: Any
 ) -> "Locked":
     """Write the fingerprints that `check(..., lock=output)` compares with."""
-    from groupaudit.locking import lockfile
+    from groupaudit.commands.lock import lock_of
     from groupaudit.locking.fingerprints import fingerprint
+    from groupaudit.locking.lockfile import lock_as_text
     from groupaudit.output.locked import Locked
 
     with _settled(data, options, groups.LOCK, splits) as settled:
         plan = make_plan(settled)
         refuse_overwrite(path := os.fspath(output), plan.paths, force)
-        content = lockfile.lock_of(plan)
-        write_text(path, json.dumps(content, indent=1) + "\n")
-        return Locked(path, fingerprint(content), len(content["splits"]), list(content["splits"][0]["digests"]))
+        content = lock_of(plan)
+        write_text(path, lock_as_text(content))
+        return Locked(path, fingerprint(content), len(content.splits), content.facets)
 
 
 def inspect(data: Any = None, **options: Any) -> "Inspection":
@@ -167,5 +168,5 @@ def _settled(
         if options.redact:
             from groupaudit.redaction import redact_error
 
-            raise redact_error(error, options) from None
+            raise redact_error(error, typed_paths(options)) from None
         raise

@@ -24,7 +24,9 @@ from groupaudit.build.splits import unlisted
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
 from groupaudit.spec.options import Options
+from groupaudit.infer.inputs import ROW, Derivation
 from groupaudit.infer.plan import Plan
+from groupaudit.infer.vocabulary import KEYS, ROW_IDS, convention
 from groupaudit.model.names import column_name
 
 
@@ -85,6 +87,8 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
         label_cells=rows.cells(plan.label, singles[plan.label]) if plan.label else None,
         path_columns=_path_columns(plan),
         sides_are_paths="@path" in (*plan.layout.sides, plan.layout.fold),
+        positional_ids=_positional_ids(plan),
+        label_may_identify=_label_may_identify(plan),
         unknown=unknown,
         timing=read_timing(options, rows, within, splits) if options.time else None,
         waivers=read_waivers(options.waive, keys, {each.key.name: each.find for each in built}, splits),
@@ -96,6 +100,24 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
 def _path_columns(plan: Plan) -> frozenset[str]:
     columns = {"@path", *(column_name(table.names[0]) for table in plan.manifest.tables if table.shape == "media files")}
     return frozenset(columns | {key.name for key in plan.keys if columns.issuperset(key.columns)})
+
+
+def _positional_ids(plan: Plan) -> frozenset[str]:
+    """Under `--id @row`, positions that a manifest lists are its data. Those that it does not list are counted off."""
+    if plan.manifest.has(ROW):
+        return frozenset()
+    return frozenset("/".join(columns) for columns in plan.ids if ROW in columns)
+
+
+def _label_may_identify(plan: Plan) -> bool:
+    if plan.label is None:
+        return False
+    origins = {plan.label}
+    for source in (source for frame in plan.frames for source in frame.sources):
+        for name, made in reversed(source.made.items()):
+            if name in origins and isinstance(made, Derivation):
+                origins.add(made.column)
+    return convention(plan.label, KEYS + ROW_IDS) is not None or not origins.isdisjoint(_path_columns(plan))
 
 
 def as_shown(data: Dataset, options: Options) -> Dataset:

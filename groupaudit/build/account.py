@@ -1,5 +1,6 @@
 """Say how the files and options were understood."""
 
+import os
 import shlex
 from groupaudit.infer.inputs import split_name
 from collections.abc import Sequence
@@ -44,10 +45,21 @@ def account(plan: Plan, keys: Sequence[Key], recognised: Sequence[str], unlisted
         allowances=plan.options.allow_overlap,
         missing_policy=plan.options.missing,
         recognised_keys=() if plan.options.key or plan.options.seen else tuple(key.name for key in keys if key.claim == "apart"),
-        typed_paths=tuple(path for path in (split_name(given)[1] for given in (*plan.options.manifest, *plan.options.members, *plan.options.aliases)) if isinstance(path, str)),
+        typed_paths=typed_paths(plan.options),
         arguments=tuple(shlex.split(arguments(plan.options, (*INPUT, *IDENTITY)))),
         side_arguments=tuple(shlex.split(flags(plan.options, LAYOUT))),
     )
+
+
+def typed_paths(options: Options) -> tuple[str, ...]:
+    """List the files, folders and patterns that the options name, without any `NAME=` before or `:COLUMN` after."""
+    given = [split_name(argument)[1] for argument in (*options.manifest, *options.aliases)]
+    for argument in options.members:
+        table = argument[0] if isinstance(argument, tuple) else argument
+        given.append(table)
+        if isinstance(table, str) and not os.path.exists(table):
+            given.append(table.rpartition(":")[0] or None)
+    return tuple(os.fspath(path) for path in given if isinstance(path, str | os.PathLike))
 
 
 def _claim(options: Options, keys: Sequence[Key]) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""Lock files: fingerprints of a split, and how the inputs differ from them."""
+"""Lock files: the fingerprints of a split, their stored form, and how the inputs differ from them."""

@@ -1,88 +1,92 @@
-"""Fingerprints of a split: counts and digests per side, the same whatever the row order, column order or format."""
+"""Sum the rows' hashes into a count and digests for each side. No order of rows, columns or files changes a sum."""
 
-import hashlib
 import json
-from typing import Any
+import os
 
 import numpy as np
 
-from groupaudit.arrays import Hashes
+from groupaudit.arrays import Hashes, Ints
 from groupaudit.arrays.counting import tally
-from groupaudit.arrays.hashing import mix
-from groupaudit.arrays.threads import parallel
-from groupaudit.infer.vocabulary import SIDE_WORDS
-from groupaudit.model.column import CodedColumn
+from groupaudit.locking.facets import hash_facets
+from groupaudit.locking.lock import (
+    EXCLUDED,
+    FIRST_VERSION,
+    LOCK_VERSION,
+    UNASSIGNED,
+    Lock,
+    LockedRows,
+    LockedSplit,
+    digest,
+)
+from groupaudit.locking.lockfile import split_as_json
+from groupaudit.locking.paths import below_shared_folder
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
+from groupaudit.model.usual_sides import USUAL_SIDES
 
-LOCK_VERSION = 1
-Lock = dict[str, Any]
-ROWS = "rows"
+_HASH_RANGE = 2**64
 
 
-def make_lock(data: Dataset) -> Lock:
-    """Each row gets a hash for each of its facets, and a side's digest is their sum, which no order can change."""
-    named = {each.name: each for each in (*data.ids, *data.instances) if each.values is not None}
-    label = data.label and data.label.booleans_as_digits()
-    ids = mix(sum(map(CodedColumn.hashes, named.values()), np.zeros(data.rows, np.uint64)))
-    hashed = parallel(lambda key: key.identities.hashes(key.placeholder), data.keys)
-    facets = {ROWS: ids}
-    for key, values in zip(data.keys, hashed, strict=True):
-        facets[f"identities of {key.name.lower()}"] = mix(ids + _salt(key.name.lower()) * values)
-    # Without ids, only this ties a row's identities to each other.
-    row = mix(sum(facets.values(), np.zeros(data.rows, np.uint64)))
-    if len(data.keys) > 1:
-        facets["combinations of identities"] = row
-    anchor = ids if named else row
-    if label is not None:
-        facets["labels"] = mix(anchor + _salt("labels") * label.hashes())
-    if data.timing is not None:
-        start, end = (each.astype(np.float64).view(np.uint64) for each in (data.timing.start, data.timing.end))
-        facets["times"] = mix(mix(anchor + start) + end)
-    return {"lock_version": LOCK_VERSION, "splits": [_lock_split(data, split, facets) for split in data.splits]}
+def make_lock(data: Dataset, version: int = LOCK_VERSION) -> Lock:
+    """Take the fingerprints of every split. The caller adds the columns that they are of."""
+    facets = hash_facets(data, version)
+    stored_names = stored_side_names(data, version)
+    splits = tuple(_lock_split(split, stored_names, facets, data.weight) for split in data.splits)
+    return Lock(version, splits)
 
 
 def fingerprint(lock: Lock) -> str:
-    return _digest(json.dumps(lock["splits"], sort_keys=True))
+    """Give one digest that stands for the whole lock, whatever the order of its splits."""
+    splits = sorted(json.dumps(split_as_json(split), sort_keys=True) for split in lock.splits)
+    return digest(f"[{', '.join(splits)}]")
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def stored_side_names(data: Dataset, version: int) -> dict[str, str]:
+    """Give the name under which a lock stores each side: a usual word as it is, and any other name as a digest."""
+    names = {side.name for split in data.splits for side in split.sides}
+    unusual = list(names - USUAL_SIDES)
+    spellings = unusual
+    if data.sides_are_paths and version != FIRST_VERSION:
+        spellings = below_shared_folder([os.path.abspath(name).lower() for name in unusual])
+    digests = dict(zip(unusual, map(digest, spellings), strict=True))
+    return {name: digests.get(name, name) for name in names}
 
 
-def _salt(name: str) -> np.uint64:
-    return np.uint64(int(_digest(name), 16) | 1)
+def _lock_split(
+    split: Split, stored_names: dict[str, str], facets: dict[str, Hashes], weight: Ints | None
+) -> LockedSplit:
+    names = [*(stored_names[side.name] for side in split.sides), EXCLUDED, UNASSIGNED]
+    split = _with_every_row_placed(split)
+    weights = None if weight is None else split.per_placement(weight)
 
-
-def side_key(name: str) -> str:
-    """A fold may be named for the person it holds out, so only side words are stored as they are."""
-    return name if name in SIDE_WORDS else _digest(name)
-
-
-def _lock_split(data: Dataset, split: Split, facets: dict[str, Hashes]) -> Lock:
-    names = [*(side_key(side.name) for side in split.sides), "excluded", "unassigned"]
-    rows, side = split.rows, split.side
-    if split.rows is not None:
-        rows = np.concatenate([split.rows, split.excluded, split.unassigned])
-        side = np.concatenate(
-            [side, np.repeat([len(names) - 2, len(names) - 1], [len(split.excluded), len(split.unassigned)])]
-        )
-    weight = data.weight if rows is None or data.weight is None else data.weight[rows]
-    counts = tally(side, len(names), weight).tolist()
-    sums = {}
+    counts = tally(split.side, len(names), weights).tolist()
+    totals: dict[str, list[int]] = {}
     for facet, hashes in facets.items():
-        signed = (hashes if rows is None else hashes[rows]).view(np.int64)
-        sums[facet] = tally(side, len(names), signed if weight is None else signed * weight).tolist()
-
-    def entry(count: int, totals: dict[str, int]) -> Lock:
-        return {
-            "rows": count,
-            "digests": {facet: _digest(f"{count} {total % 2**64}") for facet, total in totals.items()},
-        }
+        summands = split.per_placement(hashes).view(np.int64)
+        if weights is not None:
+            summands = summands * weights
+        totals[facet] = tally(split.side, len(names), summands).tolist()
 
     sides = {
-        name: entry(counts[n], {facet: each[n] for facet, each in sums.items()})
-        for n, name in enumerate(names)
-        if counts[n]
+        name: _locked_rows(counts[position], {facet: by_side[position] for facet, by_side in totals.items()})
+        for position, name in enumerate(names)
+        if counts[position]
     }
-    return {**entry(sum(counts), {facet: sum(each) for facet, each in sums.items()}), "sides": sides}
+    whole = _locked_rows(sum(counts), {facet: sum(by_side) for facet, by_side in totals.items()})
+    return LockedSplit(whole, sides)
+
+
+def _with_every_row_placed(split: Split) -> Split:
+    """Place the excluded rows, and then the unassigned ones, on two more sides after the real ones."""
+    if split.rows is None:
+        return split
+    excluded_side = np.full(len(split.excluded), len(split.sides), np.int32)
+    unassigned_side = np.full(len(split.unassigned), len(split.sides) + 1, np.int32)
+    return split._replace(
+        rows=np.concatenate([split.rows, split.excluded, split.unassigned]),
+        side=np.concatenate([split.side, excluded_side, unassigned_side]),
+    )
+
+
+def _locked_rows(rows: int, totals: dict[str, int]) -> LockedRows:
+    return LockedRows(rows, {facet: digest(f"{rows} {total % _HASH_RANGE}") for facet, total in totals.items()})

@@ -1,124 +1,189 @@
-"""Lock files: a split's fingerprints with the columns that they cover, and how the inputs now differ from them."""
+"""Write a lock as JSON, and read one of any version back.
+
+The format can grow without a new version. `columns.label` is a list, and a further entry in `columns` names a further
+kind of column. A reader that meets more than it can compare asks to be upgraded.
+"""
 
 import json
-from dataclasses import replace
-from operator import itemgetter
+import re
+from typing import TypeVar
 
-from groupaudit.build import assemble
 from groupaudit.errors import AuditError
-from groupaudit.infer.inputs import ROW, require_anywhere
-from groupaudit.infer.keys import parse_keys
-from groupaudit.infer.plan import Plan
-from groupaudit.locking.fingerprints import LOCK_VERSION, ROWS, Lock, make_lock, side_key
-from groupaudit.model.dataset import Dataset
-from groupaudit.model.interpretation import LockChange
-from groupaudit.wording import counted, listed
+from groupaudit.locking.lock import (
+    DIGEST_LENGTH,
+    FIRST_VERSION,
+    LOCK_VERSION,
+    PLAIN_SIDES,
+    ROWS,
+    Lock,
+    LockedColumns,
+    LockedRows,
+    LockedSplit,
+)
+
+_Value = TypeVar("_Value")
+_Object = dict[str, object]
+
+_DIGEST = re.compile(f"[0-9a-f]{{{DIGEST_LENGTH}}}")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_COLUMN_ENTRIES = frozenset(["id", "key", "aliases", "label", "time", "time_end"])
+_TYPE_NAMES = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
 
 
-def lock_of(plan: Plan) -> Lock:
-    data = assemble(plan)
-    return {**make_lock(data), "columns": _columns(plan, data)}
+class _MalformedError(Exception):
+    """The file breaks the format. The message says where, and quotes nothing from the file."""
 
 
-def _columns(plan: Plan, data: Dataset) -> Lock:
-    """What the digests are of. `check` may be given another claim, and still compares these."""
-    return {
-        "id": [list(columns) for columns in plan.ids if "/".join(columns) in [each.name for each in data.ids]],
-        "key": sorted(key.written for key in plan.keys),
-        "aliases": bool(plan.aliases),
-        "label": data.label and data.label.name,
-        "time": plan.options.time,
-        "time_end": plan.options.time_end,
+class _TooNewError(Exception):
+    """The file asks for more than this version can compare. The message says what."""
+
+
+def lock_as_text(lock: Lock) -> str:
+    columns = lock.columns
+    document = {
+        "lock_version": lock.version,
+        "splits": [split_as_json(split) for split in lock.splits],
+        "columns": {
+            "id": columns.ids,
+            "key": columns.keys,
+            "aliases": columns.aliases,
+            "label": [] if columns.label is None else [columns.label],
+            "time": columns.time,
+            "time_end": columns.time_end,
+        },
     }
+    return json.dumps(document, indent=1) + "\n"
 
 
-def _as_locked(plan: Plan, columns: Lock) -> Dataset:
-    for name in filter(
-        None,
-        [*(name for each in columns["id"] for name in each), columns["label"], columns["time"], columns["time_end"]],
-    ):
-        if name != ROW:
-            require_anywhere(name, "the lock", plan.frames)
-    options = replace(
-        plan.options,
-        time=columns["time"],
-        time_end=columns["time_end"],
-        purged=True,
-        embargo=None,
-        seen=(),
-        allow_overlap=(),
-        waive=(),
-    )
-    return assemble(
-        plan._replace(
-            options=options,
-            ids=list(map(tuple, columns["id"])),
-            keys=parse_keys(columns["key"], "apart", plan.frames, "the lock"),
-            within=None,
-            aliases=plan.aliases if columns["aliases"] else {},
-            label=columns["label"],
-        )
-    )
+def split_as_json(split: LockedSplit) -> _Object:
+    sides = {name: side._asdict() for name, side in split.sides.items()}
+    return {**split.whole._asdict(), "sides": sides}
 
 
 def read_lock(path: str) -> Lock:
+    """Read a lock file, and check every field of it."""
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            lock: Lock = json.load(file)
-        if lock["lock_version"] != LOCK_VERSION:
-            raise AuditError(f"{path} is a version {lock['lock_version']} lock file", "Upgrade groupaudit.")
-        for entry in [entry for split in lock["splits"] for entry in (split, *split["sides"].values())]:
-            int(entry["rows"]), dict(entry["digests"].items())
-        itemgetter("id", "key", "aliases", "label", "time", "time_end")(lock["columns"])
+        return _parse_lock(_load_json(path))
     except OSError as error:
         raise AuditError(f"{path} could not be read: {error.strerror}", "Write it with `groupaudit lock`.") from error
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise AuditError(f"{path} is not a lock file", "Write it with `groupaudit lock`.") from None
-    return lock
+    except _TooNewError as error:
+        raise AuditError(f"{path} {error}", "Upgrade groupaudit.") from None
+    except _MalformedError as error:
+        raise AuditError(
+            f"{path} is not a lock file: {error}", "Restore it, or write it with `groupaudit lock`."
+        ) from None
 
 
-def verify(path: str, plan: Plan, data: Dataset, shown: Dataset) -> list[LockChange]:
-    """`shown` is `data`, or its redacted twin."""
-    locked = read_lock(path)
+def _load_json(path: str) -> object:
     try:
-        current = make_lock(data if locked["columns"] == _columns(plan, data) else _as_locked(plan, locked["columns"]))
-    except AuditError as error:
-        return [LockChange(error.cause)]
-    ours, theirs = (sorted(json.dumps(split, sort_keys=True) for split in each["splits"]) for each in (current, locked))
-    if ours == theirs:  # in whatever order the splits were named
-        return []
-    if len(locked["splits"]) != len(current["splits"]):
-        message = f"the lock has {len(locked['splits'])} splits and the inputs have {len(current['splits'])}"
-        return [LockChange(message)]
-    findings = []
-    for was, now, split, public in zip(locked["splits"], current["splits"], data.splits, shown.splits, strict=True):
-        names = {side_key(side.name): named.name for side, named in zip(split.sides, public.sides, strict=True)}
-        if changes := _changes(was, now, names):
-            findings.append(LockChange("; ".join(changes), public.name))
-    return findings
+        with open(path, encoding="utf-8-sig") as file:
+            return json.load(file)
+    except (ValueError, RecursionError):
+        raise _MalformedError("it is not JSON") from None
 
 
-def _changes(was: Lock, now: Lock, names: dict[str, str]) -> list[str]:
-    def differing(facet: str) -> list[str]:
-        sides = dict.fromkeys([*now["sides"], *was["sides"]])
-        digests = {
-            side: [each["sides"].get(side, {}).get("digests", {}).get(facet) for each in (was, now)] for side in sides
-        }
-        return [side for side, (old, new) in digests.items() if old != new]
+def _parse_lock(value: object) -> Lock:
+    document = _typed(value, dict, "the whole")
+    version = _positive(document.get("lock_version"), "lock_version")
+    if version > LOCK_VERSION:
+        raise _TooNewError(f"is a version {version} lock file")
 
-    def described(side: str) -> str:
-        old, new = (each["sides"].get(side, {}).get("rows", 0) for each in (was, now))
-        name = names.get(side, side if side.isalpha() else "a side that is gone")
-        return name if old == new else f"{name} ({counted(old, 'row')}, now {new:,})"
+    columns = _parse_columns(document.get("columns"), version)
+    entries = _typed(document.get("splits"), list, "splits")
+    _require(len(entries) > 0, "it has no splits")
+    splits = tuple(_parse_split(entry, f"split {number}") for number, entry in enumerate(entries, 1))
 
-    changes = [f"only the lock covers {facet}" for facet in was["digests"] if facet not in now["digests"]]
-    changes += [f"the lock does not cover {facet}" for facet in now["digests"] if facet not in was["digests"]]
-    if changes:
-        return changes
-    edited = [facet for facet, digest in now["digests"].items() if digest != was["digests"][facet]]
-    if not edited:
-        moved = list(dict.fromkeys(side for facet in now["digests"] for side in differing(facet)))
-        return [f"the same rows are on different sides: {listed(list(map(described, moved)), 5)}"] if moved else []
-    if ROWS in edited or len(edited) > 1:
-        edited = [ROWS] if ROWS in edited else [facet for facet in edited if not facet.startswith("combinations")]
-    return [f"{facet} changed in {listed(list(map(described, differing(facet))), 5)}" for facet in edited]
+    facets = splits[0].whole.digests.keys()
+    for split in splits:
+        for part in (split.whole, *split.sides.values()):
+            _require(part.digests.keys() == facets, "its splits and sides do not all have the same digests")
+    return Lock(version, splits, columns)
+
+
+def _parse_columns(value: object, version: int) -> LockedColumns:
+    entries = _typed(value, dict, "columns")
+    for name in sorted(_COLUMN_ENTRIES):
+        _require(name in entries, f"columns.{name} is missing")
+    if entries.keys() != _COLUMN_ENTRIES:
+        raise _TooNewError("covers a kind of column that this version does not know")
+
+    columns = LockedColumns(
+        ids=tuple(_names(parts, "an entry of columns.id") for parts in _typed(entries["id"], list, "columns.id")),
+        keys=_names(entries["key"], "columns.key"),
+        aliases=_typed(entries["aliases"], bool, "columns.aliases"),
+        label=_parse_label(entries["label"], version),
+        time=_optional_name(entries["time"], "columns.time"),
+        time_end=_optional_name(entries["time_end"], "columns.time_end"),
+    )
+    _require(all(columns.ids), "an entry of columns.id is empty")
+    _require(columns.time is not None or columns.time_end is None, "columns has a time_end and no time")
+    return columns
+
+
+def _parse_label(value: object, version: int) -> str | None:
+    if version == FIRST_VERSION:
+        return _optional_name(value, "columns.label")
+    labels = _names(value, "columns.label")
+    if len(labels) > 1:
+        raise _TooNewError("covers several labels")
+    return next(iter(labels), None)
+
+
+def _parse_split(value: object, where: str) -> LockedSplit:
+    entry = _typed(value, dict, where)
+    whole = _parse_rows(entry, where)
+    sides = {}
+    for name, side in _typed(entry.get("sides"), dict, f"`sides` in {where}").items():
+        _require(name in PLAIN_SIDES or _is_digest(name), f"a side of {where} is named by no usual word or digest")
+        sides[name] = _parse_rows(side, f"a side of {where}")
+    _require(sum(side.rows for side in sides.values()) == whole.rows, f"the sides of {where} do not add up to its rows")
+    return LockedSplit(whole, sides)
+
+
+def _parse_rows(value: object, where: str) -> LockedRows:
+    entry = _typed(value, dict, where)
+    rows = _positive(entry.get("rows"), f"`rows` in {where}")
+    digests = _typed(entry.get("digests"), dict, f"`digests` in {where}")
+    _require(ROWS in digests, f"{where} has no digest of its rows")
+    for facet, digest in digests.items():
+        _name(facet, f"the name of a digest in {where}")
+        _require(_is_digest(digest), f"a digest in {where} is not {DIGEST_LENGTH} hexadecimal digits")
+    return LockedRows(rows, digests)
+
+
+def _is_digest(value: object) -> bool:
+    return isinstance(value, str) and _DIGEST.fullmatch(value) is not None
+
+
+def _names(value: object, where: str) -> tuple[str, ...]:
+    return tuple(_name(name, f"a name in {where}") for name in _typed(value, list, where))
+
+
+def _optional_name(value: object, where: str) -> str | None:
+    if value is None:
+        return None
+    return _name(value, where)
+
+
+def _name(value: object, where: str) -> str:
+    name = _typed(value, str, where)
+    _require(bool(name.strip()) and not _LONE_SURROGATE.search(name), f"{where} is blank or is not valid text")
+    return name
+
+
+def _positive(value: object, where: str) -> int:
+    number = _typed(value, int, where)
+    _require(number > 0, f"{where} must be 1 or more")
+    return number
+
+
+def _typed(value: object, kind: type[_Value], where: str) -> _Value:
+    """Give the value if it has exactly this type, so that true does not pass for the number 1."""
+    if type(value) is not kind:
+        raise _MalformedError(f"{where} must be {_TYPE_NAMES[kind]}")
+    return value
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise _MalformedError(fault)

@@ -99,6 +99,10 @@ class Dataset:
     """The names of the ids and keys whose values are paths as the user typed them, as for a folder of media."""
     sides_are_paths: bool = False
     """True if each side is named by the path of its file, as under `--fold @path`."""
+    positional_ids: frozenset[str] = frozenset()
+    """The names of the ids that no file holds, and that only say where a row stands, as `@row` may."""
+    label_may_identify: bool = False
+    """True if the label's column is named like an identity or a row id, or is drawn from a path."""
     extra: dict[str, CodedColumn] = field(default_factory=dict)
     """Further columns that a command asked for."""
 

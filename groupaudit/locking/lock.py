@@ -1,0 +1,61 @@
+"""What a lock holds. A facet is one thing that is known of every row: its id, its identities of a key, its label."""
+
+import hashlib
+from typing import NamedTuple
+
+from groupaudit.model.usual_sides import USUAL_SIDES
+
+LOCK_VERSION = 2
+FIRST_VERSION = 1
+DIGEST_LENGTH = 16
+
+ROWS = "rows"
+COMBINATIONS = "combinations of identities"
+LABELS = "labels"
+TIMES = "times"
+
+EXCLUDED = "excluded"
+UNASSIGNED = "unassigned"
+PLAIN_SIDES = USUAL_SIDES | {EXCLUDED, UNASSIGNED}
+"""The sides whose names a lock stores as they are."""
+
+
+class LockedRows(NamedTuple):
+    """How many rows there are in a side or a split, and a digest for each of their facets."""
+
+    rows: int
+    digests: dict[str, str]
+
+
+class LockedSplit(NamedTuple):
+    whole: LockedRows
+    sides: dict[str, LockedRows]
+    """The sides that have rows, by their stored names."""
+
+
+class LockedColumns(NamedTuple):
+    """The columns that the digests are of. `check` may be given another claim, and still compares these."""
+
+    ids: tuple[tuple[str, ...], ...] = ()
+    keys: tuple[str, ...] = ()
+    """Each key as `--key` would take it."""
+    aliases: bool = False
+    """True if alias tables were applied to the keys."""
+    label: str | None = None
+    time: str | None = None
+    time_end: str | None = None
+
+
+class Lock(NamedTuple):
+    version: int
+    splits: tuple[LockedSplit, ...]
+    columns: LockedColumns = LockedColumns()
+
+    @property
+    def facets(self) -> list[str]:
+        """The names of what the lock covers."""
+        return list(self.splits[0].whole.digests)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:DIGEST_LENGTH]

@@ -1,0 +1,105 @@
+"""Take the names of files that were found, rather than typed, out of a sentence."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from glob import glob
+
+from groupaudit.errors import AuditError
+from groupaudit.model.usual_sides import USUAL_SIDES
+
+_FOLDER = "<folder>"
+_SOME_FILE = "<file>"
+_SEPARATORS = "/" + os.sep
+_FURTHER_PATH = rf"[{re.escape(_SEPARATORS)}]+[^\s:,'\"]*"
+
+
+def file_number(number: int) -> str:
+    """Give what is printed in place of a file's name."""
+    return f"<file {number}>"
+
+
+def redact_error(error: AuditError, typed_paths: Sequence[str]) -> AuditError:
+    """Give the error without what it quotes from the data, and with numbers for the files that the user did not type.
+
+    `typed_paths` has the files, folders and patterns as they were typed. An error can come before anything has been
+    read, so they are listed again here.
+    """
+    message = f"{error.cause} {error.remedy}"
+    stand_ins = {}
+    files_listed = 0
+    for path, is_folder in _list_again(typed_paths):
+        files_listed += not is_folder
+        name = os.path.basename(path)
+        if name in message or _escaped(name) in message:
+            stand_ins[path] = _FOLDER if is_folder else file_number(files_listed)
+    return AuditError(
+        hide_paths(error.cause, stand_ins, typed_paths),
+        hide_paths(error.remedy, stand_ins, typed_paths),
+    )
+
+
+def hide_paths(sentence: str, stand_ins: Mapping[str, str], typed_paths: Collection[str]) -> str:
+    """Put each path's stand-in in its place, however the path is spelt. Typed paths stay.
+
+    A path that goes on below any of these is hidden too, though it was never listed.
+    """
+    replacements: dict[str, str] = {}
+    for path, stand_in in stand_ins.items():
+        replacements |= dict.fromkeys(_spellings(path), stand_in)
+    for path in typed_paths:
+        trimmed = path.rstrip(_SEPARATORS)
+        replacements |= {spelling: spelling for spelling in (trimmed, trimmed.removeprefix("./"))}
+    present = sorted((path for path in replacements if path and path in sentence), key=len, reverse=True)
+    if not present:
+        return sentence
+
+    def replacement(match: re.Match[str]) -> str:
+        further = match["further"] or ""
+        if further.strip(_SEPARATORS + "."):
+            return _SOME_FILE
+        return replacements[match["path"]] + further
+
+    alternatives = "|".join(map(re.escape, present))
+    return re.sub(rf"(?<!\w)(?P<path>{alternatives})(?!\w)(?P<further>{_FURTHER_PATH})?", replacement, sentence)
+
+
+def _spellings(path: str) -> set[str]:
+    """List the ways in which a message could spell a path. Without its extension, a bare name could be any word."""
+    path = path.rstrip(_SEPARATORS)
+    spellings = {path, path.removeprefix("./"), os.path.normpath(path), os.path.abspath(path)}
+    name = os.path.basename(path)
+    if "." in name:
+        spellings.add(name)
+    return (spellings | set(map(_escaped, spellings))) - USUAL_SIDES
+
+
+def _escaped(text: str) -> str:
+    """Spell text as an exception from a library would quote it."""
+    return repr(text)[1:-1]
+
+
+def _list_again(typed_paths: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Give every path that these files, folders and patterns lead to, and whether it is a folder."""
+    for typed in typed_paths:
+        matches = [typed] if os.path.exists(typed) else sorted(glob(typed, recursive=True))
+        for path in matches:
+            yield from _walk(path.rstrip(_SEPARATORS) or path, is_folder=os.path.isdir(path), above=())
+
+
+def _walk(path: str, *, is_folder: bool, above: tuple[str, ...]) -> Iterator[tuple[str, bool]]:
+    """Give a path and all below it, in order, less hidden files. Links are followed, unless they lead back up."""
+    yield path, is_folder
+    if not is_folder:
+        return
+    real_path = os.path.realpath(path)
+    if real_path in above:
+        return
+    with suppress(OSError):
+        with os.scandir(path) as entries:
+            is_plain_file = {entry.path: entry.is_file(follow_symlinks=False) for entry in entries}
+        for inner in sorted(is_plain_file):
+            if not os.path.basename(inner).startswith("."):
+                holds_more = not is_plain_file[inner] and os.path.isdir(inner)
+                yield from _walk(inner, is_folder=holds_more, above=(*above, real_path))
