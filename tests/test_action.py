@@ -9,18 +9,33 @@ from pathlib import Path
 
 import pytest
 
-ACTION = (Path(__file__).parents[1] / "action.yml").read_text()
+ACTION = (Path(__file__).parent.parent / "action.yml").read_text()
 pytestmark = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs a POSIX bash")
 
 
-def run_check_step(folder: Path, args: str) -> subprocess.CompletedProcess[str]:
+def script_of(step):
+    _, _, script = step.partition("run: |\n")
+    return textwrap.dedent(script)
+
+
+def scripts():
+    """Return the script of each step that has one, in order."""
+    return [script_of(step) for step in ACTION.split("\n    - ") if "run: |" in step]
+
+
+def run_check_step(folder, args):
     (folder / "my split.csv").write_text("speaker,device,split\nA,X,train\nA,X,train\nB,X,test\n")
-    script = textwrap.dedent(ACTION.rpartition("run: |\n")[2])
-    files = {"GITHUB_OUTPUT": str(folder / "output"), "GITHUB_STEP_SUMMARY": str(folder / "summary")}
-    environment = {**os.environ, **files, "PYTHON": sys.executable, "ARGS": args, "GITHUB_WORKSPACE": str(folder)}
-    return subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", script], cwd=folder, env=environment, capture_output=True, text=True
-    )
+    *_, check_script = scripts()
+    environment = {
+        **os.environ,
+        "PYTHON": sys.executable,
+        "ARGS": args,
+        "GITHUB_WORKSPACE": str(folder),
+        "GITHUB_OUTPUT": str(folder / "output"),
+        "GITHUB_STEP_SUMMARY": str(folder / "summary"),
+    }
+    command = ["bash", "-eo", "pipefail", "-c", check_script]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +49,8 @@ def run_check_step(folder: Path, args: str) -> subprocess.CompletedProcess[str]:
 )
 def test_the_step_ends_as_the_audit_does(tmp_path, args, code, says):
     done = run_check_step(tmp_path, args)
-    assert (done.returncode, (tmp_path / "output").read_text()) == (code, f"exit-code={code}\n")
+    assert done.returncode == code
+    assert (tmp_path / "output").read_text() == f"exit-code={code}\n"
     assert says in done.stdout
 
 
@@ -52,10 +68,11 @@ def test_args_are_never_run(tmp_path):
 def test_modules_in_the_audited_repository_are_not_imported(tmp_path):
     for name in ("shlex", "groupaudit"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit(0)")
-    assert run_check_step(tmp_path, "'my split.csv' -k device").returncode == 1
+    done = run_check_step(tmp_path, "'my split.csv' -k device")
+    assert done.returncode == 1
+    assert "identity-overlap" in done.stdout
 
 
 def test_no_expression_reaches_a_script():
-    scripts = [part.partition("\n    - ")[0] for part in ACTION.split("run: |")[1:]]
-    assert len(scripts) == 2
-    assert not any("${{" in script for script in scripts)
+    assert len(scripts()) == 2
+    assert not any("${{" in script for script in scripts())

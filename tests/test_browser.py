@@ -7,16 +7,26 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 import groupaudit
 
-BROWSER = next(filter(None, map(shutil.which, ["chromium", "google-chrome", "chromium-browser"])), None)
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not BROWSER and not os.environ.get("CI"), reason="Chromium is not on PATH")
 
 HOSTILE = "<img src=x onerror=f()>"
+LONG_DEVICE = "Y" * 200
+LEAKY = [
+    ["speaker", "device", "split"],
+    [HOSTILE, "X", "train"],
+    [HOSTILE, "X", "train"],
+    [HOSTILE, "X", "train"],
+    ["B", LONG_DEVICE, "train"],
+    [HOSTILE, LONG_DEVICE, "test"],
+    ["B", "Z", "test"],
+]
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -25,14 +35,18 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    "--hide-scrollbars",
+    "--dump-dom",
 ]
+if hasattr(os, "geteuid") and os.geteuid() == 0:
+    FLAGS.append("--no-sandbox")
+
 # The report runs no script, so a page around it does the measuring.
 MEASURE = """
 const measure = ({contentWindow: view, contentDocument: page}) => {
   const all = selector => [...page.querySelectorAll(selector)];
-  const looks = each => {
-    const style = view.getComputedStyle(each);
+  const looks = element => {
+    const style = view.getComputedStyle(element);
     return [...style].map(name => style.getPropertyValue(name)).join();
   };
   const outside = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1;
@@ -41,7 +55,7 @@ const measure = ({contentWindow: view, contentDocument: page}) => {
     overflows: page.documentElement.scrollWidth > view.innerWidth,
     paint: all("header").map(view.getComputedStyle).flatMap(style => [style.color, style.backgroundColor]),
     active: all("img, script, link, a, iframe, object").length,
-    injected: Boolean(view.ran) || all("[style]").some(each => view.getComputedStyle(each).display == "none"),
+    injected: Boolean(view.ran) || all("[style]").some(node => view.getComputedStyle(node).display == "none"),
     matrices: all(".matrix").map(table => [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))),
     bars: all(".bars")[0] && [...all(".bars")[0].querySelectorAll("td:nth-child(2) rect")].map(
       bar => bar.getBoundingClientRect().width),
@@ -60,45 +74,58 @@ HOST = """<!doctype html><div id="host" style="display: flow-root"><h1>a</h1><he
 <p class="card note">c <code>d</code></p><table class="bars"><tr><td class="badge">e</td></tr></table></div>"""
 
 
-def audit(folder: Path, rows: list[list[object]], **options):
+class Frame(NamedTuple):
+    page: str
+    width: int = 1100
+    colour_scheme: str = "light"
+
+
+def audit(folder, rows):
     with open(folder / "m.csv", "w", newline="") as file:
         csv.writer(file).writerows(rows)
-    return groupaudit.check(folder / "m.csv", config=False, **options)
+    return groupaudit.check(folder / "m.csv", config=False)
+
+
+def frames_to_measure(folder):
+    leaky = audit(folder, LEAKY)
+    folds = audit(folder, [["speaker", "fold", "label"], *([row % 7, row % 40, row % 11] for row in range(400))])
+    page = leaky.render("html")
+    injection = '<p style="display: none">a</p><script>ran = true</script>'
+    return {
+        "light": Frame(page),
+        "dark": Frame(page, colour_scheme="dark"),
+        "narrow": Frame(page, width=320),
+        "folds": Frame(folds.render("html"), width=320),
+        "tampered": Frame(page.replace("</main>", f"{injection}</main>")),
+        "notebook": Frame(HOST + leaky._repr_html_(), width=800),
+        "empty notebook": Frame(HOST, width=800),
+    }
+
+
+def iframe(name, frame):
+    style = f"color-scheme: {frame.colour_scheme}"
+    return f'<iframe name="{name}" width="{frame.width}" style="{style}" srcdoc="{html.escape(frame.page)}"></iframe>'
 
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
-    """Each page's measurements, from one start of the browser."""
+    """Measure every frame in one start of the browser, and return the measurements by the frame's name."""
     assert BROWSER, "CI must have Chromium on PATH"
     folder = tmp_path_factory.mktemp("browser")
-    rows = [["speaker", "device", "split"], *[[HOSTILE, "X", "train"]] * 3, ["B", "Y" * 200, "train"]]
-    rows += [[HOSTILE, "Y" * 200, "test"], ["B", "Z", "test"]]
-    leaky = audit(folder, rows)
-    folds = audit(folder, [["speaker", "fold", "label"], *([n % 7, n % 40, n % 11] for n in range(400))])
-    tampered = '<p style="display: none">a</p><script>ran = true</script></main>'
-    pages = {
-        "light": (leaky.render("html"), 1100, "light"),
-        "dark": (leaky.render("html"), 1100, "dark"),
-        "narrow": (leaky.render("html"), 320, "light"),
-        "folds": (folds.render("html"), 320, "light"),
-        "tampered": (leaky.render("html").replace("</main>", tampered), 1100, "light"),
-        "notebook": (HOST + leaky._repr_html_(), 800, "light"),
-        "empty notebook": (HOST, 800, "light"),
-    }
-    frames = "".join(
-        f'<iframe name="{name}" width="{width}" style="color-scheme: {scheme}" srcdoc="{html.escape(page)}"></iframe>'
-        for name, (page, width, scheme) in pages.items()
-    )
-    (folder / "frames.html").write_text(f'<meta charset="utf-8"><script>{MEASURE}</script>{frames}', encoding="utf-8")
-    command = [BROWSER, *FLAGS, "--hide-scrollbars", f"--user-data-dir={folder / 'profile'}", "--dump-dom"]
-    done = subprocess.run([*command, (folder / "frames.html").as_uri()], capture_output=True, timeout=90)
-    found = re.search(r"<body>(\{.*\})</body>", done.stdout.decode(), re.DOTALL)
+    iframes = "".join(iframe(name, frame) for name, frame in frames_to_measure(folder).items())
+    outer_page = folder / "frames.html"
+    outer_page.write_text(f'<meta charset="utf-8"><script>{MEASURE}</script>{iframes}', encoding="utf-8")
+    command = [BROWSER, *FLAGS, f"--user-data-dir={folder / 'profile'}", outer_page.as_uri()]
+    done = subprocess.run(command, capture_output=True, timeout=90)
+    found = re.search(r"<body>(?P<measurements>\{.*\})</body>", done.stdout.decode(), re.DOTALL)
     assert found, done.stderr.decode()
-    return json.loads(html.unescape(found[1]))
+    return json.loads(html.unescape(found["measurements"]))
 
 
-def brightness(colour: str) -> float:
-    return sum(map(int, re.findall(r"\d+", colour)[:3])) / 765
+def brightness(colour):
+    """Turn a CSS `rgb(...)` into a number from 0 for black to 1 for white."""
+    red, green, blue, *_ = map(int, re.findall(r"\d+", colour))
+    return (red + green + blue) / (3 * 255)
 
 
 def test_markup_in_the_data_is_shown_as_text(seen):
@@ -112,9 +139,11 @@ def test_the_policy_stops_any_other_script_or_style(seen):
     assert not seen["tampered"]["injected"]
 
 
-def test_it_follows_the_colour_scheme(seen):
-    for name, wanted in {"light": [0, 1], "dark": [1, 0], "notebook": [0, 1]}.items():
-        assert list(map(brightness, seen[name]["paint"][-2:])) == pytest.approx(wanted, abs=0.2), name
+@pytest.mark.parametrize(("name", "ink", "paper"), [("light", 0, 1), ("dark", 1, 0), ("notebook", 0, 1)])
+def test_it_follows_the_colour_scheme(seen, name, ink, paper):
+    *_, text_colour, background = seen[name]["paint"]
+    assert brightness(text_colour) == pytest.approx(ink, abs=0.2)
+    assert brightness(background) == pytest.approx(paper, abs=0.2)
 
 
 def test_the_charts_show_the_counts(seen):
@@ -123,8 +152,9 @@ def test_the_charts_show_the_counts(seen):
         [["", "train", "test"], ["train", "(2)", "2"], ["test", "2", "(2)"]],
         [["", "train", "test"], ["train", "(2)", "1"], ["test", "1", "(2)"]],
     ]
-    assert page["bars"][0] == pytest.approx(2 * page["bars"][1], abs=1)
-    assert page["bars"][1] > 10
+    train_bar, test_bar = page["bars"]
+    assert train_bar == pytest.approx(2 * test_bar, abs=1)
+    assert test_bar > 10
     assert page["leaks"] == 3
 
 

@@ -1,7 +1,8 @@
-"""0 is a pass, 1 is the data's no, and everything else that can go wrong is 2, with its cause."""
+"""Exit 0 is a pass, 1 means that the data says no, and whatever else goes wrong is 2, with its cause."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,9 +10,15 @@ from pathlib import Path
 import pytest
 from conftest import SAMPLES
 
-CLEAN, LEAKY = "user,split / A,train / A,train / B,test", "user,split / A,train / A,test"
-PEOPLE = "id,file,user / 0,a,A / 1,b,A / 2,c,B"
+from groupaudit.output.renderers import FORMATS
 
+CLEAN = "user,split / A,train / A,train / B,test"
+LEAKY = "user,split / A,train / A,test"
+ONE_SIDED = "user,split / A,train"
+PEOPLE = "id,file,user / 0,a,A / 1,b,A / 2,c,B"
+VERDICTS = {0: "pass", 1: "fail", 2: "error"}
+
+# Each case is the exit code, the command, the text of m.csv or several files by name, and a part of the output.
 CASES = [
     (0, "check m.csv", CLEAN, "pass"),
     (0, "check m.csv --strict --ignore vacuous-key", "user,split / A,train / B,test", "pass"),
@@ -69,29 +76,28 @@ def test_exit_code(project, code, command, files, says):
     ran = project(command, files)
     assert ran.code == code
     assert says in ran.out
-    assert ran.json.get("verdict", "pass") == ["pass", "fail", "error"][code]
+    assert ran.json.get("verdict", "pass") == VERDICTS[code]
     assert not Path("out.csv").exists()
     if code == 2:
         assert says in ran.err
 
 
-@pytest.mark.parametrize("format", ["text", "json", "markdown", "junit", "github", "html"])
+@pytest.mark.parametrize("format", FORMATS)
 def test_the_format_changes_no_exit_code_and_leaves_no_stale_report(project, format):
     command = f"check m.csv --format {format} --report {format}=report"
-    reports = []
-    for code, text in enumerate([CLEAN, LEAKY, "user,split / A,train"]):
-        assert project.text(command, {"m.csv": text}).code == code
-        reports.append(Path("report").read_text())
-    assert len(set(reports)) == 3
-    assert "nothing to compare" in reports[2]
+    reports = {}
+    for table, code in {CLEAN: 0, LEAKY: 1, ONE_SIDED: 2}.items():
+        assert project.text(command, table).code == code
+        reports[table] = Path("report").read_text()
+    assert len(set(reports.values())) == 3
+    assert "nothing to compare" in reports[ONE_SIDED]
 
 
 @pytest.mark.parametrize(("command", "setting"), [("check m.csv --bogus", ""), ("check m.csv", "kye = 1")])
 def test_a_configured_report_does_not_go_stale(project, command, setting):
     config = f'format = "json" / report = ["json=r.json"] / {setting}'
-    assert (
-        project.text(command, {"groupaudit.toml": config, "m.csv": CLEAN, "r.json": "stale"}).json["verdict"] == "error"
-    )
+    ran = project.text(command, {"groupaudit.toml": config, "m.csv": CLEAN, "r.json": "stale"})
+    assert ran.json["verdict"] == "error"
     assert json.loads(Path("r.json").read_text())["verdict"] == "error"
 
 
@@ -104,40 +110,45 @@ def test_an_error_report_never_replaces_data(project):
     ("error", "code", "says"), [(KeyError("x"), 2, "Internal error"), (KeyboardInterrupt(), 130, "Interrupted")]
 )
 def test_a_crash_is_not_a_leak(project, monkeypatch, error, code, says):
-    def fail(plan):
+    def fail(*arguments, **keywords):
         raise error
 
     monkeypatch.delenv("GROUPAUDIT_DEBUG")
-    monkeypatch.setattr("groupaudit.api.assemble", fail)
+    monkeypatch.setattr("groupaudit.output.report.Report.__init__", fail)
     ran = project("check m.csv", CLEAN)
-    assert (ran.code, ran.json["verdict"]) == (code, "error")
+    assert ran.code == code
+    assert ran.json["verdict"] == "error"
     assert says in ran.err
 
 
-def command(*arguments, **how):
-    return subprocess.run([sys.executable, *arguments], cwd=SAMPLES, text=True, check=False, **how)
+def run_process(arguments, *, python_options=(), stdout=subprocess.PIPE):
+    """Run groupaudit in a process of its own, among the sample data."""
+    command = [sys.executable, *python_options, "-m", "groupaudit", *arguments.split()]
+    return subprocess.run(command, cwd=SAMPLES, stdout=stdout, stderr=subprocess.PIPE, text=True)
 
 
-def test_a_closed_pipe_keeps_the_verdict():
+@pytest.mark.parametrize(("manifest", "code"), [("by_speaker.csv", 0), ("by_recording.csv", 1)])
+def test_a_closed_pipe_keeps_the_verdict(manifest, code):
     reading, writing = os.pipe()
     os.close(reading)
-    done = command("-m", "groupaudit", "check", "four_speakers/by_speaker.csv", stdout=writing, stderr=subprocess.PIPE)
+    done = run_process(f"check four_speakers/{manifest}", stdout=writing)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == code
+    assert done.stderr == ""
 
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["--help"], {"numpy", "pyarrow", "pandas"}),
-        (["check", "--help"], {"numpy", "pyarrow", "pandas"}),
-        (["check", "study/manifest.parquet"], {"pandas"}),
-        (["check", "study/by_recording.csv", "-m", "study/recordings.csv", "--time", "date"], {"pandas"}),
+        ("--help", {"numpy", "pyarrow", "pandas", "jinja2"}),
+        ("check --help", {"numpy", "pyarrow", "pandas", "jinja2"}),
+        ("check study/manifest.parquet", {"pandas", "jinja2"}),
+        ("check study/by_recording.csv -m study/recordings.csv --time date", {"pandas", "jinja2"}),
     ],
 )
 def test_start_up_imports_only_what_it_needs(arguments, unwanted):
-    done = command("-X", "importtime", "-m", "groupaudit", *arguments, capture_output=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    done = run_process(arguments, python_options=["-X", "importtime"])
+    imported = set(re.findall(r"(?m)\| +(\S+)$", done.stderr))
     assert done.returncode in (0, 1)
     assert done.stdout
     assert "click" in imported
@@ -145,16 +156,18 @@ def test_start_up_imports_only_what_it_needs(arguments, unwanted):
 
 
 def test_the_real_process_reports_a_leak():
-    done = command("-m", "groupaudit", "check", "four_speakers/by_recording.csv", "-f", "json", capture_output=True)
-    assert (done.returncode, json.loads(done.stdout)["findings"][0]["identities"]) == (1, 4)
+    done = run_process("check four_speakers/by_recording.csv -f json")
+    first_finding, *_ = json.loads(done.stdout)["findings"]
+    assert done.returncode == 1
+    assert first_finding["identities"] == 4
 
 
 def test_rows_nested_beside_a_json_list_are_not_skipped(project):
     rows = [{"user": "A", "split": "train"}, {"user": "B", "split": "test"}]
-    beside = {"about": {"authors": [{"name": "x"}], "tags": ["y"]}}
-    assert project("check m.json", {"m.json": json.dumps({"data": rows, **beside})}).json["verdict"] == "pass"
-    ran = project(
-        "check m.json", {"m.json": json.dumps({"data": rows, "late": {"rows": [{"user": "A", "split": "test"}]}})}
-    )
+    with_notes = {"data": rows, "about": {"authors": [{"name": "x"}], "tags": ["y"]}}
+    assert project("check m.json", {"m.json": json.dumps(with_notes)}).json["verdict"] == "pass"
+
+    with_more_rows = {"data": rows, "late": {"rows": [{"user": "A", "split": "test"}]}}
+    ran = project("check m.json", {"m.json": json.dumps(with_more_rows)})
     assert ran.code == 2
     assert "cannot be read as rows" in ran.err

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from conftest import SAMPLES
 
 import groupaudit
 
+SNAPSHOT_FOLDER = Path(__file__).parent / "snapshots"
 SNAPSHOTS = {
     "leak": "check four_speakers/by_recording.csv",
     "pass": "check study/manifest.parquet",
@@ -23,21 +25,30 @@ SNAPSHOTS = {
 @pytest.mark.parametrize("name", SNAPSHOTS)
 def test_snapshot(project, name):
     os.chdir(SAMPLES)
-    text, snapshot = project.text(SNAPSHOTS[name]).out, Path(__file__).parent / "snapshots" / f"{name}.txt"
+    text = project.text(SNAPSHOTS[name]).out
+    snapshot = SNAPSHOT_FOLDER / f"{name}.txt"
     if os.environ.get("UPDATE_SNAPSHOTS"):
         snapshot.write_text(text)
     assert text == snapshot.read_text()
 
 
-@pytest.mark.parametrize("layout", [{"fold": "fold"}, {"split": [f"s{n}" for n in range(50)]}])
-def test_it_stays_short(project, layout):
-    rng, rows = random.Random(0), 5000
-    table = {"speaker": rng.choices(range(2000), k=rows), "y": rng.choices(range(500), k=rows)}
-    table |= {name: rng.choices(["train", "test"], k=rows) for name in layout.get("split", [])}
-    table |= {"fold": rng.choices(range(1000), k=rows)} if "fold" in layout else {}
-    text = str(groupaudit.check(table, **layout))
+def assert_short_report(side_columns, sides, **options):
+    """Audit random rows with 500 labels, whose side columns draw from `sides`."""
+    choices = {"speaker": range(2000), "y": range(500), **dict.fromkeys(side_columns, sides)}
+    generator = random.Random(0)
+    table = {column: generator.choices(values, k=5000) for column, values in choices.items()}
+    text = str(groupaudit.check(table, **options))
     assert "identity-overlap" in text
     assert len(text.splitlines()) < 55
+
+
+def test_a_thousand_folds_make_a_short_report(project):
+    assert_short_report(["fold"], sides=range(1000), fold="fold")
+
+
+def test_fifty_splits_make_a_short_report(project):
+    columns = [f"s{number}" for number in range(50)]
+    assert_short_report(columns, sides=["train", "test"], split=columns)
 
 
 def test_cells_stay_text(project):
@@ -48,17 +59,19 @@ def test_cells_stay_text(project):
     assert not [line for line in ran.out.splitlines() if line.strip().startswith("::")]
 
 
-def test_the_suggested_command_mends_the_split(project):
-    for rows in (
-        "A,train / A,train / A,test / B,test / B,test / C,train / C,train",
-        "A,train / A,test / B,train / B,test",
-    ):
-        fix = project("check m.csv", f"user,split / {rows}").finding("identity-overlap")["fix"]
-        assert project(fix.removeprefix("groupaudit ") + " --force").code == 0
-        assert project("check fixed.csv").code == 0
+@pytest.mark.parametrize(
+    "rows",
+    ["A,train / A,train / A,test / B,test / B,test / C,train / C,train", "A,train / A,test / B,train / B,test"],
+)
+def test_the_suggested_command_mends_the_split(project, rows):
+    fix = project("check m.csv", f"user,split / {rows}").finding("identity-overlap")["fix"]
+    assert project(fix.removeprefix("groupaudit ")).code == 0
+    assert project("check fixed.csv").code == 0
 
 
 def test_the_readme_shows_real_output(project):
     os.chdir(SAMPLES.parent)
-    command, _, shown = Path("README.md").read_text().partition("```console\n$ groupaudit ")[2].partition("\n")
-    assert project.text(command).out == shown.partition("```")[0]
+    example = re.search(
+        r"```console\n\$ groupaudit (?P<command>.*)\n(?P<output>(?s:.*?))```", Path("README.md").read_text()
+    )
+    assert project.text(example["command"]).out == example["output"]

@@ -1,128 +1,114 @@
-"""Where results and errors go."""
+"""Send results and errors to the streams and files where they belong."""
 
+import errno
+import io
 import os
-import re
 import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import chain, pairwise
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from groupaudit.cli.arguments import sketch
+from groupaudit.cli.spinner import progress
 from groupaudit.errors import AuditError
-from groupaudit.output.files import write_text
-from groupaudit.spec.config import outline
-from groupaudit.spec.options import FORMATS, parse_reports
+from groupaudit.output import destinations
+from groupaudit.output.failure import Failure
+from groupaudit.output.renderers import renderer
+from groupaudit.output.terminal import tint, visible
+from groupaudit.spec.options import parse_reports
 
 if TYPE_CHECKING:
     from groupaudit.output.result import Result
 
+__all__ = ["Output", "progress"]
+
 
 class Output:
-    """Learns where reports belong as early as it can, so that an error reaches the same places."""
+    """The places that one run reports to. An error reaches the same places that a result would have."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
-        self.format, self.reports, self.redact = "text", list[tuple[str, str]](), "--redact" in arguments
-        self._arguments, self._directed = arguments, False
-
-    def _find_places(self) -> list[str]:
-        """Read the format and reports from the raw words, as a usage error leaves them. Returns all other words."""
-        words = [word for each in self._arguments for word in re.split(r"^(--[\w-]+)=|^(-f|-m)(?=.)", each) if word]
-        pairs = list(pairwise(["", *words]))
-        config = (
-            outline(next((value for flag, value in pairs if flag == "--config"), None)) if "check" in words[:1] else {}
-        )
-        formats = [value for flag, value in pairs if flag in ("-f", "--format")] or config.pop("format", [])
-        configured = config.pop("report", [])
-        if not self._directed:
-            self.format = next((each for each in formats if each in FORMATS), "text")
-            for spec in [value for flag, value in pairs if flag == "--report"] or configured:
-                with suppress(AuditError):
-                    self.reports += parse_reports([spec])
-        return [*(value for flag, value in pairs if flag != "--report"), *chain(*config.values())]
+        self.redact = "--redact" in arguments
+        self._arguments = arguments
+        self._format = "text"
+        self._reports: list[tuple[str, str]] = []
+        self._is_directed = False
+        self._has_used_stdout = False
 
     def direct(self, format: str, reports: Sequence[str]) -> None:
-        self.format, self.reports = format, parse_reports(reports)
-        self._directed = True
+        """Take the format and the `--report` options, once they are settled and before any input is read."""
+        self._reports = parse_reports(reports)
+        self._format = format
+        self._is_directed = True
+        if self._reports:
+            inputs = sketch(self._arguments).possible_inputs
+            destinations.refuse_reports_over_inputs(self._reports, inputs)
+            destinations.withdraw_earlier_reports(self._reports, inputs)
 
     def deliver(self, result: "Result") -> None:
-        self._summarise(lambda: result.render("markdown"))
-        self._print(result.to_text() if self.format == "text" else result.render(self.format), sys.stdout)
+        """Print the result. Raise AuditError if it cannot be printed, so that no run passes with its report lost."""
+        if self._step_summary:
+            _append(self._step_summary, result.render("markdown"))
+        if self._format == "text":
+            self._print_report(result.to_text())
+        else:
+            self._print_report(result.render(self._format))
 
-    def fail(self, message: str, *, verdict: str = "error") -> None:
-        from groupaudit.output.report import render_error
-        from groupaudit.output.terminal import tint, visible
-
-        others = self._find_places()
-        self._print(f"{tint('error:' if verdict == 'error' else 'failed:', 'error')} {visible(message)}\n", sys.stderr)
-        for format, path in self.reports:
+    def fail(self, failure: Failure) -> None:
+        """Report a failure everywhere that can still be written to. Files come first, since a stream may block."""
+        inputs = self._settle_for_a_sketch()
+        with suppress(OSError):
+            destinations.write_failure(self._reports, failure, inputs)
+        if self._step_summary:
             with suppress(AuditError):
-                if _is_report(path) or not _may_be_input(path, others):
-                    write_text(path, render_error(format, message, verdict))
-        if self.format != "text":
-            with suppress(OSError):
-                self._print(render_error(self.format, message, verdict), sys.stdout)
-                self._summarise(lambda: render_error("markdown", message))
+                _append(self._step_summary, renderer("markdown").render_error(failure))
+        heading = "error:" if failure.verdict == "error" else "failed:"
+        with suppress(OSError):
+            self._print(f"{tint(heading, 'error')} {visible(failure.message)}\n", sys.stderr)
+        if self._format != "text" and not self._has_used_stdout:
+            with suppress(AuditError):
+                self._print_report(renderer(self._format).render_error(failure))
 
-    def _summarise(self, markdown: Callable[[], str]) -> None:
-        if self.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-            with open(summary, "a", encoding="utf-8") as file:
-                file.write(markdown())
+    @property
+    def _step_summary(self) -> str | None:
+        """The file that GitHub shows on the page of a run."""
+        return os.environ.get("GITHUB_STEP_SUMMARY") if self._format == "github" else None
 
-    def _print(self, text: str, stream: TextIO) -> None:
-        with suppress(AttributeError):
-            stream.reconfigure(errors="backslashreplace", encoding=None if self.format == "text" else "utf-8")  # type: ignore[attr-defined]
-        with suppress(BrokenPipeError):  # the reader has seen enough, and the verdict stands
-            click.echo(text, stream, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+    def _settle_for_a_sketch(self) -> list[str]:
+        """Take the format and reports from the raw arguments, if they were never settled. Return possible inputs."""
+        sketched = sketch(self._arguments)
+        if self._is_directed:
+            return sketched.possible_inputs
+        self._format = sketched.format
+        self._reports = sketched.reports
+        if sketched.has_config:
+            return sketched.possible_inputs
+        return [*sketched.possible_inputs, destinations.ANY_FILE]  # a config that cannot be read may name any file
+
+    def _print_report(self, text: str) -> None:
+        self._has_used_stdout = True
+        try:
+            self._print(text, sys.stdout)
+        except BrokenPipeError:
+            pass  # the reader has seen enough, and the verdict stands
+        except OSError as error:
+            raise AuditError(f"The report could not be printed: {error.strerror or error}") from error
+
+    def _print(self, text: str, stream: TextIO | None) -> None:
+        if stream is None:
+            raise OSError(errno.EBADF, "the stream is closed")
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if self._format == "text" else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        if os.environ.get("NO_COLOR"):
+            text = click.unstyle(text)
+        click.echo(text, stream, nl=False)
 
 
-def _may_be_input(path: str, words: list[str]) -> bool:
-    """After an error the inputs are not known for sure, so any word that could name this file or its folder counts."""
-    target = Path(path).resolve()
-    named = {part for word in words for part in (word, word.partition("=")[2], word.rpartition(":")[0]) if part}
-    roots = [Path(os.path.dirname(part.partition("*")[0]) if "*" in part else part).resolve() for part in named]
-    return target.exists() and (target.suffix == ".toml" or any(map(target.is_relative_to, roots)))
-
-
-def _is_report(path: str) -> bool:
+def _append(step_summary: str, markdown: str) -> None:
     try:
-        with open(path, "rb") as file:
-            return (
-                re.search(
-                    rb'"verdict": |name="groupaudit"|groupaudit: |\n(PASS|FAIL)ED  |^COULD NOT', file.read(1 << 20)
-                )
-                is not None
-            )
-    except OSError:
-        return False
-
-
-@contextmanager
-def progress(doing: str) -> Iterator[None]:
-    """Show that work goes on, once a terminal has waited a second."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    done = threading.Event()
-
-    def show() -> None:
-        if not done.wait(1):
-            from rich.console import Console
-            from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
-
-            with Progress(
-                SpinnerColumn("line"), doing, TimeElapsedColumn(), console=Console(stderr=True), transient=True
-            ) as bar:
-                bar.add_task("")
-                done.wait()
-
-    thread = threading.Thread(target=show, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+        with open(step_summary, "a", encoding="utf-8") as file:
+            file.write(markdown)
+    except OSError as error:
+        raise AuditError(f"The step summary {step_summary} could not be written: {error.strerror or error}") from error

@@ -1,1 +1,1 @@
-"""Results, and their rendering. Each format of the audit report is a module with `render` and `render_error`."""
+"""The results of the commands, and how they become text and files. `renderers` lists the formats of a report."""

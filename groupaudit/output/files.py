@@ -1,32 +1,57 @@
 """Write a file whole or not at all, and never over an input."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from groupaudit.errors import AuditError
 
+_NEW_FILE_MODE = 0o666  # which the umask then narrows
+_NAME_ENDING = 32
+"""A scratch file ends in this many characters of its target's name, so that it has the same extension."""
+
 
 def refuse_overwrite(path: str, inputs: Iterable[str], force: bool) -> None:
+    """Raise if `path` is one of the inputs, or if it exists and `force` is not given."""
     if not os.path.exists(path):
         return
-    if any(os.path.exists(each) and os.path.samefile(path, each) for each in inputs):
+    if any(is_same_file(path, input_path) for input_path in inputs):
         raise AuditError(f"{path} is an input, and inputs are never overwritten", "Choose another output path.")
     if not force:
         raise AuditError(f"{path} already exists", "Add --force to replace it.")
 
 
+def is_same_file(first: str, second: str) -> bool:
+    """Say whether two paths lead to one existing file."""
+    try:
+        return os.path.samefile(first, second)
+    except (OSError, ValueError):
+        return False
+
+
+def write_text(path: str, text: str) -> None:
+    with atomically(path) as scratch, open(scratch, "w", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(text)
+
+
 @contextmanager
 def atomically(path: str) -> Iterator[str]:
-    """Yield a scratch path that becomes `path` once the block has finished."""
-    folder, name = os.path.split(os.path.realpath(path))
-    scratch = os.path.join(folder, f".{os.getpid()}.partial.{name}")
+    """Yield the path of an empty scratch file, which takes the place of `path` once the block has finished.
+
+    A file that is replaced keeps its permissions. If `path` is a link, the file that it leads to is replaced.
+    """
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    scratch = os.path.join(folder, f".{os.urandom(8).hex()}.partial.{name[-_NAME_ENDING:]}")
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise AuditError(f"{path} is not an ordinary file", "Choose another output path.")
+        replaced = _status_of_ordinary_file(path)
         os.makedirs(folder, exist_ok=True)
+        _create_scratch(scratch, replaced)
         yield scratch
-        os.replace(scratch, os.path.join(folder, name))
+        if replaced:
+            _copy_permissions(target, scratch)
+        os.replace(scratch, target)
     except OSError as error:
         raise AuditError(f"{path} could not be written: {error.strerror or error}") from error
     finally:
@@ -34,6 +59,41 @@ def atomically(path: str) -> Iterator[str]:
             os.remove(scratch)
 
 
-def write_text(path: str, text: str) -> None:
-    with atomically(path) as scratch, open(scratch, "w", encoding="utf-8", errors="backslashreplace") as file:
-        file.write(text)
+def _status_of_ordinary_file(path: str) -> os.stat_result | None:
+    """Return None if nothing is at `path`, and raise if a folder or a device is."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        raise AuditError(f"{path} is not an ordinary file", "Choose another output path.")
+    return status
+
+
+def _create_scratch(scratch: str, replaced: os.stat_result | None) -> None:
+    """Create the scratch file. If it is to replace a file, no one but its owner may read it while it is written."""
+    mode = _NEW_FILE_MODE
+    if replaced:
+        mode = stat.S_IWUSR | (replaced.st_mode & stat.S_IRUSR)
+    os.close(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode))
+
+
+def _copy_permissions(target: str, scratch: str) -> None:
+    """Give the scratch file the group, mode, access list and owner of the target, as far as the system allows."""
+    from shutil import copystat
+
+    wanted = os.stat(target)
+    _try_to_give(scratch, group=wanted.st_gid)
+    with suppress(OSError):  # some file systems have no permissions to set
+        if os.stat(scratch).st_gid == wanted.st_gid:
+            copystat(target, scratch)
+            os.utime(scratch)
+        else:  # what the old group was allowed must not pass to another
+            os.chmod(scratch, stat.S_IMODE(wanted.st_mode) & ~stat.S_IRWXG)
+    _try_to_give(scratch, owner=wanted.st_uid)
+
+
+def _try_to_give(path: str, *, owner: int = -1, group: int = -1) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(path, owner, group)

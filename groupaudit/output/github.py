@@ -1,75 +1,114 @@
 """The report as GitHub Actions annotations."""
 
 import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from groupaudit.model.findings import NOT_PROVED, Example
+from groupaudit.model.findings import NOT_PROVED, Example, Status
 from groupaudit.output import summary
+from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
+from groupaudit.output.findings import ShownFinding, grouped
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import page, visible
 from groupaudit.output.text import describe
 
-_MOST = 10
+MARK = rb"\ngroupaudit: ((PASSED|FAILED)  [\d,]+ errors?, |COULD NOT AUDIT\r?\n)"
+_LEVELS = ("error", "warning", "notice")
+_MOST_ANNOTATIONS = 10
 """GitHub shows this many annotations of each level from one step."""
+_LINE_BREAK = "%0A"
 
 
-class _Note(NamedTuple):
+class _Annotation(NamedTuple):
+    level: str
     title: str
-    lines: Sequence[str]
+    lines: list[str]
+    """The lines of the message, which have been through `visible`."""
     example: Example | None = None
+    """The row that the annotation points to."""
 
 
 def render(report: Report) -> str:
-    notes: dict[str, list[_Note]] = {"error": [], "warning": [], "notice": []}
-    if allowances := report.interpretation.allowances:
-        notes["notice"].append(_Note("allowed", [visible(f"may overlap: {'; '.join(allowances)}")]))
-    levels = {"error": "error", "warning": "error" if report.strict else "warning", "waived": "notice"}
-    for each, where in summary.grouped(report):
-        title = each.rule + " (waived)" * (each.severity == "waived")
-        notes[levels[each.severity]].append(_Note(title, describe(each, where), next(iter(each.examples), None)))
-    word, tally = summary.verdict(report)
-    facts = [f"{name}: {text}" for name, text in summary.facts(report)]
-    statuses = [f"{'pass' if ok else 'FAIL'}  {name}: {text}" for ok, name, text in report.statuses]
-    lines = [
-        page(map(visible, facts), map(visible, statuses), map(visible, summary.supported(report))),
-        *(_command(level, note) for level, all_notes in notes.items() for note in _shown(all_notes)),
-        *[NOT_PROVED] * report.passed,
-        f"groupaudit: {word}  {tally}",
-    ]
+    lines = [_log(report)]
+    annotations = _annotations(report)
+    for level in _LEVELS:
+        of_level = [annotation for annotation in annotations if annotation.level == level]
+        lines += map(_workflow_command, _within_limit(of_level))
+    if report.passed:
+        lines.append(NOT_PROVED)
+    verdict = summary.verdict(report)
+    lines.append(f"groupaudit: {verdict.word}  {verdict.tally}")
     return "\n".join(lines) + "\n"
 
 
-def render_error(message: str) -> str:
-    return f"{_command('error', _Note('could not audit', [visible(message)]))}\ngroupaudit: COULD NOT AUDIT\n"
+def render_error(failure: Failure) -> str:
+    annotation = _Annotation("error", "could not audit", [visible(failure.message)])
+    return f"{_workflow_command(annotation)}\ngroupaudit: {COULD_NOT_AUDIT}\n"
 
 
-def _shown(notes: list[_Note]) -> list[_Note]:
-    """The last annotation that fits carries the messages of those that do not."""
-    if len(notes) <= _MOST:
-        return notes
-    rest = notes[_MOST - 1 :]
-    return [*notes[: _MOST - 1], _Note(f"{len(rest):,} more", [f"{each.title}: {each.lines[0]}" for each in rest])]
+def _log(report: Report) -> str:
+    """Return the plain lines that come before the annotations."""
+    facts = [f"{fact.name}: {fact.text}" for fact in summary.facts(report)]
+    statuses = [_status(status) for status in summary.statuses(report)]
+    return page(map(visible, facts), map(visible, statuses), map(visible, summary.supported(report)))
 
 
-def _command(level: str, note: _Note) -> str:
-    properties = {**(_location(note.example) if note.example else {}), "title": f"groupaudit {note.title}"}
-    listed = ",".join(
-        f"{name}={_escape(visible(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for name, value in properties.items()
-    )
-    return f"::{level} {listed}::{'%0A'.join(map(_escape, note.lines))}"
+def _status(status: Status) -> str:
+    badge = "pass" if status.passed else "FAIL"
+    return f"{badge}  {status.subject}: {status.detail}"
 
 
-def _location(example: Example) -> dict[str, str]:
-    """GitHub wants a path from the top of the checkout, wherever the step runs."""
-    if not os.path.isfile(example.file):
+def _annotations(report: Report) -> list[_Annotation]:
+    annotations = []
+    allowances = summary.joined(report.interpretation.allowances)
+    if allowances:
+        annotations.append(_Annotation("notice", "allowed", [visible(f"may overlap: {allowances}")]))
+    annotations += [_annotation(shown, strict=report.strict) for shown in grouped(report)]
+    return annotations
+
+
+def _annotation(shown: ShownFinding, *, strict: bool) -> _Annotation:
+    finding = shown.finding
+    first_example = next(iter(finding.examples), None)
+    if finding.severity == "waived":
+        return _Annotation("notice", f"{finding.rule} (waived)", describe(shown), first_example)
+    level = "error" if strict else finding.severity
+    return _Annotation(level, finding.rule, describe(shown), first_example)
+
+
+def _within_limit(annotations: list[_Annotation]) -> list[_Annotation]:
+    """Let the last annotation that GitHub shows carry the messages of those that it would not."""
+    if len(annotations) <= _MOST_ANNOTATIONS:
+        return annotations
+    shown = annotations[: _MOST_ANNOTATIONS - 1]
+    rest = annotations[_MOST_ANNOTATIONS - 1 :]
+    messages = [f"{annotation.title}: {annotation.lines[0]}" for annotation in rest]
+    return [*shown, _Annotation(rest[0].level, f"{len(rest):,} more", messages)]
+
+
+def _workflow_command(annotation: _Annotation) -> str:
+    properties = _location(annotation.example)
+    properties["title"] = f"groupaudit {annotation.title}"
+    settings = ",".join(f"{name}={_escape_property(value)}" for name, value in properties.items())
+    message = _LINE_BREAK.join(map(_escape, annotation.lines))
+    return f"::{annotation.level} {settings}::{message}"
+
+
+def _location(example: Example | None) -> dict[str, str]:
+    """Return an example's file and line. GitHub wants the path from the top of the checkout, wherever a step runs."""
+    if example is None or not os.path.isfile(example.file):
         return {}
-    top = os.path.join(os.path.realpath(os.environ.get("GITHUB_WORKSPACE", "")), "")
-    path = os.path.realpath(example.file).removeprefix(top).replace(os.sep, "/")
-    return {"file": path, "line": str(example.line)} if example.line else {"file": path}
+    checkout = os.path.realpath(os.environ.get("GITHUB_WORKSPACE", ""))
+    path = os.path.realpath(example.file).removeprefix(os.path.join(checkout, ""))
+    location = {"file": path.replace(os.sep, "/")}
+    if example.line:
+        location["line"] = str(example.line)
+    return location
+
+
+def _escape_property(text: str) -> str:
+    return _escape(visible(text)).replace(":", "%3A").replace(",", "%2C")
 
 
 def _escape(text: str) -> str:
-    """`visible` has already spelt out line breaks."""
+    """Escape a line of a message. Line breaks need no escape, since `visible` has spelt them out."""
     return text.replace("%", "%25")

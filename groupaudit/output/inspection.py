@@ -1,37 +1,48 @@
 """What `inspect` returns."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from shlex import quote
 from typing import Any, NamedTuple
 
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.output import summary
+from groupaudit.output.abridging import abridged
 from groupaudit.output.result import Result
-from groupaudit.output.summary import input_facts
-from groupaudit.output.terminal import bold, dim, page, section, table, tint, visible
-from groupaudit.wording import listed, percent
+from groupaudit.output.terminal import bold, definitions, dim, page, section, tint, visible
+from groupaudit.wording import listed, percent, shortened
 
 _MOST_RUNGS = 12
+_MOST_HIDDEN_RUNGS = 6
+_MOST_SIDES = 10
+_NO_IDENTITY = "No column looks like an identity. Add a membership table with -m PATH, or name one with --key."
 
 
 class Rung(NamedTuple):
+    """A column that could be an identity, and how the split fares if it is taken for one."""
+
     key: str
     verdict: str
-    """holds, unproven (see `objection`), nearly or leaks."""
+    """One of holds, unproven (see `objection`), nearly and leaks."""
     identities: int
     shared: int
     leaked_share: float
-    """Of the val and test rows, or of all rows if the sides are folds."""
+    """The share of the val and test rows that leak, or of all rows if the sides are folds."""
     missing_rows: int
     lookup_error: float | None
     majority_error: float | None
     objection: str | None
     """The rule that fails a key which no two sides of the first split share."""
     named: bool
+    """Whether the column is named like an identity."""
     derive: str | None
+    """The value of `--derive` that makes the column, if it is a part of another."""
 
 
 class Relation(NamedTuple):
+    """How one key relates to another, as the three parts of a sentence."""
+
     key: str
     relation: str
     other: str
@@ -39,80 +50,109 @@ class Relation(NamedTuple):
 
 @dataclass(repr=False, eq=False)
 class Inspection(Result):
+    """The claims that a split could be held to, and the command that audits the strongest."""
+
     interpretation: Interpretation
     split: str
     splits: int
     sides: dict[str, int]
     ladder: list[Rung]
-    """From the narrowest claim to the broadest."""
+    """The candidates, from the narrowest claim to the broadest."""
     relations: list[Relation]
     holds: bool
-    """Whether the keys in `command` do."""
+    """Whether the keys in `command` hold."""
     passes: bool
-    """Whether nothing else stands in its way either."""
+    """Whether `command` passes: its keys hold, and nothing else stands in its way."""
     command: str | None
     config: str | None
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "candidates": {each.key: {"identities": each.identities, "shared": each.shared} for each in self.ladder},
+            "candidates": {rung.key: {"identities": rung.identities, "shared": rung.shared} for rung in self.ladder},
             "inputs": plain(self.interpretation.inputs),
             **{name: plain(value) for name, value in vars(self).items() if name != "interpretation"},
         }
 
     def to_text(self) -> str:
-        first = f" (the first of {self.splits:,} splits)" * (self.splits > 1)
-        facts = [*input_facts(self.interpretation), ("recognised", " ".join(self.interpretation.recognised))]
-        facts.append(("rows", listed([f"{name} {rows:,}" for name, rows in self.sides.items()], 10) + first))
-        likeliest = sorted(self.ladder, key=lambda each: (each.verdict == "leaks", not each.named, each.derive is None))
-        shown = [each for each in self.ladder if each in likeliest[:_MOST_RUNGS]]
-        labelled = any(each.lookup_error is not None for each in shown)
-        header = ["claim", "", "identities", "shared", "held-out rows that leak", "missing", "lookup error" * labelled]
-        ladder = section("claims, from narrowest to broadest", header, list(map(_line, shown)), left=2)
-        if labelled:
-            majority = next(each.majority_error for each in shown if each.majority_error is not None)
-            ladder.append(
-                dim(f"  lookup: a rule that only memorises the column; the commonest label errs on {percent(majority)}")
-            )
-        if hidden := [each.key for each in self.ladder if each not in shown]:
-            ladder.append(dim(visible(f"  also in --format json: {listed(hidden, 6)}")))
-        derived = [[each.key, f"--derive {quote(each.derive)}"] for each in shown if each.derive]
+        likeliest = sorted(self.ladder, key=_unlikeliness)[:_MOST_RUNGS]
+        shown = [rung for rung in self.ladder if rung in likeliest]
         return page(
-            table([[dim(visible(name)), visible(text)] for name, text in facts if text], left=2, header=False),
-            ladder,
-            section("parts of names that could be identities", None, derived, left=2),
-            section("how the keys relate", None, self._relations(), left=2),
-            [f"{tint('note', 'warning')}  {visible(note)}" for note in self.notes],
-            *self._advice(),
+            definitions(self._facts()),
+            self._ladder(shown),
+            _derivations(shown),
+            self._relations(),
+            [f"{tint('note', 'warning')}  {visible(abridged(note))}" for note in self.notes],
+            self._command(),
+            self._config(),
         )
 
-    def _relations(self) -> list[list[str]]:
-        others: dict[str, list[str]] = {}
-        for each in self.relations:
-            others.setdefault(f"{each.key} {each.relation}", []).append(each.other)
-        return [[subject, ", ".join(names)] for subject, names in others.items()]
-
-    def _advice(self) -> list[list[str]]:
-        if self.command is None and self.notes:
-            return []
-        if self.command is None:
-            return [["No column looks like an identity. Add a membership table with -m PATH, or name one with --key."]]
-        if self.holds:
-            title = "the strongest claim that holds" + ", once the notes above are dealt with" * (not self.passes)
-        else:
-            title = "no likely claim holds; this shows what is wrong with the nearest"
-        config = [f"  {visible(line)}" for line in (self.config or "").split("\n")]
-        return [
-            [bold(title), f"  {visible(self.command)}"],
-            [bold("or in groupaudit.toml"), *config] * bool(self.config),
+    def _facts(self) -> list[summary.Fact]:
+        rows = listed([f"{shortened(side)} {count:,}" for side, count in self.sides.items()], _MOST_SIDES)
+        if self.splits > 1:
+            rows += f" (the first of {self.splits:,} splits)"
+        possible = [
+            *summary.input_facts(self.interpretation),
+            summary.Fact("recognised", summary.joined(self.interpretation.recognised, " ")),
+            summary.Fact("rows", rows),
         ]
+        return [fact for fact in possible if fact.text]
+
+    def _ladder(self, shown: list[Rung]) -> list[str]:
+        majority_error = next((rung.majority_error for rung in shown if rung.majority_error is not None), None)
+        lookup_heading = "" if majority_error is None else "lookup error"
+        header = ["claim", "", "identities", "shared", "held-out rows that leak", "missing", lookup_heading]
+        lines = section("claims, from narrowest to broadest", header, [_rung_cells(rung) for rung in shown], left=2)
+        if majority_error is not None:
+            baseline = f"the commonest label errs on {percent(majority_error)}"
+            lines.append(dim(f"  lookup: a rule that only memorises the column; {baseline}"))
+        hidden = [rung.key for rung in self.ladder if rung not in shown]
+        if hidden:
+            lines.append(dim(visible(f"  also in --format json: {summary.names(hidden, _MOST_HIDDEN_RUNGS)}")))
+        return lines
+
+    def _relations(self) -> list[str]:
+        others_by_subject: dict[str, list[str]] = defaultdict(list)
+        for key, relation, other in self.relations:
+            others_by_subject[f"{shortened(key)} {relation}"].append(shortened(other))
+        rows = [[subject, ", ".join(others)] for subject, others in others_by_subject.items()]
+        return section("how the keys relate", header=None, rows=rows, left=2)
+
+    def _command(self) -> list[str]:
+        if self.command is not None:
+            return [bold(self._command_title()), f"  {visible(self.command)}"]
+        if self.notes:  # they say why there is no command
+            return []
+        return [_NO_IDENTITY]
+
+    def _command_title(self) -> str:
+        if not self.holds:
+            return "no likely claim holds; this shows what is wrong with the nearest"
+        if not self.passes:
+            return "the strongest claim that holds, once the notes above are dealt with"
+        return "the strongest claim that holds"
+
+    def _config(self) -> list[str]:
+        if self.command is None or not self.config:
+            return []
+        return [bold("or in groupaudit.toml"), *(f"  {visible(line)}" for line in self.config.split("\n"))]
 
 
-def _line(rung: Rung) -> list[str]:
+def _unlikeliness(rung: Rung) -> tuple[bool, bool, bool]:
+    """Sort first the keys that do not leak, then those named like an identity, then the parts of names."""
+    return rung.verdict == "leaks", not rung.named, rung.derive is None
+
+
+def _derivations(rungs: list[Rung]) -> list[str]:
+    rows = [[shortened(rung.key), f"--derive {quote(rung.derive)}"] for rung in rungs if rung.derive]
+    return section("parts of names that could be identities", header=None, rows=rows, left=2)
+
+
+def _rung_cells(rung: Rung) -> list[str]:
+    phrases = {"nearly": "nearly holds", "unproven": f"fails {rung.objection}"}
     return [
-        rung.key,
-        {"nearly": "nearly holds", "unproven": f"fails {rung.objection}"}.get(rung.verdict, rung.verdict),
+        shortened(rung.key),
+        phrases.get(rung.verdict, rung.verdict),
         f"{rung.identities:,}",
         f"{rung.shared:,}",
         percent(rung.leaked_share),

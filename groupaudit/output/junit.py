@@ -1,69 +1,106 @@
 """The report for a CI server's test tab: a case for each rule and key, over all splits."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from groupaudit.output import summary
+from groupaudit.output.abridging import abridged
+from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
+from groupaudit.output.findings import ShownFinding, grouped
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import page, visible
 from groupaudit.output.text import describe
+from groupaudit.wording import shortened
+
+MARK = rb'\A<\?xml [^>]*>\s+<testsuites name="groupaudit"'
 
 
 class _Case(NamedTuple):
     name: str
     outcome: Literal["failure", "error", "skipped"] | None = None
-    lines: tuple[str, ...] = ()
+    """None for a case that passed. What does not fail the audit is skipped, since servers fold passes away."""
+    lines: Sequence[str] = ()
+    """The lines of the outcome, its message first, which have been through `visible`."""
     file: str | None = None
 
 
 def render(report: Report) -> str:
-    return _document(list(_cases(report)), str(report))
+    cases = [_finding_case(shown, strict=report.strict) for shown in grouped(report)]
+    cases += map(_allowance_case, report.interpretation.allowances)
+    cases += _passing_cases(report)
+    return _document(cases, output=str(report))
 
 
-def render_error(message: str) -> str:
-    return _document([_Case("audit", "error", (visible(message),))], "groupaudit: COULD NOT AUDIT")
+def render_error(failure: Failure) -> str:
+    case = _Case("audit", outcome="error", lines=[visible(failure.message)])
+    return _document([case], output=f"groupaudit: {COULD_NOT_AUDIT}")
 
 
-def _cases(report: Report) -> Iterator[_Case]:
-    """What does not fail the audit, yet should be seen, is a skipped case: servers fold the passing ones away."""
-    found = summary.grouped(report)
-    for each, where in found:
-        fails = each.severity == "error" or (each.severity == "warning" and report.strict)
-        yield _Case(
-            _name(each.rule, each.key) + f" ({each.severity})" * (each.severity != "error"),
-            "failure" if fails else "skipped",
-            describe(each, where),
-            each.examples[0].file if each.examples else None,
-        )
-    for allowance in report.interpretation.allowances:
-        yield _Case(f"may overlap: {allowance}", "skipped", (visible(f"--allow-overlap {allowance}"),))
-    failed = {_name(each.rule, each.key) for each in report.errors}
-    checked = dict.fromkeys(_name(check.rule, check.key) for check in report.checks)
-    yield from (_Case(name) for name in checked if name not in failed)
+def _finding_case(shown: ShownFinding, *, strict: bool) -> _Case:
+    finding = shown.finding
+    name = _case_name(finding.rule, finding.key)
+    if finding.severity != "error":
+        name += f" ({finding.severity})"
+    fails = finding.severity == "error" or (finding.severity == "warning" and strict)
+    return _Case(
+        name,
+        outcome="failure" if fails else "skipped",
+        lines=describe(shown),
+        file=next((example.file for example in finding.examples), None),
+    )
 
 
-def _name(rule: str, key: str | None) -> str:
-    return f"{rule}: {key}" if key else rule
+def _allowance_case(allowance: str) -> _Case:
+    sides = abridged(allowance)
+    return _Case(f"may overlap: {sides}", outcome="skipped", lines=[visible(f"--allow-overlap {sides}")])
 
 
-def _document(cases: list[_Case], output: str) -> str:
-    outcomes, names = Counter(case.outcome for case in cases), Counter[str]()
-    totals = {"name": "groupaudit", "tests": str(len(cases))}
-    totals |= {"failures": str(outcomes["failure"]), "errors": str(outcomes["error"])}
+def _passing_cases(report: Report) -> list[_Case]:
+    failed = {(finding.rule, finding.key) for finding in report.errors}
+    checked = dict.fromkeys((check.rule, check.key) for check in report.checks)
+    return [_Case(_case_name(rule, key)) for rule, key in checked if (rule, key) not in failed]
+
+
+def _case_name(rule: str, key: str | None) -> str:
+    return f"{rule}: {shortened(key)}" if key else rule
+
+
+def _document(cases: list[_Case], *, output: str) -> str:
+    outcomes = Counter(case.outcome for case in cases)
+    totals = {
+        "name": "groupaudit",
+        "tests": str(len(cases)),
+        "failures": str(outcomes["failure"]),
+        "errors": str(outcomes["error"]),
+    }
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals, skipped=str(outcomes["skipped"]))
-    for case in cases:
-        name = visible(case.name)
-        names[name] += 1  # GitLab keeps only the first of two cases with one name
-        element = SubElement(
-            suite, "testcase", classname="groupaudit", name=name + f" #{names[name]}" * (names[name] > 1)
-        )
-        if case.file:
-            element.set("file", visible(case.file))
-        if case.outcome:
-            SubElement(element, case.outcome, message=case.lines[0]).text = page(case.lines)
+    for case, name in zip(cases, _distinct_names(cases), strict=True):
+        suite.append(_case_element(case, name))
     SubElement(suite, "system-out").text = output
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _distinct_names(cases: list[_Case]) -> list[str]:
+    """Number the names that print alike, since GitLab keeps only the first of two cases with one name."""
+    uses: Counter[str] = Counter()
+    names = []
+    for case in cases:
+        name = visible(case.name)
+        uses[name] += 1
+        if uses[name] > 1:
+            name += f" #{uses[name]}"
+        names.append(name)
+    return names
+
+
+def _case_element(case: _Case, name: str) -> Element:
+    element = Element("testcase", classname="groupaudit", name=name)
+    if case.file:
+        element.set("file", visible(case.file))
+    if case.outcome:
+        outcome = SubElement(element, case.outcome, message=case.lines[0])
+        outcome.text = page(case.lines)
+    return element

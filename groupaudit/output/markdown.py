@@ -1,17 +1,21 @@
 """The report for a pull request, a step summary or a paper's appendix."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from groupaudit.model.findings import NOT_PROVED, Finding
-from groupaudit.output import summary
+from groupaudit.model.findings import NOT_PROVED, Fix, Status
+from groupaudit.output import counts, summary
+from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
+from groupaudit.output.findings import COMMAND_NAME, ShownFinding, grouped
 from groupaudit.output.methods import methods
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import visible
 from groupaudit.wording import counted
 
+MARK = rb"\A## groupaudit: "
 _MOST_BYTES = 1_000_000
 """GitHub drops a step summary of over 1 MiB."""
+_BLOCK_GAP = "\n\n"
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~&$#{}]
     | (?<![^\W_])_ | _(?![^\W_])       # inside a word, an underscore is plain
@@ -20,85 +24,135 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_FIGURE = re.compile(r"[-+<>]?\d.*|-|")
+_INSIDE_MENTION = re.compile(r"(?<=[@#])(?=\w)")
+_FIGURE_OR_BLANK = re.compile(r"[-+<>]?\d.*|-|")
 
 
 def render(report: Report) -> str:
-    word, tally = summary.verdict(report)
-    statuses = [
-        f"- {'pass' if each.passed else '**FAIL**'} {_code(each.subject)}: {escape(each.detail)}"
-        for each in report.statuses
-    ]
-    lookups = summary.lookups(report)
+    verdict = summary.verdict(report)
+    opening = f"{verdict.tally}."
+    if report.passed:
+        opening += f" {NOT_PROVED}"
     return _page(
-        f"## groupaudit: {word}",
-        f"{tally}. {NOT_PROVED * report.passed}".strip(),
-        "\n".join(statuses),
+        f"## groupaudit: {verdict.word}",
+        opening,
+        _bullets(map(_status, summary.statuses(report))),
         *map(escape, summary.supported(report)),
-        *(block for each, where in summary.grouped(report) for block in _finding(each, where)),
+        *(block for shown in grouped(report) for block in _finding(shown)),
         "### Counts",
         *_counts(report),
-        *map(escape, [*summary.held_out(report), *lookups[:1]]),
-        "\n".join(f"- {escape(line)}" for line in lookups[1:]),
+        *map(escape, summary.held_out(report)),
+        *_memorising(report),
         "### What was read",
-        "\n".join(f"- {escape(name)}: {escape(text)}" for name, text in summary.facts(report)),
+        _bullets(f"{escape(fact.name)}: {escape(fact.text)}" for fact in summary.facts(report)),
         "### Methods",
         escape(methods(report)),
     )
 
 
-def render_error(message: str) -> str:
-    return _page("## groupaudit: COULD NOT AUDIT", escape(message))
+def render_error(failure: Failure) -> str:
+    return _page(f"## groupaudit: {COULD_NOT_AUDIT}", escape(failure.message))
 
 
 def escape(text: str) -> str:
-    """Text that stays text anywhere in a document. No backslash stops a mention, so an empty comment does."""
-    escaped = _MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", visible(text).strip())
-    return re.sub(r"(?<=[@#])(?=\w)", "<!---->", escaped)
+    """Make text stay text anywhere in a document."""
+    escaped = _MARKUP.sub(_with_backslash, visible(text).strip())
+    return _INSIDE_MENTION.sub("<!---->", escaped)  # no backslash stops a mention, but an empty comment does
+
+
+def _with_backslash(markup: re.Match[str]) -> str:
+    """Escape the last character of the match, as in `1\\.`."""
+    text = markup.group()
+    return f"{text[:-1]}\\{text[-1]}"
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    """Plain cells, the header first; they are escaped here. Columns of figures align right, except the first."""
-    figures = [all(map(_FIGURE.fullmatch, column[1:])) for column in zip(*rows, strict=True)]
-    rule = ["---:" if right and number else "---" for number, right in enumerate(figures)]
+    """Make a table of plain text, whose first row is the header. After the first column, figures align right."""
+    _, *later_columns = zip(*rows, strict=True)
+    alignments = ["---", *(_alignment(cells) for _, *cells in later_columns)]
     header, *body = ([escape(cell) for cell in row] for row in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, alignments, *body])
 
 
-def _finding(finding: Finding, where: str) -> Iterator[str]:
-    yield f"### {finding.severity}: {finding.rule}" + f" ({escape(finding.key or '')})" * bool(finding.key)
-    yield escape(finding.message + f" ({where})" * bool(where))
-    yield escape(summary.worst_pairs(finding))
-    if finding.examples:
-        yield table(summary.examples_table(finding))
-    if finding.remedy:
-        command = finding.remedy.command_line
-        advice = finding.fix.removesuffix(command)
-        advice = re.sub(r"\\`(groupaudit \w+)\\`", r"`\1`", escape(advice))
-        yield " ".join(filter(None, ["**Fix:**", advice, command and _code(command)]))
+def _alignment(cells: list[str]) -> str:
+    return "---:" if all(map(_FIGURE_OR_BLANK.fullmatch, cells)) else "---"
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _code(text: str) -> str:
+    """Put text between more backticks than it has in a row."""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    if not longest_run:
+        return f"`{visible(text)}`"
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {visible(text)} {fence}"
+
+
+def _status(status: Status) -> str:
+    badge = "pass" if status.passed else "**FAIL**"
+    return f"{badge} {_code(status.subject)}: {escape(status.detail)}"
+
+
+def _finding(shown: ShownFinding) -> Iterator[str]:
+    heading = f"### {shown.finding.severity}: {shown.finding.rule}"
+    if shown.key:
+        heading += f" ({escape(shown.key)})"
+    yield heading
+    message = shown.message
+    if shown.where:
+        message += f" ({shown.where})"
+    yield escape(message)
+    yield escape(shown.worst_pairs)
+    if shown.examples:
+        yield table(shown.examples)
+    if shown.fix:
+        yield _fix(shown.fix)
+
+
+def _fix(fix: Fix) -> str:
+    parts = []
+    if fix.advice:
+        parts.append(re.sub(rf"\\`{COMMAND_NAME}\\`", r"`\1`", escape(fix.advice)))
+    if fix.command:
+        parts.append(_code(fix.command_line))
+    return f"**Fix:** {': '.join(parts)}"
 
 
 def _counts(report: Report) -> Iterator[str]:
     if len(report.splits) > summary.MOST_SPLITS:
-        tables = [(counted(len(report.splits), "split"), *summary.splits_table(report))]
+        tables = [counts.splits_table(report)]
     else:
-        tables = [(f"{each.name}: {summary.headline(each)}", *summary.counts_table(each)) for each in report.splits]
-    for title, rows, caption in tables:
-        yield from (escape(title), table(rows), escape(caption))
+        tables = [counts.sides_table(split) for split in report.splits]
+    for shown in tables:
+        yield escape(shown.title)
+        yield table([shown.header, *shown.rows])
+        yield escape(shown.caption)
 
 
-def _code(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * (len(fence) > 1)
-    return f"{fence}{padding}{visible(text)}{padding}{fence}"
+def _memorising(report: Report) -> list[str]:
+    illustration = summary.memorising(report)
+    if illustration is None:
+        return []
+    return [escape(illustration.introduction), _bullets(map(escape, illustration.lines))]
 
 
 def _page(*blocks: str) -> str:
-    """Users' text is never cut, so on a page that is too long the longest blocks give way whole."""
-    sizes = {number: len(block.encode()) + 2 for number, block in enumerate(blocks) if block}
-    kept, room = set[int](), _MOST_BYTES
-    for number in sorted(sizes, key=sizes.__getitem__):
-        if (room := room - sizes[number]) >= 0:
-            kept.add(number)
-    note = f"Left out for length: {counted(len(sizes) - len(kept), 'part')}. See `--format json`."
-    return "\n\n".join([*(blocks[number] for number in sorted(kept)), *[note] * (room < 0)]) + "\n"
+    """Join the blocks that are not empty. A command is never cut, so from too long a page the longest are left out."""
+    kept = [block for block in blocks if block]
+    size = sum(map(_size, kept))
+    left_out = 0
+    while size > _MOST_BYTES:
+        longest = max(kept, key=_size)
+        kept.remove(longest)
+        size -= _size(longest)
+        left_out += 1
+    if left_out:
+        kept.append(f"Left out for length: {counted(left_out, 'part')}. See `--format json`.")
+    return _BLOCK_GAP.join(kept) + "\n"
+
+
+def _size(block: str) -> int:
+    return len(block.encode()) + len(_BLOCK_GAP)

@@ -1,76 +1,113 @@
-"""The terminal report."""
+"""The report for a terminal."""
 
+from itertools import zip_longest
 from shutil import get_terminal_size
 
 from groupaudit.model.findings import NOT_PROVED, Finding, SplitCounts
-from groupaudit.output import summary
+from groupaudit.output import counts, summary
+from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
+from groupaudit.output.findings import ShownFinding, grouped
 from groupaudit.output.report import Report
-from groupaudit.output.terminal import bold, dim, page, table, tint, visible, width
-from groupaudit.wording import counted
+from groupaudit.output.terminal import bold, definitions, dim, page, table, tint, visible, visible_cells, width
+from groupaudit.wording import shortened
+
+MARK = rb"\n\n(PASSED|FAILED)  [\d,]+ errors?, |\ACOULD NOT AUDIT  "
+_USUAL_TERMINAL = (120, 0)
+"""The columns and lines to assume when the output is not a terminal."""
 
 
 def render(report: Report) -> str:
-    word, tally = summary.verdict(report)
-    statuses = [
-        [tint("pass", "pass") if each.passed else tint("FAIL", "error"), visible(each.subject), visible(each.detail)]
-        for each in report.statuses
-    ]
-    lookups = list(map(visible, summary.lookups(report)))
-    findings = summary.grouped(report)
-    # Several findings often share one remedy, which is then given after the last of them.
-    fixes = [each.fix for each, _ in findings]
     return page(
-        table([[dim(visible(name)), visible(text)] for name, text in summary.facts(report)], left=2, header=False),
+        definitions(summary.facts(report)),
         *render_counts(report),
-        [*table(statuses, left=3, header=False), *(dim(visible(line)) for line in summary.held_out(report))],
-        *(render_finding(each, where, fixes[n + 1 : n + 2] != [each.fix]) for n, (each, where) in enumerate(findings)),
-        [*lookups[:1], *(f"  {line}" for line in lookups[1:])],
+        _statuses(report),
+        *_findings(report),
+        _memorising(report),
         map(visible, summary.supported(report)),
-        [f"{tint(word, 'pass' if report.passed else 'error')}  {tally}", *[dim(NOT_PROVED)] * report.passed],
+        _verdict(report),
     )
 
 
-def render_error(message: str) -> str:
-    return page([f"COULD NOT AUDIT  {visible(message)}"])
+def render_error(failure: Failure) -> str:
+    return page([f"{COULD_NOT_AUDIT}  {visible(failure.message)}"])
 
 
 def render_counts(report: Report) -> list[list[str]]:
-    if len(report.splits) > summary.MOST_SPLITS:
-        return [_captioned(bold(counted(len(report.splits), "split")), *summary.splits_table(report))]
-    return list(map(_counts_that_fit, report.splits))
-
-
-def _counts_that_fit(split: SplitCounts) -> list[str]:
-    """Labels make way when the terminal is narrow, since a wrapped table cannot be read."""
-    title, room = f"{bold(visible(split.name))}: {summary.headline(split)}", get_terminal_size((120, 0)).columns
-    for labels in range(summary.MOST_LABELS, -1, -1):
-        lines = _captioned(title, *summary.counts_table(split, most_labels=labels))
-        if width(lines[1]) <= room:
-            break
-    return lines
-
-
-def _captioned(title: str, rows: list[list[str]], caption: str) -> list[str]:
-    return [
-        title,
-        *table([list(map(visible, row)) for row in rows], indent="  "),
-        *[dim(f"  {visible(caption)}")] * bool(caption),
-    ]
-
-
-def describe(finding: Finding, where: str) -> tuple[str, ...]:
-    """A finding as lines of plain text, its message first."""
-    rows = [list(map(visible, row)) for row in summary.examples_table(finding)[1:]]
-    return (
-        *map(visible, filter(None, [finding.message, where, summary.worst_pairs(finding)])),
-        *table(rows, left=5, header=False),
-        *[f"fix: {visible(finding.fix)}"] * bool(finding.fix),
-    )
+    """Return a paragraph of counts for each split, or one for all if there are many."""
+    if len(report.splits) <= summary.MOST_SPLITS:
+        return [_counts_that_fit(split) for split in report.splits]
+    overview = counts.splits_table(report)
+    return [[bold(overview.title), *_table_lines(overview), *_caption(overview)]]
 
 
 def render_finding(finding: Finding, where: str, with_fix: bool) -> list[str]:
-    message, *details = describe(finding if with_fix else finding._replace(fix=""), where)
+    """Return the paragraph of one finding."""
+    message, *details = describe(ShownFinding(finding, where), with_fix=with_fix)
+    heading = tint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    return [f"{heading}  {message}", *(f"  {line}" for line in details)]
+
+
+def describe(shown: ShownFinding, *, with_fix: bool = True) -> list[str]:
+    """Return a finding as lines with no colour, its message first."""
+    lines = [visible(line) for line in (shown.message, shown.where, shown.worst_pairs) if line]
+    if shown.examples:
+        header, *rows = visible_cells(shown.examples)
+        lines += table(rows, left=len(header), header=False)
+    if with_fix and shown.fix:
+        lines.append(f"fix: {visible(str(shown.fix))}")
+    return lines
+
+
+def _counts_that_fit(split: SplitCounts) -> list[str]:
+    """Show as many labels as the terminal has room for, since a wrapped table cannot be read."""
+    room = get_terminal_size(_USUAL_TERMINAL).columns
+    for most_labels in range(summary.MOST_LABELS, -1, -1):
+        sides = counts.sides_table(split, most_labels=most_labels)
+        header, *rows = _table_lines(sides)
+        if width(header) <= room:
+            break
+    title = f"{bold(visible(shortened(split.name)))}: {counts.headline(split)}"
+    return [title, header, *rows, *_caption(sides)]
+
+
+def _table_lines(shown: counts.CountsTable) -> list[str]:
+    return table(visible_cells([shown.header, *shown.rows]), indent="  ")
+
+
+def _caption(shown: counts.CountsTable) -> list[str]:
+    if not shown.caption:
+        return []
+    return [dim(f"  {visible(shown.caption)}")]
+
+
+def _statuses(report: Report) -> list[str]:
+    rows = []
+    for status in summary.statuses(report):
+        badge = tint("pass", "pass") if status.passed else tint("FAIL", "error")
+        rows.append([badge, visible(status.subject), visible(status.detail)])
+    held_out = [dim(visible(line)) for line in summary.held_out(report)]
+    return [*table(rows, left=3, header=False), *held_out]
+
+
+def _findings(report: Report) -> list[list[str]]:
+    """Return a paragraph for each finding. Where several in a row have one fix, it is given after the last of them."""
+    findings = grouped(report)
+    next_fixes = [shown.fix for shown in findings[1:]]
     return [
-        f"{tint(f'{finding.severity}[{finding.rule}]', finding.severity)}  {message}",
-        *(f"  {line}" for line in details),
+        render_finding(shown.finding, shown.where, with_fix=shown.fix != next_fix)
+        for shown, next_fix in zip_longest(findings, next_fixes)
     ]
+
+
+def _memorising(report: Report) -> list[str]:
+    illustration = summary.memorising(report)
+    if illustration is None:
+        return []
+    return [visible(illustration.introduction), *(f"  {visible(line)}" for line in illustration.lines)]
+
+
+def _verdict(report: Report) -> list[str]:
+    verdict = summary.verdict(report)
+    if report.passed:
+        return [f"{tint(verdict.word, 'pass')}  {verdict.tally}", dim(NOT_PROVED)]
+    return [f"{tint(verdict.word, 'error')}  {verdict.tally}"]

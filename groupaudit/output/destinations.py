@@ -1,0 +1,131 @@
+"""The files that `--report` names. No report replaces an input, and no earlier report outlives a failed run.
+
+`reports` is always a format and a path for each report. `inputs` is whatever may name an input, as the user wrote it:
+a file, a folder, a pattern, `NAME=PATH`, `PATH:COLUMN`, or `-` for a stream that could have come from any file.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import PurePath
+from typing import BinaryIO
+
+from groupaudit.errors import AuditError
+from groupaudit.output.failure import Failure
+from groupaudit.output.files import is_same_file, write_text
+from groupaudit.output.renderers import FORMATS, renderer
+
+ANY_FILE = "-"
+"""Among the inputs, this says that the data may come from a file that is not named."""
+
+_END_BYTES = 4096
+"""The mark of a report is within this many bytes of its start or its end."""
+
+
+def refuse_reports_over_inputs(reports: Iterable[tuple[str, str]], inputs: Collection[str]) -> None:
+    """Raise if a report would replace a file that is an input, or might be one."""
+    for _, path in reports:
+        if might_be_input(path, inputs):
+            raise AuditError(
+                f"{path} may be an input, and inputs are never overwritten", "Choose another path for the report."
+            )
+
+
+def withdraw_earlier_reports(reports: Iterable[tuple[str, str]], inputs: Collection[str]) -> None:
+    """Replace earlier reports before the audit starts, since a run that is killed gets no chance to do so."""
+    earlier = [(format, path) for format, path in reports if is_report(path)]
+    write_failure(earlier, Failure.saying("The audit did not finish."), inputs)
+
+
+def write_failure(reports: Iterable[tuple[str, str]], failure: Failure, inputs: Collection[str]) -> None:
+    """Write the failure in the place of each report, except where an input might be. This never raises AuditError."""
+    for format, path in reports:
+        if might_be_input(path, inputs):
+            continue
+        try:
+            write_text(path, renderer(format).render_error(failure))
+        except AuditError:
+            if is_report(path):
+                _discard(path)
+
+
+def is_report(path: str) -> bool:
+    """Say whether the file holds a report that `check` wrote, in any format."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            sample = _both_ends(file)
+    except OSError:
+        return False
+    return any(re.search(renderer(format).MARK, sample) for format in FORMATS)
+
+
+def _both_ends(file: BinaryIO) -> bytes:
+    start = file.read(_END_BYTES)
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(size - _END_BYTES, len(start)))
+    return start + file.read()
+
+
+def might_be_input(path: str, inputs: Collection[str]) -> bool:
+    """Say whether the inputs name this file, or could take it in.
+
+    A folder or a pattern does not take in an earlier report, or a file that has nothing to lose.
+    """
+    target = os.path.realpath(path)
+    places = {place for written in inputs for place in _readings(written)}
+    if any(os.path.realpath(place) == target or is_same_file(place, target) for place in places):
+        return True
+    if not os.path.isfile(target) or os.path.getsize(target) == 0 or is_report(target):
+        return False
+    may_be_config = path.endswith(".toml") or target.endswith(".toml")
+    if may_be_config or ANY_FILE in inputs:
+        return True
+    return any(_leads_to(match, target) for place in places for match in _matches(place))
+
+
+def _readings(written: str) -> set[str]:
+    """Return each path that the text could stand for: all of it, what follows a `=`, and what precedes a `:`."""
+    _, _, after_name = written.partition("=")
+    before_column, _, _ = written.rpartition(":")
+    return {reading for reading in (written, after_name, before_column) if reading and "\0" not in reading}
+
+
+def _matches(place: str) -> list[str]:
+    if "*" not in place or os.path.exists(place):
+        return [place]
+    from glob import glob
+
+    return glob(place, recursive=True)
+
+
+def _leads_to(place: str, target: str) -> bool:
+    """Say whether `place` is the target, or a folder that holds it, or a folder with a link to either."""
+    waiting = [place]
+    visited: set[str] = set()
+    while waiting:
+        real = os.path.realpath(waiting.pop())
+        if PurePath(target).is_relative_to(real):
+            return True
+        if real not in visited:
+            visited.add(real)
+            waiting.extend(_folders_and_links_in(real))
+    return False
+
+
+def _folders_and_links_in(folder: str) -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink() or entry.is_dir():
+                yield entry.path
+
+
+def _discard(path: str) -> None:
+    """Empty the file, which needs no room on the disk and keeps its permissions. Failing that, remove it."""
+    try:
+        os.truncate(path, 0)
+    except OSError:
+        with suppress(OSError):
+            os.remove(path)

@@ -1,0 +1,16 @@
+"""The report for scripts. It holds every value whole."""
+
+from groupaudit.output.failure import Failure
+from groupaudit.output.report import Report
+from groupaudit.output.result import to_json
+
+MARK = rb'\A\{\s+"schema_version": \d+,\s+"verdict": '
+
+
+def render(report: Report) -> str:
+    return to_json(report.to_dict())
+
+
+def render_error(failure: Failure) -> str:
+    error = {"message": failure.whole_message}
+    return to_json({"verdict": failure.verdict, "error": error, "findings": [], "splits": []})

@@ -1,0 +1,40 @@
+"""The formats of the report that `check` makes. This module is light, so that `--help` can list them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol, cast
+
+from groupaudit.errors import AuditError
+
+if TYPE_CHECKING:
+    from groupaudit.output.failure import Failure
+    from groupaudit.output.report import Report
+
+FORMATS = (
+    "text",
+    "json",
+    "markdown",
+    "junit",
+    "github",
+    "html",
+)
+"""Each is the name of a module in this package that has what `Renderer` describes."""
+
+
+class Renderer(Protocol):
+    """What the module of a format provides."""
+
+    MARK: bytes
+    """A regular expression that is found near the start or the end of every file of this format, and in no data."""
+
+    def render(self, report: "Report") -> str:
+        """Return the report of an audit."""
+
+    def render_error(self, failure: "Failure") -> str:
+        """Return what stands in for the report when a run ends without one."""
+
+
+def renderer(format: str) -> Renderer:
+    """Import the module of a format."""
+    if format not in FORMATS:
+        raise AuditError(f"There is no {format} format", f"Choose one of {', '.join(FORMATS)}.")
+    return cast(Renderer, import_module(f"groupaudit.output.{format}"))
