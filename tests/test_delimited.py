@@ -1,28 +1,18 @@
 """Every line of delimited text is a row, or is known not to be one."""
 
-from pathlib import Path
-from typing import Any
-
 import pytest
+from saving import rows_of, scratch_folder, table_of_text  # noqa: F401
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import ReadOptions, Table
-from groupaudit.infer.folders import read
-from groupaudit.infer.vocabulary import KNOWN_NAMES
 
+NAMES = ["id", "speaker", "split"]
 HEADER = "id,speaker,split\n"
 BODY = "r1,S01,train\nr2,S02,train\nr3,S01,test\n"
 ROWS = [line.split(",") for line in BODY.split()]
 
 
-def table_in(folder: Path, text: str | bytes, **hints: Any) -> Table:
-    (path := folder / "m.csv").write_bytes(text.encode() if isinstance(text, str) else text)
-    (table,) = read(str(path), ReadOptions(known=KNOWN_NAMES, **hints), "")
-    return table
-
-
-def rows_of(table: Table) -> list[list[str]]:
-    return list(map(list, zip(*(column.to_pylist() for _, column in table.whole()), strict=True)))
+def opening_of(text):
+    return repr(text[:20])
 
 
 @pytest.mark.parametrize(
@@ -44,19 +34,20 @@ def rows_of(table: Table) -> list[list[str]]:
         '"Title\nline two, more\nthree",,\n',
         "\n" * 300_000,
     ],
-    ids=lambda title: repr(title[:20]),
+    ids=opening_of,
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_title_is_not_the_header(tmp_path: Path, title: str, end: str) -> None:
-    table = table_in(tmp_path, (title + HEADER + BODY).replace("\n", end))
-    assert (table.names, rows_of(table)) == (["id", "speaker", "split"], ROWS)
+def test_a_title_is_not_the_header(title, end):
+    table = table_of_text((title + HEADER + BODY).replace("\n", end))
+    assert table.names == NAMES
+    assert rows_of(table) == ROWS
     assert table.line(0) == title.count("\n") + 2
 
 
 @pytest.mark.parametrize("row", ["r0,S09,test", "r0, S09, test", "#r0,S09,test", "r0,S09,\n", "r0,,", "x,y,z\n"])
-def test_a_row_is_not_a_title(tmp_path: Path, row: str) -> None:
+def test_a_row_is_not_a_title(row):
     with pytest.raises(AuditError, match=r"m\.csv:1: this line could be a row"):
-        table_in(tmp_path, f"{row}\n{HEADER}{BODY}")
+        table_of_text(f"{row}\n{HEADER}{BODY}")
 
 
 @pytest.mark.parametrize(
@@ -69,8 +60,8 @@ def test_a_row_is_not_a_title(tmp_path: Path, row: str) -> None:
         "name\nann lee\nuser\nbob\n",
     ],
 )
-def test_a_row_is_not_the_header(tmp_path: Path, text: str) -> None:
-    table = table_in(tmp_path, text)
+def test_a_row_is_not_the_header(text):
+    table = table_of_text(text)
     assert [table.names, *rows_of(table)] == [line.split(",") for line in text.splitlines()]
 
 
@@ -84,27 +75,30 @@ def test_a_row_is_not_the_header(tmp_path: Path, text: str) -> None:
         HEADER + BODY.replace("\n", '\n\ufeff"ID","speaker","split"\r\n'),
     ],
 )
-def test_lines_that_are_not_rows(tmp_path: Path, text: str) -> None:
-    table = table_in(tmp_path, text)
-    assert (table.names, rows_of(table)) == (["id", "speaker", "split"], ROWS)
+def test_lines_that_are_not_rows(text):
+    table = table_of_text(text)
+    assert table.names == NAMES
+    assert rows_of(table) == ROWS
 
 
-def test_a_blank_line_in_one_column_is_a_missing_value(tmp_path: Path) -> None:
-    rows = rows_of(table_in(tmp_path, "My ids\n\nid\na\n\nb\n\n"))
-    assert [cell.strip() for (cell,) in rows] == ["a", "", "b"]
+def test_a_blank_line_in_one_column_is_a_missing_value():
+    rows = rows_of(table_of_text("My ids\n\nid\na\n\nb\n\n"))
+    assert rows == [["a"], [""], ["b"]]
 
 
-def test_a_heading_may_wrap(tmp_path: Path) -> None:
-    table = table_in(tmp_path, 'id,"Weight,\nin kg",split\n' + BODY)
-    assert (table.names[1], rows_of(table), table.line(0)) == ("Weight,\nin kg", ROWS, 3)
+def test_a_heading_may_wrap():
+    table = table_of_text('id,"Weight,\nin kg",split\n' + BODY)
+    assert table.names == ["id", "Weight,\nin kg", "split"]
+    assert rows_of(table) == ROWS
+    assert table.line(0) == 3
 
 
-def test_a_stray_quote_in_the_header_swallows_nothing(tmp_path: Path) -> None:
-    assert len(rows_of(table_in(tmp_path, 'id,speaker,"text\nr1,a,x\nr2,b,y"\nr3,c,z\n'))) == 3
+def test_a_stray_quote_in_the_header_swallows_nothing():
+    assert len(rows_of(table_of_text('id,speaker,"text\nr1,a,x\nr2,b,y"\nr3,c,z\n'))) == 3
 
 
-def test_stray_quotes_between_tabs_are_text(tmp_path: Path) -> None:
-    table = table_in(tmp_path, 'id\ttext\nr1\t"so\nr2\tit\nr3\tgoes"\n')
+def test_stray_quotes_between_tabs_are_text():
+    table = table_of_text('id\ttext\nr1\t"so\nr2\tit\nr3\tgoes"\n')
     assert rows_of(table) == [["r1", '"so'], ["r2", "it"], ["r3", 'goes"']]
     assert "quotes read as text" in table.shape
 
@@ -121,27 +115,29 @@ def test_stray_quotes_between_tabs_are_text(tmp_path: Path) -> None:
         (b"r4,S\0,test\n", "5: this is not UTF-8 text, as it has a NUL"),
     ],
 )
-def test_a_bad_line_is_named(tmp_path: Path, tail: bytes, cause: str) -> None:
+def test_a_bad_line_is_named(tail, cause):
     with pytest.raises(AuditError, match=f"m.csv:{cause}"):
-        rows_of(table_in(tmp_path, (HEADER + BODY).encode() + tail))
+        rows_of(table_of_text((HEADER + BODY).encode() + tail))
 
 
-def test_a_quote_left_open_on_a_long_last_line(tmp_path: Path) -> None:
+def test_a_quote_left_open_on_a_long_last_line():
     with pytest.raises(AuditError, match="5: a quote opens"):
-        rows_of(table_in(tmp_path, HEADER + BODY + 'r4,S04,"' + "x" * 1_200_000))
+        rows_of(table_of_text(HEADER + BODY + 'r4,S04,"' + "x" * 1_200_000))
 
 
-def test_a_stray_quote_anywhere_in_a_block(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("groupaudit.formats.delimited._BLOCK", 64)
+def test_a_stray_quote_anywhere_in_a_block(monkeypatch):
+    monkeypatch.setattr("groupaudit.formats.delimited.BLOCK_SIZE", 64)
     for before in range(20):
         with pytest.raises(AuditError, match=f":{before + 2}: a quote opens"):
-            rows_of(table_in(tmp_path, HEADER + "r1,S01,test\n" * before + 'r2,S02,"x\n' + BODY))
+            rows_of(table_of_text(HEADER + "r1,S01,test\n" * before + 'r2,S02,"x\n' + BODY))
 
 
 @pytest.mark.parametrize("shift", range(0, 24, 4))
-def test_a_cell_that_wraps_where_the_file_is_cut(tmp_path: Path, shift: int) -> None:
-    filler = "r1,S01," + "x" * 1016 + "\n"
-    before = filler * 1023 + "r1,S01," + "x" * (1000 + shift) + "\n"
-    table = table_in(tmp_path, HEADER + before + 'r2,S02,"one\ntwo"\n' + filler * 2000)
+def test_a_cell_that_wraps_where_the_file_is_cut(shift):
+    line_of_1_kib = "r1,S01," + "x" * 1016 + "\n"
+    nearly_1_mib = line_of_1_kib * 1023 + "r1,S01," + "x" * (1000 + shift) + "\n"
+    table = table_of_text(HEADER + nearly_1_mib + 'r2,S02,"one\ntwo"\n' + line_of_1_kib * 2000)
     rows = rows_of(table)
-    assert (len(rows), rows[1024], table.line(1025)) == (3025, ["r2", "S02", "one\ntwo"], 1028)
+    assert len(rows) == 3025
+    assert rows[1024] == ["r2", "S02", "one\ntwo"]
+    assert table.line(1025) == 1028

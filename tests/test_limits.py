@@ -1,60 +1,188 @@
 """Input at a limit is read, and input past it is refused by name."""
 
+import gzip
+import io
+import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
+import openpyxl
 import pytest
-from test_shapes import audit, save, scratch_folder  # noqa: F401
+from saving import audit, save, scratch_folder, spreadsheet  # noqa: F401
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.content import MAX_LINE
-from groupaudit.formats.json_files import MAX_DEPTH
-from groupaudit.formats.table import MAX_COLUMNS
+from groupaudit.formats import limits
+from groupaudit.formats.limits import GIB, MAX_BLANK_LINES, MAX_COLUMNS, MAX_DEPTH, MAX_LINE, MIB
 
 ONE_LEAK = ({"train": 1, "test": 1}, 1)
+LEAKY_TABLE = b"speaker,split\na,train\na,test\n"
+LONG_LINE = "longer than the limit of 64 MiB"
+BLANK_LINES = "more blank lines than the limit of 5,000,000"
+ENDLESS = [(b"\0", LONG_LINE), (b"x", LONG_LINE), (b" ", LONG_LINE), (b"\n", BLANK_LINES), (b",\r\n", BLANK_LINES)]
 
 
-def with_text(cell: str) -> str:
+def with_text(cell):
     return save("m.csv", f"speaker,split,text\na,train,\na,test,{cell}\n")
 
 
-def with_columns(count: int) -> str:
-    names, cells = "".join(f",f{n}" for n in range(count - 2)), "," * (count - 2)
+def with_columns(count):
+    further = count - 2
+    names = "".join(f",f{number}" for number in range(further))
+    cells = "," * further
     return save("m.csv", f"speaker,split{names}\na,train{cells}\na,test{cells}\n")
 
 
-def with_depth(depth: int, opening: str, closing: str) -> str:
-    speaker = opening * (depth - 2) + '"[["' + closing * (depth - 2)
-    return save(
-        "m.json", f'[{{"speaker": "a", "split": "train", "x": {speaker}}}, {{"speaker": "a", "split": "test"}}]'
-    )
+def with_depth(depth, opening, closing):
+    """The array and its records are two levels. The brackets in the innermost string are none."""
+    nested = opening * (depth - 2) + '"[["' + closing * (depth - 2)
+    return save("m.json", f'[{{"speaker": "a", "split": "train", "x": {nested}}}, {{"speaker": "a", "split": "test"}}]')
 
 
-def test_the_docs_state_the_limits() -> None:
+def gzipped_repeats(path, opening, filler, *, mebibytes):
+    """Gzip files may be joined end to end, so a large one is quick to make."""
+    return save(path, gzip.compress(opening) + gzip.compress(filler * (MIB // len(filler))) * mebibytes)
+
+
+class EndlessStream:
+    def __init__(self, filler):
+        self._filler = filler
+        self.served = 0
+
+    def read(self, size):
+        self.served += size
+        return self._filler * (size // len(self._filler))
+
+
+def test_the_docs_state_the_limits():
     page = (Path(__file__).parents[1] / "docs" / "shapes.md").read_text(encoding="utf-8")
-    assert all(limit in page for limit in (f"{MAX_LINE >> 20} MiB", f"{MAX_COLUMNS:,}", f"{MAX_DEPTH} levels"))
+    for limit in (
+        f"{MAX_LINE // MIB} MiB",
+        f"{MAX_COLUMNS:,}",
+        f"{MAX_DEPTH} levels",
+        f"{MAX_BLANK_LINES:,}",
+        f"{limits.SHEET_CELLS:,} cells",
+        f"{limits.MAX_UNPACKED // GIB} GiB",
+        f"{limits.MAX_RATIO} times",
+        f"{limits.GZIP_ALLOWANCE // MIB} MiB",
+        f"{limits.SHEET_ALLOWANCE // MIB} MiB",
+    ):
+        assert limit in page
 
 
-def test_a_cell_of_megabytes_is_read() -> None:
+def test_a_cell_of_megabytes_is_read():
     assert audit(with_text('"' + "word, " * 500_000 + '"')) == ONE_LEAK
 
 
 @pytest.mark.parametrize("where", ["header", "row"])
-def test_a_longer_line_is_refused(where: str) -> None:
+def test_a_longer_line_is_refused(where):
     path = with_text("x" * MAX_LINE) if where == "row" else save("m.csv", "x" * (MAX_LINE + 1))
-    with pytest.raises(AuditError, match="longer than the limit of 64 MiB"):
+    with pytest.raises(AuditError, match=LONG_LINE):
         audit(path)
     Path(path).unlink()
 
 
-def test_columns() -> None:
+def test_json_may_be_one_longer_line(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE", MIB)
+    document = b'[{"speaker": "a", "split": "train", "x": "%s"}, {"speaker": "a", "split": "test"}]' % (b"x" * 2 * MIB)
+    assert audit(save("m.json.gz", gzip.compress(document))) == ONE_LEAK
+
+
+def test_columns():
     assert audit(with_columns(20_000)) == ONE_LEAK
     with pytest.raises(AuditError, match="more columns than the limit of 100,000"):
         audit(with_columns(MAX_COLUMNS + 1))
 
 
-@pytest.mark.parametrize("brackets", [("[", "]"), ('{"x": ', "}")])
-def test_nesting(brackets: tuple[str, str]) -> None:
-    assert audit(with_depth(MAX_DEPTH, *brackets)) == ONE_LEAK
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"x": ', "}")])
+def test_nesting(opening, closing):
+    assert audit(with_depth(MAX_DEPTH, opening, closing)) == ONE_LEAK
     for depth in (MAX_DEPTH + 1, 100_000):
         with pytest.raises(AuditError, match="deeper than the limit of 100 levels"):
-            audit(with_depth(depth, *brackets))
+            audit(with_depth(depth, opening, closing))
+
+
+def test_blank_lines():
+    assert audit(save("m.csv", LEAKY_TABLE + b",\n" * 1_100_000)) == ONE_LEAK  # A full sheet, exported.
+    with pytest.raises(AuditError, match=BLANK_LINES):
+        audit(save("m.csv", LEAKY_TABLE + b"\n" * (2 * MAX_BLANK_LINES)))
+
+
+@pytest.mark.parametrize(("filler", "cause"), ENDLESS)
+def test_a_gzip_file_of_filler_is_refused_for_what_it_holds(filler, cause):
+    with pytest.raises(AuditError, match=cause):
+        audit(gzipped_repeats("m.csv.gz", LEAKY_TABLE, filler, mebibytes=1500))
+
+
+@pytest.mark.parametrize(("filler", "cause"), ENDLESS)
+def test_endless_standard_input_is_refused_early(monkeypatch, filler, cause):
+    stream = EndlessStream(filler)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=stream))
+    with pytest.raises(AuditError, match=cause):
+        audit("-")
+    assert stream.served <= MAX_LINE + MIB
+
+
+def test_endless_rows_on_standard_input(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED", 8 * MIB)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=EndlessStream(b"a,train\n")))
+    with pytest.raises(AuditError, match="stdin comes to more than the limit of 8 MiB"):
+        audit("-")
+
+
+def test_gzip_may_unpack_at_any_ratio_only_up_to_its_allowance(monkeypatch):
+    monkeypatch.setattr(limits, "GZIP_ALLOWANCE", 3 * MIB)
+    rows, _ = audit(gzipped_repeats("m.csv.gz", LEAKY_TABLE, b"b,train\n", mebibytes=2))
+    assert rows == {"train": 1 + 2 * MIB // 8, "test": 1}
+    with pytest.raises(AuditError, match=r"m\.csv\.gz comes to more than the limit of 3 MiB"):
+        audit(gzipped_repeats("m.csv.gz", LEAKY_TABLE, b"b,train\n", mebibytes=4))
+
+
+def test_a_large_table_at_a_usual_ratio_is_within_the_limit():
+    ten_million_rows = 10_000_000 * 300
+    assert limits.unpacked_limit(ten_million_rows // 100, allowance=limits.GZIP_ALLOWANCE) > ten_million_rows
+
+
+def test_a_spreadsheet_that_unpacks_too_far(monkeypatch):
+    monkeypatch.setattr(limits, "SHEET_ALLOWANCE", MIB)
+    path = save("m.xlsx", spreadsheet([["speaker", "split"], ["a", "train"], ["a", "test"]]))
+    assert audit(path) == ONE_LEAK
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", b" " * 8 * MIB)
+    with pytest.raises(AuditError, match=r"m\.xlsx comes to more than the limit"):
+        audit(path)
+
+
+@pytest.mark.parametrize("cells", [["XFD1048576"], ["A1", "CL1000000"]])
+def test_a_spreadsheet_with_a_cell_in_the_far_corner(cells):
+    book = openpyxl.Workbook()
+    for cell in cells:
+        book.active[cell] = "speaker"
+    book.save("m.xlsx")
+    with pytest.raises(AuditError, match="more cells than the limit of 5,000,000"):
+        audit("m.xlsx")
+
+
+def test_a_far_cell_that_is_only_formatted_does_not_count():
+    book = openpyxl.Workbook()
+    for row in (["speaker", "split"], ["a", "train"], ["a", "test"]):
+        book.active.append(row)
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save("m.xlsx")
+    assert audit("m.xlsx") == ONE_LEAK
+
+
+@pytest.mark.parametrize(
+    ("cell_type", "shape", "cause"),
+    [
+        ("<i8", (10**15,), "damaged"),
+        ("<i8", (10**6,), "damaged"),
+        ("<U0", (10**12,), "damaged"),
+        ("<i8", (0, 10**12), "more columns than the limit"),
+    ],
+)
+def test_an_npy_header_that_promises_too_much(cell_type, shape, cause):
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": cell_type, "fortran_order": False, "shape": shape})
+    with pytest.raises(AuditError, match=cause):
+        audit(save("m.npy", header.getvalue()))

@@ -2,221 +2,277 @@
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from groupaudit.arrays import NO_ROWS, Bools, Column, Ints, Piece
-from groupaudit.arrays.bridge import one_array, shrink, take, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays import Column, Piece
+from groupaudit.arrays.bridge import literal, one_array, shrink, text_from, text_parts, texts, to_arrow
 from groupaudit.arrays.counting import mark
-from groupaudit.arrays.threads import STRIDE, parallel, strides
+from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.header import DELIMITERS, cells_of, find_header
-from groupaudit.formats.records import Records, find_records, leaves_quote_open
-from groupaudit.formats.table import ReadOptions, Table
-from groupaudit.model.names import column_name
+from groupaudit.formats.header import Header, find_header
+from groupaudit.formats.limits import after_last_line_end
+from groupaudit.formats.quotes import has_quote_as_text, with_quotes_as_text
+from groupaudit.formats.records import Dialect, Records, find_records, leaves_quote_open
+from groupaudit.formats.repeated_headers import repeats_of_header, rows_like
+from groupaudit.formats.sampling import DELIMITERS
+from groupaudit.formats.table import Columns, ReadOptions, Table, fetch_once, with_headings
+from groupaudit.wording import counted
 
-_BLOCK = 1 << 20
+BLOCK_SIZE = 1 << 20
+"""How many bytes Arrow parses at a time."""
+_SURVEY_BYTES = 1 << 18
+_LAST_ASCII = 127
+
+Chunks = list[pa.Array]
+
+
+class _Request(NamedTuple):
+    """Which columns to parse, and for what."""
+
+    positions: Sequence[int]
+    verbatim: bool = False
+    """True to keep what an audit has no use for: the line ends in a cell, and nothing as a null beside `""`."""
+
+
+class _Survey(NamedTuple):
+    lines: int
+    has_quote: bool
+
+
+def read_delimited(source: FileContent, options: ReadOptions) -> list[Table]:
+    return [DelimitedTable(source, options)]
 
 
 class DelimitedTable(Table):
-    def __init__(self, source: FileContent, hints: ReadOptions, *, spreadsheet: bool = False) -> None:
-        """The quotes in a `spreadsheet`'s export are known to be sound."""
-        header, self._sound = find_header(source, hints), spreadsheet
-        self._source, self._delimiter, self._width = source, header.delimiter, len(header.cells)
-        if len(hints.columns) > self._width:
+    """Only the header is read at first. The columns that `load` announces are then parsed in one pass."""
+
+    def __init__(self, source: FileContent, options: ReadOptions, *, spreadsheet: bool = False) -> None:
+        header = find_header(source, options)
+        width = len(header.line.cells)
+        if len(options.columns) > width:
             raise AuditError(
-                f"{source.path}:{header.first_line}: {hints.columns_option} names {len(hints.columns)} columns, "
-                f"but the line has {self._width}"
+                f"{source.path}:{header.line.first_line}: {options.columns_option} names {len(options.columns)} "
+                f"columns, but the line has {width}"
             )
-        shape = f"{DELIMITERS[header.delimiter]}-separated" if self._width > 1 else "one column"
-        title = f", header on line {header.first_line}" if header.titles else ""
-        self._header = list(hints.columns or header.cells)
-        names = [_uncommented(self._header[0], hints), *self._header[1:]]
-        super().__init__(source.path, ("spreadsheet" if spreadsheet else shape) + title, names)
-        self._start, self._first_line = (0, 1) if hints.columns else (header.end, header.last_line + 1)
-        self.lines = self._first_line
-        self._loaded: dict[int, list[pa.Array]] = {}
-        self._uses = Counter[int]()
+        self._source = source
+        self._dialect = Dialect(header.line.delimiter, width, sound_quotes=spreadsheet)
+        self._header = list(options.columns or header.line.cells)
+        self._rows_offset = 0 if options.columns else header.line.end
+        self._rows_line = 1 if options.columns else header.line.last_line + 1
+        self._loaded: dict[int, Chunks] = {}
+        self._uses_left: Counter[int] = Counter()
         self._lock = threading.Lock()
 
+        first_name, *other_names = self._header
+        names = [_uncommented(first_name, options), *other_names]
+        super().__init__(source.path, _describe(header, spreadsheet=spreadsheet), names)
+        self.lines = self._rows_line
+
     def load(self, columns: Sequence[str]) -> None:
-        self._uses = Counter(self.position(column) for column in columns if column in self._positions)
-        self._loaded = self._read(list(self._uses) or [0])
+        self._uses_left = Counter(self.position(column) for column in columns if column in self._positions)
+        positions = list(self._uses_left) or [0]  # One column is needed to count the rows.
+        self._loaded = dict(zip(positions, self._read(_Request(positions)), strict=True))
+
+    def as_read(self) -> Columns:
+        columns = self._read(_Request(range(self._dialect.width)))
+        return [*with_headings(self.names, list(map(_text_column, columns))), *self._constant_columns()]
 
     def _pieces(self, position: int) -> list[Piece]:
         with self._lock:
-            self._uses[position] -= 1
             if position not in self._loaded:
-                self._loaded |= self._read([position])
-            chunks = self._loaded[position] if self._uses[position] > 0 else self._loaded.pop(position)
-        return [[chunk].pop for chunk in chunks]
+                (self._loaded[position],) = self._read(_Request([position]))
+            chunks = self._loaded[position]
+            self._uses_left[position] -= 1
+            if self._uses_left[position] <= 0:
+                del self._loaded[position]
+        return list(map(fetch_once, chunks))
 
-    def _whole(self) -> list[tuple[str, Column]]:
-        names = [*self.names, *(f"column_{n + 1}" for n in range(len(self.names), self._width))]
-        columns = self._read(range(self._width)).values()
-        return [
-            (name, pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks], pa.string()))
-            for name, chunks in zip(names, columns, strict=True)
-        ]
+    def _whole(self) -> Columns:
+        request = _Request(range(self._dialect.width), verbatim=True)
+        if any(parallel(self._has_quote_as_text, self._source.segments(self._rows_offset))):
+            records, table = self._read_line_by_line(request)
+            columns = table.columns
+            if records.quoting:
+                columns = with_quotes_as_text(columns, records.text, self._dialect)
+                self.quotes_are_text = columns != table.columns
+        else:
+            columns = list(map(_text_column, self._read(request)))
+        return with_headings(self.names, list(map(_without_needless_nulls, columns)))
 
-    def _read(self, positions: Sequence[int]) -> dict[int, list[pa.Array]]:
-        columns = self._one_row_a_line(positions) or self._line_by_line(positions)
-        self.rows = sum(map(len, columns[0]))
-        return dict(zip(positions, columns, strict=True))
+    def _has_quote_as_text(self, segment: slice) -> bool:
+        return has_quote_as_text(self._source.segment(segment), self._dialect.delimiter)
 
-    def _parse(self, data: pa.Buffer, positions: Sequence[int], block: int, quoting: bool, **parsing: Any) -> pa.Table:
-        """Without `newlines_in_values`, Arrow would close a quote that is open at the end of a block."""
-        names = [str(position) for position in positions]
-        return csv.read_csv(
-            pa.BufferReader(data),
-            csv.ReadOptions(column_names=list(map(str, range(self._width))), block_size=block, use_threads=False),
-            csv.ParseOptions(
-                delimiter=self._delimiter, quote_char='"' if quoting else False, newlines_in_values=quoting, **parsing
-            ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), include_columns=names, check_utf8=False),
-        )
-
-    def _one_row_a_line(self, positions: Sequence[int]) -> list[list[pa.Array]] | None:
-        """The chunks of each column, if each line below the header proves to be exactly one row."""
-
-        def read(segment: slice) -> list[pa.Array]:
-            data = self._source.segment(segment)
-            lines, quoted = _survey(data)
-            table = self._parse(data, positions, _BLOCK, quoted)
-            if (
-                table.num_rows != lines
-                or (quoted and leaves_quote_open(_last_line(data), self._delimiter)[0])
-                or len(self._rows_like(table, [*self._header, ""]))
-            ):
-                raise pa.ArrowInvalid("a line is not a row")
-            return parallel(lambda column: one_array(pa.chunked_array(shrink(column))), table.columns)
-
+    def _read(self, request: _Request) -> list[Chunks]:
+        """Parse some columns. Most files have a row on each line, and can be cut up and parsed on all cores."""
         try:
-            segments = parallel(read, self._source.segments(self._start))
+            segments = parallel(partial(self._read_segment, request), self._source.segments(self._rows_offset))
         except pa.ArrowInvalid:
-            return None
-        return [list(chunks) for chunks in zip(*segments, strict=True)] or None
+            segments = []
+        if not segments:
+            _, table = self._read_line_by_line(request)
+            return [column.chunks for column in table.columns]
+        self.rows = sum(len(first_column) for first_column, *_ in segments)
+        return [list(chunks) for chunks in zip(*segments, strict=True)]
 
-    def _line_by_line(self, positions: Sequence[int]) -> list[list[pa.Array]]:
-        lines = self._source.lines()[self._first_line - 1 :]
-        records = find_records(self.path, lines, self._first_line, self._delimiter, self._width, sound=self._sound)
-        table = self._parse_records(records, positions)
-        suspects = self._rows_like(table, self._header)
-        repeats = suspects[self._is_header(take(records.text, suspects), records.lines[suspects])]
-        keep = ~mark(repeats, table.num_rows)
-        self.lines = records.lines[keep]
-        if not records.quoting and "quotes" not in self.shape:
+    def _read_segment(self, request: _Request, segment: slice) -> list[pa.Array]:
+        """Parse a run of lines. Raise ArrowInvalid unless each proves to be exactly one row."""
+        data = self._source.segment(segment)
+        survey = _survey(data)
+        table = self._parse(data, request, block_size=BLOCK_SIZE, quoting=survey.has_quote)
+        if table.num_rows != survey.lines:
+            raise pa.ArrowInvalid("a line is blank, or a row has several lines")
+        if survey.has_quote and leaves_quote_open(_last_line(data), self._dialect.delimiter).any():
+            raise pa.ArrowInvalid("the last row goes on")
+        if len(rows_like(table, [*self._header, ""])):
+            raise pa.ArrowInvalid("a line may be the header again, or hold nothing")
+        return parallel(_compact, table.columns)
+
+    def _read_line_by_line(self, request: _Request) -> tuple[Records, pa.Table]:
+        """Decide what each line is, and then parse those that are rows."""
+        lines = self._source.lines(keep_line_ends=request.verbatim)[self._rows_line - 1 :]
+        records = find_records(self.path, lines, self._rows_line, self._dialect)
+        table = self._parse_records(records, request)
+        suspects = rows_like(table, self._header)
+        repeats = repeats_of_header(self.path, records, suspects, self._header, self._dialect.delimiter)
+        if len(repeats):
+            keep = ~mark(repeats, table.num_rows)
+            records = records.where(keep)
+            table = table.filter(to_arrow(keep))
+        self.rows = table.num_rows
+        self.lines = records.lines
+        if not records.quoting and not self.quotes_are_text:
+            self.quotes_are_text = True
             self.shape += ", quotes read as text"
-        return [column.chunks for column in (table.filter(to_arrow(keep)) if len(repeats) else table).columns]
+        return records, table
 
-    def _parse_records(self, records: Records, positions: Sequence[int]) -> pa.Table:
+    def _parse_records(self, records: Records, request: _Request) -> pa.Table:
         if not len(records.text):
-            return pa.Table.from_arrays([texts([])] * len(positions), list(map(str, positions)))
-        offsets, data = text_parts(records.text)
-        misfits = []
+            return pa.Table.from_arrays([texts([]) for _ in request.positions], list(map(str, request.positions)))
+        misfits: list[csv.InvalidRow] = []
 
-        def refuse(row: Any) -> str:
+        def note_misfit(row: csv.InvalidRow) -> str:
             misfits.append(row)
             return "error"
 
+        offsets, content = text_parts(records.text)
+        block_size = max(BLOCK_SIZE, 2 * int(np.diff(offsets).max()))
         try:
             table = self._parse(
-                pa.py_buffer(data),
-                positions,
-                block=max(_BLOCK, 2 * int(np.diff(offsets).max())),
-                quoting=records.quoting,
-                invalid_row_handler=refuse,
+                pa.py_buffer(content), request, block_size=block_size, quoting=records.quoting, on_misfit=note_misfit
             )
         except pa.ArrowInvalid:
             if not misfits:
                 raise
-            line, found = records.lines[misfits[0].number - 1], misfits[0].actual_columns
-            raise AuditError(
-                f"{self.path}:{line}: this line has {found} field{'s' * (found != 1)} "
-                f"where the header has {self._width}",
-                "Mend the line, and quote any cell that holds the delimiter.",
-            ) from None
+            raise self._wrong_width(records, misfits[0]) from None
         if table.num_rows != len(records.text):
             raise AuditError(f"{self.path}: its quotes leave it unclear where rows end", "Save it again as plain CSV.")
         return table
 
-    def _rows_like(self, table: pa.Table, names: list[str]) -> Ints:
-        """The rows in which every cell that was read is one of `names`. First bytes rule out nearly all."""
-        names = [column_name(name) for name in names]
-        initials = np.ones(256, bool)
-        initials[33:127] = False
-        initials[[ord(letter) for name in names for letter in name[:1] + name[:1].upper() if letter.isascii()]] = True
-        found, start, wanted = [NO_ROWS], 0, texts(names)
-        for batch in table.to_batches():
-            rows = np.arange(batch.num_rows)
-            for column in batch.columns:
-                offsets, data = text_parts(column)
-                if len(data) and len(rows):
-                    first = offsets.take(rows)
-                    rows = rows[initials.take(data.take(first, mode="clip")) | (first == offsets[1:].take(rows))]
-            for column in batch.columns:
-                if len(rows):
-                    cells = pc.utf8_lower(pc.utf8_trim(take(column, rows), ' \t\xa0\ufeff",;|'))
-                    rows = rows[to_numpy(pc.is_in(cells, wanted.cast(cells.type)))]
-            found.append(rows + start)
-            start += batch.num_rows
-        return np.concatenate(found)
+    def _wrong_width(self, records: Records, misfit: csv.InvalidRow) -> AuditError:
+        return AuditError(
+            f"{self.path}:{records.lines[misfit.number - 1]}: this line has {counted(misfit.actual_columns, 'field')} "
+            f"where the header has {self._dialect.width}",
+            "Mend the line, and quote any cell that holds the delimiter.",
+        )
 
-    def _is_header(self, records: pa.Array, lines: Ints) -> Bools:
-        names = [column_name(name) for name in self._header]
-        longest = max(names, key=len).partition("\n")[0].partition('"')[0]
-        plausible = np.flatnonzero(to_numpy(pc.match_substring(records, longest, ignore_case=True)))
-        coded = one_array(take(records, plausible).dictionary_encode())
-        repeats = np.zeros(len(records), bool)
-        verdicts = np.zeros(len(coded.dictionary), bool)
-        for code, text in enumerate(coded.dictionary.to_pylist()):
-            cells = [column_name(cell) for cell in cells_of(text.lstrip("\ufeff"), self._delimiter)][: len(names)]
-            verdicts[code] = cells == names
-            if cells != names and sorted(cells) == sorted(names):
-                line = lines[plausible[to_numpy(coded.indices) == code][0]]
-                raise AuditError(
-                    f"{self.path}:{line}: the header comes again with its columns in another order",
-                    "Pass the files that were joined as separate arguments.",
-                )
-        repeats[plausible] = verdicts[to_numpy(coded.indices)]
-        return repeats
+    def _parse(
+        self,
+        data: pa.Buffer,
+        request: _Request,
+        *,
+        block_size: int,
+        quoting: bool,
+        on_misfit: Callable[[csv.InvalidRow], str] | None = None,
+    ) -> pa.Table:
+        every_column = list(map(str, range(self._dialect.width)))
+        wanted = list(map(str, request.positions))
+        reading = csv.ReadOptions(column_names=every_column, block_size=block_size, use_threads=False)
+        parsing = csv.ParseOptions(
+            delimiter=self._dialect.delimiter,
+            quote_char='"' if quoting else False,
+            newlines_in_values=quoting,  # Without this, Arrow would close a quote that is open at a block's end.
+            invalid_row_handler=on_misfit,
+        )
+        converting = csv.ConvertOptions(
+            column_types=dict.fromkeys(wanted, pa.string()),
+            include_columns=wanted,
+            check_utf8=False,
+            null_values=[""],
+            strings_can_be_null=request.verbatim,
+            quoted_strings_can_be_null=False,
+        )
+        return csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
 
 
-def _uncommented(name: str, hints: ReadOptions) -> str:
-    """np.savetxt writes its header as a comment."""
-    return name[1:].strip() if name.startswith("#") and not hints.knows(name) and hints.knows(name[1:]) else name
+def _describe(header: Header, *, spreadsheet: bool) -> str:
+    if spreadsheet:
+        shape = "spreadsheet"
+    elif len(header.line.cells) > 1:
+        shape = f"{DELIMITERS[header.line.delimiter]}-separated"
+    else:
+        shape = "one column"
+    if header.below_title:
+        shape += f", header on line {header.line.first_line}"
+    return shape
+
+
+def _uncommented(name: str, options: ReadOptions) -> str:
+    """Drop the `#` before a known name, since np.savetxt writes its header as a comment."""
+    if name.startswith("#") and not options.knows(name) and options.knows(name[1:]):
+        return name[1:].strip()
+    return name
+
+
+def _compact(column: pa.ChunkedArray) -> pa.Array:
+    return one_array(pa.chunked_array(shrink(column)))
+
+
+def _text_column(chunks: Chunks) -> Column:
+    return pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks], pa.string())
+
+
+def _without_needless_nulls(column: Column) -> Column:
+    """An empty cell is empty text, unless its column also has `""`. Then it is a null, as databases write one."""
+    if not column.null_count or pc.min(pc.binary_length(column)).as_py() == 0:
+        return column
+    return pc.coalesce(column, literal("").cast(column.type))
 
 
 def _last_line(data: pa.Buffer) -> pa.Array:
-    """Arrow has already refused a line that covers two blocks."""
-    tail = data[max(len(data) - 2 * _BLOCK, 0) :].to_pybytes().rstrip(b"\r\n")
-    return texts([tail[max(tail.rfind(b"\n"), tail.rfind(b"\r")) + 1 :].decode(errors="replace")])
+    """Only the last two blocks are searched, since Arrow has already refused a longer line."""
+    tail = data[max(len(data) - 2 * BLOCK_SIZE, 0) :].to_pybytes().rstrip(b"\r\n")
+    return texts([tail[after_last_line_end(tail) :].decode(errors="replace")])
 
 
-def _survey(data: pa.Buffer) -> tuple[int, bool]:
-    """How many lines there are, and whether they have a quote. Raises ArrowInvalid unless they are text."""
+def _survey(data: pa.Buffer) -> _Survey:
+    """Count the lines, and look for a quote. Raise ArrowInvalid unless the bytes are text."""
     body = np.frombuffer(data, np.uint8)
-    lines, quoted, foreign = int(int(body[-1]) not in b"\r\n"), False, False
-    for part in strides(len(body), 4 * STRIDE):
+    lines = 0 if int(body[-1]) in b"\r\n" else 1
+    has_quote = False
+    is_ascii = True
+    for part in strides(len(body), _SURVEY_BYTES):
         block = body[part]
-        feeds = block == ord("\n")
-        lines += (found := int(np.count_nonzero(feeds)))
-        foreign |= bool(block.max() > 127)
-        if np.count_nonzero(block <= ord('"')) > found:
-            if not block.min():
-                raise pa.ArrowInvalid("a NUL byte")
-            quoted = quoted or bool((block == ord('"')).any())
-            following = body[part.start + 1 : part.stop + 1]
-            returns = block == ord("\r")
-            lines += int(
-                np.count_nonzero(returns) - np.count_nonzero(returns[: len(following)] & (following == ord("\n")))
-            )
-    if foreign:
+        line_feeds = int(np.count_nonzero(block == ord("\n")))
+        lines += line_feeds
+        is_ascii = is_ascii and block.max() <= _LAST_ASCII
+        # NUL, CR and the quote have the lowest codes, so one count shows when a block has none of them.
+        if np.count_nonzero(block <= ord('"')) == line_feeds:
+            continue
+        if block.min() == 0:
+            raise pa.ArrowInvalid("a NUL byte")
+        has_quote = has_quote or bool((block == ord('"')).any())
+        following = body[part.start + 1 : part.stop + 1]
+        returns = block == ord("\r")
+        returns_before_feed = returns[: len(following)] & (following == ord("\n"))
+        lines += int(np.count_nonzero(returns) - np.count_nonzero(returns_before_feed))
+    if not is_ascii:
         text_from(np.array([0, len(body)]), data).validate(full=True)
-    return lines, quoted
+    return _Survey(lines, has_quote)

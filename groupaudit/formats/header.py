@@ -1,160 +1,124 @@
-"""Find the header of delimited text, below any title, and the delimiter that it shows."""
+"""Find the header of delimited text, below any title."""
 
-import codecs
-import re
 from collections import Counter
-from itertools import islice
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.content import BLANK, FileContent
-from groupaudit.formats.table import MAX_COLUMNS, ReadOptions
-from groupaudit.infer.vocabulary import SIDE_WORDS
-from groupaudit.model.names import column_name
+from groupaudit.formats.content import FileContent
+from groupaudit.formats.sampling import SAMPLE_LINES, Line, Patterns, sample_lines
+from groupaudit.formats.table import ReadOptions
 
-DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
-_SAMPLE_LINES = 60
-_SAMPLE_CELLS = 200
-_WRAPPED_LINES = 20
-_QUOTED = r'"((?:[^"]++|"")*+)"'
+_HEADER_WITHIN = 5
+"""In a file with no telling extension, a header is looked for in this many lines."""
+_LONE_CELL_PENALTY = 0.5
+"""A known name that is alone on its line may be a title, so it counts for less."""
 
 
-class Line(NamedTuple):
-    cells: list[str]
-    delimiter: str
-    first_line: int
-    last_line: int
-    end: int
-    """The offset of the byte after it."""
-    titles: int = 0
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell.strip() for cell in self.cells[:_SAMPLE_CELLS] if cell.strip()]
-
-    @property
-    def spaced(self) -> bool:
-        """Does a space follow a delimiter, as in a sentence?"""
-        return any(cell.startswith(" ") for cell in self.cells[1:_SAMPLE_CELLS])
-
-    @property
-    def patterns(self) -> set[tuple[int, str]]:
-        """What each column holds, but for its digits."""
-        cells = enumerate(cell[:100].strip().lower() for cell in self.cells[:_SAMPLE_CELLS])
-        return {(column, re.sub(r"\d+", "0", cell)) for column, cell in cells if cell}
+class Header(NamedTuple):
+    line: Line
+    below_title: bool
 
 
-def cells_of(line: str, delimiter: str) -> list[str]:
-    """At most one more than a table may have."""
-    if '"' not in line:
-        return line.split(delimiter, MAX_COLUMNS)
-    cells = re.finditer(f"[{delimiter}](?:{_QUOTED})?([^{delimiter}]*)", delimiter + line)
-    return [(cell[1] or "").replace('""', '"') + cell[2] for cell in islice(cells, MAX_COLUMNS + 1)]
+class _Merit(NamedTuple):
+    """How much a line looks like the header. Known names come first, and the width settles a tie."""
+
+    known_names: float
+    fits_rows: bool
 
 
-def has_header(source: FileContent, hints: ReadOptions) -> bool:
-    """Does a file with no telling extension have a line of column names?"""
-    return any(_known_names(line, hints) > 1 for line in _sample(source, hints)[:5])
+_LIKE_A_ROW = _Merit(known_names=-1, fits_rows=False)
 
 
-def find_header(source: FileContent, hints: ReadOptions) -> Line:
-    """With `hints.columns` this is the first row, which shows the delimiter just as well."""
-    lines = _sample(source, hints)
+def has_header(source: FileContent, options: ReadOptions) -> bool:
+    """Tell whether a file with no telling extension has a line of column names."""
+    return any(line.known_names(options) > 1 for line in sample_lines(source, options)[:_HEADER_WITHIN])
+
+
+def find_header(source: FileContent, options: ReadOptions) -> Header:
+    """Return the header. With `options.columns` it is the first row, which shows the delimiter just as well."""
+    lines = sample_lines(source, options)
     if not lines:
         raise AuditError(f"{source.path} is empty")
-    if hints.columns:
-        return lines[0]
-    known = [_known_names(line, hints) for line in lines]
-    patterns = [line.patterns for line in lines]
-    width = Counter(len(line.cells) for line in lines[len(lines) // 2 :][::-1]).most_common(1)[0][0]
+    position = 0 if options.columns else _Search(source.path, lines, options).header_position()
+    return Header(lines[position], below_title=position > 0)
 
-    def merit(i: int) -> tuple[float, bool]:
-        """A header has known names, which do not recur in the rows below, and it is as wide as they are."""
-        lone = len(lines[i].filled) == 1
-        below = [row for row in patterns[i : i + _SAMPLE_LINES] if row != patterns[i]]
-        if i and any(2 * len(patterns[i] & row) >= len(patterns[i]) for row in below):
-            return -1, False
-        return known[i] and known[i] - lone / 2, len(lines[i].cells) == width and (width == 1 or not lone)
 
-    best = max(range(max(len(lines) - 1, 1)), key=merit)
-    header = lines[best]
-    rows = set[tuple[int, str]]().union(*(row for row in patterns[best:] if row not in patterns[: best + 1]))
-    set_apart = header.first_line > lines[best - 1].last_line + 1
-    for i, line in enumerate(lines[:best]):
-        lead = known[best] - known[i]
-        if not patterns[i] & rows and _is_title(line, header, lead, set_apart):
-            continue
-        if lead > 1:
+class _Search:
+    """Weighs the first lines of a file against each other."""
+
+    def __init__(self, path: str, lines: list[Line], options: ReadOptions) -> None:
+        self._path = path
+        self._lines = lines
+        self._known_names = [line.known_names(options) for line in lines]
+        self._patterns = [line.patterns for line in lines]
+        lower_half = lines[len(lines) // 2 :]
+        widths = Counter(len(line.cells) for line in reversed(lower_half))
+        self._row_width = max(widths, key=widths.__getitem__)
+
+    def header_position(self) -> int:
+        """Pick the likeliest line, provided that all above it are titles. The last line is taken for a row."""
+        best = self._likeliest(among=max(len(self._lines) - 1, 1))
+        doubtful = self._first_that_is_no_title(above=best)
+        if doubtful is None:
+            return best
+        if self._known_names[best] - self._known_names[doubtful] > 1:
             raise AuditError(
-                f"{source.path}:{line.first_line}: this line could be a row, but the header is below it, "
-                f"on line {header.first_line}",
+                f"{self._path}:{self._lines[doubtful].first_line}: this line could be a row, "
+                f"but the header is below it, on line {self._lines[best].first_line}",
                 "Move it below the header, or delete it if it is a title.",
             )
-        best = max(range(i + 1), key=merit)
-        break
-    return lines[best]._replace(titles=best)
+        return self._likeliest(among=doubtful + 1)
+
+    def _likeliest(self, *, among: int) -> int:
+        return max(range(among), key=self._merit)
+
+    def _merit(self, position: int) -> _Merit:
+        """A header has known names, which do not recur in the rows below, and it is as wide as they are."""
+        if position > 0 and self._recurs_below(position):
+            return _LIKE_A_ROW
+        line = self._lines[position]
+        is_lone_cell = len(line.filled) == 1
+        known_names: float = self._known_names[position]
+        if known_names and is_lone_cell:
+            known_names -= _LONE_CELL_PENALTY
+        fits_rows = len(line.cells) == self._row_width and (self._row_width == 1 or not is_lone_cell)
+        return _Merit(known_names=known_names, fits_rows=fits_rows)
+
+    def _recurs_below(self, position: int) -> bool:
+        """Tell whether a later line, other than a repeat of this one, shares half of its patterns."""
+        own = self._patterns[position]
+        below = self._patterns[position : position + SAMPLE_LINES]
+        return any(2 * len(own & other) >= len(own) for other in below if other != own)
+
+    def _first_that_is_no_title(self, *, above: int) -> int | None:
+        header = self._lines[above]
+        up_to_header = self._patterns[: above + 1]
+        row_patterns: Patterns = set()
+        for patterns in self._patterns[above:]:
+            if patterns not in up_to_header:
+                row_patterns |= patterns
+        set_apart = header.first_line > self._lines[above - 1].last_line + 1
+        for position, line in enumerate(self._lines[:above]):
+            lead = self._known_names[above] - self._known_names[position]
+            resembles_rows = bool(self._patterns[position] & row_patterns)
+            if resembles_rows or not _is_title(line, header, lead=lead, set_apart=set_apart):
+                return position
+        return None
 
 
-def _is_title(line: Line, header: Line, lead: int, set_apart: bool) -> bool:
-    """A line that could be a row or a header is not a title. `lead` is how many more known names the header has."""
-    filled, width = line.filled, len(header.cells)
+def _is_title(line: Line, header: Line, *, lead: int, set_apart: bool) -> bool:
+    """A line that could be a row or a header is not a title.
+
+    `lead` is how many more known names the header has, and `set_apart` says that a blank line is right above it.
+    """
+    filled = line.filled
+    width = len(header.cells)
     if width == 1:
-        return set_apart or len(line.cells) > 1 or any(" " in cell or cell.startswith("#") for cell in filled)
+        reads_as_remark = any(" " in cell or cell.startswith("#") for cell in filled)
+        return set_apart or len(line.cells) > 1 or reads_as_remark
     if len(filled) <= 1 or len(line.cells) != width or line.delimiter != header.delimiter:
         return True
     if filled[0].startswith("#") or (line.spaced and not header.spaced):
         return lead > 0
-    return len(filled) < len(header.filled) and lead + set_apart > 1
-
-
-def _known_names(line: Line, hints: ReadOptions) -> int:
-    names = set(map(column_name, line.filled))
-    return len(names) if names <= SIDE_WORDS.keys() else sum(map(hints.knows, names))
-
-
-def _sample(source: FileContent, hints: ReadOptions) -> list[Line]:
-    """The first lines that hold anything."""
-    head = source.opening()
-    start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
-    blank = head[: len(head) - len(head[start:].lstrip(BLANK))]
-    end = max(start, blank.rfind(b"\n") + 1, blank.rfind(b"\r") + 1)
-    above = blank.count(b"\n") + blank.count(b"\r") - blank.count(b"\r\n")
-    raw, number, wanted = head[end:].splitlines(keepends=True), 0, _SAMPLE_LINES
-    records: list[dict[str, Line]] = []
-    while number < len(raw) and len(records) < min(wanted, 20 * _SAMPLE_LINES):
-        span = _lines_in_record(raw, number)
-        record = b"".join(raw[number : number + span])
-        text, end = record.decode().rstrip("\r\n"), end + len(record)
-        if re.search(r'[^\s,;|"]', text):
-            place = above + number + 1, above + number + span, end
-            records.append({d: Line(cells_of(text, d), d, *place) for d in DELIMITERS})
-            wanted += 2 * text.startswith("#")  # so that rows still outnumber comments
-        number += span
-    widths = Counter((d, len(line.cells)) for record in records for d, line in record.items())
-
-    def reading(record: dict[str, Line]) -> Line:
-        """With the delimiter that splits this line, and the most other lines, into as many cells."""
-        splits = [line for line in record.values() if len(line.cells) > 1] or [record[","]]
-        if len(splits) == 1:
-            return splits[0]
-        return max(splits, key=lambda line: (widths[line.delimiter, len(line.cells)], _known_names(line, hints)))
-
-    return list(map(reading, records))
-
-
-def _lines_in_record(lines: list[bytes], start: int) -> int:
-    """A heading may wrap inside its quotes. A quote that does not close soon, or spans rows, is just a character."""
-    quotes = lines[start].count(b'"')
-    if quotes % 2 == 0:
-        return 1
-    for span, line in enumerate(lines[start + 1 : start + _WRAPPED_LINES], 2):
-        if (quotes := quotes + line.count(b'"')) % 2 == 0:
-            spanned = [each.decode() for each in lines[start : start + span]]
-            text = "".join(spanned).rstrip("\r\n")
-            for d in DELIMITERS:
-                if re.fullmatch(f'(?:[{d}](?:{_QUOTED}|[^"\r\n{d}]*+))++', d + text):
-                    delimiters = len(cells_of(text, d)) - 1
-                    if not 0 < delimiters <= min(each.count(d) for each in spanned):
-                        return span
-            break
-    return 1
+    lead_needed = 1 if set_apart else 2
+    return len(filled) < len(header.filled) and lead >= lead_needed

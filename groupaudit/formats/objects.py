@@ -1,95 +1,137 @@
 """What Python callers pass: DataFrames, Arrow tables, dicts of columns and sequences of ids."""
 
-from collections.abc import Set
-from contextlib import suppress
-from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Piece
 from groupaudit.errors import AuditError
-from groupaudit.formats.binary import read_array
-from groupaudit.formats.columnar import descend, paths_in
-from groupaudit.formats.json_values import column_of
-from groupaudit.formats.table import MemoryTable, ReadOptions, Table, id_list
-from groupaudit.infer.vocabulary import role_of
-from groupaudit.model.names import column_name
+from groupaudit.formats.nested import FieldPath, descend, paths_in
+from groupaudit.formats.numpy_arrays import read_array
+from groupaudit.formats.pandas_index import range_index, unnamed_level
+from groupaudit.formats.python_values import SEQUENCES, Values, audited_column, saved_column
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, id_list
 
-_SEQUENCES = (list, tuple, range, Set, np.ndarray)
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-
-def read_object(data: Any, hints: ReadOptions, name: str) -> list[Table]:
-    if isinstance(data, dict) and not all(map(_is_sequence, data.values())):
-        raise AuditError(f"{name} is a dict, but not of columns", "Pass records as pandas.DataFrame(records).")
-    if isinstance(data, dict) and len(set(map(len, data.values()))) > 1:
-        return [_side(str(side), ids, hints, name) for side, ids in data.items()]
-    if _is_sequence(data):
-        return [_ids(data, hints, name)]
-    named = _columns(data, name)
-    if not named:
-        raise AuditError(f"{name} has no columns")
-    columns: list[tuple[str, Piece]] = []
-    for label, values in named:
-        heading = ".".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
-        for path in paths_in(pa.field(heading, _convert(getattr(values, "iloc", values)[:100]).type)):
-            columns.append((".".join(path), partial(_field, values, path[1:])))
-    return [MemoryTable(name, "in memory", len(named[0][1]), columns)]
+_SHAPE = "in memory"
+_SAMPLE_ROWS = 100
+"""How many rows are looked at for the fields of records."""
 
 
-def _is_sequence(data: Any) -> bool:
-    return isinstance(data, (*_SEQUENCES, Column)) or len(getattr(data, "shape", ())) == 1
+class _GivenColumn(NamedTuple):
+    heading: str
+    values: Values
+    audited: bool = True
+    """False for an index with no name of its own, which is only carried over to a written table."""
 
 
-def _side(side: str, ids: Any, hints: ReadOptions, name: str) -> Table:
-    if not role_of(side) or column_name(side) in hints.expected:
-        raise AuditError(f"{name} needs columns, all of one length")
-    table = _ids(ids, hints, name)
-    table.side = side
-    return table
-
-
-def _ids(ids: Any, hints: ReadOptions, name: str) -> Table:
-    if isinstance(ids, np.ndarray) and (ids.dtype != object or ids.ndim != 1):
-        return read_array(name, ids, hints)
-    return id_list(name, "in memory", _convert(ids), hints)
-
-
-def _columns(data: Any, name: str) -> list[tuple[Any, Any]]:
-    if hasattr(data, "iloc"):
-        levels = [(level, i) for i, level in enumerate(data.index.names) if level not in (None, *data.columns)]
-        return [*((level, data.index.get_level_values(i)) for level, i in levels), *data.items()]
+def read_object(data: Any, options: ReadOptions, name: str) -> list[Table]:
+    """Return the tables in an object. `name` stands for it in reports."""
     if isinstance(data, dict):
-        return list(data.items())
+        return _read_dict(data, options, name)
+    if _is_sequence(data):
+        return [_read_ids(data, options, name)]
+    if hasattr(data, "iloc"):
+        return [_ObjectTable(name, _frame_columns(data), data)]
     try:
         table = data if isinstance(data, pa.Table) else pa.table(data)
     except (TypeError, ValueError):
         raise AuditError(f"{name} is a {type(data).__name__}, not a path, DataFrame or Arrow table") from None
-    return list(zip(table.column_names, table.columns, strict=True))
+    return [_ObjectTable(name, _arrow_columns(table), table)]
 
 
-def _field(values: Any, path: tuple[str, ...]) -> Column:
-    return descend(_convert(values), path)
+class _ObjectTable(MemoryTable):
+    """Columns that are converted only when they are asked for."""
+
+    def __init__(self, name: str, given: list[_GivenColumn], origin: "DataFrame | pa.Table | None" = None) -> None:
+        fields: list[tuple[str, Piece]] = []
+        for column in given:
+            if column.audited:
+                fields += _fields_of(column)
+        if not fields:
+            raise AuditError(f"{name} has no columns")
+        super().__init__(name, _SHAPE, len(given[0].values), fields)
+        self._given = given
+        self._origin = origin
+
+    def saved_schema(self) -> pa.Schema | None:
+        if self._origin is None:
+            return None
+        if isinstance(self._origin, pa.Table):
+            return self._origin.schema
+        try:
+            return pa.Schema.from_pandas(self._origin)
+        except (pa.ArrowException, OverflowError, TypeError, ValueError):
+            return None  # A column has mixed types, or two have one name.
+
+    def _whole(self) -> Columns:
+        return [(column.heading, saved_column(self.path, column.values)) for column in self._given]
 
 
-def _convert(values: Any) -> Column:
-    if isinstance(values, Column):
-        return values
-    with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):  # mixed types: 7 beside "7"
-        column = pa.array(values, from_pandas=True)
-        # After a date, Arrow cuts the time off a datetime.
-        if not (pa.types.is_date(column.type) and any(issubclass(kind, datetime) for kind in set(map(type, values)))):
-            return column
-    return column_of(list(map(_plain, values)))
+def _is_sequence(data: object) -> bool:
+    return isinstance(data, (*SEQUENCES, Column)) or len(getattr(data, "shape", ())) == 1
 
 
-def _plain(value: Any) -> Any:
-    from pandas import isna
+def _read_dict(data: dict[object, Values], options: ReadOptions, name: str) -> list[Table]:
+    """Read lists of one length as columns, and lists of several lengths as the ids of sides."""
+    if not all(map(_is_sequence, data.values())):
+        raise AuditError(f"{name} is a dict, but not of columns", "Pass records as pandas.DataFrame(records).")
+    if len(set(map(len, data.values()))) > 1:
+        return [_read_side(str(side), ids, options, name) for side, ids in data.items()]
+    return [_ObjectTable(name, [_GivenColumn(_heading(label), values) for label, values in data.items()])]
 
-    if isinstance(value, _SEQUENCES):
-        return list(map(_plain, value))
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return None if isna(value) is True else str(value)
+
+def _read_side(side: str, ids: Values, options: ReadOptions, name: str) -> Table:
+    if not options.known.is_side(side) or options.mentions(side):
+        raise AuditError(f"{name} needs columns, all of one length")
+    table = _read_ids(ids, options, name)
+    table.side = side
+    return table
+
+
+def _read_ids(ids: Values, options: ReadOptions, name: str) -> Table:
+    if isinstance(ids, np.ndarray) and (ids.dtype != object or ids.ndim != 1):
+        return read_array(name, ids, options)
+    return id_list(name, _SHAPE, audited_column(ids), options, saved=partial(saved_column, name, ids))
+
+
+def _frame_columns(frame: "DataFrame") -> list[_GivenColumn]:
+    """Return the levels of a DataFrame's index, unless it is only the row numbers, and then its columns."""
+    from pandas import RangeIndex
+
+    given = []
+    for level, label in enumerate(frame.index.names):
+        labels = frame.index.get_level_values(level)
+        if label not in (None, *frame.columns):
+            given.append(_GivenColumn(_heading(label), labels))
+        elif not frame.index.equals(RangeIndex(len(frame))):
+            given.append(_GivenColumn(unnamed_level(level), labels, audited=False))
+    return given + [_GivenColumn(_heading(label), values) for label, values in frame.items()]
+
+
+def _arrow_columns(table: pa.Table) -> list[_GivenColumn]:
+    index = range_index(table.schema, table.num_rows)
+    given = [_GivenColumn(heading, labels, audited=False) for heading, labels in index]
+    return given + list(map(_GivenColumn, table.column_names, table.columns))
+
+
+def _heading(label: object) -> str:
+    """Spell a column's label. The parts of a label with several levels are joined by dots."""
+    if isinstance(label, tuple):
+        return ".".join(filter(None, map(str, label)))
+    return str(label)
+
+
+def _fields_of(column: _GivenColumn) -> list[tuple[str, Piece]]:
+    by_position: Values = getattr(column.values, "iloc", column.values)
+    kind = audited_column(by_position[:_SAMPLE_ROWS]).type
+    paths = paths_in(pa.field(column.heading, kind))
+    return [(".".join(path), partial(_field, column.values, path[1:])) for path in paths]
+
+
+def _field(values: Values, path: FieldPath) -> Column:
+    return descend(audited_column(values), path)

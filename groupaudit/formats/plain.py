@@ -1,79 +1,163 @@
 """Text with no header: one id a line, or fields that `--columns` names."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Column, Ints
-from groupaudit.arrays.bridge import take, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import nullable, take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.text import matching
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.table import MemoryTable, ReadOptions, Table
+from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, with_headings
 from groupaudit.model.names import column_name
 
 _SEPARATORS = {"\t": "tabs", "|": "bars", ",": "commas", ";": "semicolons", " ": "spaces"}
+_PUNCTUATION = ",;"
+"""These separators also occur in free text."""
+_SAMPLE_LINES = 1000
+_STEADY_SHARE = 0.9
+"""Punctuation separates fields if this share of the lines have the same amount of it."""
+_SEVERAL_VALUES = r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d"
+_TAB_BETWEEN_FIELDS = r"\S\s*\t\s*\S"
 
 
-def read_plain(source: FileContent, hints: ReadOptions) -> Table:
-    lines = pc.utf8_trim(source.lines(), " \n\ufeff")
-    numbers: Ints = np.arange(1, len(lines) + 1)
-    filled = to_numpy(pc.binary_length(pc.utf8_ltrim(lines, " \t,;|\xa0"))) > 0
-    if not filled.all():
-        lines, numbers = lines.filter(to_arrow(filled)), numbers[filled]
-    names = hints.columns or (hints.id_column,)
-    if not hints.columns and "@line" not in hints.expected:
-        _refuse_several_ids(source.path, lines, numbers, hints)
-    separator = _separator(lines[:1000].to_pylist(), len(names)) if hints.columns else None
-    fields = _fields(source.path, lines, numbers, separator, hints) if separator else [lines]
-    if len(fields) < len(names) and len(lines):
-        raise AuditError(f"{source.path}: {hints.columns_option} names {len(names)} columns, but its lines have one")
-    if len(lines) and [column_name(field[0].as_py()) for field in fields] == list(map(column_name, names)):
-        lines, numbers, fields = lines[1:], numbers[1:], [field[1:] for field in fields]
-    columns: list[tuple[str, Column]] = [
-        *zip(names, fields or [texts([])] * len(names), strict=False),
-        ("@line", lines),
-    ]
-    shape = f"plain text split on {_SEPARATORS[separator]}" if separator else "one id a line"
-    table = MemoryTable(source.path, shape, len(lines), columns)
-    table.lines, table.bare = numbers, not hints.columns
+class _Lines(NamedTuple):
+    text: pa.Array
+    numbers: Ints
+
+
+def read_plain(source: FileContent, options: ReadOptions) -> Table:
+    lines = _filled_lines(source)
+    names = options.columns or (options.id_column,)
+    separator = None
+    if options.columns:
+        separator = _find_separator(lines.text[:_SAMPLE_LINES].to_pylist(), len(names))
+    elif LINE_COLUMN not in options.expected:
+        _refuse_several_ids(source.path, lines, options)
+
+    fields = _named_fields(source.path, lines, separator, options)
+    has_header = _starts_with_names(fields, names)
+    if has_header:
+        lines = _Lines(lines.text[1:], lines.numbers[1:])
+        fields = [field[1:] for field in fields]
+
+    table = MemoryTable(
+        source.path,
+        f"plain text split on {_SEPARATORS[separator]}" if separator else "one id a line",
+        len(lines.text),
+        [*zip(names, fields, strict=False), (LINE_COLUMN, lines.text)],
+        saved=partial(_saved_columns, source, names, separator, has_header=has_header),
+    )
+    table.lines = lines.numbers
+    table.bare = not options.columns
+    table.quotes_are_text = separator == "\t"
     return table
 
 
-def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, hints: ReadOptions) -> None:
+def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> _Lines:
+    text = pc.utf8_trim(source.lines(), "\n\ufeff" if keep_spaces else " \n\ufeff")
+    numbers = np.arange(1, len(text) + 1)
+    filled = to_numpy(pc.binary_length(pc.utf8_ltrim(text, " \t,;|\xa0\ufeff"))) > 0
+    if filled.all():
+        return _Lines(text, numbers)
+    return _Lines(text.filter(to_arrow(filled)), numbers[filled])
+
+
+def _refuse_several_ids(path: str, lines: _Lines, options: ReadOptions) -> None:
     """Several values that were taken as one id would overlap nothing."""
-    if len(lines) == 1 and matching(lines, r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d")[0]:
+    if len(lines.text) == 1 and matching(lines.text, _SEVERAL_VALUES).any():
         raise AuditError(f"{path} is one line of several values", "Save it with one id a line, or as JSON.")
-    if ord("\t") in text_parts(lines)[1] and (tabbed := matching(lines, r"\S\s*\t\s*\S")).any():
+    _, content = text_parts(lines.text)
+    if ord("\t") not in content:
+        return
+    has_fields = matching(lines.text, _TAB_BETWEEN_FIELDS)
+    if has_fields.any():
         raise AuditError(
-            f"{path}:{numbers[tabbed.argmax()]}: this line has several fields, and the file has no header",
-            f"Name the leading ones with {hints.columns_option} A,B.",
+            f"{path}:{lines.numbers[has_fields.argmax()]}: this line has several fields, and the file has no header",
+            f"Name the leading ones with {options.columns_option} A,B.",
         )
 
 
-def _separator(sample: list[str], columns: int) -> str | None:
-    """The first that most lines have. Commas in free text come in varying numbers, and do not count."""
+def _find_separator(sample: list[str], columns: int) -> str | None:
+    """Return the first separator that most lines have. Commas in free text vary in number, and do not count."""
+    if not sample:
+        return None
     for separator in _SEPARATORS:
         counts = sorted(line.count(separator) for line in sample)
-        if not counts or not (usual := counts[len(counts) // 2]):
+        median = counts[len(counts) // 2]
+        if not median:
             continue
-        if separator in "\t| " or (usual >= columns - 1 and counts.count(usual) >= 0.9 * len(counts)):
-            spaced = all(f"{separator} " in line and " " in line.partition(separator)[0] for line in sample)
-            return " " if spaced and separator in ",;" else separator
+        if separator not in _PUNCTUATION:
+            return separator
+        if median >= columns - 1 and counts.count(median) >= _STEADY_SHARE * len(counts):
+            return " " if all(_punctuates_words(line, separator) for line in sample) else separator
     return None
 
 
-def _fields(path: str, lines: pa.Array, numbers: Ints, separator: str, hints: ReadOptions) -> list[pa.Array]:
-    split = pc.ascii_split_whitespace(lines) if separator == " " else pc.split_pattern(lines, separator)
-    offsets, wanted = to_numpy(split.offsets), len(hints.columns)
+def _punctuates_words(line: str, mark: str) -> bool:
+    before, _, _ = line.partition(mark)
+    return " " in before and f"{mark} " in line
+
+
+def _split(lines: pa.Array, separator: str, *, max_splits: int | None = None) -> pa.ListArray:
+    if separator == " ":
+        return pc.ascii_split_whitespace(lines, max_splits=max_splits)
+    return pc.split_pattern(lines, separator, max_splits=max_splits)
+
+
+def _named_fields(path: str, lines: _Lines, separator: str | None, options: ReadOptions) -> list[pa.Array]:
+    wanted = max(len(options.columns), 1)
+    if not len(lines.text):
+        return [texts([])]
+    if separator is None:
+        if wanted > 1:
+            raise AuditError(f"{path}: {options.columns_option} names {wanted} columns, but its lines have one")
+        return [lines.text]
+
+    split = _split(lines.text, separator)
+    offsets = to_numpy(split.offsets)
     counts = np.diff(offsets)
     # Where lines usually end with the last named column, one more field means a separator inside a value.
-    exact = 2 * np.count_nonzero(counts == wanted) > len(counts)
-    if (misfits := counts != wanted if exact else counts < wanted).any():
+    usually_exact = 2 * np.count_nonzero(counts == wanted) > len(counts)
+    misfits = counts != wanted if usually_exact else counts < wanted
+    if misfits.any():
         row = int(misfits.argmax())
         raise AuditError(
-            f"{path}:{numbers[row]}: this line has {counts[row]} fields (split on {_SEPARATORS[separator]}) "
-            f"where {hints.columns_option} names {wanted}",
+            f"{path}:{lines.numbers[row]}: this line has {counts[row]} fields (split on {_SEPARATORS[separator]}) "
+            f"where {options.columns_option} names {wanted}",
             "Mend the line, or take the values from the whole line with --derive NAME=@line:REGEX.",
         )
     return [take(split.values, offsets[:-1] + position) for position in range(wanted)]
+
+
+def _starts_with_names(fields: list[pa.Array], names: tuple[str, ...]) -> bool:
+    first_row = [column_name(field[0].as_py()) for field in fields if len(field)]
+    return first_row == list(map(column_name, names))
+
+
+def _saved_columns(source: FileContent, names: tuple[str, ...], separator: str | None, *, has_header: bool) -> Columns:
+    """Return all the fields, named or not. A header line supplies the names that were not given."""
+    lines = _filled_lines(source, keep_spaces=separator != " ").text
+    fields = _all_fields(lines, separator, named=len(names)) if separator else [lines]
+    if not has_header:
+        return with_headings(names[: len(fields)], fields)
+    further_names = [field[0].as_py() for field in fields[len(names) :] if field[0].is_valid]
+    return with_headings([*names, *further_names], [field[1:] for field in fields])
+
+
+def _all_fields(lines: pa.Array, separator: str, *, named: int) -> list[pa.Array]:
+    """Where lines differ in their number of fields, all that follows the named ones is one field of free text."""
+    split = _split(lines, separator)
+    counts = np.diff(to_numpy(split.offsets))
+    if counts.min() != counts.max():
+        split = _split(lines, separator, max_splits=named)
+    offsets = to_numpy(split.offsets)
+    counts = np.diff(offsets)
+    return [
+        split.values.take(nullable(np.where(position < counts, offsets[:-1] + position, -1)))
+        for position in range(counts.max())
+    ]

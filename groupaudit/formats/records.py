@@ -12,61 +12,103 @@ from groupaudit.arrays.text import matching
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import refuse_long_lines
 
-_INSIDE = r'(?:[^"]|"")*'
+_INSIDE_QUOTES = r'(?:[^"]|"")*'
+QUOTED = f'"{_INSIDE_QUOTES}"'
+_BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
+_ONE_EMPTY_CELL = '""\n'
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    width: int
+    """The number of cells in a row."""
+    sound_quotes: bool = False
+    """True if no quote can be stray, as in the export of a spreadsheet."""
 
 
 class Records(NamedTuple):
     text: pa.Array
+    """The text of each row, with its line end."""
     lines: Ints
+    """The line on which each row starts."""
     quoting: bool
+    """False if quotes are ordinary characters."""
+
+    def where(self, keep: Bools) -> "Records":
+        if keep.all():
+            return self
+        return Records(self.text.filter(to_arrow(keep)), self.lines[keep], self.quoting)
 
 
-def leaves_quote_open(lines: pa.Array, delimiter: str, *, starting_inside: bool = False) -> Bools:
-    after_quote = f'(?:[^"{delimiter}][^{delimiter}]*)?'
-    cell = f'(?:"{_INSIDE}")?{after_quote}'
-    first = f'{_INSIDE}"{after_quote}' if starting_inside else cell
-    return ~matching(lines, f"^{first}(?:[{delimiter}]{cell})*$")
-
-
-def find_records(path: str, lines: pa.Array, first_line: int, delimiter: str, width: int, *, sound: bool) -> Records:
-    """Group lines into rows. A stray quote would swallow the rows after it, unless quotes are `sound`."""
+def find_records(path: str, lines: pa.Array, first_line: int, dialect: Dialect) -> Records:
+    """Group lines into rows. After a stray quote, tab-separated text has a row a line, and any other is refused."""
     numbers = np.arange(first_line, first_line + len(lines))
-    blank = matching(lines, r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$')
-    continues = _continues(lines, delimiter)
-    starts = np.flatnonzero(~np.roll(continues, 1)) if len(lines) else numbers
-    stray = None if sound else _stray_quote(lines, continues, blank, delimiter, width)
-    if stray is not None and delimiter != "\t":
+    blank = matching(lines, _BLANK_LINE)
+    continues = _ends_inside_quotes(lines, dialect.delimiter)
+    stray = None if dialect.sound_quotes else _stray_quote(lines, continues, blank, dialect)
+    if stray is None:
+        starts = np.flatnonzero(~np.roll(continues, 1))
+        records = Records(_joined(lines, starts), numbers[starts], quoting=True)
+        blank = blank[starts]
+        refuse_long_lines(path, records.text)
+    elif dialect.delimiter == "\t":
+        records = Records(lines, numbers, quoting=False)
+    else:
         raise AuditError(
             f"{path}:{numbers[stray]}: a quote opens here and would swallow the rows after it",
             "Close the quote, or double it inside a quoted cell.",
         )
-    if stray is None:
-        offsets, data = text_parts(lines)
-        lines, numbers, blank = text_from(np.append(offsets[starts], offsets[-1]), data), numbers[starts], blank[starts]
-        refuse_long_lines(path, lines)
-    keep = ~blank
-    if width == 1:  # a blank line between rows is how one missing value is saved
-        keep = np.logical_or.accumulate(keep) & np.logical_or.accumulate(keep[::-1])[::-1]
-        lines = pc.if_else(to_arrow(blank), literal(" \n"), lines)
-    return Records(lines if keep.all() else lines.filter(to_arrow(keep)), numbers[keep], quoting=stray is None)
+    if dialect.width == 1:
+        return _with_missing_values(records, blank)
+    return records.where(~blank)
 
 
-def _continues(lines: pa.Array, delimiter: str) -> Bools:
-    """Which lines end inside quotes. A line with a quote keeps that state, flips it or sets it outright."""
-    quoted = np.flatnonzero(to_numpy(pc.find_substring(lines, '"')) >= 0)
-    opens, stays = np.zeros(len(lines), bool), np.ones(len(lines), bool)
-    opens[quoted] = leaves_quote_open(take(lines, quoted), delimiter)
-    if not opens.any():
-        return opens
-    stays[quoted] = leaves_quote_open(take(lines, quoted), delimiter, starting_inside=True)
-    flips = np.cumsum(opens & ~stays)
-    last_set = np.maximum.accumulate(np.where(opens == stays, np.arange(len(lines)), -1))
-    inside: Bools = (flips + np.where(last_set >= 0, opens[last_set] - flips[last_set], 0)) % 2 == 1
+def leaves_quote_open(lines: pa.Array, delimiter: str, *, starting_inside: bool = False) -> Bools:
+    """Tell which lines, each taken alone, end inside a quoted cell."""
+    after_quote = f'(?:[^"{delimiter}][^{delimiter}]*)?'
+    cell = f"(?:{QUOTED})?{after_quote}"
+    first_cell = f'{_INSIDE_QUOTES}"{after_quote}' if starting_inside else cell
+    return ~matching(lines, f"^{first_cell}(?:[{delimiter}]{cell})*$")
+
+
+def _joined(lines: pa.Array, starts: Ints) -> pa.Array:
+    """Join each of the lines at `starts` with those up to the next."""
+    offsets, content = text_parts(lines)
+    return text_from(np.append(offsets[starts], offsets[-1]), content)
+
+
+def _with_missing_values(records: Records, blank: Bools) -> Records:
+    """In a table of one column, a blank line between rows is how a missing value is saved."""
+    row_above = np.logical_or.accumulate(~blank)
+    row_below = np.logical_or.accumulate(~blank[::-1])[::-1]
+    text = pc.if_else(to_arrow(blank), literal(_ONE_EMPTY_CELL), records.text)
+    return records._replace(text=text).where(row_above & row_below)
+
+
+def _ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
+    """Tell which lines end inside quotes, given all the lines above them.
+
+    Each line keeps the state in which it starts, flips it, or sets it outright. So the state after a line is the one
+    that was last set, flipped once for each flip since.
+    """
+    with_quote = np.flatnonzero(to_numpy(pc.find_substring(lines, '"')) >= 0)
+    from_outside = np.zeros(len(lines), bool)
+    from_outside[with_quote] = leaves_quote_open(take(lines, with_quote), delimiter)
+    if not from_outside.any():
+        return from_outside
+    from_inside = np.ones(len(lines), bool)
+    from_inside[with_quote] = leaves_quote_open(take(lines, with_quote), delimiter, starting_inside=True)
+
+    flips = np.cumsum(from_outside & ~from_inside)
+    sets_state = from_outside == from_inside
+    last_set = np.maximum.accumulate(np.where(sets_state, np.arange(len(lines)), -1))
+    baseline = np.where(last_set >= 0, from_outside[last_set] - flips[last_set], 0)
+    inside: Bools = (baseline + flips) % 2 == 1
     return inside
 
 
-def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, delimiter: str, width: int) -> int | None:
-    """The line of a quote that never closes, or that spans only lines which could be rows of their own."""
+def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Dialect) -> int | None:
+    """Return the line of a quote that never closes, or that spans only lines which could be rows of their own."""
     if not continues.any():
         return None
     continued = np.concatenate([[False], continues[:-1]])
@@ -74,10 +116,17 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, delimiter: str
     if continues[-1]:
         return int(openers[-1])
     spanned = np.flatnonzero(continues | continued)
-    text = take(lines, spanned)
-    unquoted = pc.replace_substring_regex(text, f'(^|[{delimiter}])"(?:[^"]|"")*"', r"\1")
-    like_a_row = blank[spanned]
-    for variant in (text, unquoted):
-        like_a_row |= to_numpy(pc.count_substring(variant, delimiter)) == width - 1
-    all_rows = np.logical_and.reduceat(like_a_row, np.searchsorted(spanned, openers))
-    return int(openers[all_rows][0]) if all_rows.any() else None
+    like_a_row = blank[spanned] | _has_width_of_row(take(lines, spanned), dialect)
+    spans_only_rows = np.logical_and.reduceat(like_a_row, np.searchsorted(spanned, openers))
+    if not spans_only_rows.any():
+        return None
+    return int(openers[spans_only_rows.argmax()])
+
+
+def _has_width_of_row(lines: pa.Array, dialect: Dialect) -> Bools:
+    """Tell which lines have a row's number of delimiters, with or without those in quoted cells."""
+    without_quoted = pc.replace_substring_regex(lines, f"(^|[{dialect.delimiter}]){QUOTED}", r"\1")
+    all_delimiters = to_numpy(pc.count_substring(lines, dialect.delimiter))
+    bare_delimiters = to_numpy(pc.count_substring(without_quoted, dialect.delimiter))
+    fits: Bools = (all_delimiters == dialect.width - 1) | (bare_delimiters == dialect.width - 1)
+    return fits

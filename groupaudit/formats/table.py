@@ -1,4 +1,4 @@
-"""What every reader yields: named columns of rows that know where they came from."""
+"""What every reader is told, and what it returns: named columns of rows that know where they came from."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,10 +10,16 @@ from groupaudit.arrays import Column, Ints, Piece
 from groupaudit.arrays.bridge import repeated
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
+from groupaudit.formats.limits import refuse_many_columns
+from groupaudit.formats.nested import decoded
 from groupaudit.model.names import column_name
 
-MAX_COLUMNS = 100_000
 PIECE_ROWS = 1 << 20
+LINE_COLUMN = "@line"
+_PATH_COLUMN = "@path"
+
+Columns = list[tuple[str, Column]]
+"""A table's columns in order, each after its heading. A heading may repeat."""
 
 
 def _never(name: str) -> bool:
@@ -39,133 +45,194 @@ class ReadOptions(NamedTuple):
     columns: tuple[str, ...] = ()
     """Names for the leading columns of a file with no header."""
     columns_option: str = "--columns"
+    """The option that gives those names, for use in errors."""
     id_column: str = "id"
+    """The name for a bare list of ids."""
     encoding: str | None = None
     expected: frozenset[str] = frozenset()
     """Column names that the options mention."""
     known: KnownNames = KnownNames()
     always_header: bool = False
-    """Text is a table whatever its extension."""
+    """True if text is a table whatever its extension."""
+
+    def mentions(self, name: str) -> bool:
+        """Tell whether the options name this column."""
+        return column_name(name) in self.expected
 
     def knows(self, name: str) -> bool:
-        """Does this read as a column's name?"""
-        return column_name(name) in self.expected or self.known.is_column(name)
+        """Tell whether this reads as a column's name."""
+        return self.mentions(name) or self.known.is_column(name)
 
 
 class Table:
+    """The rows of one file, or of one side in a file.
+
+    An audit fetches a few columns through `pieces`, in a form that suits ids. A command that writes the table again
+    takes it from `whole`. A subclass supplies `_pieces` and `_whole`.
+    """
+
     reads_on_demand = False
     """True if `load` holds nothing, because each column is read from the file when it is fetched."""
 
     def __init__(self, path: str, shape: str, names: Sequence[str], rows: int = 0) -> None:
-        if len(names) > MAX_COLUMNS:
-            raise AuditError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}", "Save only those in use.")
-        self.path, self.shape, self.names = path, shape, list(names)
+        refuse_many_columns(path, len(names))
+        self.path = path
+        self.shape = shape
+        """How the file was read, in the report's words."""
+        self.names = list(names)
+        """What can be fetched: the columns, and the fields of records as `column.field`."""
         self.rows = rows
-        """Known at the latest after `load`."""
+        """The number of rows, which is known at the latest after `load`."""
         self.lines: int | Ints | None = None
         """The line of each row, or of the first when the others follow it."""
         self.side: str | None = None
+        """The side that the file's own structure gives these rows."""
         self.split = ""
-        """The side and the split that the file's own structure gives these rows."""
+        """The split that the file's own structure gives these rows."""
         self.bare = False
-        """The file holds ids and gives them no name."""
+        """True if the file holds ids and gives them no name."""
         self.constants: dict[str, str] = {}
+        """Further columns with one value for all rows, such as Hive partitions."""
         self.recorded: bytes | None = None
         """What `split` or `repair` wrote into the file about its claim."""
         self.skipped: list[str] = []
         """Files in the same folder that were not read."""
+        self.quotes_are_text = False
+        """True if the file's writer left quotes as they stood in its cells. This is known after `whole`."""
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):
             self._positions.setdefault(column_name(name), []).append(position)
 
     @property
     def headers(self) -> list[str]:
-        return [name for name in [*self.names, *self.constants] if name != "@line"]
+        return [name for name in [*self.names, *self.constants] if name != LINE_COLUMN]
 
     def has(self, column: str) -> bool:
         return column in self._positions or self._constant(column) is not None
 
     def position(self, column: str) -> int:
-        if len(positions := self._positions[column]) > 1:
-            where = f"{self.path}:{self.lines - 1}" if isinstance(self.lines, int) and self.lines > 1 else self.path
+        """Return where a column is in `names`. A name that two columns share is refused."""
+        positions = self._positions[column]
+        if len(positions) > 1:
+            where = self.path
+            if isinstance(self.lines, int) and self.lines > 1:
+                where += f":{self.lines - 1}"
             raise AuditError(f"{where}: {len(positions)} columns are named {column!r}", "Rename all but one.")
         return positions[0]
 
+    def line(self, row: int) -> int | None:
+        """Return the line on which a row starts, if the format has lines."""
+        if self.lines is None:
+            return None
+        if isinstance(self.lines, int):
+            return self.lines + row
+        return int(self.lines[row])
+
     def load(self, columns: Sequence[str]) -> None:
-        """Announce the columns that will be asked for, each as often as it will be."""
+        """Announce the columns that will be fetched, each as often as it will be."""
 
     def pieces(self, column: str) -> list[Piece]:
+        """Return functions that each fetch a run of a column's rows, once."""
         if column in self._positions:
             return self._pieces(self.position(column))
         return [partial(repeated, self._constant(column) or "", self.rows)]
 
-    def whole(self) -> list[tuple[str, Column]]:
-        """Every column as it was saved."""
-        constants = [(name, repeated(text, self.rows).cast(pa.string())) for name, text in self.constants.items()]
-        return [*self._whole(), *constants]
+    def whole(self) -> Columns:
+        """Return every column with its cells as they were saved, for writing."""
+        return [*self._whole(), *self._constant_columns()]
 
-    def line(self, row: int) -> int | None:
-        if self.lines is None:
-            return None
-        return self.lines + row if isinstance(self.lines, int) else int(self.lines[row])
+    def as_read(self) -> Columns:
+        """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
+        return [(name, decoded(cells)) for name, cells in self.whole()]
+
+    def saved_schema(self) -> pa.Schema | None:
+        """Return the Arrow schema that came with the table, if one did, for the sake of its metadata."""
+        return None
 
     def _constant(self, column: str) -> str | None:
-        if column == "@path":
+        if column == _PATH_COLUMN:
             return self.path
-        return next((text for name, text in self.constants.items() if column_name(name) == column), None)
+        for name, text in self.constants.items():
+            if column_name(name) == column:
+                return text
+        return None
+
+    def _constant_columns(self) -> Columns:
+        return [(name, repeated(text, self.rows).cast(pa.string())) for name, text in self.constants.items()]
 
     def _pieces(self, position: int) -> list[Piece]:
         raise NotImplementedError
 
-    def _whole(self) -> list[tuple[str, Column]]:
+    def _whole(self) -> Columns:
         raise NotImplementedError
 
 
 class MemoryTable(Table):
     """A table whose columns are at hand, or are made on request."""
 
-    def __init__(self, path: str, shape: str, rows: int, columns: Sequence[tuple[str, Column | Piece]]) -> None:
+    def __init__(
+        self,
+        path: str,
+        shape: str,
+        rows: int,
+        columns: Sequence[tuple[str, Column | Piece]],
+        *,
+        saved: Callable[[], Columns] | None = None,
+    ) -> None:
+        """`saved` makes the columns as they were saved, where those are not the ones that an audit reads."""
         super().__init__(path, shape, [name for name, _ in columns], rows)
         self._columns = [column for _, column in columns]
+        self._saved = saved
 
     def _column(self, position: int) -> Column:
         column = self._columns[position]
         return column() if callable(column) else column
 
     def _pieces(self, position: int) -> list[Piece]:
-        return pieces_of(self._column(position))
+        column = self._column(position)
+        return [fetch_once(column[part]) for part in strides(len(column), PIECE_ROWS)]
 
-    def _whole(self) -> list[tuple[str, Column]]:
-        return [(self.names[position], self._column(position)) for position in self._outermost()]
-
-    def _outermost(self) -> list[int]:
-        names = set(self.names)
-        return [
-            position
-            for position, name in enumerate(self.names)
-            if name != "@line"
-            and not ("." in name and name.rpartition(".")[0] in names and callable(self._columns[position]))
-        ]
+    def _whole(self) -> Columns:
+        if self._saved:
+            return self._saved()
+        return [(name, self._column(position)) for position, name in enumerate(self.names)]
 
 
-def pieces_of(column: Column) -> list[Piece]:
-    """Each piece lets go of its rows when fetched."""
-    return [[column[part]].pop for part in strides(len(column), PIECE_ROWS)]
+def fetch_once(cells: Column) -> Piece:
+    """Return a piece that lets go of its cells when it is fetched."""
+    return [cells].pop
 
 
-def id_list(path: str, shape: str, ids: Column, hints: ReadOptions) -> Table:
-    name = hints.columns[0] if hints.columns else hints.id_column
-    table = MemoryTable(path, shape, len(ids), [(name, ids)])
-    table.bare = not hints.columns
+def id_list(path: str, shape: str, ids: Column, options: ReadOptions, *, saved: Piece | None = None) -> Table:
+    """Make a table of one column. `saved` makes the ids as they were saved, if that is not how they are read."""
+    name = options.columns[0] if options.columns else options.id_column
+
+    def saved_columns() -> Columns:
+        return [(name, saved() if saved else ids)]
+
+    table = MemoryTable(path, shape, len(ids), [(name, ids)], saved=saved_columns)
+    table.bare = not options.columns
     return table
 
 
-def headerless(path: str, shape: str, columns: Sequence[Column], hints: ReadOptions) -> Table:
-    if len(columns) == 1 and len(hints.columns) < 2:
-        return id_list(path, shape, columns[0], hints)
-    if not 0 < len(hints.columns) <= len(columns):
+def headerless(path: str, shape: str, columns: Sequence[Column], options: ReadOptions, saved: Sequence[Piece]) -> Table:
+    """Make a table of columns that have no names of their own. Each of `saved` makes one as it was saved."""
+    if len(columns) == 1 and len(options.columns) < 2:
+        return id_list(path, shape, columns[0], options, saved=saved[0])
+    if not 0 < len(options.columns) <= len(columns):
         raise AuditError(
             f"{path} has {len(columns)} columns and no header",
-            f"Name the leading ones with {hints.columns_option} A,B.",
+            f"Name the leading ones with {options.columns_option} A,B.",
         )
-    return MemoryTable(path, shape, len(columns[0]), list(zip(hints.columns, columns, strict=False)))
+
+    def saved_columns() -> Columns:
+        return with_headings(options.columns, [make() for make in saved])
+
+    named = list(zip(options.columns, columns, strict=False))
+    return MemoryTable(path, shape, len(columns[0]), named, saved=saved_columns)
+
+
+def with_headings(names: Sequence[str], columns: Sequence[Column]) -> Columns:
+    """Give the leading columns these names, and call the others `column_3` and so on, by their place."""
+    further = [f"column_{position + 1}" for position in range(len(names), len(columns))]
+    return list(zip([*names, *further], columns, strict=True))

@@ -1,59 +1,116 @@
 """A table with a column for each side, whose cells are ids, or booleans for the ids in its index."""
 
+from functools import partial
 from pathlib import PurePath
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays import Bools, Column
+from groupaudit.arrays.bridge import texts, to_arrow, to_numpy
 from groupaudit.arrays.text import as_text
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table, id_list
-from groupaudit.infer.vocabulary import role_of
-from groupaudit.model.names import column_name, is_unnamed
+from groupaudit.model.names import is_unnamed
 
-_TRUE, _FALSE = ["true", "1"], ["false", "0", ""]
-
-
-def is_wide(table: Table, hints: ReadOptions) -> bool:
-    named = [column_name(name) for name in table.headers if not is_unnamed(name)]
-    return bool(named) and table.side is None and all(role_of(name) and name not in hints.expected for name in named)
+_TRUE = ["true", "1"]
+_FALSE = ["false", "0", ""]
+_BOOLEAN_WORDS = ["true", "false"]
 
 
-def read_wide(table: Table, hints: ReadOptions) -> list[Table]:
-    index, sides = None, list[tuple[str, pa.Array]]()
-    for name, column in table.whole():
-        if pa.types.is_nested(column.type):
-            raise AuditError(f"{table.path} has a column a side, with several values in a cell", "Put one id in each.")
-        cells = as_text(column)
-        if not is_unnamed(name):
-            sides.append((name, cells))
-        elif not sides or name.startswith("__index"):  # Parquet keeps the index last
-            index = cells
-        elif len(text_parts(cells)[1]):
-            raise AuditError(f"{table.path} has a column a side, and one with no name", "Name its side, or delete it.")
-    if not sides:  # the side words were fields of records
+class _WideColumn(NamedTuple):
+    name: str
+    text: pa.Array
+    """The cells as ids are compared."""
+    cells: Column
+    """The cells as the table has them."""
+
+    def filled(self) -> Bools:
+        return to_numpy(pc.binary_length(self.text)) > 0
+
+    def is_one_of(self, words: list[str]) -> Bools:
+        return to_numpy(pc.is_in(pc.ascii_lower(self.text), texts(words)))
+
+
+class _Side(NamedTuple):
+    name: str
+    ids: _WideColumn
+    rows: Bools
+    """Which of the ids are on this side."""
+
+
+def is_wide(table: Table, options: ReadOptions) -> bool:
+    """Tell whether every named column of a table is named for a side."""
+    names = [name for name in table.headers if not is_unnamed(name)]
+    if not names or table.side is not None:
+        return False
+    return all(options.known.is_side(name) and not options.mentions(name) for name in names)
+
+
+def read_wide(table: Table, options: ReadOptions) -> list[Table]:
+    """Return a list of ids for each side of a wide table."""
+    index, columns = _index_and_columns(table)
+    if not columns:  # The side words were fields of records.
         return [table]
-    lowered = [pc.ascii_lower(cells) for _, cells in sides]
-    true = [to_numpy(pc.is_in(cells, texts(_TRUE))) for cells in lowered]
-    flags = all(to_numpy(pc.is_in(cells, texts(_TRUE + _FALSE))).all() for cells in lowered)
-    worded = any(to_numpy(pc.is_in(cells, texts(["true", "false"]))).any() for cells in lowered)
-    lines: Ints | None = np.arange(table.rows) + table.lines if isinstance(table.lines, int) else table.lines
-
-    def side(name: str, shape: str, ids: object, rows: Bools) -> Table:
-        part = id_list(
-            table.path, f"{shape}, {table.shape}", pc.filter(ids, to_arrow(rows)), hints._replace(columns=())
-        )
-        part.side, part.lines = name, None if lines is None else lines[rows]
-        part.split = str(PurePath(table.path).with_suffix("")) if len(sides) > 1 else ""
-        return part
-
-    if not (flags and (worded or table.rows > 1)):
-        return [side(name, "a column a side", cells, to_numpy(pc.binary_length(cells)) > 0) for name, cells in sides]
-    if index is None:
+    if not _holds_booleans(columns, table.rows):
+        shape = "a column a side"
+        sides = [_Side(column.name, column, column.filled()) for column in columns]
+    elif index is not None:
+        shape = "a boolean column a side"
+        sides = _marked_sides(index, columns)
+    else:
         raise AuditError(f"{table.path} marks sides with booleans but has no ids", "Save it with the ids as its index.")
-    parts = [side(name, "a boolean column a side", index, rows) for (name, _), rows in zip(sides, true, strict=True)]
-    nowhere = ~np.logical_or.reduce(true)
-    return [*parts, side("", "a boolean column a side", index, nowhere)] if nowhere.any() else parts
+    split = str(PurePath(table.path).with_suffix("")) if len(columns) > 1 else ""
+    return [_id_list(table, side, options, shape=shape, split=split) for side in sides]
+
+
+def _index_and_columns(table: Table) -> tuple[_WideColumn | None, list[_WideColumn]]:
+    index = None
+    columns: list[_WideColumn] = []
+    for name, cells in table.as_read():
+        if pa.types.is_nested(cells.type):
+            raise AuditError(f"{table.path} has a column a side, with several values in a cell", "Put one id in each.")
+        column = _WideColumn(name, as_text(cells), cells)
+        if not is_unnamed(name):
+            columns.append(column)
+        elif not columns or name.startswith("__index"):  # Parquet keeps the index last.
+            index = column
+        elif column.filled().any():
+            raise AuditError(f"{table.path} has a column a side, and one with no name", "Name its side, or delete it.")
+    return index, columns
+
+
+def _holds_booleans(columns: list[_WideColumn], rows: int) -> bool:
+    """A single row of 0 and 1 is taken for ids."""
+    if not all(column.is_one_of(_TRUE + _FALSE).all() for column in columns):
+        return False
+    return rows > 1 or any(column.is_one_of(_BOOLEAN_WORDS).any() for column in columns)
+
+
+def _marked_sides(index: _WideColumn, columns: list[_WideColumn]) -> list[_Side]:
+    """Return the ids that each column marks, and under no name those that none does."""
+    sides = [_Side(column.name, index, column.is_one_of(_TRUE)) for column in columns]
+    unmarked = ~np.logical_or.reduce([side.rows for side in sides])
+    if unmarked.any():
+        sides.append(_Side("", index, unmarked))
+    return sides
+
+
+def _id_list(table: Table, side: _Side, options: ReadOptions, *, shape: str, split: str) -> Table:
+    chosen = to_arrow(side.rows)
+    ids = id_list(
+        table.path,
+        f"{shape}, {table.shape}",
+        side.ids.text.filter(chosen),
+        options._replace(columns=()),
+        saved=partial(side.ids.cells.filter, chosen),
+    )
+    ids.side = side.name
+    ids.split = split
+    if isinstance(table.lines, int):
+        ids.lines = np.flatnonzero(side.rows) + table.lines
+    elif table.lines is not None:
+        ids.lines = table.lines[side.rows]
+    return ids

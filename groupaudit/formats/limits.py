@@ -1,0 +1,87 @@
+"""The limits on input, which stop a small or endless file from using up the memory."""
+
+import codecs
+import re
+
+from groupaudit.errors import AuditError
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+MAX_COLUMNS = 100_000
+MAX_LINE = 64 * MIB
+MAX_BLANK_LINES = 5_000_000
+MAX_DEPTH = 100
+"""How many levels JSON may nest."""
+SHEET_CELLS = 5_000_000
+"""How many cells a sheet may span, filled or not. A larger sheet may span one for each of its unpacked bytes."""
+
+MAX_UNPACKED = 4 * GIB
+"""The most that is taken from a packed file or a pipe."""
+MAX_RATIO = 200
+"""How many times its own size a packed file may unpack to. Real tables reach 5 to 30, and gzip cannot pass 1,032."""
+GZIP_ALLOWANCE = 512 * MIB
+SHEET_ALLOWANCE = 64 * MIB
+"""Up to its allowance, a file may unpack at any ratio."""
+
+BLANK = b" \t\r\n,;|"
+"""A line of only these bytes holds nothing."""
+NOT_BLANK = re.compile(b"[^%s]" % BLANK)
+_BEFORE_JSON = BLANK + b"\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
+
+
+def unpacked_limit(packed_size: int, *, allowance: int) -> int:
+    """Return how many bytes a packed file of this size may unpack to."""
+    return min(max(allowance, MAX_RATIO * packed_size), MAX_UNPACKED)
+
+
+def too_large(path: str, limit: int, remedy: str) -> AuditError:
+    return AuditError(f"{path} comes to more than the limit of {limit // MIB:,} MiB", remedy)
+
+
+def line_too_long(path: str) -> AuditError:
+    return AuditError(
+        f"{path} has a line or cell longer than the limit of {MAX_LINE // MIB} MiB", "Save it as Parquet."
+    )
+
+
+def refuse_many_columns(path: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise AuditError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}", "Save only those in use.")
+
+
+def after_last_line_end(block: bytes) -> int:
+    """Return the offset that follows the last LF or CR, or 0 if there is neither."""
+    after_feed = block.rfind(b"\n") + 1
+    return max(after_feed, block.rfind(b"\r", after_feed) + 1)
+
+
+class LineWatch:
+    """Sees a file go by in blocks, and stops an endless line or endless blank lines before they are all in memory."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._first_byte = b""
+        self._line_length = 0
+        self._blank_lines = 0
+
+    def see(self, block: bytes) -> None:
+        if not self._first_byte:
+            self._first_byte = block.lstrip(_BEFORE_JSON)[:1]
+        self._measure_line(block)
+        if not NOT_BLANK.search(block):
+            self._count_blank_lines(block)
+
+    def _measure_line(self, block: bytes) -> None:
+        line_start = after_last_line_end(block)
+        if line_start:
+            self._line_length = 0
+        self._line_length += len(block) - line_start
+        may_be_json = self._first_byte in (b"[", b"{")  # A large document is often one line.
+        if self._line_length > MAX_LINE and not may_be_json:
+            raise line_too_long(self._path)
+
+    def _count_blank_lines(self, block: bytes) -> None:
+        self._blank_lines += max(block.count(b"\n"), block.count(b"\r"))
+        if self._blank_lines > MAX_BLANK_LINES:
+            raise AuditError(f"{self._path} has more blank lines than the limit of {MAX_BLANK_LINES:,}", "Delete them.")

@@ -1,0 +1,55 @@
+"""Arrow columns whose cells are lists, records or JSON."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Column
+from groupaudit.arrays.bridge import offsets_of, one_array, to_arrow
+from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.errors import AuditError
+
+FieldPath = tuple[str, ...]
+"""The names that lead from a column down to a field of its records."""
+
+
+def paths_in(field: pa.Field) -> Iterator[FieldPath]:
+    """Yield the path of a column, and of every field of the records in it."""
+    yield (field.name,)
+    kind = field.type
+    while is_list(kind):
+        kind = kind.value_type
+    if pa.types.is_struct(kind):
+        for inner in kind:
+            for path in paths_in(inner):
+                yield (field.name, *path)
+
+
+def descend(column: Column, path: FieldPath) -> Column:
+    """Return a field of a column's records, as an audit reads it. A list of records gives a list of that field."""
+    if not path:
+        return decoded(column)
+    array = one_array(column)
+    if is_list(array.type):
+        offsets = to_arrow(offsets_of(list_lengths(array)))
+        return pa.LargeListArray.from_arrays(offsets, descend(array.flatten(), path), mask=array.is_null())
+    if not pa.types.is_struct(array.type):
+        raise AuditError(
+            f"The records that hold {path[0]!r} are mixed with other values", "Give it a column of its own."
+        )
+    return descend(pc.struct_field(array, path[0]), path[1:])
+
+
+def is_json(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.JsonType)
+
+
+def decoded(column: Column) -> Column:
+    """Read a column of Arrow's JSON type as the same values are read in a JSON file. Leave any other alone."""
+    if not is_json(column.type):
+        return column
+
+    from groupaudit.formats.json_cells import column_of, values_in
+
+    return column_of(values_in(column))

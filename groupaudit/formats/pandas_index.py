@@ -1,0 +1,47 @@
+"""pandas' index, of which an Arrow table may hold nothing but a note in its metadata."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from groupaudit.arrays.bridge import to_arrow
+from groupaudit.formats.table import Columns
+
+PANDAS_METADATA = b"pandas"
+
+
+def unnamed_level(level: int) -> str:
+    """Return the heading under which Arrow saves a level of an index that has no name."""
+    return f"__index_level_{level}__"
+
+
+UNNAMED_INDEX = unnamed_level(0)
+
+
+def pandas_metadata(schema: pa.Schema) -> dict[str, Any]:
+    metadata: dict[str, Any] = json.loads((schema.metadata or {}).get(PANDAS_METADATA, b"{}"))
+    return metadata
+
+
+def range_heading(index: dict[str, Any], schema: pa.Schema) -> str:
+    """Return the heading for an evenly spaced index: its own name, unless it has none or a column has the same."""
+    name = index.get("name")
+    if name is None or str(name) in schema.names:
+        return UNNAMED_INDEX
+    return str(name)
+
+
+def range_index(schema: pa.Schema, rows: int) -> Columns:
+    """Spell out an evenly spaced index, unless it is only the row numbers and has no name."""
+    columns: Columns = []
+    for index in pandas_metadata(schema).get("index_columns", []):
+        if not isinstance(index, dict):
+            continue  # This level is a column already.
+        heading = range_heading(index, schema)
+        labels = range(index["start"], index["stop"], index["step"])
+        is_default = heading == UNNAMED_INDEX and labels == range(rows)
+        if len(labels) == rows and not is_default:
+            columns.append((heading, to_arrow(np.arange(labels.start, labels.stop, labels.step))))
+    return columns

@@ -1,0 +1,77 @@
+"""The list of readers, and the choice of one for a file."""
+
+import zlib
+from importlib import import_module
+from typing import NamedTuple
+
+from groupaudit.errors import AuditError
+from groupaudit.formats.content import FileContent
+from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
+from groupaudit.formats.table import ReadOptions, Table
+
+
+class Reader(NamedTuple):
+    """How the files of one format are recognised and read."""
+
+    function: str
+    """A `module.function` in this package that takes a FileContent and ReadOptions, and returns a list of Tables."""
+    extensions: tuple[str, ...] = ()
+    magic: bytes = b""
+    """A file that starts with these bytes has this format, whatever its extension."""
+    is_text: bool = False
+    """True if `--encoding` applies."""
+
+    def read(self, source: FileContent, options: ReadOptions) -> list[Table]:
+        """Read a file. The format's module is imported only now, so that no audit pays for a format it lacks."""
+        module_name, function_name = self.function.split(".")
+        module = import_module(f"groupaudit.formats.{module_name}")
+        if self.is_text and options.encoding:
+            source.transcode(options.encoding)
+        tables: list[Table] = getattr(module, function_name)(source, options)
+        return tables
+
+
+READERS = [
+    Reader("columnar.read_parquet", extensions=("parquet", "pq", "parq"), magic=b"PAR1\x15"),
+    Reader("delimited.read_delimited", extensions=("csv", "tsv", "tab", "psv"), is_text=True),
+    Reader("json_files.read_json", extensions=("json",), is_text=True),
+    Reader("json_files.read_json_lines", extensions=("jsonl", "ndjson"), is_text=True),
+    Reader("numpy_arrays.read_npy", extensions=("npy",)),
+    Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
+]
+_ANY_OTHER_FILE = Reader("unknown_text.read_unknown_text", is_text=True)
+
+TABLE_EXTENSIONS = {ending for reader in READERS for ending in reader.extensions}
+
+
+def read_file(path: str, options: ReadOptions) -> list[Table]:
+    """Return the tables in a file. The path `-` is standard input."""
+    try:
+        source = FileContent(path)
+        return _reader_for(source).read(source, options)
+    except (OSError, EOFError, zlib.error) as error:
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: str, error: Exception) -> AuditError:
+    """Put a failure to open or unpack a file into the user's words."""
+    if isinstance(error, FileNotFoundError):
+        return AuditError(f"{error.filename} does not exist", "Check the path.")
+    culprit = getattr(error, "filename", None) or path
+    cause = getattr(error, "strerror", None) or error
+    return AuditError(f"{culprit} could not be read: {cause}")
+
+
+def _reader_for(source: FileContent) -> Reader:
+    for reader in READERS:
+        if reader.magic and source.starts_with(reader.magic):
+            return reader
+    ending = extension(source.path)
+    for reader in READERS:
+        if ending in reader.extensions:
+            return reader
+    if ending in NEVER_TEXT_EXTENSIONS:
+        raise AuditError(
+            f"{source.path}: .{ending} files are not read", "Save the split as CSV, Parquet, JSON or .npy."
+        )
+    return _ANY_OTHER_FILE
