@@ -2,9 +2,10 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Hashes, Ints
+from groupaudit.arrays import Hashes
 from groupaudit.arrays.bridge import TEXT, one_array, take, to_arrow, to_numpy
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
@@ -20,7 +21,7 @@ _FLOAT = (
 )
 """How programs write a float. Codes such as 007, 01.5 and 1E5 are left out, and stay text."""
 
-_ENDS_IN_PADDING = r"\.[0-9]*0$"
+_PADDED = r"\.[0-9]*0$"
 _NOT_A_NUMBER = r"(?i)^(?:nan|na|null)$"
 _LARGEST_EXACT_INTEGER = 2**53
 
@@ -33,35 +34,33 @@ def first_label_hashes(cells: CodedColumn) -> Hashes:
 
 def label_hashes(cells: CodedColumn) -> Hashes:
     """Hash the labels on all the lines of each row, in any order. A blank label adds nothing."""
-    text = one_array(cells.booleans_as_digits().values)
-    value_hashes = hash_values(text)
+    text = one_array(cells.values).cast(TEXT)
+    is_float = mark(cells.edges.target, cells.size) & matching(text, _FLOAT)
+    floats = np.flatnonzero(is_float)
+    others = np.flatnonzero(~is_float)
 
-    in_use = mark(cells.edges.target, cells.size)
-    floats = np.flatnonzero(matching(text, _FLOAT) & in_use)
+    value_hashes = np.empty(cells.size, np.uint64)
+    value_hashes[floats] = _float_hashes(take(text, floats))
+    words = cells._replace(values=take(text, others)).booleans_as_digits().values
+    value_hashes[others] = hash_values(words)
     if len(floats):
-        _hash_floats_by_value(text, floats, value_hashes)
+        # Among floats, NaN is how a program writes a blank. Among words, NA may be a class.
+        value_hashes[others[matching(words, _NOT_A_NUMBER)]] = 0
 
     line_hashes = gather(value_hashes, cells.edges.target, 0)
     return tally(cells.edges.sources(), cells.edges.size, line_hashes.view(np.int64)).view(np.uint64)
 
 
-def _hash_floats_by_value(text: pa.Array, floats: Ints, hashes: Hashes) -> None:
-    """Replace the hashes at the positions `floats`, so that 1e-05 is 0.00001. Beside floats, NaN is a blank."""
-    spellings = take(text, floats)
+def _float_hashes(spellings: pa.Array) -> Hashes:
+    """Hash floats by value, so that 1e-05 is 0.00001. In a column that also has 1.1, 1.10 is a code and stays text."""
     numbers = to_numpy(spellings.cast(pa.float64()))
-    by_value = ~_are_codes(spellings, numbers)
-    hashes[floats[by_value]] = _number_hashes(numbers[by_value])
+    hashes = _number_hashes(numbers)
 
-    others = np.flatnonzero(~mark(floats, len(text)))
-    hashes[others[matching(take(text, others), _NOT_A_NUMBER)]] = 0
-
-
-def _are_codes(spellings: pa.Array, numbers: NDArray[np.float64]) -> Bools:
-    """Find the spellings that mean more than their number does, as 1.10 does in a column that also has 1.1."""
-    padded = matching(spellings, _ENDS_IN_PADDING)
-    are_codes = np.zeros(len(numbers), bool)
-    are_codes[padded] = np.isin(numbers[padded], numbers[~padded])
-    return are_codes
+    ends_in_zero = np.flatnonzero(to_numpy(pc.ends_with(spellings, "0")))
+    padded = ends_in_zero[matching(take(spellings, ends_in_zero), _PADDED)]
+    codes = padded[np.isin(numbers[padded], np.delete(numbers, padded))]
+    hashes[codes] = hash_values(take(spellings, codes))
+    return hashes
 
 
 def _number_hashes(numbers: NDArray[np.float64]) -> Hashes:

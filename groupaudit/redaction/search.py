@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import TEXT, chunks_of, text_from, text_parts, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, chunks_of, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.model.column import CodedColumn
 
@@ -42,9 +42,10 @@ def phrases_with_ids(phrases: Iterable[str], secrets: Sequence[CodedColumn]) -> 
         return telling
 
     wanted = _outlines(texts(fragments))
+    alphabet = _ascii_alphabet(wanted)
 
     def among_wanted(values: pa.Array) -> pa.Array:
-        outlines = _outlines(values.cast(TEXT))
+        outlines = _outlines(_spelt_with(alphabet, values.cast(TEXT)))
         return outlines.filter(pc.is_in(outlines, wanted))
 
     found = pa.chunked_array(parallel(among_wanted, _runs_of_values(secrets)), TEXT)
@@ -66,6 +67,19 @@ def _fragments(phrase: str) -> set[str]:
 def _runs_of_values(columns: Sequence[CodedColumn]) -> list[pa.Array]:
     chunks = [chunk for column in columns if column.values is not None for chunk in chunks_of(column.values)]
     return [chunk[part] for chunk in chunks for part in strides(len(chunk))]
+
+
+def _ascii_alphabet(outlines: pa.Array) -> str:
+    """Give the ASCII characters that a value with one of these outlines could have."""
+    _, data = text_parts(outlines)
+    letters = bytes(set(data.tobytes())).decode("ascii", errors="ignore")
+    return letters + letters.upper() + _IGNORED_BYTES.decode()
+
+
+def _spelt_with(alphabet: str, values: pa.Array) -> pa.Array:
+    """Drop the ASCII values that have a character outside the alphabet. That is quick, and leaves few to outline."""
+    fits = to_numpy(pc.binary_length(pc.ascii_trim(values, alphabet))) == 0
+    return values.filter(to_arrow(fits | ~to_numpy(pc.string_is_ascii(values))))
 
 
 def _outlines(values: pa.Array) -> pa.Array:
