@@ -16,36 +16,53 @@ import tempfile
 import time
 from pathlib import Path
 
-TESTS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "test_shapes.py"))
+from timing import GROUPAUDIT, print_row
+
+SHAPE_TESTS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "test_shapes.py"))
+SHAPES = SHAPE_TESTS["SHAPES"]
+"""For each shape, a function that saves a split in the current folder and returns the arguments that check it."""
+random_split = SHAPE_TESTS["random_split"]
+
+LEAKS = 10
+FOUND_A_LEAK = 1
 
 
-def seconds(arguments: list[str], rows: int) -> float:
-    command = [sys.executable, "-m", "groupaudit", "check", *arguments, "--format", "json"]
+def seconds_to_check(arguments, rows):
+    """Time one check, and stop unless it read every row and found a leak."""
+    command = [*GROUPAUDIT, "check", *arguments, "--format", "json"]
     start = time.perf_counter()
     finished = subprocess.run(command, capture_output=True, check=False)
-    elapsed = time.perf_counter() - start
-    if finished.returncode != 1 or json.loads(finished.stdout)["splits"][0]["rows"] != rows:
+    seconds = time.perf_counter() - start
+    if finished.returncode != FOUND_A_LEAK or json.loads(finished.stdout)["splits"][0]["rows"] != rows:
         sys.exit(f"{arguments} was misread: {finished.stderr.decode()}")
-    return elapsed
+    return seconds
 
 
-def main() -> None:
+def best_seconds(shape, split, repeats):
+    """Save a split in one shape, and give the shortest time that checking it takes."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        arguments = SHAPES[shape](split)
+        return min(seconds_to_check(arguments, rows=len(split)) for _ in range(repeats))
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(TESTS["SHAPES"]))
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
     parser.add_argument("--rows", nargs=2, type=int, default=[100_000, 1_000_000])
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    small, large = options.rows
-    splits = [TESTS["random_split"](0, size, leaks=10) for size in options.rows]
-    print(f"| shape | {small:,} rows (s) | {large:,} rows (s) | growth |\n| --- | --- | --- | --- |")
-    for shape in options.shapes or TESTS["SHAPES"]:
-        times = []
-        for rows in splits:
-            with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-                arguments = TESTS["SHAPES"][shape](rows)
-                times.append(min(seconds(arguments, len(rows)) for _ in range(options.repeats)))
-        growth = times[1] / times[0] / (large / small)
-        print(f"| {shape} | {times[0]:.2f} | {times[1]:.2f} | {growth:.2f} |", flush=True)
+    few_rows, many_rows = options.rows
+    small_split = random_split(seed=0, size=few_rows, leaks=LEAKS)
+    large_split = random_split(seed=0, size=many_rows, leaks=LEAKS)
+
+    headings = ["shape", f"{few_rows:,} rows (s)", f"{many_rows:,} rows (s)", "growth"]
+    print_row(headings)
+    print_row(["---"] * len(headings))
+    for shape in options.shapes or SHAPES:
+        small_seconds = best_seconds(shape, small_split, options.repeats)
+        large_seconds = best_seconds(shape, large_split, options.repeats)
+        growth = (large_seconds / small_seconds) / (many_rows / few_rows)
+        print_row([shape, f"{small_seconds:.2f}", f"{large_seconds:.2f}", f"{growth:.2f}"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time whole processes."""
+"""Measure the time and the peak memory of whole processes."""
 
 import statistics
 import subprocess
@@ -9,13 +9,18 @@ from typing import NamedTuple
 
 GROUPAUDIT = [sys.executable, "-m", "groupaudit"]
 DATA = Path(tempfile.gettempdir()) / "groupaudit-benchmarks"
+"""The folder in which generated inputs are kept from one run to the next."""
 
-# A child inherits its parent's peak memory, so a small process of its own does the measuring.
-_MEASURE = """
+VERDICT_EXIT_CODES = (0, 1)
+
+# A child inherits its parent's peak memory, so a small process of its own starts the command and measures it.
+_MEASURING_SCRIPT = """
 import os, subprocess, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), file=sys.stderr)
+seconds = time.perf_counter() - start
+megabytes = usage.ru_maxrss / 1024
+print(seconds, megabytes, os.waitstatus_to_exitcode(status), file=sys.stderr)
 """
 
 
@@ -26,20 +31,35 @@ class Timing(NamedTuple):
 
 
 def once(command):
-    done = subprocess.run(
-        [sys.executable, "-c", _MEASURE, *map(str, command)], capture_output=True, text=True, check=True
+    """Run a command and measure it. Stop if it writes an error or reaches no verdict."""
+    words = [str(word) for word in command]
+    finished = subprocess.run(
+        [sys.executable, "-c", _MEASURING_SCRIPT, *words], capture_output=True, text=True, check=True
     )
-    *errors, figures = done.stderr.splitlines()
-    seconds, megabytes, code = map(float, figures.split())
-    if errors or code not in (0, 1):
-        raise SystemExit(f"{' '.join(map(str, command))} exited {code:.0f}: {' '.join(errors)}")
-    return Timing(seconds, megabytes, done.stdout)
+    *errors, figures = finished.stderr.splitlines()
+    seconds, megabytes, exit_code = figures.split()
+    if errors or int(exit_code) not in VERDICT_EXIT_CODES:
+        raise SystemExit(f"{' '.join(words)} exited {exit_code}: {' '.join(errors)}")
+    return Timing(seconds=float(seconds), megabytes=float(megabytes), output=finished.stdout)
 
 
 def medians(commands, runs):
-    """The commands take turns, so that a slow spell of the machine falls on all of them."""
-    rounds = [[once(command) for command in commands] for _ in range(runs)]
-    return [
-        Timing(statistics.median(t.seconds for t in own), statistics.median(t.megabytes for t in own), own[0].output)
-        for own in zip(*rounds, strict=True)
-    ]
+    """Give each command's median timing. They take turns, so that a slow spell of the machine falls on them all."""
+    timings_of_commands = [[] for _ in commands]
+    for _ in range(runs):
+        for command, timings in zip(commands, timings_of_commands, strict=True):
+            timings.append(once(command))
+    return [_median(timings) for timings in timings_of_commands]
+
+
+def _median(timings):
+    return Timing(
+        seconds=statistics.median(timing.seconds for timing in timings),
+        megabytes=statistics.median(timing.megabytes for timing in timings),
+        output=timings[0].output,
+    )
+
+
+def print_row(cells):
+    """Print a row of a Markdown table."""
+    print("|", " | ".join(cells), "|", flush=True)
