@@ -1,4 +1,9 @@
-"""Between Arrow, NumPy and Python. Arrow's own converters import pandas, which costs more than a small audit."""
+"""Move data between Arrow, NumPy and Python.
+
+Arrow's own converters import pandas, which takes longer than a small audit. These work on the buffers instead. An
+Arrow array has a buffer of validity bits, which mark its nulls, and a buffer of data. A text array has a buffer of
+offsets between the two: ["ab", "", "c"] is the offsets [0, 2, 2, 3] into the bytes "abc".
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,126 +12,213 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Column, Ints
+
+Bytes = NDArray[np.uint8]
 
 TEXT = pa.large_string()
-SAMPLE, _CACHE = 4096, 7 << 20
-Bytes = NDArray[np.uint8]
+"""Arrow's text type with 64-bit offsets, which can hold more than 2 GiB."""
+
+SAMPLE = 4096
+"""The number of cells to look at when estimating how many distinct values a column has."""
+
+BYTE_CODES = 128
+"""With fewer values than this, a code fits in a signed byte."""
+
+_MAX_32_BIT_OFFSET = 2**31 - 1
+_CACHE_BYTES = 7 * 2**20
+_HASH_ENTRY_BYTES = 32
+_MIN_ROWS_PER_VALUE = 4
+_SHRINKABLE_TYPES = (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_())
+
+
+# Numbers and booleans
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+    """Wrap numbers or booleans in an Arrow array with no nulls."""
+    if values.dtype == bool:
+        data = pa.py_buffer(np.packbits(values, bitorder="little"))
+    else:
+        data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
-    """A read-only view of a numeric or boolean array. Null booleans are False; null numbers are arbitrary."""
-    start, stop = array.offset, array.offset + len(array)
+    """Give a read-only view of a numeric or boolean array. A null boolean is False, and a null number is arbitrary."""
+    start = array.offset
+    stop = start + len(array)
     validity, data = array.buffers()
-    if pa.types.is_boolean(array.type):
-        flags = _bits(data, start, stop)
-        return flags & _bits(validity, start, stop) if array.null_count else flags
-    kind = "f" if pa.types.is_floating(array.type) else "u" if pa.types.is_unsigned_integer(array.type) else "i"
-    return np.frombuffer(data or b"", f"{kind}{array.type.bit_width // 8}", stop)[start:]
+    if not pa.types.is_boolean(array.type):
+        return np.frombuffer(data or b"", _number_dtype(array.type), count=stop)[start:]
+    flags = _unpack_bits(data, start, stop)
+    if array.null_count:
+        return flags & _unpack_bits(validity, start, stop)
+    return flags
 
 
-def _bits(buffer: pa.Buffer | None, start: int, stop: int) -> Bools:
-    return np.unpackbits(np.frombuffer(buffer or b"", np.uint8), count=stop, bitorder="little")[start:].view(bool)
+def _number_dtype(arrow_type: pa.DataType) -> str:
+    """Name the NumPy type with the same layout. Timestamps and dates are signed integers."""
+    if pa.types.is_floating(arrow_type):
+        return f"float{arrow_type.bit_width}"
+    if pa.types.is_unsigned_integer(arrow_type):
+        return f"uint{arrow_type.bit_width}"
+    return f"int{arrow_type.bit_width}"
 
 
-def text_from(offsets: Ints, data: Any) -> pa.Array:
-    buffers = [None, pa.py_buffer(offsets.astype(np.int64, copy=False)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)
+def _unpack_bits(buffer: pa.Buffer | None, start: int, stop: int) -> Bools:
+    packed = np.frombuffer(buffer or b"", np.uint8)
+    return np.unpackbits(packed, count=stop, bitorder="little")[start:].view(bool)
 
 
-def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
-    """The offsets, from 0, and the bytes of a text array."""
-    if not len(array):
-        return np.zeros(1, np.int64), np.empty(0, np.uint8)
-    _, offset_buffer, data = array.buffers()
-    width: Any = np.int64 if array.type in (TEXT, pa.large_binary()) else np.int32
-    offsets: Ints = np.frombuffer(offset_buffer, width, array.offset + len(array) + 1)[array.offset :]
-    content = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
-    return (offsets - offsets[0] if offsets[0] else offsets), content
+def nullable(codes: Ints) -> pa.Array:
+    """Wrap codes in an Arrow array that has a null for each -1."""
+    array = to_arrow(codes)
+    if codes.min(initial=0) >= 0:
+        return array
+    _, data = array.buffers()
+    _, validity = to_arrow(codes >= 0).buffers()
+    return pa.Array.from_buffers(array.type, len(array), [validity, data])
+
+
+def take(array: pa.Array, positions: Ints) -> pa.Array:
+    """Pick the cells at these positions."""
+    return array.take(to_arrow(positions))
+
+
+# Text
 
 
 def offsets_of(lengths: NDArray[Any]) -> Ints:
+    """Lay runs of these lengths end to end, and give where each starts and where the last ends.
+
+    >>> offsets_of(np.array([2, 0, 1])).tolist()
+    [0, 2, 2, 3]
+    """
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
+def text_from(offsets: Ints, data: Any) -> pa.Array:
+    """Build a text array from its offsets and its UTF-8 bytes."""
+    offset_buffer = pa.py_buffer(offsets.astype(np.int64, copy=False))
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, offset_buffer, pa.py_buffer(data)])
+
+
+def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
+    """Take a text array apart into its offsets, which start at 0, and its bytes."""
+    if not len(array):
+        return np.zeros(1, np.int64), np.empty(0, np.uint8)
+    _, offset_buffer, data_buffer = array.buffers()
+    is_large = array.type in (TEXT, pa.large_binary())
+    offset_dtype = "int64" if is_large else "int32"
+    # A slice of an array shares the buffers of the whole, so only a stretch of each belongs to it.
+    offsets: Ints = np.frombuffer(offset_buffer, offset_dtype, count=array.offset + len(array) + 1)[array.offset :]
+    data = np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]]
+    if offsets[0]:
+        offsets = offsets - offsets[0]
+    return offsets, data
+
+
 def texts(values: Sequence[str]) -> pa.Array:
+    """Build a text array from Python strings. A character that UTF-8 cannot hold is written as its escape."""
     joined = "".join(values)
-    sized = values if joined.isascii() else [value.encode(errors="backslashreplace") for value in values]
-    lengths = np.fromiter(map(len, sized), np.int64, len(values))
+    if joined.isascii():
+        byte_counts = map(len, values)
+    else:
+        byte_counts = map(len, [value.encode(errors="backslashreplace") for value in values])
+    lengths = np.fromiter(byte_counts, np.int64, count=len(values))
     return text_from(offsets_of(lengths), joined.encode(errors="backslashreplace"))
 
 
 def literal(text: str) -> pa.Scalar:
+    """Make a text scalar to pass to a compute function, which would import pandas if given a Python string."""
     return texts([text])[0]
 
 
 def repeated(text: str, rows: int) -> pa.Array:
+    """Make a column that holds the same text in every row, at a byte a row."""
     return pa.DictionaryArray.from_arrays(to_arrow(np.zeros(rows, np.int8)), texts([text]))
 
 
-def take(array: pa.Array, positions: Ints) -> pa.Array:
-    return array.take(to_arrow(positions))
+# Chunks
 
 
-def nullable(codes: Ints) -> pa.Array:
-    """The codes, with a null for -1."""
-    array = to_arrow(codes)
-    return (
-        array
-        if codes.min(initial=0) >= 0
-        else pa.Array.from_buffers(array.type, len(array), [to_arrow(codes >= 0).buffers()[1], array.buffers()[1]])
-    )
-
-
-def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+def one_array(column: Column) -> pa.Array:
+    """Join the chunks of a column. Text that is too long for 32-bit offsets becomes `TEXT`."""
     if not isinstance(column, pa.ChunkedArray):
         return column
-    if column.num_chunks < 2:
-        return column.chunk(0) if column.num_chunks else pa.nulls(0, column.type)
-    past_offsets = column.type == pa.string() and column.nbytes >= 2**31 - 1
-    return pa.concat_arrays((column.cast(TEXT) if past_offsets else column).chunks)
+    if column.num_chunks == 0:
+        return pa.nulls(0, column.type)
+    if column.num_chunks == 1:
+        return column.chunk(0)
+    if column.type == pa.string() and column.nbytes >= _MAX_32_BIT_OFFSET:
+        column = column.cast(TEXT)
+    return pa.concat_arrays(column.chunks)
 
 
-def chunks_of(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
-    return getattr(column, "chunks", None) or [one_array(column)]
-
-
-def take_ascending(chunks: Sequence[pa.Array], starts: Ints, positions: Ints) -> pa.ChunkedArray:
-    """From chunks that begin at `starts`. Arrow's own `take` would first copy them into one."""
-    cuts = np.searchsorted(positions, starts)
-    wanted = np.flatnonzero(np.diff(cuts)).tolist()
-    return pa.chunked_array([take(chunks[n], positions[cuts[n] : cuts[n + 1]] - starts[n]) for n in wanted])
+def chunks_of(column: Column) -> list[pa.Array]:
+    """List the chunks of a column. There is always at least one."""
+    if isinstance(column, pa.ChunkedArray) and column.num_chunks:
+        return list(column.chunks)
+    return [one_array(column)]
 
 
 def starts_of(chunks: Sequence[pa.Array]) -> Ints:
+    """Give the position in the whole column at which each chunk starts, and then the column's length."""
     return offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
 
 
-def has_few_values(sample: pa.Array | pa.ChunkedArray, rows: int, room: int) -> bool:
-    """Would a hash table of the column fit in `room` bytes? From d values, n draws repeat about n * n / 2d times."""
-    distinct = len(sample) ** 2 / (2 * (len(sample) - len(sample.unique())) + 1)
-    return bool(distinct <= rows / 4 and distinct * (sample.nbytes / max(len(sample), 1) + 32) <= room)
+def take_ascending(chunks: Sequence[pa.Array], starts: Ints, positions: Ints) -> pa.ChunkedArray:
+    """Pick ascending positions from chunks that begin at `starts`. Arrow's own `take` would first join the chunks."""
+    bounds = np.searchsorted(positions, starts)
+    wanted_chunks = np.flatnonzero(np.diff(bounds)).tolist()
+    picked = []
+    for number in wanted_chunks:
+        in_chunk = positions[bounds[number] : bounds[number + 1]]
+        picked.append(take(chunks[number], in_chunk - starts[number]))
+    return pa.chunked_array(picked)
 
 
-def shrink(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
-    """One dictionary array if the distinct values are few enough for a hash table in the cache, else the chunks."""
-    kind, chunks = column.type, chunks_of(column)
-    if not (kind in (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_()) or pa.types.is_integer(kind)):
+# Columns with few distinct values
+
+
+def has_few_values(sample: Column, rows: int, room: int) -> bool:
+    """Judge from a sample whether a column's values repeat often, and fit in a hash table of `room` bytes.
+
+    Among n draws from d values, about n * n / 2d repeat an earlier draw. So the repeats give an estimate of d.
+    """
+    draws = len(sample)
+    repeats = draws - len(sample.unique())
+    distinct_values = draws**2 / (2 * repeats + 1)
+    bytes_per_value = sample.nbytes / max(draws, 1) + _HASH_ENTRY_BYTES
+    return bool(distinct_values <= rows / _MIN_ROWS_PER_VALUE and distinct_values * bytes_per_value <= room)
+
+
+def shrink(column: Column) -> list[pa.Array]:
+    """Turn a column into one dictionary array if that is quick, and otherwise give its chunks as they are.
+
+    Arrow builds a dictionary with a hash table, which is quick only while the table fits in the processor's cache.
+    """
+    chunks = chunks_of(column)
+    if column.type not in _SHRINKABLE_TYPES and not pa.types.is_integer(column.type):
         return chunks
-    if len(column) > SAMPLE:
-        spots = np.arange(SAMPLE // 2) * (len(column) - 1) // (SAMPLE // 2)  # with their neighbours, which show runs
-        sample = take_ascending(chunks, starts_of(chunks), (spots[:, None] + (0, 1)).ravel())
-        if not has_few_values(sample, len(column), _CACHE):
-            return chunks
-    coded = chunks_of(column.dictionary_encode())
-    indices, values = pa.concat_arrays([chunk.indices for chunk in coded]), coded[-1].dictionary
-    return [
-        pa.DictionaryArray.from_arrays(indices.cast(pa.int8()) if len(values) < 128 else indices, values, safe=False)
-    ]
+    if len(column) > SAMPLE and not has_few_values(_sample(chunks), rows=len(column), room=_CACHE_BYTES):
+        return chunks
+    encoded = chunks_of(column.dictionary_encode())
+    values = encoded[-1].dictionary
+    indices = pa.concat_arrays([chunk.indices for chunk in encoded])
+    if len(values) < BYTE_CODES:
+        indices = indices.cast(pa.int8())
+    return [pa.DictionaryArray.from_arrays(indices, values, safe=False)]
+
+
+def _sample(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Pick evenly spaced pairs of neighbours. In a sorted column, only neighbours show that the values repeat."""
+    starts = starts_of(chunks)
+    last_position = starts[-1] - 1
+    pairs = SAMPLE // 2
+    spots = np.arange(pairs) * last_position // pairs
+    positions = np.column_stack([spots, spots + 1]).ravel()
+    return take_ascending(chunks, starts, positions)

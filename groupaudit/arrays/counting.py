@@ -1,16 +1,32 @@
-"""Gather, count and group integer codes. A code of -1 means that there is none."""
+"""Gather, count and group integer codes. A code of -1 means that there is none.
+
+Two habits recur. A table that is indexed by codes has a spare slot at its end, where -1 lands harmlessly, so that the
+codes need no filtering. And codes are widened to NumPy's index type a stride at a time, since NumPy would otherwise
+make a wide copy of them all.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import NO_CODE, Bools, Ints
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 
+HALF_BITS = 32
+"""A 64-bit integer holds a pair of codes or positions, one in each half."""
 
-def gather(table: NDArray[Any], codes: Ints, none: Any = -1) -> NDArray[Any]:
-    """`table[codes]`, with `none` where the code is -1."""
+_GATHER_STRIDE = 4 * STRIDE
+_MAX_CELLS_IN_CACHE = 2**21
+_INT32_LIMIT = 2**31
+
+
+def gather(table: NDArray[Any], codes: Ints, none: Any = NO_CODE) -> NDArray[Any]:
+    """Look each code up in a table, and give `none` where the code is -1.
+
+    >>> gather(np.array([10, 20]), np.array([1, -1, 0]), none=0).tolist()
+    [20, 0, 10]
+    """
     if not len(table):
         return np.full(len(codes), none, table.dtype)
     found = np.empty(len(codes), table.dtype)
@@ -20,109 +36,179 @@ def gather(table: NDArray[Any], codes: Ints, none: Any = -1) -> NDArray[Any]:
         if codes[part].min() < 0:
             found[part][codes[part] < 0] = none
 
-    parallel(fill, strides(len(codes), 4 * STRIDE))
+    parallel(fill, strides(len(codes), _GATHER_STRIDE))
     return found
 
 
 def scatter(codes: Ints, size: int, values: Ints) -> Ints:
-    """For each of `size` codes, the value at one of its places, or -1."""
-    table = np.full(size + 1, -1, np.int32)
+    """For each of `size` codes, give the value at one of the places where it occurs, or -1 if there is none.
+
+    >>> scatter(np.array([2, 0]), size=3, values=np.array([7, 8])).tolist()
+    [8, -1, 7]
+    """
+    table = np.full(size + 1, NO_CODE, np.int32)
     for part in strides(len(codes)):
         table[codes[part].astype(np.intp)] = values[part]
     return table[:size]
 
 
 def mark(codes: Ints, size: int) -> Bools:
-    """Which of `size` codes occur."""
-    present = np.zeros(size + 1, bool)
+    """For each of `size` codes, say whether it occurs.
+
+    >>> mark(np.array([2, -1, 2]), size=3).tolist()
+    [False, False, True]
+    """
+    occurs = np.zeros(size + 1, bool)
     for part in strides(len(codes)):
-        present[codes[part].astype(np.intp)] = True
-    return present[:size]
+        occurs[codes[part].astype(np.intp)] = True
+    return occurs[:size]
 
 
 def has_repeats(codes: Ints, size: int) -> bool:
-    return bool(np.count_nonzero(mark(codes, size)) < np.count_nonzero(codes >= 0))
+    """Say whether any code occurs more than once."""
+    distinct_codes = np.count_nonzero(mark(codes, size))
+    occurrences = np.count_nonzero(codes >= 0)
+    return bool(distinct_codes < occurrences)
 
 
 def tally(codes: Ints, size: int, weights: Ints | None = None) -> Ints:
-    """The total weight of each code."""
+    """For each of `size` codes, count its occurrences, or total their weights.
+
+    >>> tally(np.array([2, -1, 2, 0]), size=3).tolist()
+    [1, 0, 2]
+    """
     totals = np.zeros(size + 1, np.int64)
     for part in strides(len(codes)):
-        np.add.at(totals, codes[part].astype(np.intp), 1 if weights is None else weights[part])
+        np.add.at(totals, codes[part].astype(np.intp), _weights_in(part, weights))
     return totals[:size]
 
 
+def _weights_in(part: slice, weights: Ints | None) -> Ints | int:
+    if weights is None:
+        return 1
+    return weights[part]
+
+
 def run_starts(ordered: NDArray[Any]) -> Bools:
-    """True at the first of each run of equal values."""
-    starts = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    return starts
+    """Flag the first of each run of equal values.
+
+    >>> run_starts(np.array([5, 5, 7])).tolist()
+    [True, False, True]
+    """
+    is_start = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:])
+    return is_start
 
 
 def distinct(values: Ints) -> Ints:
+    """List the distinct values in ascending order."""
     ordered = np.sort(values)
     return ordered[run_starts(ordered)]
 
 
+def pack_pairs(high: Ints, low: Ints) -> Ints:
+    """Make one integer of each pair, which sorts as the pair does. Casting it to int32 gives `low` back."""
+    packed: Ints = high.astype(np.int64)
+    packed <<= HALF_BITS
+    packed |= low
+    return packed
+
+
 def order_by(codes: Ints) -> Ints:
-    """A stable argsort of codes, done as a plain sort, which is several times faster."""
-    packed = (codes.astype(np.int64) << 32) | np.arange(len(codes))
-    packed.sort()
-    return packed.astype(np.int32)
+    """Give the positions in the order of their codes. Equal codes keep their order.
+
+    This is a stable argsort, done as a plain sort of (code, position) pairs, which is several times faster.
+
+    >>> order_by(np.array([1, 0, 1, 0])).tolist()
+    [1, 3, 0, 2]
+    """
+    pairs = pack_pairs(high=codes, low=np.arange(len(codes)))
+    pairs.sort()
+    return pairs.astype(np.int32)
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges `start .. start + length`, one after another."""
-    shift: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return shift + np.arange(len(shift))
+    """List the ranges with these starts and lengths, one after another.
+
+    >>> spans(starts=np.array([10, 20]), lengths=np.array([3, 2])).tolist()
+    [10, 11, 12, 20, 21]
+    """
+    # Within a range, each number is the same distance from its own position in the result.
+    distances: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return distances + np.arange(len(distances))
 
 
 class Cells(NamedTuple):
-    """The non-empty cells of a two-way table, ordered by `a`, then `b`."""
+    """The cells of a two-way table that are not empty, ordered by `a` and then by `b`."""
 
     a: Ints
+    """The code of each cell's row."""
     b: Ints
+    """The code of each cell's column."""
     weight: Ints
 
     def where(self, keep: Bools) -> "Cells":
+        """Keep only the flagged cells."""
         kept = np.flatnonzero(keep)
-        return Cells(self.a.take(kept), self.b.take(kept), self.weight.take(kept))
+        return Cells(a=self.a.take(kept), b=self.b.take(kept), weight=self.weight.take(kept))
 
 
 def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = None) -> Cells:
-    """Total the weights of each pair of codes, leaving out pairs that lack one."""
+    """Count each pair of codes, or total its weights. A pair that has a -1 is left out.
+
+    >>> crosstab(np.array([0, 1, 0, -1]), 2, np.array([2, 0, 2, 1]), 3).weight.tolist()  # of (0, 2) and (1, 0)
+    [2, 1]
+    """
     if len(a) and min(a.min(), b.min()) < 0:
-        both = np.flatnonzero((a >= 0) & (b >= 0))
-        a, b, weights = a.take(both), b.take(both), None if weights is None else weights[both]
-    b_size = max(b_size, 1)
-    if a_size * b_size <= min(len(a), 1 << 21):  # a table that fits in the cache; else sort
-        table = np.zeros(a_size * b_size, np.int64)
-        for part in strides(len(a)):
-            np.add.at(table, a[part].astype(np.intp) * b_size + b[part], 1 if weights is None else weights[part])
-        cells = np.flatnonzero(table != 0)
-        totals = table[cells]
+        complete = np.flatnonzero((a >= 0) & (b >= 0))
+        a = a.take(complete)
+        b = b.take(complete)
+        if weights is not None:
+            weights = weights[complete]
+
+    # The cells are numbered row by row, so the pair (a, b) falls in cell a * width + b.
+    width = max(b_size, 1)
+    table_size = a_size * width
+    if table_size <= min(len(a), _MAX_CELLS_IN_CACHE):
+        cell_numbers, totals = _total_in_table(a, b, weights, width=width, table_size=table_size)
     else:
-        packed: NDArray[Any] = a.astype(np.int32 if a_size * b_size < 2**31 else np.int64)
-        packed *= b_size
-        packed += b
-        if weights is None:
-            packed.sort()
-        else:
-            order = np.argsort(packed)
-            packed, weights = packed[order], weights[order]
-        starts = np.flatnonzero(run_starts(packed))
-        cells = packed[starts]
-        totals = np.diff(starts, append=len(packed)) if weights is None else np.add.reduceat(weights, starts)
-    first = cells // b_size
-    return Cells(first.astype(np.int32), (cells - first * b_size).astype(np.int32), totals)
+        cell_numbers, totals = _total_by_sorting(a, b, weights, width=width, table_size=table_size)
+    rows = cell_numbers // width
+    columns = (cell_numbers - rows * width).astype(np.int32)
+    return Cells(a=rows.astype(np.int32), b=columns, weight=totals)
+
+
+def _total_in_table(a: Ints, b: Ints, weights: Ints | None, *, width: int, table_size: int) -> tuple[Ints, Ints]:
+    """Add each pair to its cell of the whole table, and give the numbers and totals of the cells that are used."""
+    table = np.zeros(table_size, np.int64)
+    for part in strides(len(a)):
+        np.add.at(table, a[part].astype(np.intp) * width + b[part], _weights_in(part, weights))
+    cell_numbers = np.flatnonzero(table != 0)
+    return cell_numbers, table[cell_numbers]
+
+
+def _total_by_sorting(a: Ints, b: Ints, weights: Ints | None, *, width: int, table_size: int) -> tuple[Ints, Ints]:
+    """Sort the pairs by cell and total each run. This suits a table that is large, or mostly empty."""
+    cell_numbers: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
+    cell_numbers *= width
+    cell_numbers += b
+    if weights is None:
+        cell_numbers.sort()
+        starts = np.flatnonzero(run_starts(cell_numbers))
+        run_lengths = np.diff(starts, append=len(cell_numbers))
+        return cell_numbers[starts], run_lengths
+    order = np.argsort(cell_numbers)
+    cell_numbers = cell_numbers[order]
+    starts = np.flatnonzero(run_starts(cell_numbers))
+    return cell_numbers[starts], np.add.reduceat(weights[order], starts)
 
 
 def heaviest(cells: Cells, a_size: int) -> Ints:
-    """For each `a`, the `b` of its heaviest cell, the lowest in a tie, or -1."""
-    most = np.zeros(a_size, np.int64)
-    np.maximum.at(most, cells.a, cells.weight)
-    winners = cells.where(cells.weight == most[cells.a])
+    """For each `a`, give the `b` of its heaviest cell, or -1 if it has no cell. The lowest `b` wins a tie."""
+    greatest_weight = np.zeros(a_size, np.int64)
+    np.maximum.at(greatest_weight, cells.a, cells.weight)
+    winners = cells.where(cells.weight == greatest_weight[cells.a])
     winners = winners.where(run_starts(winners.a))
-    found = np.full(a_size, -1, np.int32)
-    found[winners.a] = winners.b
-    return found
+    winning_b = np.full(a_size, NO_CODE, np.int32)
+    winning_b[winners.a] = winners.b
+    return winning_b

@@ -6,97 +6,136 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import NO_CODE, Bools, Ints
 from groupaudit.arrays.counting import crosstab, gather, mark, order_by, run_starts, scatter, spans, tally
+
+_MAX_TARGET_COLUMNS = 4
 
 
 class Edges(NamedTuple):
-    """Edge i leads from `source[i]`, one of `size` and in ascending order, to `target[i]`, or to nothing if -1.
+    """A relation from sources to targets, in which edge i leads from `source[i]` to `target[i]`.
 
-    The usual relation has exactly one edge for each source. Then `source` is None.
+    If row 0 has the speakers 5 and 6, row 1 has none and row 2 has speaker 5, the relation from rows to speakers is
+    `Edges(size=3, target=[5, 6, 5], source=[0, 0, 2])`. Most relations have exactly one edge for each source, and
+    then `source` is left out: `Edges(size=3, target=[5, -1, 5])`.
     """
 
     size: int
+    """The number of sources, including any that have no edge."""
     target: Ints
+    """Where each edge leads. An edge to -1 leads nowhere."""
     source: Ints | None = None
+    """Where each edge starts, in ascending order. None means that edge i starts at source i."""
 
     @staticmethod
     def one_each(target: Ints) -> "Edges":
-        return Edges(len(target), target)
+        """Make the relation in which source i leads to `target[i]`."""
+        return Edges(size=len(target), target=target)
 
     @staticmethod
     def union(relations: Sequence["Edges"]) -> "Edges":
-        """The distinct edges that lead somewhere in any of the relations."""
-        source = np.concatenate([each.sources() for each in relations])
-        target = np.concatenate([each.target for each in relations])
+        """Merge relations over the same sources, keeping one of each edge that leads somewhere."""
         size = relations[0].size
-        cells = crosstab(source, size, target, int(target.max(initial=0)) + 1)
-        edges = Edges(size, cells.b, cells.a)
-        return edges if edges.fans_out() else Edges.one_each(edges.first())
+        source = np.concatenate([relation.sources() for relation in relations])
+        target = np.concatenate([relation.target for relation in relations])
+        target_count = int(target.max(initial=0)) + 1
+        pairs = crosstab(source, size, target, target_count)
+        merged = Edges(size=size, target=pairs.b, source=pairs.a)
+        if merged.fans_out():
+            return merged
+        return Edges.one_each(merged.first())
 
     def sources(self) -> Ints:
-        return np.arange(self.size, dtype=np.int32) if self.source is None else self.source
+        """Give the source of each edge, even if `source` was left out."""
+        if self.source is None:
+            return np.arange(self.size, dtype=np.int32)
+        return self.source
 
     def fans_out(self) -> bool:
-        """Has any source more than one edge?"""
+        """Say whether any source has more than one edge."""
         return self.source is not None and not run_starts(self.source).all()
 
     def carry(self, values: NDArray[Any]) -> NDArray[Any]:
-        """For each edge, the value of its source."""
-        return values if self.source is None else gather(values, self.source)
+        """Given a value for each source, give each edge the value of its source."""
+        if self.source is None:
+            return values
+        return gather(values, self.source)
 
     def where(self, keep: Bools) -> "Edges":
-        positions = np.flatnonzero(keep)
-        return Edges(self.size, self.target[positions], positions if self.source is None else self.source[positions])
+        """Keep only the flagged edges. The sources keep their numbers."""
+        kept = np.flatnonzero(keep)
+        if self.source is None:
+            return Edges(size=self.size, target=self.target[kept], source=kept)
+        return Edges(size=self.size, target=self.target[kept], source=self.source[kept])
 
     def known(self) -> "Edges":
-        return self if self.target.min(initial=0) >= 0 else self.where(self.target >= 0)
+        """Keep only the edges that lead somewhere."""
+        if self.target.min(initial=0) >= 0:
+            return self
+        return self.where(self.target >= 0)
 
     def first(self) -> Ints:
-        """For each source, its first target."""
+        """For each source, give its first target, or -1 if it has none."""
         if self.source is None:
             return self.target
         known = self.known()
         leading = known.where(run_starts(known.sources()))
-        targets = np.full(self.size, -1, np.int32)
+        targets = np.full(self.size, NO_CODE, np.int32)
         targets[leading.source] = leading.target
         return targets
 
     def columns(self) -> list[Ints]:
-        """Arrays that agree for two sources only if their targets do. Past four targets, a source agrees with none."""
-        edges, columns = self, [self.first()]
-        while edges.fans_out() and len(columns) < 4:
-            edges = edges.where(edges.target != edges.carry(columns[-1]))
-            columns.append(edges.first())
-        return [*columns, np.where(edges.degree() > 1, np.arange(self.size), -1)] if edges.fans_out() else columns
+        """Lay the targets out in columns: each source's first target, then its second, and so on.
+
+        Two sources agree in every column only if they have the same targets. There are at most four such columns. If
+        a source has more targets than that, a fifth column holds its own number, so that it agrees with no other.
+        """
+        columns = [self.first()]
+        remaining = self
+        while remaining.fans_out() and len(columns) < _MAX_TARGET_COLUMNS:
+            remaining = remaining.where(remaining.target != remaining.carry(columns[-1]))
+            columns.append(remaining.first())
+        if remaining.fans_out():
+            has_more_targets = remaining.degree() > 1
+            columns.append(np.where(has_more_targets, np.arange(self.size), NO_CODE))
+        return columns
 
     def touching(self, flags: Bools) -> Bools:
-        """For each source, whether it has a flagged edge."""
-        return flags if self.source is None else mark(self.source[flags], self.size)
+        """Given a flag for each edge, say for each source whether it has a flagged edge."""
+        if self.source is None:
+            return flags
+        return mark(self.source[flags], self.size)
 
     def degree(self) -> Ints:
+        """For each source, count its edges that lead somewhere."""
         return tally(self.known().sources(), self.size)
 
     def recoded(self, codes: Ints) -> "Edges":
-        return Edges(self.size, gather(codes, self.target), self.source)
+        """Replace each target t with `codes[t]`."""
+        return Edges(size=self.size, target=gather(codes, self.target), source=self.source)
 
     def then(self, onward: "Edges") -> "Edges":
-        """Follow these edges, then those."""
+        """Follow these edges and then the onward ones. Rows to clips, then clips to speakers, is rows to speakers."""
         if onward.source is None:
             return self.recoded(onward.target)
-        counts = tally(onward.source, onward.size)
-        lengths = gather(counts, self.target, 0)
-        positions = spans(gather(np.cumsum(counts) - counts, self.target), lengths)
-        return Edges(self.size, onward.target[positions], np.repeat(self.sources(), lengths))
+        # The onward edges of one source lie together, so each of our edges continues along a span of them.
+        edge_counts = tally(onward.source, onward.size)
+        continuations = gather(edge_counts, self.target, none=0)
+        followed = spans(starts=gather(np.cumsum(edge_counts) - edge_counts, self.target), lengths=continuations)
+        return Edges(size=self.size, target=onward.target[followed], source=np.repeat(self.sources(), continuations))
 
     def pick(self, sources: Ints | None) -> "Edges":
-        """The edges of some sources, numbered by their place in `sources`. None picks all."""
-        return self if sources is None else Edges.one_each(sources).then(self)
+        """Keep the edges of some sources, which are renumbered by their place in `sources`. None picks them all."""
+        if sources is None:
+            return self
+        return Edges.one_each(sources).then(self)
 
     def reversed(self, targets: int) -> "Edges":
-        back = scatter(self.target, targets, self.sources())
-        if np.count_nonzero(back >= 0) == np.count_nonzero(self.target >= 0):
-            return Edges.one_each(back)
+        """Turn every edge round. `targets` is the number of targets, which become the sources."""
+        one_source = scatter(self.target, targets, self.sources())
+        no_target_is_shared = np.count_nonzero(one_source >= 0) == np.count_nonzero(self.target >= 0)
+        if no_target_is_shared:
+            return Edges.one_each(one_source)
         known = self.known()
         order = order_by(known.target)
-        return Edges(targets, known.sources()[order], known.target[order])
+        return Edges(size=targets, target=known.sources()[order], source=known.target[order])

@@ -1,57 +1,91 @@
-"""64-bit hashes of text and integers. Lock files hold sums of them, so a change here needs a new lock version."""
+"""64-bit hashes of text and integers.
 
-from typing import Any
+Lock files hold sums of these hashes, so any change to their values needs a new lock version. All the arithmetic wraps
+round at 2^64.
+"""
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.bridge import starts_of, text_parts, to_numpy
-from groupaudit.arrays.threads import STRIDE, parallel, strides
+from groupaudit.arrays.bridge import Bytes, text_parts, to_numpy
+from groupaudit.arrays.threads import STRIDE, Stretch, parallel, stretches
 
-_WINDOW = 32
-_ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
-_MASKS = np.frombuffer(b"".join((b"\xff" * n).ljust(_WINDOW, b"\0") for n in range(_WINDOW + 1)), np.uint64)
-_MASKS = _MASKS.reshape(-1, 4)
+_WINDOW_BYTES = 32
+_WINDOW_WORDS = 4
+"""Text is read in windows of 32 bytes, which are four 64-bit words."""
+
+_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
+"""One for each word of a window. They are odd, so that multiplying by one loses nothing."""
+
+_WORD_SHIFT = np.uint64(29)
+_HASH_SHIFT = np.uint64(32)
+_BATCH = STRIDE // 2
+
+
+def _prefix_masks() -> Hashes:
+    """Make a table whose row n keeps the first n bytes of a window and blanks the rest."""
+    keeps_byte = np.arange(_WINDOW_BYTES) < np.arange(_WINDOW_BYTES + 1)[:, np.newaxis]
+    return np.where(keeps_byte, 0xFF, 0).astype(np.uint8).view(np.uint64)
+
+
+_PREFIX_MASKS = _prefix_masks()
 
 
 def mix(hashes: Hashes) -> Hashes:
-    for odd in _ODD[:2]:
-        hashes = (hashes ^ (hashes >> np.uint64(32))) * odd
-    return hashes
+    """Scramble 64-bit numbers, so that close ones end up far apart. Different numbers stay different."""
+    hashes = _stir(hashes, _MULTIPLIERS[0])
+    return _stir(hashes, _MULTIPLIERS[1])
+
+
+def _stir(hashes: Hashes, multiplier: np.uint64) -> Hashes:
+    """Fold the high half into the low half, and multiply, which carries the low bits up again."""
+    return (hashes ^ (hashes >> _HASH_SHIFT)) * multiplier
 
 
 def hash_values(*chunks: pa.Array) -> Hashes:
-    starts = starts_of(chunks)
-    hashes = np.empty(starts[-1], np.uint64)
+    """Hash every value in chunks of text or of int64, which must have no nulls."""
+    hashes = np.empty(sum(map(len, chunks)), np.uint64)
 
-    def fill(run: tuple[int, slice]) -> None:
-        some = chunks[run[0]][run[1]]
-        found = mix(to_numpy(some).view(np.uint64)) if some.type == pa.int64() else _hash_text(some)
-        hashes[starts[run[0]] :][run[1]] = found
+    def fill(batch: Stretch) -> None:
+        values = chunks[batch.chunk][batch.in_chunk]
+        if values.type == pa.int64():
+            hashes[batch.in_column] = mix(to_numpy(values).view(np.uint64))
+        else:
+            hashes[batch.in_column] = _hash_text(values)
 
-    parallel(fill, [(number, part) for number, chunk in enumerate(chunks) for part in strides(len(chunk), STRIDE // 2)])
+    parallel(fill, stretches(map(len, chunks), _BATCH))
     return hashes
 
 
 def _hash_text(values: pa.Array) -> Hashes:
-    """Fetch 32 bytes of every value at a time, blank what lies past its end, and fold them in."""
+    """Start each hash from its value's length, and fold in one window of every unfinished value at a time."""
     offsets, data = text_parts(values)
-    padded = np.concatenate([data, np.zeros(_WINDOW, np.uint8)])
-    windows: Any = np.ndarray(len(data) + 1, f"V{_WINDOW}", padded.data, strides=(1,))
-    start, left = offsets[:-1].astype(np.intp), np.diff(offsets).astype(np.intp)
-    hashes = left.astype(np.uint64)
-    unfinished: slice | Ints = slice(None)
+    window_at = _sliding_windows(data)
+    position = offsets[:-1].astype(np.intp)
+    bytes_left = np.diff(offsets).astype(np.intp)
+    hashes = bytes_left.astype(np.uint64)
+    unfinished: slice | Ints = slice(None)  # a slice is faster than a list of all the positions
     while True:
-        words = windows[start].view(np.uint64).reshape(-1, 4)
-        if left.min() < _WINDOW:
-            words &= _MASKS.take(left, axis=0, mode="clip")
-        words ^= words >> np.uint64(29)
-        folded = words @ _ODD + hashes[unfinished]
-        hashes[unfinished] = (folded ^ (folded >> np.uint64(32))) * _ODD[0]
-        longer = left > _WINDOW
-        if not longer.any():
+        words = window_at[position].view(np.uint64).reshape(-1, _WINDOW_WORDS)
+        if bytes_left.min() < _WINDOW_BYTES:
+            words &= _PREFIX_MASKS.take(bytes_left, axis=0, mode="clip")  # blank the bytes of the next value
+        words ^= words >> _WORD_SHIFT
+        hashes[unfinished] = _stir(words @ _MULTIPLIERS + hashes[unfinished], _MULTIPLIERS[0])
+
+        continues = bytes_left > _WINDOW_BYTES
+        if not continues.any():
             return hashes
-        if not longer.all():
-            unfinished, start, left = np.arange(len(hashes))[unfinished][longer], start[longer], left[longer]
-        start, left = start + _WINDOW, left - _WINDOW
+        if not continues.all():
+            unfinished = np.arange(len(hashes))[unfinished][continues]
+            position = position[continues]
+            bytes_left = bytes_left[continues]
+        position += _WINDOW_BYTES
+        bytes_left -= _WINDOW_BYTES
+
+
+def _sliding_windows(data: Bytes) -> NDArray[np.void]:
+    """Make an array whose item i is the window that starts at byte i. Past the end of the data, the bytes are 0."""
+    padded = np.concatenate([data, np.zeros(_WINDOW_BYTES, np.uint8)])
+    return np.ndarray(shape=len(data) + 1, dtype=f"V{_WINDOW_BYTES}", buffer=padded.data, strides=(1,))

@@ -7,16 +7,24 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import offsets_of, to_arrow, to_numpy
 
+_LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
+
 
 def is_list(kind: pa.DataType) -> bool:
-    return isinstance(
-        kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
-    )
-
-
-def with_elements(lists: pa.Array, elements: pa.Array) -> pa.Array:
-    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(list_lengths(lists))), elements)
+    """Say whether a type is any of Arrow's kinds of list."""
+    return isinstance(kind, _LIST_TYPES)
 
 
 def list_lengths(column: pa.Array) -> Ints:
+    """Count the elements of each list. A null cell has none."""
     return np.where(to_numpy(column.is_valid()), to_numpy(pc.list_value_length(column)), 0)
+
+
+def lists_from(lengths: Ints, elements: pa.Array) -> pa.Array:
+    """Cut a flat array of elements into lists of these lengths."""
+    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements)
+
+
+def with_elements(lists: pa.Array, elements: pa.Array) -> pa.Array:
+    """Make lists of the same lengths as `lists` that hold other elements."""
+    return lists_from(list_lengths(lists), elements)

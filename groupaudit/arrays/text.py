@@ -1,4 +1,7 @@
-"""Cells of any type to text, so that one value has one spelling in every file."""
+"""Turn cells of any type into text, so that one value has one spelling in every file.
+
+The integer 7, the float 7.0 and the texts "7.0" and " 7" all become "7". The text "007" stays as it is.
+"""
 
 import unicodedata
 from contextlib import suppress
@@ -14,112 +17,181 @@ from groupaudit.arrays.lists import is_list, with_elements
 from groupaudit.errors import AuditError
 
 INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
-_SPACE = " \t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
-    map(chr, range(0x2000, 0x200B))
+"""Characters that take no room: the soft hyphen, zero-width spaces and joiners, direction marks and the BOM."""
+
+LAST_ASCII = 127
+
+_ASCII_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
+_OTHER_SPACES = (
+    "\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
 )
+_UUID_BYTES = 16
+
 _WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
-"""From 9e15 up, the `.0` stays: it shows that the id has been through a float too narrow for it."""
+"""A whole number below 9e15 with `.0`. On a larger one it stays, to show that a float may have rounded the id."""
+_ZEROS_AFTER_SECONDS = r"\.0+$|(\.[0-9]*[1-9])0+$"
+_ZEROS_OF_WHOLE_DECIMAL = r"^(0)E-\d+$|\.0+$"
 
 
 def as_text(column: Column) -> pa.Array:
-    """Clean text with no nulls. A missing value is empty."""
+    """Give the cells as clean `TEXT` with no nulls. A missing value is empty."""
     return clean_text(one_array(column)).cast(TEXT)
 
 
 def clean_text(array: pa.Array) -> pa.Array:
-    """The same, in whichever of Arrow's two text types needs no copy."""
-    array = array if array.type == pa.string() else _spell(array)
-    return _clean(pc.coalesce(array, literal("").cast(array.type)) if array.null_count else array)
+    """Give the cells as `as_text` does, but in whichever of Arrow's two text types needs no copy."""
+    if array.type != pa.string():
+        array = _spell(array)
+    if array.null_count:
+        array = pc.coalesce(array, literal("").cast(array.type))
+    return _clean(array)
 
 
 def spelt_as(values: Column, text: str) -> Bools:
-    """Which of these clean values are `text`, once that is cleaned too."""
-    return to_numpy(pc.equal(one_array(values).cast(TEXT), as_text(texts([text]))[0]))
+    """Flag the clean values that equal `text`, once that is cleaned too."""
+    wanted = as_text(texts([text]))[0]
+    return to_numpy(pc.equal(one_array(values).cast(TEXT), wanted))
+
+
+def matching(lines: pa.Array, pattern: str) -> Bools:
+    """Flag the texts in which a regular expression, in Arrow's syntax, finds a match."""
+    return to_numpy(pc.match_substring_regex(lines, pattern))
 
 
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:
-    if len(positions) in (0, len(array)):
-        return values if len(positions) else array
+    """Put `values` in the place of the cells at these ascending positions."""
+    if len(positions) == 0:
+        return array
+    if len(positions) == len(array):
+        return values
     return pc.replace_with_mask(array, to_arrow(mark(positions, len(array))), values)
 
 
+def bytes_of(array: pa.Array) -> Bytes:
+    """Give the bytes of all the texts, end to end. One look at them can rule out work on every value."""
+    _, data = text_parts(array)
+    return data
+
+
+def is_ascii(array: pa.Array) -> bool:
+    """Say whether every text is ASCII."""
+    return bool(bytes_of(array).max(initial=0) <= LAST_ASCII)
+
+
+def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
+    """Give each text's first byte and its last byte. An empty text gets arbitrary ones."""
+    offsets, data = text_parts(array)
+    if not len(data):
+        data = np.frombuffer(b"_", np.uint8)
+    return data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")
+
+
 def _spell(array: pa.Array) -> pa.Array:
+    """Write cells of any type as text, which may have nulls and is not yet clean."""
     kind = array.type
     if pa.types.is_dictionary(kind):
         return _spell(array.dictionary).take(array.indices)
     if pa.types.is_floating(kind):
         return _spell_floats(array)
     if pa.types.is_timestamp(kind):
-        clock = pc.replace_substring_regex(
-            array.view(pa.timestamp(kind.unit)).cast(TEXT), r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1"
-        )
-        return pc.replace_substring_regex(clock, *(("$", "Z") if kind.tz else (" 00:00:00$", "")), max_replacements=1)
+        return _spell_timestamps(array)
     if pa.types.is_decimal(kind):
-        return pc.replace_substring_regex(array.cast(TEXT), r"^(0)E-\d+$|\.0+$", r"\1")
+        return pc.replace_substring_regex(array.cast(TEXT), _ZEROS_OF_WHOLE_DECIMAL, r"\1")
     if is_list(kind):
-        return pc.binary_join(with_elements(array, as_text(array.flatten())), literal("|"))
-    if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
+        lists_of_text = with_elements(array, as_text(array.flatten()))
+        return pc.binary_join(lists_of_text, literal("|"))
+    is_extension = isinstance(kind, pa.BaseExtensionType)
+    if is_extension and kind.extension_name != "arrow.uuid":
         return _spell(array.storage)
-    if kind != pa.binary(16) and not isinstance(kind, pa.BaseExtensionType):
+    may_be_uuid = is_extension or kind == pa.binary(_UUID_BYTES)
+    if not may_be_uuid:
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return array.cast(TEXT)
     return texts([_spell_object(value) for value in array.to_pylist()])
 
 
-def _spell_object(value: object) -> str:
-    """UUIDs, digests and records, which Arrow has no text for."""
-    if not isinstance(value, bytes):
-        return "" if value is None else str(value)
-    with suppress(UnicodeDecodeError):  # text is spelt as a cast would spell it, whatever else its chunk holds
-        if (text := value.decode()).isprintable() or len(value) != 16:
-            return text
-    digits = value.hex()
-    return (
-        "-".join([digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]]) if len(value) == 16 else digits
-    )
-
-
 def _spell_floats(array: pa.Array) -> pa.Array:
-    """Whole numbers as digits. Those too large to be exact come out as 1.2E+17, which reads as damage."""
+    """Write whole numbers as digits, and NaN as nothing.
+
+    A number that is too large to be exact gets an exponent, as in 1.2E+17, which is later recognised as a damaged id.
+    """
     numbers = np.where(to_numpy(array.is_valid()), to_numpy(array), np.nan)
-    exact = np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1)
-    whole = exact & (numbers == np.floor(numbers))
-    text = to_arrow(np.where(whole, numbers, 0).astype(np.int64)).cast(TEXT)
-    fractions, missing = np.flatnonzero(exact & ~whole), np.flatnonzero(np.isnan(numbers))
-    large = np.flatnonzero(~exact & ~np.isnan(numbers))
+    significant_bits = np.finfo(numbers.dtype).nmant + 1
+    is_exact = np.abs(numbers) < 2.0**significant_bits
+    is_whole = is_exact & (numbers == np.floor(numbers))
+    text = to_arrow(np.where(is_whole, numbers, 0).astype(np.int64)).cast(TEXT)
+
+    fractions = np.flatnonzero(is_exact & ~is_whole)
     text = replace_at(text, fractions, to_arrow(numbers[fractions]).cast(TEXT))
-    text = replace_at(text, large, texts(list(map("{:.16E}".format, numbers[large].tolist()))))
+
+    too_large = np.flatnonzero(~is_exact & ~np.isnan(numbers))
+    text = replace_at(text, too_large, texts([f"{number:.16E}" for number in numbers[too_large].tolist()]))
+
+    missing = np.flatnonzero(np.isnan(numbers))
     return replace_at(text, missing, texts([""] * len(missing)))
 
 
+def _spell_timestamps(array: pa.Array) -> pa.Array:
+    """Write times alike whatever their unit. One with a zone is in UTC with a Z, and a plain midnight is a date."""
+    without_zone = array.view(pa.timestamp(array.type.unit))
+    text = pc.replace_substring_regex(without_zone.cast(TEXT), _ZEROS_AFTER_SECONDS, r"\1")
+    if array.type.tz:
+        return pc.replace_substring_regex(text, "$", "Z", max_replacements=1)
+    return pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1)
+
+
+def _spell_object(value: object) -> str:
+    """Write a value that Arrow has no text for, such as a UUID, a digest or a record."""
+    if value is None:
+        return ""
+    if isinstance(value, bytes):
+        return _spell_bytes(value)
+    return str(value)
+
+
+def _spell_bytes(value: bytes) -> str:
+    """Write bytes as the text that they hold, as a cast would have done. Failing that, write them in hexadecimal."""
+    may_be_uuid = len(value) == _UUID_BYTES
+    with suppress(UnicodeDecodeError):
+        text = value.decode()
+        if text.isprintable() or not may_be_uuid:
+            return text
+    digits = value.hex()
+    if may_be_uuid:
+        return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+    return digits
+
+
 def _clean(array: pa.Array) -> pa.Array:
-    """Trim, compose, and drop the `.0` of a whole number. A look at the bytes tells which of them are needed."""
-    data = text_parts(array)[1]
-    if not len(data):
+    """Compose accents, trim, and drop the `.0` of a whole number. Each step is skipped if the bytes rule it out."""
+    if not len(bytes_of(array)):
         return array
-    if data.max() > 127:
-        try:
-            # Arrow's own NFC leaves text decomposed in some versions.
-            if not unicodedata.is_normalized("NFC", data.tobytes().decode()):
-                array = texts([unicodedata.normalize("NFC", text) for text in array.to_pylist()])
-        except UnicodeDecodeError:
-            raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
-        array = pc.utf8_trim(array, _SPACE + INVISIBLE)
-    first, last = end_bytes(array)
-    if min(first.min(), last.min()) <= ord(" "):
-        first, last = end_bytes(array := pc.ascii_trim(array, "".join(filter(str.isascii, _SPACE))))
-    rows = np.flatnonzero((last == ord("0")) & (first <= ord("9")))
-    if not len(rows) or not (text_parts(some := take(array, rows))[1] == ord(".")).any():
+    if not is_ascii(array):
+        array = _compose_accents(array)
+        array = pc.utf8_trim(array, _ASCII_SPACES + _OTHER_SPACES + INVISIBLE)
+    first_byte, last_byte = end_bytes(array)
+    if min(first_byte.min(), last_byte.min()) <= ord(" "):
+        array = pc.ascii_trim(array, _ASCII_SPACES)
+        first_byte, last_byte = end_bytes(array)
+    # The digits and the minus sign all come no later than "9".
+    numbers_ending_in_zero = np.flatnonzero((first_byte <= ord("9")) & (last_byte == ord("0")))
+    return _drop_point_zero(array, candidates=numbers_ending_in_zero)
+
+
+def _compose_accents(array: pa.Array) -> pa.Array:
+    """Put the text in Unicode's form NFC. Python does it, since some versions of Arrow leave text decomposed."""
+    try:
+        if unicodedata.is_normalized("NFC", bytes_of(array).tobytes().decode()):
+            return array
+        return texts([unicodedata.normalize("NFC", text) for text in array.to_pylist()])
+    except UnicodeDecodeError:
+        raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
+
+
+def _drop_point_zero(array: pa.Array, candidates: Ints) -> pa.Array:
+    if not len(candidates):
         return array
-    return replace_at(array, rows, pc.replace_substring_regex(some, _WHOLE_FLOAT, r"\1", max_replacements=1))
-
-
-def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
-    """Each value's first and last byte. Those of an empty value are a neighbour's."""
-    offsets, data = text_parts(array)
-    data = data if len(data) else np.full(1, ord("_"), np.uint8)
-    return data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")
-
-
-def matching(lines: pa.Array, pattern: str) -> Bools:
-    return to_numpy(pc.match_substring_regex(lines, pattern))
+    values = take(array, candidates)
+    if not (bytes_of(values) == ord(".")).any():
+        return array
+    return replace_at(array, candidates, pc.replace_substring_regex(values, _WHOLE_FLOAT, r"\1", max_replacements=1))

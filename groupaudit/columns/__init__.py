@@ -1,1 +1,1 @@
-"""From values to identities: coding, spelling, aliases, times and blocks."""
+"""Turn the cells of columns into codes, identities and times."""

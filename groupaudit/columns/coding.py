@@ -1,181 +1,250 @@
-"""Turn columns into integer codes that they share."""
+"""Turn columns into integer codes that they share, so that a value has the same code in every column and file.
 
+Each piece of each column is loaded and compacted. The values of all the pieces are laid end to end and numbered in one
+go. Then each column looks its codes up in its own part of the result.
+"""
+
+from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import (
-    TEXT,
-    chunks_of,
-    literal,
-    offsets_of,
-    one_array,
-    shrink,
-    starts_of,
-    take,
-    text_parts,
-    to_arrow,
-    to_numpy,
-)
-from groupaudit.arrays.counting import gather
+from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Column, Ints, Piece
+from groupaudit.arrays.bridge import BYTE_CODES, TEXT, literal, one_array, starts_of, take, text_parts, to_arrow
+from groupaudit.arrays.counting import gather, pack_pairs
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.lists import is_list, list_lengths
-from groupaudit.arrays.text import clean_text
 from groupaudit.arrays.threads import parallel
+from groupaudit.columns.compacting import Compact, compact
 from groupaudit.errors import AuditError
 
 MAX_VALUES = 2**31 - 1
-_CHUNKS = 200
-"""Comparing values takes a call for each pair of chunks, so there should not be many more."""
+
+# Comparing values takes a call for each pair of chunks, so small chunks are joined until there are about this many.
+_TARGET_CHUNKS = 200
+_MIN_CHUNK_VALUES = 2**14
+_MAX_CHUNK_BYTES = 2**28
 
 
 class Codes(NamedTuple):
-    """Columns in one namespace. An empty cell leads to -1, and some values may be used by no row."""
+    """Columns that share one set of codes. An empty cell leads to -1, and some values may be used by no row."""
 
     columns: list[Edges]
+    """For each column, the relation from its rows to codes."""
     values: Column
-    """Clean text, or int64 when every column held integers."""
+    """The value of each code: clean text, or int64 if every column held integers."""
 
     def whole(self) -> "Codes":
-        """With the values in one array, for more than looking them up."""
+        """Join the values into one array, for work that does more than look a few up."""
         values = one_array(self.values)
-        return self._replace(values=values if values.type == pa.int64() else values.cast(TEXT))
+        if values.type != pa.int64():
+            values = values.cast(TEXT)
+        return self._replace(values=values)
 
 
-class Compact(NamedTuple):
-    """A run of cells, with repeated values held once, so that they are cleaned and hashed once."""
+class _Run(NamedTuple):
+    """A `Compact` run of cells whose values have been moved to the list of all values."""
 
-    values: pa.Array
+    place: slice
+    """Where its values are among all the values."""
     indices: Ints | None
     lengths: Ints | None
-    """Of the cells, if they are lists."""
 
-    def column(self) -> pa.Array:
-        array = self.values
-        if self.indices is not None:
-            padded = pa.concat_arrays([pa.nulls(1, array.type), array])
-            array = pa.DictionaryArray.from_arrays(to_arrow(self.indices.astype(np.int32) + 1), padded)
-        return (
-            array if self.lengths is None else pa.LargeListArray.from_arrays(to_arrow(offsets_of(self.lengths)), array)
-        )
+    def element_count(self) -> int:
+        if self.indices is None:
+            return int(self.place.stop - self.place.start)
+        return len(self.indices)
 
+    def element_codes(self, value_codes: Ints) -> Ints:
+        if self.indices is None:
+            return value_codes[self.place]
+        return gather(value_codes[self.place], self.indices)
 
-def compact(column: Column, *, lists: bool = True) -> list[Compact]:
-    """Without `lists`, a list is one value: its elements, joined."""
-    if pa.types.is_dictionary(column.type) and len(chunks_of(column)) > 1:  # narrow codes overflow when joined
-        column = one_array(column.cast(pa.dictionary(pa.int32(), column.type.value_type)))
-    lengths = None
-    while lists and is_list(column.type):
-        inner = list_lengths(column := one_array(column))
-        lengths = inner if lengths is None else np.diff(offsets_of(inner)[offsets_of(lengths)])
-        column = column.flatten()
-    return [_compact(array, lengths) for array in shrink(column)]
-
-
-def _compact(array: pa.Array, lengths: Ints | None) -> Compact:
-    indices = None
-    if pa.types.is_dictionary(array.type):
-        indices = to_numpy(array.indices)
-        indices = indices if indices.dtype.kind == "i" else indices.astype(np.int32)
-        if array.indices.null_count:
-            indices = np.where(to_numpy(array.indices.is_valid()), indices, -1)
-        array = array.dictionary
-    if pa.types.is_integer(array.type) and not array.null_count and to_numpy(array).max(initial=0) < 2**63:
-        return Compact(array.cast(pa.int64()), indices, lengths)
-    return Compact(clean_text(array), indices, lengths)
+    def cell_lengths(self) -> Ints:
+        if self.lengths is None:
+            return np.ones(self.element_count(), np.int64)
+        return self.lengths
 
 
 def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
-    jobs = [(number, piece) for number, pieces in enumerate(columns) for piece in pieces]
-    layouts: list[list[tuple[slice, Ints | None, Ints | None]]] = [[] for _ in columns]
-    arrays, size = list[pa.Array](), 0
-    for (number, _), runs in zip(jobs, parallel(lambda job: compact(job[1](), lists=lists), jobs), strict=True):
-        for run in runs:
-            layouts[number].append((slice(size, size := size + len(run.values)), run.indices, run.lengths))
-            arrays.append(run.values)
-    if size > MAX_VALUES:
-        raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
-    chunks = _few_chunks(arrays, max(size // _CHUNKS, 1 << 14))
-    codes, is_first = factorize(chunks)
-    firsts = np.split(is_first, starts_of(chunks)[1:-1])
-    kept = [chunk if own.all() else chunk.filter(to_arrow(own)) for chunk, own in zip(chunks, firsts, strict=True)]
-    values = pa.chunked_array(kept)
-    if values.type != pa.int64():
-        blanks = np.concatenate([np.diff(text_parts(chunk)[0]) == 0 for chunk in kept])
-        for blank in np.flatnonzero(blanks):
-            codes[codes == blank] = -1
-    return Codes([_edges(codes, layout, narrow=len(values) < 128 and not lists) for layout in layouts], values)
+    """Code columns, each of which comes in pieces.
 
-
-def _few_chunks(arrays: list[pa.Array], least: int) -> list[pa.Array]:
-    """The same values in chunks of one type, joined up to about `least` values each. Empties `arrays` as it goes."""
-    kinds = {array.type for array in arrays if len(array)}
-    kind, chunks = kinds.pop() if len(kinds) == 1 else TEXT, []
-    arrays.reverse()
-    while arrays:
-        group = [arrays.pop().cast(kind)]
-        size, held = len(group[0]), group[0].nbytes
-        while arrays and size + len(arrays[-1]) <= least and held + arrays[-1].nbytes < 1 << 28:
-            group.append(arrays.pop().cast(kind))
-            size, held = size + len(group[-1]), held + group[-1].nbytes
-        chunks.append(one_array(pa.chunked_array(group)))
-    return chunks or [pa.nulls(0, kind)]
-
-
-def _edges(codes: Ints, layout: list[tuple[slice, Ints | None, Ints | None]], *, narrow: bool) -> Edges:
-    """`narrow` codes take a byte. It is for sides and labels, and not for identities, whose codes get shifted."""
-    sizes = [span.stop - span.start if indices is None else len(indices) for span, indices, _ in layout]
-    if layout and all(indices is None for _, indices, _ in layout):
-        target = codes[layout[0][0].start : layout[-1][0].stop]
-    else:
-        target = np.empty(sum(sizes), np.int8 if narrow else np.int32)
-        for (span, indices, _), run in zip(layout, np.split(target, np.cumsum(sizes[:-1], dtype=int)), strict=False):
-            run[:] = codes[span] if indices is None else gather(codes[span], indices)
-    if all(lengths is None for *_, lengths in layout):
-        return Edges.one_each(target)
-    lengths = np.concatenate(
-        [np.ones(size, np.int64) if each is None else each for size, (*_, each) in zip(sizes, layout, strict=True)]
-    )
-    return Edges(len(lengths), target, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths))
+    With `lists`, a row leads to each element of its list, as identities need. Without it, a list is one value, as
+    sides and labels need. Their codes then take one byte if they can, which the codes of identities must not, since
+    numbers are added to those later.
+    """
+    value_arrays, runs_of_columns = _load(columns, lists=lists)
+    chunks = _join_small_arrays(value_arrays)
+    value_codes, is_first = factorize(chunks)
+    values = _first_appearances(chunks, is_first)
+    for empty_code in _empty_texts(values):
+        value_codes[value_codes == empty_code] = NO_CODE
+    one_byte = not lists and len(values) < BYTE_CODES
+    return Codes(columns=[_edges(runs, value_codes, one_byte=one_byte) for runs in runs_of_columns], values=values)
 
 
 def encode_arrays(*arrays: pa.Array) -> Codes:
-    return encode([[[array].pop] for array in arrays]).whole()
+    """Code columns that are already in memory."""
+    return encode([[partial(one_array, array)] for array in arrays]).whole()
+
+
+def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> tuple[deque[pa.Array], list[list[_Run]]]:
+    """Load and compact all the pieces side by side. Give their values in order, and each column's runs."""
+
+    def load_piece(piece: Piece) -> list[Compact]:
+        return compact(piece(), lists=lists)
+
+    all_pieces = [piece for pieces in columns for piece in pieces]
+    column_of_piece = [column for column, pieces in enumerate(columns) for _ in pieces]
+    value_arrays: deque[pa.Array] = deque()
+    runs_of_columns: list[list[_Run]] = [[] for _ in columns]
+    value_count = 0
+    for column, compacted in zip(column_of_piece, parallel(load_piece, all_pieces), strict=True):
+        for cells in compacted:
+            place = slice(value_count, value_count + len(cells.values))
+            runs_of_columns[column].append(_Run(place=place, indices=cells.indices, lengths=cells.lengths))
+            value_arrays.append(cells.values)
+            value_count = place.stop
+    if value_count > MAX_VALUES:
+        raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
+    return value_arrays, runs_of_columns
+
+
+def _join_small_arrays(arrays: deque[pa.Array]) -> list[pa.Array]:
+    """Give the same values in fewer chunks, all of one type. This empties `arrays` as it goes, to free their memory."""
+    types = {array.type for array in arrays if len(array)}
+    common_type = types.pop() if len(types) == 1 else TEXT
+    max_values = max(sum(map(len, arrays)) // _TARGET_CHUNKS, _MIN_CHUNK_VALUES)
+    chunks = []
+    while arrays:
+        chunks.append(_pop_chunk(arrays, common_type, max_values))
+    return chunks or [pa.nulls(0, common_type)]
+
+
+def _pop_chunk(arrays: deque[pa.Array], common_type: pa.DataType, max_values: int) -> pa.Array:
+    """Remove the first array, and as many of the next as fit in a chunk with it, and join them."""
+    group: list[pa.Array] = []
+    value_count = 0
+    byte_count = 0
+    while arrays:
+        fits = value_count + len(arrays[0]) <= max_values and byte_count + arrays[0].nbytes < _MAX_CHUNK_BYTES
+        if group and not fits:
+            break
+        array = arrays.popleft().cast(common_type)
+        group.append(array)
+        value_count += len(array)
+        byte_count += array.nbytes
+    return one_array(pa.chunked_array(group))
+
+
+def _first_appearances(chunks: list[pa.Array], is_first: Bools) -> pa.ChunkedArray:
+    """Keep the flagged values, which are then in the order of their codes."""
+    flags_of_chunks = np.split(is_first, starts_of(chunks)[1:-1])
+    kept = []
+    for chunk, flags in zip(chunks, flags_of_chunks, strict=True):
+        if flags.all():
+            kept.append(chunk)
+        else:
+            kept.append(chunk.filter(to_arrow(flags)))
+    return pa.chunked_array(kept)
+
+
+def _empty_texts(values: pa.ChunkedArray) -> Ints:
+    """List the positions of the values that are empty text."""
+    if values.type == pa.int64():
+        return NO_ROWS
+    is_empty = []
+    for chunk in values.chunks:
+        offsets, _ = text_parts(chunk)
+        is_empty.append(offsets[1:] == offsets[:-1])
+    return np.flatnonzero(np.concatenate(is_empty))
+
+
+def _edges(runs: list[_Run], value_codes: Ints, *, one_byte: bool) -> Edges:
+    """Build the relation from the rows of one column to their codes."""
+    target = _element_codes(runs, value_codes, one_byte=one_byte)
+    if all(run.lengths is None for run in runs):
+        return Edges.one_each(target)
+    lengths = np.concatenate([run.cell_lengths() for run in runs])
+    rows = np.arange(len(lengths), dtype=np.int32)
+    return Edges(size=len(lengths), target=target, source=np.repeat(rows, lengths))
+
+
+def _element_codes(runs: list[_Run], value_codes: Ints, *, one_byte: bool) -> Ints:
+    """Give the code of every element of a column. If no run has indices, they already lie in a row and need no copy."""
+    if runs and all(run.indices is None for run in runs):
+        return value_codes[runs[0].place.start : runs[-1].place.stop]
+    element_count = sum(run.element_count() for run in runs)
+    codes: Ints = np.empty(element_count, np.int8 if one_byte else np.int32)
+    start = 0
+    for run in runs:
+        stop = start + run.element_count()
+        codes[start:stop] = run.element_codes(value_codes)
+        start = stop
+    return codes
 
 
 def number_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
-    """A code for each pair, or -1 if it lacks a half, and a position of each code."""
-    whole = np.flatnonzero((a >= 0) & (b >= 0))
-    found, is_first = factorize([to_arrow(((a.astype(np.int64) << 32) | b)[whole])])
-    codes = np.full(len(a), -1, np.int32)
-    codes[whole] = found
-    return codes, whole[is_first]
+    """Give each pair of codes a code of its own, or -1 if either is -1. Also give where each new code first occurs.
+
+    >>> codes, first = number_pairs(np.array([0, 0, -1, 0]), np.array([5, 5, 5, 6]))
+    >>> codes.tolist(), first.tolist()
+    ([0, 0, -1, 1], [0, 3])
+    """
+    complete = np.flatnonzero((a >= 0) & (b >= 0))
+    pair_codes, is_first = factorize([to_arrow(pack_pairs(high=a, low=b)[complete])])
+    codes = np.full(len(a), NO_CODE, np.int32)
+    codes[complete] = pair_codes
+    return codes, complete[is_first]
 
 
 def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
-    """Values that are tuples of the parts' values, and for each part, its code in every tuple."""
-    result, members = parts[0], [np.arange(len(parts[0].values) if len(parts) > 1 else 0, dtype=np.int32)]
-    for part in parts[1:]:
-        crossed = [_cross(left, right) for left, right in zip(result.columns, part.columns, strict=True)]
-        a, b = (np.concatenate([pair[half].target for pair in crossed]) for half in (0, 1))
-        codes, first = number_pairs(a, b)
-        runs = np.split(codes, np.cumsum([len(left.target) for left, _ in crossed])[:-1])
-        halves = take(result.whole().values, a[first]).cast(TEXT), take(part.whole().values, b[first]).cast(TEXT)
-        result = Codes(
-            [left._replace(target=run) for (left, _), run in zip(crossed, runs, strict=True)],
-            pc.binary_join_element_wise(*halves, literal("/")),
-        )
-        members = [*(member[a[first]] for member in members), b[first]]
-    return result, members
+    """Code the combinations of several parts, such as a site and a patient, whose values then read "site/patient".
+
+    Also give, for each part, its own code in every combination. For a single part that array is empty.
+    """
+    combined, *later_parts = parts
+    if not later_parts:
+        return combined, [NO_ROWS]
+    codes_of_parts: list[Ints] = [np.arange(len(combined.values), dtype=np.int32)]
+    for part in later_parts:
+        combined, left_codes, right_codes = _combine_two(combined, part)
+        codes_of_parts = [codes[left_codes] for codes in codes_of_parts]
+        codes_of_parts.append(right_codes)
+    return combined, codes_of_parts
+
+
+def _combine_two(left: Codes, right: Codes) -> tuple[Codes, Ints, Ints]:
+    """Code the pairs of two parts, and give the left and the right code of each pair."""
+    crossed = [_cross(*halves) for halves in zip(left.columns, right.columns, strict=True)]
+    left_targets = np.concatenate([left_edges.target for left_edges, _ in crossed])
+    right_targets = np.concatenate([right_edges.target for _, right_edges in crossed])
+    pair_codes, first = number_pairs(left_targets, right_targets)
+
+    columns = []
+    start = 0
+    for edges, _ in crossed:
+        stop = start + len(edges.target)
+        columns.append(edges._replace(target=pair_codes[start:stop]))
+        start = stop
+
+    left_codes = left_targets[first]
+    right_codes = right_targets[first]
+    left_texts = take(left.whole().values, left_codes).cast(TEXT)
+    right_texts = take(right.whole().values, right_codes).cast(TEXT)
+    values = pc.binary_join_element_wise(left_texts, right_texts, literal("/"))
+    return Codes(columns=columns, values=values), left_codes, right_codes
 
 
 def _cross(left: Edges, right: Edges) -> tuple[Edges, Edges]:
-    """Every left edge beside every right edge of the same row."""
-    paired = right.pick(left.source)
-    source = left.source if paired.source is None else left.sources()[paired.source]
-    return Edges(left.size, paired.carry(left.target), source), paired
+    """Repeat edges so that, side by side, the results pair every left edge with every right edge of the same row."""
+    left_edge_to_right = right.pick(left.source)
+    rows = left.source
+    if left_edge_to_right.source is not None:
+        rows = left.sources()[left_edge_to_right.source]
+    repeated_left = Edges(size=left.size, target=left_edge_to_right.carry(left.target), source=rows)
+    return repeated_left, left_edge_to_right

@@ -1,5 +1,6 @@
 """What a spelling gives away: that a value is missing, was damaged, or is another value in disguise."""
 
+import string
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,107 +8,194 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, take, text_from, text_parts, texts, to_numpy
 from groupaudit.arrays.counting import tally
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.text import INVISIBLE, as_text, end_bytes, replace_at
+from groupaudit.arrays.text import INVISIBLE, LAST_ASCII, as_text, bytes_of, end_bytes, is_ascii, matching, replace_at
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 
-_MISSING = (
-    r"(?i)^(?:na|n/a|<na>|nan|null|none|\?|-|-1|\\n|(?:unknown|missing)(?:[-_ #.]*[0-9]+)?"
-    r"|#(?:n/a|ref!|value!|div/0!|name\?|null!|num!|spill!|calc!|field!|error!))$"
+_MISSING_SPELLINGS = (
+    r"na|n/a|<na>|nan|null|none|\?|-|-1",
+    r"\\n",  # the \N of a database dump
+    r"(?:unknown|missing)(?:[-_ #.]*[0-9]+)?",  # unknown, missing_12
+    r"#(?:n/a|ref!|value!|div/0!|name\?|null!|num!|spill!|calc!|field!|error!)",  # the errors of a spreadsheet
 )
-_DAMAGED = (
-    r"""^(?:-?[0-9]+(?:[.,][0-9]+)?[eE]\+[0-9]+|-?[0-9]{16,}\.0+"""  # through a float
-    r"""|\[\s*(?:['"0-9\[(-].*|np\..*)?\]|\(\s*['"0-9-].*,.*\)|\{\s*(?:['"].*|[0-9]+(?:[,:].*)?)\}|b'.*'|b".*\""""
-    r"""|(?:tensor|array|tf\.Tensor|(?:np|numpy)\.\w+)\(.*\)|<.* at 0x[0-9a-fA-F]+>)$"""
+_MISSING = f"(?i)^(?:{'|'.join(_MISSING_SPELLINGS)})$"
+_FIRST_BYTES_OF_MISSING = b"nN<?-\\uUmM#"
+
+_DAMAGED_SPELLINGS = (
+    r"-?[0-9]+(?:[.,][0-9]+)?[eE]\+[0-9]+",  # 1.23E+17, an id that went through a float
+    r"-?[0-9]{16,}\.0+",  # 12345678901234568.0, likewise
+    r"""\[\s*(?:['"0-9\[(-].*|np\..*)?\]""",  # a printed list
+    r"""\(\s*['"0-9-].*,.*\)""",  # a printed tuple
+    r"""\{\s*(?:['"].*|[0-9]+(?:[,:].*)?)\}""",  # a printed set or dict
+    r"""b'.*'|b".*["]""",  # printed bytes
+    r"(?:tensor|array|tf\.Tensor|(?:np|numpy)\.\w+)\(.*\)",  # tensor(7), np.int64(7)
+    r"<.* at 0x[0-9a-fA-F]+>",  # a printed object
 )
-_FOLD = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ- \t\r\n\\", b"abcdefghijklmnopqrstuvwxyz_____/")
-_DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-") | dict.fromkeys(map(ord, INVISIBLE))
+_DAMAGED = f"(?s)^(?:{'|'.join(_DAMAGED_SPELLINGS)})$"
+_LAST_BYTES_OF_PRINTED_VALUES = b"])}'\">"
 
-
-def _search(values: pa.Array, pattern: str, at: int, telltale: bytes) -> Ints:
-    """Match only the values whose first (`at` 0) or last (-1) byte is a telltale."""
-    wanted = np.zeros(256, bool)
-    wanted[list(telltale)] = True
-    some = np.flatnonzero(wanted.take(end_bytes(values)[at]))
-    return np.compress(to_numpy(pc.match_substring_regex(take(values, some), pattern)), some)
+_DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+_PLAIN_CHARACTERS = str.maketrans(_DASHES, "-" * len(_DASHES), INVISIBLE)
+_SEPARATORS = b"- \t\r\n"
+_PLAIN_BYTES = bytes.maketrans(
+    string.ascii_uppercase.encode() + _SEPARATORS + b"\\",
+    string.ascii_lowercase.encode() + b"_" * len(_SEPARATORS) + b"/",
+)
+_FOLD_BATCH = STRIDE // 2
+_BYTE_VALUES = 256
 
 
 def missing(values: pa.Array, na: Sequence[str]) -> Ints:
-    """The values that only say that there is none. An empty text in `na` drops the built-in spellings."""
+    """List the positions of the values that only say that there is none, such as NA or unknown.
+
+    `na` adds spellings, in any case. An empty text among them turns the built-in spellings off.
+    """
     values = values.cast(TEXT)
-    found = NO_ROWS if "" in na else _search(values, _MISSING, 0, b"nN<?-\\uUmM#")
+    found = NO_ROWS
+    if "" not in na:
+        first_bytes, _ = end_bytes(values)
+        found = _search(values, _MISSING, candidates=_positions_of(_FIRST_BYTES_OF_MISSING, among=first_bytes))
     if any(na):
-        listed = pc.is_in(pc.utf8_lower(values), pc.utf8_lower(as_text(texts(na))))
-        found = np.concatenate([found, np.flatnonzero(to_numpy(listed))])
+        is_listed = pc.is_in(pc.utf8_lower(values), pc.utf8_lower(as_text(texts(na))))
+        found = np.concatenate([found, np.flatnonzero(to_numpy(is_listed))])
     return found
 
 
 def damaged(values: pa.Array) -> Ints:
+    """List the positions of the values that a float has rounded, or that are a Python value saved as text."""
     if values.type != TEXT:
         return NO_ROWS
-    data = text_parts(values)[1]
-    numeric = b"0123456789" if (data == ord("+")).any() or (data == ord(".")).any() else b""
-    return _search(values, "(?s)" + _DAMAGED, -1, b"])}'\">" + numeric)
+    endings = _LAST_BYTES_OF_PRINTED_VALUES
+    data = bytes_of(values)
+    may_hold_floats = (data == ord("+")).any() or (data == ord(".")).any()
+    if may_hold_floats:
+        endings += string.digits.encode()
+    _, last_bytes = end_bytes(values)
+    return _search(values, _DAMAGED, candidates=_positions_of(endings, among=last_bytes))
+
+
+def _positions_of(wanted: bytes, *, among: Bytes) -> Ints:
+    is_wanted = np.zeros(_BYTE_VALUES, bool)
+    is_wanted[list(wanted)] = True
+    return np.flatnonzero(is_wanted.take(among))
+
+
+def _search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
+    """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
+    return np.compress(matching(take(values, candidates), pattern), candidates)
 
 
 def appearances(values: pa.Array) -> Ints | None:
-    """A code that look-alike values share. None if no two look alike."""
+    """Give look-alike values a code that they share. None means that no two look alike.
+
+    >>> appearances(texts(["P-007", "p8", "p7"])).tolist()
+    [0, 1, 0]
+    """
     if values.type != TEXT or not len(values):
         return None
-    folded = parallel(lambda part: _fold(values[part]), strides(len(values), STRIDE // 2))
-    codes, is_first = factorize([pa.concat_arrays(folded)])
-    return None if is_first.all() else codes
+
+    def fold_part(part: slice) -> pa.Array:
+        return _fold(values[part])
+
+    folded = pa.concat_arrays(parallel(fold_part, strides(len(values), _FOLD_BATCH)))
+    codes, is_first = factorize([folded])
+    if is_first.all():
+        return None
+    return codes
 
 
 def shared_only(codes: Ints) -> Ints | None:
-    """The codes, with -1 for those that occur once. None if all do."""
-    shared = (codes >= 0) & (tally(codes, int(codes.max(initial=0)) + 1)[codes] > 1)
-    return np.where(shared, codes, -1) if shared.any() else None
+    """Replace the codes that occur only once with -1. None means that they all do."""
+    occurrences = tally(codes, size=int(codes.max(initial=0)) + 1)
+    is_shared = (codes >= 0) & (occurrences[codes] > 1)
+    if not is_shared.any():
+        return None
+    return np.where(is_shared, codes, NO_CODE)
 
 
 def _fold(values: pa.Array) -> pa.Array:
-    if text_parts(values)[1].max(initial=0) > 127:
-        foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(values)))
-        compatible = [unicodedata.normalize("NFKC", text) for text in take(values, foreign).to_pylist()]
-        values = replace_at(values, foreign, texts([text.casefold().translate(_DASHES) for text in compatible]))
-    offsets, original = text_parts(values)
-    data = np.frombuffer(original.tobytes().translate(_FOLD), np.uint8)
-    drop = _ignorable(data, offsets)
-    dropped = np.flatnonzero(drop)
+    """Reduce each value to a plain form that its look-alikes have too: P-007, p_7 and "p7" all become p7."""
+    if not is_ascii(values):
+        values = _fold_unicode(values)
+    offsets, data = text_parts(values)
+    data = np.frombuffer(data.tobytes().translate(_PLAIN_BYTES), np.uint8)
+    is_ignorable = _ignorable(data, offsets)
+    dropped = np.flatnonzero(is_ignorable)
     if not len(dropped):
         return text_from(offsets, data)
-    return text_from(offsets - np.searchsorted(dropped, offsets), data[~drop])
+    dropped_before = np.searchsorted(dropped, offsets)
+    return text_from(offsets - dropped_before, data[~is_ignorable])
+
+
+def _fold_unicode(values: pa.Array) -> pa.Array:
+    """In the values that are not ASCII, fold case, width and dashes, and remove what is invisible."""
+    positions = np.flatnonzero(~to_numpy(pc.string_is_ascii(values)))
+    folded = [
+        unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_CHARACTERS)
+        for text in take(values, positions).to_pylist()
+    ]
+    return replace_at(values, positions, texts(folded))
+
+
+class _Neighbours:
+    """Looks at the byte before or after each byte of some texts, without crossing from one text into the next."""
+
+    def __init__(self, offsets: Ints) -> None:
+        is_boundary = np.zeros(offsets[-1] + 1, bool)
+        is_boundary[offsets] = True
+        self.is_first = is_boundary[:-1]
+        self.is_last = is_boundary[1:]
+
+    def follows(self, flags: Bools) -> Bools:
+        """Flag the bytes that come just after a flagged one."""
+        return np.roll(flags, 1) & ~self.is_first
+
+    def precedes(self, flags: Bools) -> Bools:
+        """Flag the bytes that come just before a flagged one."""
+        return np.roll(flags, -1) & ~self.is_last
 
 
 def _ignorable(data: Bytes, offsets: Ints) -> Bools:
-    """The bytes that do not change how a value looks."""
-    boundary = np.zeros(len(data) + 1, bool)
-    boundary[offsets] = True
-    first, last = boundary[:-1], boundary[1:]
+    """Flag the bytes that make no difference to how a value looks. Letters are small and separators are `_` by now."""
+    neighbours = _Neighbours(offsets)
+    is_digit = _is_between(data, "0", "9")
+    follows_digit = neighbours.follows(is_digit)
+    precedes_digit = neighbours.precedes(is_digit)
 
-    def before(flags: Bools) -> Bools:
-        return np.roll(flags, 1) & ~first
+    # A separator inside a word is ignored. It counts between digits (1_12 is not 11_2), and at an end, as a sign.
+    is_word = is_digit | _is_between(data, "a", "z") | (data > LAST_ASCII)
+    is_inner_separator = (data == ord("_")) & neighbours.follows(is_word) & neighbours.precedes(is_word)
+    ignorable: Bools = is_inner_separator & ~(follows_digit & precedes_digit)
 
-    def after(flags: Bools) -> Bools:
-        return np.roll(flags, -1) & ~last
+    # So are a leading ./ and quotes at the ends.
+    is_leading_dot = neighbours.is_first & (data == ord(".")) & neighbours.precedes(data == ord("/"))
+    ignorable |= is_leading_dot | neighbours.follows(is_leading_dot)
+    is_quote = (data == ord('"')) | (data == ord("'"))
+    ignorable |= is_quote & (neighbours.is_first | neighbours.is_last)
 
-    digit = data - np.uint8(ord("0")) < 10
-    word = digit | (data - np.uint8(ord("a")) < 26) | (data > 127)
-    follows_digit, precedes_digit = before(digit), after(digit)
-    # A separator counts between digits (1_12 is not 11_2) and as a sign.
-    drop: Bools = (data == ord("_")) & before(word) & after(word) & ~(follows_digit & precedes_digit)
-    here = first & (data == ord(".")) & after(data == ord("/"))
-    drop |= here | before(here) | ((first | last) & ((data == ord('"')) | (data == ord("'"))))
+    _flag_leading_zeros(
+        ignorable, offsets, starts_number=is_digit & ~follows_digit, may_be_padding=(data == ord("0")) & precedes_digit
+    )
+    return ignorable
 
-    padding, opens_run = (data == ord("0")) & precedes_digit, digit & ~follows_digit
-    if (padding & opens_run).any():
-        runs = np.flatnonzero(opens_run)
-        first_run = np.searchsorted(runs, offsets)
-        zeros = runs[first_run[:-1][np.diff(first_run) == 1]]
-        while len(zeros := zeros[padding[zeros]]):
-            drop[zeros] = True
-            zeros = zeros + 1
-    return drop
+
+def _is_between(data: Bytes, lowest: str, highest: str) -> Bools:
+    """Flag the bytes in a range with one comparison: subtracting makes the bytes below it wrap round to high ones."""
+    return data - np.uint8(ord(lowest)) <= ord(highest) - ord(lowest)
+
+
+def _flag_leading_zeros(ignorable: Bools, offsets: Ints, *, starts_number: Bools, may_be_padding: Bools) -> None:
+    """Flag the zeros that pad a value's only number. In a value with several, they may count: 1.05 is not 1.5."""
+    if not (starts_number & may_be_padding).any():
+        return
+    number_starts = np.flatnonzero(starts_number)
+    numbers_before = np.searchsorted(number_starts, offsets)
+    has_one_number = np.diff(numbers_before) == 1
+    positions = number_starts[numbers_before[:-1][has_one_number]]
+    while len(positions):
+        zeros = positions[may_be_padding[positions]]
+        ignorable[zeros] = True
+        positions = zeros + 1

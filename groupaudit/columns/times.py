@@ -1,7 +1,5 @@
-"""Times as numbers. Nothing depends on the machine's time zone, and no spelling is read two ways."""
+"""Read times as numbers. Nothing depends on the machine's time zone, and no spelling is read in two ways."""
 
-import re
-import warnings
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -11,119 +9,140 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import one_array, to_arrow, to_numpy
-from groupaudit.arrays.text import as_text
+from groupaudit.arrays.bridge import one_array, take, to_arrow, to_numpy
+from groupaudit.arrays.text import as_text, matching
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import Gap, parse_gap
 
 Kind = Literal["number", "local", "zoned"]
+"""What a column of times holds. Times of different kinds cannot be compared."""
+
 _DESCRIPTIONS = {"number": "plain numbers", "local": "times with no offset", "zoned": "times with an offset"}
-_TYPES: tuple[tuple[Kind, pa.DataType], ...] = (
-    ("number", pa.int64()),
-    ("number", pa.float64()),
-    ("local", pa.timestamp("ns")),
-    ("zoned", pa.timestamp("ns", "UTC")),
-)
 _REMEDY = "Save the times as numbers or in ISO 8601, such as 2024-01-31T09:00:00Z."
+
+_NO_TIME = r"(?i)^(na[nt]?|#?n/a|<na>|null|none)$"
+_LONGEST_NO_TIME = len("null")
+_TRIAL_CELLS = 100
 
 
 class Times(NamedTuple):
+    """A column of times."""
+
     values: NDArray[Any]
-    """Nanoseconds since 1970, unless they are plain numbers."""
+    """Nanoseconds since 1970, unless they are plain numbers. An unknown time is 0."""
     known: Bools
+    """Whether each cell holds a time."""
     kind: Kind | None
     """None if no cell holds a time."""
 
 
+class _TimeType(NamedTuple):
+    """An Arrow type that cells can be cast to, and the kind of time that they then are."""
+
+    arrow_type: pa.DataType
+    kind: Kind
+
+
+_INTEGER = _TimeType(pa.int64(), "number")
+_FLOAT = _TimeType(pa.float64(), "number")
+_LOCAL = _TimeType(pa.timestamp("ns"), "local")
+_ZONED = _TimeType(pa.timestamp("ns", "UTC"), "zoned")
+
+
 def read_times(pieces: Sequence[Column], column: str) -> Times:
-    parts = [_typed(one_array(piece), column) for piece in pieces]
-    if any(part is None for part in parts):
-        return _spelt_out(pa.concat_arrays([as_text(piece) for piece in pieces]), column)
-    found = [part for part in parts if part is not None]
-    values, known = (np.concatenate([part[i] for part in found]) for i in (0, 1))
-    return Times(values, known, common_kind(found, column))
+    """Read the pieces of a column of times as one. `column` is its name, for errors."""
+    attempts = [_read_standard(one_array(piece), column) for piece in pieces]
+    parts = [times for times in attempts if times is not None]
+    if len(parts) < len(pieces):
+        return _read_written_dates(pa.concat_arrays([as_text(piece) for piece in pieces]), column)
+    return Times(
+        values=np.concatenate([part.values for part in parts]),
+        known=np.concatenate([part.known for part in parts]),
+        kind=common_kind(parts, column),
+    )
 
 
 def common_kind(parts: Sequence[Times], column: str) -> Kind | None:
+    """Give the kind of time that all the parts hold, or None if they hold no time. A mixture is an error."""
     kinds = sorted({part.kind for part in parts if part.kind})
+    if not kinds:
+        return None
     if len(kinds) > 1:
-        raise AuditError(f"{column} mixes {' with '.join(_DESCRIPTIONS[kind] for kind in kinds)}", _REMEDY)
-    return kinds[0] if kinds else None
+        mixture = " with ".join(_DESCRIPTIONS[kind] for kind in kinds)
+        raise AuditError(f"{column} mixes {mixture}", _REMEDY)
+    return kinds[0]
 
 
-def _typed(array: pa.Array, column: str) -> Times | None:
-    """Numbers, timestamps and ISO 8601 text. None for any other spelling."""
-    kind = array.type
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        choices = _TYPES[3:] if getattr(kind, "tz", None) else _TYPES[2:3]
-    elif pa.types.is_floating(kind):
-        choices = _TYPES[1:2]
-    elif pa.types.is_integer(kind):
-        choices = _TYPES[:1]
-    else:
-        array, choices = as_text(array), _TYPES
-        array = pc.if_else(to_arrow(_holds_time(array)), array, pa.nulls(1, array.type)[0])
-    for meaning, target in choices:
-        try:
-            array[:100].cast(target)
-            cast = array.cast(target)
-        except pa.ArrowInvalid:
-            continue
-        values = to_numpy(cast)
-        known = to_numpy(cast.is_valid()) & np.isfinite(values)
-        return Times(values if known.all() else np.where(known, values, 0), known, meaning if known.any() else None)
-    if choices is not _TYPES:
-        raise AuditError(f"{column} holds a time outside the years 1678 to 2261, or a number past 2^63", _REMEDY)
+def _read_standard(array: pa.Array, column: str) -> Times | None:
+    """Read numbers, timestamps and ISO 8601 text. None means that the text is spelt in some other way."""
+    time_type = _declared_type(array.type)
+    if time_type is not None:
+        return _read_declared(array, time_type, column)
+    text = as_text(array)
+    null = pa.nulls(1, text.type)[0]
+    text = pc.if_else(to_arrow(_holds_time(text)), text, null)
+    for time_type in (_INTEGER, _FLOAT, _LOCAL, _ZONED):
+        times = _try_cast(text, time_type)
+        if times is not None:
+            return times
     return None
 
 
+def _declared_type(arrow_type: pa.DataType) -> _TimeType | None:
+    """Say how to read a column whose type tells. None means that it must be read as text."""
+    if pa.types.is_timestamp(arrow_type) and arrow_type.tz:
+        return _ZONED
+    if pa.types.is_timestamp(arrow_type) or pa.types.is_date(arrow_type):
+        return _LOCAL
+    if pa.types.is_floating(arrow_type):
+        return _FLOAT
+    if pa.types.is_integer(arrow_type):
+        return _INTEGER
+    return None
+
+
+def _read_declared(array: pa.Array, time_type: _TimeType, column: str) -> Times:
+    """Read cells that are times or numbers already, and so can fail only by being out of range."""
+    times = _try_cast(array, time_type)
+    if times is None:
+        raise AuditError(f"{column} holds a time outside the years 1678 to 2261, or a number past 2^63", _REMEDY)
+    return times
+
+
+def _try_cast(array: pa.Array, time_type: _TimeType) -> Times | None:
+    """Read every cell as one type, or give None if any does not fit it."""
+    try:
+        array[:_TRIAL_CELLS].cast(time_type.arrow_type)  # a cast that fails is slow, so fail on a few cells if possible
+        cast = array.cast(time_type.arrow_type)
+    except pa.ArrowInvalid:
+        return None
+    values = to_numpy(cast)
+    known = to_numpy(cast.is_valid()) & np.isfinite(values)
+    if not known.all():
+        values = np.where(known, values, 0)
+    return Times(values=values, known=known, kind=time_type.kind if known.any() else None)
+
+
 def _holds_time(text: pa.Array) -> Bools:
+    """Flag the cells that are neither empty nor a word such as NaT or null."""
     lengths = to_numpy(pc.binary_length(text))
-    holds: Bools = lengths > 0
-    short = np.flatnonzero(holds & (lengths <= 4))
-    holds[short] = ~to_numpy(
-        pc.match_substring_regex(text.take(to_arrow(short)), r"(?i)^(na[nt]?|#?n/a|<na>|null|none)$")
-    )
-    return holds
+    holds_time: Bools = lengths > 0
+    short = np.flatnonzero(holds_time & (lengths <= _LONGEST_NO_TIME))
+    holds_time[short] = ~matching(take(text, short), _NO_TIME)
+    return holds_time
 
 
-def _spelt_out(text: pa.Array, column: str) -> Times:
-    """Dates such as 31/01/2024 or Jan 31, 2024: one format must fit every value, and give only one reading."""
-    import pandas as pd
-    from pandas.tseries.api import guess_datetime_format
+def _read_written_dates(text: pa.Array, column: str) -> Times:
+    """Read dates such as 31/01/2024 or Jan 31, 2024. Each distinct spelling is parsed once."""
+    from groupaudit.columns import written_dates  # it imports pandas
 
     known = _holds_time(text)
     coded = text.filter(to_arrow(known)).dictionary_encode()
-    values = pd.Series(coded.dictionary.to_pylist(), dtype=object)
-    zoned = values.str.contains(r"[0-9]:[0-9.]+ ?(?:[AP]M ?)?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)$").to_numpy(bool)
-    if zoned.any() and not zoned.all():
-        quoted = f"{values[zoned].iloc[0]!r} and {values[~zoned].iloc[0]!r}"
-        raise AuditError(f"{column} mixes times with and without an offset", _REMEDY, quoted=quoted)
-    with warnings.catch_warnings(action="ignore"):
-        guesses = {
-            guess_datetime_format(value, dayfirst=first)
-            for value in values[:: len(values) // 20 + 1]
-            for first in (False, True)
-        }
-        # A year in front is followed by the month, and a format with no full year or no month is a guess too far.
-        formats = [f for f in sorted(filter(None, guesses)) if re.search("%[mbB]", f) and "%Y" in f]
-        formats = [f for f in formats if not re.match(r"%Y.?%d", f)]
-        readings = [pd.to_datetime(values, format=f, errors="coerce", utc=True) for f in formats]
-    whole = [reading for reading in readings if reading.notna().all()]
-    if not whole:
-        closest = min(readings, key=lambda reading: reading.isna().sum(), default=None)
-        odd = values[(pd.to_numeric(values, errors="coerce") if closest is None else closest).isna().argmax()]
-        raise AuditError(f"{column} does not hold times in one known spelling", _REMEDY, quoted=repr(odd))
-    for other in whole[1:]:
-        if (differs := other != whole[0]).any():
-            raise AuditError(
-                f"{column} could have the day or the month first", _REMEDY, quoted=repr(values[differs].iloc[0])
-            )
-    parsed = _typed(pa.array(whole[0]), column)
-    assert parsed is not None
-    times = np.zeros(len(text), np.int64)
-    times[known] = parsed.values[to_numpy(coded.indices)]
-    return Times(times, known, "zoned" if zoned.any() else "local")
+    parsed = written_dates.parse(coded.dictionary, column=column, remedy=_REMEDY)
+    distinct_times = _read_declared(parsed.in_utc, _ZONED, column)
+    values = np.zeros(len(text), np.int64)
+    values[known] = distinct_times.values[to_numpy(coded.indices)]
+    return Times(values=values, known=known, kind="zoned" if parsed.has_offsets else "local")
 
 
 def gap_in_units(gap: Gap, kind: Kind | None) -> int | float:
@@ -144,7 +163,15 @@ def read_gap(text: str | None, kind: Kind | None) -> int | float:
 
 
 def show_time(kind: Kind | None, value: int | float) -> str:
+    """Write a time for a report, with no needless zeros.
+
+    >>> show_time("local", 0), show_time("zoned", 1_500_000_000), show_time("number", 3.0)
+    ('1970-01-01', '1970-01-01T00:00:01.5Z', '3')
+    """
     if kind == "number":
         return str(value).removesuffix(".0")
-    text = str(np.datetime_as_string(np.datetime64(int(value), "ns"))).rstrip("0").removesuffix(".")
-    return f"{text}Z" if kind == "zoned" else text.removesuffix("T00:00:00")
+    to_the_nanosecond = str(np.datetime_as_string(np.datetime64(int(value), "ns")))
+    text = to_the_nanosecond.rstrip("0").removesuffix(".")
+    if kind == "zoned":
+        return f"{text}Z"
+    return text.removesuffix("T00:00:00")

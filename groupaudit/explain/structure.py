@@ -1,7 +1,11 @@
-"""What holds blocks together: bridges, hubs and chains."""
+"""Explain what holds blocks together: bridges, hubs and chains.
+
+Rows with exactly the same identities tie the same things, so they are taken together as a bundle. The graph has a node
+for each bundle and each identity, and a link from every bundle to each of its identities. The identities of all the
+keys are numbered in one range, a key after another.
+"""
 
 from collections import deque
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,127 +13,205 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.cuts import cut_off
+from groupaudit.arrays.edges import Edges
 from groupaudit.columns.coding import number_pairs
 from groupaudit.model.blocks import find_blocks, nests
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.ties import all_edges
 
-_MOST_BRIDGES, _MOST_IDS, _MOST_HUBS = 10, 20, 4
+_MAX_BRIDGES = 10
+_MAX_NAMES_IN_BRIDGE = 20
+_MAX_HUBS = 4
 
 
 class Bridge(NamedTuple):
+    """Rows with the same identities, without which their block would fall apart."""
+
     rows: list[str]
-    """The ids of the first few rows that tie these identities, or their places if they have none."""
+    """The ids of the first few of these rows, or their places if they have none."""
     row_count: int
     identities: list[str]
+    """The first few of the identities that they tie together."""
     frees_rows: int
+    """The number of rows that would come away from the largest remaining piece of the block."""
     block_rows: int
 
 
 class Hub(NamedTuple):
+    """An identity of the largest block that meets many others."""
+
     key: str
     identity: str | None
+    """None if it is redacted."""
     rows: int
     frees_rows: int
-    """From the largest block, once its own rows are gone."""
+    """The number of rows that would come away from the largest block once the hub's own rows were gone."""
 
 
 class Step(NamedTuple):
+    """One row in a chain of rows."""
+
     row: str
     shares: str | None
-    """With the next row."""
+    """The identity that it shares with the next row. None at the end of the chain."""
 
 
 class Structure:
-    """Rows with the same identities act as one bundle, so the graph is of bundles and identities."""
+    """The graph of a data set's bundles and identities. `block` is each row's block, and `sizes` each block's rows."""
 
     def __init__(self, data: Dataset, block: Ints, sizes: Ints) -> None:
-        self._data, self._keys = data, list[CodedColumn]()
-        for key in sorted((key.identities for key in data.apart_keys), key=lambda key: key.size):
-            if not any(nests(key, wider) for wider in self._keys):  # a session within a speaker ties nothing more
-                self._keys.append(key)
-        codes = [column + 1 for key in self._keys for column in key.edges.columns()]
-        self._bundle, self._first = reduce(
-            lambda pair, more: number_pairs(pair[0], more), codes[2:], number_pairs(codes[0], codes[:2][-1])
-        )
-        self._weight = tally(self._bundle, len(self._first), data.weight)
-        self._block_rows = gather(sizes, block[self._first], 0)
-        self._in_largest = block[self._first] == sizes.argmax()
-        self._ties = [(key.edges.pick(self._first), key.size) for key in self._keys]
-        self._edges, self._identities = all_edges(self._ties)
+        self._data = data
+        self._keys = _keys_that_tie(data)
+        self._bundle_of_row, self._first_row = _bundles(self._keys)
+
+        # These are indexed by bundle, as `_first_row` is.
+        self._row_count = tally(self._bundle_of_row, len(self._first_row), data.weight)
+        block_of_bundle = block[self._first_row]
+        self._block_rows = gather(sizes, block_of_bundle, none=0)
+        self._in_largest_block = block_of_bundle == sizes.argmax()
+
+        # These lead from bundles to identities: key by key, and for all the keys at once.
+        self._ties = [(key.edges.pick(self._first_row), key.size) for key in self._keys]
+        self._edges, self._identity_count = all_edges(self._ties)
 
     def bridges(self) -> list[Bridge]:
-        linking = self._edges.where(tally(self._edges.target, self._identities)[self._edges.target] > 1)
-        if not linking.fans_out():
+        """List the bundles whose removal would free the most rows. Of two that free as many, the smaller is first."""
+        is_shared = tally(self._edges.target, self._identity_count) > 1
+        links = self._edges.where(is_shared[self._edges.target])
+        if not links.fans_out():
             return []
-        weight = np.r_[np.zeros(self._identities, np.int64), self._weight]
-        freed = cut_off(linking.target, (linking.sources() + self._identities).astype(np.int32), weight)[
-            self._identities :
-        ]
-        cutting, found = np.flatnonzero(freed), []
-        for bundle in cutting[np.lexsort((self._weight[cutting], -freed[cutting]))[:_MOST_BRIDGES]]:
-            rows = np.flatnonzero(self._bundle == bundle)[:_MOST_IDS].tolist()
-            tied = list(map(self._identity, linking.target[linking.sources() == bundle][:_MOST_IDS]))
-            counts = self._weight[bundle], freed[bundle], self._block_rows[bundle]
-            found.append(Bridge(list(map(self._row, rows)), int(counts[0]), tied, int(counts[1]), int(counts[2])))
-        return found
+        freed = self._rows_freed_by_each_bundle(links)
+        cutting = np.flatnonzero(freed)
+        best_first = cutting[np.lexsort((self._row_count[cutting], -freed[cutting]))]
+        return [self._bridge(bundle, links, frees_rows=int(freed[bundle])) for bundle in best_first[:_MAX_BRIDGES]]
+
+    def _rows_freed_by_each_bundle(self, links: Edges) -> Ints:
+        # The identities are the first nodes, and weigh nothing. The bundles follow them.
+        first_bundle_node = self._identity_count
+        weight = np.concatenate([np.zeros(self._identity_count, np.int64), self._row_count])
+        bundle_nodes = (links.sources() + first_bundle_node).astype(np.int32)
+        return cut_off(links.target, bundle_nodes, weight)[first_bundle_node:]
+
+    def _bridge(self, bundle: int, links: Edges, *, frees_rows: int) -> Bridge:
+        rows = np.flatnonzero(self._bundle_of_row == bundle)[:_MAX_NAMES_IN_BRIDGE]
+        identities = links.target[links.sources() == bundle][:_MAX_NAMES_IN_BRIDGE]
+        return Bridge(
+            rows=[self._name_row(row) for row in rows.tolist()],
+            row_count=int(self._row_count[bundle]),
+            identities=[self._name_identity(identity) for identity in identities.tolist()],
+            frees_rows=frees_rows,
+            block_rows=int(self._block_rows[bundle]),
+        )
 
     def hubs(self) -> list[Hub]:
-        """The identities of the largest block that meet the most others."""
-        inside = self._edges.where(self._edges.carry(self._in_largest))
-        degree, found = tally(inside.target, self._identities), []
-        for node in np.argsort(-degree, kind="stable")[:_MOST_HUBS]:
-            if degree[node] > 1:
-                own = mark(inside.sources()[inside.target == node], inside.size)
-                left = np.flatnonzero(self._in_largest & ~own)
-                sizes = tally(
-                    *find_blocks([(edges.pick(left), size) for edges, size in self._ties], len(left)),
-                    self._weight[left],
-                )
-                key, code = self._locate(int(node))
-                found.append(
-                    Hub(key.name, key.show(code), int(self._weight[own].sum()), int(sizes.sum() - sizes.max(initial=0)))
-                )
-        return found
+        """List the identities that are in the most bundles of the largest block."""
+        links = self._edges.where(self._edges.carry(self._in_largest_block))
+        bundle_counts = tally(links.target, self._identity_count)
+        busiest = np.argsort(-bundle_counts, kind="stable")[:_MAX_HUBS].tolist()
+        return [self._hub(identity, links) for identity in busiest if bundle_counts[identity] > 1]
+
+    def _hub(self, identity: int, links: Edges) -> Hub:
+        """Describe an identity, by finding the blocks that the largest would fall into without its rows."""
+        has_identity = mark(links.sources()[links.target == identity], links.size)
+        remaining = np.flatnonzero(self._in_largest_block & ~has_identity)
+        piece, piece_count = find_blocks([(edges.pick(remaining), size) for edges, size in self._ties], len(remaining))
+        piece_rows = tally(piece, piece_count, self._row_count[remaining])
+        key, code = self._locate(identity)
+        return Hub(
+            key=key.name,
+            identity=key.show(code),
+            rows=int(self._row_count[has_identity].sum()),
+            frees_rows=int(piece_rows.sum() - piece_rows.max(initial=0)),
+        )
 
     def chain(self, start: int, end: int) -> list[Step]:
-        """A shortest chain from one row to another. Empty if they are in different blocks."""
-        forward, backward = self._edges, self._edges.reversed(self._identities).known()
-        (ends, identities), (other_ends, bundles) = (
-            (np.searchsorted(edges.sources(), np.arange(edges.size + 1)).tolist(), edges.target.tolist())
-            for edges in (forward, backward)
-        )
-        first, last = int(self._bundle[start]), int(self._bundle[end])
-        toward: dict[int, tuple[int, int]] = {}
-        queue, used = deque([last]), set[int]()
-        while queue and first not in toward:
-            bundle = queue.popleft()
-            for identity in identities[ends[bundle] : ends[bundle + 1]]:
-                if identity not in used:
-                    used.add(identity)
-                    fresh = [
-                        each for each in bundles[other_ends[identity] : other_ends[identity + 1]] if each not in toward
-                    ]
-                    toward.update(dict.fromkeys(fresh, (identity, bundle)))
-                    queue += fresh
-        steps, row, bundle = list[Step](), start, first
-        while bundle in toward and not (steps and bundle == last):
-            identity, bundle = toward[bundle]
-            steps.append(Step(self._row(row), self._identity(identity)))
-            row = int(self._first[bundle])
-        return [*steps, Step(self._row(end), None)] if steps else []
+        """Give a shortest chain from one row to another. It is empty if they are in different blocks."""
+        start_bundle = int(self._bundle_of_row[start])
+        end_bundle = int(self._bundle_of_row[end])
+        next_identity, next_bundle = _search(self._edges, self._identity_count, start=start_bundle, end=end_bundle)
+        if start_bundle not in next_identity:
+            return []
+        steps = []
+        row = start
+        bundle = start_bundle
+        while True:
+            identity = next_identity[bundle]
+            steps.append(Step(row=self._name_row(row), shares=self._name_identity(identity)))
+            bundle = next_bundle[identity]
+            if bundle == end_bundle:
+                return [*steps, Step(row=self._name_row(end), shares=None)]
+            row = int(self._first_row[bundle])
 
-    def _row(self, row: int) -> str:
+    def _name_row(self, row: int) -> str:
         return self._data.row_id(row) or str(self._data.place(row))
 
-    def _locate(self, node: int) -> tuple[CodedColumn, int]:
-        for key in self._keys:
-            if node < key.size:
-                break
-            node -= key.size
-        return key, node
-
-    def _identity(self, node: int) -> str:
-        key, code = self._locate(int(node))
+    def _name_identity(self, identity: int) -> str:
+        key, code = self._locate(identity)
         return f"{key.name} {key.show(code) or '(redacted)'}"
+
+    def _locate(self, identity: int) -> tuple[CodedColumn, int]:
+        """Give the key that an identity belongs to, and its code within that key."""
+        code = identity
+        for key in self._keys:
+            if code < key.size:
+                break
+            code -= key.size
+        return key, code
+
+
+def _keys_that_tie(data: Dataset) -> list[CodedColumn]:
+    """List the keys, fewest identities first. One that nests in another, like sessions in speakers, ties no more."""
+    all_keys = [key.identities for key in data.apart_keys]
+    kept: list[CodedColumn] = []
+    for key in sorted(all_keys, key=lambda key: key.size):
+        if not any(nests(key, wider_key) for wider_key in kept):
+            kept.append(key)
+    return kept
+
+
+def _bundles(keys: list[CodedColumn]) -> tuple[Ints, Ints]:
+    """Give the bundle of each row, and the first row of each bundle."""
+    # Adding 1 turns "no identity" into a code like any other, so that every row gets a bundle.
+    columns = [column + 1 for key in keys for column in key.edges.columns()]
+    bundle, *other_columns = columns
+    if not other_columns:
+        return number_pairs(bundle, bundle)
+    for column in other_columns:
+        bundle, first_row = number_pairs(bundle, column)
+    return bundle, first_row
+
+
+class _Adjacency:
+    """A relation in Python lists, which are faster than arrays to read one source at a time."""
+
+    def __init__(self, edges: Edges) -> None:
+        self._first_edge: list[int] = np.searchsorted(edges.sources(), np.arange(edges.size + 1)).tolist()
+        self._targets: list[int] = edges.target.tolist()
+
+    def of(self, source: int) -> list[int]:
+        return self._targets[self._first_edge[source] : self._first_edge[source + 1]]
+
+
+def _search(edges: Edges, identity_count: int, *, start: int, end: int) -> tuple[dict[int, int], dict[int, int]]:
+    """Search breadth first from the bundle `end` until the bundle `start` is reached, and give the way back.
+
+    The first result maps each bundle that was reached to the identity that leads from it towards `end`. The second
+    maps each such identity to the next bundle.
+    """
+    identities = _Adjacency(edges)
+    bundles = _Adjacency(edges.reversed(identity_count).known())
+    next_identity: dict[int, int] = {}
+    next_bundle: dict[int, int] = {}
+    queue = deque([end])
+    while queue and start not in next_identity:
+        bundle = queue.popleft()
+        for identity in identities.of(bundle):
+            if identity in next_bundle:
+                continue
+            next_bundle[identity] = bundle
+            for neighbour in bundles.of(identity):
+                if neighbour not in next_identity:
+                    next_identity[neighbour] = identity
+                    queue.append(neighbour)
+    return next_identity, next_bundle

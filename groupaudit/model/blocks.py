@@ -1,10 +1,13 @@
-"""Blocks: rows connected through shared identities of any key."""
+"""A block is a set of rows that are connected through shared identities of any key, and so cannot be split.
 
-from collections.abc import Sequence
+If rows 0 and 1 have the same speaker, and rows 1 and 2 the same device, all three are one block.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import NO_CODE, Ints
 from groupaudit.arrays.counting import gather, mark, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
@@ -12,40 +15,89 @@ from groupaudit.arrays.threads import STRIDE
 from groupaudit.model.column import CodedColumn
 
 Tie = tuple[Edges, int]
-"""From rows to codes, and how many codes there are."""
+"""A relation from rows to codes, and the number of codes. Rows that share a code are tied together."""
 
 
 def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
-    """The block of each row, -1 if it has no identity, and their number.
+    """Give the block of each row, or -1 if it has no identity, and the number of blocks.
 
-    Each row is anchored at one identity, of the key with the fewest if it can be. The graph is of anchors alone:
-    every identity picks the anchor of one of its rows, and links it to the anchors of the others.
+    A graph of all the rows would be large. Instead each row is anchored at one of its identities, from the key with
+    the fewest if it can be, and the graph has only the anchors. An identity links the anchors of all its rows.
+
+    >>> speaker = Edges.one_each(np.array([0, 0, 1, 2, -1]))
+    >>> device = Edges.one_each(np.array([0, 1, 1, 2, -1]))
+    >>> block, count = find_blocks([(speaker, 3), (device, 3)], rows=5)
+    >>> block.tolist(), count
+    ([0, 0, 0, 1, -1], 2)
     """
-    keys = sorted(keys, key=lambda key: key[1])
-    anchor, size = (keys[0][0].first(), keys[0][1]) if keys else (np.full(rows, -1, np.int32), 0)
-    for edges, count in keys[1:]:
-        if anchor.min(initial=0) < 0:
-            own = edges.first().astype(np.int32, copy=False)
-            anchor, size = np.where((anchor >= 0) | (own < 0), anchor, own + size), size + count
+    if not keys:
+        return np.full(rows, NO_CODE, np.int32), 0
+    keys = sorted(keys, key=_code_count)
+    anchor, anchor_count = _anchors(keys)
+    root = components(anchor_count, _links(keys, anchor))
 
-    def links(edges: Edges, count: int) -> tuple[Ints, Ints]:
-        anchors = edges.carry(anchor)
-        return anchors, gather(scatter(edges.target, count, anchors), edges.target)
+    # Some identities are no row's anchor. Only the components that hold a row are numbered.
+    is_anchor = mark(anchor, anchor_count)
+    is_block_root = mark(root[is_anchor], anchor_count)
+    block_of_anchor = (np.cumsum(is_block_root, dtype=np.int32) - 1)[root]
+    return gather(block_of_anchor, anchor), int(np.count_nonzero(is_block_root))
 
-    root = components(size, (links(*key) for number, key in enumerate(keys) if number or key[0].source is not None))
-    used = mark(root[mark(anchor, size)], size)
-    return gather((np.cumsum(used, dtype=np.int32) - 1)[root], anchor), int(np.count_nonzero(used))
+
+def _code_count(tie: Tie) -> int:
+    _, count = tie
+    return count
+
+
+def _anchors(keys: Sequence[Tie]) -> tuple[Ints, int]:
+    """Anchor each row at its first identity in the first key that gives it one. Also count the possible anchors.
+
+    The anchors of each further key that is needed are numbered after those of the keys before it.
+    """
+    first_edges, anchor_count = keys[0]
+    anchor = first_edges.first()
+    for edges, identity_count in keys[1:]:
+        if anchor.min(initial=0) >= 0:
+            break
+        identity = edges.first().astype(np.int32, copy=False)
+        anchor = np.where((anchor < 0) & (identity >= 0), identity + anchor_count, anchor)
+        anchor_count += identity_count
+    return anchor, anchor_count
+
+
+def _links(keys: Sequence[Tie], anchor: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Yield the links of one key at a time, so that they are not all in memory at once."""
+    first_edges, _ = keys[0]
+    if first_edges.source is None:
+        keys = keys[1:]  # the first key's identities are the anchors themselves, so they link nothing
+    for edges, identity_count in keys:
+        yield _links_of_key(edges, identity_count, anchor)
+
+
+def _links_of_key(edges: Edges, identity_count: int, anchor: Ints) -> tuple[Ints, Ints]:
+    """Let each identity choose the anchor of one of its rows, and link that to the anchor of each of its rows."""
+    own_anchor = edges.carry(anchor)
+    chosen_anchor = scatter(edges.target, identity_count, own_anchor)
+    return own_anchor, gather(chosen_anchor, edges.target)
 
 
 def nests(narrow: CodedColumn, wide: CodedColumn) -> bool:
-    """Do all rows with one value of `narrow` have the same values of `wide`, and at least one?"""
+    """Say whether all rows with one value of `narrow` have the same values of `wide`, and at least one.
+
+    Sessions nest in speakers if every session has a speaker, and no session has rows of different speakers.
+    """
     edges = narrow.edges.known()
+    wide_columns = [edges.carry(column) for column in wide.edges.columns()]
+    if wide_columns[0].min(initial=0) < 0:
+        return False
+    for wide_codes in wide_columns:
+        # Columns that cross mostly do so in their first rows, which are quick to try.
+        for part in (slice(STRIDE), slice(None)):
+            if not _determines(edges.target[part], narrow.size, wide_codes[part]):
+                return False
+    return True
 
-    def agree(values: Ints) -> bool:
-        samples = (
-            (edges.target[part], values[part]) for part in (slice(STRIDE), slice(None))
-        )  # a crossing shows early
-        return all(np.array_equal(gather(scatter(codes, narrow.size, own), codes), own) for codes, own in samples)
 
-    columns = list(map(edges.carry, wide.edges.columns()))
-    return bool(columns[0].min(initial=0) >= 0) and all(map(agree, columns))
+def _determines(codes: Ints, size: int, values: Ints) -> bool:
+    """Say whether each code always has the same value beside it."""
+    one_value = scatter(codes, size, values)
+    return np.array_equal(gather(one_value, codes), values)

@@ -1,4 +1,4 @@
-"""Everything that would make `check` object if it were on two sides, as plain relations from rows."""
+"""Ties are whatever would make `check` object if it were on two sides, as plain relations from rows to codes."""
 
 import numpy as np
 
@@ -11,50 +11,68 @@ from groupaudit.model.dataset import Dataset, Key
 
 
 def key_tie(key: Key) -> Tie:
-    """A key's identities, with look-alikes as one."""
-    edges, size = key.identities.edges, key.identities.size
+    """Tie the rows that share an identity of a key. Identities that look alike count as one."""
+    identities = key.identities
     if key.lookalikes is None:
-        return edges, size
-    return edges.recoded(np.where(key.lookalikes >= 0, key.lookalikes + size, np.arange(size))), 2 * size
+        return identities.edges, identities.size
+    # Each set of look-alikes gets a code in a second range, above the codes of the identities themselves.
+    codes = np.where(key.lookalikes >= 0, key.lookalikes + identities.size, np.arange(identities.size))
+    return identities.edges.recoded(codes), 2 * identities.size
 
 
 def output_lines(data: Dataset) -> Ints:
-    """For each row, the line that stands for it in a manifest: its own, or if `--rest` added it, one for its id."""
+    """For each row, give a number for the line that stands for it in a written manifest.
+
+    A row from the manifest has its own line. A row that `--rest` added gets a new number after those, which it shares
+    with any other added row that has the same id.
+    """
     lines = data.lines(0).target
     if lines.min() >= 0:
         return lines
-    own = np.arange(data.rows)
-    ids = np.where(data.ids[0].edges.target >= 0, data.ids[0].edges.target + data.rows, own) if data.ids else own
-    return np.where(lines >= 0, lines, ids + lines.max() + 1)
+    new_lines: Ints = np.arange(data.rows)
+    if data.ids:
+        row_ids = data.ids[0].edges.target
+        new_lines = np.where(row_ids >= 0, row_ids + data.rows, new_lines)
+    return np.where(lines >= 0, lines, new_lines + lines.max() + 1)
 
 
 def row_ties(data: Dataset) -> list[Tie]:
-    """The row ids that repeat, and the manifest lines that stand for several rows."""
+    """Tie the rows that share a row id, and those that share a line of the manifest. Ties of nothing are left out."""
+    ties = [(row_id.edges, row_id.size) for row_id in data.instances]
     lines = output_lines(data)
-    candidates = [*((each.edges, each.size) for each in data.instances), (Edges.one_each(lines), int(lines.max()) + 1)]
-    return [(edges, size) for edges, size in candidates if has_repeats(edges.target, size)]
+    ties.append((Edges.one_each(lines), int(lines.max()) + 1))
+    return [(edges, size) for edges, size in ties if has_repeats(edges.target, size)]
 
 
 def row_hashes(data: Dataset, *, ids: bool) -> Hashes:
-    """Stands in for a row's position wherever a result must not depend on the order of the rows."""
+    """Hash each row's identities, and with `ids` its id too.
+
+    The hash stands in for the row's position wherever a result must not depend on the order of the rows.
+    """
+    keys_by_name = sorted(data.keys, key=lambda key: key.name)
+    columns = [key.identities for key in keys_by_name]
+    if ids and data.ids:
+        columns.append(data.ids[0])
     hashes = np.zeros(data.rows, np.uint64)
-    for column in [*(key.identities for key in sorted(data.keys, key=lambda key: key.name)), *data.ids[:ids]]:
+    for column in columns:
         hashes = mix(hashes + column.hashes())
     return hashes
 
 
 def in_canonical_order(codes: Ints, size: int, hashes: Hashes) -> Ints:
-    """A new number for each code, given by the hashes of its rows."""
-    numbers = np.empty(size, np.int32)
-    numbers[np.argsort(tally(codes, size, hashes.view(np.int64)), kind="stable")] = np.arange(size)
-    return numbers
+    """Rank the codes by the sums of their rows' hashes, to give them numbers that do not depend on row order."""
+    order = np.argsort(tally(codes, size, weights=hashes.view(np.int64)), kind="stable")
+    rank = np.empty(size, np.int32)
+    rank[order] = np.arange(size)
+    return rank
 
 
 def all_edges(ties: list[Tie]) -> tuple[Edges, int]:
-    """The ties as one relation, each in a range of its own."""
-    starts = [0, *np.cumsum([size for _, size in ties]).tolist()]
-    known = [edges.known() for edges, _ in ties]
-    merged = Edges.union(
-        [each._replace(target=each.target + start) for each, start in zip(known, starts, strict=False)]
-    )
-    return merged.known(), starts[-1]
+    """Merge ties into one, in which the codes of each follow those of the ties before it."""
+    shifted = []
+    code_count = 0
+    for edges, size in ties:
+        known = edges.known()
+        shifted.append(known._replace(target=known.target + code_count))
+        code_count += int(size)
+    return Edges.union(shifted).known(), code_count

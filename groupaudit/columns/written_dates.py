@@ -1,0 +1,76 @@
+"""Parse dates that are not in ISO 8601, such as 31/01/2024 or Jan 31, 2024.
+
+One format must fit every value, and all the formats that do must give the same times. So 01/02/2024 alone is refused,
+but beside 31/01/2024 it is the first of February. This module imports pandas, so import it only when it is needed.
+"""
+
+import re
+import warnings
+from typing import NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+from pandas.tseries.api import guess_datetime_format
+
+from groupaudit.errors import AuditError
+
+_ENDS_IN_OFFSET = r"[0-9]:[0-9.]+ ?(?:[AP]M ?)?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)$"
+_VALUES_TO_GUESS_FROM = 20
+
+
+class ParsedDates(NamedTuple):
+    in_utc: pa.Array
+    """A timestamp for each value. One with no offset is taken to be in UTC."""
+    has_offsets: bool
+
+
+def parse(spellings: pa.Array, *, column: str, remedy: str) -> ParsedDates:
+    """Parse texts that all should be dates. An error names the `column`, and ends with the `remedy`."""
+    values = pd.Series(spellings.to_pylist(), dtype=object)
+    has_offset = values.str.contains(_ENDS_IN_OFFSET).to_numpy(bool)
+    if has_offset.any() and not has_offset.all():
+        examples = f"{values[has_offset].iloc[0]!r} and {values[~has_offset].iloc[0]!r}"
+        raise AuditError(f"{column} mixes times with and without an offset", remedy, quoted=examples)
+
+    with warnings.catch_warnings(action="ignore"):
+        readings = [pd.to_datetime(values, format=guess, errors="coerce", utc=True) for guess in _guess_formats(values)]
+    complete_readings = [reading for reading in readings if reading.notna().all()]
+    if not complete_readings:
+        odd_value = _odd_one_out(values, readings)
+        raise AuditError(f"{column} does not hold times in one known spelling", remedy, quoted=repr(odd_value))
+
+    reading, *other_readings = complete_readings
+    for other_reading in other_readings:
+        ambiguous = values[other_reading != reading]
+        if len(ambiguous):
+            raise AuditError(f"{column} could have the day or the month first", remedy, quoted=repr(ambiguous.iloc[0]))
+    return ParsedDates(in_utc=pa.array(reading), has_offsets=bool(has_offset.any()))
+
+
+def _guess_formats(values: pd.Series) -> list[str]:
+    """Guess formats from a few evenly spaced values, both with the day first and with the month first."""
+    step = len(values) // _VALUES_TO_GUESS_FROM + 1
+    guesses = set()
+    for value in values[::step]:
+        guesses.add(guess_datetime_format(value, dayfirst=False))
+        guesses.add(guess_datetime_format(value, dayfirst=True))
+    return sorted(guess for guess in guesses if guess and _is_plausible(guess))
+
+
+def _is_plausible(date_format: str) -> bool:
+    """Say whether a format has a month and a year in full, and does not put the day just after a leading year."""
+    has_month = re.search("%[mbB]", date_format) is not None
+    has_full_year = "%Y" in date_format
+    is_year_then_day = re.match("%Y.?%d", date_format) is not None
+    return has_month and has_full_year and not is_year_then_day
+
+
+def _odd_one_out(values: pd.Series, readings: list[pd.Series]) -> str:
+    """Find the first value that the best reading could not parse. With no reading, find the first that is no number."""
+    attempts = readings or [pd.to_numeric(values, errors="coerce")]
+    best_reading = min(attempts, key=_count_failures)
+    return str(values[best_reading.isna().argmax()])
+
+
+def _count_failures(reading: pd.Series) -> int:
+    return int(reading.isna().sum())
