@@ -17,24 +17,45 @@ def shortened(text: str, most: int = LONGEST_VALUE) -> str:
 
 
 def listed(items: Sequence[object], most: int = 12) -> str:
-    """The first few items of a list that may be very long."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
+    """Name the first few items of a list that may be very long, as in "a, b and 7 more"."""
+    shown = ", ".join(str(item) for item in items[:most])
+    if len(items) <= most:
+        return shown
+    return f"{shown} and {len(items) - most:,} more"
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Suggest the closest choice, in a sentence that ends with a space. The text is empty if none is close."""
     from difflib import get_close_matches
 
-    return "".join(f"Did you mean {match!r}? " for match in get_close_matches(word, list(choices), n=1))
+    matches = get_close_matches(word, list(choices), n=1)
+    if not matches:
+        return ""
+    return f"Did you mean {matches[0]!r}? "
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Put a number before its noun, as in "1 row" and "1,200 rows"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
+
+
+def are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def have(count: int) -> str:
+    return "has" if count == 1 else "have"
 
 
 def percent(part: float, whole: float = 1) -> str:
-    """Never rounds some down to none, or nearly all up to all."""
+    """Give a share as a percentage that never rounds some down to none, or nearly all up to all."""
     share = 100 * part / whole if whole else 0
-    if 0 < share < 0.1 or 99.9 < share < 100:
-        return "<0.1%" if share < 1 else ">99.9%"
-    return f"{share:.1f}%" if 0 < share < 9.95 or 99 < share < 100 else f"{share:.0f}%"
+    if 0 < share < 0.1:
+        return "<0.1%"
+    if 99.9 < share < 100:
+        return ">99.9%"
+    if 0 < share < 9.95 or 99 < share < 100:
+        return f"{share:.1f}%"
+    return f"{share:.0f}%"

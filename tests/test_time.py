@@ -1,5 +1,8 @@
+"""The claim that train comes before val and test."""
+
 import random
 from datetime import UTC, date, datetime
+from typing import NamedTuple
 
 import pyarrow as pa
 import pytest
@@ -50,41 +53,67 @@ def test_what_could_be_read_two_ways_is_refused(project, options, train, test, s
     assert says in ran.err
 
 
+def check_typed_times(train, test):
+    sides = {"train": pa.table({"at": [train]}), "test": pa.table({"at": [test]})}
+    return groupaudit.check(sides, time="at", config=False)
+
+
 def test_typed_times():
-    def check(train, test):
-        return groupaudit.check(
-            {"train": pa.table({"at": [train]}), "test": pa.table({"at": [test]})}, time="at", config=False
-        )
-
-    assert check(date(2024, 1, 1), datetime(2024, 1, 1, 0, 1)).passed
-    assert not check(datetime(2024, 1, 2), "2024-01-01").passed
+    assert check_typed_times(date(2024, 1, 1), datetime(2024, 1, 1, 0, 1)).passed
+    assert not check_typed_times(datetime(2024, 1, 2), "2024-01-01").passed
     with pytest.raises(groupaudit.AuditError, match="offset"):
-        check(datetime(2024, 1, 1), datetime(2024, 2, 1, tzinfo=UTC))
+        check_typed_times(datetime(2024, 1, 1), datetime(2024, 2, 1, tzinfo=UTC))
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_against_every_pair_of_rows(seed):
-    rng = random.Random(seed)
-    purged, within, embargo = rng.random() < 0.6, rng.random() < 0.5, rng.choice([0, 2])
-    sides = list("abcde") if purged else ["train", "val", "test"]
+ROLES = ["train", "val", "test"]
+FOLDS = ["a", "b", "c", "d", "e"]
+
+
+class Claim(NamedTuple):
+    purged: bool
+    within_each_person: bool
+    embargo: int
+
+
+def random_rows(rng, sides):
     rows = []
     for number in range(rng.randint(5, 14)):
         start = rng.randrange(40)
         side = sides[number] if number < 2 else rng.choice(sides)
         rows.append({"start": start, "end": start + rng.choice([0, 0, 3]), "split": side, "who": rng.choice("AB")})
+    return rows
 
-    def too_soon(row, other):
-        earlier = other["start"] <= row["start"] if purged else sides.index(other["split"]) < sides.index(row["split"])
-        related = other["split"] != row["split"] and (not within or other["who"] == row["who"])
-        return related and earlier and row["start"] <= other["end"] + embargo
+
+def must_follow(row, other, claim):
+    if row["split"] == other["split"]:
+        return False
+    if claim.within_each_person and row["who"] != other["who"]:
+        return False
+    if claim.purged:
+        return other["start"] <= row["start"]
+    return ROLES.index(other["split"]) < ROLES.index(row["split"])
+
+
+def is_too_soon(row, rows, claim):
+    return any(must_follow(row, other, claim) and row["start"] <= other["end"] + claim.embargo for other in rows)
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_against_every_pair_of_rows(seed):
+    rng = random.Random(seed)
+    claim = Claim(purged=rng.random() < 0.6, within_each_person=rng.random() < 0.5, embargo=rng.choice([0, 2]))
+    rows = random_rows(rng, FOLDS if claim.purged else ROLES)
 
     report = groupaudit.check(
         pa.Table.from_pylist(rows),
         time="start",
         time_end="end",
-        embargo=embargo,
-        purged=purged,
-        time_within="who" if within else None,
+        embargo=claim.embargo,
+        purged=claim.purged,
+        time_within="who" if claim.within_each_person else None,
         config=False,
     )
-    assert sum(each.rows for each in report.errors) == sum(any(too_soon(row, other) for other in rows) for row in rows)
+
+    too_soon = [number for number, row in enumerate(rows) if is_too_soon(row, rows, claim)]
+    assert sum(error.rows for error in report.errors) == len(too_soon)
+    assert [row for error in report.errors for row in error.offenders().row] == too_soon

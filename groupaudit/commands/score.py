@@ -21,14 +21,13 @@ from groupaudit.model.names import column_name
 from groupaudit.model.split import Split
 from groupaudit.model.ties import in_canonical_order, key_tie, row_hashes, row_ties
 from groupaudit.output.scores import Evaluation, Part, Scores
-from groupaudit.rules import integrity
 from groupaudit.rules.overlap import tested_sides
+from groupaudit.rules.running import obstacle_to_scoring
 from groupaudit.rules.view import SplitView
 from groupaudit.spec.options import METRICS, Options
 from groupaudit.wording import counted
 
 _WORST = 5
-_MUST_HOLD = (integrity.unknown_row, integrity.unassigned_row, integrity.missing_identity, integrity.damaged_identity)
 
 
 class _Scored(NamedTuple):
@@ -114,7 +113,8 @@ def _scored(data: Dataset, plan: Plan) -> Iterator[_Scored]:
     ties = [*map(key_tie, data.keys), *row_ties(data)]
     for position, split in splits:
         view, tested = SplitView(data, position), tested_sides(split)
-        for finding in (each for rule in _MUST_HOLD for each in rule(view) if each.severity == "error"):
+        finding = obstacle_to_scoring(view)
+        if finding is not None:
             raise AuditError(f"{finding.examples[0].place}: {finding.message}", f"Fix: {finding.fix}.")
         if not tested.any():
             raise AuditError(f"{split.name} has no val or test side to score", "Name it with --side test=VALUES.")

@@ -1,25 +1,41 @@
 """What an audit concludes, as plain values that every report format draws on."""
 
 import shlex
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from groupaudit.model.deferred import Deferred
+
+if TYPE_CHECKING:
+    from groupaudit.arrays import Ints
 
 Severity = Literal["error", "warning", "waived"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "waived")
+"""The severities, in the order in which a report lists them."""
+
 SCHEMA_VERSION = 1
 MAX_PAIRS = 100
+"""How many pairs of sides one finding lists."""
 NOT_PROVED = "A pass does not prove that ids are people, or that nothing unrecorded is shared."
 
 
 class Place(NamedTuple):
+    """Where a row is in the inputs."""
+
     file: str
     line: int | None
+    """The row's line, or None if its format has no lines."""
     row: int
-    """From 1, among the rows of its file or list."""
+    """The row's number, from 1, among the rows of its file or list."""
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else f"{self.file} row {self.row}"
+        if self.line:
+            return f"{self.file}:{self.line}"
+        return f"{self.file} row {self.row}"
 
 
 class Example(NamedTuple):
+    """One row that a finding shows."""
+
     file: str
     line: int | None
     row: int
@@ -34,10 +50,26 @@ class Example(NamedTuple):
 
 
 class Pair(NamedTuple):
+    """Two sides that share identities."""
+
     sides: tuple[str, str]
     identities: int
     rows: tuple[int, int]
     """For each of the two sides, its rows whose identity is also on the other."""
+
+
+class Offenders(NamedTuple):
+    """Every row at fault in a finding, in file order. A row has one entry for each identity that is at fault."""
+
+    row: "Ints"
+    """Each entry's row among the audited rows, from 0."""
+    side: "Ints"
+    """Each entry's position in `side_names`, or -1 if its row is on no side."""
+    identity: "Ints"
+    """Each entry's code in `column`, or -1 if the fault lies in no identity."""
+    side_names: tuple[str, ...]
+    column: str | None
+    """The name of the key, the part of a key or the row id that `identity` has the codes of."""
 
 
 class Fix(NamedTuple):
@@ -57,6 +89,8 @@ class Fix(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """What one rule found in one split, for one key."""
+
     rule: str
     severity: Severity
     message: str
@@ -69,6 +103,11 @@ class Finding(NamedTuple):
     examples: tuple[Example, ...] = ()
     remedy: Fix | None = None
     """The parts that `fix` is the text of."""
+    offenders: Deferred[Offenders] | None = None
+    """Call it for all the rows that `rows` counts. It is None if the finding is not about rows."""
+
+
+_NOT_IN_JSON = ("remedy", "offenders")
 
 
 class Status(NamedTuple):
@@ -80,6 +119,8 @@ class Status(NamedTuple):
 
 
 class SideCounts(NamedTuple):
+    """The size of one side. `groups`, `group_share` and `missing_rows` go by key, and the others by label."""
+
     name: str
     role: str | None
     rows: int
@@ -92,6 +133,8 @@ class SideCounts(NamedTuple):
 
 
 class Blocks(NamedTuple):
+    """How the rows of a split fall into blocks."""
+
     count: int  # type: ignore[assignment]  # the report's name for it hides tuple.count
     largest_rows: int
     sizes: list[dict[str, int]]
@@ -99,6 +142,8 @@ class Blocks(NamedTuple):
 
 
 class Lookup(NamedTuple):
+    """One side's error under a rule that memorises identities, beside that of always guessing the commonest label."""
+
     key: str
     side: str
     error: float
@@ -106,12 +151,16 @@ class Lookup(NamedTuple):
 
 
 class KeyCounts(NamedTuple):
+    """How many identities a key has in a split."""
+
     name: str
     claim: str
     identities: int
 
 
 class SplitCounts(NamedTuple):
+    """What a report says of a split, whether or not anything is wrong with it."""
+
     name: str
     parent: str | None
     rows: int
@@ -141,28 +190,35 @@ class Check(NamedTuple):
 
 
 class Node(NamedTuple):
+    """One identity in the drawing of a leaking block."""
+
     key: str
     identity: str | None
-    """None once redacted."""
+    """The identity's text, or None if it is redacted."""
     sides: dict[str, int]
     """Its rows on each side that it is on."""
     leaks: bool
 
 
 class LeakingBlock(NamedTuple):
+    """The surroundings of a leak, cut down to what a drawing can hold."""
+
     split: str
     rows: int
     nodes: list[Node]
     """The identities nearest to the worst leak, which comes first."""
     links: list[tuple[int, int]]
-    """Nodes that share a row."""
+    """The positions of each two nodes that share a row."""
 
 
 def plain(value: Any) -> Any:
-    """Named tuples as dicts and tuples as lists, down to the dicts, which hold only numbers."""
-    if isinstance(value, Finding):
-        return {name: plain(field) for name, field in value._asdict().items() if name != "remedy"}
-    if isinstance(value, list | tuple):
-        names, items = getattr(value, "_fields", None), map(plain, value)
-        return dict(zip(names, items, strict=True)) if names else list(items)
-    return dict(value) if isinstance(value, dict) else value
+    """Turn named tuples into dicts and other tuples into lists, for JSON. A dict is copied as it is."""
+    if isinstance(value, dict):
+        return dict(value)
+    if not isinstance(value, list | tuple):
+        return value
+    names = getattr(value, "_fields", None)
+    if names is None:
+        return [plain(item) for item in value]
+    left_out = _NOT_IN_JSON if isinstance(value, Finding) else ()
+    return {name: plain(field) for name, field in zip(names, value, strict=True) if name not in left_out}

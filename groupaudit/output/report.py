@@ -1,11 +1,10 @@
 """The result of `check`."""
 
-from collections.abc import Callable
-from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 from groupaudit.errors import AuditError, ViolationError
+from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import (
     NOT_PROVED,
     SCHEMA_VERSION,
@@ -21,8 +20,13 @@ from groupaudit.model.interpretation import Interpretation
 from groupaudit.output.result import Result, to_json
 from groupaudit.spec.options import FORMATS
 
+_NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys")
+"""The fields of the interpretation that serve only to word commands and messages."""
+
 
 class Report(Result):
+    """What an audit found. It is true if the audit passed, and can be pickled, as to come back from a worker."""
+
     def __init__(
         self,
         *,
@@ -35,57 +39,69 @@ class Report(Result):
         ignored: list[str],
         supported: list[str],
         strict: bool,
-        fingerprint: Callable[[], str],
-        leaking_block: Callable[[], LeakingBlock | None],
+        fingerprint: Deferred[str],
+        leaking_block: Deferred[LeakingBlock | None],
     ) -> None:
-        self.interpretation, self.splits, self.findings, self.checks = interpretation, splits, findings, checks
-        self.held_out, self.strict = held_out, strict
+        self.interpretation = interpretation
+        """How the files and options were understood."""
+        self.splits = splits
+        """The counts of each split."""
+        self.findings = findings
+        """The errors, then the warnings, then what was waived."""
+        self.checks = checks
+        """The errors that were looked for."""
         self.statuses = statuses
         """A line for each key and each other part of the claim, passing ones too."""
+        self.held_out = held_out
+        """How often each key's identities are held out, if several splits hold rows out."""
         self.ignored = ignored
         """The warnings that fired and that `ignore` silenced."""
         self.supported = supported
         """The options for a narrower claim that holds, if the recognised one does not."""
-        self._fingerprint, self._leaking_block = fingerprint, leaking_block
+        self.strict = strict
+        """True if a warning fails the audit."""
+        self._fingerprint = fingerprint
+        self._leaking_block = leaking_block
 
     @property
     def errors(self) -> list[Finding]:
-        return [each for each in self.findings if each.severity == "error"]
+        return [finding for finding in self.findings if finding.severity == "error"]
 
     @property
     def warnings(self) -> list[Finding]:
-        return [each for each in self.findings if each.severity == "warning"]
+        return [finding for finding in self.findings if finding.severity == "warning"]
 
     @property
     def passed(self) -> bool:
-        return not self.errors and not (self.strict and self.warnings)
+        if self.strict and self.warnings:
+            return False
+        return not self.errors
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A digest of the rows, sides, identities and labels: the one that `lock` prints. Worked out on first use."""
         return self._fingerprint()
 
-    @cached_property
+    @property
     def leaking_block(self) -> LeakingBlock | None:
         """The surroundings of the first identity overlap, for a drawing. Worked out on first use."""
         return self._leaking_block()
 
     def raise_for_violations(self) -> None:
+        """Raise ViolationError, with the whole report as its message, unless the audit passed."""
         if not self.passed:
             raise ViolationError(f"The split does not hold its claim.\n\n{self}")
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the JSON report."""
+        interpretation = plain(self.interpretation)
         return {
             "schema_version": SCHEMA_VERSION,
             "verdict": "pass" if self.passed else "fail",
             "findings": plain(self.findings),
             "splits": plain(self.splits),
             "held_out": plain(self.held_out),
-            **{
-                name: value
-                for name, value in plain(self.interpretation).items()
-                if not name.endswith(("arguments", "typed_paths", "recognised_keys"))
-            },
+            **{name: value for name, value in interpretation.items() if name not in _NOT_IN_JSON},
             "supported": self.supported,
             "ignored": self.ignored,
             "strict": self.strict,
@@ -96,18 +112,21 @@ class Report(Result):
         return str(_format("text").render(self))
 
     def render(self, format: str = "text") -> str:
-        return super().render(format) if format in ("text", "json") else str(_format(format).render(self))
+        """Give the report in one of the formats of `--format`."""
+        if format in ("text", "json"):
+            return super().render(format)
+        return str(_format(format).render(self))
 
     def _repr_html_(self) -> str:
         return str(_format("html").render_embedded(self))
 
     def __bool__(self) -> bool:
-        """So that `assert check(...)` cannot pass on a leak."""
+        """A report is false on a leak, so that `assert check(...)` cannot pass then."""
         return self.passed
 
 
 def render_error(format: str, message: str, verdict: str = "error") -> str:
-    """What stands in for a report when there is none, so that no stale one survives."""
+    """Give what stands in for a report when there is none, so that no stale one survives."""
     if format == "json":
         return to_json({"verdict": verdict, "error": {"message": message}, "findings": [], "splits": []})
     return str(_format(format).render_error(message))

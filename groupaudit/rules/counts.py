@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, mark, run_starts, tally
+from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_starts, tally
+from groupaudit.arrays.edges import Edges
 from groupaudit.model.findings import Blocks, KeyCounts, Lookup, SideCounts, SplitCounts
-from groupaudit.rules.overlap import Spread
+from groupaudit.rules.spread import Spread, count_codes, held_out_sides, train_sides
 from groupaudit.rules.view import SplitView
 
 _MOST_ZEROS = 100_000
@@ -16,23 +17,13 @@ _MOST_ZEROS = 100_000
 
 
 def count_split(view: SplitView) -> SplitCounts:
-    data, split, sides = view.data, view.split, len(view.split.sides)
-    groups, missing, keys = {}, {}, []
+    data = view.data
+    split = view.split
+    known_cells = {key.name: view.known_cells(key) for key in data.keys}
+    keys = [KeyCounts(key.name, key.claim, identities=count_codes(known_cells[key.name])) for key in data.keys]
+    lookups: list[Lookup] = []
     for key in data.keys:
-        cells = view.spreads[key.name].cells
-        cells = cells.where(cells.a != key.placeholder) if key.placeholder >= 0 else cells
-        groups[key.name], missing[key.name] = (
-            tally(cells.b, sides).tolist(),
-            view.per_side(view.among(key.missing)).tolist(),
-        )
-        keys.append(KeyCounts(key.name, key.claim, int(np.count_nonzero(run_starts(cells.a)))))
-    labels = label_blocks = [dict[str, int]()] * sides
-    if data.label is not None and data.label.values is not None:
-        names, (cell, _, _) = data.label.values.to_pylist(), view.label_blocks
-        labels = _per_side(view.label_rows, sides, names)
-        label_blocks = _per_side(crosstab(cell // len(names), sides, cell % len(names), len(names)), sides, names)
-    train = np.array([side.role == "train" for side in split.sides])
-    held_out = np.array([side.held_out for side in split.sides])
+        lookups += lookup(view, key.name, view.spreads[key.name], train_sides(split), held_out_sides(split))
     return SplitCounts(
         name=split.name,
         parent=None if split.parent is None else data.splits[split.parent].name,
@@ -40,73 +31,125 @@ def count_split(view: SplitView) -> SplitCounts:
         excluded_rows=data.count(split.excluded),
         unassigned_rows=data.count(split.unassigned),
         keys=keys,
-        sides=[
-            SideCounts(
-                name=side.name,
-                role=side.role,
-                rows=rows,
-                row_share=rows / view.rows,
-                groups={name: counts[number] for name, counts in groups.items()},
-                group_share={key.name: groups[key.name][number] / max(key.identities, 1) for key in keys},
-                missing_rows={name: counts[number] for name, counts in missing.items()},
-                labels=labels[number],
-                label_blocks=label_blocks[number],
-            )
-            for number, (side, rows) in enumerate(zip(split.sides, view.side_rows.tolist(), strict=True))
-        ],
+        sides=_count_sides(view, keys, known_cells),
         blocks=summarise_blocks(view.block_rows),
-        lookup=[each for key in data.keys for each in lookup(view, key.name, view.spreads[key.name], train, held_out)],
+        lookup=lookups,
     )
+
+
+def _count_sides(view: SplitView, keys: list[KeyCounts], known_cells: dict[str, Cells]) -> list[SideCounts]:
+    sides = view.split.sides
+    side_rows = view.side_rows.tolist()
+    groups = {name: tally(cells.b, len(sides)).tolist() for name, cells in known_cells.items()}
+    missing = {key.name: view.per_side(view.among(key.missing)).tolist() for key in view.data.keys}
+    label_rows, label_blocks = _count_labels(view)
+    return [
+        SideCounts(
+            name=side.name,
+            role=side.role,
+            rows=side_rows[position],
+            row_share=side_rows[position] / view.rows,
+            groups={key.name: groups[key.name][position] for key in keys},
+            group_share={key.name: groups[key.name][position] / max(key.identities, 1) for key in keys},
+            missing_rows={key.name: missing[key.name][position] for key in keys},
+            labels=label_rows[position],
+            label_blocks=label_blocks[position],
+        )
+        for position, side in enumerate(sides)
+    ]
+
+
+def _count_labels(view: SplitView) -> tuple[list[dict[str, int]], list[dict[str, int]]]:
+    """Count each side's rows by label, and then its blocks by label."""
+    label = view.data.label
+    side_count = len(view.split.sides)
+    if label is None or label.values is None:
+        no_labels: list[dict[str, int]] = [{} for _ in range(side_count)]
+        return no_labels, no_labels
+    names = label.values.to_pylist()
+    side_and_label = view.label_blocks.a
+    blocks = crosstab(side_and_label // label.size, side_count, side_and_label % label.size, label.size)
+    return _by_label_name(view.label_rows, side_count, names), _by_label_name(blocks, side_count, names)
+
+
+def _by_label_name(cells: Cells, side_count: int, names: list[str]) -> list[dict[str, int]]:
+    """Turn the cells of sides and labels into a dict for each side."""
+    zeros: dict[str, int] = {}
+    if side_count * len(names) <= _MOST_ZEROS:
+        zeros = dict.fromkeys(names, 0)
+    cell_names = [names[code] for code in cells.b.tolist()]
+    counts = list(zip(cell_names, cells.weight.tolist(), strict=True))
+    side_starts = np.searchsorted(cells.a, np.arange(side_count + 1)).tolist()
+    return [zeros | dict(counts[start:stop]) for start, stop in pairwise(side_starts)]
 
 
 def summarise_blocks(sizes: Ints) -> Blocks:
-    bins = np.bincount(np.frexp(sizes)[1]).tolist()
+    """Count the blocks of 1, 2 to 3, 4 to 7, ... rows."""
+    _, bit_lengths = np.frexp(sizes)
     histogram = [
-        {"min_rows": 2**n // 2, "max_rows": 2**n - 1, "blocks": count} for n, count in enumerate(bins) if count
+        {"min_rows": 2**bits // 2, "max_rows": 2**bits - 1, "blocks": count}
+        for bits, count in enumerate(np.bincount(bit_lengths).tolist())
+        if count
     ]
-    return Blocks(len(sizes), int(sizes.max(initial=0)), histogram)
-
-
-def _per_side(cells: Cells, sides: int, names: list[str]) -> list[dict[str, int]]:
-    zeros = dict.fromkeys(names if sides * len(names) <= _MOST_ZEROS else [], 0)
-    counts = list(zip(map(names.__getitem__, cells.b.tolist()), cells.weight.tolist(), strict=True))
-    ends = np.searchsorted(cells.a, np.arange(sides + 1)).tolist()
-    return [zeros | dict(counts[start:stop]) for start, stop in pairwise(ends)]
+    return Blocks(count=len(sizes), largest_rows=int(sizes.max(initial=0)), sizes=histogram)
 
 
 def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Bools) -> Iterator[Lookup]:
-    """The error, on each `tested` side, of predicting an identity's commonest label on the `train` sides."""
-    if (label := view.data.label) is None or not tested.any():
+    """Give the error, on each `tested` side, of predicting an identity's commonest label on the `train` sides."""
+    label = view.data.label
+    if label is None or not tested.any():
         return
-    cells, sides = view.label_rows, len(view.split.sides)
-    trained = tally(cells.b[train[cells.a]], label.size, cells.weight[train[cells.a]])
-    if not trained.any():
+    cells = view.label_rows
+    training_cells = cells.where(train[cells.a])
+    training_rows = tally(training_cells.b, label.size, training_cells.weight)
+    if not training_rows.any():
         return
-    majority = int(trained.argmax())
-    total = tally(cells.a, sides, cells.weight)
-    wrong = total - tally(cells.a[cells.b == majority], sides, cells.weight[cells.b == majority])
 
-    # Strangers get the majority label too, so only identities on both kinds of side can change the error.
-    known = mark(spread.cells.a[train[spread.cells.b]], spread.size) & mark(
-        spread.cells.a[tested[spread.cells.b]], spread.size
-    )
-    gained = np.zeros(sides, np.int64)
-    if known.any():
-        relevant = gather(known, spread.edges.target, False)
-        edges = spread.edges if relevant.all() else spread.edges.where(relevant)
-        side, truth = edges.carry(view.split.side), edges.carry(view.labels)
-        weight = None if view.weight is None else edges.carry(view.weight)
-        votes = crosstab(edges.target, spread.size, np.where(gather(train, side), truth, -1), label.size, weight)
-        guess = heaviest(votes, spread.size)
-        asked = edges.where(gather(tested, side) & (truth >= 0))
-        if asked.fans_out():  # a row with several identities goes by the one with the most training rows
-            trained_rows = tally(votes.a, spread.size, votes.weight)
-            order = np.lexsort((guess[asked.target], -trained_rows[asked.target], asked.sources()))
-            asked = asked._replace(target=asked.target[order]).where(run_starts(asked.sources()))
-        asked = asked.recoded(guess).known()
-        side, truth = asked.carry(view.split.side), asked.carry(view.labels)
-        change = (asked.target == truth).astype(np.int64) - (truth == majority)
-        gained = tally(side, sides, change if view.weight is None else change * asked.carry(view.weight))
-    for number in np.flatnonzero(tested & (total > 0)):
-        errors = (float(count / total[number]) for count in (wrong[number] - gained[number], wrong[number]))
-        yield Lookup(name, view.split.sides[number].name, *errors)
+    sides = view.split.sides
+    majority = int(training_rows.argmax())
+    other_cells = cells.where(cells.b != majority)
+    labelled_rows = tally(cells.a, len(sides), cells.weight)
+    majority_mistakes = tally(other_cells.a, len(sides), other_cells.weight)
+    mistakes = majority_mistakes - _gain_from_memorising(view, spread, train, tested, majority)
+    for position in np.flatnonzero(tested & (labelled_rows > 0)):
+        yield Lookup(
+            key=name,
+            side=sides[position].name,
+            error=float(mistakes[position] / labelled_rows[position]),
+            majority_error=float(majority_mistakes[position] / labelled_rows[position]),
+        )
+
+
+def _gain_from_memorising(view: SplitView, spread: Spread, train: Bools, tested: Bools, majority: int) -> Ints:
+    """Count, for each side, how many more rows their identity's commonest label gets right than `majority` does."""
+    assert view.data.label is not None
+    side_count = len(view.split.sides)
+    # A stranger gets the majority label too, so only identities on both kinds of side can make a difference.
+    familiar = spread.has(train) & spread.has(tested)
+    if not familiar.any():
+        return np.zeros(side_count, np.int64)
+    is_relevant = spread.edges_to(familiar)
+    edges = spread.edges if is_relevant.all() else spread.edges.where(is_relevant)
+
+    side = edges.carry(view.split.side)
+    truth = edges.carry(view.labels)
+    weight = None if view.weight is None else edges.carry(view.weight)
+    training_truth = np.where(gather(train, side), truth, -1)
+    votes = crosstab(edges.target, spread.size, training_truth, view.data.label.size, weight)
+    guesses = _guess_labels(edges.where(gather(tested, side) & (truth >= 0)), votes, spread.size)
+
+    truth = guesses.carry(view.labels)
+    gain = (guesses.target == truth).astype(np.int64) - (truth == majority)
+    if view.weight is not None:
+        gain *= guesses.carry(view.weight)
+    return tally(guesses.carry(view.split.side), side_count, gain)
+
+
+def _guess_labels(asked: Edges, votes: Cells, identity_count: int) -> Edges:
+    """Lead each asked row to its identity's commonest label. Of several, it goes by the one with the most votes."""
+    commonest = heaviest(votes, identity_count)
+    if asked.fans_out():
+        vote_count = tally(votes.a, identity_count, votes.weight)
+        best_first = np.lexsort((commonest[asked.target], -vote_count[asked.target], asked.sources()))
+        asked = asked._replace(target=asked.target[best_first]).where(run_starts(asked.sources()))
+    return asked.recoded(commonest).known()

@@ -3,151 +3,185 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, mark, run_starts, spans, tally
-from groupaudit.arrays.edges import Edges
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.counting import Cells, crosstab, mark, run_starts, spans, tally
 from groupaudit.model.findings import MAX_PAIRS, Pair
 from groupaudit.model.split import Split
+from groupaudit.rules.spread import CellFinder, Spread, count_codes, held_out_sides, is_folds
 
-_PAIR_BUDGET = 4_000_000
+_MOST_CELL_PAIRS = 4_000_000
+"""Past this many pairs of cells, only the sides that leak the most are compared when the worst pairs are sought."""
+_FEWEST_COMPARED_SIDES = 15
+"""This many sides are always compared. They have just over MAX_PAIRS pairs."""
 
-Pardon = tuple[int, Sequence[int]]
-"""A code, and sides that may share it."""
+
+class Pardon(NamedTuple):
+    """One code, and the sides that may share it."""
+
+    code: int
+    sides: Sequence[int]
 
 
-class Spread:
-    """How a column's codes lie over the sides of a split. `edges` lead from placements to codes."""
+class _CellPairs(NamedTuple):
+    """Pairs of cells that have the same code, as positions among the shared cells. The lower side is first."""
 
-    def __init__(self, split: Split, edges: Edges, size: int, weight: Ints | None) -> None:
-        self.split, self.edges, self.size, self.weight = split, edges.known(), size, weight
-        self.side: Ints = self.edges.carry(split.side)
-        weights = None if weight is None else self.edges.carry(weight)
-        self.cells = crosstab(self.edges.target, size, self.side, len(split.sides), weights)
-        """Rows for each code and side."""
+    first: Ints
+    second: Ints
 
-    @cached_property
-    def codes(self) -> int:
-        """How many occur."""
-        return int(np.count_nonzero(run_starts(self.cells.a)))
-
-    def recoded(self, codes: Ints) -> "Spread":
-        edges = self.edges.recoded(codes).known()
-        return Spread(
-            self.split, Edges.union([edges]) if edges.fans_out() else edges, int(codes.max()) + 1, self.weight
-        )
-
-    def rows(self, flagged: Bools) -> int:
-        """How many rows have one of the flagged edges."""
-        touched = self.edges.touching(flagged)
-        return int(np.count_nonzero(touched) if self.weight is None else self.weight[touched].sum())
-
-    def has(self, sides: Bools) -> Bools:
-        """Which codes are on one of the chosen sides."""
-        return mark(self.cells.a[sides[self.cells.b]], self.size)
-
-    def leaked(self) -> Bools:
-        """The rows with a code that training rows have too. Each fold is trained on all the others."""
-        if any(side.role for side in self.split.sides):
-            trained = self.has(np.array([side.role == "train" for side in self.split.sides]))
-        else:
-            trained = tally(self.cells.a, self.size) > 1
-        return self.edges.touching(gather(trained, self.edges.target, False))
+    def where(self, keep: Bools) -> "_CellPairs":
+        return _CellPairs(self.first[keep], self.second[keep])
 
 
 def tested_sides(split: Split) -> Bools:
-    """The val and test sides, or every fold."""
-    is_folds = not any(side.role for side in split.sides)
-    return np.array([is_folds or side.held_out for side in split.sides])
+    """Tell for each side whether a model is scored on it: val and test are, and so is every fold."""
+    if is_folds(split):
+        return np.ones(len(split.sides), bool)
+    return held_out_sides(split)
 
 
 class Overlap:
+    """The codes of a spread that are on two sides, less the pairs of sides that are `allowed` and the `pardons`."""
+
     def __init__(self, spread: Spread, allowed: Iterable[tuple[int, int]], pardons: Sequence[Pardon] = ()) -> None:
-        self.spread, self._sides = spread, len(spread.split.sides)
-        starts = run_starts(spread.cells.a)
-        self._shared = shared = spread.cells.where(~(starts & np.roll(starts, -1)))
-        self._keys = shared.a.astype(np.int64) * self._sides + shared.b
-        self._allowed = allowed = set(allowed)
-        # A cell is at fault unless each of its code's other sides is one that it may share with.
-        lengths = np.diff(np.flatnonzero(run_starts(shared.a)), append=len(shared.a))
-        rivals = np.repeat(lengths - 1, lengths)
-        forgiven = [self._both(shared.a[shared.b == a], a, b) for a, b in allowed]
-        pardoned = {
-            (code, *pair) for code, sides in pardons for pair in combinations(sorted(sides), 2) if pair not in allowed
-        }
-        waived = [self._both(np.array([code]), a, b) for code, a, b in pardoned]
-        for cells in [*forgiven, *waived]:
-            rivals[np.concatenate(cells)] -= 1
-        self._waived = np.concatenate([NO_ROWS, *(a * len(shared.a) + b for a, b in waived)])
-        self._at_fault = rivals > 0
-        self._partly_forgiven = bool(forgiven or waived)
-        self.cells: Cells = shared.where(self._at_fault)
-        self.codes = int(np.count_nonzero(run_starts(self.cells.a)))
-
-    def _find(self, codes: Ints, sides: Ints | int) -> Ints:
-        """The shared cell of each code and side, or -1."""
-        wanted = codes.astype(np.int64) * self._sides + sides
-        found = np.searchsorted(self._keys, wanted)
-        return np.where(gather(np.append(self._keys, -1), found) == wanted, found, -1)
-
-    def _both(self, codes: Ints, a: int, b: int) -> tuple[Ints, Ints]:
-        here, there = self._find(codes, a), self._find(codes, b)
-        both = (here >= 0) & (there >= 0)
-        return here[both], there[both]
+        self.spread = spread
+        self._side_count = len(spread.split.sides)
+        self._allowed = set(allowed)
+        self._shared = _shared_cells(spread.cells)
+        self._finder = CellFinder(self._shared, self._side_count)
+        self._pardoned = self._pardoned_pairs(pardons)
+        self._forgives = bool(self._allowed or self._pardoned)
+        self._at_fault = self._count_rivals() > 0
+        self.cells: Cells = self._shared.where(self._at_fault)
+        """The rows for each code (`a`) and side (`b`) that is at fault."""
+        self.codes = count_codes(self.cells)
+        """How many codes are at fault."""
 
     @cached_property
     def flagged(self) -> Bools:
-        """The edges that are at fault."""
-        target = self.spread.edges.target
-        flagged: Bools = gather(mark(self.cells.a, self.spread.size), target, False)
-        if self._partly_forgiven:
-            some = np.flatnonzero(flagged)
-            flagged[some] = self._at_fault[self._find(target[some], self.spread.side[some])]
-        return flagged
+        """Tells for each edge of the spread whether it is at fault."""
+        if self._forgives:
+            return self.spread.edges_in(self.cells)
+        return self.spread.edges_to(mark(self.cells.a, self.spread.size))
 
     @property
     def rows(self) -> int:
-        return self.spread.rows(self.flagged) if self.spread.edges.fans_out() else int(self.cells.weight.sum())
+        """How many rows are at fault. A row with two shared identities is still one row."""
+        if self.spread.edges.fans_out():
+            return self.spread.rows(self.flagged)
+        return int(self.cells.weight.sum())
 
     def pairs(self) -> tuple[Pair, ...]:
-        """The pairs of sides that share the most."""
-        first, second = self._cell_pairs()
-        shared, count = self._shared, self._sides
-        tables = [
-            crosstab(shared.b[first], count, shared.b[second], count, weights)
-            for weights in (None, shared.weight[first], shared.weight[second])
-        ]
-        (a, b, codes), rows_a, rows_b = tables[0], tables[1].weight, tables[2].weight
-        order = np.lexsort((-(rows_a + rows_b), -codes))[: MAX_PAIRS + len(self._allowed)]
-        worst = [i for i in order if (a[i], b[i]) not in self._allowed][:MAX_PAIRS]
-        if self.spread.edges.fans_out():  # a row with two shared identities is still one row
-            edges = np.flatnonzero(self.flagged)
-            faulty = Spread(
-                self.spread.split, self.spread.edges.where(self.flagged), self.spread.size, self.spread.weight
-            )
-            for i in worst:
-                common = mark(shared.a[first[(shared.b[first] == a[i]) & (shared.b[second] == b[i])]], self.spread.size)
-                in_common = common[self.spread.edges.target[edges]]
-                rows_a[i], rows_b[i] = (faulty.rows(in_common & (faulty.side == side)) for side in (a[i], b[i]))
-        names = [side.name for side in self.spread.split.sides]
-        return tuple(Pair((names[a[i]], names[b[i]]), int(codes[i]), (int(rows_a[i]), int(rows_b[i]))) for i in worst)
+        """Give the pairs of sides that share the most, the worst first."""
+        cell_pairs = self._cell_pairs()
+        shared_codes = self._per_pair_of_sides(cell_pairs, weights=None)
+        first_rows = self._per_pair_of_sides(cell_pairs, self._shared.weight[cell_pairs.first]).weight
+        second_rows = self._per_pair_of_sides(cell_pairs, self._shared.weight[cell_pairs.second]).weight
+        worst_first = np.lexsort((-(first_rows + second_rows), -shared_codes.weight))
 
-    def _cell_pairs(self) -> tuple[Ints, Ints]:
-        """Every two cells of one code. Where they would be too many, only those on the sides that leak the most."""
-        shared, cells = self._shared, np.flatnonzero(self._at_fault)
-        rank = np.argsort(np.argsort(-tally(self.cells.b, self._sides), kind="stable"))
-        sides = self._sides
-        while True:
-            lengths = np.diff(np.flatnonzero(run_starts(shared.a[cells])), append=len(cells))
-            if sides <= 15 or (lengths * (lengths - 1)).sum() // 2 <= _PAIR_BUDGET:
-                break
-            sides = max(15, sides * 2 // 3)
-            cells = cells[rank[shared.b[cells]] < sides]
-        later = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(cells)) - 1
-        first, second = np.repeat(cells, later), cells[spans(np.arange(1, len(cells) + 1), later)]
-        if len(self._waived):
-            kept = ~np.isin(first * len(shared.a) + second, self._waived)
-            first, second = first[kept], second[kept]
-        return first, second
+        sides = self.spread.split.sides
+        fans_out = self.spread.edges.fans_out()
+        pairs = []
+        for position in worst_first[: MAX_PAIRS + len(self._allowed)]:
+            first = int(shared_codes.a[position])
+            second = int(shared_codes.b[position])
+            if (first, second) in self._allowed:
+                continue
+            if fans_out:
+                rows = self._distinct_rows(cell_pairs, first, second)
+            else:
+                rows = (int(first_rows[position]), int(second_rows[position]))
+            names = (sides[first].name, sides[second].name)
+            pairs.append(Pair(sides=names, identities=int(shared_codes.weight[position]), rows=rows))
+        return tuple(pairs[:MAX_PAIRS])
+
+    def _count_rivals(self) -> Ints:
+        """For each shared cell, count the other sides that have its code and may not share it."""
+        sides_per_code = _run_lengths(self._shared.a)
+        rivals = np.repeat(sides_per_code - 1, sides_per_code)
+        allowed_pairs = [
+            self._on_both(self._shared.a[self._shared.b == first], first, second) for first, second in self._allowed
+        ]
+        for forgiven in [*allowed_pairs, *self._pardoned]:
+            rivals[forgiven.first] -= 1
+            rivals[forgiven.second] -= 1
+        return rivals
+
+    def _pardoned_pairs(self, pardons: Sequence[Pardon]) -> list[_CellPairs]:
+        """Find the cells that pardons forgive. Each pair is found once, and not if it is allowed anyway."""
+        pardoned = {
+            (pardon.code, sides)
+            for pardon in pardons
+            for sides in combinations(sorted(pardon.sides), 2)
+            if sides not in self._allowed
+        }
+        return [self._on_both(np.array([code]), *sides) for code, sides in pardoned]
+
+    def _on_both(self, codes: Ints, first_side: int, second_side: int) -> _CellPairs:
+        """Find the two cells of each of these codes that is on both sides."""
+        first = self._finder.find(codes, first_side)
+        second = self._finder.find(codes, second_side)
+        return _CellPairs(first, second).where((first >= 0) & (second >= 0))
+
+    def _cell_pairs(self) -> _CellPairs:
+        """Pair every two compared cells of one code, unless a pardon forgives them."""
+        cells = self._compared_cells()
+        sides_per_code = _run_lengths(self._shared.a[cells])
+        following = np.arange(1, len(cells) + 1)
+        later_cells = np.repeat(np.cumsum(sides_per_code), sides_per_code) - following
+        pairs = _CellPairs(first=np.repeat(cells, later_cells), second=cells[spans(following, later_cells)])
+        if not self._pardoned:
+            return pairs
+        pardoned = np.concatenate([self._packed(forgiven) for forgiven in self._pardoned])
+        return pairs.where(~np.isin(self._packed(pairs), pardoned))
+
+    def _compared_cells(self) -> Ints:
+        """Choose the cells at fault. If their pairs would be too many, keep those on the sides that leak the most."""
+        cells = np.flatnonzero(self._at_fault)
+        leaks_per_side = tally(self.cells.b, self._side_count)
+        side_rank = np.argsort(np.argsort(-leaks_per_side, kind="stable"))
+        compared_sides = self._side_count
+        while compared_sides > _FEWEST_COMPARED_SIDES and self._count_pairs(cells) > _MOST_CELL_PAIRS:
+            compared_sides = max(_FEWEST_COMPARED_SIDES, compared_sides * 2 // 3)
+            cells = cells[side_rank[self._shared.b[cells]] < compared_sides]
+        return cells
+
+    def _count_pairs(self, cells: Ints) -> int:
+        sides_per_code = _run_lengths(self._shared.a[cells])
+        return int((sides_per_code * (sides_per_code - 1)).sum()) // 2
+
+    def _packed(self, pairs: _CellPairs) -> Ints:
+        return pairs.first * len(self._shared.a) + pairs.second
+
+    def _per_pair_of_sides(self, pairs: _CellPairs, weights: Ints | None) -> Cells:
+        side = self._shared.b
+        return crosstab(side[pairs.first], self._side_count, side[pairs.second], self._side_count, weights)
+
+    def _distinct_rows(self, pairs: _CellPairs, first_side: int, second_side: int) -> tuple[int, int]:
+        """Count the rows of two sides that have a code in common, where one row may have several."""
+        between = (self._shared.b[pairs.first] == first_side) & (self._shared.b[pairs.second] == second_side)
+        common_codes = mark(self._shared.a[pairs.first[between]], self.spread.size)
+        faulty = self._faulty_spread
+        in_common = faulty.edges_to(common_codes)
+        first_rows = faulty.rows(in_common & (faulty.side == first_side))
+        second_rows = faulty.rows(in_common & (faulty.side == second_side))
+        return first_rows, second_rows
+
+    @cached_property
+    def _faulty_spread(self) -> Spread:
+        spread = self.spread
+        return Spread(spread.split, spread.edges.where(self.flagged), spread.size, spread.weight)
+
+
+def _shared_cells(cells: Cells) -> Cells:
+    """Keep the cells of the codes that are on more than one side."""
+    is_first = run_starts(cells.a)
+    is_last = np.roll(is_first, -1)
+    return cells.where(~(is_first & is_last))
+
+
+def _run_lengths(ordered: Ints) -> Ints:
+    return np.diff(np.flatnonzero(run_starts(ordered)), append=len(ordered))

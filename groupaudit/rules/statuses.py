@@ -1,48 +1,73 @@
-"""The status lines of a report."""
+"""Which parts of the claim hold, in the words that the rules declare."""
 
-from groupaudit.model.findings import Check, Finding, SplitCounts, Status
+import shlex
+
+from groupaudit.model.findings import Finding, KeyCounts, Status
+from groupaudit.rules.catalog import RULES
+from groupaudit.rules.rule import KeyRule, Phrases, Results
 from groupaudit.wording import counted
 
-_PROBLEMS = {
-    "identity-overlap": "{identities:,} of {total:,} shared",
-    "unenrolled-identity": "{identities:,} of {total:,} not in train",
-    "lookalike-identity": "look-alikes on two sides",
-    "nested-leak": "held out, yet in an inner split",
-    "missing-identity": "missing in {rows}",
-    "damaged-identity": "damaged in {rows}",
-    "ambiguous-row": "ambiguous in {rows}",
-}
-_CLEAN = {"apart": "none of {total:,} shared", "seen": "all {total:,} are in train", "within": "known for every row"}
+
+def status_lines(results: Results) -> list[Status]:
+    """Give a line for each key and for each other part of the claim, passing ones too."""
+    key_lines = [_key_line(results, key) for key in results.splits[0].keys]
+    return [line for line in key_lines if line is not None] + _own_lines(results)
 
 
-def statuses(splits: list[SplitCounts], findings: list[Finding], checks: list[Check], allowances: bool) -> list[Status]:
-    """A line for each key, and for each other part of the claim, passing ones too."""
-    all_errors = [finding for finding in findings if finding.severity == "error"]
-    found, many = [], len(splits) > 1
-    for number, key in enumerate(splits[0].keys):
-        errors = [each for each in all_errors if each.key == key.name]
-        if many:
-            failing = len({each.split for each in errors})
-            detail = (
-                f"fails in {failing:,} of {len(splits):,} splits" if errors else f"holds in all {len(splits):,} splits"
-            )
-        else:
-            total = splits[0].keys[number].identities
-            problems = [
-                _PROBLEMS[each.rule].format(identities=each.identities, total=total, rows=counted(each.rows, "row"))
-                for each in errors
-            ]
-            detail = "; ".join(problems) or _CLEAN[key.claim].format(total=total)
-            excused = allowances or any(each.severity == "waived" and each.key == key.name for each in findings)
-            detail += ", apart from what is allowed or waived" * bool(excused and not errors and key.claim == "apart")
-        if errors or key.claim != "within":
-            found.append(Status(not errors, key.name, detail))
-    looked_for, fired = {check.rule for check in checks}, {each.rule for each in all_errors}
-    for rule, subject, good, bad in [
-        ("row-overlap", "row ids", "none shared", "on two sides"),
-        ("time-order", "time", "in order", "out of order"),
-        ("lock-mismatch", "lock", "matches", "does not match"),
-    ]:
-        if rule in looked_for:
-            found.append(Status(rule not in fired, subject, bad if rule in fired else good))
-    return found
+def narrower_claim(results: Results) -> list[str]:
+    """When only some of the recognised keys hold, give the options for the claim that does."""
+    broken = {error.key for error in results.errors}
+    if not results.data.interpretation.recognised_keys or not broken or None in broken:
+        return []
+    return [f"--key {shlex.quote(key.name)}" for key in results.data.apart_keys if key.name not in broken]
+
+
+def _key_line(results: Results, key: KeyCounts) -> Status | None:
+    """Say how a key fares. A key that claims nothing itself, and only scopes the time order, has a line if it fails."""
+    phrases = {
+        rule.name: rule.phrases
+        for rule in RULES
+        if isinstance(rule, KeyRule) and key.claim in rule.claims and "error" in rule.severities
+    }
+    errors = [error for error in results.errors if error.key == key.name]
+    splits = len(results.splits)
+    if errors and splits > 1:
+        failing = len({error.split for error in errors})
+        return Status(passed=False, subject=key.name, detail=f"fails in {failing:,} of {splits:,} splits")
+    if errors:
+        problems = [_problem(phrases[error.rule], error, key) for error in errors]
+        return Status(passed=False, subject=key.name, detail="; ".join(problems))
+
+    claims = [rule_phrases for rule_phrases in phrases.values() if rule_phrases.holds]
+    if not claims:
+        return None
+    if splits > 1:
+        return Status(passed=True, subject=key.name, detail=f"holds in all {splits:,} splits")
+    details = [_holding(claim, results, key) for claim in claims]
+    return Status(passed=True, subject=key.name, detail="; ".join(details))
+
+
+def _problem(phrases: Phrases, error: Finding, key: KeyCounts) -> str:
+    if not phrases.broken:
+        return error.rule
+    return phrases.broken.format(identities=error.identities, total=key.identities, rows=counted(error.rows, "row"))
+
+
+def _holding(phrases: Phrases, results: Results, key: KeyCounts) -> str:
+    is_waived = any(finding.severity == "waived" and finding.key == key.name for finding in results.findings)
+    if phrases.excused and (is_waived or results.data.interpretation.allowances):
+        return phrases.excused.format(total=key.identities)
+    return phrases.holds.format(total=key.identities)
+
+
+def _own_lines(results: Results) -> list[Status]:
+    """Give the line of each rule that has one of its own and was run."""
+    looked_for = {check.rule for check in results.checks}
+    broken = {error.rule for error in results.errors}
+    lines = []
+    for rule in RULES:
+        if rule.phrases.subject and rule.name in looked_for:
+            passed = rule.name not in broken
+            detail = rule.phrases.holds if passed else rule.phrases.broken
+            lines.append(Status(passed=passed, subject=rule.phrases.subject, detail=detail))
+    return lines

@@ -1,0 +1,117 @@
+"""Choose the fix for identities that are on two sides.
+
+A fix keeps the whole claim, and leaves the test side alone if it can. It has a command only if that is sure to work.
+"""
+
+import shlex
+from itertools import count
+from pathlib import PurePath
+
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.findings import Fix
+from groupaudit.rules import forecast
+from groupaudit.rules.rule import Results
+from groupaudit.rules.spread import is_folds
+from groupaudit.rules.view import SplitView
+
+_MENDED_BY_COMMANDS = ("identity-overlap", "row-overlap")
+"""The errors that `repair` and `split` remove. Any other would stop them."""
+_NESTING_SUFFIXES = {".parquet", ".pq", ".json", ".jsonl", ".ndjson"}
+"""Files like these may hold lists and records, which a CSV file could not keep."""
+
+_BY_HAND = Fix("keep each identity on one side, and put its rows elsewhere on the side `excluded`")
+
+
+def fix_for_overlap(results: Results) -> Fix:
+    """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
+    fix = _remove_overlap(results)
+    other_claims = _other_claims(results)
+    if other_claims:
+        return fix._replace(advice=f"{other_claims}. Otherwise {fix.advice}")
+    return fix
+
+
+def can_split_again(data: Dataset) -> bool:
+    """Tell whether `split` takes this claim. It draws sides that are apart, and knows nothing of time or counts."""
+    all_apart = all(key.claim == "apart" for key in data.keys)
+    return all_apart and data.timing is None and data.weight is None
+
+
+def _other_claims(results: Results) -> str:
+    overlapping = {error.key for error in results.errors if error.rule == "identity-overlap"}
+    keys = [key for key in results.data.interpretation.recognised_keys if key in overlapping]
+    if not keys:
+        return ""
+    condition = f"if {' or '.join(keys)} may be shared"
+    if any(is_folds(split) for split in results.data.splits):
+        return f"{condition}, name the keys that may not with --key"
+    seen = shlex.quote(keys[0]) if len(keys) == 1 else "KEY"
+    return f"{condition}, say so with --seen {seen}, and name any key that may not with --key"
+
+
+def _remove_overlap(results: Results) -> Fix:
+    data = results.data
+    view = results.first_view
+    folds = forecast.folds_of_hold_out(data)
+    is_one_split = len(data.splits) == 1
+    only_hold_out_fails = folds is not None and all(error.split != folds.name for error in results.errors)
+    if data.weight is not None or not (is_one_split or only_hold_out_fails):
+        return _start_again_advice(data)
+    if any(error.rule not in _MENDED_BY_COMMANDS for error in results.errors):
+        return Fix("mend the other errors first, then check again to see how to remove the overlap")
+    if forecast.drop_train_is_safe(view, folds):
+        return _repair(data, "drop-train", "keep the test side, and exclude the rows that leak into it")
+    if is_one_split and can_split_again(data) and forecast.blocks_decide_alone(view):
+        return _reassign_blocks(view)
+    return _start_again_advice(data)
+
+
+def _start_again_advice(data: Dataset) -> Fix:
+    if not can_split_again(data):
+        return _BY_HAND
+    return Fix("draw the sides again by whole blocks with `groupaudit split`, which replaces every test side")
+
+
+def _reassign_blocks(view: SplitView) -> Fix:
+    """Move a few blocks between folds, or draw all sides again, or show why neither can be done."""
+    data = view.data
+    blocks = forecast.tied_blocks(view)
+    if not forecast.split_is_possible(view, blocks):
+        return _command(data, "see what ties the rows together", "blocks")
+    output = _output_arguments(data)
+    if not is_folds(view.split):
+        sizes = zip(view.split.sides, view.side_rows, strict=True)
+        shares = ",".join(f"{side.name}={rows / view.rows:.3g}" for side, rows in sizes)
+        return _command(data, "draw a new split, which replaces the test side", "split", "--sizes", shares, *output)
+    if forecast.move_is_safe(view, blocks):
+        return _repair(data, "move", "move each block to the fold that has most of it")
+    fold_count = str(len(view.split.sides))
+    return _command(data, "draw a new split, which replaces every fold", "split", "--folds", fold_count, *output)
+
+
+def _repair(data: Dataset, strategy: str, advice: str) -> Fix:
+    if data.interpretation.arguments is None:
+        return Fix(f"{advice}, with `groupaudit repair` and --strategy {strategy}")
+    side_arguments = data.interpretation.side_arguments
+    return _command(data, advice, "repair", *side_arguments, "--strategy", strategy, *_output_arguments(data))
+
+
+def _command(data: Dataset, advice: str, name: str, *options: str) -> Fix:
+    """Give advice and the command that follows it. If the inputs cannot be written as words, only name the command."""
+    arguments = data.interpretation.arguments
+    if arguments is None:
+        return Fix(f"{advice}, with `groupaudit {name}`")
+    return Fix(advice, command=("groupaudit", name, *arguments, *options))
+
+
+def _output_arguments(data: Dataset) -> tuple[str, str]:
+    """Name an output that is none of the inputs, in a format that can hold their cells."""
+    inputs = [PurePath(file.path.lower()) for file in data.interpretation.inputs]
+    may_nest = any(_NESTING_SUFFIXES.intersection(path.suffixes) for path in inputs)
+    suffix = ".parquet" if may_nest else ".csv"
+    taken = {path.name for path in inputs}
+    name = f"fixed{suffix}"
+    numbers = count(2)
+    while name in taken:
+        name = f"fixed-{next(numbers)}{suffix}"
+    return "-o", name
