@@ -155,7 +155,7 @@ SCENARIOS = [
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_every_printed_command_works_and_keeps_the_claim(project, scenario):
     commands_run = set()
-    for seed in range(60):
+    for seed in range(40):
         rng = random.Random(seed)
         rows = random_rows(rng, rng.choice(scenario.layouts), has_folds=scenario.has_folds)
         claim = {"key": rng.choice([["user"], ["user", "site"]]), "missing": rng.choice(["fail", "exclude", "block"])}

@@ -65,7 +65,8 @@ def test_cells_stay_text(project):
 )
 def test_the_suggested_command_mends_the_split(project, rows):
     fix = project("check m.csv", f"user,split / {rows}").finding("identity-overlap")["fix"]
-    assert project(fix.removeprefix("groupaudit ")).code == 0
+    _, _, arguments = fix.partition(": groupaudit ")
+    assert project(arguments).code == 0
     assert project("check fixed.csv").code == 0
 
 

@@ -1,9 +1,8 @@
 """The result of `check`."""
 
-from importlib import import_module
 from typing import Any
 
-from groupaudit.errors import AuditError, ViolationError
+from groupaudit.errors import ViolationError
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import (
     NOT_PROVED,
@@ -17,8 +16,8 @@ from groupaudit.model.findings import (
     plain,
 )
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.result import Result, to_json
-from groupaudit.spec.options import FORMATS
+from groupaudit.output.renderers import renderer
+from groupaudit.output.result import Result
 
 _NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys")
 """The fields of the interpretation that serve only to word commands and messages."""
@@ -109,30 +108,19 @@ class Report(Result):
         }
 
     def to_text(self) -> str:
-        return str(_format("text").render(self))
+        return renderer("text").render(self)
 
     def render(self, format: str = "text") -> str:
         """Give the report in one of the formats of `--format`."""
-        if format in ("text", "json"):
-            return super().render(format)
-        return str(_format(format).render(self))
+        if format == "text":
+            return str(self)  # without colour codes
+        return renderer(format).render(self)
 
     def _repr_html_(self) -> str:
-        return str(_format("html").render_embedded(self))
+        from groupaudit.output.html import render_embedded
+
+        return render_embedded(self)
 
     def __bool__(self) -> bool:
         """A report is false on a leak, so that `assert check(...)` cannot pass then."""
         return self.passed
-
-
-def render_error(format: str, message: str, verdict: str = "error") -> str:
-    """Give what stands in for a report when there is none, so that no stale one survives."""
-    if format == "json":
-        return to_json({"verdict": verdict, "error": {"message": message}, "findings": [], "splits": []})
-    return str(_format(format).render_error(message))
-
-
-def _format(name: str) -> Any:
-    if name not in FORMATS:
-        raise AuditError(f"There is no {name} format", f"Choose one of {', '.join(FORMATS)}.")
-    return import_module(f"groupaudit.output.{name}")
