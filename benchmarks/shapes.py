@@ -2,14 +2,13 @@
 
     python benchmarks/shapes.py [SHAPE...] [--rows 100000 1000000] [--repeats 3]
 
-The shapes are those of tests/test_shapes.py, so the test dependencies are needed. Times are of the whole process, and
+The shapes are those of tests/layouts.py, so the test dependencies are needed. Times are of the whole process, and
 the best of the repeats. Growth is the ratio of the two times over the ratio of the two sizes: linear is 1 or less.
 """
 
 import argparse
 import contextlib
 import json
-import runpy
 import subprocess
 import sys
 import tempfile
@@ -18,10 +17,8 @@ from pathlib import Path
 
 from timing import GROUPAUDIT, print_row
 
-SHAPE_TESTS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "test_shapes.py"))
-SHAPES = SHAPE_TESTS["SHAPES"]
-"""For each shape, a function that saves a split in the current folder and returns the arguments that check it."""
-random_split = SHAPE_TESTS["random_split"]
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from layouts import SHAPES, random_split
 
 LEAKS = 10
 FOUND_A_LEAK = 1
