@@ -7,6 +7,7 @@ import numpy as np
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.account import account
+from groupaudit.build.attributes import read_attribute
 from groupaudit.build.claim import allow_overlaps
 from groupaudit.build.claim import read_waivers
 from groupaudit.build.claim import require_roles
@@ -54,7 +55,8 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
     require_roles(options, splits)
     built = parallel(lambda spec: build_key(spec, plan, rows, unknown), plan.keys)
     keys = tuple(each.key for each in built)
-    columns = {name: rows.column(name, namespace) for name, namespace in singles.items()}
+    columns = {name: rows.column(name, singles[name]) for name in (plan.label, count) if name}
+    attributes = {name: read_attribute(name, singles[name], rows) for name in extra}
     label = as_classes(columns[plan.label]) if plan.label else None
     within = next((key.name for key, spec in zip(keys, plan.keys, strict=True) if spec.pool == plan.within), None)
 
@@ -93,7 +95,7 @@ def assemble(plan: Plan, extra: Sequence[str] = ()) -> Dataset:
         timing=read_timing(options, rows, within, splits) if options.time else None,
         waivers=read_waivers(options.waive, keys, {each.key.name: each.find for each in built}, splits),
         idle_aliases=tuple(path for each in built for path in each.idle_aliases),
-        extra={name: columns[name] for name in extra},
+        extra=attributes,
     )
 
 

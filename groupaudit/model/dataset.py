@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.edges import Edges
+from groupaudit.model.attribute import Attribute
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.findings import Place
 from groupaudit.model.interpretation import Interpretation
@@ -103,7 +104,7 @@ class Dataset:
     """The names of the ids that no file holds, and that only say where a row stands, as `@row` may."""
     label_may_identify: bool = False
     """True if the label's column is named like an identity or a row id, or is drawn from a path."""
-    extra: dict[str, CodedColumn] = field(default_factory=dict)
+    extra: dict[str, Attribute] = field(default_factory=dict)
     """Further columns that a command asked for."""
 
     @property

@@ -1,0 +1,28 @@
+"""Macro-F1: the mean F1 of the classes that occur, as a label or as a prediction."""
+
+import numpy as np
+
+from groupaudit.metrics.answers import Answers
+from groupaudit.metrics.intervals import bounds_of_share
+from groupaudit.metrics.means import ClassMean
+from groupaudit.metrics.metric import Metric
+
+
+def _outcomes(answers: Answers) -> ClassMean:
+    """The F1 of a class is the share of its mentions, in labels and predictions together, that are matched."""
+    labels, predictions = answers.classes
+    return ClassMean(
+        value=np.concatenate([labels.matched, predictions.matched], dtype=np.float64),
+        row=np.concatenate([labels.edges.sources(), predictions.edges.sources()], dtype=np.intp),
+        of_class=np.concatenate([labels.edges.target, predictions.edges.target]),
+    )
+
+
+METRIC = Metric(
+    name="macro-f1",
+    takes_classes=True,
+    higher_is_better=True,
+    outcomes=_outcomes,
+    bounds=bounds_of_share,
+    block_metric="accuracy",  # few blocks hold every class
+)

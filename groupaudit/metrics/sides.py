@@ -1,0 +1,90 @@
+"""Choose the rows to score: each val and test side on its own, or all the folds together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from groupaudit.arrays import Ints
+from groupaudit.errors import AuditError
+from groupaudit.metrics.answers import AnswerSheet
+from groupaudit.metrics.results import UnscoredSide
+from groupaudit.model.split import Split
+
+_ALL_FOLDS = "folds"
+
+
+class Portion(NamedTuple):
+    """The placements that one split has on a scored side."""
+
+    position: int
+    """The position of the split among those of the data."""
+    split: Split
+    placements: Ints
+
+
+class ScoredSide(NamedTuple):
+    """The sides of one name in all the splits, or all their folds."""
+
+    name: str
+    portions: list[Portion]
+    rows: Ints
+    """The rows of the portions, one portion after another."""
+
+
+class Selection(NamedTuple):
+    headline: ScoredSide
+    sides: list[ScoredSide]
+    """The val and test sides that are scored, the headline among them. There are none if the sides are folds."""
+    unscored: list[UnscoredSide]
+
+
+def select_sides(sheet: AnswerSheet, positions: Sequence[int]) -> Selection:
+    """Choose among the sides of the splits at these positions. The headline is the first test side, or else val."""
+    splits = {position: sheet.data.splits[position] for position in positions}
+    if all(split_is_folds(split) for split in splits.values()):
+        portions = [Portion(position, split, np.arange(len(split.side))) for position, split in splits.items()]
+        return Selection(_scored_side(_ALL_FOLDS, portions), sides=[], unscored=[])
+
+    roles = {side.name: side.role for split in splits.values() for side in split.sides}
+    held_out = [name for role in ("test", "val") for name in roles if roles[name] == role]
+    if not held_out:
+        raise AuditError(
+            f"{splits[positions[0]].name} has no val or test side to score", "Name it with --side test=VALUES."
+        )
+    headline = _side_named(held_out[0], splits)
+    sides = []
+    unscored = []
+    for name, role in roles.items():
+        if name == headline.name:
+            sides.append(headline)
+        elif role is None:
+            unscored.append(UnscoredSide(name, "it is neither val nor test"))
+        elif name in held_out:
+            side = _side_named(name, splits)
+            absent = sheet.absent_column(side.rows)
+            if absent is None:
+                sides.append(side)
+            else:
+                unscored.append(UnscoredSide(name, f"none of its rows has a value of {absent}"))
+    return Selection(headline, sides, unscored)
+
+
+def split_is_folds(split: Split) -> bool:
+    """Tell whether the sides are folds, each of which is tested after training on all the others."""
+    return not any(side.role for side in split.sides)
+
+
+def _side_named(name: str, splits: dict[int, Split]) -> ScoredSide:
+    portions = [
+        Portion(position, split, np.flatnonzero(split.side == number))
+        for position, split in splits.items()
+        for number, side in enumerate(split.sides)
+        if side.name == name
+    ]
+    return _scored_side(name, portions)
+
+
+def _scored_side(name: str, portions: list[Portion]) -> ScoredSide:
+    rows = np.concatenate([portion.split.rows_of(portion.placements) for portion in portions])
+    return ScoredSide(name, portions, rows)
