@@ -1,8 +1,9 @@
-"""Measure the two searches behind `groupaudit split`.
+"""Measure the searches behind `groupaudit split`.
 
-    python benchmarks/splitting.py [balance] [speed] [exclusion] [--meld train_sent_emo.csv] [--pairs FILE...]
+    python benchmarks/splitting.py [balance] [fairness] [speed] [exclusion] [--meld FILE] [--pairs FILE...]
 
-Needs scikit-learn and splitkit. Tables are generated; real ones are added when their paths are given.
+Needs scikit-learn and splitkit. Tables are generated; real ones are added when their paths are given. Times are CPU
+seconds.
 """
 
 import argparse
@@ -12,153 +13,214 @@ import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import splitkit
 from sklearn.model_selection import StratifiedGroupKFold  # type: ignore[import-untyped]
 
 from groupaudit import BlockKFold
+from groupaudit.arrays import Ints
 from groupaudit.solve.balance import assign_blocks
-from groupaudit.solve.exact import Ints
 from groupaudit.solve.exclusion import cut_blocks
+from groupaudit.solve.problem import Balance, Floats, Problem
 
-T = TypeVar("T")
+Result = TypeVar("Result")
 
-
-def timed(call: Callable[[], T]) -> tuple[T, float]:
-    start = time.perf_counter()
-    return call(), time.perf_counter() - start
-
-
-def code(values: Any) -> Ints:
-    return np.unique(values, return_inverse=True)[1].ravel()
+DRAWS = 200
+HOLD_OUTS = [(0.8, 0.2), (0.7, 0.1, 0.2), (0.67, 0.33)]
 
 
-def uneven_groups(count: int, labels: int, seed: int, mean_rows: int = 30) -> tuple[Ints, Ints]:
-    """Each row's group and label. Sizes are log-normal, labels are skewed, and each group has its own mix."""
+class Table(NamedTuple):
+    """Each row's group and label."""
+
+    groups: Ints
+    labels: Ints
+
+    def counts(self) -> Ints:
+        """Groups x labels."""
+        group_count = self.groups.max() + 1
+        label_count = self.labels.max() + 1
+        cells = np.bincount(self.groups * label_count + self.labels, minlength=group_count * label_count)
+        return cells.reshape(group_count, label_count)
+
+
+class Meld(NamedTuple):
+    speakers: Ints
+    episodes: Ints
+    emotions: Ints
+
+
+def timed(call: Callable[[], Result]) -> tuple[Result, float]:
+    start = time.process_time()
+    return call(), time.process_time() - start
+
+
+def coded(values: Any) -> Ints:
+    _, codes = np.unique(values, return_inverse=True)
+    return codes.ravel()
+
+
+def read_meld(path: Path) -> Meld:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return Meld(
+        speakers=coded([row["Speaker"] for row in rows]),
+        episodes=coded([f"{row['Season']}/{row['Episode']}" for row in rows]),
+        emotions=coded([row["Emotion"] for row in rows]),
+    )
+
+
+def uneven_table(group_count: int, label_count: int, *, seed: int = 0, mean_rows: int = 30) -> Table:
+    """Sizes are log-normal, labels are skewed, and each group has its own mix of them."""
     rng = np.random.default_rng(seed)
-    sizes = rng.lognormal(0, 1, count)
+    sizes = rng.lognormal(0, 1, group_count)
     sizes = np.maximum(1, np.rint(sizes / sizes.mean() * mean_rows)).astype(np.int64)
-    counts = rng.multinomial(sizes, rng.dirichlet(3 / np.arange(1, labels + 1), count))
-    return np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), labels)
+    counts = rng.multinomial(sizes, rng.dirichlet(3 / np.arange(1, label_count + 1), group_count))
+    return Table(*np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), label_count))
 
 
-def tabulate(groups: Ints, labels: Ints) -> Ints:
-    shape = groups.max() + 1, labels.max() + 1
-    return np.bincount(groups * shape[1] + labels, minlength=shape[0] * shape[1]).reshape(shape)
+def equal_shares(fold_count: int) -> Floats:
+    return np.full(fold_count, 1 / fold_count)
+
+
+def solve(counts: Ints, shares: Floats, seed: int = 0) -> Balance:
+    return assign_blocks(Problem(sizes=counts.sum(axis=1), labels=(counts,), shares=shares, seed=seed))
 
 
 def imbalance(folds: Ints, labels: Ints) -> float:
-    counts = tabulate(folds, labels)
+    counts = Table(folds, labels).counts()
     return float((counts / counts.sum(axis=0)).std(axis=0).mean())
 
 
-def our_folds(groups: Ints, labels: Ints, k: int) -> Ints:
-    return folds_from(BlockKFold(k), groups, labels)
-
-
-def sklearn_folds(groups: Ints, labels: Ints, k: int) -> Ints:
-    return folds_from(StratifiedGroupKFold(k), groups, labels)
-
-
-def folds_from(validator: Any, groups: Ints, labels: Ints) -> Ints:
-    folds = np.empty_like(groups)
-    for fold, (_, test) in enumerate(validator.split(groups, labels, groups)):
+def validator_folds(validator: Any, table: Table) -> Ints:
+    folds = np.empty_like(table.groups)
+    for fold, (_, test) in enumerate(validator.split(table.groups, table.labels, table.groups)):
         folds[test] = fold
     return folds
 
 
-def splitkit_folds(groups: Ints, labels: Ints, k: int) -> Ints:
-    result = splitkit.split(groups=groups, y=labels, ratios={str(fold): 1 / k for fold in range(k)}, seed=0)
-    folds = np.empty_like(groups)
+def splitkit_folds(table: Table, fold_count: int) -> Ints:
+    ratios = {str(fold): 1 / fold_count for fold in range(fold_count)}
+    result = splitkit.split(groups=table.groups, y=table.labels, ratios=ratios, seed=0)
+    folds = np.empty_like(table.groups)
     for fold, rows in enumerate(result.indices.astuple()):
         folds[rows] = fold
     return folds
 
 
-def read_meld(path: Path) -> tuple[Ints, Ints, Ints]:
-    """Each row's speaker, episode and emotion."""
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = [(r["Speaker"], f"{r['Season']}/{r['Episode']}", r["Emotion"]) for r in csv.DictReader(file)]
-    speakers, episodes, emotions = map(code, zip(*rows, strict=True))
-    return speakers, episodes, emotions
+def fold_tasks(options: argparse.Namespace) -> Iterator[tuple[str, Table, int]]:
+    """A name, a table and a number of folds."""
+    for group_count in (50, 100, 200, 500):
+        for label_count, fold_count in ((2, 5), (5, 5), (10, 5), (4, 10)):
+            table = uneven_table(group_count, label_count, seed=group_count + label_count + fold_count)
+            yield f"{group_count} groups, {label_count} labels, {fold_count} folds", table, fold_count
+    if options.meld:
+        meld = read_meld(options.meld)
+        yield "MELD episodes, 5 folds", Table(meld.episodes, meld.emotions), 5
 
 
-def balance(args: argparse.Namespace) -> None:
-    tables = {
-        f"{count} groups, {labels} labels, {k} folds": (*uneven_groups(count, labels, count + labels + k), k)
-        for count in (50, 100, 200, 500)
-        for labels, k in ((2, 5), (5, 5), (10, 5), (4, 10))
-    }
-    if args.meld:
-        tables["MELD episodes, 5 folds"] = (*read_meld(args.meld)[1:], 5)
+def balance(options: argparse.Namespace) -> None:
+    """The imbalance of folds, beside that of two other splitters."""
     print(f"{'imbalance':34}" + "".join(f"{name:>10}" for name in ("floor", "ours", "sklearn", "splitkit", "seconds")))
-    ratios, worse = [], 0
-    for name, (groups, labels, k) in tables.items():
-        result, seconds = timed(partial(assign_blocks, tabulate(groups, labels), np.full(k, 1 / k), 0))
-        ours = imbalance(result.sides[groups], labels)
-        peers = [imbalance(peer(groups, labels, k), labels) for peer in (sklearn_folds, splitkit_folds)]
-        print(f"{name:34}" + "".join(f"{x:10.5f}" for x in (result.floor, ours, *peers)) + f"{seconds:10.2f}")
-        worse += ours > min(peers) + 1e-12
+    excess_ratios = []
+    losses = 0
+    for name, table, fold_count in fold_tasks(options):
+        result, seconds = timed(partial(solve, table.counts(), equal_shares(fold_count)))
+        ours = imbalance(result.sides[table.groups], table.labels)
+        peers = [
+            imbalance(validator_folds(StratifiedGroupKFold(fold_count), table), table.labels),
+            imbalance(splitkit_folds(table, fold_count), table.labels),
+        ]
+        print(f"{name:34}" + "".join(f"{figure:10.5f}" for figure in (result.floor, ours, *peers)) + f"{seconds:10.2f}")
+        if ours > min(peers) + 1e-12:
+            losses += 1
         if min(peers) > result.floor + 1e-12:
-            ratios.append((ours - result.floor) / (min(peers) - result.floor))
-    print(f"worse than the better peer on {worse} of {len(tables)}; median share of its excess {np.median(ratios):.2f}")
+            excess_ratios.append((ours - result.floor) / (min(peers) - result.floor))
+    print(f"worse than the better peer on {losses} tables; median share of its excess {np.median(excess_ratios):.2f}")
+
+
+def fairness(_: argparse.Namespace) -> None:
+    """How often blocks are tested, from the smallest fifth of them to the largest, and how well sizes are met."""
+    for group_count in (30, 100, 1000):
+        counts = uneven_table(group_count, 3).counts()
+        sizes = counts.sum(axis=1)
+        fifths = np.array_split(np.argsort(sizes, kind="stable"), 5)
+        for shares in HOLD_OUTS:
+            test = len(shares) - 1
+            tested = np.array([solve(counts, np.array(shares), seed).sides == test for seed in range(DRAWS)])
+            chances = " ".join(f"{tested[:, blocks].mean():.1%}" for blocks in fifths)
+            furthest = np.abs(tested @ sizes / sizes.sum() - shares[test]).max()
+            print(f"{group_count:,} groups, {shares}: tested {chances}; size off by at most {furthest:.1%}")
 
 
 def speed(_: argparse.Namespace) -> None:
-    groups, labels = uneven_groups(20_000, 5, 0)
-    for splitter in (our_folds, sklearn_folds):
-        folds, seconds = timed(partial(splitter, groups, labels, 5))
-        print(f"{splitter.__name__}, 20,000 groups: {seconds:.2f} s, imbalance {imbalance(folds, labels):.7f}")
-    for count, width, k in ((1_000_000, 2, 5), (20_000, 500, 5), (20_000, 5, 100), (20_000, 500, 100)):
-        counts = tabulate(*uneven_groups(count, width, 0, 3 if count > 20_000 else 30))
-        result, seconds = timed(partial(assign_blocks, counts, np.full(k, 1 / k), 0))
+    """The time for many groups, labels and folds."""
+    table = uneven_table(20_000, 5)
+    for validator in (BlockKFold(5), StratifiedGroupKFold(5)):
+        folds, seconds = timed(partial(validator_folds, validator, table))
+        name = type(validator).__name__
+        print(f"{name}, 20,000 groups: {seconds:.2f} s, imbalance {imbalance(folds, table.labels):.7f}")
+    for group_count, mean_rows, label_count, fold_count in (
+        (1_000_000, 3, 2, 5),
+        (20_000, 30, 500, 5),
+        (20_000, 30, 5, 100),
+        (20_000, 30, 500, 100),
+    ):
+        counts = uneven_table(group_count, label_count, mean_rows=mean_rows).counts()
+        result, seconds = timed(partial(solve, counts, equal_shares(fold_count)))
         reached = f"imbalance {result.imbalance:.7f}, bound {result.bound:.7f}"
-        print(f"{count:,} groups, {width} labels, {k} folds: {seconds:.2f} s, {reached}")
+        print(f"{group_count:,} groups, {label_count} labels, {fold_count} folds: {seconds:.2f} s, {reached}")
 
 
-def crossed_tables(args: argparse.Namespace) -> Iterator[tuple[str, Ints]]:
+def crossed_tables(options: argparse.Namespace) -> Iterator[tuple[str, Ints]]:
     """Tables with two identities a row. In the generated ones, 5% of rows reach outside their community."""
     rng = np.random.default_rng(0)
-    for count in (10_000, 1_000_000):
-        people = rng.integers(count // 10, size=count)
-        devices = np.where(rng.random(count) < 0.05, rng.permutation(people), people) // 50 * 20
-        yield f"{count:,} generated rows", np.column_stack([people, count + devices + rng.integers(20, size=count)])
-    if args.meld:
-        speakers, episodes, _ = read_meld(args.meld)
-        yield "MELD speakers and episodes", np.column_stack([speakers, speakers.max() + 1 + episodes])
-    if args.pairs:
-        yield "pooled pairs", code([name for path in args.pairs for name in path.read_text().split()]).reshape(-1, 2)
+    for row_count in (10_000, 1_000_000):
+        people = rng.integers(row_count // 10, size=row_count)
+        communities = np.where(rng.random(row_count) < 0.05, rng.permutation(people), people) // 50
+        devices = communities * 20 + rng.integers(20, size=row_count)
+        yield f"{row_count:,} generated rows", np.column_stack([people, row_count + devices])
+    if options.meld:
+        meld = read_meld(options.meld)
+        yield "MELD speakers and episodes", np.column_stack([meld.speakers, meld.speakers.max() + 1 + meld.episodes])
+    if options.pairs:
+        names = [name for path in options.pairs for name in path.read_text().split()]
+        yield "pooled pairs", coded(names).reshape(-1, 2)
 
 
-def exclusion(args: argparse.Namespace) -> None:
-    for name, table in crossed_tables(args):
-        rows, weights = np.arange(len(table)).repeat(2), np.ones(len(table), dtype=np.int64)
-        for sizes, shares in (("80/20", np.array([0.8, 0.2])), ("5 folds", np.full(5, 0.2))):
-            lost, slowest = [], 0.0
-            for seed in range(args.seeds if len(table) < 100_000 else 1):
-                rng = np.random.default_rng(seed)
-                identities = rng.permutation(code(table).max() + 1)[code(rng.permutation(table))]
-                cut, seconds = timed(partial(cut_blocks, rows, identities, weights, shares, seed))
-                lost.append(1.0 if cut is None else float(np.mean(cut < 0)))
-                slowest = max(slowest, seconds)
-            print(f"{name}, {sizes}: {min(lost):.2%} to {max(lost):.2%} excluded, {slowest:.1f} s")
+def share_excluded(table: Ints, shares: Floats, seed: int) -> float:
+    """The share of rows that one cut excludes, with rows and identities renumbered by the seed."""
+    rng = np.random.default_rng(seed)
+    identities = rng.permutation(coded(table).max() + 1)[coded(rng.permutation(table))]
+    rows = np.arange(len(table)).repeat(2)
+    cut = cut_blocks(rows, identities, np.ones(len(table), dtype=np.int64), shares, seed)
+    return 1.0 if cut is None else float(np.mean(cut < 0))
+
+
+def exclusion(options: argparse.Namespace) -> None:
+    """The rows that it costs to cut one giant block."""
+    for name, table in crossed_tables(options):
+        seeds = range(options.seeds if len(table) < 100_000 else 1)
+        for sizes, shares in (("80/20", np.array([0.8, 0.2])), ("5 folds", equal_shares(5))):
+            lost, seconds = zip(*(timed(partial(share_excluded, table, shares, seed)) for seed in seeds), strict=True)
+            print(f"{name}, {sizes}: {min(lost):.2%} to {max(lost):.2%} excluded, {max(seconds):.1f} s")
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (balance, speed, exclusion)}
+    sections = {section.__name__: section for section in (balance, fairness, speed, exclusion)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
     parser.add_argument("--meld", type=Path, help="MELD's training file")
     parser.add_argument("--pairs", type=Path, nargs="+", help="files with two names a line, pooled into one table")
     parser.add_argument("--seeds", type=int, default=5, help="renumbered runs of each exclusion")
-    args = parser.parse_args()
-    if unknown := set(args.sections) - set(sections):
+    options = parser.parse_args()
+    unknown = set(options.sections) - set(sections)
+    if unknown:
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
     warnings.simplefilter("ignore", UserWarning)
-    for name in args.sections or sections:
-        sections[name](args)
+    for name in options.sections or sections:
+        sections[name](options)
 
 
 if __name__ == "__main__":

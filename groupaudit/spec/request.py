@@ -8,7 +8,7 @@ import numpy as np
 
 from groupaudit.errors import AuditError
 from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, side_name
-from groupaudit.solve.exact import Floats
+from groupaudit.solve.problem import Floats
 
 
 class Request(NamedTuple):

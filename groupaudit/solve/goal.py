@@ -1,0 +1,180 @@
+"""How a split is measured.
+
+Everything to be balanced is a column, of which each block holds a portion: one column for each label value, one for
+the rows, and two for the mix of small and large blocks. A column's error is the root mean square, over sides, of the
+portion that the side holds less the portion that it should. The imbalance is the mean error of the label values, which
+is the measure of scikit-learn's StratifiedGroupKFold.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from groupaudit.arrays import Ints
+from groupaudit.solve.bounds import least_error, rounding_error
+from groupaudit.solve.problem import EPSILON, Floats, Problem
+
+# The columns, in order.
+SIZE = 0
+MIX = slice(1, 3)
+LIMITED = slice(0, 3)
+LABELS = slice(3, None)
+
+FOLD_SIZE_SLACK = 0.25
+"""The size error accepted in folds, as a fraction of one fold."""
+NAMED_SIZE_SLACK = 0.1
+"""The size error accepted in sizes that the user chose, as a fraction of the smallest side."""
+MOST_NAMED_SIZE_SLACK = 0.02
+
+# The error accepted in the mix, as a fraction of the error of a plain random draw.
+NAMED_MIX_SLACK = 0.35
+FOLD_MIX_SLACK = 0.7
+FEW_BLOCKS_PER_FOLD = 15
+"""Folds with fewer blocks may be as far off in their mix as a plain draw, or labels could hardly be balanced."""
+
+_PENALTIES = np.array([1e6, 1e3, 1e3])
+"""The cost of an error beyond its limit in each limited column: sizes come first, then the mix, then labels."""
+_SIZE_TIE_BREAK = 1e-6
+
+
+class Slack(NamedTuple):
+    """The errors that are accepted for the sake of labels."""
+
+    size: float
+    """As a share of all rows, beyond the least that is possible."""
+    mix: float
+    """As a fraction of the error of a plain random draw."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """The least imbalance among the splits whose sizes and mix are within limits."""
+
+    portions: Floats
+    """Columns x blocks. The size and each label value add up to 1 over the blocks, and a mix column adds up to 0."""
+    shares: Floats
+    rows: int
+    label_rows: Ints
+    """The rows that have each label value."""
+    label_weights: Floats
+    """Each label value's weight in the imbalance. Every label column of the table counts equally."""
+    limits: Floats
+    """The error accepted in each limited column."""
+    floor: float
+    bound: float
+    size_bound: float
+    mix_aims: Floats | float = 0.0
+    """What each side should hold in the mix columns. 0 is the data's own mix."""
+
+    def surpluses(self, sides: Ints) -> Floats:
+        """Sides x columns: the portion that each side holds, less the portion that it should."""
+        held: Floats = np.array([np.bincount(sides, column, len(self.shares)) for column in self.portions], float).T
+        # Rounding to whole rows undoes the drift of long sums.
+        held[:, LABELS] = np.rint(held[:, LABELS] * self.label_rows) / self.label_rows
+        held[:, SIZE] -= self.shares
+        held[:, MIX] -= self.mix_aims
+        held[:, LABELS] -= self.shares[:, None]
+        return held
+
+    def errors(self, sides: Ints) -> Floats:
+        """The error of each column."""
+        return root_mean_square(self.surpluses(sides))
+
+    def imbalance(self, errors: Floats) -> Floats:
+        """The imbalance of one split, or of several if `errors` has a row for each."""
+        return np.asarray(np.einsum("...c,c->...", errors[..., LABELS], self.label_weights))
+
+    def cost(self, errors: Floats) -> Floats:
+        """What the search minimises, for one split or several."""
+        beyond = np.maximum(errors[..., LIMITED] - self.limits, 0)
+        penalty = np.einsum("...c,c->...", beyond, _PENALTIES)
+        return np.asarray(penalty + self.imbalance(errors) + _SIZE_TIE_BREAK * errors[..., SIZE])
+
+    def widened_to(self, sides: Ints) -> "Goal":
+        """The goal with its limits widened as far as this split needs."""
+        return replace(self, limits=np.maximum(self.limits, self.errors(sides)[LIMITED] + EPSILON))
+
+    def for_sizes_alone(self, slack: float) -> "Goal":
+        """The goal of a size error within `slack` of its bound, whatever becomes of the mix and the labels."""
+        return replace(
+            self,
+            portions=np.concatenate([self.portions[LIMITED], self.portions[[SIZE]]]),
+            label_rows=np.array([self.rows]),
+            label_weights=np.ones(1),
+            limits=np.ones_like(self.limits),
+            bound=float(np.hypot(self.size_bound, slack)),
+        )
+
+    def is_within_limits(self, errors: Floats) -> bool:
+        return bool((errors[LIMITED] <= self.limits).all())
+
+    def is_reached(self, errors: Floats) -> bool:
+        """Whether nothing is left to search for."""
+        return self.is_within_limits(errors) and bool(self.imbalance(errors) <= self.bound + EPSILON)
+
+
+def root_mean_square(surpluses: Floats) -> Floats:
+    """The error of each column, from a sides x columns matrix."""
+    return np.asarray(np.sqrt(np.einsum("sc,sc->c", surpluses, surpluses) / len(surpluses)))
+
+
+def slack_for(problem: Problem) -> Slack:
+    """Folds get more slack than a hold-out, since every block is tested once whichever fold it is in."""
+    smallest_share = float(problem.shares.min())
+    size = min(NAMED_SIZE_SLACK * smallest_share, MOST_NAMED_SIZE_SLACK)
+    mix = NAMED_MIX_SLACK
+    if problem.has_equal_shares:
+        size = FOLD_SIZE_SLACK * smallest_share
+        mix = 1 if len(problem.sizes) < FEW_BLOCKS_PER_FOLD * len(problem.shares) else FOLD_MIX_SLACK
+    if problem.size_slack is not None:
+        size = problem.size_slack
+    return Slack(size=size, mix=mix)
+
+
+def make_goal(problem: Problem, slack: Slack) -> Goal:
+    """The goal for a problem. If it has no labels, the rows stand in for them."""
+    sizes = problem.sizes if problem.sizes.any() else np.ones_like(problem.sizes)
+    shares = problem.shares
+    labels = [counts for counts in problem.labels if counts.any()]
+    counts, weights = _label_values(labels or [sizes[:, None]])
+    label_rows = counts.sum(axis=1)
+
+    portions = np.empty((LIMITED.stop + len(counts), len(sizes)))
+    portions[SIZE] = sizes / sizes.sum()
+    portions[MIX] = _mix_columns(sizes)
+    np.divide(counts, label_rows[:, None], out=portions[LABELS])
+
+    size_bound = least_error(sizes, shares)
+    plain_draw_errors = np.sqrt(np.einsum("cb,cb->c", portions[MIX], portions[MIX]) * np.mean(shares * (1 - shares)))
+    return Goal(
+        portions=portions,
+        shares=shares,
+        rows=int(sizes.sum()),
+        label_rows=label_rows,
+        label_weights=weights,
+        limits=np.append(size_bound + slack.size, slack.mix * plain_draw_errors) + EPSILON,
+        floor=float(np.average([rounding_error(rows, shares) for rows in label_rows], weights=weights)),
+        bound=float(np.average([least_error(value, shares) for value in counts], weights=weights)),
+        size_bound=size_bound,
+    )
+
+
+def _label_values(labels: list[Ints]) -> tuple[Ints, Floats]:
+    """Values x blocks counts for all the label values that occur, and the weight of each value."""
+    columns = [counts.T[np.einsum("bv->v", counts) > 0] for counts in labels]
+    weights = [np.full(len(values), 1 / len(values) / len(columns)) for values in columns]
+    return np.concatenate(columns), np.concatenate(weights)
+
+
+def _mix_columns(sizes: Ints) -> tuple[Floats, Floats]:
+    """Two columns that add up to 0 on any side with the data's mix of small and large blocks.
+
+    The first compares the side's rows in large blocks with all its rows. The second compares its blocks with its rows.
+    """
+    rows = sizes / sizes.sum()
+    ascending = np.sort(sizes)
+    median_row_block = ascending[np.searchsorted(np.cumsum(ascending), sizes.sum() / 2)]
+    is_large = sizes > median_row_block
+    large_share = rows[is_large].sum()
+    return rows * (is_large - large_share), 1 / len(sizes) - rows
