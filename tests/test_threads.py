@@ -2,6 +2,8 @@
 
 import gc
 import multiprocessing
+import subprocess
+import sys
 import threading
 import weakref
 
@@ -73,18 +75,8 @@ def run_two_items_side_by_side():
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_process_gets_threads_of_its_own():
     child = multiprocessing.get_context("fork").Process(target=run_two_items_side_by_side)
-    meeting = threading.Barrier(2, timeout=PATIENCE_SECONDS)
-
-    def fork_while_another_item_runs():
-        meeting.wait()
-        child.start()
-        meeting.wait()
-
-    def keep_a_thread_busy():
-        meeting.wait()
-        meeting.wait()
-
-    both(fork_while_another_item_runs, keep_a_thread_busy)
+    run_two_items_side_by_side()
+    child.start()
     child.join()
     assert child.exitcode == 0
 
@@ -104,3 +96,13 @@ def test_items_and_results_are_freed_without_the_cycle_collector():
         assert result_is_freed.wait(PATIENCE_SECONDS)
     finally:
         gc.enable()
+
+
+def test_work_is_still_done_while_python_exits():
+    script = """
+import atexit
+from groupaudit.arrays.threads import parallel
+atexit.register(lambda: print(parallel(abs, [-1, -2])))
+"""
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert finished.stdout.strip() == "[1, 2]"

@@ -1,19 +1,20 @@
 """Spread work over cores. Arrow and NumPy release the GIL, so threads are enough.
 
-Calls nest: each column is coded in parallel with the others, and its hashing is parallel too. The aim is to keep every
-core busy, but no more items under way than there are cores, since each holds large arrays. So:
-
-- A caller works through its own items. It only ever waits for items that are running, so nesting cannot deadlock.
-- For each spare core a helper thread starts, which takes items from any call, and ends when there are none.
-- A caller that has to wait lends its core to a helper meanwhile. The standard executor cannot do that.
+Calls nest: each column is coded in parallel with the others, and its hashing is parallel too. If callers only waited
+for a shared executor, its threads could all end up waiting for each other. So a caller works through its own items,
+and the executor's threads just help when they are free. A caller only ever waits for items that are already running.
 """
 
 import operator
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from contextlib import suppress
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,93 +35,49 @@ STRIDE = 2**16
 """The number of rows to handle at a time, so that temporary arrays stay in the cache and reuse their memory."""
 
 
-class _Job:
-    """One call of `parallel`. Its `unstarted` and `running` change only under the pool's lock."""
+@cache
+def _executor() -> "Executor":
+    """Give the executor that all calls share. It has a thread for each core but the caller's."""
+    from concurrent.futures import ThreadPoolExecutor
 
-    def __init__(self, work: Callable[[Any], Any], items: Sequence[Any]) -> None:
-        self.work = work
-        self.items = items
-        self.unstarted = deque(range(len(items)))
-        self.running = 0
-        self.results: list[Any] = [None] * len(items)
-        self.failures: dict[int, Exception] = {}
+    return ThreadPoolExecutor(max_workers=CORES - 1, thread_name_prefix="groupaudit")
 
 
-class _Pool:
-    """The jobs that are under way, and the cores that are free to help with them."""
-
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        """Start with no jobs. A forked process must do so again, since its parent's other threads are not in it."""
-        self._lock = threading.Condition()
-        self._jobs: list[_Job] = []
-        self._spare_cores = CORES - 1  # the caller has one
-
-    def run(self, job: _Job) -> None:
-        """Return once every item of a job has finished, or has been dropped because another failed."""
-        with self._lock:
-            self._jobs.append(job)
-        try:
-            while job.unstarted:
-                self._start_helpers(wanted=len(job.unstarted) - 1)
-                self._run_next_item(job)
-            if job.running:
-                self._wait_for_helpers(job)
-        finally:  # after Ctrl-C too, the helpers must take no more of its items
-            with self._lock:
-                job.unstarted.clear()
-                self._jobs.remove(job)
-
-    def _run_next_item(self, job: _Job) -> None:
-        with self._lock:
-            if not job.unstarted:
-                return
-            index = job.unstarted.popleft()
-            job.running += 1
-        try:
-            job.results[index] = job.work(job.items[index])
-        except Exception as error:
-            job.failures[index] = error
-        finally:
-            with self._lock:
-                job.running -= 1
-                if job.failures:
-                    job.unstarted.clear()  # items start in order, so no earlier failure is lost
-                if not job.unstarted and not job.running:
-                    self._lock.notify_all()
-
-    def _wait_for_helpers(self, job: _Job) -> None:
-        """Wait until a job's running items finish, and lend this core out meanwhile."""
-        with self._lock:
-            self._spare_cores += 1
-            try:
-                self._start_helpers(wanted=sum(len(other.unstarted) for other in self._jobs))
-                self._lock.wait_for(lambda: not job.running)
-            finally:
-                self._spare_cores -= 1  # if that leaves it below 0, a helper stops after its present item
-
-    def _start_helpers(self, wanted: int) -> None:
-        with self._lock:
-            for _ in range(min(wanted, self._spare_cores)):
-                self._spare_cores -= 1
-                threading.Thread(target=self._help, daemon=True).start()
-
-    def _help(self) -> None:
-        """Run items of the oldest job that has any, until none has or the core is wanted back."""
-        while True:
-            with self._lock:
-                job = next((job for job in self._jobs if job.unstarted), None)
-                if job is None or self._spare_cores < 0:
-                    self._spare_cores += 1
-                    return
-            self._run_next_item(job)
-
-
-_POOL = _Pool()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_POOL.reset)
+    os.register_at_fork(after_in_child=_executor.cache_clear)  # a forked process lacks its parent's threads
+
+
+class _Job(Generic[Result]):
+    """The tasks of one call of `parallel`. Several threads can take them at once, since a deque pops atomically."""
+
+    def __init__(self, tasks: Iterable[Callable[[], Result]]) -> None:
+        self._unstarted = deque(enumerate(tasks))
+        self._results: dict[int, Result] = {}
+        self._failures: dict[int, Exception] = {}
+
+    def run_tasks(self) -> None:
+        """Run tasks until none is left. A failure drops the rest, which all come after it."""
+        while True:
+            try:
+                index, task = self._unstarted.popleft()
+            except IndexError:
+                return
+            try:
+                self._results[index] = task()
+            except Exception as error:
+                self._failures[index] = error
+                self._unstarted.clear()
+
+    def results(self) -> list[Result]:
+        """Give the results in order, or raise the earliest failure."""
+        if self._failures:
+            raise self._failures[min(self._failures)]
+        return [self._results[index] for index in range(len(self._results))]
+
+    def close(self) -> None:
+        """Drop the tasks that Ctrl-C left, and let go of the results: a job may linger in the executor's queue."""
+        self._unstarted.clear()
+        self._results.clear()
 
 
 def parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -129,13 +86,25 @@ def parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Resu
     >>> parallel(abs, [-1, 2, -3])
     [1, 2, 3]
     """
-    if len(items) < 2:
-        return [work(item) for item in items]
-    job = _Job(work, items)
-    _POOL.run(job)
-    if job.failures:
-        raise job.failures[min(job.failures)]
-    return job.results
+    job = _Job(partial(work, item) for item in items)
+    try:
+        helpers = _ask_for_help(job, helper_count=min(CORES, len(items)) - 1)
+        job.run_tasks()
+        started_helpers = [helper for helper in helpers if not helper.cancel()]
+        for helper in started_helpers:
+            helper.result()
+        return job.results()
+    finally:
+        job.close()
+
+
+def _ask_for_help(job: _Job[Any], helper_count: int) -> list["Future[None]"]:
+    """Queue helpers for a job. Once Python has begun to exit the executor refuses, and the caller works alone."""
+    helpers = []
+    with suppress(RuntimeError):
+        for _ in range(helper_count):
+            helpers.append(_executor().submit(job.run_tasks))
+    return helpers
 
 
 def both(first: Callable[[], Result], second: Callable[[], OtherResult]) -> tuple[Result, OtherResult]:
