@@ -1,22 +1,22 @@
 """Audit a saved train/test split for identities that are on both sides."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from groupaudit.errors import AuditError, ViolationError
-
-if TYPE_CHECKING:
-    from groupaudit.api import blocks, check, inspect, lock, repair, score, split
-    from groupaudit.commands.cross_validator import BlockKFold
-    from groupaudit.model.findings import Finding
-    from groupaudit.output.report import Report
 
 __version__ = "0.1.0"
 __all__ = [
     "AuditError",
     "BlockKFold",
+    "BlockReport",
+    "Evaluation",
     "Finding",
+    "Inspection",
+    "Locked",
+    "Outcome",
     "Report",
+    "Scores",
     "ViolationError",
     "blocks",
     "check",
@@ -26,11 +26,36 @@ __all__ = [
     "score",
     "split",
 ]
-_HOMES = {"BlockKFold": "commands.cross_validator", "Finding": "model.findings", "Report": "output.report"}
+_MODULE_OF_CLASS = {
+    "BlockKFold": "cross_validator",
+    "BlockReport": "output.blocks",
+    "Evaluation": "metrics.results",
+    "Finding": "model.findings",
+    "Inspection": "output.inspection",
+    "Locked": "output.locked",
+    "Outcome": "output.outcome",
+    "Report": "output.report",
+    "Scores": "output.scores",
+}
 
+if TYPE_CHECKING:
+    from groupaudit.api import blocks, check, inspect, lock, repair, score, split
+    from groupaudit.cross_validator import BlockKFold
+    from groupaudit.metrics.results import Evaluation
+    from groupaudit.model.findings import Finding
+    from groupaudit.output.blocks import BlockReport
+    from groupaudit.output.inspection import Inspection
+    from groupaudit.output.locked import Locked
+    from groupaudit.output.outcome import Outcome
+    from groupaudit.output.report import Report
+    from groupaudit.output.scores import Scores
+else:  # hidden from type checkers, which would otherwise accept any name
 
-def __getattr__(name: str) -> Any:
-    """Load the API on first use, so that `--help` needs neither Arrow nor NumPy."""
-    if name not in __all__:
-        raise AttributeError(f"module 'groupaudit' has no attribute {name!r}")
-    return getattr(import_module(f"groupaudit.{_HOMES.get(name, 'api')}"), name)
+    def __getattr__(name: str) -> object:
+        """Load the API on first use, so that `--help` needs neither Arrow nor NumPy."""
+        if name not in __all__:
+            raise AttributeError(f"module 'groupaudit' has no attribute {name!r}")
+        return getattr(import_module(f"groupaudit.{_MODULE_OF_CLASS.get(name, 'api')}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

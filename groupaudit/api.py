@@ -1,103 +1,134 @@
-"""The commands, for paths, DataFrames and Arrow tables. The command line calls these."""
+"""The commands as functions, for paths, DataFrames and Arrow tables. The command line calls these.
+
+Each takes the command's options as keywords, with `_` for `-`, and reads the nearest config file unless
+`config=False`. Each raises AuditError if nothing could be concluded.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, Unpack
 
-import numpy as np
-
-from groupaudit.build import as_shown, assemble
-from groupaudit.build.account import typed_paths
-from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.errors import AuditError
-from groupaudit.infer.plan import make_plan
-from groupaudit.output.files import refuse_overwrite, write_text
-from groupaudit.output.report import Report
-from groupaudit.spec import options as groups
-from groupaudit.spec.config import settle
-from groupaudit.spec.options import Options
+from groupaudit.spec.arguments import as_manifests
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.keywords import CheckOptions, CommonOptions, Data, Path, RepairOptions, SideOptions, SplitOptions
+from groupaudit.spec.options import ACCEPTED
+from groupaudit.spec.parse import parse_spec
+from groupaudit.spec.settle import settle
 
 if TYPE_CHECKING:
     from groupaudit.output.blocks import BlockReport
     from groupaudit.output.inspection import Inspection
     from groupaudit.output.locked import Locked
     from groupaudit.output.outcome import Outcome
+    from groupaudit.output.report import Report
     from groupaudit.output.scores import Scores
 
-Path = str | os.PathLike[str]
+Positions = Iterable[Sequence[object]]
 
 
-def check(
-    data: Any = None, *, splits: Iterable[Any] | None = None, report: Sequence[str] = (), **options: Any
-) -> Report:
-    """Audit a split, with the options of `groupaudit check` as keywords: `check(df, key=["speaker"])`.
+def check(data: Data = None, *, splits: Positions | None = None, **options: Unpack[CheckOptions]) -> "Report":
+    """Audit a split.
 
-    `data` is a path, a DataFrame or an Arrow table; a list of them; or a dict of them by side. With `splits`, as in
-    `splits=cv.split(X, y, groups)`, `data` holds the identities and each element gives train and test positions.
-    Raises AuditError if nothing could be concluded. Violations are in the report.
+    Parameters
+    ----------
+    data
+        The manifest: a path, a DataFrame or an Arrow table; a list of them; or a dict of them by side.
+    splits
+        The `(train, test)` positions that a cross-validator yields. `data` then holds only the identities.
+    **options
+        The options of `groupaudit check`, such as `key=["speaker", "device"]`.
+
+    Returns
+    -------
+    Report
+        It is true if the split passes. A violation is a finding in it, and not an exception.
+
+    Examples
+    --------
+    >>> report = check({"speaker": ["ann", "ann", "bob"], "split": ["train", "test", "test"]}, config=False)
+    >>> report.passed
+    False
+    >>> report.errors[0].message
+    'speaker ann is in train and test: 1 of 2 test rows (50%)'
     """
-    with _settled(data, options, groups.CHECK, splits) as settled:
-        check_ignorable(settled.ignore)
-        reports, plan = groups.parse_reports(groups.coerce("report", report, "options")), make_plan(settled)
-        for _, path in reports:
-            refuse_overwrite(path, plan.paths, force=True)
-        dataset = assemble(plan)
-        shown = as_shown(dataset, settled)
-        changes = None
-        if settled.lock:
-            from groupaudit.commands.lock import verify
+    from groupaudit.commands import check as command
 
-            changes = verify(settled.lock, plan, dataset, shown)
-        result = audit(dataset, shown=shown, strict=settled.strict, ignore=settled.ignore, lock_changes=changes)
-        for format, path in reports:
-            write_text(path, result.render(format))
-        return result
+    with _spec("check", data, options, splits) as spec:
+        return command.check(spec)
 
 
-def lock(
-    data: Any = None, *, output: Path, force: bool = False, splits: Iterable[Any] | None = None, **options: Any
-) -> "Locked":
-    """Write the fingerprints that `check(..., lock=output)` compares with."""
-    from groupaudit.commands.lock import lock_of
-    from groupaudit.locking.fingerprints import fingerprint
-    from groupaudit.locking.lockfile import lock_as_text
-    from groupaudit.output.locked import Locked
+def inspect(data: Data = None, **options: Unpack[SideOptions]) -> "Inspection":
+    """Say which columns could be identities, and which claims the split supports.
 
-    with _settled(data, options, groups.LOCK, splits) as settled:
-        plan = make_plan(settled)
-        refuse_overwrite(path := os.fspath(output), plan.paths, force)
-        content = lock_of(plan)
-        write_text(path, lock_as_text(content))
-        return Locked(path, fingerprint(content), len(content.splits), content.facets)
+    Parameters
+    ----------
+    data
+        The manifest, as for `check`.
+    **options
+        The options of `groupaudit inspect`.
 
+    Returns
+    -------
+    Inspection
+        Its `ladder` says how each possible key fares, and its `command` audits the likeliest claim.
 
-def inspect(data: Any = None, **options: Any) -> "Inspection":
-    """Say which columns could be identities, and which claims the split supports."""
-    from groupaudit.commands import inspect as inspection
+    Examples
+    --------
+    >>> table = {"wearer": ["ann", "ann", "bob", "bob"], "split": ["train", "train", "test", "test"]}
+    >>> [(rung.key, rung.verdict) for rung in inspect(table, config=False).ladder]
+    [('wearer', 'holds')]
+    """
+    from groupaudit.commands import inspect as command
 
-    with _settled(data, options, groups.INSPECT) as settled:
-        return inspection.inspect(settled)
+    with _spec("inspect", data, options) as spec:
+        return command.inspect(spec)
 
 
 def blocks(
-    data: Any = None,
+    data: Data = None,
     *,
-    between: tuple[str, str] | None = None,
+    between: tuple[str | int, str | int] | None = None,
     output: Path | None = None,
     force: bool = False,
-    **options: Any,
+    **options: Unpack[CommonOptions],
 ) -> "BlockReport":
-    """Find a table's blocks, and what holds them together. The result's `groups` has the block of each row."""
-    from groupaudit.commands.blocks import explain_blocks
+    """Find the blocks of a table that has no split yet, and what holds them together.
 
-    with _settled(data, options, groups.BLOCKS) as settled:
-        return explain_blocks(settled, between and (str(between[0]), str(between[1])), _path(output), force)
+    Parameters
+    ----------
+    data
+        The table, in any form that `check` takes.
+    between
+        Two row ids. The result then has the shortest chain of shared identities between those rows.
+    output, force
+        A file to write the table to, with the column `block`; and whether it may replace another.
+    **options
+        The options of `groupaudit blocks`.
+
+    Returns
+    -------
+    BlockReport
+        Its `groups` has the block of each row, to pass as `groups=` to any splitter.
+
+    Examples
+    --------
+    >>> blocks({"speaker": ["ann", "bob", "cy"], "device": ["x", "x", "y"]}, config=False).groups.tolist()
+    [0, 0, 1]
+    """
+    from groupaudit.commands import blocks as command
+
+    ids = None
+    if between is not None:
+        start, end = between
+        ids = (str(start), str(end))
+    with _spec("blocks", data, options) as spec:
+        return command.blocks(spec, between=ids, output=_text_of(output), force=force)
 
 
 def split(
-    data: Any = None,
+    data: Data = None,
     *,
     folds: int | None = None,
     sizes: str | Mapping[str, float] | None = None,
@@ -106,67 +137,182 @@ def split(
     seed: int | None = None,
     output: Path | None = None,
     force: bool = False,
-    **options: Any,
+    **options: Unpack[SplitOptions],
 ) -> "Outcome":
-    """Split a table by whole blocks. The result's `assignment` has the side of each row.
+    """Draw a split of whole blocks, with labels balanced.
 
-    Raises ViolationError if no such split was found.
+    Parameters
+    ----------
+    data
+        The table, in any form that `check` takes.
+    folds, sizes, leave_one_out
+        Give one: a number of folds, a share of the rows for each side, or a fold for each block.
+    max_exclude
+        The share of the rows that may be excluded to reach the sizes.
+    seed
+        The same seed gives the same split. The default is 0.
+    output, force
+        A file to write the table to, with its new column; and whether it may replace another.
+    **options
+        The options of `groupaudit split`.
+
+    Returns
+    -------
+    Outcome
+        Its `assignment` has the side of each row. If no split would pass `check`, ViolationError is raised.
+
+    Examples
+    --------
+    >>> table = {"speaker": ["ann", "ann", "ann", "bob"]}
+    >>> split(table, sizes={"train": 0.75, "test": 0.25}, config=False).assignment.tolist()
+    ['train', 'train', 'train', 'test']
     """
-    from groupaudit.commands import split as commands
-    from groupaudit.spec.request import read_request
+    from groupaudit.commands import split as command
+    from groupaudit.spec.request import parse_request
 
-    request = read_request(folds, sizes, leave_one_out, max_exclude, seed or 0)
-    with _settled(data, options, groups.SPLIT) as settled:
-        return commands.split(settled, request, _path(output), force)
+    request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
+    with _spec("split", data, options) as spec:
+        return command.split(spec, request, output=_text_of(output), force=force)
 
 
 def repair(
-    data: Any = None, *, strategy: str, output: Path | None = None, force: bool = False, **options: Any
+    data: Data = None,
+    *,
+    strategy: Literal["drop-train", "drop-test", "move"],
+    output: Path | None = None,
+    force: bool = False,
+    **options: Unpack[RepairOptions],
 ) -> "Outcome":
-    """Make a split pass by `drop-train`, `drop-test` or `move`. Raises ViolationError if a side would be emptied."""
-    from groupaudit.commands import split as commands
+    """Mend a split with the least change.
 
-    with _settled(data, options, groups.REPAIR) as settled:
-        return commands.repair(settled, strategy, _path(output), force)
+    Parameters
+    ----------
+    data
+        The manifest, as for `check`.
+    strategy
+        Exclude the training rows that leak, or the test rows that do, or move each block to where most of it is.
+    output, force
+        A file to write the table to, with its new column; and whether it may replace another.
+    **options
+        The options of `groupaudit repair`.
+
+    Returns
+    -------
+    Outcome
+        Its `assignment` has the new side of each row. If the result would not pass, ViolationError is raised.
+
+    Examples
+    --------
+    >>> table = {"speaker": ["ann", "bob", "bob"], "split": ["train", "train", "test"]}
+    >>> repair(table, strategy="drop-train", config=False).assignment.tolist()
+    ['train', 'excluded', 'test']
+    """
+    from groupaudit.commands import repair as command
+
+    with _spec("repair", data, options) as spec:
+        return command.repair(spec, strategy, output=_text_of(output), force=force)
 
 
 def score(
-    data: Any = None, *, prediction: str, metric: str | None = None, seed: int | None = None, **options: Any
+    data: Data = None,
+    *,
+    prediction: str,
+    metric: str | None = None,
+    seed: int | None = None,
+    **options: Unpack[SideOptions],
 ) -> "Scores":
-    """Score saved predictions by `accuracy` (the default), `macro-f1` or `mae`. A list of tables gives a ladder."""
-    from groupaudit.commands import score as evaluate
+    """Score saved predictions, with an interval that counts people and not rows.
 
-    with _settled(data, options, groups.SCORE) as settled:
-        return evaluate.score(settled, prediction, metric or "accuracy", seed or 0)
+    Parameters
+    ----------
+    data
+        A manifest with labels and predictions. A list of them gives a ladder, with the gap at each step.
+    prediction
+        The column of predictions.
+    metric
+        What to measure: one of the names that `groupaudit score --help` lists. The default is accuracy.
+    seed
+        It is accepted and has no effect, since nothing in a score is random.
+    **options
+        The options of `groupaudit score`.
+
+    Returns
+    -------
+    Scores
+        Its `evaluations` has an entry for each manifest.
+
+    Examples
+    --------
+    >>> table = {"user": ["a", "b", "c"], "split": ["train", "test", "test"], "label": [0, 0, 1], "guess": [0, 0, 0]}
+    >>> score(table, prediction="guess", config=False).evaluations[0].by_row
+    0.5
+    """
+    from groupaudit.commands import score as command
+    from groupaudit.spec.request import parse_seed
+
+    parse_seed(seed)
+    with _spec("score", data, options) as spec:
+        return command.score(spec, prediction=prediction, metric=metric or "accuracy")
 
 
-def _path(path: Path | None) -> str | None:
+def lock(
+    data: Data = None,
+    *,
+    output: Path,
+    force: bool = False,
+    splits: Positions | None = None,
+    **options: Unpack[SideOptions],
+) -> "Locked":
+    """Write the fingerprints that `check(..., lock=output)` compares a split with.
+
+    Parameters
+    ----------
+    data, splits
+        The manifest, as for `check`.
+    output, force
+        The lock file to write, and whether it may replace another.
+    **options
+        The options of `groupaudit lock`.
+
+    Returns
+    -------
+    Locked
+        Its `fingerprint` is the one that reports on the same data give.
+
+    Examples
+    --------
+    >>> table = {"speaker": ["ann", "ann", "bob"], "split": ["train", "train", "test"]}
+    >>> locked = lock(table, output="split.lock", config=False)
+    >>> check(table, lock="split.lock", config=False).fingerprint == locked.fingerprint
+    True
+    """
+    from groupaudit.commands import lock as command
+
+    with _spec("lock", data, options, splits) as spec:
+        return command.lock(spec, output=os.fspath(output), force=force)
+
+
+def _text_of(path: Path | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
 @contextmanager
-def _settled(
-    data: Any, given: Mapping[str, Any], accepted: Iterable[str], splits: Iterable[Any] | None = None
-) -> Iterator[Options]:
-    """The options in force. Under `redact`, an error leaves the block without the data that it quoted."""
-    if isinstance(data, dict) and not all(
-        isinstance(value, list | tuple | range)
-        or (not isinstance(value, str | os.PathLike | dict) and not hasattr(value, "columns") and np.ndim(value) == 1)
-        for value in data.values()
-    ):
-        data = [(str(side), table) for side, table in data.items()]
-    options = settle({**given, "manifest": given.get("manifest") if data is None else data}, tuple(accepted))
-    if splits is not None:
-        if not isinstance(splits, Iterable) or not (positions := tuple(splits)):
-            raise AuditError("splits= yields nothing", "Pass cv.split(X, y, groups), which can be used only once.")
-        if any(getattr(options, name) for name in groups.LAYOUT):
-            raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(groups.LAYOUT)}")
-        options = replace(options, splits=positions)
+def _spec(
+    command: str, data: Data, options: Mapping[str, object], splits: Positions | None = None
+) -> Iterator[AuditSpec]:
+    """Give the spec in force. Under `redact`, an error leaves the block without the data that it quoted."""
+    given = dict(options)
+    if data is not None:
+        given["manifest"] = as_manifests(data)
+    settings = settle(given, ACCEPTED[command])
+    typed_paths: Sequence[str] = ()
     try:
-        yield options
+        spec = parse_spec(settings, splits)
+        typed_paths = spec.inputs.typed_paths
+        yield spec
     except AuditError as error:
-        if options.redact:
-            from groupaudit.redaction import redact_error
+        if not settings.redact:
+            raise
+        from groupaudit.redaction import redact_error
 
-            raise redact_error(error, typed_paths(options)) from None
-        raise
+        raise redact_error(error, typed_paths) from None

@@ -6,12 +6,13 @@ class AuditError(Exception):
 
     def __init__(self, cause: str, remedy: str = "", *, quoted: str = "") -> None:
         super().__init__(cause)
-        self.cause, self.remedy, self.quoted = cause, remedy, quoted
+        self.cause = cause
+        self.remedy = remedy
+        self.quoted = quoted
 
     def __str__(self) -> str:
-        return " ".join(
-            filter(None, [f"{self.cause} ({self.quoted})." if self.quoted else f"{self.cause}.", self.remedy])
-        )
+        sentence = f"{self.cause} ({self.quoted})." if self.quoted else f"{self.cause}."
+        return f"{sentence} {self.remedy}".rstrip()
 
 
 class ViolationError(AssertionError):

@@ -1,3 +1,5 @@
+"""The Python functions, and the cross-validator."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,13 +20,14 @@ FRAME = pd.DataFrame({"subject": RNG.integers(15, size=200), "y": RNG.integers(2
         (model_selection.GroupShuffleSplit(4, random_state=0), True),
         (model_selection.KFold(4, shuffle=True, random_state=0), False),
     ],
-    ids=lambda each: type(each).__name__,
+    ids=lambda value: type(value).__name__,
 )
 @pytest.mark.filterwarnings("ignore:The groups parameter")
 def test_scikit_learn_splitters_live_and_saved(project, splitter, passes):
     splits = list(splitter.split(FRAME, FRAME.y, FRAME.subject))
     report = groupaudit.check(FRAME, splits=iter(splits))
-    assert (report.passed, len(report.splits)) == (passes, len(splits))
+    assert report.passed == passes
+    assert len(report.splits) == len(splits)
 
     FRAME.to_csv("rows.csv", index=False)
     project.write({"cv/.keep": ""})
@@ -39,12 +42,13 @@ def test_scikit_learn_splitters_live_and_saved(project, splitter, passes):
 def test_positions_are_not_index_labels(project):
     frame = pd.DataFrame({"subject": list("AABB")}, index=[3, 0, 1, 2])
     assert groupaudit.check(frame, splits=[([0, 1], [2, 3])]).passed
-    assert [each.rule for each in groupaudit.check(frame, splits=[([0], [2])], ignore="vacuous-key").findings] == [
-        "excluded-rows"
-    ]
-    assert "row-overlap" in [
-        each.rule for each in groupaudit.check(frame, seen="subject", splits=[([0, 2], [0, 3])]).errors
-    ]
+
+    partial = groupaudit.check(frame, splits=[([0], [2])], ignore="vacuous-key")
+    assert [finding.rule for finding in partial.findings] == ["excluded-rows"]
+
+    repeated = groupaudit.check(frame, seen="subject", splits=[([0, 2], [0, 3])])
+    assert "row-overlap" in [error.rule for error in repeated.errors]
+
     with pytest.raises(groupaudit.AuditError, match="outside"):
         groupaudit.check(frame, splits=[([0, 1], [2, 4])])
 
@@ -52,7 +56,7 @@ def test_positions_are_not_index_labels(project):
 def test_members_join_by_id_under_splits(project):
     members = pd.DataFrame({"id": list("acbd"), "speaker": list("AABB")})
     report = groupaudit.check(pd.DataFrame({"id": list("abcd")}), members=members, splits=[([0, 1], [2, 3])])
-    assert [(each.rule, each.identities) for each in report.errors] == [("identity-overlap", 2)]
+    assert [(error.rule, error.identities) for error in report.errors] == [("identity-overlap", 2)]
 
 
 def test_a_frame_for_each_side(project):
@@ -76,7 +80,8 @@ def test_the_cross_validator_in_scikit_learn():
     from sklearn import config_context
     from sklearn.dummy import DummyClassifier
 
-    cv, features = groupaudit.BlockKFold(3), np.zeros((len(FRAME), 1))
+    cv = groupaudit.BlockKFold(3)
+    features = np.zeros((len(FRAME), 1))
     assert len(model_selection.cross_val_score(DummyClassifier(), features, FRAME.y, groups=FRAME.subject, cv=cv)) == 3
     for routing in (False, True):
         with config_context(enable_metadata_routing=routing):
@@ -85,8 +90,32 @@ def test_the_cross_validator_in_scikit_learn():
 
 
 def test_the_cross_validator_keeps_every_key_apart(project):
-    groups = pd.DataFrame({"wearer": np.arange(120) // 4, "watch": (np.arange(120) + 2) // 4 + np.arange(120) // 12})
+    rows = np.arange(120)
+    groups = pd.DataFrame({"wearer": rows // 4, "watch": (rows + 2) // 4 + rows // 12})
     for given in (groups, groups.to_numpy()):
         splits = list(groupaudit.BlockKFold(5).split(groups, None, given))
         assert sorted(np.concatenate([test for _, test in splits])) == list(range(120))
         assert groupaudit.check(groups, key="wearer,watch", splits=splits).passed
+
+
+@pytest.mark.parametrize("shape_of", [lambda y: y[:, None], pd.DataFrame, lambda y: np.column_stack([y, 1 - y])])
+def test_the_cross_validator_balances_labels_that_come_in_columns(shape_of):
+    groups = np.arange(100)
+    is_rare = (groups < 10).astype(int)
+    for seed in range(3):
+        splits = groupaudit.BlockKFold(5, seed=seed).split(groups, shape_of(is_rare), groups)
+        assert [is_rare[test].sum() for _, test in splits] == [2] * 5
+
+
+@pytest.mark.parametrize(
+    ("options", "says"),
+    [
+        ({"shuffle": True}, "shuffle"),
+        ({"missing": "drop"}, "one of"),
+        ({"n_splits": 1}, "folds"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_the_cross_validator_refuses_a_wrong_option_at_once(options, says):
+    with pytest.raises(groupaudit.AuditError, match=says):
+        groupaudit.BlockKFold(**options)

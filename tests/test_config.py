@@ -1,3 +1,5 @@
+"""The config file: where it is found, what wins over it, and its waivers."""
+
 import os
 
 import pytest
@@ -13,10 +15,8 @@ def test_paths_are_relative_to_the_nearest_file(project):
     project.write({"src/pyproject.toml": "[project] / name = 'other'"})
     os.chdir("src")
     ran = project("check")
-    assert (ran.named("error"), ran.json["config"]) == (
-        {"identity-overlap:wearer"},
-        os.path.join("..", "pyproject.toml"),
-    )
+    assert ran.named("error") == {"identity-overlap:wearer"}
+    assert ran.json["config"] == os.path.join("..", "pyproject.toml")
 
 
 def test_the_search_stops_at_the_repository(project):
@@ -27,7 +27,8 @@ def test_the_search_stops_at_the_repository(project):
 
 def test_flags_win_and_dropped_keys_are_named(project):
     ran = project("check m.csv -k site", {"groupaudit.toml": 'key = ["wearer", "site"]', "m.csv": LEAKY})
-    assert (ran.code, ran.json["dropped_keys"]) == (0, ["wearer"])
+    assert ran.code == 0
+    assert ran.json["dropped_keys"] == ["wearer"]
 
 
 def test_the_config_chooses_the_format(project):
@@ -54,9 +55,12 @@ def test_a_bad_setting_is_refused(project, config, says):
 
 def test_a_waiver_covers_one_identity_and_stays_visible(project):
     ran = project("check m.csv -k wearer", {"groupaudit.toml": WAIVER.format("A"), "m.csv": LEAKY})
-    error, waived = (each for each in ran.json["findings"] if each["rule"] == "identity-overlap")
-    assert (error["identities"], error["rows"], error["pairs"][0]["identities"]) == (1, 2, 1)
-    assert (waived["severity"], waived["message"]) == ("waived", "wearer A in train and test: as published")
+    error, waived = (finding for finding in ran.json["findings"] if finding["rule"] == "identity-overlap")
+    assert error["identities"] == 1
+    assert error["rows"] == 2
+    assert error["pairs"][0]["identities"] == 1
+    assert waived["severity"] == "waived"
+    assert waived["message"] == "wearer A in train and test: as published"
 
 
 def test_a_waiver_covers_only_its_sides(project):

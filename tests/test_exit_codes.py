@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from conftest import SAMPLES
 
-from groupaudit.output.renderers import FORMATS
+from groupaudit.spec.options import FORMATS
 
 CLEAN = "user,split / A,train / A,train / B,test"
 LEAKY = "user,split / A,train / A,test"
@@ -67,7 +67,7 @@ CASES = [
     (2, "split m.csv --folds 2 -o m.csv --force", CLEAN, "never overwritten"),
     (2, "split m.csv --folds 2 --leave-one-out -o out.csv", CLEAN, "Choose one"),
     (2, "split m.csv --sizes train=0.8,test=0.8 -o out.csv", CLEAN, "add up"),
-    (2, "split m.csv --folds 2 --strict -o out.csv", CLEAN, "--strict"),
+    (2, "split m.csv --folds 2 --per user -o out.csv", CLEAN, "--per"),
 ]
 
 

@@ -1,3 +1,5 @@
+"""`inspect` and `blocks`."""
+
 import random
 import tomllib
 from pathlib import Path
@@ -36,40 +38,49 @@ def test_inspect_finds_identities_whatever_their_names(project):
         "wearer": {"identities": 30, "shared": 0},
         "watch": {"identities": 4, "shared": 4},
     }
-    assert [tuple(each.values()) for each in found["relations"]][:2] == [
+    assert [tuple(relation.values()) for relation in found["relations"]][:2] == [
         ("visit", "nests in", "wearer"),
         ("visit", "crosses", "watch"),
     ]
-    assert (found["ladder"][2]["leaked_share"], found["command"]) == (1, "groupaudit check m.csv -k wearer")
+    assert found["ladder"][2]["leaked_share"] == 1
+    assert found["command"] == "groupaudit check m.csv -k wearer"
     assert tomllib.loads(found["config"]) == {"manifest": ["m.csv"], "key": ["wearer"]}
 
 
 def test_inspect_finds_an_identity_in_file_names_and_its_advice_runs(project):
     wearables()[["file", "split"]].to_csv("m.csv", index=False)
     found = project("inspect m.csv").json
-    assert project(found["command"].removeprefix("groupaudit ")).sides["test"]["groups"] == {"file_prefix1": 6}
+    assert project.follow(found["command"]).sides["test"]["groups"] == {"file_prefix1": 6}
     Path("groupaudit.toml").write_text(found["config"])
     assert project("check").code == 0
 
 
 def test_inspect_offers_no_comfort_from_a_record_of_the_split(project):
     frame = wearables().rename(columns={"wearer": "patient"})[["patient"]]
-    frame.assign(batch=frame.index % 5, split=["test" if n % 5 == 0 else "train" for n in frame.index]).to_csv("m.csv")
+    frame["batch"] = frame.index % 5
+    frame["split"] = ["test" if batch == 0 else "train" for batch in frame.batch]
+    frame.to_csv("m.csv")
     found = project("inspect m.csv").json
-    assert (found["holds"], found["command"]) == (False, "groupaudit check m.csv -k patient")
+    assert not found["holds"]
+    assert found["command"] == "groupaudit check m.csv -k patient"
 
 
 def test_inspect_looks_past_the_first_split(project):
     found = project("inspect m.csv --split a --split b", "user,a,b / A,train,train / A,train,test / B,test,test").json
-    assert (found["candidates"]["user"]["shared"], found["holds"]) == (0, False)
+    assert found["candidates"]["user"]["shared"] == 0
+    assert not found["holds"]
 
 
 def test_blocks_counts_assignments_and_names_the_bridge(project):
     apart = project(f"blocks {SAMPLES}/two_blocks/recordings.csv --between r1 r6").json
-    assert (apart["blocks"]["count"], apart["two_sided_assignments"], apart["chain"]) == (2, 2, [])
+    assert apart["blocks"]["count"] == 2
+    assert apart["two_sided_assignments"] == 2
+    assert apart["chain"] == []
+
     joined = project(f"blocks {SAMPLES}/two_blocks/with_bridge.csv --between r2 r5").json
-    assert (joined["two_sided_assignments"], joined["largest_share"]) == (0, 1)
-    assert [(each["rows"], each["frees_rows"]) for each in joined["bridges"][:2]] == [(["r7"], 3), (["r3"], 2)]
+    assert joined["two_sided_assignments"] == 0
+    assert joined["largest_share"] == 1
+    assert [(bridge["rows"], bridge["frees_rows"]) for bridge in joined["bridges"][:2]] == [(["r7"], 3), (["r3"], 2)]
     assert [tuple(step.values()) for step in joined["chain"]] == [
         ("r2", "device Y"),
         ("r3", "speaker B"),
@@ -84,8 +95,9 @@ def test_rows_that_tie_the_same_identities_are_one_bridge(project):
 
 
 def test_a_hub_and_what_it_frees(project):
-    table = {"speaker": [n // 3 for n in range(300)], "device": ["lab" if n % 3 == 0 else n // 3 for n in range(300)]}
-    report = groupaudit.blocks(table)
+    speakers = [row // 3 for row in range(300)]
+    devices = ["lab" if row % 3 == 0 else speaker for row, speaker in enumerate(speakers)]
+    report = groupaudit.blocks({"speaker": speakers, "device": devices})
     assert report.hubs[0] == ("device", "lab", 100, 198)
     assert ("device", 100, 3) in report.narrowings
 

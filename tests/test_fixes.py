@@ -147,7 +147,6 @@ SCENARIOS = [
     pytest.param(
         Scenario(ROLES, {"allow_overlap": "train,test"}, {"drop-train"}),
         id="an allowance",
-        marks=pytest.mark.xfail(reason="repair takes no allowances"),
     ),
 ]
 

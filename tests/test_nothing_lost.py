@@ -15,7 +15,7 @@ import pytest
 
 from groupaudit import AuditError
 from groupaudit.output.files import atomically, write_text
-from groupaudit.output.renderers import FORMATS
+from groupaudit.spec.options import FORMATS
 
 CLEAN = "user,split / A,train / A,train / B,test"
 LIKE_A_REPORT = '[{"user": "A", "split": "train", "verdict": "x"}, {"user": "B", "split": "test", "verdict": "y"}]'

@@ -20,8 +20,9 @@ from groupaudit.output import markdown
 from groupaudit.output.destinations import is_report
 from groupaudit.output.failure import Failure
 from groupaudit.output.methods import methods
-from groupaudit.output.renderers import FORMATS, renderer
+from groupaudit.output.renderers import renderer
 from groupaudit.output.terminal import visible
+from groupaudit.spec.options import FORMATS
 from groupaudit.wording import shortened
 
 HOSTILE = [

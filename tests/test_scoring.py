@@ -236,7 +236,6 @@ def test_a_row_that_shares_only_with_val_has_not_leaked(project):
     assert (found["leaked"], found["clean"]) == (0, 1)
 
 
-NEEDS_CLAIM_OPTIONS = pytest.mark.xfail(raises=groupaudit.AuditError, reason="score takes no claim options yet")
 KNOWN_USERS = pd.DataFrame(
     {"user": list("ABAB"), "y": 1, "p": 1, "at": [1, 3, 2, 4], "split": ["train", "train", "test", "test"]}
 )
@@ -251,19 +250,16 @@ KNOWN_USERS = pd.DataFrame(
         ({"waive": [{"key": "user", "identity": "A", "sides": ["train", "test"], "reason": "known"}]}, 1),
     ],
 )
-@NEEDS_CLAIM_OPTIONS
 def test_what_the_claim_allows_has_not_leaked(claim, leaked_rows):
     assert evaluate(KNOWN_USERS, **claim).leaked_rows == leaked_rows
 
 
-@NEEDS_CLAIM_OPTIONS
 def test_a_broken_claim_is_warned_of():
     assert "breaks the claim" not in str(evaluate(KNOWN_USERS, seen="user").warnings)
     assert "breaks the claim" in str(evaluate(KNOWN_USERS.assign(user=list("ABAC")), seen="user").warnings)
     assert "breaks the claim" in str(evaluate(KNOWN_USERS, seen="user", time="at").warnings)
 
 
-@NEEDS_CLAIM_OPTIONS
 def test_a_claim_of_time_alone_has_a_score_and_no_interval():
     scores = groupaudit.score(KNOWN_USERS.drop(columns="user"), prediction="p", time="at", config=False)
     assert scores.evaluations[0].by_row == 1

@@ -16,23 +16,23 @@ BRIDGED = "id,speaker,device / r1,A,X / r2,A,Y / r3,B,Y / r4,C,Z / r5,D,Z / r6,D
 
 
 def random_table(rng, sides=()):
+    """Make rows whose speakers share devices, with a few look-alikes, stray devices and, if given sides, leaks."""
     rows = []
     for number in range(rng.randint(20, 60)):
         speaker = rng.randrange(14)
-        rows.append(
-            {
-                "id": f"{number:03}",
-                "speaker": rng.choice([f"s{speaker}"] * 9 + [f"S{speaker:02}"]),
-                "device": f"d{speaker // 2 if rng.random() < 0.95 else rng.randrange(7)}",
-                "label": rng.choice("ab"),
-                "note": rng.choice(["007", "1.10", 'say "a,b"', "", " padded ", "two\nlines"]),
-            }
-            | (
-                {"subset": sides[speaker // 2 % len(sides)] if rng.random() < 0.9 else rng.choice(sides)}
-                if sides
-                else {}
-            )
-        )
+        household = speaker // 2
+        spelling = rng.choice([f"s{speaker}"] * 9 + [f"S{speaker:02}"])
+        device = household if rng.random() < 0.95 else rng.randrange(7)
+        row = {
+            "id": f"{number:03}",
+            "speaker": spelling,
+            "device": f"d{device}",
+            "label": rng.choice("ab"),
+            "note": rng.choice(["007", "1.10", 'say "a,b"', "", " padded ", "two\nlines"]),
+        }
+        if sides:
+            row["subset"] = sides[household % len(sides)] if rng.random() < 0.9 else rng.choice(sides)
+        rows.append(row)
     return rows
 
 
@@ -65,9 +65,11 @@ def load(path):
 def test_what_is_written_passes_and_keeps_every_cell(project, command):
     written = 0
     for seed in range(8):
-        save(rows := random_table(random.Random(seed), ["train", "val", "test"] * (command[0] == "r" or seed % 3 == 0)))
-        output = f"out{seed}.{'parquet' if seed % 2 else 'csv'}"
-        ran = project(f"{command} in.csv -o {output}")
+        has_sides = command.startswith("repair") or seed % 3 == 0
+        rows = random_table(random.Random(seed), ["train", "val", "test"] if has_sides else [])
+        save(rows)
+        output = f"out{seed}.parquet" if seed % 2 else f"out{seed}.csv"
+        ran = project(f"{command} in.csv -k speaker -k device -o {output}")
         assert (ran.code, Path(output).exists()) in [(0, True), (1, False)]
         if ran.code == 0:
             written += 1
@@ -83,7 +85,7 @@ def test_the_order_of_rows_has_no_effect(project, options, seed):
     rows = random_table(rng)
 
     def sides(some):
-        outcome = groupaudit.split(pa.Table.from_pylist(some), seed=5, **options)
+        outcome = groupaudit.split(pa.Table.from_pylist(some), key="speaker,device", seed=5, **options)
         return dict(zip([row["id"] for row in some], outcome.assignment, strict=True))
 
     assert sides(rows) == sides(rng.sample(rows, len(rows)))
@@ -91,10 +93,8 @@ def test_the_order_of_rows_has_no_effect(project, options, seed):
 
 def test_labels_are_balanced_where_a_greedy_pass_fails(project):
     blocks = {"a": "100", "b": "100", "c": "110", "d": "110", "e": "000", "f": "000"}
-    project(
-        "split m.csv --folds 3 -o out.csv",
-        " / ".join(["group,y", *(f"{g},{y}" for g, ys in blocks.items() for y in ys)]),
-    )
+    rows = [f"{group},{label}" for group, labels in blocks.items() for label in labels]
+    project("split m.csv --folds 3 -o out.csv", " / ".join(["group,y", *rows]))
     assert [side["labels"] for side in project("check out.csv").sides.values()] == [{"0": 4, "1": 2}] * 3
 
 
@@ -113,7 +113,7 @@ def test_exclusion_is_blind_to_labels(project):
     def excluded(seed):
         labels = random.Random(seed).choices("abc", k=len(rows))
         table = pa.Table.from_pylist([row | {"label": label} for row, label in zip(rows, labels, strict=True)])
-        return list(groupaudit.split(table, folds=2, max_exclude=0.6).assignment == "excluded")
+        return list(groupaudit.split(table, key="speaker,device", folds=2, max_exclude=0.6).assignment == "excluded")
 
     assert any(excluded(0))
     assert excluded(0) == excluded(1) == excluded(2)
@@ -147,18 +147,18 @@ def test_move_changes_as_few_rows_as_brute_force(project, seed):
     rng = random.Random(seed)
     rows = [("a", "x", "train"), ("b", "y", "test")]
     rows += [(rng.choice("cdef"), rng.choice("pqrst"), rng.choice(["train", "test"])) for _ in range(6)]
+    speakers, devices, old_sides = zip(*rows, strict=True)
+
+    def keeps_apart(identities, sides):
+        return len(set(zip(identities, sides, strict=True))) == len(set(identities))
+
     fewest = min(
-        sum(new != row[2] for new, row in zip(sides, rows, strict=True))
+        sum(new != old for new, old in zip(sides, old_sides, strict=True))
         for sides in product(["train", "test"], repeat=len(rows))
-        if all(
-            s == t or (a[0] != b[0] and a[1] != b[1])
-            for (a, s), (b, t) in product(zip(rows, sides, strict=True), repeat=2)
-        )
+        if keeps_apart(speakers, sides) and keeps_apart(devices, sides)
     )
-    outcome = groupaudit.repair(
-        pa.table(list(zip(*rows, strict=True)), ["speaker", "device", "split"]), strategy="move"
-    )
-    assert sum(each.moved_out for each in outcome.cost) == fewest
+    outcome = groupaudit.repair({"speaker": speakers, "device": devices, "split": old_sides}, strategy="move")
+    assert sum(cost.moved_out for cost in outcome.cost) == fewest
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_repair_of_a_list_of_groups_and_of_the_rest(project):
         ("B", "train"),
         ("C", "train"),
     ]
-    assert project(ran.json["check_command"].removeprefix("groupaudit ")).code == 0
+    assert project.follow(ran.json["check_command"]).code == 0
 
 
 @pytest.mark.parametrize(("error", "code"), [(OSError(28, "No space left on device"), 2), (KeyboardInterrupt(), 130)])
@@ -195,7 +195,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(project, monkeypatc
 
     monkeypatch.setattr("groupaudit.output.tables._lines", fail)
     assert project("split m.csv --folds 2 -o out.csv --force", {"m.csv": "user / A / B", "out.csv": "old"}).code == code
-    assert (sorted(os.listdir()), Path("out.csv").read_text()) == ([".git", "m.csv", "out.csv"], "old\n")
+    assert sorted(os.listdir()) == [".git", "m.csv", "out.csv"]
+    assert Path("out.csv").read_text() == "old\n"
 
 
 @pytest.mark.parametrize(
@@ -215,8 +216,9 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(project, monkeypatc
 )
 def test_the_printed_check_passes_with_the_same_counts(project, command, files):
     made = project(f"{command} -o out.csv", files)
-    checked = project(made.json["check_command"].removeprefix("groupaudit "))
-    assert (checked.json["verdict"], checked.sides) == ("pass", made.sides)
+    checked = project.follow(made.json["check_command"])
+    assert checked.json["verdict"] == "pass"
+    assert checked.sides == made.sides
 
 
 def test_redact_covers_the_cost_of_a_repair(project):

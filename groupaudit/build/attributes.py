@@ -14,8 +14,8 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import end_bytes
-from groupaudit.build.coder import Namespace
 from groupaudit.build.rows import Rows
+from groupaudit.build.store import Namespace
 from groupaudit.columns.coding import Codes, encode_arrays
 from groupaudit.model.attribute import Attribute
 from groupaudit.model.column import CodedColumn
@@ -32,24 +32,26 @@ class _Cells(NamedTuple):
 
 def read_attribute(name: str, namespace: Namespace, rows: Rows) -> Attribute:
     """Read a column from the tables that have it. A blank line says nothing, and the other lines must agree."""
-    frames = [frame for frame, _ in namespace.columns]
     holds_lists = any(is_list(piece.type) for piece in _pieces(namespace, rows))
-    coded = _with_booleans_as_digits(rows.coder.codes(namespace._replace(lists=holds_lists)).whole())
+    coded = _with_booleans_as_digits(rows.store.codes(namespace._replace(lists=holds_lists)).whole())
     if holds_lists:
         cells = _sets(coded, _pieces(namespace, rows))
     else:
         own_value = Edges.one_each(np.arange(len(coded.values), dtype=np.int32))
         cells = _Cells([column.target for column in coded.columns], own_value)
 
-    given = [rows.through(frame, Edges.one_each(codes)) for frame, codes in zip(frames, cells.of_lines, strict=True)]
+    given = [
+        rows.through(stack, Edges.one_each(codes))
+        for stack, codes in zip(namespace.stacks, cells.of_lines, strict=True)
+    ]
     cell, disputed = _agreed(given)
     return Attribute(name, cell, cells.contents, coded.values, holds_lists, cells.common_length, disputed)
 
 
 def _pieces(namespace: Namespace, rows: Rows) -> Iterator[Column]:
     """Read the cells as the files have them, a piece at a time."""
-    for frame, column in namespace.columns:
-        for read in rows.coder.pieces(frame, column):
+    for column in namespace.columns:
+        for read in rows.store.pieces(column):
             yield read()
 
 

@@ -1,120 +1,155 @@
-"""From a key's columns to each row's identities, and what is wrong with them."""
+"""Turn a key's columns into each row's identities, and note what is wrong with them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import NO_ROWS
-from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT
-from groupaudit.arrays.bridge import texts
-from groupaudit.arrays.counting import distinct
-from groupaudit.arrays.counting import mark
+from groupaudit.arrays import NO_ROWS, Ints
+from groupaudit.arrays.bridge import TEXT, texts
+from groupaudit.arrays.counting import distinct, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
-from groupaudit.build.coder import Coder
-from groupaudit.build.coder import Namespace
-from groupaudit.build.rows import Joined
+from groupaudit.arrays.text import spelt_as
+from groupaudit.build.identities import RowIdentities, read_part
+from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.rows import Rows
 from groupaudit.columns import spelling
-from groupaudit.columns.coding import Codes
-from groupaudit.columns.coding import combine
-from groupaudit.columns.coding import number_pairs
+from groupaudit.columns.coding import Codes, combine, number_pairs
+from groupaudit.formats.table import Table
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
-from groupaudit.infer.keys import KeySpec
-from groupaudit.infer.plan import Plan
-from groupaudit.arrays.text import spelt_as
+from groupaudit.spec.audit import Policy
 
 
 class BuiltKey(NamedTuple):
     key: Key
-    find: Callable[[str], int]
-    """The identity that a text spells, or -1."""
-    idle_aliases: list[str]
+    spellings: pa.Array
+    """Every spelling in the data, before aliases merged any."""
+    identity_of_spelling: Ints | None = None
+    """None if there are no aliases, and each spelling is its own identity."""
+    idle_aliases: tuple[str, ...] = ()
+
+    def find(self, text: str) -> int:
+        """Give the identity that a text spells, or -1."""
+        found = np.flatnonzero(spelt_as(self.spellings, text))
+        if len(found) != 1:
+            return -1
+        if self.identity_of_spelling is None:
+            return int(found[0])
+        return int(self.identity_of_spelling[found[0]])
 
 
-def key_namespaces(spec: KeySpec, coder: Coder) -> list[Namespace]:
-    """One for each part of the key."""
-    return [coder.everywhere(*columns, lists=True) for columns in zip(*spec.pool, strict=True)]
+def build_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints) -> BuiltKey:
+    """`unknown` lists the rows that a membership table lacks. They are reported as that, and not as missing too."""
+    policy = layout.spec.policy
+    key = _read_key(key_layout, rows, unknown, policy)
+    built = BuiltKey(key, spellings=key.identities.values)
+    if key.name in layout.aliases:
+        built = _merge_aliases(key, layout.aliases[key.name], policy)
+        key = built.key
+    if key.lookalikes is not None:
+        key = key._replace(lookalikes=spelling.shared_only(key.lookalikes))
+    if policy.missing == "block" and len(key.missing):
+        key = _with_placeholder(key)
+    return built._replace(key=key)
 
 
-def build_key(spec: KeySpec, plan: Plan, rows: Rows, unknown: Ints) -> BuiltKey:
-    options, parts, cells = plan.options, list[Codes](), list[Joined]()
-    for namespace, columns in zip(key_namespaces(spec, rows.coder), zip(*spec.pool, strict=True), strict=True):
-        values, joined = _join_part(namespace, columns, rows, options.na)
-        parts.append(Codes([each.edges for each in joined], values))
-        cells += joined
-    whole, members = combine(parts)
-    edges, values, size = _pooled(whole.columns), whole.values, len(whole.values)
-    missing = distinct(np.concatenate([each.missing for each in cells]))
-    missing = missing[~mark(unknown, rows.size)[missing]]
-    ambiguous = distinct(np.concatenate([each.ambiguous for each in cells]))
-    damaged, looks = _spellings(parts, members, options.exact)
+def _read_key(key_layout: KeyLayout, rows: Rows, unknown: Ints, policy: Policy) -> Key:
+    parts: list[Codes] = []
+    columns: list[RowIdentities] = []
+    for namespace, names in zip(key_layout.namespaces(rows.store), key_layout.parts, strict=True):
+        values, pooled = read_part(rows, namespace, names, policy.na)
+        parts.append(Codes([column.edges for column in pooled], values))
+        columns += pooled
+    whole, part_codes = combine(parts)
 
-    standing, idle, merged = None, list[str](), 0
-    if tables := plan.aliases.get(spec.name):
-        from groupaudit.columns import aliases
-
-        standing, idle = aliases.merge(values, mark(edges.target, size), tables, options.na, options.exact)
-        edges = edges.recoded(standing) if edges.source is None else Edges.union([edges.recoded(standing)])
-        ambiguous = ambiguous[edges.degree()[ambiguous] > 1] if len(ambiguous) else ambiguous
-        damaged, stands = standing[damaged], standing == np.arange(size)
-        merged = size - int(np.count_nonzero(stands))
-        if looks is not None:
-            looks = np.where(stands, components(2 * size, [(standing, looks + size)])[:size], -1)
-    looks = None if looks is None else spelling.shared_only(looks)
-
-    placeholder = -1
-    if options.missing == "block" and len(missing):
-        placeholder, size = size, size + 1
-        edges = Edges.union([edges, Edges(rows.size, np.full(len(missing), placeholder), missing)])
-        values = pa.concat_arrays([values.cast(TEXT), texts(["(missing)"])])
-        looks = None if looks is None else np.append(looks, -1)
+    missing = distinct(np.concatenate([column.missing for column in columns]))
     last_part = None
     if len(parts) > 1:
-        last_part = CodedColumn(spec.pool[0][-1], _pooled(parts[-1].columns), len(parts[-1].values), parts[-1].values)
-
-    def find(text: str) -> int:
-        found = np.flatnonzero(spelt_as(whole.values, text))
-        return -1 if len(found) != 1 else int(found[0] if standing is None else standing[found[0]])
-
-    identities = CodedColumn(spec.name, edges, size, values)
-    return BuiltKey(
-        Key(identities, spec.claim, missing, ambiguous, placeholder, damaged, looks, last_part, merged), find, idle
+        last_part = _pooled(key_layout.pool[0][-1], parts[-1])
+    return Key(
+        identities=_pooled(key_layout.name, whole),
+        claim=key_layout.claim,
+        missing=missing[~mark(unknown, rows.size)[missing]],
+        ambiguous=distinct(np.concatenate([column.ambiguous for column in columns])),
+        damaged=_damaged(parts, part_codes),
+        lookalikes=None if policy.exact else _appearances(parts, part_codes),
+        last_part=last_part,
     )
 
 
-def _join_part(
-    namespace: Namespace, columns: tuple[str, ...], rows: Rows, na: tuple[str, ...]
-) -> tuple[pa.Array, list[Joined]]:
-    lines, values = rows.coder.codes(namespace).whole()
-    if len(absent := spelling.missing(values, na)):
-        known = np.arange(len(values), dtype=np.int32)
-        known[absent] = -1
-        lines = [edges.recoded(known) for edges in lines]
-    origins = list(zip(namespace.columns, lines, strict=True))
-    return values, [
-        rows.all_values([(frame, edges) for (frame, name), edges in origins if name == column]) for column in columns
-    ]
+def _pooled(name: str, codes: Codes) -> CodedColumn:
+    edges = codes.columns[0] if len(codes.columns) == 1 else Edges.union(codes.columns)
+    return CodedColumn(name, edges, len(codes.values), codes.values)
 
 
-def _pooled(columns: list[Edges]) -> Edges:
-    return columns[0] if len(columns) == 1 else Edges.union(columns)
-
-
-def _spellings(parts: list[Codes], members: list[Ints], exact: bool) -> tuple[Ints, Ints | None]:
-    """The damaged identities, and the codes that look-alike ones share. A scoped key is judged part by part."""
-    damaged = [spelling.damaged(part.values) for part in parts]
-    looks = [None if exact else spelling.appearances(part.values) for part in parts]
+def _damaged(parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints:
+    """Find the damaged identities. An identity of a scoped key is damaged if any of its parts is."""
     if len(parts) == 1:
-        return damaged[0], looks[0]
-    flags = [mark(codes, len(part.values))[member] for codes, part, member in zip(damaged, parts, members, strict=True)]
-    in_tuples = np.flatnonzero(np.logical_or.reduce(flags)) if len(members[0]) else NO_ROWS
-    if all(each is None for each in looks):
-        return in_tuples, None
-    per_part = [member if each is None else each[member] for each, member in zip(looks, members, strict=True)]
-    return in_tuples, reduce(lambda a, b: number_pairs(a, b)[0], per_part)
+        return spelling.damaged(parts[0].values)
+    if not len(part_codes[0]):
+        return NO_ROWS
+    is_damaged = [
+        mark(spelling.damaged(part.values), len(part.values))[codes]
+        for part, codes in zip(parts, part_codes, strict=True)
+    ]
+    return np.flatnonzero(np.logical_or.reduce(is_damaged))
+
+
+def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints | None:
+    """Give look-alike identities one code. Those of a scoped key look alike if all their parts do."""
+    appearances = [spelling.appearances(part.values) for part in parts]
+    if len(parts) == 1 or all(appearance is None for appearance in appearances):
+        return appearances[0]
+    by_part = [
+        codes if appearance is None else appearance[codes]
+        for appearance, codes in zip(appearances, part_codes, strict=True)
+    ]
+    return reduce(lambda left, right: number_pairs(left, right)[0], by_part)
+
+
+def _merge_aliases(key: Key, tables: Sequence[Table], policy: Policy) -> BuiltKey:
+    from groupaudit.columns import aliases
+
+    column = key.identities
+    in_use = mark(column.edges.target, column.size)
+    identity_of, idle = aliases.merge(column.values, in_use, tables, policy.na, policy.exact)
+    stands_for_itself = identity_of == np.arange(column.size)
+
+    edges = column.edges.recoded(identity_of)
+    if edges.source is not None:
+        edges = Edges.union([edges])
+    ambiguous = key.ambiguous
+    if len(ambiguous):  # a row with two spellings of one identity is no longer in doubt
+        ambiguous = ambiguous[edges.degree()[ambiguous] > 1]
+    lookalikes = key.lookalikes
+    if lookalikes is not None:  # an identity looks like whatever any of its spellings does
+        linked = components(2 * column.size, [(identity_of, lookalikes + column.size)])
+        lookalikes = np.where(stands_for_itself, linked[: column.size], -1)
+
+    merged = key._replace(
+        identities=column._replace(edges=edges),
+        ambiguous=ambiguous,
+        damaged=identity_of[key.damaged],
+        lookalikes=lookalikes,
+        merged=int(np.count_nonzero(~stands_for_itself)),
+    )
+    return BuiltKey(merged, spellings=column.values, identity_of_spelling=identity_of, idle_aliases=tuple(idle))
+
+
+def _with_placeholder(key: Key) -> Key:
+    """Give all the rows that lack an identity one new identity, as `--missing block` asks."""
+    column = key.identities
+    assert column.values is not None
+    placeholder = column.size
+    to_placeholder = Edges(column.edges.size, target=np.full(len(key.missing), placeholder), source=key.missing)
+    identities = column._replace(
+        edges=Edges.union([column.edges, to_placeholder]),
+        size=column.size + 1,
+        values=pa.concat_arrays([column.values.cast(TEXT), texts(["(missing)"])]),
+    )
+    lookalikes = None if key.lookalikes is None else np.append(key.lookalikes, -1)
+    return key._replace(identities=identities, placeholder=placeholder, lookalikes=lookalikes)

@@ -1,42 +1,65 @@
 """Splits given as row positions, as a cross-validator yields them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import mark
+from groupaudit.arrays.edges import Edges
 from groupaudit.build.rows import Rows
+from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
-from groupaudit.model.split import Side
-from groupaudit.model.split import Split
-from groupaudit.model.names import ROLES
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.names import Role
+from groupaudit.model.split import Side, Split
+
+_ROLES_BY_COUNT: dict[int, tuple[Role, ...]] = {2: ("train", "test"), 3: ("train", "val", "test")}
+_SIDE_BITS = 2
 
 
-def splits_at(given: Sequence[Any], rows: Rows) -> tuple[Split, ...]:
-    """Rows that no split uses are disclosed as excluded."""
-    lines, used, splits = rows.coder.rows(0), np.zeros(rows.size, bool), []
-    rows_of_line = rows.lines(0).reversed(lines)
+def splits_at(given: Sequence[object], rows: Rows) -> tuple[Split, ...]:
+    """Make a split of each element. Rows that no split uses are disclosed as excluded."""
+    rows_of_line = rows.lines(MANIFEST).reversed(rows.store.stacks[MANIFEST].rows)
+    is_used = np.zeros(rows.size, bool)
+    splits = []
     for number, parts in enumerate(given):
-        if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
-            raise AuditError("Each element of splits= must be (train, test) or (train, val, test) positions")
-        roles = ROLES if len(parts) == 3 else ROLES[::2]
-        sides = [
-            rows_of_line.pick(_positions(part, lines, f"{role} side of split {number}")).target
-            for role, part in zip(roles, parts, strict=True)
-        ]
-        packed = np.concatenate([placed.astype(np.int64) << 2 | side for side, placed in enumerate(sides)])
-        packed.sort()
-        placed = (packed >> 2).astype(np.int32)
-        used |= (here := mark(placed, rows.size))
-        is_all = len(placed) == rows.size and here.all()
-        named = tuple(Side(role, role) for role in roles)
-        splits.append(Split(f"split {number}", named, None if is_all else placed, (packed & 3).astype(np.int8)))
-    return tuple(split._replace(excluded=np.flatnonzero(~used)) for split in splits)
+        split = _split(f"split {number}", parts, rows_of_line)
+        assert split.rows is not None
+        is_placed = mark(split.rows, rows.size)
+        is_used |= is_placed
+        if len(split.rows) == rows.size and is_placed.all():
+            split = split._replace(rows=None)
+        splits.append(split)
+    unused = np.flatnonzero(~is_used)
+    return tuple(split._replace(excluded=unused) for split in splits)
 
 
-def _positions(part: Any, lines: int, what: str) -> Ints:
+def position_column(rows: Rows) -> CodedColumn:
+    """Give each row its position as an id, so that one on two sides is found."""
+    return CodedColumn("position", Edges.one_each(np.arange(rows.size, dtype=np.int32)), rows.size, values=None)
+
+
+def _split(name: str, parts: object, rows_of_line: Edges) -> Split:
+    if not isinstance(parts, tuple | list) or len(parts) not in _ROLES_BY_COUNT:
+        raise AuditError("Each element of splits= must be (train, test) or (train, val, test) positions")
+    roles = _ROLES_BY_COUNT[len(parts)]
+    # A row and its side are packed into one number, so that a plain sort puts the placements in order.
+    packed_sides = []
+    for side, (role, part) in enumerate(zip(roles, parts, strict=True)):
+        lines = _positions(part, rows_of_line.size, what=f"{role} side of {name}")
+        packed_sides.append(rows_of_line.pick(lines).target.astype(np.int64) << _SIDE_BITS | side)
+    packed = np.concatenate(packed_sides)
+    packed.sort()
+    return Split(
+        name=name,
+        sides=tuple(Side(role, role) for role in roles),
+        rows=(packed >> _SIDE_BITS).astype(np.int32),
+        side=(packed & (2**_SIDE_BITS - 1)).astype(np.int8),
+    )
+
+
+def _positions(part: object, lines: int, *, what: str) -> Ints:
     positions = np.asarray(part)
     if positions.dtype == bool and positions.shape == (lines,):
         positions = np.flatnonzero(positions)

@@ -5,116 +5,116 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import NO_ROWS
-from groupaudit.arrays import Bools
-from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather
-from groupaudit.arrays.counting import mark
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.counting import mark, order_by
 from groupaudit.arrays.edges import Edges
-from groupaudit.build.coder import Coder
-from groupaudit.build.coder import Namespace
-from groupaudit.model.findings import Place
+from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.model.column import CodedColumn
+from groupaudit.model.findings import Place
+
+FIRST_MEMBERS = 1
+"""The position of the membership table that `--rest` takes its rows from."""
 
 
-class Joined(NamedTuple):
+class LineValues(NamedTuple):
+    """One stack's column: a relation from its lines to codes."""
+
+    stack: int
     edges: Edges
-    missing: Ints
-    ambiguous: Ints
 
 
 class Rows:
-    def __init__(self, coder: Coder) -> None:
-        self.coder = coder
-        self.size = self.listed = coder.rows(0)
-        """The first `listed` rows come from the manifest. Any others are the membership table's, for `--rest`."""
-        self.links: list[Edges | None] = [None]
-        """For each frame, from rows to its lines. None when they are the same."""
+    """At first there is a row for each line of the manifest. A list of groups, or `--rest`, then makes more."""
 
-    def lines(self, frame: int) -> Edges:
-        link = self.links[frame]
-        return Edges.one_each(np.arange(self.size, dtype=np.int32)) if link is None else link
+    def __init__(self, store: ColumnStore) -> None:
+        self.store = store
+        self.size = store.stacks[MANIFEST].rows
+        self.listed = self.size
+        """The first `listed` rows come from the manifest. Any others come from a membership table, for `--rest`."""
+        self._links: list[Edges | None] = [None]
+        """For each stack, the relation from rows to its lines, or None while they are the same."""
 
-    def through(self, frame: int, edges: Edges) -> Edges:
-        link = self.links[frame]
-        return edges if link is None else link.then(edges)
+    def add_table(self, link: Edges) -> None:
+        """Add the next membership table, given the relation from rows to its lines."""
+        self._links.append(link)
 
-    def one_value(self, columns: Sequence[tuple[int, Edges]]) -> Ints:
-        """For each row, its value in the first of the frames that gives it one."""
+    def lines(self, stack: int) -> Edges:
+        link = self._links[stack]
+        if link is None:
+            return Edges.one_each(np.arange(self.size, dtype=np.int32))
+        return link
+
+    def through(self, stack: int, edges: Edges) -> Edges:
+        """Turn a relation from a stack's lines into one from rows."""
+        link = self._links[stack]
+        if link is None:
+            return edges
+        return link.then(edges)
+
+    def first_value(self, columns: Sequence[LineValues]) -> Ints:
+        """Give each row its value in the first of the columns that has one for it."""
         found = self.through(*columns[0]).first()
         for column in columns[1:]:
             found = np.where(found >= 0, found, self.through(*column).first())
         return found
 
-    def column(self, name: str, namespace: Namespace) -> CodedColumn:
-        coded = self.coder.codes(namespace).whole()
-        columns = [(frame, edges) for (frame, _), edges in zip(namespace.columns, coded.columns, strict=True)]
-        return CodedColumn(name, Edges.one_each(self.one_value(columns)), len(coded.values), coded.values)
-
     def cells(self, name: str, namespace: Namespace) -> CodedColumn:
-        coded = self.coder.codes(namespace).whole()
-        found = [self.through(frame, edges) for (frame, _), edges in zip(namespace.columns, coded.columns, strict=True)]
-        edges = found[0]
-        if len(found) > 1:
-            source = np.concatenate([part.sources() for part in found])
-            order = np.argsort(source, kind="stable")
-            edges = Edges(self.size, np.concatenate([part.target for part in found])[order], source[order])
+        """Give each row the cell on every one of its lines, in file order."""
+        coded = self.store.codes(namespace).whole()
+        relations = [self.through(stack, edges) for stack, edges in zip(namespace.stacks, coded.columns, strict=True)]
+        edges = relations[0]
+        if len(relations) > 1:
+            rows = np.concatenate([relation.sources() for relation in relations])
+            codes = np.concatenate([relation.target for relation in relations])
+            order = order_by(rows)
+            edges = Edges(self.size, target=codes[order], source=rows[order])
         return CodedColumn(name, edges, len(coded.values), coded.values)
 
-    def all_values(self, columns: Sequence[tuple[int, Edges]]) -> Joined:
-        """Every value that any line gives a row. It is ambiguous if that is more than some line gives it."""
-        relations = [self.through(*column) for column in columns]
-        merged = relations[0] if len(relations) == 1 and relations[0].source is None else Edges.union(relations)
-        missing, ambiguous = merged.first() < 0, NO_ROWS
-        for frame, edges in columns:
-            if edges.source is not None:  # a list with a hole in it
-                holes = edges.touching(edges.target < 0)
-                missing |= self.lines(frame).touching(gather(holes, self.lines(frame).target, False))
-        if merged.fans_out():
-            degree = merged.degree()
-            fewest = degree.copy()
-            for frame, edges in columns:
-                given = gather(Edges.union([edges]).degree(), self.lines(frame).target, 0)
-                np.minimum.at(fewest, self.lines(frame).sources()[given > 0], given[given > 0])
-            ambiguous = np.flatnonzero(degree > fewest)
-        return Joined(merged, np.flatnonzero(missing), ambiguous)
-
     def expand(self, link: Edges) -> Edges:
-        """Make a row of each line that a row leads to. One that leads to none stays."""
-        lonely = np.flatnonzero(link.first() < 0)
-        known = link.known()
-        origin = np.concatenate([known.sources(), lonely])
+        """Make a row of each line that `link` leads to, and give the new link. A row that leads to none stays."""
+        unmatched = np.flatnonzero(link.first() < 0)
+        matched = link.known()
+        origin = np.concatenate([matched.sources(), unmatched])
+        line = np.concatenate([matched.target, np.full(len(unmatched), -1)])
         order = np.argsort(origin, kind="stable")
-        self.links = [self.lines(frame).pick(origin[order]) for frame in range(len(self.links))]
-        self.size, self.listed = len(origin), int(np.count_nonzero(origin < self.listed))
-        return Edges.one_each(np.concatenate([known.target, np.full(len(lonely), -1)])[order])
+        self._links = [self.lines(stack).pick(origin[order]) for stack in range(len(self._links))]
+        self.size = len(origin)
+        self.listed = int(np.count_nonzero(origin < self.listed))
+        return Edges.one_each(line[order])
 
     def add_rest(self, rest: Edges) -> None:
         """Add rows that lead to the first membership table's lines. Each split takes those that it does not list."""
-        manifest, members, source = self.lines(0), self.lines(1), None
+        manifest = self.lines(MANIFEST)
+        members = self.lines(FIRST_MEMBERS)
+        source = None
         if members.source is not None or rest.source is not None:
             source = np.concatenate([members.sources(), rest.sources() + self.size])
         self.size += rest.size
-        self.links = [
+        self._links = [
             Edges.one_each(np.concatenate([manifest.target, np.full(rest.size, -1, np.int32)])),
-            Edges(self.size, np.concatenate([members.target, rest.target]), source),
+            Edges(self.size, target=np.concatenate([members.target, rest.target]), source=source),
         ]
 
-    def reached(self, frame: int, rows: Ints | None) -> Bools:
-        """The lines of a frame that these rows lead to."""
-        return mark(self.lines(frame).pick(rows).target, self.coder.rows(frame))
+    def reached(self, stack: int, rows: Ints | None) -> Bools:
+        """Mark the lines of a stack that these rows lead to. None stands for every row."""
+        return mark(self.lines(stack).pick(rows).target, self.store.stacks[stack].rows)
 
     def listed_rows(self) -> Ints | None:
-        return None if self.listed == self.size else np.arange(self.listed)
+        """Give the rows that come from the manifest, or None if all do."""
+        if self.listed == self.size:
+            return None
+        return np.arange(self.listed)
 
     def unknown(self) -> Ints:
-        """The rows that some membership table lacks."""
+        """Find the rows that some membership table lacks."""
         lacking = np.zeros(self.size, bool)
-        for frame in range(1, len(self.links)):
-            lacking |= self.lines(frame).first() < 0
+        for stack in range(FIRST_MEMBERS, len(self._links)):
+            lacking |= self.lines(stack).first() < 0
         return np.flatnonzero(lacking)
 
     def place(self, row: int) -> Place:
         if row >= self.listed:
-            return self.coder.place(1, int(self.lines(1).first()[row]))
-        return self.coder.place(0, row if self.links[0] is None else int(self.links[0].target[row]))
+            return self.store.stacks[FIRST_MEMBERS].place(int(self.lines(FIRST_MEMBERS).first()[row]))
+        link = self._links[MANIFEST]
+        line = row if link is None else int(link.target[row])
+        return self.store.stacks[MANIFEST].place(line)

@@ -7,9 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.output.renderers import FORMATS
 from groupaudit.spec.config import outline
-from groupaudit.spec.options import parse_reports
+from groupaudit.spec.options import FORMATS, parse_reports
 
 _FLAG_WITH_ITS_VALUE = re.compile(r"^(--[\w-]+)=|^(-f|-m)(?=.)")
 
@@ -51,7 +50,7 @@ def _values_of(words: list[str], *flags: str) -> list[str]:
 
 def _settings(words: list[str]) -> dict[str, list[str]]:
     """Return the texts in the config file. Only `check` takes its format and reports from there."""
-    if words[:1] != ["check"]:
+    if words[:1] != ["check"] or "--no-config" in words:
         return {}
     named_config = next(iter(_values_of(words, "--config")), None)
     try:

@@ -1,14 +1,20 @@
 """The commands. Each hands its options to the function of the same name in the Python API."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import groupaudit as api
-from groupaudit.cli.output import Output, progress
+from groupaudit.cli.output import Output
 from groupaudit.cli.parameters import formats, options, single, writes
-from groupaudit.spec import options as groups
-from groupaudit.spec.config import settle
+from groupaudit.cli.spinner import progress
+from groupaudit.metrics import METRICS
+from groupaudit.spec.options import ACCEPTED, CONFIG, OPTIONS, STRATEGIES
+from groupaudit.spec.settle import settle
+
+if TYPE_CHECKING:
+    from groupaudit.output.result import Result
 
 manifests = click.argument("manifest", nargs=-1)
 tables = click.argument("manifest", nargs=-1, required=True, metavar="TABLE")
@@ -29,9 +35,9 @@ def groupaudit() -> None:
 
 @groupaudit.command()
 @manifests
-@options((*groups.CHECK, "format", "report"))
+@options((*ACCEPTED["check"], "format"))
 @click.pass_obj
-def check(output: Output, /, format: str | None, report: tuple[str, ...], **given: Any) -> int:
+def check(output: Output, /, format: str | None, **given: Any) -> int:
     """Check that no identity is on two sides of a split.
 
     A MANIFEST is a file, a folder, SIDE=PATH, or - for stdin. Columns with conventional names (speaker, patient_id,
@@ -41,18 +47,18 @@ def check(output: Output, /, format: str | None, report: tuple[str, ...], **give
       groupaudit check manifest.parquet
       groupaudit check train.txt test.txt -m members.csv -k speaker -k device
     """
-    settled = settle({**given, "format": format, "report": report}, groups.FIELDS)
-    output.direct(settled.format, settled.report)
-    output.redact = settled.redact
+    settings = settle({**given, "format": format}, OPTIONS)
+    output.direct(settings.format, settings.report)
+    output.redact = settings.redact
     with progress("auditing"):
-        result = api.check(**given, report=settled.report)
+        result = api.check(**given)
     output.deliver(result)
     return 0 if result.passed else 1
 
 
 @groupaudit.command()
 @manifests
-@options(groups.INSPECT)
+@options(ACCEPTED["inspect"])
 @formats()
 def inspect(**given: Any) -> None:
     """Say which claims a split supports.
@@ -60,21 +66,21 @@ def inspect(**given: Any) -> None:
     It finds the columns that could be identities, whatever their names, and ends with the `check` command for the
     strongest claim that holds. It exits 0 whatever it finds.
     """
-    _call("inspect", "inspecting", given)
+    _run(api.inspect, given, doing="inspecting")
 
 
 @groupaudit.command()
 @tables
 @single("--between", nargs=2, metavar="ID ID", help="Show the chain of shared identities between two rows.")
 @writes("Write the table plus the column `block`, to use as groups=.", required=False)
-@options(groups.BLOCKS)
+@options(ACCEPTED["blocks"])
 @formats()
 def blocks(**given: Any) -> None:
     """Say whether a valid split can exist.
 
     A block is a set of rows connected through shared identities, and must stay on one side.
     """
-    _call("blocks", "finding blocks", given)
+    _run(api.blocks, given, doing="finding blocks")
 
 
 @groupaudit.command()
@@ -87,7 +93,7 @@ def blocks(**given: Any) -> None:
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @seed
 @writes("The .parquet, .csv or .tsv file to write.")
-@options(groups.SPLIT)
+@options(ACCEPTED["split"])
 @formats()
 def split(**given: Any) -> None:
     """Make a split that passes.
@@ -97,34 +103,34 @@ def split(**given: Any) -> None:
     \b
       groupaudit split table.csv --folds 5 -o manifest.parquet
     """
-    _call("split", "splitting", given)
+    _run(api.split, given, doing="splitting")
 
 
 @groupaudit.command()
 @manifests
 @single(
     "--strategy",
-    type=click.Choice(groups.STRATEGIES),
+    type=click.Choice(STRATEGIES),
     required=True,
     help="Exclude the leaking train rows, or the leaking test rows, or move each block to where most of it is.",
 )
 @writes("The .parquet, .csv or .tsv file to write.")
-@options(groups.REPAIR)
+@options(ACCEPTED["repair"])
 @formats()
 def repair(**given: Any) -> None:
     """Mend a split with the least change.
 
     It exits 1 and writes nothing if a side would be left empty.
     """
-    _call("repair", "repairing", given)
+    _run(api.repair, given, doing="repairing")
 
 
 @groupaudit.command()
 @click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...")
 @single("--prediction", metavar="COLUMN", required=True, help="Holds the predictions.")
-@single("--metric", type=click.Choice(groups.METRICS), help="What to measure.  [default: accuracy]")
+@single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
 @seed
-@options(groups.SCORE)
+@options(ACCEPTED["score"])
 @formats("markdown")
 def score(**given: Any) -> None:
     """Score saved predictions, with the boundary of the number.
@@ -132,25 +138,27 @@ def score(**given: Any) -> None:
     Each file is a manifest with labels and predictions. Give several, from the narrowest claim to the broadest, to see
     the gap at each step.
     """
-    _call("score", "scoring", given)
+    _run(api.score, given, doing="scoring")
 
 
 @groupaudit.command()
 @manifests
 @writes("The lock file to write.")
-@options(groups.LOCK)
+@options(ACCEPTED["lock"])
 @formats()
 def lock(**given: Any) -> None:
     """Record a split's fingerprints, for `check --lock`.
 
     The lock holds counts and digests for each side, and no id or identity.
     """
-    _call("lock", "locking", given)
+    _run(api.lock, given, doing="locking")
 
 
-def _call(command: str, doing: str, given: dict[str, Any]) -> None:
+def _run(function: Callable[..., "Result"], given: dict[str, Any], *, doing: str) -> None:
+    """Call a function of the API with the flags that were given, and print its result."""
     output: Output = click.get_current_context().obj
     output.direct(given.pop("format") or "text", [])
+    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}, OPTIONS).redact
     with progress(doing):
-        result = getattr(api, command)(**given)
+        result = function(**given)
     output.deliver(result)

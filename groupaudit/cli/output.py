@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from groupaudit.cli.arguments import sketch
-from groupaudit.cli.spinner import progress
 from groupaudit.errors import AuditError
 from groupaudit.output import destinations
 from groupaudit.output.failure import Failure
@@ -21,8 +20,6 @@ from groupaudit.spec.options import parse_reports
 
 if TYPE_CHECKING:
     from groupaudit.output.result import Result
-
-__all__ = ["Output", "progress"]
 
 
 class Output:
@@ -41,10 +38,6 @@ class Output:
         self._reports = parse_reports(reports)
         self._format = format
         self._is_directed = True
-        if self._reports:
-            inputs = sketch(self._arguments).possible_inputs
-            destinations.refuse_reports_over_inputs(self._reports, inputs)
-            destinations.withdraw_earlier_reports(self._reports, inputs)
 
     def deliver(self, result: "Result") -> None:
         """Print the result. Raise AuditError if it cannot be printed, so that no run passes with its report lost."""

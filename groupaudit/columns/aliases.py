@@ -83,7 +83,7 @@ def _encode_together(
 
 def _columns_with_headings(table: Table) -> list[pa.Array]:
     """Give a table's two columns as text, each with its heading as the first cell."""
-    columns = table.whole()
+    columns = table.as_read()
     if len(columns) > _ALIAS_COLUMNS:
         columns = [
             (name, cells) for position, (name, cells) in enumerate(columns) if not _is_padding(position, name, cells)

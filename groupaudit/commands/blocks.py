@@ -1,105 +1,92 @@
-"""`blocks`: whether a valid split can exist, before anyone makes one."""
+"""`blocks`: say whether a valid split can exist, before anyone makes one."""
 
 import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import nullable
-from groupaudit.arrays.counting import crosstab, gather, mark, tally
+from groupaudit.arrays.counting import gather
 from groupaudit.arrays.text import spelt_as
-from groupaudit.build import as_shown, assemble
-from groupaudit.commands import rewriting
+from groupaudit.build.layout import Layout
+from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.rewriting import lists_groups, require_writable, with_columns
 from groupaudit.errors import AuditError
+from groupaudit.explain.blocks import blocks_by_size, hidden_links, label_support, narrower_claims
 from groupaudit.explain.structure import Structure
-from groupaudit.infer.plan import make_plan
-from groupaudit.model.blocks import find_blocks
-from groupaudit.model.dataset import Dataset, Key
-from groupaudit.output import tables
-from groupaudit.output.blocks import BlockReport, Narrowing, Support
+from groupaudit.infer.draft import draft_layout
+from groupaudit.model.dataset import Dataset
+from groupaudit.output.blocks import BlockReport
+from groupaudit.output.tables import write_table
 from groupaudit.rules.counts import summarise_blocks
-from groupaudit.spec.options import Options
-from groupaudit.wording import counted
+from groupaudit.spec.audit import AuditSpec, Claim
 
-GIANT = 0.3
+GIANT_SHARE = 0.3
 """The share of the rows from which a block is worth explaining: it no longer fits in one fold of three."""
 
 
-def explain_blocks(options: Options, between: tuple[str, str] | None, output: str | None, force: bool) -> BlockReport:
-    plan = make_plan(options, sides=False)
+def blocks(spec: AuditSpec, *, between: tuple[str, str] | None, output: str | None, force: bool) -> BlockReport:
+    draft = draft_layout(spec, has_sides=False)
+    if not any(key.claim == "apart" for key in draft.keys):
+        raise AuditError("Blocks are made of keys that stay on one side, and this claim has none", "Add --key COLUMN.")
     if output:
-        rewriting.check_output(output, plan, force)
-    data = assemble(plan)
-    shown = as_shown(data, options)
-    block, sizes = _find(data, data.apart_keys)
+        require_writable(output, draft.paths, force)
+    layout, data = load(draft)
+    shown = as_shown(data, spec.policy)
+
+    block, sizes = blocks_by_size(data, data.apart_keys)
     if not len(sizes):
-        raise AuditError(f"No row of {plan.manifest.name} has an identity", "Check --key, and any --derive.")
+        raise AuditError(f"No row of {layout.manifest.name} has an identity", "Check --key, and any --derive.")
     rows = data.rows if data.weight is None else int(data.weight.sum())
-    structure, giant = Structure(shown, block, sizes), sizes.max() > GIANT * rows
-    narrowings = []
-    for key in data.apart_keys if giant and len(data.apart_keys) > 1 else []:
-        without = _find(data, [other for other in data.apart_keys if other is not key])[1]
-        narrowings.append(Narrowing(key.name, len(without), int(without.max(initial=0))))
-    report = BlockReport(
+    has_giant = bool(sizes.max() > GIANT_SHARE * rows)
+    structure = Structure(shown, block, sizes)
+    chain = None
+    if between is not None:
+        start, end = between
+        chain = structure.chain(_row_with_id(data, start), _row_with_id(data, end))
+    if output:
+        _write(output, layout, data, block)
+    return BlockReport(
+        interpretation=shown.interpretation._replace(notes=(*shown.interpretation.notes, *_limits(spec.claim))),
         keys=[key.name for key in data.apart_keys],
         rows=rows,
         blocks=summarise_blocks(sizes),
         groups=block,
-        labels=_support(shown, block, len(sizes)),
-        giant=bool(giant),
+        labels=label_support(shown, block, len(sizes)),
+        giant=has_giant,
         bridges=structure.bridges(),
-        hubs=structure.hubs() if giant else [],
-        narrowings=narrowings,
-        chain=between and structure.chain(*(_row(data, name) for name in between)),
-        warnings=_warnings(data),
+        hubs=structure.hubs() if has_giant else [],
+        narrowings=narrower_claims(data) if has_giant else [],
+        chain=chain,
+        warnings=hidden_links(data),
         output=output,
     )
-    if output:
-        if rewriting.lists_groups(data):
-            raise AuditError(
-                f"A line of {plan.manifest.name} stands for several rows", "Run blocks on the membership table."
-            )
-        columns, _ = rewriting.with_column(plan, data, "block", nullable(block), np.ones(data.rows, bool))
-        tables.write_table(output, columns, plan.manifest.tables[0].recorded)
-    return report
 
 
-def _find(data: Dataset, keys: list[Key]) -> tuple[Ints, Ints]:
-    """The block of each row, numbered from the largest, and their sizes."""
-    block, count = find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows)
-    sizes = tally(block, count, data.weight)
-    order = np.argsort(-sizes, kind="stable")
-    return gather(np.argsort(order).astype(np.int32), block), sizes[order]
+def _limits(claim: Claim) -> list[str]:
+    """Say how the parts of the claim that are about sides bear on the figures, since the table has no sides yet."""
+    notes = []
+    if claim.seen or claim.time:
+        notes.append("the claim also asks for known identities or a time order, so fewer assignments may pass")
+    if claim.allowances or claim.waivers:
+        notes.append("the claim allows some overlap, so more assignments may pass")
+    return notes
 
 
-def _support(data: Dataset, block: Ints, blocks: int) -> list[Support]:
-    """Scarcest first."""
-    if (label := data.label) is None or label.values is None:
-        return []
-    codes = label.edges.target
-    rows, support = (
-        tally(codes, label.size, data.weight),
-        tally(crosstab(codes, label.size, block, blocks).a, label.size),
-    )
-    return sorted(map(Support, label.values.to_pylist(), rows.tolist(), support.tolist()), key=lambda each: each.blocks)
-
-
-def _row(data: Dataset, name: str) -> int:
+def _row_with_id(data: Dataset, row_id: str) -> int:
     for column in data.ids:
         assert column.values is not None
-        matches = spelt_as(column.values, name)
-        if len(rows := np.flatnonzero(gather(matches, column.edges.target, False))):
+        rows = np.flatnonzero(gather(spelt_as(column.values, row_id), column.edges.target, False))
+        if len(rows):
             return int(rows[0])
     raise AuditError(
-        "--between names a row id that the table does not have", "With no id column, use --id @row.", quoted=name
+        "--between names a row id that the table does not have", "With no id column, use --id @row.", quoted=row_id
     )
 
 
-def _warnings(data: Dataset) -> list[str]:
-    """What `check` would object to, and what may therefore hide a link."""
-    found = [f"{counted(data.count(data.unknown), 'row')} not in the membership table"] * bool(len(data.unknown))
-    for key in data.apart_keys:
-        used = mark(key.identities.edges.target, key.identities.size)
-        alike = 0 if key.lookalikes is None else int(np.count_nonzero(used & (key.lookalikes >= 0)))
-        found += [f"{counted(data.count(key.missing), 'row')} with no {key.name}"] * bool(len(key.missing))
-        found += [f"{counted(alike, f'look-alike {key.name} value')}, counted as different"] * (alike > 1)
-        found += [counted(len(key.damaged), f"damaged {key.name} value")] * bool(len(key.damaged))
-    return found
+def _write(path: str, layout: Layout, data: Dataset, block: Ints) -> None:
+    if lists_groups(data):
+        raise AuditError(
+            f"A line of {layout.manifest.name} stands for several rows", "Run blocks on the membership table."
+        )
+    columns, _ = with_columns(layout, data, {"block": nullable(block)}, written=np.ones(data.rows, bool))
+    tables = layout.manifest.tables
+    write_table(path, columns, tables[0].recorded, sources=tables)

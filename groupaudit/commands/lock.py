@@ -2,82 +2,91 @@
 
 from dataclasses import replace
 
-from groupaudit.build import assemble
+from groupaudit.build.layout import Layout
+from groupaudit.build.tables import ROW
+from groupaudit.commands.loading import as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.infer.inputs import ROW, require_anywhere
+from groupaudit.infer.columns import require_anywhere
+from groupaudit.infer.draft import Draft, draft_layout
 from groupaudit.infer.keys import parse_keys
-from groupaudit.infer.plan import Plan
 from groupaudit.locking.changes import find_changes
-from groupaudit.locking.fingerprints import make_lock
-from groupaudit.locking.lock import Lock, LockedColumns
-from groupaudit.locking.lockfile import read_lock
+from groupaudit.locking.fingerprints import fingerprint, make_lock
+from groupaudit.locking.lock import LockedColumns
+from groupaudit.locking.lockfile import lock_as_text, read_lock
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange
+from groupaudit.model.names import column_name
+from groupaudit.output.files import refuse_overwrite, write_text
+from groupaudit.output.locked import Locked
+from groupaudit.spec.audit import AuditSpec, Claim, TimeOrder
 
 _ASKED_BY = "the lock"
 
 
-def lock_of(plan: Plan) -> Lock:
-    data = assemble(plan)
-    return make_lock(data)._replace(columns=_columns(plan, data))
+def lock(spec: AuditSpec, *, output: str, force: bool) -> Locked:
+    spec = spec._replace(policy=spec.policy._replace(lock=None))  # a configured lock is the output, not an input
+    draft = draft_layout(spec)
+    refuse_overwrite(output, draft.paths, force)
+    layout, data = load(draft)
+    content = make_lock(data)._replace(columns=_columns(layout, data))
+    write_text(output, lock_as_text(content))
+    return Locked(
+        output=output,
+        fingerprint=fingerprint(content),
+        splits=len(content.splits),
+        covers=content.facets,
+        interpretation=as_shown(data, spec.policy).interpretation,
+    )
 
 
-def verify(path: str, plan: Plan, data: Dataset, shown: Dataset) -> list[LockChange]:
+def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, shown: Dataset) -> list[LockChange]:
     """List how the data differs from a lock file. `shown` is `data`, or its redacted copy."""
     locked = read_lock(path)
     if locked.columns.label is None:
         data = replace(data, label_cells=None)
-    if locked.columns != _columns(plan, data):
+    if locked.columns != _columns(layout, data):
         try:
-            data = _as_locked(plan, locked.columns)
+            data = load(_as_locked(draft, locked.columns)).data
         except AuditError as error:
-            return [LockChange(_cause_as_shown(error, plan, data))]
+            return [LockChange(_cause_as_shown(error, draft.spec))]
     return find_changes(locked, data, shown.splits)
 
 
-def _cause_as_shown(error: AuditError, plan: Plan, data: Dataset) -> str:
-    if not plan.options.redact:
+def _cause_as_shown(error: AuditError, spec: AuditSpec) -> str:
+    if not spec.policy.redact:
         return error.cause
     from groupaudit.redaction import redact_error
 
-    return redact_error(error, data.interpretation.typed_paths).cause
+    return redact_error(error, spec.inputs.typed_paths).cause
 
 
-def _columns(plan: Plan, data: Dataset) -> LockedColumns:
+def _columns(layout: Layout, data: Dataset) -> LockedColumns:
     """Name the columns that this data was built from."""
-    id_names = {column.name for column in data.ids}
     return LockedColumns(
-        ids=tuple(sorted(columns for columns in plan.ids if "/".join(columns) in id_names)),
-        keys=tuple(sorted(key.written for key in plan.keys)),
-        aliases=bool(plan.aliases),
+        ids=tuple(sorted(row_id.columns for row_id in layout.ids)),
+        keys=tuple(sorted(key.written for key in layout.keys)),
+        aliases=bool(layout.aliases),
         label=None if data.label_cells is None else data.label_cells.name,
-        time=plan.options.time,
-        time_end=plan.options.time_end,
+        time=layout.spec.written.time,
+        time_end=layout.spec.written.time_end,
     )
 
 
-def _as_locked(plan: Plan, columns: LockedColumns) -> Dataset:
-    """Build the data again from the lock's columns, without the parts of the claim that might not fit them."""
+def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
+    """Read the lock's columns in place of the claim's, and drop the parts of the claim that might not fit them."""
     id_parts = [name for parts in columns.ids for name in parts if name != ROW]
     for name in [*id_parts, columns.label, columns.time, columns.time_end]:
         if name is not None:
-            require_anywhere(name, _ASKED_BY, plan.frames)
-    options = replace(
-        plan.options,
-        time=columns.time,
-        time_end=columns.time_end,
-        purged=True,
-        embargo=None,
-        seen=(),
-        allow_overlap=(),
-        waive=(),
-    )
-    locked_plan = plan._replace(
-        options=options,
+            require_anywhere(name, _ASKED_BY, draft.stacks)
+    time = None
+    if columns.time is not None:
+        end = columns.time_end and column_name(columns.time_end)
+        time = TimeOrder(start=column_name(columns.time), end=end, purged=True)
+    return draft._replace(
+        spec=draft.spec._replace(claim=Claim(apart=columns.keys, time=time)),
         ids=list(columns.ids),
-        keys=parse_keys(columns.keys, "apart", plan.frames, _ASKED_BY),
-        within=None,
-        aliases=plan.aliases if columns.aliases else {},
+        keys=parse_keys(columns.keys, "apart", draft.stacks, option=_ASKED_BY),
+        time_within=None,
+        aliases=draft.aliases if columns.aliases else {},
         label=columns.label,
     )
-    return assemble(locked_plan)

@@ -1,74 +1,99 @@
-"""The input table with one more column."""
+"""Make the input table again, with new columns and every old cell as it was."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Bools
+from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import nullable, one_array, take
-from groupaudit.arrays.counting import has_repeats
-from groupaudit.build.coder import Coder
+from groupaudit.arrays.counting import has_repeats, run_starts
+from groupaudit.build.layout import Layout
+from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
-from groupaudit.infer.plan import Plan
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.model.ties import output_lines
 from groupaudit.output.files import refuse_overwrite
-from groupaudit.output.tables import Columns, can_write, concatenate, stack
+from groupaudit.output.tables import Columns, can_write, concatenate, has_column, stack
 
 
-def check_output(path: str, plan: Plan, force: bool) -> None:
-    refuse_overwrite(path, plan.paths, force)
+def require_writable(path: str, inputs: Iterable[str], force: bool) -> None:
+    refuse_overwrite(path, inputs, force)
     if not can_write(path):
         raise AuditError(f"{path} is not a kind of file that can be written", "End it in .parquet, .csv or .tsv.")
 
 
 def lists_groups(data: Dataset) -> bool:
+    """Tell whether a line of the manifest stands for several rows."""
     lines = output_lines(data)
     return has_repeats(lines, int(lines.max()) + 1)
 
 
-def with_column(
-    plan: Plan, data: Dataset, name: str, values: pa.Array, written: Bools, retire: Collection[str] = ()
+def claimed_columns(layout: Layout) -> list[str]:
+    """List the columns of the keys, the label and the times, without which the table cannot be audited."""
+    columns = [column for key in layout.keys for column in key.columns]
+    if layout.label:
+        columns.append(layout.label)
+    if layout.spec.claim.time:
+        columns += layout.spec.claim.time.columns
+    return list(dict.fromkeys(columns))
+
+
+def with_columns(
+    layout: Layout, data: Dataset, new: Mapping[str, pa.Array], *, written: Bools, retired: Collection[str | None] = ()
 ) -> tuple[Columns, list[str]]:
-    """The manifest plus `values`, and the new names of renamed columns. `written` picks the rows that `--rest` adds.
+    """Give the manifest plus the `new` columns, which have a value for each row; and the names of renamed columns.
 
-    Keys and labels that were derived or joined become columns, so that the result stands alone. A column that is
-    already called `name`, or is in `retire`, is kept as `original_...`, which `check` does not recognise.
+    Claimed columns that were derived or joined are added, so that the result stands alone. A column that a new one
+    would replace, or that is `retired`, is kept as `original_...`, which `check` does not recognise. `written` picks
+    the rows that `--rest` adds.
     """
-    lines, tables = data.lines(0).target, plan.manifest.tables
-    rest = np.flatnonzero((lines < 0) & written)
-    rest = np.sort(rest[np.unique(output_lines(data)[rest], return_index=True)[1]])
-    parts = [(table.rows, table.whole()) for table in tables if table.rows]
-    if len(rest):
-        if len(plan.ids) != 1 or len(plan.ids[0]) != 1 or data.ids[0].values is None:
-            raise AuditError("The rows that --rest adds need one id column to be written in", "Name it with --id.")
-        ids = take(one_array(data.ids[0].values), data.ids[0].edges.target[rest])
-        parts.append((len(rest), [(data.ids[0].name, ids)]))
-    columns = stack(parts)
-    rows = np.concatenate([np.flatnonzero((lines >= 0) & np.r_[True, lines[1:] != lines[:-1]]), rest])
+    claimed = claimed_columns(layout)
+    for name in new:
+        if name in claimed:
+            raise AuditError(f"The new column is named {name}, and so is a key or the label", "Rename that column.")
+    columns, rows = _manifest_with_rest(layout, data, written)
+    derived = {column for column in claimed for source in layout.manifest.inputs if column in source.made}
+    columns, renamed = _make_way(columns, {*new, *retired, *derived})
 
-    wanted = dict.fromkeys([*(column for key in plan.keys for column in key.columns), *filter(None, [plan.label])])
-    if name in wanted:
-        raise AuditError(f"The new column is named {name}, and so is a key or the label", "Rename that column.")
-    replaced = {column for column in wanted for source in plan.manifest.sources if column in source.made}
-    taken, renamed = {column_name(header) for header, _ in columns}, []
-    for position, (header, cells) in enumerate(columns):
-        if column_name(header) in {name, *retire, *replaced}:
+    for name in claimed:
+        if has_column(columns, name):
+            continue
+        origin = layout.store.everywhere(name).columns[0]
+        if origin.stack == MANIFEST or not lists_groups(data):
+            cells = concatenate([fetch() for fetch in layout.store.pieces(origin)], plain=True)
+            columns.append((name, cells.take(nullable(data.lines(origin.stack).first()[rows]))))
+    columns += [(name, take(values, rows)) for name, values in new.items()]
+    return columns, renamed
+
+
+def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[Columns, Ints]:
+    """Give the manifest's lines, and a line for each id that `--rest` added; and one row that each line stands for."""
+    lines = data.lines(MANIFEST).target
+    listed = np.flatnonzero((lines >= 0) & run_starts(lines))
+    rest = np.flatnonzero((lines < 0) & written)
+    _, first_of_line = np.unique(output_lines(data)[rest], return_index=True)
+    rest = np.sort(rest[first_of_line])
+
+    parts = [(table.rows, table.whole()) for table in layout.manifest.tables if table.rows]
+    if len(rest):
+        if len(layout.ids) != 1 or len(layout.ids[0].columns) != 1:
+            raise AuditError("The rows that --rest adds need one id column to be written in", "Name it with --id.")
+        (ids,) = data.ids
+        parts.append((len(rest), [(ids.name, take(one_array(ids.values), ids.edges.target[rest]))]))
+    return stack(parts), np.concatenate([listed, rest])
+
+
+def _make_way(columns: Columns, unwanted: Collection[str | None]) -> tuple[Columns, list[str]]:
+    """Put `original_` before each unwanted name, as often as it takes to make the name new."""
+    taken = {column_name(header) for header, _ in columns}
+    result = []
+    renamed = []
+    for header, cells in columns:
+        if column_name(header) in unwanted:
             while column_name(header) in taken:
                 header = f"original_{header.strip()}"
-            columns[position] = header, cells
             renamed.append(header)
-
-    present, coder = {column_name(header) for header, _ in columns}, Coder(plan.frames)
-    for column in [column for column in wanted if column not in present and not _is_field_of(column, columns)]:
-        frame = coder.everywhere(column).columns[0][0]
-        if frame == 0 or not lists_groups(data):
-            cells = concatenate([piece() for piece in coder.pieces(frame, column)], plain=True)
-            columns.append((column, cells.take(nullable(data.lines(frame).first()[rows]))))
-    return [*columns, (name, take(values, rows))], renamed
-
-
-def _is_field_of(column: str, columns: Columns) -> bool:
-    return any(column.startswith(f"{column_name(name)}.") and pa.types.is_struct(cells.type) for name, cells in columns)
+        result.append((header, cells))
+    return result, renamed

@@ -1,16 +1,15 @@
 """Score saved predictions."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.build import as_shown, assemble
+from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_claim import broken_claims, leaked_rows, require_sound_rows
 from groupaudit.errors import AuditError
-from groupaudit.infer.inputs import require_anywhere, split_name
+from groupaudit.infer.columns import require_anywhere
+from groupaudit.infer.draft import draft_layout
 from groupaudit.infer.measurements import require_classes
-from groupaudit.infer.plan import make_plan
 from groupaudit.metrics import METRICS, load_metric
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.evaluation import evaluate
@@ -20,7 +19,7 @@ from groupaudit.metrics.sides import select_sides, split_is_folds
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.output.scores import Scores
-from groupaudit.spec.options import Options
+from groupaudit.spec.audit import AuditSpec
 
 
 class _Manifest(NamedTuple):
@@ -31,36 +30,35 @@ class _Manifest(NamedTuple):
     """True under `--fold`, which asks for the folds of a hold-out in place of its val and test sides."""
 
 
-def score(options: Options, prediction: str, metric: str, seed: int) -> Scores:
-    """Score each manifest, and give the gap from each to the next. Nothing is random, so `seed` changes nothing."""
-    if metric not in METRICS or seed < 0:
-        raise AuditError(f"--metric is one of {', '.join(METRICS)}, and --seed is a whole number from 0 up")
+def score(spec: AuditSpec, *, prediction: str, metric: str) -> Scores:
+    """Score each manifest, and give the gap from each to the next."""
+    if metric not in METRICS:
+        raise AuditError(f"--metric is one of {', '.join(METRICS)}")
     evaluations: list[Evaluation] = []
-    for own_options in _for_each_manifest(options):
-        evaluation = _evaluate(_read(own_options, prediction), load_metric(metric))
+    for own_spec in _for_each_manifest(spec):
+        evaluation = _evaluate(_read(own_spec, column_name(prediction)), load_metric(metric))
         if evaluations:
             evaluation = evaluation._replace(gap=evaluation.by_row - evaluations[-1].by_row)
         evaluations.append(evaluation)
     return Scores(metric, evaluations)
 
 
-def _for_each_manifest(options: Options) -> list[Options]:
+def _for_each_manifest(spec: AuditSpec) -> list[AuditSpec]:
     """Each argument is a manifest of its own, unless the arguments name the sides of one, as in test=PATH."""
-    side_names = [side for side, _ in map(split_name, options.manifest)]
-    if not options.manifest or any(side_names):
-        return [options]
-    return [replace(options, manifest=(manifest,)) for manifest in options.manifest]
+    manifests = spec.inputs.manifests
+    if not manifests or any(manifest.side for manifest in manifests):
+        return [spec]
+    return [spec._replace(inputs=spec.inputs._replace(manifests=(manifest,))) for manifest in manifests]
 
 
-def _read(options: Options, prediction: str) -> _Manifest:
-    plan = make_plan(options, reserved=[prediction])
-    prediction = column_name(prediction)
-    require_anywhere(prediction, "--prediction", plan.frames)
-    if plan.label is None or plan.label == prediction:
-        raise AuditError(f"{plan.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
-    data = as_shown(assemble(plan, extra=[plan.label, prediction]), options)
-    sheet = AnswerSheet(data, label=plan.label, prediction=prediction)
-    return _Manifest(sheet, folds_were_named=bool(plan.layout.fold) and not plan.layout.fold_guessed)
+def _read(spec: AuditSpec, prediction: str) -> _Manifest:
+    draft = draft_layout(spec, extra=(prediction,))
+    require_anywhere(prediction, "--prediction", draft.stacks)
+    if draft.label is None or draft.label == prediction:
+        raise AuditError(f"{draft.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
+    data = load(draft._replace(extra=(draft.label, prediction))).data
+    sheet = AnswerSheet(as_shown(data, spec.policy), label=draft.label, prediction=prediction)
+    return _Manifest(sheet, folds_were_named=spec.sides.fold is not None)
 
 
 def _evaluate(manifest: _Manifest, metric: Metric) -> Evaluation:

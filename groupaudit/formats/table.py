@@ -95,8 +95,6 @@ class Table:
         """Further columns with one value for all rows, such as Hive partitions."""
         self.recorded: bytes | None = None
         """What `split` or `repair` wrote into the file about its claim."""
-        self.skipped: list[str] = []
-        """Files in the same folder that were not read."""
         self.quotes_are_text = False
         """True if the file's writer left quotes as they stood in its cells. This is known after `whole`."""
         self._positions: dict[str, list[int]] = {}

@@ -1,142 +1,182 @@
-"""How membership tables may be joined. Where names leave several ways open, the values decide later."""
+"""How membership tables may be joined, going by names alone. Where several ways stay open, the values decide later."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from groupaudit.build.layout import Columns
+from groupaudit.build.store import MANIFEST
+from groupaudit.build.tables import ROW, TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.inputs import ROW, Frame, no_such_column
+from groupaudit.infer.columns import MOST_COLUMNS_LISTED, no_such_column, require_throughout
 from groupaudit.infer.vocabulary import KEYS, ROW_IDS, convention
 from groupaudit.model.names import column_name
 from groupaudit.wording import listed
 
-Columns = tuple[str, ...]
 
-
-class Join(NamedTuple):
-    frame: int
-    """The earlier frame that holds `left`. The manifest is 0."""
+class PossibleJoin(NamedTuple):
+    left_stack: int
+    """The earlier stack that holds `left`."""
     left: Columns
     right: Columns
     by_name: bool = True
-    """False if only its values could show that this is meant."""
+    """False if only the values could show that this join is meant."""
 
     @property
     def written(self) -> str:
-        left, right = "/".join(self.left), "/".join(self.right)
+        """The join as `--id` would take it."""
+        left = "/".join(self.left)
+        right = "/".join(self.right)
         return left if left == right else f"{left}={right}"
 
 
+class GivenMembers(NamedTuple):
+    stack: TableStack
+    column: str | None
+    """The column to join it on, if that is not the row id."""
+
+
 class Membership(NamedTuple):
-    frame: Frame
-    joins: list[Join]
-    guessed: bool
+    """A membership table, and the ways in which it might be joined."""
+
+    stack: TableStack
+    joins: list[PossibleJoin]
     on_row_id: bool
 
 
-def plan_ids(written: str | None, manifest: Frame, free: Sequence[str]) -> list[Columns]:
-    """The row id, or every column that could be one."""
+def find_ids(written: str | None, manifest: TableStack, free: Sequence[str]) -> list[Columns]:
+    """Give the row id that `--id` names, or else every free column that is named like one."""
     if written is None:
         return [(column,) for column in free if convention(column, ROW_IDS)]
-    columns = _columns(_halves(written, manifest)[0], manifest)
+    manifest_half, _ = _halves(written, manifest)
+    columns = _id_columns(manifest_half, manifest)
     for column in columns:
-        if column != ROW or manifest.has(ROW) or len(manifest.sources) > 1:
-            manifest.require(column, "--id")
+        is_own_position = column == ROW and not manifest.has(ROW) and len(manifest.inputs) == 1
+        if not is_own_position:
+            require_throughout(column, "--id", manifest)
     return [columns]
 
 
-def _halves(written: str, manifest: Frame) -> tuple[str, str]:
-    left, _, right = (written, "", "") if manifest.has(column_name(written)) else written.partition("=")
-    return left, right or left
-
-
-def _columns(text: str, frame: Frame) -> Columns:
-    return tuple(map(column_name, [text] if frame.has(column_name(text)) else text.split("/")))
-
-
-def plan_members(
-    opened: Sequence[tuple[Frame, str | None]],
-    manifest: Frame,
-    written: str | None,
-    ids: list[Columns],
-    wanted: set[str],
+def find_memberships(
+    given: Sequence[GivenMembers], manifest: TableStack, *, written_id: str | None, ids: list[Columns], wanted: set[str]
 ) -> list[Membership]:
-    """Tables that join alike and give the same `wanted` columns are shards of one.
+    """Order the membership tables so that each joins to an earlier one, those on the row id first.
 
-    Those joined on the row id come first, and a table that joins to another waits for it.
+    Tables that join alike and give the same `wanted` columns are shards of one.
     """
-    members: dict[object, Membership] = {}
-    waiting, stalled = sorted(opened, key=lambda each: each[1] is not None), list[AuditError]()
+    memberships: dict[object, Membership] = {}
+    waiting = sorted(given, key=lambda members: members.column is not None)
+    failures: list[AuditError] = []
     while waiting:
-        frame, column = waiting.pop(0)
-        earlier = [manifest, *(each.frame for each in members.values())]
+        members = waiting.pop(0)
+        earlier = [manifest, *(membership.stack for membership in memberships.values())]
         try:
-            joins = [_join_on(column, frame, earlier)] if column else _joins_on_id(frame, earlier, written, ids)
-        except AuditError as error:
-            waiting.append((frame, column))
-            stalled.append(error)
-            if len(stalled) == len(waiting):
-                raise stalled[0] from None
+            joins = _possible_joins(members, earlier, written_id, ids)
+        except AuditError as error:  # it may join to a table that is still waiting
+            waiting.append(members)
+            failures.append(error)
+            if len(failures) == len(waiting):
+                raise failures[0] from None
             continue
-        stalled.clear()
-        kind = (
-            frozenset(join for join in joins if join.by_name or not joins[0].by_name),
-            frozenset(filter(frame.has, wanted)),
-        )
-        fresh = Membership(Frame([]), joins, guessed=column is None and written is None, on_row_id=column is None)
-        members.setdefault(kind, fresh).frame.sources.extend(frame.sources)
-    return list(members.values())
+        failures.clear()
+
+        likeliest_joins = frozenset(join for join in joins if join.by_name or not joins[0].by_name)
+        kind = (likeliest_joins, frozenset(filter(members.stack.has, wanted)))
+        shards = memberships.get(kind, Membership(TableStack(()), joins, on_row_id=members.column is None))
+        memberships[kind] = shards._replace(stack=TableStack(shards.stack.inputs + members.stack.inputs))
+    return list(memberships.values())
 
 
-def _joins_on_id(frame: Frame, earlier: list[Frame], written: str | None, ids: list[Columns]) -> list[Join]:
-    if written is None:
-        return _candidates(frame, earlier, ids)
-    left, right = (_columns(half, frame) for half in _halves(written, earlier[0]))
-    columns = left if len(earlier) > 1 and not all(map(frame.has, right)) else right
-    for name in columns:
-        if name != ROW:
-            frame.require(name, "--id", "If the two tables name it differently, write --id A=B.")
-    return [Join(0, ids[0], columns)]
-
-
-def _join_on(column: str, frame: Frame, earlier: list[Frame]) -> Join:
-    columns = _columns(column, frame)
-    for name in columns:
-        frame.require(name, "--members")
-    for number, each in enumerate(earlier):
-        if all(map(each.has, columns)):
-            return Join(number, columns, columns)
-    if all(table.bare for table in earlier[0].tables) and len(earlier) == len(columns) == 1:
-        return Join(0, (column_name(earlier[0].tables[0].names[0]),), columns)
-    raise no_such_column(column, f"--members {frame.name}:{column}", earlier, "Make it with --derive, or use --id A=B.")
-
-
-def _candidates(frame: Frame, earlier: list[Frame], ids: list[Columns]) -> list[Join]:
-    manifest, own = earlier[0], [column for column in frame.columns if convention(column, ROW_IDS)]
-    named = [Join(0, left, (right,)) for left in ids for right in own if _alike(left[0], right, ROW_IDS)]
-    if any(table.bare for table in manifest.tables):
-        groups = [column for column in frame.columns if convention(column, KEYS)]
-        others = [Join(0, left, (right,), len(own) == 1 and right in own) for left in ids for right in own or groups]
-        named += [join for join in others if join[:3] not in [each[:3] for each in named]]
-        named += [Join(0, left, (right,), False) for left in ids for right in groups if own]
-    joins = named or [Join(0, left, (right,), False) for left in ids for right in own]
+def _possible_joins(
+    members: GivenMembers, earlier: Sequence[TableStack], written_id: str | None, ids: list[Columns]
+) -> list[PossibleJoin]:
+    if members.column is not None:
+        return [_join_on_column(members.column, members.stack, earlier)]
+    if written_id is not None:
+        return [_join_on_stated_id(written_id, members.stack, earlier, ids[0])]
+    joins = _joins_on_row_ids(members.stack, earlier[MANIFEST], ids) or _joins_on_like_names(members.stack, earlier)
     if not joins:
-        joins = [
-            Join(number, (left,), (right,))
-            for number, each in enumerate(earlier)
-            for left in each.columns
-            for right in frame.columns
-            if _alike(left, right, KEYS + ROW_IDS)
-        ]
-    if not joins:
-        shared = [column for column in frame.columns if manifest.has(column) and column]
-        raise AuditError(
-            f"It is not clear which column joins {manifest.name} to {frame.name}",
-            "Name it with --id COLUMN, or --id A=B if their names differ, or --id @row for saved positions. "
-            "A file with no header needs --members-columns.",
-            quoted=f"both have: {listed(shared)}" if shared else f"the second has: {listed(frame.columns, 30)}",
-        )
+        raise _no_join(members.stack, earlier[MANIFEST])
     return joins
 
 
-def _alike(left: str, right: str, names: Sequence[str]) -> bool:
-    return convention(left, names) is not None and convention(left, names) == convention(right, names)
+def _halves(written: str, manifest: TableStack) -> tuple[str, str]:
+    """Divide `A=B` into the manifest's name for the id and the membership table's."""
+    if manifest.has(column_name(written)):
+        return written, written
+    left, _, right = written.partition("=")
+    return left, right or left
+
+
+def _id_columns(text: str, stack: TableStack) -> Columns:
+    if stack.has(column_name(text)):
+        return (column_name(text),)
+    return tuple(map(column_name, text.split("/")))
+
+
+def _join_on_stated_id(written: str, stack: TableStack, earlier: Sequence[TableStack], left: Columns) -> PossibleJoin:
+    manifest_half, members_half = _halves(written, earlier[MANIFEST])
+    right = _id_columns(members_half, stack)
+    if len(earlier) > 1 and not all(map(stack.has, right)):  # a further table may use the manifest's name
+        right = _id_columns(manifest_half, stack)
+    for column in right:
+        if column != ROW:
+            require_throughout(column, "--id", stack, "If the two tables name it differently, write --id A=B.")
+    return PossibleJoin(MANIFEST, left, right)
+
+
+def _join_on_column(column: str, stack: TableStack, earlier: Sequence[TableStack]) -> PossibleJoin:
+    columns = _id_columns(column, stack)
+    for name in columns:
+        require_throughout(name, "--members", stack)
+    for position, other in enumerate(earlier):
+        if all(map(other.has, columns)):
+            return PossibleJoin(position, columns, columns)
+    lists = earlier[MANIFEST].tables
+    if len(earlier) == 1 and len(columns) == 1 and all(table.bare for table in lists):
+        return PossibleJoin(MANIFEST, (column_name(lists[0].names[0]),), columns)
+    raise no_such_column(column, f"--members {stack.name}:{column}", earlier, "Make it with --derive, or use --id A=B.")
+
+
+def _joins_on_row_ids(stack: TableStack, manifest: TableStack, ids: list[Columns]) -> list[PossibleJoin]:
+    """Pair the manifest's row ids with the table's: those of one name if there are any, or else all."""
+    own_ids = [(column,) for column in stack.columns if convention(column, ROW_IDS)]
+    pairs = [(left, right) for left in ids for right in own_ids]
+    alike = [(left, right) for left, right in pairs if _have_one_convention(left[0], right[0], ROW_IDS)]
+    joins = [PossibleJoin(MANIFEST, left, right) for left, right in alike]
+    others = [PossibleJoin(MANIFEST, left, right, by_name=False) for left, right in pairs if (left, right) not in alike]
+    if not any(table.bare for table in manifest.tables):
+        return joins or others
+
+    # A bare list has no name for its ids. They are the table's row id if it has just one, or they may be groups.
+    joins += [join._replace(by_name=len(own_ids) == 1) for join in others]
+    groups = [(column,) for column in stack.columns if convention(column, KEYS)]
+    return joins + [PossibleJoin(MANIFEST, left, right, by_name=False) for left in ids for right in groups]
+
+
+def _joins_on_like_names(stack: TableStack, earlier: Sequence[TableStack]) -> list[PossibleJoin]:
+    own_columns = stack.columns
+    return [
+        PossibleJoin(position, (left,), (right,))
+        for position, other in enumerate(earlier)
+        for left in other.columns
+        for right in own_columns
+        if _have_one_convention(left, right, KEYS + ROW_IDS)
+    ]
+
+
+def _have_one_convention(left: str, right: str, names: Collection[str]) -> bool:
+    name = convention(left, names)
+    return name is not None and name == convention(right, names)
+
+
+def _no_join(stack: TableStack, manifest: TableStack) -> AuditError:
+    shared = [column for column in stack.columns if column and manifest.has(column)]
+    quoted = f"the second has: {listed(stack.columns, MOST_COLUMNS_LISTED)}"
+    if shared:
+        quoted = f"both have: {listed(shared)}"
+    return AuditError(
+        f"It is not clear which column joins {manifest.name} to {stack.name}",
+        "Name it with --id COLUMN, or --id A=B if their names differ, or --id @row for saved positions. "
+        "A file with no header needs --members-columns.",
+        quoted=quoted,
+    )

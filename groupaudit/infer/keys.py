@@ -1,62 +1,93 @@
 """Which columns hold identities."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from groupaudit.build.layout import Columns, KeyLayout
+from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import Table
-from groupaudit.infer.folders import read
-from groupaudit.infer.inputs import Frame, hints_for, no_such_column, split_name
+from groupaudit.infer.columns import all_columns, exists, no_such_column
+from groupaudit.infer.recorded import RECORDED, RecordedClaim
 from groupaudit.infer.vocabulary import KEYS, convention
 from groupaudit.model.dataset import KeyClaim
+from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import column_name
-from groupaudit.spec.options import Options
-from groupaudit.wording import listed
-
-RECORD_VERSION = 1
+from groupaudit.spec.audit import Claim
 
 
-class KeySpec(NamedTuple):
-    name: str
-    written: str
-    pool: tuple[tuple[str, ...], ...]
-    """The columns that share its namespace, each with the columns that scope it in front."""
-    claim: KeyClaim = "apart"
-
-    @property
-    def columns(self) -> list[str]:
-        return [column for parts in self.pool for column in parts]
+class FoundKeys(NamedTuple):
+    keys: list[KeyLayout]
+    time_within: KeyLayout | None
+    """The key that scopes the time order. It is one of `keys`."""
+    guesses: list[Guess]
 
 
-def parse_keys(texts: Sequence[str], claim: KeyClaim, frames: Sequence[Frame], option: str) -> list[KeySpec]:
-    def exists(text: str) -> bool:
-        return any(frame.has(column_name(text)) for frame in frames)
+def find_keys(claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]) -> FoundKeys:
+    """Take the keys that the claim names, or else those that a file records, or else those with conventional names.
 
-    def parts(text: str) -> tuple[str, ...]:
-        names = [text] if exists(text) else text.split("/")
-        if absent := [name for name in names if not exists(name)]:
-            raise no_such_column(absent[0].strip(), option, frames)
-        return tuple(map(column_name, names))
+    Columns in `taken` have another use, and are never recognised.
+    """
+    keys = parse_keys(claim.apart or recorded.keys, "apart", stacks, option="--key")
+    keys += parse_keys(claim.seen, "seen", stacks, option="--seen")
+    guesses = [Guess("--key", key, RECORDED) for key in recorded.keys]
+    within = _time_within(claim, stacks)
+    if not keys:
+        taken = taken | set(within.columns if within else ())
+        recognised = [column for column in all_columns(stacks) if column not in taken and convention(column, KEYS)]
+        keys = list(map(KeyLayout.of_column, recognised))
+        guesses = [Guess("--key", column, "it is named like an identity") for column in recognised]
+    if within is None:
+        return FoundKeys(_without_repeats(keys), None, guesses)
+    keys = _without_repeats([*keys, within])
+    return FoundKeys(keys, next(key for key in keys if key.pool == within.pool), guesses)
 
+
+def parse_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str) -> list[KeyLayout]:
+    """Read `speaker`, `a,b` (two keys), `site/patient` and `NAME=a,b`. A real column name wins over that syntax."""
     keys = []
     for text in map(str.strip, texts):
-        name, equals, columns = text.partition("=")
-        if exists(text) or not equals:
-            keys += [
-                KeySpec(each.strip(), each.strip(), (parts(each),), claim)
-                for each in ([text] if exists(text) else text.split(","))
-            ]
-            continue
-        pool = tuple(dict.fromkeys(map(parts, [columns] if exists(columns) else columns.split(","))))
-        if not name.strip() or len(set(map(len, pool))) > 1:
-            raise AuditError(f"{option} {text} is not a key", "Write speaker, site/patient or protein=a,b.")
-        keys.append(KeySpec(name.strip(), text, pool, claim))
+        if exists(text, stacks) or "=" not in text:
+            for written in map(str.strip, _divide(text, ",", stacks)):
+                pool = (_scoped_columns(written, stacks, option),)
+                keys.append(KeyLayout(name=written, written=written, pool=pool, claim=claim))
+        else:
+            keys.append(_named_key(text, claim, stacks, option))
     return keys
 
 
-def without_repeats(keys: Sequence[KeySpec]) -> list[KeySpec]:
-    kept: dict[str, KeySpec] = {}
+def _named_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
+    name, _, columns = text.partition("=")
+    pool = tuple(dict.fromkeys(_scoped_columns(member, stacks, option) for member in _divide(columns, ",", stacks)))
+    if not name.strip() or len(set(map(len, pool))) > 1:
+        raise AuditError(f"{option} {text} is not a key", "Write speaker, site/patient or protein=a,b.")
+    return KeyLayout(name=name.strip(), written=text, pool=pool, claim=claim)
+
+
+def _scoped_columns(text: str, stacks: Sequence[TableStack], option: str) -> Columns:
+    names = _divide(text, "/", stacks)
+    for name in names:
+        if not exists(name, stacks):
+            raise no_such_column(name.strip(), option, stacks)
+    return tuple(map(column_name, names))
+
+
+def _divide(text: str, separator: str, stacks: Sequence[TableStack]) -> list[str]:
+    if exists(text, stacks):
+        return [text]
+    return text.split(separator)
+
+
+def _time_within(claim: Claim, stacks: Sequence[TableStack]) -> KeyLayout | None:
+    if claim.time is None or claim.time.within is None:
+        return None
+    keys = parse_keys([claim.time.within], "within", stacks, option="--time-within")
+    if len(keys) > 1:
+        raise AuditError("--time-within takes one key", "Write a/b to judge each pair of values on its own.")
+    return keys[0]
+
+
+def _without_repeats(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
+    kept: dict[str, KeyLayout] = {}
     for key in keys:
         first = kept.setdefault(key.name.lower(), key)
         if first.pool != key.pool:
@@ -66,50 +97,3 @@ def without_repeats(keys: Sequence[KeySpec]) -> list[KeySpec]:
                 f"{key.name} cannot both stay on one side and be seen in train", "Drop its --key or its --seen."
             )
     return list(kept.values())
-
-
-def recognise_keys(columns: Sequence[str]) -> list[KeySpec]:
-    return [KeySpec(column, column, ((column,),)) for column in columns if convention(column, KEYS)]
-
-
-def record_claim(keys: Sequence[KeySpec], label: str | None) -> bytes:
-    """What a Parquet file needs to carry for `check` to take no options."""
-    record = {"version": RECORD_VERSION, "key": [key.written for key in keys], "label": label}
-    return json.dumps(record).encode()
-
-
-def recorded_claim(manifest: Frame) -> Options:
-    keys, label = list[str](), None
-    for text, path in {table.recorded: table.path for table in manifest.tables if table.recorded}.items():
-        try:
-            record = json.loads(text)
-            if record["version"] != RECORD_VERSION:
-                raise AuditError(f"{path} was written by a newer groupaudit", "Upgrade, or name the keys with --key.")
-            keys, label = [*keys, *map(str, record["key"])], label or record["label"]
-        except (ValueError, KeyError, TypeError):
-            raise AuditError(
-                f"{path} records its keys in a form that cannot be read", "Name them with --key."
-            ) from None
-    return Options(key=tuple(dict.fromkeys(keys)), label=label)
-
-
-def open_aliases(options: Options, keys: Sequence[KeySpec]) -> dict[str, list[Table]]:
-    """The alias tables of each key."""
-    hints = hints_for(options)._replace(columns=(), always_header=True)
-    tables: dict[str, list[Table]] = {}
-    for argument in options.aliases:
-        name, given = split_name(argument)
-        try:
-            opened = read(given, hints, "<aliases>")
-        except AuditError as error:
-            raise AuditError(error.cause, error.remedy) from None
-        for table in opened:
-            wanted = {column_name(each) for each in ([name] if name else table.headers)}
-            matches = keys if name is None and len(keys) == 1 else [key for key in keys if key.name.lower() in wanted]
-            if len(matches) != 1:
-                raise AuditError(
-                    f"--aliases: it is not clear which key {table.path} belongs to",
-                    f"Write --aliases KEY={table.path}, with one of: {listed([key.name for key in keys])}.",
-                )
-            tables.setdefault(matches[0].name, []).append(table)
-    return tables

@@ -1,114 +1,69 @@
-"""Which columns put rows on sides, in folds and in splits."""
+"""The second step of inference: load the columns, and settle what only their values can."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from groupaudit.errors import AuditError
-from groupaudit.infer.inputs import Derivation, Frame, no_such_column
-from groupaudit.infer.paths import FOLD, SIDE, SPLIT, read_paths
-from groupaudit.infer.vocabulary import FOLDS, SIDES, convention
-from groupaudit.model.names import column_name, side_name
-from groupaudit.spec.options import Options
-from groupaudit.wording import listed
-
-
-class Layout(NamedTuple):
-    sides: tuple[str, ...] = ()
-    fold: str | None = None
-    fold_guessed: bool = False
-    per: tuple[str, ...] = ()
-    inner: str | None = None
-    renames: dict[str, str] = {}  # noqa: RUF012
-    rest: str | None = None
-    echoes: tuple[str, ...] = ()
-    """Recognised side columns that must agree with the sides that the files give."""
-    recognised: tuple[str, ...] = ()
-
-    @property
-    def columns(self) -> list[str]:
-        return [*self.sides, *filter(None, [self.fold, self.inner]), *self.per, *self.echoes]
+from groupaudit.arrays.bridge import TEXT
+from groupaudit.build.layout import Layout, RowId
+from groupaudit.build.store import ColumnStore
+from groupaudit.build.tables import FOLD
+from groupaudit.infer.counters import find_counters
+from groupaudit.infer.draft import Draft
+from groupaudit.infer.join_values import JoinChooser
+from groupaudit.infer.joins import PossibleJoin
+from groupaudit.infer.measurements import is_measurement
+from groupaudit.infer.namespaces import id_namespaces, load_columns
+from groupaudit.infer.side_values import find_roles, refuse_contradicting_folds, refuse_contradicting_sides
+from groupaudit.infer.vocabulary import KEYS, ROW_IDS, convention
+from groupaudit.model.interpretation import Guess
 
 
-def plan_layout(options: Options, manifest: Frame, free: list[str], has_members: bool) -> Layout:
-    """`free` lists the manifest's columns that no option has claimed."""
-    read_paths(manifest, split_given=bool(options.split), rest_given=options.rest is not None)
-    sides, per = list(dict.fromkeys(map(column_name, options.split))), list(map(column_name, options.per))
-    fold, inner = (name and column_name(name) for name in (options.fold, options.inner))
-    named: dict[str, Sequence[str | None]] = {"--split": sides, "--per": per, "--fold": [fold], "--inner": [inner]}
-    for option, columns in named.items():
-        for wanted in filter(None, columns):
-            if not manifest.has(wanted):
-                raise no_such_column(wanted, option, [manifest])
-    if options.rest is not None and not has_members:
-        raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
+def settle_layout(draft: Draft) -> Layout:
+    store = load_columns(draft)
+    counters = find_counters(draft, store)
+    chooser = JoinChooser(draft, store, counters)
+    joins = chooser.choose_all()
+    ids = tuple(RowId(columns, id_namespaces(draft, columns)) for columns in draft.ids if columns not in counters)
 
-    recognised, echoes = [], [column for column in free if convention(column, SIDES)]
-    sideless = Frame([source for source in manifest.sources if SIDE not in source.made])
-    if sideless.sources and not sides and (only := _only(echoes, "side", "--split")):
-        sides, recognised = [only], [f"--split {only}"]
-    if manifest.has(SIDE):
-        if len(sides) > bool(sideless.sources):
-            raise AuditError("The files name their sides, so --split has no use", "Drop --split, or the side names.")
-        if sideless.sources and not sides:
-            raise AuditError(
-                f"{sideless.name} has no side, while other files do",
-                "Name it, as in test=PATH, or pass a membership table with -m.",
-            )
-        for source in sideless.sources:
-            sideless.require(sides[0], "--split")
-            source.made[SIDE] = Derivation(sides[0], None)
-        sides = [SIDE]
-        if all(source.named_side is not None for source in manifest.sources):
-            echoes = []  # the user has overruled them, and the report lists them as not checked
-    else:
-        echoes = []
-        for column in sides:
-            manifest.require(
-                column, "--split", "Name each file's side, as in train=PATH." if manifest.has(column) else ""
-            )
+    if draft.spec.sides.fold is None and draft.sides.fold not in (None, FOLD):
+        refuse_contradicting_folds(store, draft.sides.fold)
+    for column in draft.echoes:
+        refuse_contradicting_sides(store, column, draft.sides)
 
-    guessed = fold is None
-    if guessed and (fold := _only([column for column in free if convention(column, FOLDS)], "fold", "--fold")):
-        recognised.append(f"--fold {fold}")
-    if fold is None and manifest.has(FOLD) and "@path" not in per:
-        fold = FOLD
-    if not sides and not fold:
-        raise AuditError(
-            f"Nothing in {manifest.name} says which side each row is on",
-            "Name the column with --split or --fold, or give a file for each side, as in train=PATH test=PATH. "
-            "A file with no header needs --columns, as in --columns id,split.",
-            quoted=f"columns: {listed(manifest.columns, 30)}",
-        )
     return Layout(
-        sides=tuple(sides),
-        fold=fold,
-        fold_guessed=guessed,
-        per=(*[SPLIT] * manifest.has(SPLIT), *dict.fromkeys(per)),
-        inner=inner,
-        renames=_renames(options.side),
-        rest=options.rest and side_name(options.rest),
-        echoes=tuple(echoes),
-        recognised=tuple(recognised),
+        spec=draft.spec,
+        store=store,
+        joins=joins,
+        ids=ids,
+        keys=tuple(draft.keys),
+        time_within=draft.time_within,
+        aliases=draft.aliases,
+        label=draft.label,
+        label_has_classes=draft.label is not None and _has_classes(store, draft.label),
+        label_may_identify=draft.label is not None and _may_identify(draft, draft.label),
+        sides=draft.sides._replace(roles=find_roles(store, draft.sides)),
+        extra=draft.extra,
+        guesses=(*draft.guesses, *_id_guess(draft, chooser.chosen, ids)),
+        counters=tuple(map("/".join, counters)),
+        unused_columns=draft.unused_columns,
+        skipped_files=draft.skipped_files,
     )
 
 
-def _only(candidates: list[str], what: str, option: str) -> str | None:
-    if len(candidates) > 1:
-        raise AuditError(
-            f"The {what} could be in {' or '.join(candidates)}", f"Choose, as in {option} {candidates[0]}."
-        )
-    return candidates[0] if candidates else None
+def _has_classes(store: ColumnStore, column: str) -> bool:
+    values = store.codes(store.everywhere(column)).whole().values
+    return not is_measurement(values.cast(TEXT))
 
 
-def _renames(specs: tuple[str, ...]) -> dict[str, str]:
-    renames: dict[str, str] = {}
-    for spec in specs:
-        name, equals, values = spec.partition("=")
-        if not equals or not name.strip():
-            raise AuditError("--side takes NAME=VALUES", "For example: --side train=1,2,3.", quoted=spec)
-        for value in map(side_name, values.split(",")):
-            if renames.setdefault(value, side_name(name)) != side_name(name):
-                raise AuditError(
-                    "--side puts one value on two sides", quoted=f"{value!r} on both {renames[value]} and {name}"
-                )
-    return renames
+def _may_identify(draft: Draft, column: str) -> bool:
+    origins = {source.origin(column) for stack in draft.stacks for source in stack.inputs}
+    return convention(column, KEYS + ROW_IDS) is not None or not origins.isdisjoint(draft.manifest.path_columns)
+
+
+def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId]) -> list[Guess]:
+    """Record the row id that was taken, unless `--id` named it."""
+    if draft.spec.inputs.id:
+        return []
+    for join, membership in zip(joins, draft.members, strict=True):
+        if membership.on_row_id:
+            return [Guess("--id", join.written, "its values are in both the manifest and the membership table")]
+    return [Guess("--id", row_id.name, "it is named like a row id") for row_id in ids[:1]]

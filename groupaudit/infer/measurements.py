@@ -9,11 +9,11 @@ from groupaudit.arrays.bridge import one_array, take, to_numpy
 from groupaudit.arrays.counting import distinct, mark, tally
 from groupaudit.arrays.hashing import hash_values, mix
 from groupaudit.arrays.text import matching
+from groupaudit.build.labels import MAX_CLASSES
 from groupaudit.errors import AuditError
 from groupaudit.model.attribute import Attribute
 from groupaudit.wording import listed
 
-MAX_LABELS = 50_000
 _FEWEST_MEASUREMENTS = 21
 _SAMPLE_SIZE = 10_000
 _SHARE_OF_FRACTIONS = 0.3
@@ -41,7 +41,7 @@ def require_classes(label: Attribute, prediction: Attribute, rows: Ints) -> None
     predicted = _values_in(prediction, rows)
     is_label = to_numpy(pc.is_in(predicted, label.values))
     strangers = take(predicted, np.flatnonzero(~is_label))
-    if len(predicted) > MAX_LABELS or is_measurement(predicted):
+    if len(predicted) > MAX_CLASSES or is_measurement(predicted):
         raise AuditError(f"{prediction.name} holds measurements, not classes", _SAVE_THE_CLASS)
     if is_measurement(labels):
         raise AuditError(f"{label.name} holds measurements, not classes", "Use --metric mae, or name another --label.")

@@ -2,84 +2,158 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import PurePath
+from typing import NamedTuple
 
+from groupaudit.build.tables import FOLD, SIDE, SPLIT, Constant, InputTable, TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.inputs import Frame, Source
 from groupaudit.infer.vocabulary import fold_numbers, roles_in, side_words
+from groupaudit.model.interpretation import Guess
+from groupaudit.spec.audit import StatedSides
+from groupaudit.wording import listed
 
-SIDE, SPLIT, FOLD = "@side", "@split", "@fold"
-_NAME_SIDES = (
+_NAME_THE_SIDES = (
     "Name each side, as in train=PATH test=PATH, or its column with --split. A membership table goes after -m."
 )
 
 
-def read_paths(manifest: Frame, *, split_given: bool, rest_given: bool) -> None:
-    """Give each source the `@side`, `@split` and `@fold` that its structure, its argument or its path implies."""
-    sources = manifest.sources
-    parts = _telling_parts([source.table.path for source in sources])
-    bare = [(source, own) for source, own in zip(sources, parts, strict=True) if _given_side(source) is None]
-    for source in sources:
-        if (side := _given_side(source)) is not None:
-            source.made[SIDE] = side
-        if source.table.split:
-            source.made[SPLIT] = source.table.split
+class _File(NamedTuple):
+    """One table of the manifest, and the parts of its path that can tell it from the others."""
 
-    if not split_given:
-        telling = [next((part for part in reversed(own) if side_words(part)), "") for _, own in bare]
-        words = {side_words(part)[0] for part in telling if len(roles_in(part)) == 1}
-        mixed = bool(words) and any(len(roles_in(part)) > 1 for part in telling)
-        if len(words) > 1 or mixed or (words and (rest_given or len(bare) < len(sources))):
-            _name_sides(bare, telling)
+    source: InputTable
+    parts: list[str]
+    """The folders, and last the file's name, which is empty for a folder of media."""
 
-    folds = ["_".join(number for part in own for number in fold_numbers(part)) for own in parts]
-    loose = [(source, fold) for source, fold in zip(sources, folds, strict=True) if SPLIT not in source.made]
-    if len({fold for _, fold in loose} - {""}) > 1:
-        shared = len(os.path.dirname(os.path.commonprefix([source.table.path for source in sources])))  # noqa: RUF071
-        sides = [
-            str(source.made.get(SIDE, "".join(side_words(source.table.path[shared:])[-1:]))) for source, _ in loose
-        ]
-        _name_folds(loose, sides, named=manifest.has(SIDE))
+    @property
+    def path(self) -> str:
+        return self.source.table.path
+
+    @property
+    def side_part(self) -> str:
+        """The name with a side word that is nearest to the file, or nothing."""
+        return next((part for part in reversed(self.parts) if side_words(part)), "")
+
+    @property
+    def fold(self) -> str:
+        return "_".join(number for part in self.parts for number in fold_numbers(part))
+
+    def with_constant(self, column: str, text: str) -> "_File":
+        return self._replace(source=self.source.with_column(column, Constant(text)))
 
 
-def _name_folds(loose: list[tuple[Source, str]], sides: list[str], *, named: bool) -> None:
+def read_paths(manifest: TableStack, stated: StatedSides) -> tuple[TableStack, list[Guess]]:
+    """Give each table the `@side`, `@split` and `@fold` that its argument, its structure or its path implies."""
+    sources = list(map(_with_stated_side, manifest.inputs))
+    files = list(map(_File, sources, _telling_parts([source.table.path for source in sources])))
+    guesses = []
+
+    sideless = [file for file in files if SIDE not in file.source.made]
+    has_other_sides = stated.rest is not None or len(sideless) < len(files)
+    if not stated.columns and _paths_name_sides(sideless, has_other_sides=has_other_sides):
+        files = _name_sides(files)
+        words = dict.fromkeys(side_words(file.side_part)[0] for file in sideless)
+        guesses.append(Guess("", "sides", f"the paths say {listed(list(words))}"))
+
+    folds = dict.fromkeys(file.fold for file in files if file.fold and SPLIT not in file.source.made)
+    if len(folds) > 1:
+        files = _name_folds(files)
+        guesses.append(Guess("", "folds", f"the paths number them {listed(list(folds))}"))
+    return TableStack(tuple(file.source for file in files)), guesses
+
+
+def _with_stated_side(source: InputTable) -> InputTable:
+    """Add the side that the user or the file's own structure states, and the split that the file does."""
+    side = source.table.side if source.stated_side is None else source.stated_side
+    if side is not None:
+        source = source.with_column(SIDE, Constant(side))
+    if source.table.split:
+        source = source.with_column(SPLIT, Constant(source.table.split))
+    return source
+
+
+def _telling_parts(paths: Sequence[str]) -> list[list[str]]:
+    """Divide each path, less Hive partitions and less the folders that all share, which tell nothing apart."""
+    folders = []
+    names = []
+    for path in paths:
+        parts = list(PurePath(os.path.abspath(path)).parts)
+        names.append("" if path.endswith(os.sep) else parts.pop())
+        folders.append(parts)
+    shared = len(os.path.commonprefix(folders))  # noqa: RUF071  # lists of parts, not text
+    if len(paths) == 1:  # alone, test/list.txt is still named for its side
+        shared -= 1
+    return [
+        [*(folder for folder in own[shared:] if "=" not in folder), name]
+        for own, name in zip(folders, names, strict=True)
+    ]
+
+
+def _paths_name_sides(files: Sequence[_File], *, has_other_sides: bool) -> bool:
+    """One side word alone is no split: `train_labels.csv` is often a whole table with a side column."""
+    parts = [file.side_part for file in files]
+    words = {side_words(part)[0] for part in parts if len(roles_in(part)) == 1}
+    if len(words) != 1:
+        return bool(words)
+    return has_other_sides or any(len(roles_in(part)) > 1 for part in parts)
+
+
+def _name_sides(files: Sequence[_File]) -> list[_File]:
+    sideless = [file for file in files if SIDE not in file.source.made]
+    folders_of_named_files = {os.path.dirname(file.path) for file in sideless if side_words(file.parts[-1])}
+    named = []
+    for file in files:
+        if SIDE in file.source.made:
+            named.append(file)
+            continue
+        # In a tree of media every folder counts, or a class such as test/train/ would pass for a side.
+        is_media = file.path.endswith(os.sep)
+        if len(roles_in(" ".join(file.parts) if is_media else file.side_part)) > 1:
+            raise AuditError(f"{file.path} is named for two sides", _NAME_THE_SIDES)
+        is_odd_one_out = not side_words(file.parts[-1]) and os.path.dirname(file.path) in folders_of_named_files
+        if not file.side_part or is_odd_one_out:
+            raise AuditError(f"{file.path} has no side in its name, while other files do", _NAME_THE_SIDES)
+        named.append(file.with_constant(SIDE, side_words(file.side_part)[0]))
+    return named
+
+
+def _name_folds(files: Sequence[_File]) -> list[_File]:
     """Numbers make a split each if the paths also say the sides, and are the folds of one split if they do not."""
-    met = defaultdict[str, set[str]](set)
-    for (_, fold), side in zip(loose, sides, strict=True):
-        met[fold].add(side)
-    everywhere = met.pop("", set())
-    if named or (len(set(sides)) > 1 and all(sides)):
-        # In train=fold1.csv test=fold2.csv they do neither, or those sides would never be compared.
-        if all(any({a, b} <= own | everywhere for own in met.values()) for a, b in combinations(set(sides), 2)):
-            for source, fold in loose:
-                source.made.update({SPLIT: f"fold {fold}"} if fold else {})
-        return
-    for source, fold in loose:
-        if not fold:
-            raise AuditError(f"{source.table.path} has no fold in its name, while other files do", _NAME_SIDES)
-        source.made[FOLD] = fold
+    shared_folder = os.path.dirname(os.path.commonprefix([file.path for file in files]))  # noqa: RUF071
+    sides_of_fold: dict[str, set[str]] = defaultdict(set)
+    for file in files:
+        if SPLIT not in file.source.made:
+            sides_of_fold[file.fold].add(_side_in_path(file, shared_folder))
+    sides = set().union(*sides_of_fold.values())
+    has_sides = any(SIDE in file.source.made for file in files) or (len(sides) > 1 and "" not in sides)
+    if has_sides and not _all_sides_meet(sides_of_fold):
+        return list(files)
+
+    named = []
+    for file in files:
+        if SPLIT in file.source.made or (has_sides and not file.fold):
+            named.append(file)
+        elif has_sides:
+            named.append(file.with_constant(SPLIT, f"fold {file.fold}"))
+        elif file.fold:
+            named.append(file.with_constant(FOLD, file.fold))
+        else:
+            raise AuditError(f"{file.path} has no fold in its name, while other files do", _NAME_THE_SIDES)
+    return named
 
 
-def _given_side(source: Source) -> str | None:
-    return source.table.side if source.named_side is None else source.named_side
+def _side_in_path(file: _File, shared_folder: str) -> str:
+    side = file.source.constant(SIDE)
+    if side is not None:
+        return side
+    words = side_words(file.path.removeprefix(shared_folder))
+    return words[-1] if words else ""
 
 
-def _telling_parts(paths: list[str]) -> list[list[str]]:
-    """Each path less the folders that all share, which tell nothing apart, and less Hive partitions."""
-    parts = [[*PurePath(os.path.abspath(path)).parts, *[""] * path.endswith(os.sep)] for path in paths]
-    shared = len(os.path.commonprefix([own[:-1] for own in parts]))  # noqa: RUF071  # lists of parts, not text
-    shared -= len(parts) == 1  # alone, test/list.txt is still named for its side
-    return [[part for part in own[shared:-1] if "=" not in part] + own[-1:] for own in parts]
-
-
-def _name_sides(bare: list[tuple[Source, list[str]]], telling: list[str]) -> None:
-    worded_folders = {os.path.dirname(source.table.path) for source, own in bare if side_words(own[-1])}
-    for (source, own), part in zip(bare, telling, strict=True):
-        path = source.table.path
-        # In a tree of media, a class such as test/train/ would pass for a side.
-        if len(roles_in(" ".join(own) if path.endswith(os.sep) else part)) > 1:
-            raise AuditError(f"{path} is named for two sides", _NAME_SIDES)
-        if not part or (not side_words(own[-1]) and os.path.dirname(path) in worded_folders):
-            raise AuditError(f"{path} has no side in its name, while other files do", _NAME_SIDES)
-        source.made[SIDE] = side_words(part)[0]
+def _all_sides_meet(sides_of_fold: dict[str, set[str]]) -> bool:
+    """Tell whether a split for each fold would compare every two sides. For train=fold1.csv test=fold2.csv, no."""
+    in_every_split = sides_of_fold.get("", set())
+    splits = [sides | in_every_split for fold, sides in sides_of_fold.items() if fold]
+    pairs = combinations(set().union(*splits), 2)
+    return all(any(split.issuperset(pair) for split in splits) for pair in pairs)

@@ -12,28 +12,62 @@ SIDE_WORDS: dict[str, Role] = {
     **dict.fromkeys(["test", "testing", "eval", "evaluate", "evaluation", "holdout"], "test"),
 }
 
-KEYS = (
-    *("speaker", "spk", "subject", "patient", "participant", "person", "user", "client", "customer", "account"),
-    *("author", "writer", "case", "lesion", "device", "site", "center", "centre", "hospital", "session", "group"),
+PEOPLE = (
+    "speaker",
+    "spk",
+    "subject",
+    "patient",
+    "participant",
+    "person",
+    "user",
+    "client",
+    "customer",
+    "account",
+    "author",
+    "writer",
+    "case",
 )
+KEYS = (*PEOPLE, "lesion", "device", "site", "center", "centre", "hospital", "session", "group")
 SIDES = ("split", "subset", "set", "partition")
 FOLDS = ("fold", "kfold", "cvfold", "stratfold")
 LABELS = ("label", "labels", "target", "class", "y", "diagnosis")
 ROW_IDS = ("id", "rowid", "sample", "recording", "clip", "image", "img", "path", "filepath", "file", "filename")
+ATTRIBUTES = frozenset(
+    [
+        *LABELS,
+        *("category", "emotion", "sentiment", "dx", "diagnostic", "grade", "stage", "score", "rating"),
+        *("prediction", "pred", "prob", "probability"),
+        *("age", "sex", "gender", "height", "weight", "width", "length", "size", "area", "volume", "diameter"),
+        *("count", "votes", "bytes", "sr", "index", "x", "xmin", "xmax", "ymin", "ymax"),
+        *("duration", "seconds", "months", "days", "time", "timestamp", "date", "starttime", "endtime", "start", "end"),
+    ]
+)
+"""Words for what describes a row, and does not identify anyone."""
+
+_WORD = re.compile(r"[^\W\d_]+")
+_FOLD_NUMBER = re.compile(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?([0-9]+)")
 
 
 def convention(header: str, names: Collection[str]) -> str | None:
-    """Which of `names` a header is, bare or with an id suffix."""
-    word = re.sub(r"[\s_.-]", "", column_name(header))
-    return next((name for name in (word, word.removesuffix("id")) if name in names), None)
+    """Say which of `names` a header is, bare or with an id suffix: `Patient_ID` is `patient`."""
+    joined = re.sub(r"[\s_.-]", "", column_name(header))
+    for name in (joined, joined.removesuffix("id")):
+        if name in names:
+            return name
+    return None
 
 
 def is_conventional(header: str) -> bool:
     return convention(header, KEYS + SIDES + FOLDS + LABELS + ROW_IDS) is not None
 
 
+def words_in(text: str) -> list[str]:
+    """Give the runs of letters in a text, in lower case."""
+    return _WORD.findall(text.lower())
+
+
 def side_words(text: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word in SIDE_WORDS]
+    return [word for word in words_in(text) if word in SIDE_WORDS]
 
 
 def roles_in(text: str) -> set[Role]:
@@ -41,15 +75,16 @@ def roles_in(text: str) -> set[Role]:
 
 
 def role_of(name: str) -> Role | None:
+    """Give the role of a side's name. A name with none, or with several such as `train_val`, has no role."""
     roles = roles_in(name)
-    return roles.pop() if len(roles) == 1 else None
+    if len(roles) != 1:
+        return None
+    return roles.pop()
 
 
 def fold_numbers(text: str) -> list[str]:
-    return [
-        number.lstrip("0") or "0"
-        for number in re.findall(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?([0-9]+)", text.lower())
-    ]
+    """Give the numbers that follow the word fold, as in `fold_03`, without their leading zeros."""
+    return [number.lstrip("0") or "0" for number in _FOLD_NUMBER.findall(text.lower())]
 
 
 KNOWN_NAMES = KnownNames(

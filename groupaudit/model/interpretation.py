@@ -1,5 +1,6 @@
 """How the files and options were understood, as plain values for the reports."""
 
+import shlex
 from typing import Literal, NamedTuple
 
 
@@ -46,3 +47,16 @@ class LockChange(NamedTuple):
 
     description: str
     split: str | None = None
+
+
+class Guess(NamedTuple):
+    """Something that the user did not state, and the reason for taking it to be so."""
+
+    option: str
+    """The option that would state it, such as `--key`. It is empty if no one option would."""
+    value: str
+    evidence: str
+
+    @property
+    def flag(self) -> str:
+        return f"{self.option} {shlex.quote(self.value)}"

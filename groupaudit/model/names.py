@@ -8,32 +8,28 @@ from groupaudit.arrays.bridge import texts
 from groupaudit.arrays.text import as_text
 
 Role = Literal["train", "val", "test"]
-
-
 ROLES: tuple[Role, ...] = ("train", "val", "test")
-
-
 EXCLUDED_SIDES = ("excluded", "unused")
+MAX_SIDES = 100_000
 
 
 def column_name(header: str) -> str:
-    """The form in which column names are compared."""
+    """Give the form in which column names are compared."""
     return unicodedata.normalize("NFC", header).strip().strip("\ufeff\u200b").lower()
 
 
+def side_name(text: str) -> str:
+    """Give the form in which side names are compared: cleaned as a cell is, and in lower case."""
+    cleaned: str = as_text(texts([text]))[0].as_py()
+    return cleaned.lower()
+
+
 def is_unnamed(header: str) -> bool:
-    """True for the headers that pandas leaves on an index with no name."""
+    """Tell whether a header is one that pandas leaves on an index with no name."""
     return re.fullmatch(r"|unnamed: \d+|__index_level_\d+__", column_name(header)) is not None
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts fold 2 before fold 10."""
-    return [(len(run), run) if i % 2 else (0, run) for i, run in enumerate(re.split(r"([0-9]+)", name))]
-
-
-def side_name(text: str) -> str:
-    name: str = as_text(texts([text]))[0].as_py()
-    return name.lower()
-
-
-MAX_SIDES = 100_000
+    """Give a sort key that puts fold 2 before fold 10: of two runs of digits, the shorter comes first."""
+    runs = re.split(r"([0-9]+)", name)
+    return [(len(run) if run.isdecimal() else 0, run) for run in runs]

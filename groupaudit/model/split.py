@@ -36,6 +36,8 @@ class Split(NamedTuple):
     """The sides that a file names and gives no rows."""
     parent: int | None = None
     """For an inner split of nested cross-validation, the position of its outer split."""
+    folds_of: int | None = None
+    """For the folds within a hold-out split, the position of that split."""
     allowed: tuple[tuple[str | None, int, int], ...] = ()
     """Each entry has a key's name and two sides that may share that key. None stands for every key, and for rows."""
 

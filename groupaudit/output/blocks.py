@@ -1,15 +1,17 @@
 """What `blocks` returns."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from groupaudit.arrays import Ints
+from groupaudit.explain.blocks import Narrowing, Support
 from groupaudit.explain.structure import Bridge, Hub, Step
 from groupaudit.model.findings import Blocks, plain
+from groupaudit.model.interpretation import Interpretation
 from groupaudit.output import summary
 from groupaudit.output.abridging import abridged
 from groupaudit.output.result import Result
-from groupaudit.output.terminal import bold, page, section, tint, visible
+from groupaudit.output.terminal import bold, definitions, page, section, tint, visible
 from groupaudit.wording import counted, percent, shortened
 
 _MOST_LABELS = 8
@@ -27,26 +29,11 @@ _CHOICES = (
 )
 
 
-class Support(NamedTuple):
-    """How many rows and blocks have one label."""
-
-    label: str
-    rows: int
-    blocks: int
-
-
-class Narrowing(NamedTuple):
-    """The blocks that there would be if the claim left one key out."""
-
-    without_key: str
-    blocks: int
-    largest_rows: int
-
-
 @dataclass(repr=False, eq=False)
 class BlockReport(Result):
     """The blocks of a table, and what holds them together."""
 
+    interpretation: Interpretation
     keys: list[str]
     rows: int
     blocks: Blocks
@@ -72,14 +59,20 @@ class BlockReport(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            **{name: plain(value) for name, value in vars(self).items() if name != "groups"},
+            **{name: plain(value) for name, value in vars(self).items() if name not in ("groups", "interpretation")},
+            **summary.assumptions_as_json(self.interpretation),
             "two_sided_assignments": self.two_sided_assignments,
             "most_folds": self.blocks.count,
             "largest_share": self.blocks.largest_rows / self.rows,
         }
 
     def to_text(self) -> str:
-        paragraphs = [self._overview(), self._sizes(), self._labels()]
+        paragraphs = [
+            definitions(summary.assumptions(self.interpretation)),
+            self._overview(),
+            self._sizes(),
+            self._labels(),
+        ]
         if self.giant:
             paragraphs += [self._bridges(), self._hubs(), self._narrowings(), self._choices()]
         paragraphs += [self._chain(), self._warnings()]

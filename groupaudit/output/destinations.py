@@ -14,7 +14,8 @@ from typing import BinaryIO
 from groupaudit.errors import AuditError
 from groupaudit.output.failure import Failure
 from groupaudit.output.files import is_same_file, write_text
-from groupaudit.output.renderers import FORMATS, renderer
+from groupaudit.output.renderers import renderer
+from groupaudit.spec.options import FORMATS
 
 ANY_FILE = "-"
 """Among the inputs, this says that the data may come from a file that is not named."""

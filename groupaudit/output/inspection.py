@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from shlex import quote
-from typing import Any, NamedTuple
+from typing import Any
 
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.ladder import Relation, Rung
 from groupaudit.output import summary
 from groupaudit.output.abridging import abridged
 from groupaudit.output.result import Result
@@ -17,35 +18,6 @@ _MOST_RUNGS = 12
 _MOST_HIDDEN_RUNGS = 6
 _MOST_SIDES = 10
 _NO_IDENTITY = "No column looks like an identity. Add a membership table with -m PATH, or name one with --key."
-
-
-class Rung(NamedTuple):
-    """A column that could be an identity, and how the split fares if it is taken for one."""
-
-    key: str
-    verdict: str
-    """One of holds, unproven (see `objection`), nearly and leaks."""
-    identities: int
-    shared: int
-    leaked_share: float
-    """The share of the val and test rows that leak, or of all rows if the sides are folds."""
-    missing_rows: int
-    lookup_error: float | None
-    majority_error: float | None
-    objection: str | None
-    """The rule that fails a key which no two sides of the first split share."""
-    named: bool
-    """Whether the column is named like an identity."""
-    derive: str | None
-    """The value of `--derive` that makes the column, if it is a part of another."""
-
-
-class Relation(NamedTuple):
-    """How one key relates to another, as the three parts of a sentence."""
-
-    key: str
-    relation: str
-    other: str
 
 
 @dataclass(repr=False, eq=False)
@@ -71,6 +43,8 @@ class Inspection(Result):
         return {
             "candidates": {rung.key: {"identities": rung.identities, "shared": rung.shared} for rung in self.ladder},
             "inputs": plain(self.interpretation.inputs),
+            "recognised": list(self.interpretation.recognised),
+            "config_read": self.interpretation.config,
             **{name: plain(value) for name, value in vars(self).items() if name != "interpretation"},
         }
 
@@ -93,7 +67,7 @@ class Inspection(Result):
             rows += f" (the first of {self.splits:,} splits)"
         possible = [
             *summary.input_facts(self.interpretation),
-            summary.Fact("recognised", summary.joined(self.interpretation.recognised, " ")),
+            *summary.assumptions(self.interpretation),
             summary.Fact("rows", rows),
         ]
         return [fact for fact in possible if fact.text]

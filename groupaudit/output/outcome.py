@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts, plain
-from groupaudit.model.interpretation import Interpretation
 from groupaudit.output import summary
 from groupaudit.output.report import Report
 from groupaudit.output.result import Result
-from groupaudit.output.terminal import dim, page, table, tint, visible
+from groupaudit.output.terminal import definitions, dim, page, table, tint, visible
 from groupaudit.output.text import render_counts, render_finding
 from groupaudit.wording import counted, listed, percent
 
@@ -87,15 +86,12 @@ class Outcome(Result):
             "splits": plain(self.report.splits),
             "findings": plain(self.report.findings),
             "claim": list(interpretation.claim),
-            "recognised": list(interpretation.recognised),
-            "config": interpretation.config,
-            "dropped_keys": list(interpretation.dropped_keys),
-            "notes": list(interpretation.notes),
+            **summary.assumptions_as_json(interpretation),
         }
 
     def to_text(self) -> str:
         return page(
-            _interpretation_lines(self.report.interpretation),
+            definitions(summary.assumptions(self.report.interpretation)),
             _cost_lines(self.cost),
             *render_counts(self.report),
             self._balance_lines(),
@@ -128,16 +124,6 @@ class Outcome(Result):
             lines.append(visible(written))
             lines.append(visible(f"audit it with: {self.check_command}"))
         return lines
-
-
-def _interpretation_lines(interpretation: Interpretation) -> list[str]:
-    """The config that was read and what was recognised, in the words that `check` uses."""
-    config = interpretation.config or ""
-    if interpretation.dropped_keys:
-        config += f" (flags dropped its keys: {listed(interpretation.dropped_keys)})"
-    facts = [("config", config), ("recognised", " ".join(interpretation.recognised))]
-    facts += [("note", note) for note in interpretation.notes]
-    return table([[dim(name), visible(text)] for name, text in facts if text], left=2, header=False)
 
 
 def _balance_lines(reached: Reached, split: SplitCounts) -> list[str]:

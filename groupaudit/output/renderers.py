@@ -1,23 +1,14 @@
-"""The formats of the report that `check` makes. This module is light, so that `--help` can list them."""
+"""What a format of the report provides, and how its module is found."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
 from groupaudit.errors import AuditError
+from groupaudit.spec.options import FORMATS
 
 if TYPE_CHECKING:
     from groupaudit.output.failure import Failure
     from groupaudit.output.report import Report
-
-FORMATS = (
-    "text",
-    "json",
-    "markdown",
-    "junit",
-    "github",
-    "html",
-)
-"""Each is the name of a module in this package that has what `Renderer` describes."""
 
 
 class Renderer(Protocol):

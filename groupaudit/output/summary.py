@@ -81,6 +81,25 @@ def facts(report: Report) -> list[Fact]:
     return [fact for fact in possible if fact.text]
 
 
+def assumptions(interpretation: Interpretation) -> list[Fact]:
+    """Say what a command took for granted beyond its flags: the config that it read, and what it recognised."""
+    possible = [
+        Fact("config", _config(interpretation)),
+        Fact("recognised", joined(interpretation.recognised, " ")),
+        *(Fact("note", abridged(note)) for note in interpretation.notes),
+    ]
+    return [fact for fact in possible if fact.text]
+
+
+def assumptions_as_json(interpretation: Interpretation) -> dict[str, object]:
+    return {
+        "config": interpretation.config,
+        "dropped_keys": list(interpretation.dropped_keys),
+        "recognised": list(interpretation.recognised),
+        "notes": list(interpretation.notes),
+    }
+
+
 def input_facts(interpretation: Interpretation) -> list[Fact]:
     """Name the files of each side, and the manifests and membership tables."""
     by_role: dict[str, list[Input]] = defaultdict(list)

@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from shutil import get_terminal_size
 
-from groupaudit.model.findings import NOT_PROVED, Finding, SplitCounts
+from groupaudit.model.findings import NOT_PROVED, Finding, Fix, SplitCounts
 from groupaudit.output import counts, summary
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import ShownFinding, grouped
@@ -54,8 +54,15 @@ def describe(shown: ShownFinding, *, with_fix: bool = True) -> list[str]:
         header, *rows = visible_cells(shown.examples)
         lines += table(rows, left=len(header), header=False)
     if with_fix and shown.fix:
-        lines.append(f"fix: {visible(str(shown.fix))}")
+        lines += _fix_lines(shown.fix)
     return lines
+
+
+def _fix_lines(fix: Fix) -> list[str]:
+    """Put a command on a line of its own, where it is easy to copy."""
+    if not (fix.advice and fix.command):
+        return [f"fix: {visible(str(fix))}"]
+    return [f"fix: {visible(fix.advice)}:", f"  {visible(fix.command_line)}"]
 
 
 def _counts_that_fit(split: SplitCounts) -> list[str]:

@@ -1,109 +1,123 @@
-"""Settle the options: flags over the config file over the defaults."""
+"""Find and read the config file."""
 
 import os
-from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.options import Options, coerce
+from groupaudit.spec.coercion import coerce
+from groupaudit.spec.options import CONFIG
 
 CONFIG_VERSION = 1
-_PATHS = ("manifest", "members", "aliases", "lock", "report")
+_FILE_NAMES = ("groupaudit.toml", "pyproject.toml")
+_PATHS = ("members", "lock")
+_LABELLED_PATHS = ("manifest", "aliases", "report")
+"""These settings take `NAME=PATH` as well as a path."""
 
 
-def settle(given: Mapping[str, Any], accepted: Collection[str]) -> Options:
-    """`given` may hold only `accepted` options. A config file serves every command, so each takes what it accepts."""
-    flags = {
-        name: coerce(name, value, "options")
-        for name, value in given.items()
-        if value is not None and not (name == "config" and value is False)
-    }
-    if refused := [name for name in flags if name not in accepted and name != "manifest"]:
-        raise AuditError(f"The option {refused[0]!r} does not apply to this command")
-    flags = {name: value for name, value in flags.items() if not (isinstance(value, tuple) and not value)}
-    for name in ("manifest", "members", "aliases"):
-        if name in flags:
-            flags[name] = tuple(os.fspath(item) if isinstance(item, os.PathLike) else item for item in flags[name])
-    path, configured = (None, {}) if given.get("config") is False else _configured(flags.get("config"))
-    configured = {name: value for name, value in configured.items() if name in accepted or name == "manifest"}
-    dropped = [
-        key for name in ("key", "seen") if name in flags for key in configured.get(name, ()) if key not in flags[name]
-    ]
-    return Options(**{**configured, **flags, "config": path}, dropped_keys=tuple(dropped))
+class Config(NamedTuple):
+    path: str | None
+    settings: dict[str, object]
 
 
-def outline(explicit: str | None) -> dict[str, list[str]]:
-    """The config file's texts, unchecked: even a faulty one says where the report of its fault belongs."""
-    try:
-        path, document = _find(explicit)
-    except AuditError:
-        return {}
-    lists = {name: value if isinstance(value, list) else [value] for name, value in document.items()}
-    texts = {name: [each for each in values if isinstance(each, str)] for name, values in lists.items()}
-    return {name: [_beside(path, name, each) for each in values] for name, values in texts.items()}
+NO_CONFIG = Config(path=None, settings={})
 
 
-def _configured(explicit: str | None) -> tuple[str | None, dict[str, Any]]:
-    path, document = _find(explicit)
+def load_config(named: str | None) -> Config:
+    """Read the named config file, or else the nearest, with its values checked and its paths resolved."""
+    path, document = _find(named)
+    if path is None:
+        return NO_CONFIG
     if document.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
         raise AuditError(f"{path} is not a version {CONFIG_VERSION} config file", "Upgrade groupaudit.")
-    if "config" in document:
-        raise AuditError(f"{path}: a config file cannot name another")
-    settings = {}
+    settings: dict[str, object] = {}
     for written, given in document.items():
-        value = coerce(name := written.replace("-", "_"), given, str(path))
+        name = written.replace("-", "_")
+        if name in CONFIG:
+            raise AuditError(f"{path}: a config file cannot name another")
         if name in settings:
             raise AuditError(f"{path} sets {written} twice")
-        settings[name] = (
-            tuple(_beside(path, name, each) for each in value)
-            if isinstance(value, tuple)
-            else _beside(path, name, value)
-        )
-    return path, settings
+        settings[name] = _resolve_paths(path, name, coerce(name, given, path))
+    return Config(path, settings)
 
 
-def _find(explicit: str | None) -> tuple[str | None, dict[str, Any]]:
-    if explicit is not None:
-        if (settings := _read(Path(explicit))) is None:
-            raise AuditError(f"{explicit} has no [tool.groupaudit] table")
-        return explicit, settings
-    for folder in (here := Path.cwd(), *here.parents):
-        paths = [Path(os.path.relpath(folder / name)) for name in ("groupaudit.toml", "pyproject.toml")]
-        found = [(str(path), settings) for path in paths if path.is_file() and (settings := _read(path)) is not None]
+def outline(named: str | None) -> dict[str, list[str]]:
+    """Give the texts in the config file, unchecked. Even a faulty file says where the report of its fault belongs."""
+    try:
+        path, document = _find(named)
+    except AuditError:
+        return {}
+    texts = {}
+    for name, value in document.items():
+        values = value if isinstance(value, list) else [value]
+        texts[name] = [str(_resolve_paths(path or "", name, item)) for item in values if isinstance(item, str)]
+    return texts
+
+
+def _find(named: str | None) -> Config:
+    """Look from the working folder up to the root of the repository. The settings come back unchecked."""
+    if named is not None:
+        document = _read(Path(named))
+        if document is None:
+            raise AuditError(f"{named} has no [tool.groupaudit] table")
+        return Config(named, document)
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        found = _configs_in(folder)
         if len(found) > 1:
-            raise AuditError(f"Both {paths[0]} and {paths[1]} hold settings", "Keep one, or choose with --config.")
+            raise AuditError(
+                f"Both {found[0].path} and {found[1].path} hold settings", "Keep one, or choose with --config."
+            )
         if found:
             return found[0]
         if (folder / ".git").exists():
             break
-    return None, {}
+    return NO_CONFIG
 
 
-def _read(path: Path) -> dict[str, Any] | None:
+def _configs_in(folder: Path) -> list[Config]:
+    found = []
+    for name in _FILE_NAMES:
+        path = Path(os.path.relpath(folder / name))
+        document = _read(path) if path.is_file() else None
+        if document is not None:
+            found.append(Config(str(path), document))
+    return found
+
+
+def _read(path: Path) -> dict[str, object] | None:
+    """Give the table that holds our settings, or None if the file has none."""
+    is_pyproject = path.name == "pyproject.toml"
     try:
         text = path.read_text(encoding="utf-8-sig")
-        if path.name == "pyproject.toml" and "groupaudit" not in text:
+        if is_pyproject and "groupaudit" not in text:
             return None
         import tomllib
 
-        document: Any = tomllib.loads(text)
-    except (OSError, ValueError) as error:
-        raise AuditError(f"{path} could not be read as TOML: {getattr(error, 'strerror', None) or error}") from error
-    tool = document.get("tool")
-    if path.name == "pyproject.toml" or (isinstance(tool, dict) and len(document) == 1 and "groupaudit" in tool):
-        document = tool.get("groupaudit") if isinstance(tool, dict) else None
-    return document if isinstance(document, dict) else None
+        document = tomllib.loads(text)
+    except (OSError, ValueError, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AuditError(f"{path} could not be read as TOML: {cause}") from error
+
+    tools = document.get("tool")
+    ours = tools.get("groupaudit") if isinstance(tools, dict) else None
+    if is_pyproject or (ours is not None and len(document) == 1):
+        return ours if isinstance(ours, dict) else None
+    return document
 
 
-def _beside(config: str | None, name: str, value: Any) -> Any:
-    """A setting's path, or `NAME=PATH`, as seen from the config file."""
-    if name not in _PATHS:
+def _resolve_paths(config: str, name: str, value: object) -> object:
+    """Make a setting's paths, which start at the config file, start at the working folder."""
+    if name not in (*_PATHS, *_LABELLED_PATHS):
         return value
+    if isinstance(value, tuple):
+        return tuple(_resolve_paths(config, name, item) for item in value)
     if not isinstance(value, str):
         raise AuditError(f"{config}: {name} takes paths")
-    if (folder := Path(config or "").parent) == Path() or value == "-":
+    folder = Path(config).parent
+    if folder == Path() or value == "-":
         return value
     label, equals, path = value.partition("=")
-    is_labelled = equals and name not in ("members", "lock") and not (folder / value).exists()
-    return f"{label}={folder / path}" if is_labelled else str(folder / value)
+    if equals and name in _LABELLED_PATHS and not (folder / value).exists():
+        return f"{label}={folder / path}"
+    return str(folder / value)

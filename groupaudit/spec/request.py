@@ -1,58 +1,84 @@
-"""The sides that were asked for."""
+"""The sides that `split` is asked to draw."""
 
 from collections.abc import Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from groupaudit.errors import AuditError
 from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, side_name
-from groupaudit.solve.problem import Floats
+
+_ROUNDING = 0.011
+"""Shares may miss their total by this much, so that 0.33, 0.33 and 0.33 will do."""
 
 
 class Request(NamedTuple):
     column: str
+    """`split` for named sides, `fold` for folds."""
     names: list[str]
-    """Empty for leave-one-out, whose folds the data decides."""
-    shares: Floats
+    """The sides. There are none for leave-one-out, whose folds the data decides."""
+    shares: NDArray[np.float64]
     max_exclude: float
     seed: int
 
 
-def read_request(
-    folds: int | None,
-    sizes: str | Mapping[str, float] | None,
-    leave_one_out: bool,
-    max_exclude: float | None,
-    seed: int,
+def parse_request(
+    *,
+    folds: int | None = None,
+    sizes: str | Mapping[str, float] | None = None,
+    leave_one_out: bool = False,
+    max_exclude: float | None = None,
+    seed: int | None = None,
 ) -> Request:
-    if (folds is not None) + (sizes is not None) + leave_one_out != 1:
+    if [folds is not None, sizes is not None, bool(leave_one_out)].count(True) != 1:
         raise AuditError("Choose one of --folds K, --sizes train=0.8,test=0.2 and --leave-one-out")
-    if max_exclude is not None and (leave_one_out or not 0 <= max_exclude < 1):
+    if max_exclude is not None and (leave_one_out or not isinstance(max_exclude, Real) or not 0 <= max_exclude < 1):
         raise AuditError("--max-exclude takes a share from 0 to below 1, and goes with --folds or --sizes")
-    if not (isinstance(seed, Integral) and isinstance(folds or 0, Integral) and isinstance(sizes or "", str | Mapping)):
-        raise AuditError(
-            'folds and seed take whole numbers, and sizes takes a dict such as {"train": 0.8, "test": 0.2}'
-        )
-    if int(seed) < 0:
-        raise AuditError("--seed takes a whole number from 0 up")
-    if folds is not None and not 2 <= folds <= MAX_SIDES:
-        raise AuditError(f"--folds takes a number from 2 to {MAX_SIDES:,}")
-    if sizes is None:
-        return Request(
-            "fold", list(map(str, range(folds or 0))), np.ones(folds or 0) / (folds or 1), max_exclude or 0, seed
-        )
+    request = Request(column="fold", names=[], shares=np.empty(0), max_exclude=max_exclude or 0, seed=parse_seed(seed))
+    if sizes is not None:
+        names, shares = _parse_sizes(sizes)
+        return request._replace(column="split", names=names, shares=shares)
+    if folds is not None:
+        if not isinstance(folds, Integral) or not 2 <= folds <= MAX_SIDES:
+            raise AuditError(f"--folds takes a whole number from 2 to {MAX_SIDES:,}")
+        return request._replace(names=[str(fold) for fold in range(folds)], shares=np.ones(folds) / folds)
+    return request
 
-    pairs = [part.partition("=")[::2] for part in sizes.split(",")] if isinstance(sizes, str) else list(sizes.items())
-    wrong = AuditError(
+
+def parse_seed(seed: int | None) -> int:
+    if seed is None:
+        return 0
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise AuditError("--seed takes a whole number from 0 up")
+    return int(seed)
+
+
+def _parse_sizes(sizes: str | Mapping[str, float]) -> tuple[list[str], NDArray[np.float64]]:
+    """Read shares that add up to 1, or percentages that add up to 100."""
+    malformed = AuditError(
         "--sizes takes two or more different sides whose shares add up to 1", "For example: train=0.8,test=0.2."
     )
+    pairs: list[tuple[str, str | float]] = []
+    if isinstance(sizes, str):
+        for part in sizes.split(","):
+            name, _, share = part.partition("=")
+            pairs.append((name, share))
+    elif isinstance(sizes, Mapping):
+        pairs += sizes.items()
+    else:
+        raise AuditError('sizes takes a dict such as {"train": 0.8, "test": 0.2}')
+
+    names = [side_name(str(name)) for name, _ in pairs]
     try:
-        names, shares = [side_name(str(name)) for name, _ in pairs], np.array([float(share) for _, share in pairs])
-    except ValueError:
-        raise wrong from None
-    adds_up = abs(shares.sum() - 1) < 0.011 or abs(shares.sum() - 100) < 1.1
-    if not adds_up or shares.min() <= 0 or len(set(names) - {"", *EXCLUDED_SIDES}) < max(len(names), 2):
-        raise wrong
-    return Request("split", names, shares / shares.sum(), max_exclude or 0, seed)
+        shares = np.array([float(share) for _, share in pairs])
+    except (ValueError, TypeError):
+        raise malformed from None
+    usable_names = set(names) - {"", *EXCLUDED_SIDES}
+    if len(names) < 2 or len(usable_names) < len(names):
+        raise malformed
+    adds_up = any(abs(shares.sum() / whole - 1) < _ROUNDING for whole in (1, 100))
+    if not adds_up or shares.min() <= 0:
+        raise malformed
+    return names, shares / shares.sum()

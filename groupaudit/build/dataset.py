@@ -1,0 +1,97 @@
+"""Follow a Layout to the coded data that rules judge."""
+
+from functools import partial
+
+from groupaudit.arrays.threads import parallel
+from groupaudit.build.attributes import read_attribute
+from groupaudit.build.claim import find_waived, require_roles, with_splits
+from groupaudit.build.interpretation import interpret
+from groupaudit.build.join import count_unlisted, join_tables
+from groupaudit.build.keys import build_key
+from groupaudit.build.labels import as_classes
+from groupaudit.build.layout import Layout
+from groupaudit.build.positions import position_column, splits_at
+from groupaudit.build.splits import read_splits
+from groupaudit.build.tables import PATH, ROW
+from groupaudit.build.weights import as_weights
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.split import Split
+
+
+def build_dataset(layout: Layout) -> Dataset:
+    spec = layout.spec
+    store = layout.store
+    rows, ids, instances = join_tables(layout)
+    unknown = rows.unknown()
+
+    splits: tuple[Split, ...] = ()
+    if layout.sides.columns:
+        splits = read_splits(layout, rows)
+    elif spec.sides.positions:
+        splits = splits_at(spec.sides.positions, rows)
+        instances.append(position_column(rows))
+    require_roles(spec, splits)
+
+    built_keys = parallel(partial(build_key, layout=layout, rows=rows, unknown=unknown), layout.keys)
+    keys = tuple(built.key for built in built_keys)
+
+    label_cells = None
+    label = None
+    if layout.label:
+        label_cells = rows.cells(layout.label, store.everywhere(layout.label))
+        if layout.label_has_classes:
+            label = as_classes(label_cells)
+    weight = None
+    if spec.inputs.count_column:
+        weight = as_weights(
+            rows.cells(spec.inputs.count_column, store.everywhere(spec.inputs.count_column)), rows, unknown
+        )
+    extra = {name: read_attribute(name, store.everywhere(name), rows) for name in layout.extra}
+    store.forget()
+
+    timing = None
+    if spec.claim.time and splits:
+        from groupaudit.build.timing import read_timing
+
+        timing = read_timing(spec.claim.time, rows, splits, within=layout.time_within)
+    unlisted_rows = 0
+    if layout.sides.rest is None:
+        unlisted_rows = count_unlisted(layout, rows, rows.listed_rows()).rows
+
+    data = Dataset(
+        rows=rows.size,
+        keys=keys,
+        place=rows.place,
+        lines=rows.lines,
+        interpretation=interpret(layout, keys, unlisted_rows=unlisted_rows, counts_label=label is not None),
+        weight=weight,
+        ids=tuple(ids),
+        instances=tuple(instances),
+        label=label,
+        label_cells=label_cells,
+        unknown=unknown,
+        timing=timing,
+        waivers=find_waived(spec.claim.waivers, built_keys),
+        idle_aliases=tuple(path for built in built_keys for path in built.idle_aliases),
+        path_columns=_path_columns(layout),
+        sides_are_paths=PATH in (*layout.sides.sides, layout.sides.fold),
+        positional_ids=_positional_ids(layout),
+        label_may_identify=layout.label_may_identify,
+        extra=extra,
+    )
+    if not splits:
+        return data
+    return with_splits(data, splits, spec)
+
+
+def _path_columns(layout: Layout) -> frozenset[str]:
+    """Name the ids and keys whose values are paths as the user typed them."""
+    columns = layout.manifest.path_columns
+    return frozenset(columns | {key.name for key in layout.keys if columns.issuperset(key.columns)})
+
+
+def _positional_ids(layout: Layout) -> frozenset[str]:
+    """Under `--id @row`, positions that a manifest lists are its data. Those that it does not list are counted off."""
+    if layout.manifest.has(ROW):
+        return frozenset()
+    return frozenset(row_id.name for row_id in layout.ids if ROW in row_id.columns)

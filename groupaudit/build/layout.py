@@ -1,0 +1,123 @@
+"""A Layout says exactly how to read the inputs: which column is what, and which table is which side.
+
+It leaves nothing open. `groupaudit.infer` makes it, and `build_dataset` follows it to the letter.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from groupaudit.build.store import ColumnStore, IdNamespaces, Namespace
+from groupaudit.build.tables import TableStack
+from groupaudit.formats.table import Table
+from groupaudit.model.dataset import KeyClaim
+from groupaudit.model.interpretation import Guess
+from groupaudit.model.names import Role
+from groupaudit.spec.audit import AuditSpec
+
+Columns = tuple[str, ...]
+"""Columns whose values count together, as in site/patient."""
+
+
+class KeyLayout(NamedTuple):
+    """The columns that hold one kind of identity."""
+
+    name: str
+    written: str
+    """The key as `--key` would take it."""
+    pool: tuple[Columns, ...]
+    """The columns that share the key's namespace, each with the columns that scope it in front."""
+    claim: KeyClaim = "apart"
+
+    @staticmethod
+    def of_column(column: str) -> "KeyLayout":
+        return KeyLayout(name=column, written=column, pool=((column,),))
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for scoped in self.pool for column in scoped]
+
+    @property
+    def parts(self) -> list[Columns]:
+        """The pooled columns of each part of the key: for site/a,site/b these are (site, site) and (a, b)."""
+        return list(zip(*self.pool, strict=True))
+
+    def namespaces(self, store: ColumnStore) -> list[Namespace]:
+        return [store.everywhere(*columns, lists=True) for columns in self.parts]
+
+
+class RowId(NamedTuple):
+    columns: Columns
+    namespaces: IdNamespaces
+    """An id that is joined on shares these with its counterpart in the membership table."""
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.columns)
+
+
+class Join(NamedTuple):
+    """How one membership table is joined."""
+
+    namespaces: IdNamespaces
+    on_row_id: bool
+    """False if it is joined on a column of its own, as with `-m speakers.csv:speaker`."""
+    lists_groups: bool = False
+    """True if a line of the manifest is a group, such as a patient, whose rows are this table's lines."""
+    own_row_ids: Columns = ()
+    """The columns that tell those lines apart."""
+
+    @property
+    def has_manifest_rows(self) -> bool:
+        """Whether the table's lines are the same things as the manifest's rows."""
+        return self.on_row_id and self.namespaces[0].stacks[0] == 0
+
+
+class SideLayout(NamedTuple):
+    """The columns of the manifest that put rows on sides, in folds and in splits."""
+
+    sides: Columns = ()
+    fold: str | None = None
+    per: Columns = ()
+    inner: str | None = None
+    renames: Mapping[str, str] = MappingProxyType({})
+    rest: str | None = None
+    roles: Mapping[str, Role] = MappingProxyType({})
+    """The role of each side that has one."""
+    skips_lone_fold: bool = False
+    """If true, a hold-out whose rows all have one fold gets no split of folds."""
+
+    @property
+    def columns(self) -> list[str]:
+        columns = [*self.sides, self.fold, self.inner, *self.per]
+        return [column for column in columns if column is not None]
+
+
+class Layout(NamedTuple):
+    spec: AuditSpec
+    store: ColumnStore
+    """The manifest and the membership tables, with whatever has been coded so far."""
+    joins: tuple[Join, ...]
+    """One for each membership table."""
+    ids: tuple[RowId, ...]
+    keys: tuple[KeyLayout, ...]
+    time_within: str | None
+    """The name of the key that scopes the time order."""
+    aliases: Mapping[str, list[Table]]
+    """The alias tables of each key."""
+    label: str | None
+    label_has_classes: bool
+    label_may_identify: bool
+    """True if the label's column is named like an identity or a row id, or is drawn from a path."""
+    sides: SideLayout
+    extra: Columns
+    """Further columns that a command asked for."""
+    guesses: tuple[Guess, ...]
+    counters: Columns
+    """Columns that are named like row ids, but start again in each file."""
+    unused_columns: Columns
+    skipped_files: tuple[str, ...]
+
+    @property
+    def manifest(self) -> TableStack:
+        return self.store.stacks[0]

@@ -1,0 +1,144 @@
+"""Fetch columns from the input tables, and code each namespace once for whoever asks."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from groupaudit.arrays import Piece
+from groupaudit.arrays.bridge import to_arrow
+from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.threads import parallel
+from groupaudit.build.tables import ROW, TableStack
+from groupaudit.columns.coding import Codes, combine, encode
+from groupaudit.errors import AuditError
+from groupaudit.formats.table import Table
+
+MANIFEST = 0
+"""The position of the manifest among the stacks. Membership tables follow it."""
+_MOST_ROWS_SIDE_BY_SIDE = 3_000_000
+"""Past this many rows, namespaces are coded one at a time, to bound the memory."""
+
+
+class ColumnRef(NamedTuple):
+    stack: int
+    name: str
+
+
+class Namespace(NamedTuple):
+    """Columns whose values are compared with each other, and so share their codes."""
+
+    columns: tuple[ColumnRef, ...]
+    lists: bool = False
+    """If true, a list in a cell is several values. Otherwise it is one."""
+
+    @staticmethod
+    def of(stack: int, name: str) -> "Namespace":
+        return Namespace((ColumnRef(stack, name),))
+
+    @property
+    def stacks(self) -> list[int]:
+        return [column.stack for column in self.columns]
+
+
+IdNamespaces = tuple[Namespace, ...]
+"""The namespaces of an id, one for each of its columns. For a join, the table that is joined comes last in each."""
+
+
+class ColumnStore:
+    """A cache of coded columns. Inference probes it and the build reads it, so nothing is coded twice."""
+
+    def __init__(self, stacks: Sequence[TableStack]) -> None:
+        self.stacks = stacks
+        self._codes: dict[Namespace, Codes] = {}
+        self._links: dict[IdNamespaces, list[Edges]] = {}
+
+    def everywhere(self, *names: str, lists: bool = False) -> Namespace:
+        """Make a namespace of these columns, in whichever stacks have them."""
+        columns = [
+            ColumnRef(position, name)
+            for name in dict.fromkeys(names)
+            for position, stack in enumerate(self.stacks)
+            if stack.has(name)
+        ]
+        return Namespace(tuple(columns), lists)
+
+    def prepare(self, namespaces: Iterable[Namespace], *, uncoded: Iterable[Namespace] = ()) -> None:
+        """Read each file once, and code the namespaces, of which the largest should come first.
+
+        The `uncoded` columns are read with the others, and kept until `pieces` asks for them.
+        """
+        wanted = list(dict.fromkeys(namespaces))
+        self._load([column for namespace in [*wanted, *uncoded] for column in namespace.columns])
+        if max(stack.rows for stack in self.stacks) <= _MOST_ROWS_SIDE_BY_SIDE:
+            parallel(self.codes, wanted)
+            return
+        # The largest takes its turn when the least is held: last, if the text of the others is loaded already.
+        if not all(table.reads_on_demand for stack in self.stacks for table in stack.tables):
+            wanted.reverse()
+        for namespace in wanted:
+            self.codes(namespace)
+            pa.default_memory_pool().release_unused()
+
+    def codes(self, namespace: Namespace) -> Codes:
+        if namespace not in self._codes:
+            # Membership tables go first: their lines then get codes in order, which makes later look-ups sequential.
+            backwards = [self.pieces(column) for column in reversed(namespace.columns)]
+            coded = encode(backwards, lists=namespace.lists)
+            self._codes[namespace] = coded._replace(columns=coded.columns[::-1])
+        return self._codes[namespace]
+
+    def id_codes(self, namespaces: IdNamespaces) -> Codes:
+        """Code an id that may be made of several columns."""
+        whole, _ = combine([self.codes(namespace) for namespace in namespaces])
+        return whole
+
+    def links(self, namespaces: IdNamespaces) -> list[Edges]:
+        """For each stack of a join but the last, relate its lines to the lines of the last that have their id."""
+        if namespaces not in self._links:
+            coded = self.id_codes(namespaces)
+            *earlier, joined = coded.columns
+            lines_of_id = joined.reversed(len(coded.values))
+            self._links[namespaces] = [ids.then(lines_of_id) for ids in earlier]
+        return self._links[namespaces]
+
+    def pieces(self, column: ColumnRef) -> list[Piece]:
+        stack = self.stacks[column.stack]
+        if column.name == ROW and not stack.has(ROW):
+            return [partial(_positions, stack.rows)]
+        return [piece for source in stack.inputs if source.table.rows for piece in source.pieces(column.name)]
+
+    def forget(self) -> None:
+        """Let go of what was coded, to free its memory."""
+        self._codes.clear()
+        self._links.clear()
+
+    def _load(self, columns: Sequence[ColumnRef]) -> None:
+        loads = []
+        for position, stack in enumerate(self.stacks):
+            names = [column.name for column in columns if column.stack == position]
+            loads += [partial(source.table.load, list(map(source.origin, names))) for source in stack.inputs]
+        parallel(lambda load: load(), loads)
+        for stack in self.stacks:
+            _refuse_empty(stack.tables)
+
+
+def _positions(rows: int) -> pa.Array:
+    return to_arrow(np.arange(rows))
+
+
+def _refuse_empty(tables: Sequence[Table]) -> None:
+    """A file needs a row. An engine's empty `part-` file is let through when a part beside it has some."""
+    filled = {_unit(table) for table in tables if table.rows}
+    for table in tables:
+        if _unit(table) not in filled:
+            where = " in one of its splits" if table.split else ""
+            raise AuditError(f"{table.path} has no rows{where}", "Check how it was written.")
+
+
+def _unit(table: Table) -> tuple[str, str]:
+    """Name what must have a row: the file, or for a `part-` file its folder; and the split within it."""
+    folder, is_part, _ = table.path.replace("\\", "/").rpartition("/part-")
+    return folder if is_part else table.path, table.split

@@ -1,0 +1,119 @@
+"""Input tables with the columns that were made for them, and stacks of tables that are read as one."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from types import MappingProxyType
+from typing import NamedTuple
+
+from groupaudit.arrays import Piece
+from groupaudit.arrays.bridge import repeated
+from groupaudit.columns.derive import derive
+from groupaudit.formats.table import Table
+from groupaudit.model.findings import Place
+from groupaudit.model.names import column_name
+from groupaudit.wording import listed
+
+ROW = "@row"
+"""The built-in column of row positions."""
+PATH = "@path"
+"""The built-in column that holds each row's file."""
+SIDE = "@side"
+SPLIT = "@split"
+FOLD = "@fold"
+"""These three are made for tables whose path or structure gives their side, split or fold."""
+MEDIA_SHAPE = "media files"
+"""The shape of a table that lists the files of a folder."""
+
+
+class Constant(NamedTuple):
+    """A made column that has one value."""
+
+    text: str
+
+
+class Derived(NamedTuple):
+    """A made column that comes from another: the matches of a pattern, or without one a plain copy."""
+
+    column: str
+    pattern: re.Pattern[str] | None = None
+
+
+class InputTable(NamedTuple):
+    table: Table
+    made: Mapping[str, Constant | Derived] = MappingProxyType({})
+    stated_side: str | None = None
+    """The side that the user gave it with `SIDE=PATH`."""
+
+    def has(self, column: str) -> bool:
+        return column in self.made or self.table.has(column)
+
+    def with_column(self, name: str, column: Constant | Derived) -> "InputTable":
+        return self._replace(made={**self.made, name: column})
+
+    def constant(self, column: str) -> str | None:
+        """Give the one value of a made column, or None if the column is not a Constant."""
+        made = self.made.get(column)
+        return made.text if isinstance(made, Constant) else None
+
+    def origin(self, column: str) -> str:
+        """Name the column of the file that this one is made from."""
+        made = self.made.get(column)
+        if isinstance(made, Derived) and made.column != column:
+            return self.origin(made.column)
+        return column
+
+    def pieces(self, column: str) -> list[Piece]:
+        """Give the column's cells. They are all empty if the table lacks the column."""
+        if not self.has(column):
+            return [partial(repeated, "", self.table.rows)]
+        made = self.made.get(column)
+        if made is None:
+            return self.table.pieces(column)
+        if isinstance(made, Constant):
+            return [partial(repeated, made.text, self.table.rows)]
+        pieces = self.table.pieces(column) if made.column == column else self.pieces(made.column)
+        if made.pattern is None:
+            return pieces
+        return [partial(derive, piece, made.pattern) for piece in pieces]
+
+
+class TableStack(NamedTuple):
+    """Tables that are read as one, end to end: all the manifests, or the shards of one membership table."""
+
+    inputs: tuple[InputTable, ...]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [source.table for source in self.inputs]
+
+    @property
+    def name(self) -> str:
+        return listed(list(dict.fromkeys(table.path for table in self.tables)), 3)
+
+    @property
+    def rows(self) -> int:
+        """The number of lines, which is known once the tables are loaded."""
+        return sum(source.table.rows for source in self.inputs)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that any of the tables has, less the built-in ones."""
+        distinct_headers = dict.fromkeys((*source.table.headers, *source.made) for source in self.inputs)
+        names = dict.fromkeys(column_name(name) for headers in distinct_headers for name in headers)
+        return [name for name in names if not name.startswith("@")]
+
+    @property
+    def path_columns(self) -> set[str]:
+        """The columns whose values are paths as the user typed them."""
+        return {PATH, *(column_name(table.names[0]) for table in self.tables if table.shape == MEDIA_SHAPE)}
+
+    def has(self, column: str) -> bool:
+        return any(source.has(column) for source in self.inputs)
+
+    def place(self, line: int) -> Place:
+        for table in self.tables:
+            if line < table.rows:
+                return Place(table.path, table.line(line), line + 1)
+            line -= table.rows
+        raise IndexError(line)

@@ -1,0 +1,109 @@
+"""`groupaudit split` as a scikit-learn cross-validator. It needs no scikit-learn itself."""
+
+from collections.abc import Iterator
+from typing import Any, Unpack
+
+import numpy as np
+
+from groupaudit import api
+from groupaudit.arrays import Ints
+from groupaudit.errors import AuditError
+from groupaudit.spec.keywords import SplitOptions
+from groupaudit.spec.options import ACCEPTED
+from groupaudit.spec.request import parse_request
+from groupaudit.spec.settle import check_flags
+
+_LABEL = "(label)"
+
+
+class BlockKFold:
+    """K folds of whole blocks, with labels balanced.
+
+    Parameters
+    ----------
+    n_splits
+        The number of folds.
+    seed
+        The same seed gives the same folds.
+    max_exclude
+        The share of the rows that may be excluded to reach even folds. An excluded row is in no fold.
+    **options
+        The options of `groupaudit.split`, such as `key="protein=a,b"` or `missing="block"`.
+
+    Examples
+    --------
+    >>> groups = ["ann", "ann", "bob", "bob"]
+    >>> sorted(test.tolist() for train, test in BlockKFold(2).split(groups=groups))
+    [[0, 1], [2, 3]]
+    """
+
+    def __init__(
+        self, n_splits: int = 5, *, seed: int = 0, max_exclude: float | None = None, **options: Unpack[SplitOptions]
+    ) -> None:
+        parse_request(folds=n_splits, max_exclude=max_exclude, seed=seed)
+        check_flags(options, ACCEPTED["split"])
+        self.n_splits = n_splits
+        self.seed = seed
+        self.max_exclude = max_exclude
+        self.options = options
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        """Yield the train and test positions of each fold.
+
+        `groups` is one array of identities, or a DataFrame or 2-D array with a column for each key. `y` is balanced.
+        """
+        if groups is None:
+            raise AuditError("BlockKFold needs groups=", "Pass the identities: an array, or a column for each key.")
+        if X is not None and _row_count(X) != len(groups):
+            raise AuditError(f"X has {_row_count(X):,} rows and groups has {len(groups):,}")
+        columns = _key_columns(groups)
+        options: SplitOptions = {"key": list(columns), "config": False}
+        options.update(self.options)
+        if y is not None:
+            columns[_LABEL] = _one_label(y)
+            options["label"] = _LABEL
+
+        outcome = api.split(columns, folds=self.n_splits, max_exclude=self.max_exclude, seed=self.seed, **options)
+        is_used = outcome.side >= 0
+        for fold in range(self.n_splits):
+            is_tested = outcome.side == fold
+            yield np.flatnonzero(is_used & ~is_tested), np.flatnonzero(is_tested)
+
+    def get_metadata_routing(self) -> Any:
+        """Ask for `groups` when scikit-learn routes metadata. Only scikit-learn calls this."""
+        from sklearn.model_selection import GroupKFold
+
+        return GroupKFold().get_metadata_routing()
+
+    def __repr__(self) -> str:
+        return f"BlockKFold(n_splits={self.n_splits}, seed={self.seed})"
+
+
+def _row_count(table: Any) -> int:
+    """A sparse matrix has a shape and no length, and a list has a length and no shape."""
+    return int(table.shape[0]) if hasattr(table, "shape") else len(table)
+
+
+def _key_columns(groups: Any) -> dict[str, object]:
+    if hasattr(groups, "column_names"):
+        return {str(name): groups[name] for name in groups.column_names}
+    if hasattr(groups, "columns"):
+        return {str(name): groups[name] for name in groups.columns}
+    if np.ndim(groups) == 2:
+        return {f"group{number}": column for number, column in enumerate(np.asarray(groups).T)}
+    return {"group": groups}
+
+
+def _one_label(y: Any) -> object:
+    """Give a label for each row. With several columns, the combination of a row's values is its label."""
+    if hasattr(y, "toarray"):
+        y = y.toarray()
+    if np.ndim(y) == 1:
+        return y
+    table = np.asarray(y).reshape(len(y), -1)
+    if table.shape[1] == 1:
+        return table[:, 0]
+    return table.tolist()

@@ -1,0 +1,81 @@
+"""What the blocks of a table mean for the splits that it allows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from groupaudit.arrays import Ints
+from groupaudit.arrays.counting import crosstab, gather, mark, tally
+from groupaudit.model.blocks import find_blocks
+from groupaudit.model.dataset import Dataset, Key
+from groupaudit.wording import counted
+
+
+class Support(NamedTuple):
+    """A label can reach as many sides as it has blocks."""
+
+    label: str
+    rows: int
+    blocks: int
+
+
+class Narrowing(NamedTuple):
+    """The blocks that there would be without one key."""
+
+    without_key: str
+    blocks: int
+    largest_rows: int
+
+
+def blocks_by_size(data: Dataset, keys: Sequence[Key]) -> tuple[Ints, Ints]:
+    """Give the block of each row, numbered from the largest, and the rows in each block."""
+    block, count = find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows)
+    sizes = tally(block, count, data.weight)
+    largest_first = np.argsort(-sizes, kind="stable")
+    rank = np.argsort(largest_first).astype(np.int32)
+    return gather(rank, block), sizes[largest_first]
+
+
+def narrower_claims(data: Dataset) -> list[Narrowing]:
+    if len(data.apart_keys) < 2:
+        return []
+    narrowings = []
+    for key in data.apart_keys:
+        _, sizes = blocks_by_size(data, [other for other in data.apart_keys if other is not key])
+        narrowings.append(Narrowing(key.name, blocks=len(sizes), largest_rows=int(sizes.max(initial=0))))
+    return narrowings
+
+
+def label_support(data: Dataset, block: Ints, block_count: int) -> list[Support]:
+    """Count each label's rows and blocks, the label with the fewest blocks first."""
+    label = data.label
+    if label is None or label.values is None:
+        return []
+    rows = tally(label.edges.target, label.size, data.weight)
+    blocks = tally(crosstab(label.edges.target, label.size, block, block_count).a, label.size)
+    supports = map(Support, label.values.to_pylist(), rows.tolist(), blocks.tolist())
+    return sorted(supports, key=lambda support: support.blocks)
+
+
+def hidden_links(data: Dataset) -> list[str]:
+    """List what `check` would object to, and what may therefore hide a link between two blocks."""
+    found = []
+    if len(data.unknown):
+        found.append(f"{counted(data.count(data.unknown), 'row')} not in the membership table")
+    for key in data.apart_keys:
+        if len(key.missing):
+            found.append(f"{counted(data.count(key.missing), 'row')} with no {key.name}")
+        lookalikes = _count_lookalikes(key)
+        if lookalikes > 1:
+            found.append(f"{counted(lookalikes, f'look-alike {key.name} value')}, counted as different")
+        if len(key.damaged):
+            found.append(counted(len(key.damaged), f"damaged {key.name} value"))
+    return found
+
+
+def _count_lookalikes(key: Key) -> int:
+    if key.lookalikes is None:
+        return 0
+    is_used = mark(key.identities.edges.target, key.identities.size)
+    return int(np.count_nonzero(is_used & (key.lookalikes >= 0)))

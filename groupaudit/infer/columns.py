@@ -1,0 +1,73 @@
+"""Find the columns that the options name, and add those that they make."""
+
+from collections.abc import Sequence
+
+from groupaudit.build.tables import Derived, InputTable, TableStack
+from groupaudit.errors import AuditError
+from groupaudit.model.names import column_name
+from groupaudit.spec.audit import Derivation
+from groupaudit.wording import did_you_mean, listed
+
+MOST_COLUMNS_LISTED = 30
+
+
+def all_columns(stacks: Sequence[TableStack]) -> list[str]:
+    return list(dict.fromkeys(column for stack in stacks for column in stack.columns))
+
+
+def exists(column: str, stacks: Sequence[TableStack]) -> bool:
+    return any(stack.has(column_name(column)) for stack in stacks)
+
+
+def no_such_column(column: str, option: str, stacks: Sequence[TableStack], remedy: str = "") -> AuditError:
+    columns = all_columns(stacks)
+    return AuditError(
+        f"{option}: there is no column {column!r} in {' or '.join(stack.name for stack in stacks)}",
+        remedy or "Check the name. If a file has no header, name its columns with --columns.",
+        quoted=f"{did_you_mean(column, columns)}Its columns: {listed(columns, MOST_COLUMNS_LISTED)}",
+    )
+
+
+def require_anywhere(column: str, option: str, stacks: Sequence[TableStack]) -> None:
+    if not exists(column, stacks):
+        raise no_such_column(column, option, stacks)
+
+
+def require_throughout(column: str, option: str, stack: TableStack, remedy: str = "") -> None:
+    """Refuse unless every table of the stack has the column. A side with no rows needs none."""
+    if not stack.has(column):
+        raise no_such_column(column, option, [stack], remedy)
+    for source in stack.inputs:
+        is_empty_side = source.table.side is not None and not source.table.rows
+        if not source.has(column) and not is_empty_side:
+            raise AuditError(
+                f"{source.table.path} has no column {column!r} for {option}, though other files do",
+                remedy or "Give it that column, or name the columns that all share.",
+            )
+
+
+def with_derived(derivations: Sequence[Derivation], stacks: Sequence[TableStack]) -> list[TableStack]:
+    """Add each derived column to the tables that have its source column. The manifest is the first stack."""
+    stacks = list(stacks)
+    for derivation in derivations:
+        chosen = {id(source) for source in _tables_to_derive_in(derivation, stacks)}
+        column = Derived(derivation.column, derivation.pattern)
+        for position, stack in enumerate(stacks):
+            inputs = [
+                source.with_column(derivation.name, column) if id(source) in chosen else source
+                for source in stack.inputs
+            ]
+            stacks[position] = TableStack(tuple(inputs))
+    return stacks
+
+
+def _tables_to_derive_in(derivation: Derivation, stacks: Sequence[TableStack]) -> list[InputTable]:
+    having = [source for stack in stacks for source in stack.inputs if source.has(derivation.column)]
+    if derivation.column.startswith("@"):  # every file has the built-in columns, and the manifest's are meant
+        having = [source for source in stacks[0].inputs if source.has(derivation.column)] or having
+    if not having:
+        raise no_such_column(derivation.column, f"--derive {derivation.name}", stacks)
+    if any(derivation.name in source.made for source in having):
+        raise AuditError(f"--derive makes {derivation.name} twice", "Give each new column a name of its own.")
+    # A table's own column of that name is replaced only if no table lacks it.
+    return [source for source in having if not source.has(derivation.name)] or having

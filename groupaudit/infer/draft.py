@@ -1,0 +1,182 @@
+"""The first step of inference: open the inputs, and decide all that their names and the options can."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from groupaudit.build.layout import Columns, KeyLayout, SideLayout
+from groupaudit.build.tables import Derived, TableStack
+from groupaudit.errors import AuditError
+from groupaudit.formats.table import Table
+from groupaudit.infer.columns import (
+    MOST_COLUMNS_LISTED,
+    all_columns,
+    require_anywhere,
+    require_throughout,
+    with_derived,
+)
+from groupaudit.infer.joins import GivenMembers, Membership, find_ids, find_memberships
+from groupaudit.infer.keys import find_keys
+from groupaudit.infer.opening import open_aliases, open_inputs
+from groupaudit.infer.recorded import RECORDED, RecordedClaim, read_recorded_claim
+from groupaudit.infer.sides import FoundSides, find_sides
+from groupaudit.infer.vocabulary import LABELS, convention
+from groupaudit.model.interpretation import Guess
+from groupaudit.model.names import is_unnamed
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.wording import listed
+
+
+class Draft(NamedTuple):
+    """A Layout in the making. No column has been loaded yet, so ids and joins are still only possible ones."""
+
+    spec: AuditSpec
+    manifest: TableStack
+    members: list[Membership]
+    ids: list[Columns]
+    keys: list[KeyLayout]
+    time_within: str | None
+    aliases: Mapping[str, list[Table]]
+    label: str | None
+    sides: SideLayout
+    echoes: Columns
+    """Recognised side columns that must agree with the sides that the files give."""
+    extra: Columns
+    guesses: tuple[Guess, ...]
+    skipped_files: tuple[str, ...]
+
+    @property
+    def stacks(self) -> list[TableStack]:
+        return [self.manifest, *(membership.stack for membership in self.members)]
+
+    def with_stacks(self, stacks: Sequence[TableStack]) -> "Draft":
+        manifest, *tables = stacks
+        members = [membership._replace(stack=stack) for membership, stack in zip(self.members, tables, strict=True)]
+        return self._replace(manifest=manifest, members=members)
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file that is read."""
+        paths = [table.path for stack in self.stacks for table in stack.tables]
+        paths += [table.path for tables in self.aliases.values() for table in tables]
+        paths += filter(None, [self.spec.written.config_in_force, self.spec.policy.lock])
+        return paths
+
+    @property
+    def unused_columns(self) -> Columns:
+        used = {self.label, self.spec.inputs.count_column, *self.sides.columns, *self.echoes, *self.extra}
+        if self.spec.claim.time:
+            used.update(self.spec.claim.time.columns)
+        for key in self.keys:
+            used.update(key.columns)
+        for columns in self.ids:
+            used.update(columns)
+        for membership in self.members:
+            used.update(column for join in membership.joins if join.by_name for column in join.right)
+        for source in self.manifest.inputs:  # a side column that was copied into @side
+            built_in = [made for name, made in source.made.items() if name.startswith("@")]
+            used.update(made.column for made in built_in if isinstance(made, Derived))
+        return tuple(column for column in all_columns(self.stacks) if column not in used and not is_unnamed(column))
+
+
+def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool = True, extra: Columns = ()) -> Draft:
+    """Without `has_sides`, the inputs are one table that is yet to be split.
+
+    The `extra` columns are coded for the command's own use, and are never recognised as anything else.
+    """
+    opened = open_inputs(spec)
+    stacks = with_derived(spec.inputs.derivations, opened.stacks)
+    manifest, *tables = stacks
+    _require_stated_columns(spec, stacks)
+
+    recorded = RecordedClaim() if spec.claim.names_keys else read_recorded_claim(manifest.tables)
+    taken = _stated_columns(spec) | set(extra)
+    keys, time_within, guesses = find_keys(spec.claim, recorded, stacks, taken)
+    if time_within is not None:
+        taken.update(time_within.columns)
+    free = [column for column in all_columns(stacks) if column not in taken]
+    if needs_claim and not keys and not spec.claim.time:
+        raise _nothing_to_check(stacks, free)
+
+    key_columns = {column for key in keys for column in key.columns}
+    unkeyed = [column for column in free if column not in key_columns]
+    label = spec.inputs.label
+    if label is None:
+        for guess in _recognise_label(unkeyed, recorded):
+            label = guess.value
+            guesses.append(guess)
+
+    found = FoundSides(manifest)
+    if has_sides and not spec.sides.positions:
+        if spec.sides.rest is not None and not tables:
+            raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
+        found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
+        manifest = found.manifest
+
+    ids = find_ids(spec.inputs.id, manifest, list(filter(manifest.has, free)))
+    given = [GivenMembers(stack, argument.column) for stack, argument in zip(tables, spec.inputs.members, strict=True)]
+    members = find_memberships(given, manifest, written_id=spec.inputs.id, ids=ids, wanted=key_columns or set(free))
+    _require_keys_throughout(key_columns, [manifest, *(membership.stack for membership in members)])
+    return Draft(
+        spec=spec,
+        manifest=manifest,
+        members=members,
+        ids=ids,
+        keys=keys,
+        time_within=time_within.name if time_within else None,
+        aliases=open_aliases(spec, keys),
+        label=label,
+        sides=found.layout,
+        echoes=found.echoes,
+        extra=extra,
+        guesses=(*guesses, *found.guesses),
+        skipped_files=tuple(opened.skipped_files),
+    )
+
+
+def _value_columns(spec: AuditSpec) -> dict[str, str]:
+    """Give the column that each option about a row's values names."""
+    columns = {"--label": spec.inputs.label, "--count": spec.inputs.count_column}
+    if spec.claim.time:
+        columns |= {"--time": spec.claim.time.start, "--time-end": spec.claim.time.end}
+    return {option: column for option, column in columns.items() if column is not None}
+
+
+def _require_stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> None:
+    for option, column in _value_columns(spec).items():
+        require_anywhere(column, option, stacks)
+
+
+def _stated_columns(spec: AuditSpec) -> set[str]:
+    """Collect the columns to which an option has given a use other than that of a key."""
+    sides = spec.sides
+    return set(filter(None, [*_value_columns(spec).values(), *sides.columns, *sides.per, sides.fold, sides.inner]))
+
+
+def _recognise_label(columns: Sequence[str], recorded: RecordedClaim) -> list[Guess]:
+    """Guess the label, if any column could be it."""
+    if recorded.label is not None and recorded.label in columns:
+        return [Guess("--label", recorded.label, RECORDED)]
+    for name in LABELS:
+        for column in columns:
+            if convention(column, [name]):
+                return [Guess("--label", column, "it is named like a label")]
+    return []
+
+
+def _require_keys_throughout(key_columns: set[str], stacks: Sequence[TableStack]) -> None:
+    """A key that only one stack supplies must be in all of that stack's files."""
+    remedy = "Give it that column, or name the keys that all files have with --key."
+    for column in sorted(key_columns):
+        having = [stack for stack in stacks if stack.has(column)]
+        if len(having) == 1:
+            require_throughout(column, "--key", having[0], remedy)
+
+
+def _nothing_to_check(stacks: Sequence[TableStack], free: Sequence[str]) -> AuditError:
+    files = " or ".join(stack.name for stack in stacks)
+    return AuditError(
+        f"There is nothing to check: no column of {files} is named like an identity",
+        "Name one with --key COLUMN, add a membership table with -m PATH, or draw it out of an id with --derive. "
+        "A file with no header needs --columns. `groupaudit inspect` lists the candidates.",
+        quoted=f"columns: {listed(free, MOST_COLUMNS_LISTED)}",
+    )

@@ -1,0 +1,34 @@
+"""The ladder of claims that `inspect` finds: how each possible key fares in a split."""
+
+from typing import Literal, NamedTuple
+
+Verdict = Literal["holds", "unproven", "nearly", "leaks"]
+
+
+class Rung(NamedTuple):
+    """One possible key. The figures are for the first split."""
+
+    key: str
+    verdict: Verdict
+    """A key is `unproven` if no two sides share it, but there is an `objection`."""
+    identities: int
+    shared: int
+    leaked_share: float
+    """The share of the val and test rows that leak, or of all rows if the sides are folds."""
+    missing_rows: int
+    lookup_error: float | None
+    majority_error: float | None
+    objection: str | None
+    """The rule that fails a key which no two sides of the first split share."""
+    named: bool
+    """True if the column's name, or the user, says that it is an identity."""
+    derive: str | None
+    """The `--derive` that makes the column, if it is a part of another."""
+
+
+class Relation(NamedTuple):
+    """How one key's identities lie in another's: it `nests in`, `equals` or `crosses` the other."""
+
+    key: str
+    relation: str
+    other: str

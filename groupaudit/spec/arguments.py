@@ -1,0 +1,90 @@
+"""The small syntaxes around a path or a column: `SIDE=PATH`, `PATH:COLUMN` and `NAME=COLUMN:REGEX`."""
+
+import os
+import re
+import warnings
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from groupaudit.errors import AuditError
+from groupaudit.model.names import column_name
+from groupaudit.spec.audit import AliasArgument, Derivation, ManifestArgument, MembersArgument
+from groupaudit.spec.coercion import path_as_text
+from groupaudit.wording import shortened
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_LOOKS_LIKE_A_PATH = re.compile(r"[\\]|^[./]")
+_PATH_AND_COLUMN = re.compile(r"(..+):([^/\\]+)")  # two characters at least, or C:members.csv would match
+_DERIVATION = re.compile(r"([^=]+)=([^:]+):(.+)", re.DOTALL)
+
+
+def as_manifests(data: object) -> object:
+    """Turn a dict of tables or paths into a pair for each side. A dict of columns is one table, and stays."""
+    if isinstance(data, dict) and not all(map(_is_column, data.values())):
+        return [(str(side), table) for side, table in data.items()]
+    return data
+
+
+def _is_column(value: object) -> bool:
+    if isinstance(value, list | tuple | range):
+        return True
+    if isinstance(value, str | os.PathLike | dict) or hasattr(value, "columns"):
+        return False
+    return np.ndim(cast("ArrayLike", value)) == 1
+
+
+def parse_manifest(argument: object) -> ManifestArgument:
+    side, data = _name_and_data(argument)
+    return ManifestArgument(data=data, side=side)
+
+
+def parse_aliases(argument: object) -> AliasArgument:
+    key, data = _name_and_data(argument)
+    return AliasArgument(data=data, key=key)
+
+
+def parse_members(argument: object) -> MembersArgument:
+    """Read `PATH:COLUMN`, or in Python a `(table, column)` pair. An argument that exists as a path is a path."""
+    if isinstance(argument, tuple):
+        if len(argument) != 2 or not isinstance(argument[1], str):
+            raise AuditError("members takes a table, or a pair of a table and the column to join it on")
+        data, column = argument
+        return MembersArgument(data=path_as_text(data), column=column_name(column))
+    if isinstance(argument, str) and not os.path.exists(argument):
+        match = _PATH_AND_COLUMN.fullmatch(argument)
+        if match:
+            return MembersArgument(data=match[1], column=column_name(match[2]))
+    return MembersArgument(data=argument)
+
+
+def parse_derivation(text: str) -> Derivation:
+    match = _DERIVATION.fullmatch(text)
+    if not match:
+        raise AuditError(
+            f"--derive {shortened(text)} is not NAME=COLUMN:REGEX", r"For example: --derive 'patient=file:^(p\d+)_'."
+        )
+    name = column_name(match[1])
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            pattern = re.compile(match[3])
+    except (re.error, ValueError, OverflowError, RecursionError) as error:
+        raise AuditError(f"--derive {name}: its regular expression is not valid: {error}") from None
+    return Derivation(name=name, column=column_name(match[2]), pattern=pattern)
+
+
+def _name_and_data(argument: object) -> tuple[str | None, object]:
+    """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists as a path is a path."""
+    if isinstance(argument, tuple) and len(argument) == 2 and isinstance(argument[0], str):
+        name, data = argument
+        return name, path_as_text(data)
+    if not isinstance(argument, str) or os.path.exists(argument):
+        return None, argument
+    name, _, path = argument.partition("=")
+    if not name or not path or _LOOKS_LIKE_A_PATH.search(name):
+        return None, argument
+    if "/" in name and not os.path.exists(path):
+        return None, argument
+    return name, path

@@ -1,0 +1,145 @@
+"""Turn the options as written into an AuditSpec. Every fault of syntax shows here, before any data is read."""
+
+from collections.abc import Iterable, Mapping
+
+from groupaudit.errors import AuditError
+from groupaudit.model.gap import parse_gap
+from groupaudit.model.names import column_name, side_name
+from groupaudit.spec.arguments import parse_aliases, parse_derivation, parse_manifest, parse_members
+from groupaudit.spec.audit import Allowance, AuditSpec, Claim, Inputs, Policy, StatedSides, StatedWaiver, TimeOrder
+from groupaudit.spec.options import SIDES, Settings, dashed, parse_reports
+
+_NEED_A_TIME = ("time_end", "embargo", "time_within", "purged")
+_WAIVER_FIELDS = {"key", "identity", "sides", "reason"}
+
+
+def parse_spec(settings: Settings, positions: Iterable[object] | None = None) -> AuditSpec:
+    """`positions` is what Python callers pass as `splits=`."""
+    return AuditSpec(
+        inputs=_inputs(settings),
+        sides=_sides(settings, positions),
+        claim=_claim(settings),
+        policy=Policy(
+            missing=settings.missing,
+            na=settings.na,
+            exact=settings.exact,
+            strict=settings.strict,
+            ignore=settings.ignore,
+            redact=settings.redact,
+            lock=settings.lock,
+        ),
+        reports=parse_reports(settings.report),
+        written=settings,
+    )
+
+
+def _inputs(settings: Settings) -> Inputs:
+    return Inputs(
+        manifests=tuple(map(parse_manifest, settings.manifest)),
+        members=tuple(map(parse_members, settings.members)),
+        aliases=tuple(map(parse_aliases, settings.aliases)),
+        id=settings.id,
+        label=_column(settings.label),
+        count_column=_column(settings.count),
+        derivations=tuple(map(parse_derivation, settings.derive)),
+        manifest_columns=_headings(settings.columns),
+        members_columns=_headings(settings.members_columns),
+        encoding=settings.encoding,
+    )
+
+
+def _column(text: str | None) -> str | None:
+    return text and column_name(text)
+
+
+def _distinct_columns(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(column_name, texts)))
+
+
+def _headings(text: str | None) -> tuple[str, ...]:
+    if text is None:
+        return ()
+    return tuple(name.strip() for name in text.split(","))
+
+
+def _sides(settings: Settings, positions: Iterable[object] | None) -> StatedSides:
+    return StatedSides(
+        columns=_distinct_columns(settings.split),
+        fold=_column(settings.fold),
+        per=_distinct_columns(settings.per),
+        inner=_column(settings.inner),
+        renames=_renames(settings.side),
+        rest=settings.rest and side_name(settings.rest),
+        positions=_positions(positions, settings),
+    )
+
+
+def _renames(texts: Iterable[str]) -> dict[str, str]:
+    renames: dict[str, str] = {}
+    for text in texts:
+        name, equals, values = text.partition("=")
+        if not equals or not name.strip():
+            raise AuditError("--side takes NAME=VALUES", "For example: --side train=1,2,3.", quoted=text)
+        side = side_name(name)
+        for value in map(side_name, values.split(",")):
+            earlier = renames.setdefault(value, side)
+            if earlier != side:
+                raise AuditError("--side puts one value on two sides", quoted=f"{value!r} on both {earlier} and {name}")
+    return renames
+
+
+def _positions(given: Iterable[object] | None, settings: Settings) -> tuple[object, ...]:
+    if given is None:
+        return ()
+    positions = tuple(given) if isinstance(given, Iterable) else ()
+    if not positions:
+        raise AuditError("splits= yields nothing", "Pass cv.split(X, y, groups), which can be used only once.")
+    if any(getattr(settings, name) for name in SIDES):
+        raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(SIDES)}")
+    return positions
+
+
+def _claim(settings: Settings) -> Claim:
+    return Claim(
+        apart=settings.key,
+        seen=settings.seen,
+        time=_time_order(settings),
+        allowances=tuple(map(_allowance, settings.allow_overlap)),
+        waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
+    )
+
+
+def _time_order(settings: Settings) -> TimeOrder | None:
+    if settings.time is None:
+        for name in _NEED_A_TIME:
+            if getattr(settings, name):
+                raise AuditError(f"--{dashed(name)} needs a time for each row", "Add --time COLUMN.")
+        return None
+    return TimeOrder(
+        start=column_name(settings.time),
+        end=_column(settings.time_end),
+        embargo=parse_gap(settings.embargo) if settings.embargo else None,
+        within=settings.time_within,
+        purged=settings.purged,
+    )
+
+
+def _allowance(text: str) -> Allowance:
+    key, colon, pair = text.rpartition(":")
+    sides = [side_name(side) for side in pair.split(",")]
+    if len(sides) != 2 or sides[0] == sides[1]:
+        raise AuditError("--allow-overlap takes two sides", "For example: train,val or speaker:train,val.", quoted=text)
+    return Allowance(key=key if colon else None, sides=(sides[0], sides[1]))
+
+
+def _waiver(entry: object, number: int) -> StatedWaiver:
+    malformed = AuditError(f"Waiver {number} needs exactly these: a key, one identity, two or more sides, and a reason")
+    if not isinstance(entry, Mapping) or entry.keys() != _WAIVER_FIELDS:
+        raise malformed
+    if type(entry["identity"]) not in (str, int) or not isinstance(entry["sides"], list | tuple):
+        raise malformed
+    sides = frozenset(side_name(str(side)) for side in entry["sides"])
+    reason = entry["reason"]
+    if len(sides) < 2 or not isinstance(reason, str) or not reason.strip():
+        raise malformed
+    return StatedWaiver(key=str(entry["key"]), identity=str(entry["identity"]), sides=sides, reason=reason.strip())
