@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from groupaudit.errors import AuditError
 from groupaudit.spec.arguments import as_manifests
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.keywords import CheckOptions, CommonOptions, Data, Path, RepairOptions, SideOptions, SplitOptions
+from groupaudit.spec.keywords import (
+    CheckOptions,
+    CommonOptions,
+    Data,
+    Path,
+    RepairOptions,
+    SideOptions,
+    SplitOptions,
+    Texts,
+)
 from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.parse import parse_spec
 from groupaudit.spec.settle import settle
@@ -59,13 +68,17 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
         return command.check(spec)
 
 
-def inspect(data: Data = None, **options: Unpack[SideOptions]) -> "Inspection":
+def inspect(
+    data: Data = None, *, output: Path | None = None, force: bool = False, **options: Unpack[SideOptions]
+) -> "Inspection":
     """Say which columns could be identities, and which claims the split supports.
 
     Parameters
     ----------
     data
-        The manifest, as for `check`.
+        A folder to work out, or a manifest as for `check`.
+    output, force
+        A config file to write, under which `check` audits the likeliest claim; and whether it may replace another.
     **options
         The options of `groupaudit inspect`.
 
@@ -83,7 +96,7 @@ def inspect(data: Data = None, **options: Unpack[SideOptions]) -> "Inspection":
     from groupaudit.commands import inspect as command
 
     with _spec("inspect", data, options) as spec:
-        return command.inspect(spec)
+        return command.inspect(spec, output=_text_of(output), force=force)
 
 
 def blocks(
@@ -133,6 +146,7 @@ def split(
     folds: int | None = None,
     sizes: str | Mapping[str, float] | None = None,
     leave_one_out: bool = False,
+    keep: Data = None,
     max_exclude: float | None = None,
     seed: int | None = None,
     output: Path | None = None,
@@ -146,7 +160,10 @@ def split(
     data
         The table, in any form that `check` takes.
     folds, sizes, leave_one_out
-        Give one: a number of folds, a share of the rows for each side, or a fold for each block.
+        Give one: a number of folds, a share of the rows for each side, or a fold for each block. With
+        both `sizes` and `folds`, the folds lie within train.
+    keep
+        An earlier manifest. What it lists keeps its side, and only the rest is drawn.
     max_exclude
         The share of the rows that may be excluded to reach the sizes.
     seed
@@ -172,7 +189,7 @@ def split(
 
     request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
     with _spec("split", data, options) as spec:
-        return command.split(spec, request, output=_text_of(output), force=force)
+        return command.split(spec, request, keep=keep, output=_text_of(output), force=force)
 
 
 def repair(
@@ -216,7 +233,8 @@ def repair(
 def score(
     data: Data = None,
     *,
-    prediction: str,
+    prediction: Texts,
+    by: Texts | None = None,
     metric: str | None = None,
     seed: int | None = None,
     **options: Unpack[SideOptions],
@@ -228,7 +246,9 @@ def score(
     data
         A manifest with labels and predictions. A list of them gives a ladder, with the gap at each step.
     prediction
-        The column of predictions.
+        The column of predictions. Several are scored on the same rows, and compared.
+    by
+        Columns by whose values the score is also given, such as the site.
     metric
         What to measure: one of the names that `groupaudit score --help` lists. The default is accuracy.
     seed
@@ -252,7 +272,7 @@ def score(
 
     parse_seed(seed)
     with _spec("score", data, options) as spec:
-        return command.score(spec, prediction=prediction, metric=metric or "accuracy")
+        return command.score(spec, predictions=_texts_of(prediction), by=_texts_of(by), metric=metric or "accuracy")
 
 
 def lock(
@@ -290,6 +310,12 @@ def lock(
 
     with _spec("lock", data, options, splits) as spec:
         return command.lock(spec, output=os.fspath(output), force=force)
+
+
+def _texts_of(texts: Texts | None) -> tuple[str, ...]:
+    if isinstance(texts, str):
+        return (texts,)
+    return tuple(texts or ())
 
 
 def _text_of(path: Path | None) -> str | None:

@@ -31,7 +31,7 @@ CASES = [
     (2, "check", CLEAN, "No manifest"),
     (2, "check other.csv", CLEAN, "other.csv does not exist"),
     (2, "check m.csv --frobnicate", CLEAN, "--frobnicate"),
-    (2, "check m.csv --label a --label b", CLEAN, "one value"),
+    (2, "check m.csv --fold a --fold b", CLEAN, "one value"),
     (2, "check m.csv --ignore identity-overlap", LEAKY, "cannot be ignored"),
     (2, "check m.csv -k usr", CLEAN, "Did you mean 'user'"),
     (2, "check m.csv", "wearer,split / A,train / A,test", "--key"),

@@ -58,6 +58,7 @@ def check(output: Output, /, format: str | None, **given: Any) -> int:
 
 @groupaudit.command()
 @manifests
+@writes("Write the config file that makes `groupaudit check` the gate.", required=False)
 @options(ACCEPTED["inspect"])
 @formats()
 def inspect(**given: Any) -> None:
@@ -90,6 +91,7 @@ def blocks(**given: Any) -> None:
     "--sizes", metavar="train=0.8,test=0.2", help="Make sides with these shares of the rows, in the column `split`."
 )
 @click.option("--leave-one-out", is_flag=True, help="Make a fold of each block.")
+@single("--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.")
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @seed
 @writes("The .parquet, .csv or .tsv file to write.")
@@ -127,7 +129,8 @@ def repair(**given: Any) -> None:
 
 @groupaudit.command()
 @click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...")
-@single("--prediction", metavar="COLUMN", required=True, help="Holds the predictions.")
+@click.option("--prediction", metavar="COLUMN", multiple=True, required=True, help="Holds predictions. Repeatable.")
+@click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
 @seed
 @options(ACCEPTED["score"])

@@ -23,7 +23,7 @@ _PASSED_ON = (*INPUT, *SIDES, *CLAIM, *IDENTITY)
 _MOST_RELATED_KEYS = 6
 
 
-def inspect(spec: AuditSpec) -> Inspection:
+def inspect(spec: AuditSpec, *, output: str | None, force: bool) -> Inspection:
     draft = draft_layout(spec, needs_claim=False)
     candidates, hints = find_candidates(draft)
     data = as_shown(load(with_candidates(draft, candidates)).data, spec.policy)

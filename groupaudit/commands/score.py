@@ -30,13 +30,13 @@ class _Manifest(NamedTuple):
     """True under `--fold`, which asks for the folds of a hold-out in place of its val and test sides."""
 
 
-def score(spec: AuditSpec, *, prediction: str, metric: str) -> Scores:
+def score(spec: AuditSpec, *, predictions: tuple[str, ...], by: tuple[str, ...], metric: str) -> Scores:
     """Score each manifest, and give the gap from each to the next."""
     if metric not in METRICS:
         raise AuditError(f"--metric is one of {', '.join(METRICS)}")
     evaluations: list[Evaluation] = []
     for own_spec in _for_each_manifest(spec):
-        evaluation = _evaluate(_read(own_spec, column_name(prediction)), load_metric(metric))
+        evaluation = _evaluate(_read(own_spec, column_name(predictions[0])), load_metric(metric))
         if evaluations:
             evaluation = evaluation._replace(gap=evaluation.by_row - evaluations[-1].by_row)
         evaluations.append(evaluation)

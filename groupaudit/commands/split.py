@@ -16,7 +16,7 @@ from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.request import Request
 
 
-def split(spec: AuditSpec, request: Request, *, output: str | None, force: bool) -> Outcome:
+def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None, force: bool) -> Outcome:
     _refuse_other_claims(spec)
     refuse_counts(spec, command="split")
     check_ignorable(spec.policy.ignore)

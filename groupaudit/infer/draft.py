@@ -99,7 +99,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
 
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]
-    label = spec.inputs.label
+    label = next(iter(spec.inputs.labels), None)
     if label is None:
         for guess in _recognise_label(unkeyed, recorded):
             label = guess.value
@@ -135,7 +135,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
 
 def _value_columns(spec: AuditSpec) -> dict[str, str]:
     """Give the column that each option about a row's values names."""
-    columns = {"--label": spec.inputs.label, "--count": spec.inputs.count_column}
+    columns = {"--label": next(iter(spec.inputs.labels), None), "--count": spec.inputs.count_column}
     if spec.claim.time:
         columns |= {"--time": spec.claim.time.start, "--time-end": spec.claim.time.end}
     return {option: column for option, column in columns.items() if column is not None}

@@ -45,12 +45,15 @@ class Inputs(NamedTuple):
     aliases: tuple[AliasArgument, ...]
     id: str | None
     """As written, since a real column name wins over the syntax `A=B` and `A/B`."""
-    label: str | None
+    labels: tuple[str, ...]
     count_column: str | None
     derivations: tuple[Derivation, ...]
     manifest_columns: tuple[str, ...]
     members_columns: tuple[str, ...]
     encoding: str | None
+    """The encoding of every text file that has none of its own."""
+    file_encodings: Mapping[str, str]
+    """The encodings of single files, by the path as it was written."""
 
     @property
     def typed_paths(self) -> tuple[str, ...]:
@@ -109,6 +112,8 @@ class Claim(NamedTuple):
     time: TimeOrder | None = None
     allowances: tuple[Allowance, ...] = ()
     waivers: tuple[StatedWaiver, ...] = ()
+    content: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
 
     @property
     def names_keys(self) -> bool:

@@ -1,6 +1,7 @@
 """Find and read the config file."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ _FILE_NAMES = ("groupaudit.toml", "pyproject.toml")
 _PATHS = ("members", "lock")
 _LABELLED_PATHS = ("manifest", "aliases", "report")
 """These settings take `NAME=PATH` as well as a path."""
+_PATHS_WITHIN = {"encoding": re.compile(r"^.+(?==)"), "files": re.compile(r"(?<=:).+")}
+"""These settings may hold a path: `FILE=NAME` and `COLUMN:FOLDER`."""
 
 
 class Config(NamedTuple):
@@ -63,7 +66,7 @@ def _find(named: str | None) -> Config:
         return Config(named, document)
     here = Path.cwd()
     for folder in (here, *here.parents):
-        found = _configs_in(folder)
+        found = configs_in(folder)
         if len(found) > 1:
             raise AuditError(
                 f"Both {found[0].path} and {found[1].path} hold settings", "Keep one, or choose with --config."
@@ -75,7 +78,8 @@ def _find(named: str | None) -> Config:
     return NO_CONFIG
 
 
-def _configs_in(folder: Path) -> list[Config]:
+def configs_in(folder: Path) -> list[Config]:
+    """List the files in this folder that hold our settings, unchecked."""
     found = []
     for name in _FILE_NAMES:
         path = Path(os.path.relpath(folder / name))
@@ -108,7 +112,7 @@ def _read(path: Path) -> dict[str, object] | None:
 
 def _resolve_paths(config: str, name: str, value: object) -> object:
     """Make a setting's paths, which start at the config file, start at the working folder."""
-    if name not in (*_PATHS, *_LABELLED_PATHS):
+    if name not in (*_PATHS, *_LABELLED_PATHS, *_PATHS_WITHIN):
         return value
     if isinstance(value, tuple):
         return tuple(_resolve_paths(config, name, item) for item in value)
@@ -117,6 +121,8 @@ def _resolve_paths(config: str, name: str, value: object) -> object:
     folder = Path(config).parent
     if folder == Path() or value == "-":
         return value
+    if name in _PATHS_WITHIN:
+        return _PATHS_WITHIN[name].sub(lambda path: str(folder / path[0]), value, count=1)
     label, equals, path = value.partition("=")
     if equals and name in _LABELLED_PATHS and not (folder / value).exists():
         return f"{label}={folder / path}"

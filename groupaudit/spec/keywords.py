@@ -23,14 +23,16 @@ class CommonOptions(TypedDict, total=False):
 
     members: Data
     id: str | None
-    label: str | None
+    label: Texts | None
     derive: Texts | None
     columns: Texts | None
     members_columns: Texts | None
-    encoding: str | None
+    encoding: Texts | None
     count: str | None
 
     key: Texts | None
+    content: Texts | None
+    files: Texts | None
     seen: Texts | None
     time: str | None
     time_end: str | None

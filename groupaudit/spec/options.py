@@ -68,12 +68,16 @@ class Settings:
         "PATH[:COLUMN]", "A membership table, joined on the row id or COLUMN.", short="-m"
     )
     id: str | None = _text("COLUMN", "The row id: A=B if the tables name it differently, A/B for two columns.")
-    key: tuple[str, ...] = _texts("KEY", "Must stay on one side: speaker, site/patient or protein=a,b.", short="-k")
-    label: str | None = _text("COLUMN", "Counted per side.")
+    key: tuple[str, ...] = _texts(
+        "KEY", "Must stay on one side: speaker, site/patient, protein=a,b or edge=a+b.", short="-k"
+    )
+    content: tuple[str, ...] = _texts("COLUMN", "The text or bytes in a cell must stay on one side; A/B for two cells.")
+    files: tuple[str, ...] = _texts("COLUMN[:FOLDER]", "The bytes of the file that a cell names must stay on one side.")
+    label: tuple[str, ...] = _texts("COLUMN", "Counted per side, and balanced by split.")
     derive: tuple[str, ...] = _texts("NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
     columns: str | None = _text("A,B", "Name the leading columns of a manifest with no header.")
     members_columns: str | None = _text("A,B", "The same for a membership table.")
-    encoding: str | None = _text("NAME", "The encoding of text files.  [default: UTF-8]")
+    encoding: tuple[str, ...] = _texts("[FILE=]NAME", "The encoding of one text file, or of all, if not UTF-8.")
     count: str | None = _text("COLUMN", "Each line stands for this many rows.")
 
     split: tuple[str, ...] = _texts("COLUMN", "Holds the side; one split for each column.")
@@ -119,7 +123,19 @@ DEFAULTS = Settings()
 
 INPUT = ("members", "id", "label", "derive", "columns", "members_columns", "encoding", "count")
 SIDES = ("split", "fold", "per", "inner", "side", "rest")
-CLAIM = ("key", "seen", "time", "time_end", "embargo", "time_within", "purged", "allow_overlap", "waive")
+CLAIM = (
+    "key",
+    "content",
+    "files",
+    "seen",
+    "time",
+    "time_end",
+    "embargo",
+    "time_within",
+    "purged",
+    "allow_overlap",
+    "waive",
+)
 IDENTITY = ("aliases", "missing", "na", "exact")
 VERDICT = ("strict", "ignore")
 CONFIG = ("config", "no_config")

@@ -39,13 +39,32 @@ def _inputs(settings: Settings) -> Inputs:
         members=tuple(map(parse_members, settings.members)),
         aliases=tuple(map(parse_aliases, settings.aliases)),
         id=settings.id,
-        label=_column(settings.label),
+        labels=_distinct_columns(settings.label),
         count_column=_column(settings.count),
         derivations=tuple(map(parse_derivation, settings.derive)),
         manifest_columns=_headings(settings.columns),
         members_columns=_headings(settings.members_columns),
-        encoding=settings.encoding,
+        encoding=_general_encoding(settings.encoding),
+        file_encodings=_file_encodings(settings.encoding),
     )
+
+
+def _general_encoding(texts: Iterable[str]) -> str | None:
+    names = [text for text in texts if "=" not in text]
+    if len(names) > 1:
+        raise AuditError("--encoding takes one value for all files", "Give the others as --encoding FILE=NAME.")
+    return names[0] if names else None
+
+
+def _file_encodings(texts: Iterable[str]) -> dict[str, str]:
+    encodings: dict[str, str] = {}
+    for text in texts:
+        path, equals, name = text.rpartition("=")
+        if not equals:
+            continue
+        if not path or not name or encodings.setdefault(path, name) != name:
+            raise AuditError(f"--encoding {text} does not give one file one encoding", "Write FILE=NAME.")
+    return encodings
 
 
 def _column(text: str | None) -> str | None:
@@ -103,6 +122,8 @@ def _claim(settings: Settings) -> Claim:
     return Claim(
         apart=settings.key,
         seen=settings.seen,
+        content=settings.content,
+        files=settings.files,
         time=_time_order(settings),
         allowances=tuple(map(_allowance, settings.allow_overlap)),
         waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
