@@ -72,7 +72,7 @@ def _mentioned_columns(spec: AuditSpec) -> frozenset[str]:
     """Collect whatever the options could be naming as a column."""
     inputs = spec.inputs
     sides = spec.sides
-    mentions = [*spec.claim.apart, *spec.claim.seen, *spec.claim.content, *spec.claim.files]
+    mentions: list[str | None] = [*spec.claim.apart, *spec.claim.seen, *spec.claim.content, *spec.claim.files]
     mentions += [inputs.id, *inputs.labels, inputs.count_column]
     mentions += [*sides.columns, *sides.per, sides.fold, sides.inner]
     if spec.claim.time:
