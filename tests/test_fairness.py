@@ -16,9 +16,12 @@ RARE_BLOCKS = np.arange(4)
 
 
 def uneven_counts(block_count):
-    """Blocks x labels. Sizes are log-normal, each block has its own mix, and the first four have a rare label each."""
+    """Blocks x labels. Sizes are log-normal, each block has its own mix, and the first four have a rare label each.
+
+    No block nearly fills a side, since only a few sets of blocks could complete that side.
+    """
     rng = np.random.default_rng(block_count)
-    sizes = np.ceil(rng.lognormal(1.5, 0.8, block_count)).astype(np.int64)
+    sizes = np.ceil(rng.lognormal(1.5, 0.8, block_count)).astype(np.int64).clip(max=25)
     common = rng.multinomial(sizes, rng.dirichlet([1.5, 0.5], block_count))
     return np.hstack([common, np.eye(block_count, len(RARE_BLOCKS), dtype=np.int64)])
 

@@ -1,7 +1,8 @@
 """Deal blocks to sides by lot, so that a block's chance of a side is that side's share.
 
-The blocks are cut into equal parts, each about the size of the smallest side. The parts are laid along a line in random
-order, and each side takes a stretch as long as its share. Every block is as likely to lie at one point as at another.
+The blocks are cut into equal parts, each about the size of the side to be dealt. The parts are laid along a line in
+random order, and each side takes a stretch as long as its share.
+Every block is as likely to lie at one point as at another.
 """
 
 from dataclasses import replace
@@ -10,42 +11,51 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import order_by, tally
+from groupaudit.solve.adjust import even_out_labels
 from groupaudit.solve.goal import LABELS, Goal, Slack, make_goal, slack_for
 from groupaudit.solve.parts import equal_parts, evenly_spread
-from groupaudit.solve.problem import EPSILON, NO_SIDE, Floats, Problem
+from groupaudit.solve.problem import NO_SIDE, Floats, Problem
 
 MOST_PARTS = 100
 """A side smaller than one of this many parts takes a piece of one. Folds have a part each, however many they are."""
 
 
 def deal(problem: Problem, steps: int, rng: np.random.Generator) -> Ints:
-    """A side for each block. While some blocks are too large for the smallest sides, those sides are dealt first."""
+    """A side for each block.
+
+    Sides of one size are dealt together, from the blocks that are left and that fit them. The largest sides take the
+    rest. The others go from large to small, so that each is cut from the coarsest parts that will serve.
+    """
     sides = np.full(len(problem.sizes), NO_SIDE) if problem.pinned is None else problem.pinned.astype(np.int64)
-    total_rows = int(problem.sizes.sum())
+    total_rows = max(int(problem.sizes.sum()), 1)
     rooms = problem.shares * total_rows - tally(sides, len(problem.shares), problem.sizes)
-    waiting = np.flatnonzero(rooms > 0) if (rooms > 0).any() else np.arange(len(rooms))
-    rooms = np.maximum(rooms, EPSILON)
+    largest_room, *smaller_rooms = sorted(set(rooms.tolist()), reverse=True)
+    smaller_rooms = [room for room in smaller_rooms if room > 0]
+    steps //= max(len(smaller_rooms), 1)
     slack = slack_for(problem)
 
-    def deal_among(blocks: Ints, rooms: Floats) -> Ints:
-        share_of_rows = max(problem.sizes[blocks].sum(), 1) / max(total_rows, 1)
-        slack_among = slack._replace(size=slack.size / share_of_rows)
-        return _deal_once(replace(problem.only(blocks), shares=rooms / rooms.sum()), slack_among, steps, rng)
+    def deal_among(blocks: Ints, destinations: Ints, weights: Floats) -> None:
+        if len(blocks):
+            share_of_rows = max(problem.sizes[blocks].sum(), 1) / total_rows
+            slack_among = slack._replace(size=slack.size / share_of_rows)
+            among = replace(problem.only(blocks), shares=weights / weights.sum())
+            sides[blocks] = destinations[_deal_and_adjust(among, slack_among, steps, rng)]
 
-    while len(left := np.flatnonzero(sides == NO_SIDE)):
-        least_room = rooms[waiting].min()
-        is_smallest = rooms[waiting] == least_room
-        fitting = left[problem.sizes[left] <= least_room + slack.size * total_rows]
-        if is_smallest.all() or len(fitting) == len(left):
-            sides[left] = waiting[deal_among(left, rooms[waiting])]
-            break
-        smallest = waiting[is_smallest]
-        waiting = waiting[~is_smallest]
-        if len(fitting):
-            spare_rows = max(problem.sizes[fitting].sum() - rooms[smallest].sum(), 0)
-            dealt = deal_among(fitting, np.append(rooms[smallest], spare_rows))
-            sides[fitting] = np.append(smallest, NO_SIDE)[dealt]
+    for room in smaller_rooms:
+        dealt = np.flatnonzero(rooms == room)
+        fitting = np.flatnonzero((sides == NO_SIDE) & (problem.sizes <= room + slack.size * total_rows))
+        spare_rows = max(problem.sizes[fitting].sum() - rooms[dealt].sum(), 0)
+        deal_among(fitting, np.append(dealt, NO_SIDE), np.append(rooms[dealt], spare_rows))
+    largest = np.flatnonzero(rooms == largest_room)
+    deal_among(np.flatnonzero(sides == NO_SIDE), largest, np.ones(len(largest)))
     return sides
+
+
+def _deal_and_adjust(problem: Problem, slack: Slack, steps: int, rng: np.random.Generator) -> Ints:
+    sides = _deal_once(problem, slack, steps, rng)
+    if problem.has_equal_shares or not problem.shares.all():
+        return sides
+    return even_out_labels(problem, make_goal(problem, slack), sides, rng)
 
 
 def _deal_once(problem: Problem, slack: Slack, steps: int, rng: np.random.Generator) -> Ints:

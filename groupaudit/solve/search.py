@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.solve.goal import LABELS, LIMITED, Goal, root_mean_square
+from groupaudit.solve.goal import LABELS, LIMITED, SIZE, Goal, root_mean_square
 from groupaudit.solve.problem import EPSILON, Floats
 from groupaudit.solve.trades import best_trades
 
+FEWEST_STEPS = 30
+MOST_STEPS = 5000
 MOST_MOVABLE = 20_000
 """In a larger table, a random sample of this many blocks is choice enough."""
 MOST_OFFERED = 128
@@ -36,6 +38,17 @@ class _Trades(NamedTuple):
     """Trades x columns: what passes from the giver to the taker."""
     errors: Floats
     costs: Floats
+
+
+def step_count(goal: Goal, steps_per_side: int) -> int:
+    """The steps of one search. A small table needs fewer, and with many columns fewer can be afforded.
+
+    Effort is counted in steps, not seconds, so that the machine's load cannot change a split.
+    """
+    column_count = len(goal.portions)
+    block_count = len(goal.portions[SIZE])
+    steps = min(steps_per_side * len(goal.shares), MOST_STEPS, FEWEST_STEPS + block_count**2)
+    return steps * 100 // (100 + column_count)
 
 
 class Search:
@@ -144,16 +157,8 @@ class Search:
         return np.asarray(chances / self._rng.exponential(size=len(squares)))
 
     def _offer(self, giver: int, taker: int) -> Ints:
-        """Movable blocks of two sides, in random order.
-
-        The larger side offers only as many as the smaller. Otherwise whatever kind of block is handy in trades would
-        drift towards an even division between the two.
-        """
+        """Movable blocks of two sides, in random order."""
         offered = np.flatnonzero((self._sides == giver) | (self._sides == taker))
-        shares = self._goal.shares
-        if shares[giver] != shares[taker]:
-            chances = min(shares[giver], shares[taker]) / shares[self._sides[offered]]
-            offered = offered[self._rng.random(len(offered)) < chances]
         return self._rng.permutation(offered)[:MOST_OFFERED]
 
     def _errors_after(self, giver: int, taker: int, shifts: Floats) -> Floats:

@@ -13,14 +13,20 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.solve.problem import EPSILON, Floats
 
-SETS_LISTED = 700
-SETS_PAIRED = 160
-TRADES = 32
+# For each half: how many sets are listed, of how many blocks at most, and how many of them go on to be paired.
+SETS_LISTED = 2000
 LARGEST_SET = 5
+SETS_PAIRED = 160
 SINGLES_KEPT = 24
+MOST_CELLS = 40_000
+"""Sets x columns. With many columns, fewer sets are listed."""
+TRADES = 32
+"""The trades that are returned."""
 
 _LARGEST_EXACT = 2**22
 """Whole numbers up to this keep the matrix products exact, so no result depends on how BLAS shares out its work."""
+_ONE_THREAD_PRODUCT = 2**18
+"""OpenBLAS gives a product of more multiplications to threads, whose waiting costs several times the whole search."""
 
 
 class _Sets(NamedTuple):
@@ -44,7 +50,7 @@ def best_trades(carried: Floats, wanted: Floats) -> Floats:
     middle = len(carried) // 2
     left = _promising_sets(carried[:middle], half_wanted)
     right = _promising_sets(carried[middle:], half_wanted)
-    distances = (2 * left.misses) @ right.misses.T
+    distances = _product(2 * left.misses, right.misses.T)
     distances += right.squared_misses
     distances[0, 0] = np.inf  # the two empty sets
     partners = distances.argmin(axis=1)
@@ -55,8 +61,8 @@ def best_trades(carried: Floats, wanted: Floats) -> Floats:
 
 def _promising_sets(carried: Floats, wanted: Floats) -> _Sets:
     """The empty set, then some single blocks, then the sets that come nearest to `wanted`."""
-    members = _small_sets(len(carried))
-    misses = members @ carried - wanted
+    members = _small_sets(len(carried))[: max(SETS_PAIRED, MOST_CELLS // len(wanted))]
+    misses = _product(members, carried) - wanted
     squared_misses = np.einsum("sc,sc->s", misses, misses)
     # Large blocks are of use only against each other, so some single blocks stay whatever their miss.
     ranks = squared_misses.copy()
@@ -64,6 +70,15 @@ def _promising_sets(carried: Floats, wanted: Floats) -> _Sets:
     cut_off = np.sort(ranks)[:SETS_PAIRED][-1]
     kept = np.flatnonzero(ranks <= cut_off)[: 2 * SETS_PAIRED]
     return _Sets(members.take(kept, axis=0), misses.take(kept, axis=0), squared_misses[kept])
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, a few rows at a time."""
+    product = np.empty((len(left), right.shape[1]))
+    rows = max(1, _ONE_THREAD_PRODUCT // right.size)
+    for start in range(0, len(left), rows):
+        np.matmul(left[start : start + rows], right, out=product[start : start + rows])
+    return product
 
 
 @cache
