@@ -1,5 +1,6 @@
 """Columns of sides, folds and repeats, as small codes with names."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -12,9 +13,14 @@ from groupaudit.build.rows import Rows
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.errors import AuditError
 from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, Role, natural_order
+from groupaudit.model.usual_sides import USUAL_SIDES
+from groupaudit.wording import shortened
 
 BLANK = -1
 EXCLUDED = -2
+_BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)|c\(.*\)", re.DOTALL)
+"""A list as JSON, Python, PostgreSQL or R writes it."""
+_SEPARATOR = re.compile(r"\s*[,;|]\s*")
 
 
 class NamedCodes(NamedTuple):
@@ -49,6 +55,7 @@ def read_sides(rows: Rows, column: str, layout: SideLayout) -> NamedCodes:
     rest = layout.rest or ""
     special = {"": BLANK} | dict.fromkeys(EXCLUDED_SIDES, EXCLUDED)
     names = sorted({*texts, rest} - special.keys(), key=lambda name: _side_order(name, layout.roles))
+    _refuse_lists(names, column)
     code_of = {name: position for position, name in enumerate(names)} | special
     codes = _row_codes(rows, column, [code_of[text] for text in texts])
     codes[rows.listed :] = code_of[rest]
@@ -61,6 +68,19 @@ def read_values(rows: Rows, column: str) -> NamedCodes:
     names = sorted(set(texts) - {""}, key=natural_order)
     code_of = {name: position for position, name in enumerate(names)} | {"": BLANK}
     return NamedCodes(_row_codes(rows, column, [code_of[text] for text in texts]), names)
+
+
+def _refuse_lists(names: list[str], column: str) -> None:
+    """Refuse a cell that lists sides. As a side of its own, it would hide that its row is on several."""
+    known = USUAL_SIDES.union(names)
+    for name in names:
+        parts = _SEPARATOR.split(name)
+        if _BRACKETED.fullmatch(name) or (len(parts) > 1 and known.issuperset(parts)):
+            raise AuditError(
+                f"A cell of {column} holds a list, where one side belongs",
+                "Give each row one side, with a line for each side that it is on.",
+                quoted=shortened(name),
+            )
 
 
 def _row_codes(rows: Rows, column: str, new_codes: list[int]) -> Ints:

@@ -36,9 +36,13 @@ def read_splits(layout: Layout, rows: Rows) -> tuple[Split, ...]:
             name = _title(column, repeat.title)
             if repeat.title and len(columns.sides) == 1:
                 name = repeat.title
-            holdout = collector.add_with_inner_splits(name, repeat, codes)
-            if columns.fold and folds:
-                collector.add_folds(_title(columns.fold, name if len(sides) > 1 else repeat.title), holdout, folds)
+            if not columns.fold or not folds:
+                collector.add_with_inner_splits(name, repeat, codes)
+                continue
+            name_of_folds = _title(columns.fold, name if len(sides) > 1 else repeat.title)
+            if not collector.add_folds_alone(name_of_folds, repeat, codes, folds):
+                holdout = collector.add_with_inner_splits(name, repeat, codes)
+                collector.add_folds(name_of_folds, holdout, folds)
     _refuse_unplaced(collector.splits, rows)
     return _with_unique_names(collector.splits)
 
@@ -80,6 +84,22 @@ class _SplitCollector:
         is_folded_side = mark(holdout.side[has_fold], len(holdout.sides))
         rows = holdout.rows_of(np.flatnonzero(is_folded_side[holdout.side]))
         self._add(name, rows, folds, folds_of=holdout_position)
+
+    def add_folds_alone(self, name: str, repeat: Repeat, sides: NamedCodes, folds: NamedCodes) -> bool:
+        """If only one side has rows, as in a MONAI list with no test cases, its folds are the split.
+
+        Returns whether that was so. A recognised column will not do where a file of another side may be missing.
+        """
+        layout = self._layout
+        holds_own_sides = all(table.side is not None for table in layout.manifest.tables)
+        if self._inner is not None or layout.sides.rest or not (holds_own_sides or layout.spec.sides.fold):
+            return False
+        holdout = self._place(name, repeat.rows, sides)
+        if len(holdout.sides) != 1 or np.count_nonzero(mark(folds.at(holdout.rows), len(folds.names))) < 2:
+            return False
+        codes = np.where(sides.codes < 0, sides.codes, folds.codes)
+        self._add(name, repeat.rows, folds._replace(codes=codes), empty_sides=self._empty_sides(repeat))
+        return True
 
     def _with_rest(self, listed_rows: Ints | None) -> Ints | None:
         """Under `--rest`, add the membership rows that these rows do not list."""

@@ -22,6 +22,8 @@ SIDE = "@side"
 SPLIT = "@split"
 FOLD = "@fold"
 """These three are made for tables whose path or structure gives their side, split or fold."""
+SET = "@set"
+"""For `--per @set`: the set of files, one or more for each side, that a table belongs to."""
 MEDIA_SHAPE = "media files"
 """The shape of a table that lists the files of a folder."""
 

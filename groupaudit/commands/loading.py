@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
 from groupaudit.build.layout import Layout
+from groupaudit.infer.accounting import account_for_everything
 from groupaudit.infer.doubts import refuse_doubtful_guesses
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.layout import settle_layout
+from groupaudit.infer.side_values import with_query_and_gallery_as_test
 from groupaudit.model.dataset import Dataset
 from groupaudit.spec.audit import Policy
 
@@ -17,8 +19,9 @@ class Loaded(NamedTuple):
 
 
 def load(draft: Draft) -> Loaded:
-    layout = settle_layout(draft)
+    layout = with_query_and_gallery_as_test(settle_layout(draft))
     data = build_dataset(layout)
+    account_for_everything(layout, data)
     refuse_doubtful_guesses(layout, data)
     return Loaded(layout, data)
 

@@ -3,15 +3,17 @@
 import numpy as np
 
 from groupaudit.arrays.counting import crosstab
-from groupaudit.build.layout import SideLayout
+from groupaudit.build.layout import Layout, SideLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.sides import EXCLUDED, read_sides, side_names
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import FOLD, SIDE
 from groupaudit.errors import AuditError
+from groupaudit.infer.path_words import TEST_PARTS
 from groupaudit.infer.vocabulary import role_of
 from groupaudit.model.blocks import nests
 from groupaudit.model.names import Role, side_name
+from groupaudit.spec.audit import AuditSpec
 
 
 def find_roles(store: ColumnStore, layout: SideLayout) -> dict[str, Role]:
@@ -21,6 +23,27 @@ def find_roles(store: ColumnStore, layout: SideLayout) -> dict[str, Role]:
         names.update(side_names(store, column, renames={}))
     roles = {name: role_of(name) for name in names}
     return {name: role for name, role in roles.items() if role is not None}
+
+
+def with_query_and_gallery_as_test(layout: Layout) -> Layout:
+    """Beside a train side, the values `query` and `gallery` are parts of test, unless an option names them."""
+    sides = layout.sides
+    if "train" not in sides.roles.values():
+        return layout
+    names = {name for column in sides.sides for name in side_names(layout.store, column, sides.renames)}
+    parts = names.intersection(TEST_PARTS)
+    if not parts or len(names & {"test", *parts}) < 2 or parts & _sides_in_options(layout.spec):
+        return layout
+    renames = {**dict.fromkeys(parts, "test"), **sides.renames}
+    return layout._replace(sides=sides._replace(renames=renames, roles={**sides.roles, "test": "test"}))
+
+
+def _sides_in_options(spec: AuditSpec) -> set[str]:
+    names = {*spec.sides.renames, *spec.sides.renames.values()}
+    names.update(side_name(argument.side) for argument in spec.inputs.manifests if argument.side)
+    names.update(side for allowance in spec.claim.allowances for side in allowance.sides)
+    names.update(side for waiver in spec.claim.waivers for side in waiver.sides)
+    return names
 
 
 def refuse_contradicting_folds(store: ColumnStore, column: str) -> None:
@@ -49,11 +72,14 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
     said_in_file: dict[int, list[str]] = {}
     for file, code in zip(cells.a.tolist(), cells.b.tolist(), strict=True):
         said_in_file.setdefault(file, []).append(names[code])
-    for file, values in said_in_file.items():
+    for file, said_values in said_in_file.items():
+        values = said_values
         source = sources[file]
         side = source.constant(SIDE)
         if side is None or source.stated_side is not None:
             continue
+        if role_of(side) == "test":
+            values = list(dict.fromkeys("test" if value in TEST_PARTS else value for value in values))
         for value in values:
             if value != side_name(side) and (len(values) > 1 or not _could_mean(value, side)):
                 raise AuditError(
