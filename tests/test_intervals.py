@@ -1,5 +1,7 @@
 """The interval of a score holds the true score about 95% of the time, or is withheld with a reason."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -33,9 +35,17 @@ def skewed_errors(rng, person):
     return np.zeros(len(person)), rng.exponential(scale[person])
 
 
+def ratings(rng, person):
+    """The classes are normal and one standard deviation apart. Half of the variance is the person's own."""
+    label = rng.integers(2, size=PEOPLE)[person]
+    return label, label + (rng.normal(size=PEOPLE)[person] + rng.normal(size=len(person))) / np.sqrt(2)
+
+
 SIMULATIONS = {
     "accuracy": (two_classes, 0.7 + 0.3 / 2),
     "macro-f1": (two_classes, 0.7 + 0.3 / 2),
+    "balanced-accuracy": (two_classes, 0.7 + 0.3 / 2),
+    "auroc": (ratings, NormalDist().cdf(1 / np.sqrt(2))),
     "mae": (skewed_errors, 1),
 }
 
@@ -52,6 +62,28 @@ def test_the_interval_holds_the_true_score_about_95_times_in_100(metric):
         assert low < found.by_row < high
         held += low <= truth <= high
     assert 0.91 <= held / TRIALS <= 0.99
+
+
+def test_the_interval_of_a_gap_holds_the_true_gap_about_95_times_in_100():
+    rng = np.random.default_rng(0)
+    held = 0
+    for _ in range(TRIALS):
+        person = np.repeat(np.arange(PEOPLE), rng.integers(5, 60, PEOPLE))
+        label, old = two_classes(rng, person)
+        is_mended = rng.random(len(person)) < rng.beta(2, 2, PEOPLE)[person]
+        new = np.where(is_mended, label, old)
+        table = pa.table({"person": person, "fold": person % 2, "label": label, "old": old, "new": new})
+        _, found = groupaudit.score(table, prediction=["old", "new"], config=False).evaluations
+        low, high = found.gap_interval
+        held += low <= 0.15 / 2 <= high
+    assert 0.91 <= held / TRIALS <= 0.99
+
+
+def test_json_gives_an_interval_as_a_list():
+    person = np.arange(30)
+    table = pa.table({"person": person, "fold": person % 2, "label": person % 2, "guess": person % 3})
+    scores = groupaudit.score(table, prediction="guess", config=False)
+    assert scores.to_dict()["evaluations"][0]["interval"] == list(scores.evaluations[0].interval)
 
 
 def test_the_interval_counts_people_not_rows():

@@ -20,7 +20,15 @@ def macro_f1(labels, predictions, **options):
     return metrics.f1_score(labels, predictions, average="macro", **options)
 
 
-PEERS = {"accuracy": metrics.accuracy_score, "macro-f1": macro_f1, "mae": metrics.mean_absolute_error}
+PEERS = {
+    "accuracy": metrics.accuracy_score,
+    "balanced-accuracy": metrics.balanced_accuracy_score,
+    "macro-f1": macro_f1,
+    "auroc": metrics.roc_auc_score,
+    "mae": metrics.mean_absolute_error,
+}
+
+pytestmark = pytest.mark.filterwarnings("ignore:y_pred contains classes not in y_true")
 
 
 def evaluate(table, **options):
@@ -39,6 +47,9 @@ def random_table(seed, metric):
     table = pd.DataFrame(rng.integers([90, 4, 5, 3], size=(200, 4)), columns=["subject", "y", "p", "fold"])
     if metric == "mae":
         table["p"] = rng.normal(size=len(table))
+    if metric == "auroc":
+        table["y"] = table.y // 3
+        table["p"] = (table.p + table.y) / 10  # with many ties
     return table
 
 
@@ -47,11 +58,12 @@ def table_of_lists(labels, predictions):
     return pa.table({"subject": rows, "fold": rows % 2, "y": labels, "p": predictions})
 
 
-@pytest.mark.parametrize("metric", PEERS)
+@pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("seed", range(6))
 def test_metrics_equal_scikit_learns(metric, seed):
     table = random_table(seed, metric)
-    found = evaluate(table, metric=metric)
+    table["site"] = table.index % 3
+    found = evaluate(table, metric=metric, key="subject", by="site")
 
     def peer(rows, **options):
         return PEERS[metric](rows.y, rows.p, **options)
@@ -65,6 +77,8 @@ def test_metrics_equal_scikit_learns(metric, seed):
     assert found.fold_std == pytest.approx(np.std(fold_scores))
     assert found.leaked == pytest.approx(peer(table[leaks]))
     assert found.clean == pytest.approx(peer(table[~leaks]))
+    for site, rows in table.groupby("site"):
+        assert found.by["site"][str(site)].by_row == pytest.approx(peer(rows))
     low, high = found.interval
     assert low < found.by_row < high
 
@@ -85,6 +99,8 @@ def test_a_counted_line_scores_as_its_rows_would(metric):
     counted = evaluate(table, metric=metric, count="n")
     repeated = evaluate(table.loc[table.index.repeat(table.n)].reset_index(drop=True), metric=metric)
     assert counted.rows == repeated.rows
+    assert counted.by_row == pytest.approx(PEERS[metric](table.y, table.p, sample_weight=table.n))
+    assert counted.guessing == pytest.approx(repeated.guessing)
     assert counted.by_group == pytest.approx(repeated.by_group)
     assert counted.interval == pytest.approx(repeated.interval)
 

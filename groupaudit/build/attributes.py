@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column, Ints
-from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, to_arrow, to_numpy
-from groupaudit.arrays.counting import distinct
+from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, take, to_arrow, to_numpy
+from groupaudit.arrays.counting import distinct, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import is_list
@@ -33,7 +33,7 @@ class _Cells(NamedTuple):
 def read_attribute(name: str, namespace: Namespace, rows: Rows) -> Attribute:
     """Read a column from the tables that have it. A blank line says nothing, and the other lines must agree."""
     holds_lists = any(is_list(piece.type) for piece in _pieces(namespace, rows))
-    coded = _with_booleans_as_digits(rows.store.codes(namespace._replace(lists=holds_lists)).whole())
+    coded, spellings = _with_booleans_as_digits(rows.store.codes(namespace._replace(lists=holds_lists)).whole())
     if holds_lists:
         cells = _sets(coded, _pieces(namespace, rows))
     else:
@@ -45,7 +45,7 @@ def read_attribute(name: str, namespace: Namespace, rows: Rows) -> Attribute:
         for stack, codes in zip(namespace.stacks, cells.of_lines, strict=True)
     ]
     cell, disputed = _agreed(given)
-    return Attribute(name, cell, cells.contents, coded.values, holds_lists, cells.common_length, disputed)
+    return Attribute(name, cell, cells.contents, coded.values, spellings, holds_lists, cells.common_length, disputed)
 
 
 def _pieces(namespace: Namespace, rows: Rows) -> Iterator[Column]:
@@ -55,16 +55,22 @@ def _pieces(namespace: Namespace, rows: Rows) -> Iterator[Column]:
             yield read()
 
 
-def _with_booleans_as_digits(coded: Codes) -> Codes:
-    """Make true and 1 one value, and false and 0, so that two tables do not disagree over a spelling."""
+def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, pa.Array]:
+    """Make true and 1 one value, and false and 0, so that two tables do not disagree over a spelling.
+
+    Also give one of the spellings of each value.
+    """
     values = coded.values.cast(TEXT)
     _, last_bytes = end_bytes(values)
     if not np.isin(last_bytes, list(b"eE")).any():  # so none is true or false
-        return coded._replace(values=values)
+        return coded._replace(values=values), values
     as_digits = CodedColumn("", coded.columns[0], len(values), values).booleans_as_digits()
     merged = encode_arrays(as_digits.values)
     new_codes = merged.columns[0].target
-    return Codes([column.recoded(new_codes) for column in coded.columns], merged.values)
+    spelling = np.maximum(
+        scatter(new_codes, len(merged.values), np.arange(len(values))), 0
+    )  # no row has the empty text
+    return Codes([column.recoded(new_codes) for column in coded.columns], merged.values), take(values, spelling)
 
 
 def _sets(coded: Codes, pieces: Iterable[Column]) -> _Cells:

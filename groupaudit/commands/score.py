@@ -1,18 +1,16 @@
 """Score saved predictions."""
 
-from typing import NamedTuple
-
-import numpy as np
-
+from groupaudit.build.layout import Columns
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_claim import broken_claims, leaked_rows, require_sound_rows
+from groupaudit.commands.score_join import allow_partial_predictions, stray_predictions
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import require_anywhere
-from groupaudit.infer.draft import draft_layout
+from groupaudit.infer.draft import Draft, draft_layout
 from groupaudit.infer.measurements import require_classes
 from groupaudit.metrics import METRICS, load_metric
 from groupaudit.metrics.answers import AnswerSheet
-from groupaudit.metrics.evaluation import evaluate
+from groupaudit.metrics.evaluation import Context, evaluate
 from groupaudit.metrics.metric import Metric
 from groupaudit.metrics.results import Evaluation
 from groupaudit.metrics.sides import select_sides, split_is_folds
@@ -20,27 +18,28 @@ from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.output.scores import Scores
 from groupaudit.spec.audit import AuditSpec
-
-
-class _Manifest(NamedTuple):
-    """One manifest with its labels and predictions, ready to be scored."""
-
-    sheet: AnswerSheet
-    folds_were_named: bool
-    """True under `--fold`, which asks for the folds of a hold-out in place of its val and test sides."""
+from groupaudit.wording import listed
 
 
 def score(spec: AuditSpec, *, predictions: tuple[str, ...], by: tuple[str, ...], metric: str) -> Scores:
-    """Score each manifest, and give the gap from each to the next."""
+    """Score each column of predictions in each manifest, and give the gap from each to the next."""
     if metric not in METRICS:
         raise AuditError(f"--metric is one of {', '.join(METRICS)}")
+    if not predictions:
+        raise AuditError("No column of predictions was named", "Name it with --prediction COLUMN.")
+    predictions = _column_names(predictions)
     evaluations: list[Evaluation] = []
     for own_spec in _for_each_manifest(spec):
-        evaluation = _evaluate(_read(own_spec, column_name(predictions[0])), load_metric(metric))
+        first, *others = _score_manifest(own_spec, load_metric(metric), predictions=predictions, by=_column_names(by))
         if evaluations:
-            evaluation = evaluation._replace(gap=evaluation.by_row - evaluations[-1].by_row)
-        evaluations.append(evaluation)
+            first_of_previous = evaluations[-len(predictions)]
+            first = first._replace(gap=first.by_row - first_of_previous.by_row)
+        evaluations += [first, *others]
     return Scores(metric, evaluations)
+
+
+def _column_names(written: Columns) -> Columns:
+    return tuple(dict.fromkeys(map(column_name, written)))
 
 
 def _for_each_manifest(spec: AuditSpec) -> list[AuditSpec]:
@@ -51,27 +50,44 @@ def _for_each_manifest(spec: AuditSpec) -> list[AuditSpec]:
     return [spec._replace(inputs=spec.inputs._replace(manifests=(manifest,))) for manifest in manifests]
 
 
-def _read(spec: AuditSpec, prediction: str) -> _Manifest:
-    draft = draft_layout(spec, extra=(prediction,))
-    require_anywhere(prediction, "--prediction", draft.stacks)
-    if draft.label is None or draft.label == prediction:
-        raise AuditError(f"{draft.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
-    data = load(draft._replace(extra=(draft.label, prediction))).data
-    sheet = AnswerSheet(as_shown(data, spec.policy), label=draft.label, prediction=prediction)
-    return _Manifest(sheet, folds_were_named=spec.sides.fold is not None)
+def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by: Columns) -> list[Evaluation]:
+    # The columns of --by are added after the draft, so that one which is also a key is still recognised as that.
+    draft = draft_layout(spec, extra=predictions)
+    for option, columns in {"--prediction": predictions, "--by": by}.items():
+        for column in columns:
+            require_anywhere(column, option, draft.stacks)
+    label = _the_label(draft, predictions)
+    layout, data = load(draft._replace(extra=_column_names((label, *predictions, *by))))
+    data = as_shown(allow_partial_predictions(layout, data, predictions), spec.policy)
 
-
-def _evaluate(manifest: _Manifest, metric: Metric) -> Evaluation:
-    sheet = manifest.sheet
-    data = sheet.data
-    positions = _splits_to_score(data, prefer_folds=manifest.folds_were_named)
+    sheets = [AnswerSheet(data, label=label, prediction=prediction) for prediction in predictions]
+    positions = _splits_to_score(data, prefer_folds=spec.sides.fold is not None)
     require_sound_rows(data, positions)
-    selection = select_sides(sheet, positions)
-    if metric.takes_classes:
-        rows = np.concatenate([side.rows for side in selection.sides or [selection.headline]])
-        require_classes(sheet.label, sheet.prediction, rows)
-    leaked = leaked_rows(data, selection.headline)
-    return evaluate(metric, sheet, selection, leaked=leaked, warnings=broken_claims(data, positions))
+    selection = select_sides(sheets, positions)
+    if metric.takes == "classes":
+        for sheet in sheets:
+            require_classes(sheet.label, sheet.prediction, selection.rows)
+    context = Context(
+        metric=metric,
+        selection=selection,
+        leaked=leaked_rows(data, selection.headline),
+        by=[data.extra[column] for column in by],
+        redact=spec.policy.redact,
+        warnings=[*broken_claims(data, positions), *stray_predictions(layout, data, predictions)],
+    )
+    return evaluate(sheets, context)
+
+
+def _the_label(draft: Draft, predictions: Columns) -> str:
+    labels = draft.spec.inputs.labels
+    if len(labels) > 1:
+        raise AuditError(
+            f"score takes one column of true labels, and there are {len(labels)}: {listed(labels)}",
+            f"Choose one, as in --label {labels[0]}.",
+        )
+    if draft.label is None or draft.label in predictions:
+        raise AuditError(f"{draft.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
+    return draft.label
 
 
 def _splits_to_score(data: Dataset, *, prefer_folds: bool) -> list[int]:

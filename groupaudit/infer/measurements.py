@@ -26,7 +26,7 @@ _HIGH_PERCENTAGE = r"^([5-9][0-9]|100)$"
 _BINARY = r"^[01]$"
 _BRACKETED_LIST = r"""^[\[{]\s*(['"].*|np\..*|[-0-9.,eE\s]*)[\]}]$|^\(\s*['"].*\)$"""
 _LIST_SEPARATOR = r"\s*[,;|]\s*"
-_SAVE_THE_CLASS = "Use --metric mae, or save the predicted class."
+_SAVE_THE_CLASS = "Use --metric auroc for probabilities or --metric mae for quantities, or save the predicted class."
 
 
 def is_measurement(text: pa.Array, least: int = _FEWEST_MEASUREMENTS) -> bool:
@@ -51,7 +51,7 @@ def require_classes(label: Attribute, prediction: Attribute, rows: Ints) -> None
     if len(strangers) > 1 and not is_label.any():
         raise AuditError(
             f"No value of {prediction.name} is ever a value of {label.name}",
-            "Save the predicted class as the labels spell it, or use --metric mae.",
+            "Save the predicted class as the labels spell it, or use --metric auroc or mae.",
             quoted=f"{listed(predicted.to_pylist(), _QUOTED)} against {listed(labels.to_pylist(), _QUOTED)}",
         )
     if _are_probabilities(strangers, labels):

@@ -8,7 +8,9 @@ if TYPE_CHECKING:
 
 METRICS = (
     "accuracy",
+    "balanced-accuracy",
     "macro-f1",
+    "auroc",
     "mae",
 )
 """Each metric is the `METRIC` in the file of its name, with `_` for `-`."""

@@ -18,11 +18,17 @@ from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.model.attribute import Attribute
 from groupaudit.model.dataset import Dataset
+from groupaudit.wording import listed
 
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _NEVER_A_CLASS = r"(?i)^(nan|<na>)$"
 _WRONG_ANSWER = r"(?i)^(-1|unknown)$"
 _FILL_THEM_IN = "Leaving them out would change the score, so fill them in, or put them on the side `excluded`."
+_ONE_AGAINST_THE_REST = (
+    "Score one class against the rest, with a label of 0 and 1 and that class's probability, "
+    "or save the predicted class and use --metric balanced-accuracy."
+)
+_QUOTED = 3
 
 
 class Mentions(NamedTuple):
@@ -32,6 +38,19 @@ class Mentions(NamedTuple):
     """From rows to classes."""
     matched: Bools
     """For each edge, whether the row's label and its prediction both name the class."""
+
+    def shares(self, weight: NDArray[np.float64] | None) -> NDArray[np.float64]:
+        """For each class that is named, give the share of the rows that name it."""
+        if weight is None:
+            naming = np.bincount(self.edges.target) / self.edges.size
+        else:
+            naming = np.bincount(self.edges.target, self.edges.carry(weight)) / weight.sum()
+        return naming[naming > 0]
+
+
+class TwoClasses(NamedTuple):
+    positive_name: str
+    is_positive: Bools
 
 
 class AnswerSheet:
@@ -54,16 +73,20 @@ class AnswerSheet:
 
     def answers(self, rows: Ints) -> "Answers":
         """Give the answers of these rows, each of which must have one label and one prediction."""
-        for column in (self.label, self.prediction):
-            self.refuse(
-                rows,
-                mark(column.disputed, self.data.rows)[rows],
-                f"the lines disagree on {column.name}",
-                "Make the tables agree, or rename the column that is not meant. Give several labels as one list.",
-            )
+        self.refuse_disputes(rows, self.label)
+        self.refuse_disputes(rows, self.prediction)
         self.refuse(rows, self._no_label[rows], f"no {self.label.name}", _FILL_THEM_IN)
         self.refuse(rows, self._no_prediction[rows], f"no {self.prediction.name}", _FILL_THEM_IN)
         return Answers(self, rows)
+
+    def refuse_disputes(self, rows: Ints, column: Attribute) -> None:
+        """Stop if the lines of any of these rows disagree on a column."""
+        self.refuse(
+            rows,
+            mark(column.disputed, self.data.rows)[rows],
+            f"the lines disagree on {column.name}",
+            "Make the tables agree, or rename the column that is not meant. Give several labels as one list.",
+        )
 
     def refuse(self, rows: Ints, at_fault: Bools, problem: str, remedy: str) -> None:
         """Stop if any of these rows is at fault, and point to the first."""
@@ -76,6 +99,11 @@ class AnswerSheet:
     def numbers(self) -> dict[str, NDArray[np.float64]]:
         """For each of the two columns, its values as numbers."""
         return {column.name: _parse_numbers(column.values) for column in (self.label, self.prediction)}
+
+    @cached_property
+    def class_codes(self) -> list[Ints]:
+        """For the labels and then the predictions, the class of each value. The two columns share their classes."""
+        return [column.target for column in encode_arrays(self.label.values, self.prediction.values).columns]
 
     def _says_no_label(self) -> Bools:
         values = self.label.values
@@ -103,27 +131,72 @@ class Answers:
         self._sheet = sheet
         self._rows = rows
 
+    def of_rows(self, positions: Ints) -> "Answers":
+        return Answers(self._sheet, self._rows[positions])
+
+    @property
+    def holds_lists(self) -> bool:
+        return self._sheet.label.holds_lists
+
+    @property
+    def whole_labels(self) -> Ints:
+        """A code for each row's label, in which a list is one value."""
+        return self._sheet.label.cell[self._rows]
+
     @cached_property
     def classes(self) -> tuple[Mentions, Mentions]:
         """The classes that the labels name, and those that the predictions name."""
-        label = self._sheet.label
-        prediction = self._sheet.prediction
-        label_classes, predicted_classes = encode_arrays(label.values, prediction.values).columns
-        labels = label.values_of(self._rows).recoded(label_classes.target)
-        predictions = prediction.values_of(self._rows).recoded(predicted_classes.target)
+        label_classes, predicted_classes = self._sheet.class_codes
+        labels = self._sheet.label.values_of(self._rows).recoded(label_classes)
+        predictions = self._sheet.prediction.values_of(self._rows).recoded(predicted_classes)
         return _mentions(labels, matched_in=predictions), _mentions(predictions, matched_in=labels)
 
     @cached_property
-    def numbers(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The label of each row and its prediction, as numbers."""
-        return self._as_numbers(self._sheet.label), self._as_numbers(self._sheet.prediction)
+    def two_classes(self) -> TwoClasses:
+        """The labels as two classes. The positive one is the greater number, or else the text that sorts last."""
+        label = self._sheet.label
+        _refuse_lists(label, "one of two classes", _ONE_AGAINST_THE_REST)
+        cells = self.whole_labels
+        codes = np.flatnonzero(mark(cells, len(label.values)))
+        if len(codes) > 2:
+            raise AuditError(
+                f"{label.name} has {len(codes):,} classes in the scored rows, and this metric compares two",
+                _ONE_AGAINST_THE_REST,
+                quoted=listed(take(label.spellings, codes[:_QUOTED]).to_pylist()),
+            )
+        order = self._sheet.numbers[label.name][codes]
+        if np.isnan(order).any():
+            order = np.array(take(label.values, codes).to_pylist())
+        positive = int(codes[order.argmax()])
+        return TwoClasses(label.spellings[positive].as_py(), is_positive=cells == positive)
+
+    @cached_property
+    def label_numbers(self) -> NDArray[np.float64]:
+        return self._as_numbers(self._sheet.label)
+
+    @cached_property
+    def predicted_numbers(self) -> NDArray[np.float64]:
+        return self._as_numbers(self._sheet.prediction)
+
+    def refuse_lists(self, wanted: str, remedy: str) -> None:
+        """Stop if the labels or the predictions are lists."""
+        _refuse_lists(self._sheet.label, wanted, remedy)
+        _refuse_lists(self._sheet.prediction, wanted, remedy)
+
+    def refuse_disputes(self, column: Attribute) -> None:
+        """Stop if the lines of any of the rows disagree on some further column."""
+        self._sheet.refuse_disputes(self._rows, column)
 
     def _as_numbers(self, column: Attribute) -> NDArray[np.float64]:
-        if column.holds_lists:
-            raise AuditError(f"{column.name} holds lists, not one number for each row", "Score one number at a time.")
+        _refuse_lists(column, "one number", "Score one number at a time, such as the probability of one class.")
         numbers: NDArray[np.float64] = gather(self._sheet.numbers[column.name], column.cell[self._rows])
         self._sheet.refuse(self._rows, ~np.isfinite(numbers), f"no number in {column.name}", _FILL_THEM_IN)
         return numbers
+
+
+def _refuse_lists(column: Attribute, wanted: str, remedy: str) -> None:
+    if column.holds_lists:
+        raise AuditError(f"{column.name} holds lists, not {wanted} for each row", remedy)
 
 
 def _lacking(column: Attribute, says_nothing: Bools) -> Bools:

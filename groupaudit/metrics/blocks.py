@@ -36,7 +36,10 @@ def worst_blocks(data: Dataset, rows: Ints, blocks: Grouping, scores: Floats, *,
     identities = data.linking_keys[0].identities
     sizes = blocks.sizes()
     merit = scores if higher_is_better else -scores
-    last_place = min(_WORST_BLOCKS, blocks.count) - 1
+    ranked = int(np.count_nonzero(~np.isnan(merit)))  # a block that has no score sorts last
+    if not ranked:
+        return []
+    last_place = min(_WORST_BLOCKS, ranked) - 1
     candidates = np.flatnonzero(merit <= np.partition(merit, last_place)[last_place])
     tie_breaker = _fingerprints(identities, rows, blocks)
     ranking = np.lexsort((tie_breaker[candidates], -sizes[candidates], merit[candidates]))

@@ -1,4 +1,4 @@
-"""Score one column of predictions: each side with its interval, and the headline in every way that is reported."""
+"""Score one manifest: each side with its interval, and the headline in every way that is reported."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,52 +6,73 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.counting import gather, mark
 from groupaudit.errors import AuditError
-from groupaudit.metrics import load_metric
 from groupaudit.metrics.answers import AnswerSheet
-from groupaudit.metrics.blocks import blocks_of_rows, worst_blocks
-from groupaudit.metrics.intervals import Interval, find_interval
+from groupaudit.metrics.blocks import blocks_of_rows
+from groupaudit.metrics.breakdown import score_by_value
 from groupaudit.metrics.metric import Grouping, Metric
-from groupaudit.metrics.results import Evaluation, Part, SideScore
-from groupaudit.metrics.sides import ScoredSide, Selection
+from groupaudit.metrics.results import Evaluation, Part, SideScore, UnscoredSide
+from groupaudit.metrics.scorer import Scorer
+from groupaudit.metrics.sides import Selection
+from groupaudit.model.attribute import Attribute
+from groupaudit.wording import have
 
-_NO_KEY = "no key says which rows belong together, so there is no interval"
-
-
-class _Subset(NamedTuple):
-    """The score of the leaked rows, or of the clean ones. It is None if there are no such rows."""
-
-    score: float | None
-    rows: int | None
+_HARMLESS_CLASSES = ("0", "1")
 
 
-_UNKNOWN = _Subset(score=None, rows=None)
+class Context(NamedTuple):
+    """What is the same for every column of predictions in one manifest."""
+
+    metric: Metric
+    selection: Selection
+    leaked: Bools | None
+    """Flags the headline's rows that have leaked. None if the training rows were not given."""
+    by: Sequence[Attribute]
+    redact: bool
+    warnings: Sequence[str]
 
 
-def evaluate(
-    metric: Metric, sheet: AnswerSheet, selection: Selection, *, leaked: Bools | None, warnings: Sequence[str]
-) -> Evaluation:
-    """Score the selected sides. `leaked` flags the headline's rows, and is None if the training rows were not given."""
+def evaluate(sheets: Sequence[AnswerSheet], context: Context) -> list[Evaluation]:
+    """Score each column of predictions on the same rows, and compare it with the column before it."""
+    blocks = blocks_of_rows(sheets[0].data)
+    evaluations: list[Evaluation] = []
+    earlier = None
+    for sheet in sheets:
+        headline = Scorer(context.metric, sheet, context.selection.headline, blocks)
+        evaluation = _evaluate(sheet, headline, blocks, context)
+        if earlier is not None:
+            bounds, note = headline.gap_interval(earlier)
+            gap = evaluation.by_row - evaluations[-1].by_row
+            evaluation = evaluation._replace(gap=gap, gap_interval=bounds, gap_interval_note=note)
+        evaluations.append(evaluation)
+        earlier = headline
+    return evaluations
+
+
+def _evaluate(sheet: AnswerSheet, headline: Scorer, blocks: Grouping, context: Context) -> Evaluation:
     data = sheet.data
-    blocks = blocks_of_rows(data)
-    headline = _Scorer(metric, sheet, selection.headline, blocks)
+    metric = context.metric
     overall = headline.with_interval()
-    sides = []
-    for side in selection.sides:
-        if side is selection.headline:
-            sides.append(overall)
-        else:
-            sides.append(_Scorer(metric, sheet, side, blocks).with_interval())
-    folds = headline.folds()
+    if overall is None:
+        raise AuditError(f"In {headline.side.name}, {metric.why_undefined}", "Choose another --metric.")
+    sides, unscored_sides = _score_sides(sheet, overall, blocks, context)
+    all_folds = headline.folds()
+    folds = [fold for fold in all_folds if np.isfinite(fold.score)]
     fold_scores = [fold.score for fold in folds]
-    leaked_rows = clean_rows = _UNKNOWN
-    if leaked is not None:
-        clean_rows, leaked_rows = headline.clean_and_leaked(leaked)
-    if overall.interval_note:
-        warnings = [overall.interval_note, *warnings]
+    clean, leaked = headline.clean_and_leaked(context.leaked)
+    guessing = metric.guessing(headline.answers, headline.blocks.weight)
+    positive_class = _positive_class(sheet, context)
+
+    warnings = [overall.interval_note, _left_out_folds(all_folds, folds, metric), *context.warnings]
+    if positive_class is not None and overall.by_row < guessing.score:
+        warnings.append(
+            f"the score is below guessing; if higher values of {sheet.prediction.name} stand for the other class, "
+            "save that class as 1 and this one as 0"
+        )
     return Evaluation(
         name=data.interpretation.inputs[0].path,
+        prediction=sheet.prediction.name,
+        positive_class=positive_class,
         keys=[key.name for key in data.linking_keys],
         headline=overall.name,
         rows=overall.rows,
@@ -60,84 +81,62 @@ def evaluate(
         by_group=headline.with_equal_blocks(),
         interval=overall.interval,
         interval_note=overall.interval_note,
+        guessing=guessing.score,
+        guessing_method=guessing.method,
         sides=sides,
-        unscored_sides=selection.unscored,
-        fold_mean=float(np.mean(fold_scores)),
-        fold_std=float(np.std(fold_scores)),
+        unscored_sides=unscored_sides,
+        by={column.name: score_by_value(headline, column, redact=context.redact) for column in context.by},
+        fold_mean=float(np.mean(fold_scores)) if folds else None,
+        fold_std=float(np.std(fold_scores)) if folds else None,
         folds=folds,
         worst_groups=headline.worst_blocks(),
-        leaked=leaked_rows.score,
-        leaked_rows=leaked_rows.rows,
-        clean=clean_rows.score,
-        clean_rows=clean_rows.rows,
+        leaked=leaked.score,
+        leaked_rows=leaked.rows,
+        clean=clean.score,
+        clean_rows=clean.rows,
         excluded_rows=max(data.count(split.excluded) for split in data.splits),
         gap=None,
-        warnings=list(warnings),
+        gap_interval=None,
+        gap_interval_note=None,
+        warnings=list(filter(None, warnings)),
         claim=list(data.interpretation.claim),
         recognised=list(data.interpretation.recognised),
         config=data.interpretation.config,
     )
 
 
-class _Scorer:
-    """Scores the rows of one side, grouped in various ways."""
+def _score_sides(
+    sheet: AnswerSheet, headline: SideScore, blocks: Grouping, context: Context
+) -> tuple[list[SideScore], list[UnscoredSide]]:
+    """Score each val and test side, and list the sides that are left out."""
+    scored = []
+    unscored = list(context.selection.unscored)
+    for side in context.selection.sides:
+        score: SideScore | None = headline
+        if side is not context.selection.headline:
+            score = Scorer(context.metric, sheet, side, blocks).with_interval()
+        if score is None:
+            unscored.append(UnscoredSide(side.name, context.metric.why_undefined))
+        else:
+            scored.append(score)
+    return scored, unscored
 
-    def __init__(self, metric: Metric, sheet: AnswerSheet, side: ScoredSide, all_blocks: Grouping) -> None:
-        self._metric = metric
-        self._data = sheet.data
-        self._side = side
-        self._answers = sheet.answers(side.rows)
-        self._outcomes = metric.outcomes(self._answers)
-        self._blocks = all_blocks.of_rows(side.rows)
 
-    def with_interval(self) -> SideScore:
-        (whole,) = self._parts(Grouping.as_one(len(self._side.rows), self._blocks.weight), [self._side.name])
-        interval = Interval(None, _NO_KEY)
-        if self._data.keys:
-            interval = find_interval(self._metric, self._outcomes, self._blocks)
-        return SideScore(whole.name, whole.rows, self._blocks.count, whole.score, *interval)
+def _positive_class(sheet: AnswerSheet, context: Context) -> str | None:
+    """Name the class that a high rating stands for. It is found over all the scored sides, so that they agree."""
+    if context.metric.takes != "ratings":
+        return None
+    name = sheet.answers(context.selection.rows).two_classes.positive_name
+    if context.redact and name not in _HARMLESS_CLASSES:
+        return "(the class that sorts last)"
+    return name
 
-    def with_equal_blocks(self) -> float:
-        weight = 1 / self._blocks.sizes()[self._blocks.group]
-        if self._blocks.weight is not None:
-            weight *= self._blocks.weight
-        return float(self._outcomes.scores(Grouping.as_one(len(weight), weight)).item())
 
-    def folds(self) -> list[Part]:
-        """Score each side of each split that the rows come from."""
-        names: list[str] = []
-        folds = []
-        for portion in self._side.portions:
-            split = portion.split
-            side = gather(split.side, portion.placements)
-            is_scored = mark(side, len(split.sides))
-            folds.append(gather(np.cumsum(is_scored) - 1 + len(names), side))
-            prefix = f"{split.name} " if len(self._side.portions) > 1 else ""
-            names += [prefix + split.sides[number].name for number in np.flatnonzero(is_scored)]
-        return self._parts(Grouping(np.concatenate(folds), len(names), self._blocks.weight), names)
-
-    def clean_and_leaked(self, leaked: Bools) -> list[_Subset]:
-        grouping = Grouping(leaked.astype(np.int8), 2, self._blocks.weight)
-        return [
-            _Subset(None if np.isnan(score) else float(score), int(rows))
-            for score, rows in zip(self._outcomes.scores(grouping), grouping.sizes(), strict=True)
-        ]
-
-    def worst_blocks(self) -> list[Part]:
-        metric = load_metric(self._metric.block_metric)
-        outcomes = self._outcomes
-        if metric is not self._metric:
-            outcomes = metric.outcomes(self._answers)
-        scores = outcomes.scores(self._blocks)
-        return worst_blocks(self._data, self._side.rows, self._blocks, scores, higher_is_better=metric.higher_is_better)
-
-    def _parts(self, grouping: Grouping, names: Sequence[str]) -> list[Part]:
-        """Score the groups that have a score. One whose lists of labels are all empty may have none."""
-        parts = [
-            Part(name, float(score), int(rows))
-            for name, score, rows in zip(names, self._outcomes.scores(grouping), grouping.sizes(), strict=True)
-            if np.isfinite(score)
-        ]
-        if not parts:
-            raise AuditError(f"The rows of {self._side.name} have no {self._metric.name}", "Choose another --metric.")
-        return parts
+def _left_out_folds(all_folds: Sequence[Part], scored: Sequence[Part], metric: Metric) -> str | None:
+    left_out = len(all_folds) - len(scored)
+    if not left_out:
+        return None
+    return (
+        f"{left_out:,} of the {len(all_folds):,} folds {have(left_out)} no {metric.name}, which needs {metric.needs}, "
+        "so the mean is without them"
+    )

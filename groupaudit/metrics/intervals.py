@@ -8,7 +8,7 @@ import numpy as np
 from groupaudit.metrics.metric import Bounds, Floats, Grouping, Jackknife, Metric, Outcomes
 from groupaudit.wording import counted
 
-FEWEST_BLOCKS = 5
+_FEWEST_BLOCKS = 5
 _FEWEST_EFFECTIVE_BLOCKS = 4
 _ROUGH_BELOW_BLOCKS = 20
 _ROUGH_ABOVE_SHARE = 0.25
@@ -22,7 +22,8 @@ _Z = 1.959963984540054
 
 
 class Interval(NamedTuple):
-    bounds: Bounds | None
+    bounds: tuple[float, float] | None
+    """A plain tuple, which JSON shows as a list."""
     note: str | None = None
     """Why there are no bounds, or why they are rough."""
 
@@ -37,23 +38,62 @@ class _Uncertainty(NamedTuple):
 
 def find_interval(metric: Metric, outcomes: Outcomes, blocks: Grouping) -> Interval:
     """Give bounds that hold the true score about 95% of the time, or the reason that there are none."""
-    if blocks.count < FEWEST_BLOCKS:
-        return Interval(None, f"the rows form only {counted(blocks.count, 'block')}, too few for an interval")
-    jackknife = outcomes.jackknife(blocks)
-    largest_share = jackknife.block_share.max()
+    return too_few_blocks(blocks.count) or judge_score(metric, outcomes.jackknife(blocks))
+
+
+def too_few_blocks(blocks: int) -> Interval | None:
+    if blocks < _FEWEST_BLOCKS:
+        return Interval(None, f"the rows form only {counted(blocks, 'block')}, too few for an interval")
+    return None
+
+
+def judge_score(metric: Metric, jackknife: Jackknife) -> Interval:
+    """Give the interval of a score whose rows are in enough blocks."""
     if _effective_blocks(jackknife) < _FEWEST_EFFECTIVE_BLOCKS:
-        return Interval(None, f"one block decides {largest_share:.0%} of the score, too much for an interval")
+        return _dominated(jackknife)
     bounds = metric.bounds(jackknife)
     if bounds.high - bounds.low <= _ROUNDING * jackknife.score:
         return Interval(None, "every block has the same score, so nothing shows how much it could vary")
     too_rare = _too_rare(jackknife, bounds)
     if too_rare:
         return Interval(None, too_rare)
-    if blocks.count < _ROUGH_BELOW_BLOCKS:
-        return Interval(bounds, f"the rows form only {counted(blocks.count, 'block')}, so the interval is rough")
+    return Interval((bounds.low, bounds.high), _why_rough(jackknife))
+
+
+def judge_gap(metric: Metric, earlier: Jackknife, later: Jackknife) -> Interval:
+    """Give the interval of the later score less the earlier. Each block is left out of both at once."""
+    gap = Jackknife(
+        score=later.score - earlier.score,
+        without_block=later.without_block - earlier.without_block,
+        block_share=(later.block_share + earlier.block_share) / 2,
+        leverage=(later.leverage + earlier.leverage) / 2,
+        rows=later.rows,
+    )
+    for jackknife in (earlier, later):
+        own = judge_score(metric, jackknife)
+        if own.bounds is None and jackknife.classes > 1:
+            return own
+    if _effective_blocks(gap) < _FEWEST_EFFECTIVE_BLOCKS:
+        return _dominated(gap)
+    uncertainty = _uncertainty(gap)
+    if uncertainty.standard_error <= _ROUNDING * max(earlier.score, later.score):
+        return Interval(None, "the gap is the same in every block, so nothing shows how much it could vary")
+    margin = uncertainty.t * uncertainty.standard_error
+    return Interval((gap.score - margin, gap.score + margin), _why_rough(gap))
+
+
+def _dominated(jackknife: Jackknife) -> Interval:
+    return Interval(None, f"one block decides {jackknife.block_share.max():.0%} of the score, too much for an interval")
+
+
+def _why_rough(jackknife: Jackknife) -> str | None:
+    blocks = len(jackknife.block_share)
+    if blocks < _ROUGH_BELOW_BLOCKS:
+        return f"the rows form only {counted(blocks, 'block')}, so the interval is rough"
+    largest_share = jackknife.block_share.max()
     if largest_share > _ROUGH_ABOVE_SHARE:
-        return Interval(bounds, f"one block decides {largest_share:.0%} of the score, so the interval is rough")
-    return Interval(bounds)
+        return f"one block decides {largest_share:.0%} of the score, so the interval is rough"
+    return None
 
 
 def bounds_of_share(jackknife: Jackknife) -> Bounds:
@@ -107,7 +147,7 @@ def _uncertainty(jackknife: Jackknife) -> _Uncertainty:
     freedom = effective_blocks - 1
     pull: Floats = (jackknife.score - jackknife.without_block) * np.sqrt(1 - jackknife.block_share)
     standard_error = sqrt(np.square(pull).sum())
-    if standard_error <= _ROUNDING * jackknife.score:
+    if standard_error <= _ROUNDING * abs(jackknife.score):
         return _Uncertainty(0, effective_blocks, _student_t(freedom), skewness=0)
 
     # Satterthwaite's rule: a variance that comes from a few blocks has few degrees of freedom.

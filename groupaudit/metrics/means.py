@@ -9,7 +9,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import to_arrow
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.factorize import factorize
-from groupaudit.metrics.metric import Floats, Grouping, Jackknife
+from groupaudit.metrics.metric import Floats, Grouping, Jackknife, divide
 
 _RARE_BELOW_BLOCKS = 3
 _RARE_BELOW_MENTIONS = 20
@@ -31,6 +31,8 @@ class ClassMean(NamedTuple):
     row: Ints | None
     """The row that each value belongs to. None if there is one value for each row."""
     of_class: Ints
+    is_biased: bool = False
+    """True if the mean of a small class is off on average, as its F1 is and its recall is not."""
 
     @staticmethod
     def of_rows(value: NDArray[Any]) -> "ClassMean":
@@ -41,30 +43,32 @@ class ClassMean(NamedTuple):
         totals = self._totals(grouping)
         sum_of_means = np.bincount(totals.group, totals.value / totals.weight, grouping.count)
         classes = np.bincount(totals.group, minlength=grouping.count)
-        return _divide(sum_of_means, classes, if_empty=np.nan)
+        return divide(sum_of_means, classes, if_empty=np.nan)
 
     def jackknife(self, blocks: Grouping) -> Jackknife:
         totals = self._totals(blocks)
         class_value = np.bincount(totals.of_class, totals.value)
         class_weight = np.bincount(totals.of_class, totals.weight)
-        class_mean = _divide(class_value, class_weight, if_empty=0)
+        class_mean = divide(class_value, class_weight, if_empty=0)
         classes = int(np.count_nonzero(class_weight))
 
         # Leaving a block out changes the means of its own classes, and drops the classes that no other block has.
         value_left = class_value[totals.of_class] - totals.value
         weight_left = class_weight[totals.of_class] - totals.weight
-        change = _divide(value_left, weight_left, if_empty=0) - class_mean[totals.of_class]
+        change = divide(value_left, weight_left, if_empty=0) - class_mean[totals.of_class]
         sum_of_means = class_mean.sum() + np.bincount(totals.group, change, blocks.count)
         classes_left = classes - np.bincount(totals.group, weight_left == 0, blocks.count)
 
         share_of_class = totals.weight / class_weight[totals.of_class]
+        shares_of_classes = np.bincount(totals.group, share_of_class, blocks.count)
         return Jackknife(
             score=float(class_mean.sum() / classes),
-            without_block=_divide(sum_of_means, classes_left, if_empty=np.nan),
-            block_share=np.bincount(totals.group, share_of_class, blocks.count) / classes,
+            without_block=divide(sum_of_means, classes_left, if_empty=np.nan),
+            block_share=shares_of_classes / classes,
+            leverage=divide(np.bincount(totals.group, share_of_class**2, blocks.count), shares_of_classes, if_empty=0),
             rows=float(blocks.sizes().sum()),
             classes=classes,
-            rare_classes=_count_rare(totals, class_weight, blocks.count),
+            rare_classes=self._count_rare(totals, class_weight, blocks.count),
         )
 
     def _totals(self, grouping: Grouping) -> _Totals:
@@ -89,19 +93,19 @@ class ClassMean(NamedTuple):
             return per_row
         return gather(per_row, self.row)
 
+    def _count_rare(self, totals: _Totals, class_weight: NDArray[Any], blocks: int) -> int:
+        """Count the classes that are in few blocks, or whose mean may be far off on average.
 
-def _count_rare(totals: _Totals, class_weight: NDArray[Any], blocks: int) -> int:
-    """Count the classes that are seldom named, are in few blocks, or are small and are got right in few blocks.
-
-    The last kind may be predicted everywhere, while the few people who have it happen not to be in the sample.
-    """
-    blocks_with_class = np.bincount(totals.of_class)
-    blocks_with_hit = np.bincount(totals.of_class, totals.value > 0)
-    is_small = class_weight < _RARE_BELOW_BLOCKS * class_weight.sum() / blocks
-    is_rare = class_weight < _RARE_BELOW_MENTIONS
-    is_rare |= blocks_with_class < _RARE_BELOW_BLOCKS
-    is_rare |= is_small & (blocks_with_hit < _RARE_BELOW_BLOCKS)
-    return int(np.count_nonzero(is_rare & (class_weight > 0)))
+        Those are the ones that are seldom named, and the small ones that are got right in few blocks. Such a class may
+        be predicted everywhere, while the few people who have it happen not to be in the sample.
+        """
+        is_rare = np.bincount(totals.of_class) < _RARE_BELOW_BLOCKS
+        if self.is_biased:
+            blocks_with_hit = np.bincount(totals.of_class, totals.value > 0)
+            is_small = class_weight < _RARE_BELOW_BLOCKS * class_weight.sum() / blocks
+            is_rare |= class_weight < _RARE_BELOW_MENTIONS
+            is_rare |= is_small & (blocks_with_hit < _RARE_BELOW_BLOCKS)
+        return int(np.count_nonzero(is_rare & (class_weight > 0)))
 
 
 def _number(codes: Ints, *, possible: int) -> tuple[Ints, Ints]:
@@ -110,9 +114,3 @@ def _number(codes: Ints, *, possible: int) -> tuple[Ints, Ints]:
         return np.arange(possible), codes
     position, is_first = factorize([to_arrow(codes)])
     return codes[is_first], position
-
-
-def _divide(numerator: NDArray[Any], denominator: NDArray[Any], *, if_empty: float) -> Floats:
-    quotient = np.full(len(numerator), if_empty, np.float64)
-    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
-    return quotient

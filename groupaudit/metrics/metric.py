@@ -1,7 +1,7 @@
 """What a metric declares, and what the rest of the package may ask of it."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,11 +27,13 @@ class Grouping(NamedTuple):
     def of_rows(self, rows: Ints) -> "Grouping":
         """Keep these rows alone, and number the groups that they are in afresh."""
         group = gather(self.group, rows)
-        is_used = mark(group, self.count)
+        used = np.flatnonzero(mark(group, self.count))
+        new_number = np.empty(self.count, np.intp)
+        new_number[used] = np.arange(len(used))
         weight = None
         if self.weight is not None:
             weight = self.weight[rows]
-        return Grouping(gather(np.cumsum(is_used) - 1, group), int(np.count_nonzero(is_used)), weight)
+        return Grouping(gather(new_number, group), len(used), weight)
 
     def sizes(self) -> Floats:
         """Total the weight of each group."""
@@ -46,6 +48,8 @@ class Jackknife(NamedTuple):
     """For each block, the score of all the other blocks."""
     block_share: Floats
     """For each block, its share of the say in the score. The shares add up to 1."""
+    leverage: Floats
+    """For each block, its share of the say in the classes that it has. With one class, that is `block_share`."""
     rows: float
     classes: int = 1
     rare_classes: int = 0
@@ -67,13 +71,34 @@ class Outcomes(Protocol):
         """Score all the rows, and again without each block."""
 
 
+class Guessing(NamedTuple):
+    """What a model would score that knew only how common each label is."""
+
+    score: float
+    method: str
+
+
 class Metric(NamedTuple):
     name: str
-    takes_classes: bool
-    """True if the predictions must be classes, and not probabilities or other measurements."""
+    takes: Literal["classes", "numbers", "ratings"]
+    """What the predictions are. A rating, such as a probability, is higher for the positive one of two classes."""
     higher_is_better: bool
     outcomes: Callable[[Answers], Outcomes]
     bounds: Callable[[Jackknife], Bounds]
     """Gives the 95% interval, on a scale that suits the metric."""
+    guessing: Callable[[Answers, Floats | None], Guessing]
+    """Takes the answers and the weights of their rows."""
     block_metric: str
     """The name of the metric by which single blocks are ranked."""
+    needs: str = "a class"
+    """What some rows must have for the metric to be defined."""
+
+    @property
+    def why_undefined(self) -> str:
+        return f"the rows have no {self.name}, which needs {self.needs}"
+
+
+def divide(numerator: NDArray[Any], denominator: NDArray[Any], *, if_empty: float) -> Floats:
+    quotient = np.full(len(numerator), if_empty, np.float64)
+    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    return quotient

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+NO_VALUE = ""
+"""In `Evaluation.by`, the name under which the rows that have no value are scored."""
+
 
 class Part(NamedTuple):
     """The score of one fold or one block."""
@@ -23,6 +26,17 @@ class SideScore(NamedTuple):
     """Why there is no interval, or why it is rough."""
 
 
+class ValueScore(NamedTuple):
+    """The score of the headline's rows that have one value in some column."""
+
+    rows: int
+    blocks: int
+    by_row: float | None
+    interval: tuple[float, float] | None
+    interval_note: str | None
+    """Why there is no score or no interval, or why the interval is rough."""
+
+
 class UnscoredSide(NamedTuple):
     name: str
     reason: str
@@ -32,6 +46,9 @@ class Evaluation(NamedTuple):
     """The scores of one column of predictions. All but `sides` and `unscored_sides` are of the headline's rows."""
 
     name: str
+    prediction: str
+    positive_class: str | None
+    """The class that a high prediction stands for, under a metric that has one."""
     keys: list[str]
     headline: str
     """The name of the side that the figures are of, or `folds`."""
@@ -42,10 +59,16 @@ class Evaluation(NamedTuple):
     interval: tuple[float, float] | None
     interval_note: str | None
     """Why there is no interval, or why it is rough."""
+    guessing: float
+    """What a model would score that knew only how common each label is."""
+    guessing_method: str
     sides: list[SideScore]
     unscored_sides: list[UnscoredSide]
-    fold_mean: float
-    fold_std: float
+    by: dict[str, dict[str, ValueScore]]
+    """For each column that was asked for, the score of each of its values."""
+    fold_mean: float | None
+    """None if no fold has a score."""
+    fold_std: float | None
     folds: list[Part]
     worst_groups: list[Part]
     leaked: float | None
@@ -55,7 +78,10 @@ class Evaluation(NamedTuple):
     clean_rows: int | None
     excluded_rows: int
     gap: float | None
-    """`by_row` less that of the evaluation before this one."""
+    """`by_row` less that of the column before this one. A manifest's first column goes by the previous one's first."""
+    gap_interval: tuple[float, float] | None
+    """Only two columns of one manifest have one, since only they are known to be of the same rows."""
+    gap_interval_note: str | None
     warnings: list[str]
     claim: list[str]
     recognised: list[str]

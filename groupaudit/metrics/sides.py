@@ -11,7 +11,7 @@ from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.results import UnscoredSide
 from groupaudit.model.split import Split
 
-_ALL_FOLDS = "folds"
+ALL_FOLDS = "folds"
 
 
 class Portion(NamedTuple):
@@ -38,13 +38,21 @@ class Selection(NamedTuple):
     """The val and test sides that are scored, the headline among them. There are none if the sides are folds."""
     unscored: list[UnscoredSide]
 
+    @property
+    def rows(self) -> Ints:
+        """The rows of every scored side."""
+        return np.concatenate([side.rows for side in self.sides or [self.headline]])
 
-def select_sides(sheet: AnswerSheet, positions: Sequence[int]) -> Selection:
-    """Choose among the sides of the splits at these positions. The headline is the first test side, or else val."""
-    splits = {position: sheet.data.splits[position] for position in positions}
+
+def select_sides(sheets: Sequence[AnswerSheet], positions: Sequence[int]) -> Selection:
+    """Choose among the sides of the splits at these positions. The headline is the first test side, or else val.
+
+    Every sheet is scored on the same rows, so a side for which one has nothing is left out for all.
+    """
+    splits = {position: sheets[0].data.splits[position] for position in positions}
     if all(split_is_folds(split) for split in splits.values()):
         portions = [Portion(position, split, np.arange(len(split.side))) for position, split in splits.items()]
-        return Selection(_scored_side(_ALL_FOLDS, portions), sides=[], unscored=[])
+        return Selection(_scored_side(ALL_FOLDS, portions), sides=[], unscored=[])
 
     roles = {side.name: side.role for split in splits.values() for side in split.sides}
     held_out = [name for role in ("test", "val") for name in roles if roles[name] == role]
@@ -62,7 +70,7 @@ def select_sides(sheet: AnswerSheet, positions: Sequence[int]) -> Selection:
             unscored.append(UnscoredSide(name, "it is neither val nor test"))
         elif name in held_out:
             side = _side_named(name, splits)
-            absent = sheet.absent_column(side.rows)
+            absent = next(filter(None, (sheet.absent_column(side.rows) for sheet in sheets)), None)
             if absent is None:
                 sides.append(side)
             else:

@@ -17,7 +17,9 @@ class Attribute(NamedTuple):
     contents: Edges
     """From the code of each cell to the codes of its values."""
     values: pa.Array
-    """The text of each value."""
+    """The text of each value, with true as 1 and false as 0."""
+    spellings: pa.Array
+    """Each value as the data spells it."""
     holds_lists: bool
     common_length: int | None
     """The length, as written, of all the lists that are not empty. None if they differ, or if there are no lists."""

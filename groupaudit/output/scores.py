@@ -1,18 +1,20 @@
 """What `score` returns, and how it reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil, log10
 from typing import Any, NamedTuple
 
 from groupaudit.metrics import load_metric
 from groupaudit.metrics.metric import Metric
-from groupaudit.metrics.results import Evaluation, SideScore
+from groupaudit.metrics.results import NO_VALUE, Evaluation, SideScore, ValueScore
+from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
 from groupaudit.output.result import Result
 from groupaudit.output.terminal import bold, page, table, tint, visible
-from groupaudit.wording import counted
+from groupaudit.wording import counted, shortened
 
 _MOST_FOLDS = 10
+_MOST_VALUES = 12
 _DECIMALS = 3
 
 _Row = list[str]
@@ -28,14 +30,14 @@ class _Section(NamedTuple):
 
 
 class Scores(Result):
-    """The result of `score`: the name of the `metric`, and in `evaluations` the scores of each manifest."""
+    """The result of `score`: the name of the `metric`, and in `evaluations` the scores of each prediction column."""
 
     def __init__(self, metric: str, evaluations: list[Evaluation]) -> None:
         self.metric = metric
         self.evaluations = evaluations
 
     def to_dict(self) -> dict[str, Any]:
-        return {"metric": self.metric, "evaluations": plain(self.evaluations)}
+        return {"metric": self.metric, "evaluations": list(map(_as_dict, self.evaluations))}
 
     def to_text(self) -> str:
         return page(*map(_terminal_lines, self._sections()))
@@ -47,10 +49,28 @@ class Scores(Result):
 
     def _sections(self) -> list[_Section]:
         metric = load_metric(self.metric)
-        sections = [_section(evaluation, metric) for evaluation in self.evaluations]
-        if len(sections) > 1:
-            sections.append(_ladder(self.evaluations, metric))
+        names = _names(self.evaluations)
+        sections = []
+        for name, evaluation in zip(names, self.evaluations, strict=True):
+            sections.append(_section(name, evaluation, metric))
+            sections += [_breakdown(f"{name}, by {column}", values, metric) for column, values in evaluation.by.items()]
+        if len(self.evaluations) > 1:
+            sections.append(_ladder(names, self.evaluations, metric))
         return sections
+
+
+def _as_dict(evaluation: Evaluation) -> dict[str, Any]:
+    fields: dict[str, Any] = plain(evaluation)
+    for column, values in evaluation.by.items():
+        fields["by"][column] = {value: plain(score) for value, score in values.items()}
+    return fields
+
+
+def _names(evaluations: Sequence[Evaluation]) -> list[str]:
+    """Name each evaluation by its manifest, and by its column too if there are several."""
+    if len({evaluation.prediction for evaluation in evaluations}) == 1:
+        return [evaluation.name for evaluation in evaluations]
+    return [f"{evaluation.prediction} in {evaluation.name}" for evaluation in evaluations]
 
 
 def _terminal_lines(section: _Section) -> list[str]:
@@ -72,8 +92,8 @@ def _markdown(section: _Section) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _section(evaluation: Evaluation, metric: Metric) -> _Section:
-    title = f"{evaluation.name}, {evaluation.headline}: {counted(evaluation.rows, 'scored row')}"
+def _section(name: str, evaluation: Evaluation, metric: Metric) -> _Section:
+    title = f"{name}, {evaluation.headline}: {counted(evaluation.rows, 'scored row')}"
     if evaluation.keys:
         title += f" in {counted(evaluation.blocks, 'block')} of {', '.join(evaluation.keys)}"
     other_sides = [side for side in evaluation.sides if side.name != evaluation.headline]
@@ -96,15 +116,17 @@ def _headline_rows(evaluation: Evaluation) -> list[_Row]:
     rows = [["rows weigh equally", _figure(evaluation.by_row, evaluation.interval), note]]
     if evaluation.keys:
         rows.append(["blocks weigh equally", _figure(evaluation.by_group), ""])
+    rows.append(["guessing", _figure(evaluation.guessing), evaluation.guessing_method])
     return rows
 
 
 def _fold_rows(evaluation: Evaluation, metric: Metric) -> list[_Row]:
     folds = evaluation.folds
-    if len(folds) == 1:
+    if len(folds) < 2:
         return []
+    parts = "folds" if evaluation.headline == ALL_FOLDS else "splits"
     spread = f"standard deviation {_figure(evaluation.fold_std)}"
-    mean = [f"mean of {len(folds):,} folds", _figure(evaluation.fold_mean), spread]
+    mean = [f"mean of {len(folds):,} {parts}", _figure(evaluation.fold_mean), spread]
     prefix = "  "
     if len(folds) > _MOST_FOLDS:
         folds = sorted(folds, key=lambda fold: fold.score, reverse=not metric.higher_is_better)[:_MOST_FOLDS]
@@ -122,13 +144,15 @@ def _leak_rows(evaluation: Evaluation) -> list[_Row]:
 
 
 def _worst_block_rows(evaluation: Evaluation, metric: Metric) -> list[_Row]:
+    """A block of one row is only one wrong prediction, so it is not shown."""
     heading = "worst blocks"
     if metric.block_metric != metric.name:
         heading += f" ({metric.block_metric})"
     rows = []
     for block in evaluation.worst_groups:
-        rows.append([heading, _figure(block.score), f"{block.name}, {counted(block.rows, 'row')}"])
-        heading = ""
+        if block.rows > 1:
+            rows.append([heading, _figure(block.score), f"{block.name}, {counted(block.rows, 'row')}"])
+            heading = ""
     return rows
 
 
@@ -140,7 +164,11 @@ def _side_row(side: SideScore) -> _Row:
 
 
 def _notes(evaluation: Evaluation) -> list[str]:
-    notes = [_leak_note(evaluation)]
+    notes = []
+    if evaluation.positive_class is not None:
+        positive = shortened(evaluation.positive_class)
+        notes.append(f"The positive class is {positive}: a higher {evaluation.prediction} is taken to stand for it.")
+    notes.append(_leak_note(evaluation))
     notes += [f"The side {side.name} went unscored: {side.reason}." for side in evaluation.unscored_sides]
     if evaluation.excluded_rows:
         notes.append(f"{counted(evaluation.excluded_rows, 'excluded row')} went unscored.")
@@ -163,24 +191,60 @@ def _leak_note(evaluation: Evaluation) -> str:
     return "No scored row shares an identity with training rows, other than as the claim allows."
 
 
-def _ladder(evaluations: Sequence[Evaluation], metric: Metric) -> _Section:
+def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric) -> _Section:
+    """Show the values with the most rows, and the rows that have no value."""
+    named = [value for value in values if value != NO_VALUE]
+    shown = named[:_MOST_VALUES]
+    if NO_VALUE in values:
+        shown.append(NO_VALUE)
+    rows = [["", metric.name, "95% interval", "", ""], *(_value_row(value, values[value]) for value in shown)]
+    notes = []
+    if len(named) > _MOST_VALUES:
+        others = named[_MOST_VALUES:]
+        other_rows = counted(sum(values[value].rows for value in others), "row")
+        notes.append(f"Not shown: {counted(len(others), 'value')} with {other_rows}. --format json has them all.")
+    return _Section(title, rows, notes)
+
+
+def _value_row(value: str, score: ValueScore) -> _Row:
+    size = f"{counted(score.rows, 'row')} in {counted(score.blocks, 'block')}"
+    remark = score.interval_note or ""
+    name = "(no value)" if value == NO_VALUE else shortened(value)
+    return [name, _figure(score.by_row, score.interval), _span(score.interval), size, remark]
+
+
+def _ladder(names: Sequence[str], evaluations: Sequence[Evaluation], metric: Metric) -> _Section:
     rows = [["", metric.name, "95% interval", "gap"]]
-    for evaluation in evaluations:
+    for name, evaluation in zip(names, evaluations, strict=True):
         gap = ""
         if evaluation.gap is not None:
-            gap = f"{evaluation.gap:+.{_DECIMALS}f}"
-        rows.append([evaluation.name, _figure(evaluation.by_row, evaluation.interval), _span(evaluation.interval), gap])
-    return _Section("The ladder", rows)
+            gap = _figure(evaluation.gap, evaluation.gap_interval, sign="+")
+        rows.append([name, _figure(evaluation.by_row, evaluation.interval), _span(evaluation.interval), gap])
+    if len({evaluation.prediction for evaluation in evaluations}) == 1:
+        return _Section("The ladder", rows)
+
+    header, *lines = rows
+    header.append("95% interval of the gap")
+    warnings = []
+    for line, name, evaluation in zip(lines, names, evaluations, strict=True):
+        is_paired = evaluation.prediction != evaluations[0].prediction
+        line.append(_span(evaluation.gap_interval, sign="+") if is_paired else "")
+        if evaluation.gap_interval_note:
+            warnings.append(f"for the gap to {name}, {evaluation.gap_interval_note}")
+    notes = ["Each gap is from the line above, on the same rows."]
+    if len(evaluations) > len({evaluation.prediction for evaluation in evaluations}):
+        notes.append("A file's first gap is instead from the same column in the file before, and has no interval.")
+    return _Section("The comparison", rows, notes, warnings)
 
 
-def _span(interval: tuple[float, float] | None) -> str:
+def _span(interval: tuple[float, float] | None, *, sign: str = "") -> str:
     if interval is None:
         return "none"
     low, high = interval
-    return f"{_figure(low, interval)} to {_figure(high, interval)}"
+    return f"{_figure(low, interval, sign=sign)} to {_figure(high, interval, sign=sign)}"
 
 
-def _figure(score: float | None, interval: tuple[float, float] | None = None) -> str:
+def _figure(score: float | None, interval: tuple[float, float] | None = None, *, sign: str = "") -> str:
     """Write a score to three decimals, or to as many as it takes to tell the ends of its interval apart."""
     if score is None:
         return "none"
@@ -188,4 +252,4 @@ def _figure(score: float | None, interval: tuple[float, float] | None = None) ->
     if interval is not None:
         low, high = interval
         decimals = max(decimals, ceil(-log10(high - low)))
-    return f"{score:.{decimals}f}"
+    return f"{score:{sign}.{decimals}f}"

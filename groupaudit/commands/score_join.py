@@ -1,0 +1,62 @@
+"""A table of predictions is joined like a membership table, but it need list only the scored rows."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from groupaudit.arrays.counting import mark
+from groupaudit.build.join import join_tables
+from groupaudit.build.keys import build_key
+from groupaudit.build.layout import Layout
+from groupaudit.build.rows import FIRST_MEMBERS
+from groupaudit.model.dataset import Dataset
+from groupaudit.wording import counted
+
+
+def allow_partial_predictions(layout: Layout, data: Dataset, predictions: Collection[str]) -> Dataset:
+    """Let a row be absent from the tables of predictions, as long as the other tables give its identities."""
+    if not len(data.unknown):
+        return data
+    partial = _tables_of_predictions(layout, predictions)
+    if not _others_have_every_key(layout, partial):
+        return data
+    is_unknown = np.zeros(data.rows, bool)
+    for stack in range(FIRST_MEMBERS, len(layout.store.stacks)):
+        if stack not in partial:
+            is_unknown |= data.lines(stack).first() < 0
+    unknown = np.flatnonzero(is_unknown)
+    if len(unknown) == len(data.unknown):
+        return data
+
+    # An unknown row is not also reported for a missing identity, so the keys are read again for the rows let in.
+    rows = join_tables(layout).rows
+    keys = {key.name: build_key(key, layout=layout, rows=rows, unknown=unknown).key for key in layout.keys}
+    layout.store.forget()
+    return replace(data, unknown=unknown, keys=tuple(keys.get(key.name, key) for key in data.keys))
+
+
+def stray_predictions(layout: Layout, data: Dataset, predictions: Collection[str]) -> list[str]:
+    """Warn of the lines in a table of predictions that belong to no row."""
+    warnings = []
+    for stack in _tables_of_predictions(layout, predictions):
+        table = layout.store.stacks[stack]
+        is_stray = ~mark(data.lines(stack).target, table.rows)
+        if not is_stray.any():
+            continue
+        strays = counted(int(is_stray.sum()), "line")
+        warning = f"{strays} in the table of predictions matched no row of the manifest, and went unscored"
+        if not layout.spec.policy.redact:
+            warning += f" (the first is {table.place(int(is_stray.argmax()))})"
+        warnings.append(warning)
+    return warnings
+
+
+def _tables_of_predictions(layout: Layout, predictions: Collection[str]) -> list[int]:
+    stacks = layout.store.stacks
+    return [stack for stack in range(FIRST_MEMBERS, len(stacks)) if any(map(stacks[stack].has, predictions))]
+
+
+def _others_have_every_key(layout: Layout, partial: Collection[int]) -> bool:
+    others = [table for stack, table in enumerate(layout.store.stacks) if stack not in partial]
+    return all(any(table.has(column) for table in others) for key in layout.keys for column in key.columns)

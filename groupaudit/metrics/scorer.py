@@ -1,0 +1,99 @@
+"""Score one column of predictions on the rows of one side, grouped in various ways."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from groupaudit.arrays import Bools
+from groupaudit.arrays.counting import gather, mark
+from groupaudit.metrics import load_metric
+from groupaudit.metrics.answers import AnswerSheet
+from groupaudit.metrics.blocks import worst_blocks
+from groupaudit.metrics.intervals import Interval, judge_gap, judge_score, too_few_blocks
+from groupaudit.metrics.metric import Grouping, Jackknife, Metric
+from groupaudit.metrics.results import Part, SideScore
+from groupaudit.metrics.sides import ScoredSide
+
+_NO_KEY = Interval(None, "no key says which rows belong together, so there is no interval")
+
+
+class Subset(NamedTuple):
+    """The score of the leaked rows, or of the clean ones. It is None if those rows have none."""
+
+    score: float | None
+    rows: int | None
+
+
+class Scorer:
+    def __init__(self, metric: Metric, sheet: AnswerSheet, side: ScoredSide, all_blocks: Grouping) -> None:
+        self.metric = metric
+        self.side = side
+        self.answers = sheet.answers(side.rows)
+        self.blocks = all_blocks.of_rows(side.rows)
+        self._data = sheet.data
+        self._outcomes = metric.outcomes(self.answers)
+
+    def with_interval(self) -> SideScore | None:
+        """Score the side as a whole. None means that the metric is undefined for its rows."""
+        whole = Grouping.as_one(len(self.side.rows), self.blocks.weight)
+        score = float(self._outcomes.scores(whole).item())
+        if np.isnan(score):
+            return None
+        interval = self.why_no_interval(self.blocks.count) or judge_score(self.metric, self._jackknife)
+        return SideScore(self.side.name, self._data.count(self.side.rows), self.blocks.count, score, *interval)
+
+    def gap_interval(self, earlier: "Scorer") -> Interval:
+        """Bound this score less that of other predictions for the same rows."""
+        return self.why_no_interval(self.blocks.count) or judge_gap(self.metric, earlier._jackknife, self._jackknife)
+
+    def why_no_interval(self, blocks: int) -> Interval | None:
+        """Give the reason, if rows in this many blocks can have no interval whatever their predictions."""
+        if not self._data.keys:
+            return _NO_KEY
+        return too_few_blocks(blocks)
+
+    def with_equal_blocks(self) -> float:
+        weight = 1 / self.blocks.sizes()[self.blocks.group]
+        if self.blocks.weight is not None:
+            weight *= self.blocks.weight
+        return float(self._outcomes.scores(Grouping.as_one(len(weight), weight)).item())
+
+    def folds(self) -> list[Part]:
+        """Score each side of each split that the rows come from. One for which the metric is undefined gets NaN."""
+        names: list[str] = []
+        folds = []
+        for portion in self.side.portions:
+            split = portion.split
+            side = gather(split.side, portion.placements)
+            is_scored = mark(side, len(split.sides))
+            folds.append(gather(np.cumsum(is_scored) - 1 + len(names), side))
+            prefix = f"{split.name} " if len(self.side.portions) > 1 else ""
+            names += [prefix + split.sides[number].name for number in np.flatnonzero(is_scored)]
+        grouping = Grouping(np.concatenate(folds), len(names), self.blocks.weight)
+        return [
+            Part(name, float(score), int(rows))
+            for name, score, rows in zip(names, self._outcomes.scores(grouping), grouping.sizes(), strict=True)
+        ]
+
+    def clean_and_leaked(self, leaked: Bools | None) -> list[Subset]:
+        """Score the rows that are not flagged, and those that are. With no flags, nothing is known of either."""
+        if leaked is None:
+            return [Subset(score=None, rows=None), Subset(score=None, rows=None)]
+        grouping = Grouping(leaked.astype(np.int8), 2, self.blocks.weight)
+        return [
+            Subset(None if np.isnan(score) else float(score), int(rows))
+            for score, rows in zip(self._outcomes.scores(grouping), grouping.sizes(), strict=True)
+        ]
+
+    def worst_blocks(self) -> list[Part]:
+        metric = load_metric(self.metric.block_metric)
+        outcomes = self._outcomes
+        if metric is not self.metric:
+            outcomes = metric.outcomes(self.answers)
+        scores = outcomes.scores(self.blocks)
+        return worst_blocks(self._data, self.side.rows, self.blocks, scores, higher_is_better=metric.higher_is_better)
+
+    @cached_property
+    def _jackknife(self) -> Jackknife:
+        return self._outcomes.jackknife(self.blocks)
