@@ -11,7 +11,7 @@ from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.nested import FieldPath, descend, paths_in
-from groupaudit.formats.pandas_index import UNNAMED_INDEX, range_index
+from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
 from groupaudit.formats.table import PIECE_ROWS, Columns, ReadOptions, Table, fetch_once
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ class ParquetTable(Table):
         names = [".".join(path) for path in self._paths]
         names += [heading for heading, _ in self._index if heading != UNNAMED_INDEX]
         super().__init__(source.path, "Parquet", names, rows)
+        self.has_row_labels = has_index_of_labels(self._schema, rows)
         self.recorded = (self._schema.metadata or {}).get(CLAIM_METADATA)
 
     def saved_schema(self) -> pa.Schema:

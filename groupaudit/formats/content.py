@@ -3,10 +3,11 @@
 import codecs
 import io
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +16,13 @@ from groupaudit.arrays.bridge import text_from, text_parts
 from groupaudit.arrays.threads import CORES
 from groupaudit.errors import AuditError
 from groupaudit.formats import limits
+from groupaudit.formats.packing import MAGIC_BYTES, Stream, packing_of, unpacking
 
 BLOCK_SIZE = 1 << 18
 _BLOCKS_IN_LEAST_SEGMENT = 4
 _LARGEST_SEGMENT = 24 * limits.MIB
 _SEGMENTS_PER_CORE = 3
 
-_GZIP_MAGIC = b"\x1f\x8b"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -31,11 +32,14 @@ class FileContent:
     def __init__(self, path: str, content: bytes | None = None) -> None:
         self.is_stdin = path == "-"
         self.path = "stdin" if self.is_stdin else path
+        self.name = self.path
+        """The name whose extension gives the format. For a zip archive, it is that of the file inside."""
         self._held = content
         if content is None and (self.is_stdin or not os.path.isfile(path)):
             self._held = self._read_pipe()
-        if self.starts_with(_GZIP_MAGIC):
-            self._held = self._unpack()
+        packing = packing_of(self.path, self.head(MAGIC_BYTES))
+        if packing is not None:
+            self._unpack(packing)
         if self.starts_with(_LFS_POINTER):
             raise AuditError(f"{self.path} is a Git LFS pointer, not the data", "Run `git lfs pull`.")
 
@@ -47,6 +51,12 @@ class FileContent:
     def open_for_arrow(self) -> pa.NativeFile:
         if self._held is None:
             return pa.OSFile(os.fsencode(self.path))
+        return pa.BufferReader(self._held)
+
+    def map_for_arrow(self) -> pa.NativeFile:
+        """Open the bytes so that what is read from them is mapped and not copied."""
+        if self._held is None:
+            return pa.memory_map(os.fsencode(self.path))
         return pa.BufferReader(self._held)
 
     def size(self) -> int:
@@ -71,7 +81,7 @@ class FileContent:
         except LookupError:
             raise AuditError(f"--encoding {encoding} is not a known text encoding") from None
         except UnicodeError:
-            raise AuditError(f"{self.path} is not {encoding} text", "Name its encoding with --encoding.") from None
+            raise AuditError(f"{self.path} is not {encoding} text", self._encoding_advice("cp1252")) from None
 
     def opening(self) -> bytes:
         """Return the first block or more of text, in whole lines, of which one at least holds something."""
@@ -123,8 +133,7 @@ class FileContent:
 
     def segment(self, part: slice) -> pa.Buffer:
         """Return some of the bytes, mapped and not copied. Their pages are let go with the buffer."""
-        file = pa.memory_map(os.fsencode(self.path)) if self._held is None else self.open_for_arrow()
-        with file:
+        with self.map_for_arrow() as file:
             file.seek(part.start)
             return file.read_buffer(part.stop - part.start)
 
@@ -135,12 +144,11 @@ class FileContent:
         with self.open() as pipe:
             return _hold(self.path, pipe, limits.MAX_UNPACKED, remedy)
 
-    def _unpack(self) -> bytes:
-        import gzip
-
+    def _unpack(self, packing: str) -> None:
         limit = limits.unpacked_limit(self.size(), allowance=limits.GZIP_ALLOWANCE)
-        with self.open() as packed, gzip.open(packed) as stream:
-            return _hold(self.path, stream, limit, "Unpack it, and pass the unpacked file.")
+        with self.open() as packed, unpacking(self.path, packed, packing) as inside:
+            self._held = _hold(self.path, inside.stream, limit, "Unpack it, and pass the unpacked file.")
+        self.name = inside.name
 
     def _text_blocks(self) -> Iterator[bytes]:
         """Yield the whole file, checked to be UTF-8 text within the limits."""
@@ -163,7 +171,12 @@ class FileContent:
         cause = f"{self.path}:{line}: this is not UTF-8 text"
         if has_nul:
             cause += ", as it has a NUL byte"
-        return AuditError(cause, "Name its encoding, as in --encoding cp1252 or --encoding utf-16.")
+        return AuditError(cause, self._encoding_advice("utf-16" if has_nul else "cp1252"))
+
+    def _encoding_advice(self, example: str) -> str:
+        """Name the file in the advice, since an encoding for all files would garble those that are UTF-8."""
+        argument = example if self.is_stdin else shlex.quote(f"{self.path}={example}")
+        return f"Name its encoding, as in --encoding {argument}."
 
 
 def count_line_ends(text: bytes) -> int:
@@ -176,7 +189,7 @@ def refuse_long_lines(path: str, lines: pa.Array) -> None:
         raise limits.line_too_long(path)
 
 
-def _hold(path: str, stream: IO[bytes] | io.BufferedIOBase, limit: int, remedy: str) -> bytes:
+def _hold(path: str, stream: Stream, limit: int, remedy: str) -> bytes:
     """Read a stream of unknown length into memory, and refuse it as soon as it passes a limit."""
     watch = limits.LineWatch(path)
     with io.BytesIO() as held:

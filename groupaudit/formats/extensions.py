@@ -3,6 +3,7 @@
 import os
 
 PACKED_EXTENSIONS = {"zip", "bz2", "xz", "zst", "tar", "tgz"}
+_COMPRESSION_SUFFIXES = (".gz", ".zst", ".bz2", ".xz")
 
 _IMAGES = {"jpg", "jpeg", "png", "gif", "bmp", "tif", "tiff", "webp", "heic", "avif", "jp2", "ppm", "pgm", "jfif"}
 _MEDICAL = {"dcm", "nii", "mha", "mhd", "nrrd", "svs", "ndpi", "edf"}
@@ -11,13 +12,15 @@ _VIDEO = {"mp4", "avi", "mov", "mkv", "webm", "mpg"}
 MEDIA_EXTENSIONS = _IMAGES | _MEDICAL | _AUDIO | _VIDEO
 
 _PICKLES = {"pkl", "pickle", "pt", "pth"}
-_OTHER_DATA = {"npz", "h5", "hdf5", "mat", "arrow", "feather", "orc", "avro", "yaml", "yml"}
+_OTHER_DATA = {"h5", "hdf5", "mat", "orc", "avro"}
 NEVER_TEXT_EXTENSIONS = _PICKLES | _OTHER_DATA | PACKED_EXTENSIONS | MEDIA_EXTENSIONS
 """A file with one of these is refused unless a reader lists it, where any other would be tried as text."""
 
 
 def extension(path: str) -> str:
-    """Return a file's extension in lower case, without its dot or a final `.gz`."""
-    name = os.path.basename(path).lower().removesuffix(".gz")
+    """Return a file's extension in lower case, without its dot or a final suffix such as `.gz`."""
+    name = os.path.basename(path).lower()
+    if name.endswith(_COMPRESSION_SUFFIXES):
+        name, _, _ = name.rpartition(".")
     _, dot, ending = name.rpartition(".")
     return ending if dot else ""

@@ -1,15 +1,13 @@
-"""The shapes that a JSON file takes: lines, records, ids, sides, folds and COCO."""
+"""The shapes that a JSON file takes: lines, records, ids, sides, folds and COCO. YAML and `.npz` take them too."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.json_cells import cell_text
 from groupaudit.formats.json_parsing import (
     Json,
     MalformedJSON,
-    Number,
     Record,
     SeveralDocuments,
     json_text,
@@ -17,10 +15,23 @@ from groupaudit.formats.json_parsing import (
     parse_lines,
     too_deep,
 )
+from groupaudit.formats.json_records import keyed_records, paired_records, split_frame_records
+from groupaudit.formats.json_sides import sort_sides
 from groupaudit.formats.json_tables import table_of_columns, table_of_rows
+from groupaudit.formats.other_entries import (
+    could_hold_rows,
+    has_sides,
+    hides_sides,
+    is_keyed_records,
+    is_single,
+    set_aside,
+)
 from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.wording import listed
 
 _MOST_FOLDS = 10_000
+_COCO_PARTS = ("images", "annotations", "categories", "licenses", "attributes", "videos", "tracks")
+"""In a COCO file, these describe the images or what is in them."""
 
 
 def read_json(source: FileContent, options: ReadOptions) -> list[Table]:
@@ -43,124 +54,126 @@ def read_json_lines(source: FileContent, options: ReadOptions) -> list[Table]:
         raise too_deep(source.path) from None
 
 
-class _Shapes:
-    """Finds the tables in one file's JSON."""
+def tables_in(path: str, document: Json, options: ReadOptions, *, notation: str) -> list[Table]:
+    """Find the tables in a document that was saved in another notation, such as YAML."""
+    return _Shapes(path, options, notation).in_document(document)
 
-    def __init__(self, path: str, options: ReadOptions) -> None:
+
+class _Shapes:
+    """Finds the tables in one file's document."""
+
+    def __init__(self, path: str, options: ReadOptions, notation: str = "JSON") -> None:
         self._path = path
         self._options = options
+        self._known = options.known
+        self._notation = notation
+        self._stem = str(PurePath(path).with_suffix(""))
 
     def in_lines(self, text: str) -> list[Table]:
         values, line_numbers = parse_lines(self._path, text)
-        if values and all(map(self._has_sides, values)) and not any(map(self._options.knows, values[0])):
+        if values and self._all_have_sides(values) and not any(map(self._options.knows, values[0])):
             return self.in_document(values)
-        table = self._table("JSON lines", values)
-        table.lines = line_numbers
+        table = table_of_rows(self._path, "JSON lines", values, self._options, lines=line_numbers)
+        table.note_skipped_lines(line_numbers)
         return [table]
 
     def in_document(self, document: Json) -> list[Table]:
-        if type(document) not in (dict, list):
-            raise MalformedJSON(f"{self._path} holds one JSON value, not a list of rows")
-        stem = str(PurePath(self._path).with_suffix(""))
-        if self._has_sides(document):
-            return list(self._sides(document, shape="JSON sides", split=stem))
-        if self._is_folds(document):
-            folds = document.items() if type(document) is dict else enumerate(document)
-            tables: list[Table] = []
-            for name, sides in folds:
-                tables += self._sides(sides, shape="JSON folds", split=f"{stem} {name}")
-            return tables
         if type(document) is list:
-            return [self._table("JSON array", document)]
+            if 0 < len(document) <= _MOST_FOLDS and self._all_have_sides(document):
+                return self._folds({str(number): sides for number, sides in enumerate(document)})
+            return [self._table("array", document)]
+        if type(document) is not dict:
+            raise MalformedJSON(f"{self._path} holds one {self._notation} value, not a list of rows")
+        if has_sides(document, self._known):
+            return self._sides(document, shape="sides", split=self._stem)
         return self._in_object(document)
 
     def _in_object(self, document: Record) -> list[Table]:
         """Read an object that has no sides of its own."""
-        lists = {key: value for key, value in document.items() if type(value) is list}
-        if _starts_with_record(lists.get("images", [])):
-            return [self._table("COCO images", lists["images"])]
-        only_key = next(iter(lists)) if len(lists) == 1 else None
-        if only_key is not None and self._hides_sides(lists[only_key]):
-            return self.in_document(lists[only_key])
-        if self._is_one_record(document, has_lists=bool(lists)):
-            return [self._table("JSON lines", [document])]
-        if only_key is not None and not self._hides_sides(document):
-            rows = lists[only_key]
-            if not _has_more_rows(document, only_key, rows):
-                return [self._table("JSON array", rows)]
-        lengths = set(map(len, lists.values()))
-        if len(lists) == len(document) and len(lengths) == 1:
-            return [table_of_columns(self._path, "JSON columns", lists)]
+        images = document.get("images")
+        if type(images) is list and images and type(images[0]) is dict:
+            table = table_of_rows(self._path, "COCO images", images, self._options)
+            return self._beside([table], document, read=_COCO_PARTS)
+        with_sides = {key: value for key, value in document.items() if hides_sides(value, self._known)}
+        if with_sides and self._all_have_sides(with_sides.values()):
+            return self._beside(self._folds(with_sides), document, read=with_sides)
+        if len(with_sides) == 1:
+            return self._beside(self.in_document(*with_sides.values()), document, read=with_sides)
+        if not with_sides:
+            table_of_whole = self._as_one_table(document)
+            if table_of_whole is not None:
+                return [table_of_whole]
+            holder = self._holder_of_rows(document)
+            if holder is not None:
+                return self._beside(self.in_document(document[holder]), document, read=[holder])
         raise AuditError(
-            f"{self._path} is JSON in a shape that cannot be read as rows",
+            f"{self._path} is {self._notation} in a shape that cannot be read as rows",
             'Save it as an array of records, or as {"train": [..], "test": [..]}.',
         )
 
-    def _sides(self, sides: Record, *, shape: str, split: str) -> Iterator[Table]:
-        for name, value in sides.items():
-            self._refuse_unread_rows(name, value)
-            if type(value) is list:
-                table = self._table(shape, value)
-                table.side = name
-                table.split = split
-                yield table
+    def _as_one_table(self, document: Record) -> Table | None:
+        """Read an object in which every entry is a cell, a row or a column."""
+        lists = [value for value in document.values() if type(value) is list]
+        if self._is_one_record(document, has_lists=bool(lists)):
+            return self._table("lines", [document])
+        if any(map(self._known.is_side_word, document)):
+            return None
+        for find_records in (split_frame_records, keyed_records, paired_records):
+            records = find_records(document, self._options)
+            if records is not None:
+                return self._table("object", records)
+        if len(lists) == len(document) > 1 and len(set(map(len, lists))) == 1:
+            return table_of_columns(self._path, f"{self._notation} columns", document)
+        return None
 
-    def _refuse_unread_rows(self, name: str, value: Json) -> None:
-        """Refuse an entry beside the sides that could hold rows, and is not a flat list of them."""
-        known = self._options.known
-        if self._hides_sides(value) or (type(value) is dict and value and known.mentions_side(name)):
-            raise AuditError(
-                f"{self._path}: an entry beside its sides holds more rows, nested in a way that cannot be read",
-                "Make each side one flat list.",
-                quoted=repr(name),
-            )
-        if _could_be_id(value) and cell_text(value) and known.is_side_word(name):
-            raise AuditError(f"{self._path}: its side {name!r} is one value, not a list", "Put that value in a list.")
+    def _holder_of_rows(self, document: Record) -> str | None:
+        """Name the one entry that holds the rows, as `data` does beside a version and a list of classes."""
+        holders = [key for key, value in document.items() if could_hold_rows(key, value)]
+        holders = holders or [key for key, value in document.items() if type(value) is list]
+        if len(holders) != 1:
+            return None
+        (holder,) = holders
+        if type(document[holder]) is list:
+            return holder
+        return holder if is_keyed_records(document[holder]) and not self._known.mentions_side(holder) else None
+
+    def _folds(self, folds: Record) -> list[Table]:
+        tables: list[Table] = []
+        for name, sides in folds.items():
+            tables += self._sides(sides, shape="folds", split=f"{self._stem} {name}")
+        return tables
+
+    def _sides(self, document: Record, *, shape: str, split: str) -> list[Table]:
+        found = sort_sides(self._path, document, self._known)
+        tables = []
+        for name, rows in found.sides.items():
+            table = self._table(shape, rows)
+            table.side = name
+            table.split = split
+            table.may_be_no_side = not self._known.mentions_side(name)
+            tables.append(table)
+        return _noting(tables, found.set_aside)
+
+    def _beside(self, tables: list[Table], document: Record, *, read: Collection[str]) -> list[Table]:
+        """Account for the entries of a document other than those that were read."""
+        others = {key: value for key, value in document.items() if key not in read}
+        return _noting(tables, set_aside(self._path, others, self._known))
 
     def _table(self, shape: str, rows: list[Json]) -> Table:
-        return table_of_rows(self._path, shape, rows, self._options)
+        return table_of_rows(self._path, f"{self._notation} {shape}", rows, self._options)
 
-    def _has_sides(self, value: Json) -> bool:
-        """Tell whether this is an object with a list under a side word."""
-        if type(value) is not dict:
-            return False
-        return any(type(inner) is list and self._options.known.mentions_side(key) for key, inner in value.items())
-
-    def _hides_sides(self, value: Json) -> bool:
-        """Tell whether there is a list under a side word anywhere inside."""
-        if type(value) is list:
-            return bool(value) and self._hides_sides(value[0])
-        if type(value) is dict:
-            return self._has_sides(value) or any(map(self._hides_sides, value.values()))
-        return False
-
-    def _is_folds(self, document: Record | list[Json]) -> bool:
-        if isinstance(document, dict):
-            return bool(document) and all(map(self._has_sides, document.values()))
-        return 0 < len(document) <= _MOST_FOLDS and all(map(self._has_sides, document))
+    def _all_have_sides(self, values: Collection[Json]) -> bool:
+        return all(has_sides(value, self._known) for value in values)
 
     def _is_one_record(self, document: Record, *, has_lists: bool) -> bool:
         """Tell whether this is a file of JSON lines that has only one. Beside a list, the options must say so."""
         is_column = self._options.mentions if has_lists else self._options.knows
-        return any(is_column(key) for key, value in document.items() if _could_be_id(value))
+        return any(is_column(key) for key, value in document.items() if is_single(value))
 
 
-def _could_be_id(value: Json) -> bool:
-    return type(value) in (str, Number)
-
-
-def _starts_with_record(values: list[Json]) -> bool:
-    return bool(values) and type(values[0]) is dict
-
-
-def _has_more_rows(document: Record, name: str, rows: list[Json]) -> bool:
-    """Tell whether there is another list like `rows` inside: of the same name, or of records with a common field."""
-    fields = set(rows[0]) if _starts_with_record(rows) else set()
-    for key, value in document.items():
-        if type(value) is dict and _has_more_rows(value, name, rows):
-            return True
-        if type(value) is list and value and value is not rows:
-            shares_field = _starts_with_record(value) and not fields.isdisjoint(value[0])
-            if key == name or shares_field:
-                return True
-    return False
+def _noting(tables: list[Table], not_rows: Sequence[str]) -> list[Table]:
+    """Let the report say which lists were set aside."""
+    if not_rows:
+        for table in tables:
+            table.shape += f", not rows: {listed(list(dict.fromkeys(not_rows)))}"
+    return tables

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -53,19 +54,21 @@ def too_deep(path: str) -> AuditError:
     return AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
+def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
+    """Make an object of its keys and values, and refuse one with a key twice."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise AuditError(f"{path}: an object has one key twice, and one value would be lost", "Merge or rename them.")
+    return record
+
+
 def decoder_for(path: str) -> json.JSONDecoder:
     """Return a decoder that keeps the spelling of numbers, and refuses an object with one key twice."""
-
-    def make_record(pairs: list[tuple[str, Json]]) -> Record:
-        record = dict(pairs)
-        if len(record) < len(pairs):
-            raise AuditError(
-                f"{path}: an object has one key twice, and one value would be lost", "Merge or rename them."
-            )
-        return record
-
     return json.JSONDecoder(
-        parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode, object_pairs_hook=make_record
+        parse_int=str.encode,
+        parse_float=str.encode,
+        parse_constant=str.encode,
+        object_pairs_hook=partial(record_of, path),
     )
 
 

@@ -5,25 +5,38 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, repeat
 
+import numpy as np
 import pyarrow as pa
 
+from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import column_of, flattened
 from groupaudit.formats.json_parsing import Json, Record
+from groupaudit.formats.json_records import inner_rows
 from groupaudit.formats.nested import FieldPath
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless, id_list
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless, id_list, marked_positions
 
 
-def table_of_rows(path: str, shape: str, rows: list[Json], options: ReadOptions) -> Table:
-    """Make a table of records, of bare ids, or of arrays of cells."""
+def table_of_rows(path: str, shape: str, rows: list[Json], options: ReadOptions, *, lines: Ints | None = None) -> Table:
+    """Make a table of records, of bare ids, or of arrays of cells. `lines` gives the line of each."""
     kinds = set(map(type, rows))
+    if kinds == {bool} and options.wants_positions:
+        return marked_positions(path, shape, np.array(rows), options)
     if kinds == {list}:
-        return _table_of_arrays(path, shape, rows, options)
-    if dict not in kinds:
-        return id_list(path, shape, column_of(rows), options, saved=partial(_saved_column, path, rows))
-    if kinds != {dict}:
-        rows = [row if type(row) is dict else {options.id_column: row} for row in rows]
-    return _table_of_records(path, shape, rows)
+        table = _table_of_arrays(path, shape, rows, options)
+    elif dict not in kinds:
+        table = id_list(path, shape, column_of(rows), options, saved=partial(_saved_column, path, rows))
+    else:
+        if kinds != {dict}:
+            rows = [row if type(row) is dict else {options.id_column: row} for row in rows]
+        inner = inner_rows(rows, options)
+        if inner is not None:
+            rows = inner.records
+            shape += ", a row for each inner record"
+            lines = None if lines is None else np.repeat(lines, inner.counts)
+        table = _table_of_records(path, shape, rows)
+    table.lines = lines
+    return table
 
 
 def table_of_columns(path: str, shape: str, columns: dict[str, list[Json]]) -> Table:

@@ -23,6 +23,9 @@ MAX_RATIO = 200
 GZIP_ALLOWANCE = 512 * MIB
 SHEET_ALLOWANCE = 64 * MIB
 """Up to its allowance, a file may unpack at any ratio."""
+ALIAS_ALLOWANCE = 16 * MIB
+MAX_ALIAS_RATIO = 10
+"""What the aliases of a YAML file stand for may come to the allowance, and this many times the file's size."""
 
 BLANK = b" \t\r\n,;|"
 """A line of only these bytes holds nothing."""

@@ -1,6 +1,7 @@
 """NumPy arrays, in memory or saved as `.npy`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from groupaudit.arrays.bridge import one_array, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.limits import refuse_many_columns
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless, marked_positions
 
 Array = NDArray[Any]
 
@@ -22,21 +23,31 @@ _WIDEST_NUMBER = 8
 
 
 def read_npy(source: FileContent, options: ReadOptions) -> list[Table]:
-    try:
-        with source.open() as file:
-            array = np.load(file, allow_pickle=False)
+    with loading(source.path), source.open() as file:
+        array = np.lib.format.read_array(file, allow_pickle=False)
         if array.size > source.size():
             raise ValueError("the header promises cells that take no bytes")
+        if file.read(1):
+            raise AuditError(f"{source.path} goes on after its first array", "Save each array in a file of its own.")
+    return [read_array(source.path, array, options)]
+
+
+@contextmanager
+def loading(path: str) -> Iterator[None]:
+    """Put a failure to load saved arrays into the user's words."""
+    try:
+        yield
+    except AuditError:
+        raise
     except MemoryError:
         raise AuditError(
-            f"{source.path} is damaged, or its array does not fit in memory", "Save only the ids, or copy it again."
+            f"{path} is damaged, or its array does not fit in memory", "Save only the ids, or copy it again."
         ) from None
     except Exception as error:  # NumPy parses the header as Python, and fails in as many ways.
         raise AuditError(
-            f"{source.path} is damaged, or holds pickled objects, which are never loaded",
+            f"{path} is damaged, or holds pickled objects, which are never loaded",
             "Save it again with np.save(path, array.astype(str)).",
         ) from error
-    return [read_array(source.path, array, options)]
 
 
 def read_array(path: str, array: Array, options: ReadOptions) -> Table:
@@ -44,9 +55,9 @@ def read_array(path: str, array: Array, options: ReadOptions) -> Table:
     if array.ndim not in (1, 2):
         raise AuditError(f"{path} has {array.ndim} dimensions, so it is not a list of ids")
     if array.ndim == 1 and array.dtype.names:
-        return _read_records(path, array, array.dtype.names)
-    if array.ndim == 1 and array.dtype == bool and options.id_column == "@row":
-        array = np.flatnonzero(array)
+        return table_of_arrays(path, "NumPy records", {name: array[name] for name in array.dtype.names})
+    if array.ndim == 1 and array.dtype == bool and options.wants_positions:
+        return marked_positions(path, "NumPy array", array, options)
     grid = np.atleast_2d(array.T)
     refuse_many_columns(path, len(grid))
     columns = [_column(cells) for cells in grid]
@@ -54,12 +65,15 @@ def read_array(path: str, array: Array, options: ReadOptions) -> Table:
     return headerless(path, "NumPy array", columns, options, saved)
 
 
-def _read_records(path: str, records: Array, names: tuple[str, ...]) -> Table:
-    def saved() -> Columns:
-        return [(name, _saved_column(path, records[name])) for name in names]
+def table_of_arrays(path: str, shape: str, arrays: dict[str, Array]) -> Table:
+    """Make a table of named arrays, all of one length."""
 
-    columns = [(name, _column(records[name])) for name in names]
-    return MemoryTable(path, "NumPy records", len(records), columns, saved=saved)
+    def saved() -> Columns:
+        return [(name, _saved_column(path, cells)) for name, cells in arrays.items()]
+
+    rows = len(next(iter(arrays.values())))
+    columns = [(name, partial(_column, cells)) for name, cells in arrays.items()]
+    return MemoryTable(path, shape, rows, columns, saved=saved)
 
 
 def _column(cells: Array) -> Column:

@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Piece
+from groupaudit.arrays.bridge import one_array, to_numpy
 from groupaudit.errors import AuditError
+from groupaudit.formats.data_sets import read_data_set
 from groupaudit.formats.nested import FieldPath, descend, paths_in
 from groupaudit.formats.numpy_arrays import read_array
-from groupaudit.formats.pandas_index import range_index, unnamed_level
+from groupaudit.formats.pandas_index import has_index_of_labels, has_labels, range_index, unnamed_level
 from groupaudit.formats.python_values import SEQUENCES, Values, audited_column, saved_column
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, id_list
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, id_list, marked_positions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,17 +33,37 @@ class _GivenColumn(NamedTuple):
 
 def read_object(data: Any, options: ReadOptions, name: str) -> list[Table]:
     """Return the tables in an object. `name` stands for it in reports."""
+    data_set = read_data_set(data, name)
+    if data_set is not None:
+        return [data_set]
     if isinstance(data, dict):
         return _read_dict(data, options, name)
     if _is_sequence(data):
         return [_read_ids(data, options, name)]
     if hasattr(data, "iloc"):
-        return [_ObjectTable(name, _frame_columns(data), data)]
+        table = _ObjectTable(name, _frame_columns(data), data)
+        table.has_row_labels = has_labels(data)
+        return [table]
+    arrow = _as_arrow(data, name)
+    table = _ObjectTable(name, _arrow_columns(arrow), arrow)
+    table.has_row_labels = has_index_of_labels(arrow.schema, arrow.num_rows)
+    return [table]
+
+
+def _as_arrow(data: Any, name: str) -> pa.Table:
+    if isinstance(data, pa.Table):
+        return data
+    if hasattr(data, "get_n_splits"):
+        raise AuditError(
+            f"{name} is a cross-validator ({type(data).__name__}), not a table",
+            "Pass the table as the data, and splits=cv.split(X, y, groups).",
+        )
+    if hasattr(data, "collect_schema"):  # A Polars query runs once, since its rows may come in another order each time.
+        data = data.lazy().collect()
     try:
-        table = data if isinstance(data, pa.Table) else pa.table(data)
+        return pa.table(data)
     except (TypeError, ValueError):
         raise AuditError(f"{name} is a {type(data).__name__}, not a path, DataFrame or Arrow table") from None
-    return [_ObjectTable(name, _arrow_columns(table), table)]
 
 
 class _ObjectTable(MemoryTable):
@@ -82,7 +104,9 @@ def _read_dict(data: dict[object, Values], options: ReadOptions, name: str) -> l
         raise AuditError(f"{name} is a dict, but not of columns", "Pass records as pandas.DataFrame(records).")
     if len(set(map(len, data.values()))) > 1:
         return [_read_side(str(side), ids, options, name) for side, ids in data.items()]
-    return [_ObjectTable(name, [_GivenColumn(_heading(label), values) for label, values in data.items()])]
+    table = _ObjectTable(name, [_GivenColumn(_heading(label), values) for label, values in data.items()])
+    table.has_row_labels = any(map(has_labels, data.values()))
+    return [table]
 
 
 def _read_side(side: str, ids: Values, options: ReadOptions, name: str) -> Table:
@@ -96,19 +120,22 @@ def _read_side(side: str, ids: Values, options: ReadOptions, name: str) -> Table
 def _read_ids(ids: Values, options: ReadOptions, name: str) -> Table:
     if isinstance(ids, np.ndarray) and (ids.dtype != object or ids.ndim != 1):
         return read_array(name, ids, options)
-    return id_list(name, _SHAPE, audited_column(ids), options, saved=partial(saved_column, name, ids))
+    column = audited_column(ids)
+    if column.type == pa.bool_() and options.wants_positions:
+        return marked_positions(name, _SHAPE, to_numpy(one_array(column)), options)
+    table = id_list(name, _SHAPE, column, options, saved=partial(saved_column, name, ids))
+    table.has_row_labels = has_labels(ids)
+    return table
 
 
 def _frame_columns(frame: "DataFrame") -> list[_GivenColumn]:
     """Return the levels of a DataFrame's index, unless it is only the row numbers, and then its columns."""
-    from pandas import RangeIndex
-
     given = []
     for level, label in enumerate(frame.index.names):
         labels = frame.index.get_level_values(level)
         if label not in (None, *frame.columns):
             given.append(_GivenColumn(_heading(label), labels))
-        elif not frame.index.equals(RangeIndex(len(frame))):
+        elif has_labels(frame):
             given.append(_GivenColumn(unnamed_level(level), labels, audited=False))
     return given + [_GivenColumn(_heading(label), values) for label, values in frame.items()]
 

@@ -33,6 +33,24 @@ def range_heading(index: dict[str, Any], schema: pa.Schema) -> str:
     return str(name)
 
 
+def has_labels(data: Any) -> bool:
+    """Tell whether this is a DataFrame or a Series whose index is not just the row numbers."""
+    if not hasattr(data, "iloc"):
+        return False
+
+    from pandas import RangeIndex
+
+    return not data.index.equals(RangeIndex(len(data)))
+
+
+def has_index_of_labels(schema: pa.Schema, rows: int) -> bool:
+    """Tell whether the table was saved with an index that is not just the row numbers."""
+    return any(
+        not isinstance(index, dict) or range(index["start"], index["stop"], index["step"]) != range(rows)
+        for index in pandas_metadata(schema).get("index_columns", [])
+    )
+
+
 def range_index(schema: pa.Schema, rows: int) -> Columns:
     """Spell out an evenly spaced index, unless it is only the row numbers and has no name."""
     columns: Columns = []

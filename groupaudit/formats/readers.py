@@ -20,6 +20,8 @@ class Reader(NamedTuple):
     """A file that starts with these bytes has this format, whatever its extension."""
     is_text: bool = False
     """True if `--encoding` applies."""
+    is_seldom_a_split: bool = False
+    """True if a file of this format is more often a config or one example, so that its name proves no table."""
 
     def read(self, source: FileContent, options: ReadOptions) -> list[Table]:
         """Read a file. The format's module is imported only now, so that no audit pays for a format it lacks."""
@@ -33,15 +35,19 @@ class Reader(NamedTuple):
 
 READERS = [
     Reader("columnar.read_parquet", extensions=("parquet", "pq", "parq"), magic=b"PAR1\x15"),
+    Reader("arrow_tables.read_arrow", extensions=("arrow", "arrows", "feather", "ftr", "ipc"), magic=b"ARROW1\0\0"),
     Reader("delimited.read_delimited", extensions=("csv", "tsv", "tab", "psv"), is_text=True),
     Reader("json_files.read_json", extensions=("json",), is_text=True),
     Reader("json_files.read_json_lines", extensions=("jsonl", "ndjson"), is_text=True),
     Reader("numpy_arrays.read_npy", extensions=("npy",)),
+    Reader("npz_files.read_npz", extensions=("npz",), is_seldom_a_split=True),
+    Reader("yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
     Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
 ]
 _ANY_OTHER_FILE = Reader("unknown_text.read_unknown_text", is_text=True)
 
-TABLE_EXTENSIONS = {ending for reader in READERS for ending in reader.extensions}
+TABLE_EXTENSIONS = {ending for reader in READERS if not reader.is_seldom_a_split for ending in reader.extensions}
+READABLE_EXTENSIONS = {"zip", *(ending for reader in READERS for ending in reader.extensions)}
 
 
 def read_file(path: str, options: ReadOptions) -> list[Table]:
@@ -66,7 +72,7 @@ def _reader_for(source: FileContent) -> Reader:
     for reader in READERS:
         if reader.magic and source.starts_with(reader.magic):
             return reader
-    ending = extension(source.path)
+    ending = extension(source.name)
     for reader in READERS:
         if ending in reader.extensions:
             return reader

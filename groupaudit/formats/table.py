@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import repeated
+from groupaudit.arrays import Bools, Column, Ints, Piece
+from groupaudit.arrays.bridge import repeated, to_arrow
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.limits import refuse_many_columns
@@ -17,6 +18,7 @@ from groupaudit.model.names import column_name
 PIECE_ROWS = 1 << 20
 LINE_COLUMN = "@line"
 _PATH_COLUMN = "@path"
+_ROW_COLUMN = "@row"
 
 Columns = list[tuple[str, Column]]
 """A table's columns in order, each after its heading. A heading may repeat."""
@@ -54,6 +56,13 @@ class ReadOptions(NamedTuple):
     known: KnownNames = KnownNames()
     always_header: bool = False
     """True if text is a table whatever its extension."""
+    side_columns: frozenset[str] = frozenset()
+    """The columns that the options name for the side or the fold."""
+
+    @property
+    def wants_positions(self) -> bool:
+        """Tell whether a bare list holds positions in another table."""
+        return self.id_column == _ROW_COLUMN
 
     def mentions(self, name: str) -> bool:
         """Tell whether the options name this column."""
@@ -91,6 +100,16 @@ class Table:
         """The split that the file's own structure gives these rows."""
         self.bare = False
         """True if the file holds ids and gives them no name."""
+        self.may_be_no_side = False
+        """True for a list that is taken for a side only because it stands beside some."""
+        self.holds_whole_lines = False
+        """True if each id is a whole line of text, which could be several fields."""
+        self.mask_length: int | None = None
+        """If the rows are the positions that a mask marks, the length of that mask."""
+        self.skipped_line: int | None = None
+        """The first line among the rows that is not one, and that another program may count. Known after `load`."""
+        self.has_row_labels = False
+        """True if the table came with a pandas index that is not just the row numbers."""
         self.constants: dict[str, str] = {}
         """Further columns with one value for all rows, such as Hive partitions."""
         self.recorded: bytes | None = None
@@ -125,6 +144,12 @@ class Table:
         if isinstance(self.lines, int):
             return self.lines + row
         return int(self.lines[row])
+
+    def note_skipped_lines(self, starts: Ints, *, first_line: int = 1, heights: Ints | int = 1) -> None:
+        """Look for a gap between the rows, which start on these lines and each take `heights` of them."""
+        expected = np.append(first_line, starts + heights)[:-1]
+        gaps = expected[starts != expected]
+        self.skipped_line = int(gaps[0]) if len(gaps) else None
 
     def load(self, columns: Sequence[str]) -> None:
         """Announce the columns that will be fetched, each as often as it will be."""
@@ -210,6 +235,13 @@ def id_list(path: str, shape: str, ids: Column, options: ReadOptions, *, saved: 
 
     table = MemoryTable(path, shape, len(ids), [(name, ids)], saved=saved_columns)
     table.bare = not options.columns
+    return table
+
+
+def marked_positions(path: str, shape: str, mask: Bools, options: ReadOptions) -> Table:
+    """Make a list of the positions that a mask marks."""
+    table = id_list(path, shape, to_arrow(np.flatnonzero(mask)), options)
+    table.mask_length = len(mask)
     return table
 
 

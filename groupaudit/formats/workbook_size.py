@@ -8,8 +8,8 @@ from typing import IO
 from groupaudit.errors import AuditError
 from groupaudit.formats import limits
 from groupaudit.formats.content import BLOCK_SIZE, FileContent
+from groupaudit.formats.packing import ZIP_MAGIC
 
-_ZIP_MAGIC = b"PK"
 _LETTERS = 26
 _STATED_CORNER = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>(?!</c>)')
@@ -17,7 +17,7 @@ _LONGEST_TAG = 200
 
 
 def refuse_large_workbook(source: FileContent) -> None:
-    if not source.starts_with(_ZIP_MAGIC):
+    if not source.starts_with(ZIP_MAGIC):
         return
     limit = limits.unpacked_limit(source.size(), allowance=limits.SHEET_ALLOWANCE)
     with source.open() as file, zipfile.ZipFile(file) as archive:

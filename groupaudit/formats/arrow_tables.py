@@ -1,0 +1,79 @@
+"""Arrow data that is read a column at a time: Arrow and Feather files, and data sets that lie on disk."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pyarrow as pa
+
+from groupaudit.arrays import Column, Piece
+from groupaudit.errors import AuditError
+from groupaudit.formats.content import FileContent
+from groupaudit.formats.nested import FieldPath, descend, paths_in
+from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table
+
+ARROW_FILE_MAGIC = b"ARROW1\0\0"
+
+
+class ArrowTable(MemoryTable):
+    """A table of which only the schema and the number of rows are held."""
+
+    def __init__(self, path: str, shape: str, schema: pa.Schema, rows: int, read: Callable[[int], Column]) -> None:
+        """`read` returns the column that has this position in the schema."""
+        self._schema = schema
+        self._read = read
+        self._index = range_index(schema, rows)
+        fields: list[tuple[str, Column | Piece]] = [
+            (".".join(field_path), partial(self._read_field, position, field_path))
+            for position, field in enumerate(schema)
+            for field_path in paths_in(field)
+        ]
+        fields += [(heading, labels) for heading, labels in self._index if heading != UNNAMED_INDEX]
+        super().__init__(path, shape, rows, fields)
+        self.has_row_labels = has_index_of_labels(schema, rows)
+
+    def saved_schema(self) -> pa.Schema:
+        return self._schema
+
+    def _whole(self) -> Columns:
+        return [*self._index, *((name, self._read(position)) for position, name in enumerate(self._schema.names))]
+
+    def _read_field(self, position: int, path: FieldPath) -> Column:
+        return descend(self._read(position), path[1:])
+
+
+def read_arrow(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Read either of Arrow's layouts: the file, which is also Feather, or the stream, which Hugging Face saves."""
+    try:
+        schema = _open(source, source.map_for_arrow(), fields=[]).schema
+        rows = len(_read_column(source, 0))
+        return [ArrowTable(source.path, "Arrow", schema, rows, partial(_read_column, source))]
+    except (pa.ArrowException, OSError, ValueError, IndexError) as error:
+        raise _damaged(source) from error
+
+
+def _read_column(source: FileContent, position: int) -> Column:
+    try:
+        file = source.map_for_arrow()
+        reader = _open(source, file, fields=[position])
+        column = reader.read_all().column(0)
+        column.validate(full=True)  # Arrow trusts the offsets in a file, and a wrong one would end the process.
+    except (pa.ArrowException, OSError) as error:
+        raise _damaged(source) from error
+    if isinstance(reader, pa.RecordBatchStreamReader) and file.tell() < file.size():
+        raise AuditError(f"{source.path} goes on after its table ends", "Pass joined files as separate arguments.")
+    return column
+
+
+def _open(
+    source: FileContent, file: pa.NativeFile, *, fields: list[int]
+) -> pa.RecordBatchFileReader | pa.RecordBatchStreamReader:
+    """Open a reader of some columns, or with no `fields` of all."""
+    options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+    if source.starts_with(ARROW_FILE_MAGIC):
+        return pa.ipc.open_file(file, options=options)
+    return pa.ipc.open_stream(file, options=options)
+
+
+def _damaged(source: FileContent) -> AuditError:
+    return AuditError(f"{source.path} is not a whole Arrow or Feather 2 file", "Copy or write it again.")
