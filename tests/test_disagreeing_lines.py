@@ -6,14 +6,14 @@ SIDES = "id,split / r1,train / r2,test"
 
 
 @pytest.mark.parametrize("lines", ["r1,A,cat / r1,A,dog", "r1,A,dog / r1,A, / r1,A,cat / r1,A,dog"])
-def test_a_row_has_the_set_of_its_labels(project, lines):
+def test_a_row_counts_under_each_of_its_labels(project, lines):
     ran = project("check m.csv -m boxes.csv", {"m.csv": SIDES, "boxes.csv": f"id,user,label / {lines} / r2,B,cat"})
-    assert ran.sides["train"]["labels"] == {"cat": 0, "cat|dog": 1}
+    assert ran.sides["train"]["labels"] == {"cat": 1, "dog": 1}
 
 
 def test_the_manifest_does_not_overrule_the_membership_table(project):
     files = {"m.csv": "id,label,split / r1,cat,train / r2,cat,test", "p.csv": "id,user,label / r1,A,dog / r2,B,cat"}
-    assert project("check m.csv -m p.csv", files).sides["train"]["labels"] == {"cat": 0, "cat|dog": 1}
+    assert project("check m.csv -m p.csv", files).sides["train"]["labels"] == {"cat": 1, "dog": 1}
 
 
 def test_two_counts_for_a_row_stop_the_audit(project):

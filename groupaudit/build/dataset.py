@@ -8,7 +8,7 @@ from groupaudit.build.claim import find_waived, require_roles, with_splits
 from groupaudit.build.interpretation import interpret
 from groupaudit.build.join import count_unlisted, join_tables
 from groupaudit.build.keys import build_key
-from groupaudit.build.labels import as_classes
+from groupaudit.build.labels import read_label
 from groupaudit.build.layout import Layout
 from groupaudit.build.positions import position_column, splits_at
 from groupaudit.build.splits import read_splits
@@ -35,17 +35,12 @@ def build_dataset(layout: Layout) -> Dataset:
     built_keys = parallel(partial(build_key, layout=layout, rows=rows, unknown=unknown), layout.keys)
     keys = tuple(built.key for built in built_keys)
 
-    label_cells = None
-    label = None
-    if layout.label:
-        label_cells = rows.cells(layout.label, store.everywhere(layout.label))
-        if layout.label_has_classes:
-            label = as_classes(label_cells)
     weight = None
     if spec.inputs.count_column:
         weight = as_weights(
             rows.cells(spec.inputs.count_column, store.everywhere(spec.inputs.count_column)), rows, unknown
         )
+    labels = tuple(parallel(partial(read_label, rows=rows, weight=weight), layout.labels))
     extra = {name: read_attribute(name, store.everywhere(name), rows) for name in layout.extra}
     store.forget()
 
@@ -63,12 +58,12 @@ def build_dataset(layout: Layout) -> Dataset:
         keys=keys,
         place=rows.place,
         lines=rows.lines,
-        interpretation=interpret(layout, keys, unlisted_rows=unlisted_rows, counts_label=label is not None),
+        interpretation=interpret(layout, keys, labels, unlisted_rows=unlisted_rows),
         weight=weight,
         ids=tuple(ids),
         instances=tuple(instances),
-        label=label,
-        label_cells=label_cells,
+        labels=labels,
+        label=labels[0].classes if labels and labels[0].is_one_class_each else None,
         unknown=unknown,
         timing=timing,
         waivers=find_waived(spec.claim.waivers, built_keys),
@@ -76,7 +71,6 @@ def build_dataset(layout: Layout) -> Dataset:
         path_columns=_path_columns(layout),
         sides_are_paths=PATH in (*layout.sides.sides, layout.sides.fold),
         positional_ids=_positional_ids(layout),
-        label_may_identify=layout.label_may_identify,
         extra=extra,
     )
     if not splits:

@@ -7,6 +7,7 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.tables import SIDE, TableStack
 from groupaudit.model.dataset import Key
 from groupaudit.model.interpretation import Input, Interpretation
+from groupaudit.model.label import Label
 from groupaudit.spec.audit import AuditSpec, TimeOrder
 from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, INPUT, SIDES, VERDICT, Settings
 from groupaudit.spec.settle import dropped_keys
@@ -14,16 +15,15 @@ from groupaudit.spec.words import can_be_typed, flag_words, manifest_words
 from groupaudit.wording import counted, listed
 
 
-def interpret(layout: Layout, keys: Sequence[Key], *, unlisted_rows: int, counts_label: bool) -> Interpretation:
+def interpret(layout: Layout, keys: Sequence[Key], labels: Sequence[Label], *, unlisted_rows: int) -> Interpretation:
     spec = layout.spec
     manifest, *members = layout.store.stacks
     inputs = _inputs(manifest, "manifest")
     for stack in members:
         inputs += _inputs(stack, "members")
 
-    notes = []
-    if layout.label and not counts_label:
-        notes.append(f"{layout.label} holds measurements or nothing, so it is not counted per side")
+    uncounted = [label.name for label in labels if label.classes is None]
+    notes = [f"{name} has no values or too many, so it is not counted per side" for name in uncounted]
     notes += [f"{name} starts again in each file, so it is not a row id" for name in layout.counters]
 
     recognised_keys = []

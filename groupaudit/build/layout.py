@@ -12,6 +12,7 @@ from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.interpretation import Guess
+from groupaudit.model.label import LabelKind
 from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec
 
@@ -44,6 +45,12 @@ class KeyLayout(NamedTuple):
 
     def namespaces(self, store: ColumnStore) -> list[Namespace]:
         return [store.everywhere(*columns, lists=True) for columns in self.parts]
+
+
+class LabelLayout(NamedTuple):
+    name: str
+    kind: LabelKind
+    may_identify: bool
 
 
 class RowId(NamedTuple):
@@ -105,10 +112,7 @@ class Layout(NamedTuple):
     """The name of the key that scopes the time order."""
     aliases: Mapping[str, list[Table]]
     """The alias tables of each key."""
-    label: str | None
-    label_has_classes: bool
-    label_may_identify: bool
-    """True if the label's column is named like an identity or a row id, or is drawn from a path."""
+    labels: tuple[LabelLayout, ...]
     sides: SideLayout
     extra: Columns
     """Further columns that a command asked for."""

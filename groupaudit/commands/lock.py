@@ -42,8 +42,7 @@ def lock(spec: AuditSpec, *, output: str, force: bool) -> Locked:
 def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, shown: Dataset) -> list[LockChange]:
     """List how the data differs from a lock file. `shown` is `data`, or its redacted copy."""
     locked = read_lock(path)
-    if locked.columns.label is None:
-        data = replace(data, label_cells=None)
+    data = replace(data, labels=tuple(label for label in data.labels if label.name in locked.columns.labels))
     if locked.columns != _columns(layout, data):
         try:
             data = load(_as_locked(draft, locked.columns)).data
@@ -66,7 +65,7 @@ def _columns(layout: Layout, data: Dataset) -> LockedColumns:
         ids=tuple(sorted(row_id.columns for row_id in layout.ids)),
         keys=tuple(sorted(key.written for key in layout.keys)),
         aliases=bool(layout.aliases),
-        label=None if data.label_cells is None else data.label_cells.name,
+        labels=tuple(sorted(label.name for label in data.labels)),
         time=layout.spec.written.time,
         time_end=layout.spec.written.time_end,
     )
@@ -75,7 +74,7 @@ def _columns(layout: Layout, data: Dataset) -> LockedColumns:
 def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     """Read the lock's columns in place of the claim's, and drop the parts of the claim that might not fit them."""
     id_parts = [name for parts in columns.ids for name in parts if name != ROW]
-    for name in [*id_parts, columns.label, columns.time, columns.time_end]:
+    for name in [*id_parts, *columns.labels, columns.time, columns.time_end]:
         if name is not None:
             require_anywhere(name, _ASKED_BY, draft.stacks)
     time = None
@@ -88,5 +87,5 @@ def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
         keys=parse_keys(columns.keys, "apart", draft.stacks, option=_ASKED_BY),
         time_within=None,
         aliases=draft.aliases if columns.aliases else {},
-        label=columns.label,
+        labels=columns.labels,
     )

@@ -31,10 +31,9 @@ def lists_groups(data: Dataset) -> bool:
 
 
 def claimed_columns(layout: Layout) -> list[str]:
-    """List the columns of the keys, the label and the times, without which the table cannot be audited."""
+    """List the columns of the keys, the labels and the times, without which the table cannot be audited."""
     columns = [column for key in layout.keys for column in key.columns]
-    if layout.label:
-        columns.append(layout.label)
+    columns += [label.name for label in layout.labels]
     if layout.spec.claim.time:
         columns += layout.spec.claim.time.columns
     return list(dict.fromkeys(columns))
@@ -52,7 +51,7 @@ def with_columns(
     claimed = claimed_columns(layout)
     for name in new:
         if name in claimed:
-            raise AuditError(f"The new column is named {name}, and so is a key or the label", "Rename that column.")
+            raise AuditError(f"The new column is named {name}, and so is a key or a label", "Rename that column.")
     columns, rows = _manifest_with_rest(layout, data, written)
     derived = {column for column in claimed for source in layout.manifest.inputs if column in source.made}
     columns, renamed = _make_way(columns, {*new, *retired, *derived})

@@ -62,7 +62,7 @@ def save_split(
     retired = _outdated_columns(layout) - {fold_column}
     table, outcome.renamed = with_columns(layout, data, columns, written=written, retired=retired)
     apart_keys = tuple(key.written for key in layout.keys if key.claim == "apart")
-    record = RecordedClaim(apart_keys, layout.label).encode()
+    record = RecordedClaim(keys=apart_keys, labels=tuple(label.name for label in layout.labels)).encode()
     settings, needed = _settings_for_check(layout, data, path, apart_keys, fold_column)
 
     with atomically(path) as scratch:

@@ -49,12 +49,15 @@ def narrower_claims(data: Dataset) -> list[Narrowing]:
 
 def label_support(data: Dataset, block: Ints, block_count: int) -> list[Support]:
     """Count each label's rows and blocks, the label with the fewest blocks first."""
-    label = data.label
-    if label is None or label.values is None:
-        return []
-    rows = tally(label.edges.target, label.size, data.weight)
-    blocks = tally(crosstab(label.edges.target, label.size, block, block_count).a, label.size)
-    supports = map(Support, label.values.to_pylist(), rows.tolist(), blocks.tolist())
+    supports: list[Support] = []
+    for label in data.counted_labels:
+        assert label.classes is not None
+        name, edges, class_count, values = label.classes
+        assert values is not None
+        rows = tally(edges.target, class_count, None if data.weight is None else edges.carry(data.weight))
+        blocks = tally(crosstab(edges.target, class_count, edges.carry(block), block_count).a, class_count)
+        prefix = f"{name}: " if len(data.labels) > 1 else ""
+        supports += map(Support, [prefix + value for value in values.to_pylist()], rows.tolist(), blocks.tolist())
     return sorted(supports, key=lambda support: support.blocks)
 
 

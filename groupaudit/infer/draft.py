@@ -16,10 +16,10 @@ from groupaudit.infer.columns import (
 )
 from groupaudit.infer.joins import GivenMembers, Membership, find_ids, find_memberships
 from groupaudit.infer.keys import find_keys
+from groupaudit.infer.labels import recognise_labels
 from groupaudit.infer.opening import open_aliases, open_inputs
-from groupaudit.infer.recorded import RECORDED, RecordedClaim, read_recorded_claim
+from groupaudit.infer.recorded import RecordedClaim, read_recorded_claim
 from groupaudit.infer.sides import FoundSides, find_sides
-from groupaudit.infer.vocabulary import LABELS, convention
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import is_unnamed
 from groupaudit.spec.audit import AuditSpec
@@ -36,13 +36,18 @@ class Draft(NamedTuple):
     keys: list[KeyLayout]
     time_within: str | None
     aliases: Mapping[str, list[Table]]
-    label: str | None
+    labels: Columns
     sides: SideLayout
     echoes: Columns
     """Recognised side columns that must agree with the sides that the files give."""
     extra: Columns
     guesses: tuple[Guess, ...]
     skipped_files: tuple[str, ...]
+
+    @property
+    def label(self) -> str | None:
+        """The first label."""
+        return self.labels[0] if self.labels else None
 
     @property
     def stacks(self) -> list[TableStack]:
@@ -63,7 +68,7 @@ class Draft(NamedTuple):
 
     @property
     def unused_columns(self) -> Columns:
-        used = {self.label, self.spec.inputs.count_column, *self.sides.columns, *self.echoes, *self.extra}
+        used = {*self.labels, self.spec.inputs.count_column, *self.sides.columns, *self.echoes, *self.extra}
         if self.spec.claim.time:
             used.update(self.spec.claim.time.columns)
         for key in self.keys:
@@ -99,11 +104,11 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
 
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]
-    label = next(iter(spec.inputs.labels), None)
-    if label is None:
-        for guess in _recognise_label(unkeyed, recorded):
-            label = guess.value
-            guesses.append(guess)
+    labels = spec.inputs.labels
+    if not labels:
+        label_guesses = recognise_labels(unkeyed, recorded)
+        labels = tuple(guess.value for guess in label_guesses)
+        guesses += label_guesses
 
     found = FoundSides(manifest)
     if has_sides and not spec.sides.positions:
@@ -124,7 +129,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
         keys=keys,
         time_within=time_within.name if time_within else None,
         aliases=open_aliases(spec, keys),
-        label=label,
+        labels=labels,
         sides=found.layout,
         echoes=found.echoes,
         extra=extra,
@@ -134,33 +139,24 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
 
 
 def _value_columns(spec: AuditSpec) -> dict[str, str]:
-    """Give the column that each option about a row's values names."""
-    columns = {"--label": next(iter(spec.inputs.labels), None), "--count": spec.inputs.count_column}
+    """Give each column that an option about a row's values names, with that option."""
+    options = dict.fromkeys(spec.inputs.labels, "--label")
+    if spec.inputs.count_column:
+        options[spec.inputs.count_column] = "--count"
     if spec.claim.time:
-        columns |= {"--time": spec.claim.time.start, "--time-end": spec.claim.time.end}
-    return {option: column for option, column in columns.items() if column is not None}
+        options |= zip(spec.claim.time.columns, ("--time", "--time-end"), strict=False)
+    return options
 
 
 def _require_stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> None:
-    for option, column in _value_columns(spec).items():
+    for column, option in _value_columns(spec).items():
         require_anywhere(column, option, stacks)
 
 
 def _stated_columns(spec: AuditSpec) -> set[str]:
     """Collect the columns to which an option has given a use other than that of a key."""
     sides = spec.sides
-    return set(filter(None, [*_value_columns(spec).values(), *sides.columns, *sides.per, sides.fold, sides.inner]))
-
-
-def _recognise_label(columns: Sequence[str], recorded: RecordedClaim) -> list[Guess]:
-    """Guess the label, if any column could be it."""
-    if recorded.label is not None and recorded.label in columns:
-        return [Guess("--label", recorded.label, RECORDED)]
-    for name in LABELS:
-        for column in columns:
-            if convention(column, [name]):
-                return [Guess("--label", column, "it is named like a label")]
-    return []
+    return set(filter(None, [*_value_columns(spec), *sides.columns, *sides.per, sides.fold, sides.inner]))
 
 
 def _require_keys_throughout(key_columns: set[str], stacks: Sequence[TableStack]) -> None:

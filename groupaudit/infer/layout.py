@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 
-from groupaudit.arrays.bridge import TEXT
 from groupaudit.build.layout import Layout, RowId
-from groupaudit.build.store import ColumnStore
 from groupaudit.build.tables import FOLD
 from groupaudit.infer.counters import find_counters
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.join_values import JoinChooser
 from groupaudit.infer.joins import PossibleJoin
-from groupaudit.infer.measurements import is_measurement
+from groupaudit.infer.labels import describe_label
 from groupaudit.infer.namespaces import id_namespaces, load_columns
 from groupaudit.infer.side_values import find_roles, refuse_contradicting_folds, refuse_contradicting_sides
-from groupaudit.infer.vocabulary import KEYS, ROW_IDS, convention
 from groupaudit.model.interpretation import Guess
 
 
@@ -37,9 +34,7 @@ def settle_layout(draft: Draft) -> Layout:
         keys=tuple(draft.keys),
         time_within=draft.time_within,
         aliases=draft.aliases,
-        label=draft.label,
-        label_has_classes=draft.label is not None and _has_classes(store, draft.label),
-        label_may_identify=draft.label is not None and _may_identify(draft, draft.label),
+        labels=tuple(describe_label(store, column) for column in draft.labels),
         sides=draft.sides._replace(roles=find_roles(store, draft.sides)),
         extra=draft.extra,
         guesses=(*draft.guesses, *_id_guess(draft, chooser.chosen, ids)),
@@ -47,16 +42,6 @@ def settle_layout(draft: Draft) -> Layout:
         unused_columns=draft.unused_columns,
         skipped_files=draft.skipped_files,
     )
-
-
-def _has_classes(store: ColumnStore, column: str) -> bool:
-    values = store.codes(store.everywhere(column)).whole().values
-    return not is_measurement(values.cast(TEXT))
-
-
-def _may_identify(draft: Draft, column: str) -> bool:
-    origins = {source.origin(column) for stack in draft.stacks for source in stack.inputs}
-    return convention(column, KEYS + ROW_IDS) is not None or not origins.isdisjoint(draft.manifest.path_columns)
 
 
 def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId]) -> list[Guess]:

@@ -20,7 +20,7 @@ def load_columns(draft: Draft) -> ColumnStore:
         namespaces += id_namespaces(draft, columns)
     for key in draft.keys:
         namespaces += key.namespaces(store)
-    for column in filter(None, [draft.label, draft.spec.inputs.count_column]):
+    for column in filter(None, [*draft.labels, draft.spec.inputs.count_column]):
         namespaces.append(store.everywhere(column))
     for column in [*draft.sides.columns, *draft.echoes]:
         namespaces.append(Namespace.of(MANIFEST, column))

@@ -26,35 +26,53 @@ PEOPLE = (
     "author",
     "writer",
     "case",
+    "signer",
+    "actor",
+    "artist",
+    "singer",
+    "donor",
+    "driver",
+    "student",
 )
-KEYS = (*PEOPLE, "lesion", "device", "site", "center", "centre", "hospital", "session", "group")
+PLACES = ("site", "center", "centre", "hospital")
+KEYS = (*PEOPLE, "lesion", "device", *PLACES, "session", "group")
 SIDES = ("split", "subset", "set", "partition")
 FOLDS = ("fold", "kfold", "cvfold", "stratfold")
 LABELS = ("label", "labels", "target", "class", "y", "diagnosis")
 ROW_IDS = ("id", "rowid", "sample", "recording", "clip", "image", "img", "path", "filepath", "file", "filename")
-ATTRIBUTES = frozenset(
+QUANTITIES = frozenset(
     [
-        *LABELS,
-        *("category", "emotion", "sentiment", "dx", "diagnostic", "grade", "stage", "score", "rating"),
-        *("prediction", "pred", "prob", "probability"),
-        *("age", "sex", "gender", "height", "weight", "width", "length", "size", "area", "volume", "diameter"),
-        *("count", "votes", "bytes", "sr", "index", "x", "xmin", "xmax", "ymin", "ymax"),
-        *("duration", "seconds", "months", "days", "time", "timestamp", "date", "starttime", "endtime", "start", "end"),
+        *("age", "height", "weight", "width", "length", "size", "area", "volume", "diameter", "bmi", "price"),
+        *("score", "count", "votes", "bytes", "duration", "seconds", "days", "months", "year", "years"),
     ]
+)
+"""Words for what is measured or counted."""
+ATTRIBUTES = QUANTITIES.union(
+    LABELS,
+    ("category", "emotion", "sentiment", "dx", "diagnostic", "grade", "stage", "rating", "sex", "gender"),
+    ("prediction", "pred", "prob", "probability"),
+    ("sr", "index", "x", "xmin", "xmax", "ymin", "ymax"),
+    ("time", "timestamp", "date", "starttime", "endtime", "start", "end"),
 )
 """Words for what describes a row, and does not identify anyone."""
 
 _WORD = re.compile(r"[^\W\d_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ID_LIKE_SUFFIX = re.compile(r"(?:ids|uu?id|guid|idx|index|identifier|no|nr|nbr|num|number|code|key|hash|ref|mrn)$")
 _FOLD_NUMBER = re.compile(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?([0-9]+)")
 
 
 def convention(header: str, names: Collection[str]) -> str | None:
-    """Say which of `names` a header is, bare or with an id suffix: `Patient_ID` is `patient`."""
+    """Say which of `names` a header is, bare or with an id suffix: `Patient_ID` is `patient`.
+
+    An identity may have any id-like suffix, as in `patient_nbr`. Other names may not: `image_num` is seldom a row id.
+    """
     joined = re.sub(r"[\s_.-]", "", column_name(header))
     for name in (joined, joined.removesuffix("id")):
         if name in names:
             return name
-    return None
+    name = _ID_LIKE_SUFFIX.sub("", joined)
+    return name if name in KEYS and name in names else None
 
 
 def is_conventional(header: str) -> bool:
@@ -62,12 +80,15 @@ def is_conventional(header: str) -> bool:
 
 
 def words_in(text: str) -> list[str]:
-    """Give the runs of letters in a text, in lower case."""
-    return _WORD.findall(text.lower())
+    """Give the runs of letters in a text, in lower case. A capital after a small letter starts one, as in trainSet."""
+    return _WORD.findall(_CAMEL_HUMP.sub(" ", text).lower())
 
 
 def side_words(text: str) -> list[str]:
-    return [word for word in words_in(text) if word in SIDE_WORDS]
+    """Give the side words in a text. Capitals may divide them, as in testSet, or lie within one, as in HoldOut."""
+    whole_words = [word for word in words_in(text.lower()) if word in SIDE_WORDS]
+    divided_words = [word for word in words_in(text) if word in SIDE_WORDS]
+    return max(whole_words, divided_words, key=len)
 
 
 def roles_in(text: str) -> set[Role]:

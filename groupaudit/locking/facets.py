@@ -38,8 +38,9 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
         facets[COMBINATIONS] = ids_and_identities
 
     anchor = ids if id_columns else ids_and_identities
-    if data.label_cells is not None:
-        facets[LABELS] = mix(anchor + _salt(LABELS) * hash_labels(data.label_cells))
+    for label in sorted(data.labels, key=lambda label: label.name):
+        facet = LABELS if len(data.labels) == 1 else f"{LABELS} in {label.name}"
+        facets[facet] = mix(anchor + _salt(facet) * hash_labels(label.cells))
     if data.timing is not None:
         start = data.timing.start.astype(np.float64).view(np.uint64)
         end = data.timing.end.astype(np.float64).view(np.uint64)

@@ -41,9 +41,12 @@ class LockedColumns(NamedTuple):
     """Each key as `--key` would take it."""
     aliases: bool = False
     """True if alias tables were applied to the keys."""
-    label: str | None = None
+    labels: tuple[str, ...] = ()
     time: str | None = None
     time_end: str | None = None
+    content: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    """The columns that name files. Where the files are is no part of a lock."""
 
 
 class Lock(NamedTuple):

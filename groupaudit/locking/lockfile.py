@@ -1,7 +1,7 @@
 """Write a lock as JSON, and read one of any version back.
 
-The format can grow without a new version. `columns.label` is a list, and a further entry in `columns` names a further
-kind of column. A reader that meets more than it can compare asks to be upgraded.
+The format can grow without a new version. A further entry in `columns` names a further kind of column, and a
+reader that meets more than it can compare asks to be upgraded.
 """
 
 import json
@@ -27,6 +27,7 @@ _Object = dict[str, object]
 _DIGEST = re.compile(f"[0-9a-f]{{{DIGEST_LENGTH}}}")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _COLUMN_ENTRIES = frozenset(["id", "key", "aliases", "label", "time", "time_end"])
+_OPTIONAL_ENTRIES = frozenset(["content", "files"])
 _TYPE_NAMES = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
 
 
@@ -40,18 +41,18 @@ class _TooNewError(Exception):
 
 def lock_as_text(lock: Lock) -> str:
     columns = lock.columns
-    document = {
-        "lock_version": lock.version,
-        "splits": [split_as_json(split) for split in lock.splits],
-        "columns": {
-            "id": columns.ids,
-            "key": columns.keys,
-            "aliases": columns.aliases,
-            "label": [] if columns.label is None else [columns.label],
-            "time": columns.time,
-            "time_end": columns.time_end,
-        },
+    entries = {
+        "id": columns.ids,
+        "key": columns.keys,
+        "aliases": columns.aliases,
+        "label": columns.labels,
+        "time": columns.time,
+        "time_end": columns.time_end,
     }
+    if columns.content or columns.files:
+        entries |= {"content": columns.content, "files": columns.files}
+    splits = [split_as_json(split) for split in lock.splits]
+    document = {"lock_version": lock.version, "splits": splits, "columns": entries}
     return json.dumps(document, indent=1) + "\n"
 
 
@@ -104,29 +105,30 @@ def _parse_columns(value: object, version: int) -> LockedColumns:
     entries = _typed(value, dict, "columns")
     for name in sorted(_COLUMN_ENTRIES):
         _require(name in entries, f"columns.{name} is missing")
-    if entries.keys() != _COLUMN_ENTRIES:
+    if entries.keys() - _OPTIONAL_ENTRIES != _COLUMN_ENTRIES:
         raise _TooNewError("covers a kind of column that this version does not know")
 
     columns = LockedColumns(
         ids=tuple(_names(parts, "an entry of columns.id") for parts in _typed(entries["id"], list, "columns.id")),
         keys=_names(entries["key"], "columns.key"),
         aliases=_typed(entries["aliases"], bool, "columns.aliases"),
-        label=_parse_label(entries["label"], version),
+        labels=_parse_labels(entries["label"], version),
         time=_optional_name(entries["time"], "columns.time"),
         time_end=_optional_name(entries["time_end"], "columns.time_end"),
+        content=_names(entries.get("content", []), "columns.content"),
+        files=_names(entries.get("files", []), "columns.files"),
     )
     _require(all(columns.ids), "an entry of columns.id is empty")
     _require(columns.time is not None or columns.time_end is None, "columns has a time_end and no time")
     return columns
 
 
-def _parse_label(value: object, version: int) -> str | None:
-    if version == FIRST_VERSION:
-        return _optional_name(value, "columns.label")
-    labels = _names(value, "columns.label")
-    if len(labels) > 1:
-        raise _TooNewError("covers several labels")
-    return next(iter(labels), None)
+def _parse_labels(value: object, version: int) -> tuple[str, ...]:
+    if version != FIRST_VERSION:
+        return _names(value, "columns.label")
+    if value is None:
+        return ()
+    return (_name(value, "columns.label"),)
 
 
 def _parse_split(value: object, where: str) -> LockedSplit:

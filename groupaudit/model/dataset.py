@@ -13,6 +13,7 @@ from groupaudit.model.attribute import Attribute
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.findings import Place
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.label import Label
 from groupaudit.model.split import Split
 
 KeyClaim = Literal["apart", "seen", "within"]
@@ -86,10 +87,9 @@ class Dataset:
     ids: tuple[CodedColumn, ...] = ()
     instances: tuple[CodedColumn, ...] = ()
     """The columns in which no two rows may have the same value. These are the ids, unless those are of groups."""
+    labels: tuple[Label, ...] = ()
     label: CodedColumn | None = None
-    """One class for each row, coded in text order. None if there is no label, or if it is a measurement."""
-    label_cells: CodedColumn | None = None
-    """The label's cell on every line of each row, in file order, whether it is a class or a measurement."""
+    """The class of each row under the first label, if that label gives a row one class and is no measurement."""
     unknown: Ints = field(default_factory=lambda: NO_ROWS)
     """The rows that a membership table lacks."""
     timing: Timing | None = None
@@ -102,8 +102,6 @@ class Dataset:
     """True if each side is named by the path of its file, as under `--fold @path`."""
     positional_ids: frozenset[str] = frozenset()
     """The names of the ids that no file holds, and that only say where a row stands, as `@row` may."""
-    label_may_identify: bool = False
-    """True if the label's column is named like an identity or a row id, or is drawn from a path."""
     extra: dict[str, Attribute] = field(default_factory=dict)
     """Further columns that a command asked for."""
 
@@ -116,6 +114,11 @@ class Dataset:
     def linking_keys(self) -> list[Key]:
         """The keys that blocks are made of."""
         return self.apart_keys or list(self.keys)
+
+    @property
+    def counted_labels(self) -> list[Label]:
+        """The labels that have classes to count."""
+        return [label for label in self.labels if label.classes is not None]
 
     def count(self, rows: Ints) -> int:
         """Count the examples that these rows stand for."""

@@ -119,7 +119,9 @@ class Status(NamedTuple):
 
 
 class SideCounts(NamedTuple):
-    """The size of one side. `groups`, `group_share` and `missing_rows` go by key, and the others by label."""
+    """The size of one side. `groups`, `group_share` and `missing_rows` go by key, and the others by the first
+    label's classes.
+    """
 
     name: str
     role: str | None
@@ -158,6 +160,18 @@ class KeyCounts(NamedTuple):
     identities: int
 
 
+class LabelCounts(NamedTuple):
+    """How the classes of one label column lie over the sides. Each dict goes by side, and then by class."""
+
+    name: str
+    kind: str
+    """One of classes, lists and measurement. A measurement's classes are its deciles."""
+    classes: list[str]
+    labelled_rows: dict[str, int]
+    rows: dict[str, dict[str, int]]
+    blocks: dict[str, dict[str, int]]
+
+
 class SplitCounts(NamedTuple):
     """What a report says of a split, whether or not anything is wrong with it."""
 
@@ -170,6 +184,11 @@ class SplitCounts(NamedTuple):
     sides: list[SideCounts]
     blocks: Blocks
     lookup: list[Lookup]
+    labels: list[LabelCounts]
+
+    @property
+    def has_one_plain_label(self) -> bool:
+        return [label.kind for label in self.labels] == ["classes"]
 
 
 class HeldOut(NamedTuple):

@@ -57,7 +57,7 @@ class Matrix(NamedTuple):
 def bar_charts(split: SplitCounts) -> list[BarChart]:
     """Return the charts of a split's counts."""
     charts = [_rows_per_side(split)]
-    if any(side.labels for side in split.sides):
+    if split.has_one_plain_label:
         charts.append(_labels_per_side(split))
     if split.keys:
         charts.append(_block_sizes(split))

@@ -68,7 +68,12 @@ def label_count(split: SplitCounts, side: SideCounts, label: str) -> str:
 
 
 def label_names(split: SplitCounts) -> list[str]:
-    """Return the labels in order, or commonest first if there are too many to show."""
+    """Return the labels in order, or commonest first if there are too many to show.
+
+    Any but one label of plain classes have a table of their own.
+    """
+    if not split.has_one_plain_label:
+        return []
     rows_by_label: Counter[str] = Counter()
     for side in split.sides:
         rows_by_label.update(side.labels)

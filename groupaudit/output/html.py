@@ -12,6 +12,7 @@ from groupaudit.output import charts, counts, summary
 from groupaudit.output.drawing import Drawing, draw_block
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import COMMAND_NAME, grouped
+from groupaudit.output.label_table import label_table
 from groupaudit.output.methods import methods
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import visible
@@ -25,6 +26,7 @@ MARK = rb"\A<!doctype html>[\s\S]*?<title>groupaudit: "
 class _ChartedSplit(NamedTuple):
     title: str
     charts: list[charts.BarChart]
+    labels: counts.CountsTable | None
 
 
 def render(report: Report) -> str:
@@ -55,7 +57,10 @@ def _contents(report: Report) -> dict[str, object]:
         "findings": grouped(report),
         "memorising": summary.memorising(report),
         "overview": counts.splits_table(report) if has_many_splits else None,
-        "splits": [_ChartedSplit(counts.split_title(split), charts.bar_charts(split)) for split in charted_splits],
+        "splits": [
+            _ChartedSplit(counts.split_title(split), charts.bar_charts(split), label_table(split))
+            for split in charted_splits
+        ],
         "facts": summary.facts(report),
         "methods": methods(report),
     }

@@ -7,6 +7,7 @@ from groupaudit.model.findings import NOT_PROVED, Fix, Status
 from groupaudit.output import counts, summary
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import COMMAND_NAME, ShownFinding, grouped
+from groupaudit.output.label_table import label_table
 from groupaudit.output.methods import methods
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import visible
@@ -125,7 +126,9 @@ def _counts(report: Report) -> Iterator[str]:
     if len(report.splits) > summary.MOST_SPLITS:
         tables = [counts.splits_table(report)]
     else:
-        tables = [counts.sides_table(split) for split in report.splits]
+        tables = []
+        for split in report.splits:
+            tables += filter(None, [counts.sides_table(split), label_table(split)])
     for shown in tables:
         yield escape(shown.title)
         yield table([shown.header, *shown.rows])

@@ -7,6 +7,7 @@ from groupaudit.model.findings import NOT_PROVED, Finding, Fix, SplitCounts
 from groupaudit.output import counts, summary
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import ShownFinding, grouped
+from groupaudit.output.label_table import label_table
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import bold, definitions, dim, page, table, tint, visible, visible_cells, width
 from groupaudit.wording import shortened
@@ -35,7 +36,7 @@ def render_error(failure: Failure) -> str:
 def render_counts(report: Report) -> list[list[str]]:
     """Return a paragraph of counts for each split, or one for all if there are many."""
     if len(report.splits) <= summary.MOST_SPLITS:
-        return [_counts_that_fit(split) for split in report.splits]
+        return [lines for split in report.splits for lines in (_counts_that_fit(split), _labels(split))]
     overview = counts.splits_table(report)
     return [[bold(overview.title), *_table_lines(overview), *_caption(overview)]]
 
@@ -75,6 +76,13 @@ def _counts_that_fit(split: SplitCounts) -> list[str]:
             break
     title = f"{bold(visible(shortened(split.name)))}: {counts.headline(split)}"
     return [title, header, *rows, *_caption(sides)]
+
+
+def _labels(split: SplitCounts) -> list[str]:
+    labels = label_table(split)
+    if labels is None:
+        return []
+    return [*_table_lines(labels), *_caption(labels)]
 
 
 def _table_lines(shown: counts.CountsTable) -> list[str]:

@@ -9,6 +9,7 @@ from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.findings import Place
 from groupaudit.model.interpretation import Input, Interpretation
+from groupaudit.model.label import Label
 from groupaudit.model.split import Side, Split
 from groupaudit.model.usual_sides import USUAL_SIDES
 from groupaudit.redaction.messages import file_number, hide_paths
@@ -28,12 +29,13 @@ def redact(data: Dataset) -> Dataset:
             *typed_files,
             *(waiver.reason for waiver in data.waivers),
             *interpretation.unchecked_columns,
-            *_label_names(data),
+            *(name for label in data.labels for name in _class_names(label)),
         ],
         secrets,
     )
     files = _FileNames(_paths(data), safe=typed_files - telling)
     sides = _SideNames()
+    labels = tuple(_redact_label(label, secrets, telling) for label in data.labels)
     return replace(
         data,
         interpretation=_redact_interpretation(interpretation, files, sides, telling),
@@ -41,8 +43,8 @@ def redact(data: Dataset) -> Dataset:
         keys=tuple(map(_redact_key, data.keys)),
         ids=tuple(map(_blank, data.ids)),
         instances=tuple(map(_blank, data.instances)),
-        label=_redact_label(data, secrets, telling),
-        label_cells=data.label_cells and _blank(data.label_cells),
+        labels=labels,
+        label=data.label and labels[0].classes,
         waivers=tuple(_redact_waiver(waiver, telling) for waiver in data.waivers),
         idle_aliases=tuple(map(files.shown, data.idle_aliases)),
         place=_redact_places(data.place, files),
@@ -105,21 +107,19 @@ def _typed_among(paths: list[str], interpretation: Interpretation) -> set[str]:
     return {path for path in paths if os.path.normpath(path) in typed or names_no_file(path)}
 
 
-def _label_names(data: Dataset) -> set[str]:
-    if data.label is None or data.label.values is None:
+def _class_names(label: Label) -> set[str]:
+    if label.classes is None or label.classes.values is None:
         return set()
-    return set(data.label.values.to_pylist()) - _HARMLESS_LABELS
+    return set(label.classes.values.to_pylist()) - _HARMLESS_LABELS
 
 
-def _redact_label(data: Dataset, secrets: list[CodedColumn], telling: set[str]) -> CodedColumn | None:
+def _redact_label(label: Label, secrets: list[CodedColumn], telling: set[str]) -> Label:
     """Number all the classes if any of them could name someone."""
-    label = data.label
-    if label is None:
-        return None
+    classes = label.classes
     is_also_secret = label.name in {column.name.lower() for column in secrets}
-    if data.label_may_identify or is_also_secret or not telling.isdisjoint(_label_names(data)):
-        return label._replace(values=texts([f"#{number}" for number in range(1, label.size + 1)]))
-    return label
+    if classes is not None and (label.may_identify or is_also_secret or not telling.isdisjoint(_class_names(label))):
+        classes = classes._replace(values=texts([f"#{number}" for number in range(1, classes.size + 1)]))
+    return label._replace(cells=_blank(label.cells), classes=classes)
 
 
 def _redact_interpretation(

@@ -8,7 +8,8 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_starts, tally
 from groupaudit.arrays.edges import Edges
-from groupaudit.model.findings import Blocks, KeyCounts, Lookup, SideCounts, SplitCounts
+from groupaudit.model.findings import Blocks, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
+from groupaudit.rules.labels import LabelSpread
 from groupaudit.rules.spread import Spread, count_codes, held_out_sides, train_sides
 from groupaudit.rules.view import SplitView
 
@@ -24,6 +25,7 @@ def count_split(view: SplitView) -> SplitCounts:
     lookups: list[Lookup] = []
     for key in data.keys:
         lookups += lookup(view, key.name, view.spreads[key.name], train_sides(split), held_out_sides(split))
+    labels = [_count_label(view, label) for label in view.labels]
     return SplitCounts(
         name=split.name,
         parent=None if split.parent is None else data.splits[split.parent].name,
@@ -31,18 +33,20 @@ def count_split(view: SplitView) -> SplitCounts:
         excluded_rows=data.count(split.excluded),
         unassigned_rows=data.count(split.unassigned),
         keys=keys,
-        sides=_count_sides(view, keys, known_cells),
+        sides=_count_sides(view, keys, known_cells, labels),
         blocks=summarise_blocks(view.block_rows),
         lookup=lookups,
+        labels=labels,
     )
 
 
-def _count_sides(view: SplitView, keys: list[KeyCounts], known_cells: dict[str, Cells]) -> list[SideCounts]:
+def _count_sides(
+    view: SplitView, keys: list[KeyCounts], known_cells: dict[str, Cells], labels: list[LabelCounts]
+) -> list[SideCounts]:
     sides = view.split.sides
     side_rows = view.side_rows.tolist()
     groups = {name: tally(cells.b, len(sides)).tolist() for name, cells in known_cells.items()}
     missing = {key.name: view.per_side(view.among(key.missing)).tolist() for key in view.data.keys}
-    label_rows, label_blocks = _count_labels(view)
     return [
         SideCounts(
             name=side.name,
@@ -52,24 +56,27 @@ def _count_sides(view: SplitView, keys: list[KeyCounts], known_cells: dict[str, 
             groups={key.name: groups[key.name][position] for key in keys},
             group_share={key.name: groups[key.name][position] / max(key.identities, 1) for key in keys},
             missing_rows={key.name: missing[key.name][position] for key in keys},
-            labels=label_rows[position],
-            label_blocks=label_blocks[position],
+            labels=labels[0].rows[side.name] if labels else {},
+            label_blocks=labels[0].blocks[side.name] if labels else {},
         )
         for position, side in enumerate(sides)
     ]
 
 
-def _count_labels(view: SplitView) -> tuple[list[dict[str, int]], list[dict[str, int]]]:
-    """Count each side's rows by label, and then its blocks by label."""
-    label = view.data.label
-    side_count = len(view.split.sides)
-    if label is None or label.values is None:
-        no_labels: list[dict[str, int]] = [{} for _ in range(side_count)]
-        return no_labels, no_labels
-    names = label.values.to_pylist()
-    side_and_label = view.label_blocks.a
-    blocks = crosstab(side_and_label // label.size, side_count, side_and_label % label.size, label.size)
-    return _by_label_name(view.label_rows, side_count, names), _by_label_name(blocks, side_count, names)
+def _count_label(view: SplitView, label: LabelSpread) -> LabelCounts:
+    sides = [side.name for side in view.split.sides]
+    assert label.classes.values is not None
+    classes = label.classes.values.to_pylist()
+    side_and_class = view.label_blocks(label).a
+    blocks = crosstab(side_and_class // len(classes), len(sides), side_and_class % len(classes), len(classes))
+    return LabelCounts(
+        name=label.label.name,
+        kind=label.label.kind,
+        classes=classes,
+        labelled_rows=dict(zip(sides, label.labelled_rows().tolist(), strict=True)),
+        rows=dict(zip(sides, _by_label_name(label.rows, len(sides), classes), strict=True)),
+        blocks=dict(zip(sides, _by_label_name(blocks, len(sides), classes), strict=True)),
+    )
 
 
 def _by_label_name(cells: Cells, side_count: int, names: list[str]) -> list[dict[str, int]]:
@@ -99,7 +106,7 @@ def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Boo
     label = view.data.label
     if label is None or not tested.any():
         return
-    cells = view.label_rows
+    cells = view.labels[0].rows
     training_cells = cells.where(train[cells.a])
     training_rows = tally(training_cells.b, label.size, training_cells.weight)
     if not training_rows.any():
@@ -124,6 +131,7 @@ def _gain_from_memorising(view: SplitView, spread: Spread, train: Bools, tested:
     """Count, for each side, how many more rows their identity's commonest label gets right than `majority` does."""
     assert view.data.label is not None
     side_count = len(view.split.sides)
+    classes = view.labels[0].edges.target
     # A stranger gets the majority label too, so only identities on both kinds of side can make a difference.
     familiar = spread.has(train) & spread.has(tested)
     if not familiar.any():
@@ -132,13 +140,13 @@ def _gain_from_memorising(view: SplitView, spread: Spread, train: Bools, tested:
     edges = spread.edges if is_relevant.all() else spread.edges.where(is_relevant)
 
     side = edges.carry(view.split.side)
-    truth = edges.carry(view.labels)
+    truth = edges.carry(classes)
     weight = None if view.weight is None else edges.carry(view.weight)
     training_truth = np.where(gather(train, side), truth, -1)
     votes = crosstab(edges.target, spread.size, training_truth, view.data.label.size, weight)
     guesses = _guess_labels(edges.where(gather(tested, side) & (truth >= 0)), votes, spread.size)
 
-    truth = guesses.carry(view.labels)
+    truth = guesses.carry(classes)
     gain = (guesses.target == truth).astype(np.int64) - (truth == majority)
     if view.weight is not None:
         gain *= guesses.carry(view.weight)

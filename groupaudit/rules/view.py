@@ -3,19 +3,21 @@
 A placement is one row on one side of the split. Placements are numbered from 0, in the order of their rows.
 """
 
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import Cells, crosstab, has_repeats, tally
-from groupaudit.arrays.threads import parallel
+from groupaudit.arrays.counting import Cells, has_repeats, tally
+from groupaudit.arrays.threads import both, parallel
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.split import Side, Split
+from groupaudit.rules.labels import LabelSpread
 from groupaudit.rules.overlap import Overlap, Pardon
 from groupaudit.rules.spread import Spread
 
@@ -56,10 +58,17 @@ class SplitView:
 
     def prepare(self) -> None:
         """Work out what both the rules and the counts need, on as many cores as there are."""
-        needed = ["blocks", "spreads"]
-        if self.data.label is not None:
-            needed = ["label_blocks", "spreads", "label_rows"]
-        parallel(partial(getattr, self), needed)
+        labels = self.labels
+
+        def find_blocks_of_labels() -> None:
+            block_of_placement, block_count = self.blocks
+            parallel(lambda label: label.blocks(block_of_placement, block_count), labels)
+
+        def find_spreads() -> None:
+            self.spreads  # noqa: B018
+            parallel(attrgetter("rows"), labels)
+
+        both(find_blocks_of_labels, find_spreads)
 
     def take_blocks_from(self, other: "SplitView") -> None:
         """Use the blocks of a split that places the same rows."""
@@ -160,29 +169,13 @@ class SplitView:
         return tally(self.blocks.codes, self.blocks.size, self.weight)
 
     @cached_property
-    def labels(self) -> Ints:
-        """The label of each placement, or -1."""
-        assert self.data.label is not None
-        return self.split.per_placement(self.data.label.edges.target)
+    def labels(self) -> list[LabelSpread]:
+        """The spread of each label that has classes."""
+        return [LabelSpread(label, self.split, self.weight) for label in self.data.counted_labels]
 
-    @cached_property
-    def label_rows(self) -> Cells:
-        """The rows for each side (`a`) and label (`b`)."""
-        assert self.data.label is not None
-        return crosstab(self.split.side, len(self.split.sides), self.labels, self.data.label.size, self.weight)
-
-    @cached_property
-    def label_blocks(self) -> Cells:
-        """The distinct blocks (`b`) of each side and label (`a`, as side * labels + label)."""
-        assert self.data.label is not None
-        label_count = self.data.label.size
-        pair_count = len(self.split.sides) * label_count
-        side_and_label = self.split.side.astype(np.min_scalar_type(-pair_count - 1))
-        side_and_label *= label_count
-        side_and_label += self.labels
-        if self.labels.min() < 0:
-            side_and_label[self.labels < 0] = -1
-        return crosstab(side_and_label, pair_count, self.blocks.codes, self.blocks.size)
+    def label_blocks(self, label: LabelSpread) -> Cells:
+        """Give the distinct blocks (`b`) of each side and class (`a`, as side * classes + class)."""
+        return label.blocks(self.blocks.codes, self.blocks.size)
 
 
 def _inner_as_train(inner: Split, outer: Split) -> Split:
