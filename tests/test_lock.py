@@ -240,11 +240,10 @@ def test_a_bad_lock_is_refused(project, text, says):
     assert says in ran.err
 
 
-@pytest.mark.parametrize("more", [{"label": ["y", "speaker"]}, {"content": ["text"]}])
-def test_a_lock_that_covers_more_than_can_be_compared_asks_for_an_upgrade(project, more):
+def test_a_lock_that_covers_more_than_can_be_compared_asks_for_an_upgrade(project):
     project("lock m.csv -o split.lock", ROWS)
     document = json.loads(Path("split.lock").read_text())
-    document["columns"] |= more
+    document["columns"]["sketches"] = ["text"]
     ran = project("check m.csv --lock split.lock", {"split.lock": json.dumps(document)})
     assert ran.code == 2
     assert "Upgrade" in ran.err

@@ -2,15 +2,18 @@
 
 from functools import partial
 
+from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import texts
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.attributes import read_attribute
 from groupaudit.build.claim import find_waived, require_roles, with_splits
 from groupaudit.build.interpretation import interpret
 from groupaudit.build.join import count_unlisted, join_tables
-from groupaudit.build.keys import build_key
+from groupaudit.build.keys import BuiltKey, build_key
 from groupaudit.build.labels import read_label
-from groupaudit.build.layout import Layout
+from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.positions import position_column, splits_at
+from groupaudit.build.rows import Rows
 from groupaudit.build.splits import read_splits
 from groupaudit.build.tables import PATH, ROW
 from groupaudit.build.weights import as_weights
@@ -32,7 +35,7 @@ def build_dataset(layout: Layout) -> Dataset:
         instances.append(position_column(rows))
     require_roles(spec, splits)
 
-    built_keys = parallel(partial(build_key, layout=layout, rows=rows, unknown=unknown), layout.keys)
+    built_keys = parallel(partial(_build_any_key, layout=layout, rows=rows, unknown=unknown), layout.keys)
     keys = tuple(built.key for built in built_keys)
 
     weight = None
@@ -76,6 +79,21 @@ def build_dataset(layout: Layout) -> Dataset:
     if not splits:
         return data
     return with_splits(data, splits, spec)
+
+
+def _build_any_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints) -> BuiltKey:
+    if key_layout.kind != "identity":
+        from groupaudit.build.content import build_content_key
+
+        key = build_content_key(key_layout, rows, exact=layout.spec.policy.exact)
+        return BuiltKey(key, spellings=texts([]))
+    built = build_key(key_layout, layout=layout, rows=rows, unknown=unknown)
+    if not key_layout.is_unordered_pair:
+        return built
+    from groupaudit.build.pairs import as_unordered_pairs
+
+    key = as_unordered_pairs(built.key)
+    return built._replace(key=key, spellings=key.identities.values, identity_of_spelling=None)
 
 
 def _path_columns(layout: Layout) -> frozenset[str]:

@@ -25,10 +25,15 @@ def interpret(layout: Layout, keys: Sequence[Key], labels: Sequence[Label], *, u
     uncounted = [label.name for label in labels if label.classes is None]
     notes = [f"{name} has no values or too many, so it is not counted per side" for name in uncounted]
     notes += [f"{name} starts again in each file, so it is not a row id" for name in layout.counters]
+    for row_id in layout.ids:
+        if row_id.outranked_by:
+            notes.append(f"{row_id.name} recurs where {row_id.outranked_by} differs, so it is not a row id")
+        elif row_id.folder_of_table:
+            notes.append(f"{row_id.name} names files beside each table, so it tells rows apart only within a folder")
 
     recognised_keys = []
     if not spec.claim.names_keys:
-        recognised_keys = [key.name for key in keys if key.claim == "apart"]
+        recognised_keys = [key.name for key in keys if key.claim == "apart" and key.kind == "identity"]
     return Interpretation(
         inputs=tuple(inputs),
         claim=tuple(_claim_phrases(spec, keys)),
@@ -71,7 +76,7 @@ def _arguments(spec: AuditSpec) -> tuple[str, ...] | None:
 
 def _claim_phrases(spec: AuditSpec, keys: Sequence[Key]) -> list[str]:
     phrases = []
-    apart = [key.name for key in keys if key.claim == "apart"]
+    apart = [_subject(key) for key in keys if key.claim == "apart"]
     if apart:
         phrases.append(f"no {' or '.join(apart)} is on two sides")
     phrases += [f"every val or test {key.name} is in train" for key in keys if key.claim == "seen"]
@@ -85,6 +90,14 @@ def _claim_phrases(spec: AuditSpec, keys: Sequence[Key]) -> list[str]:
     if merged:
         phrases.append(f"aliases merge {listed(merged)} into others")
     return phrases
+
+
+def _subject(key: Key) -> str:
+    if key.kind == "content":
+        return f"copy of a {key.name} cell"
+    if key.kind == "files":
+        return f"copy of a file named by {key.name}"
+    return key.name
 
 
 def _time_phrase(order: TimeOrder, written: Settings) -> str:

@@ -1,15 +1,18 @@
 """Join the manifest to its membership tables, and give each row its ids. No manifest row is ever dropped."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import one_array, take
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.edges import Edges
 from groupaudit.build.layout import Join, Layout, RowId
 from groupaudit.build.rows import FIRST_MEMBERS, LineValues, Rows
-from groupaudit.build.store import Namespace
+from groupaudit.build.store import MANIFEST, Namespace
+from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 
@@ -52,7 +55,11 @@ def join_tables(layout: Layout) -> JoinedRows:
     instances = []
     if table_of_groups is not None:
         instances = _instances(rows, table_of_groups, layout.joins[table_of_groups - 1], is_expanded=is_expanded)
-    return JoinedRows(rows, ids, instances or list(ids))
+    if not instances:
+        for row_id, column in zip(layout.ids, ids, strict=True):
+            if row_id.outranked_by is None:
+                instances.append(_within_folders(rows, column, row_id.folder_of_table))
+    return JoinedRows(rows, ids, instances)
 
 
 def count_unlisted(layout: Layout, rows: Rows, listed: Ints | None) -> Unlisted:
@@ -104,6 +111,17 @@ def _row_id(rows: Rows, row_id: RowId) -> CodedColumn:
     # A row that `--rest` added has no line in the manifest, so it takes its id from the membership table.
     columns = columns[:2] if rows.listed < rows.size else columns[:1]
     return CodedColumn(row_id.name, Edges.one_each(rows.first_value(columns)), len(coded.values), coded.values)
+
+
+def _within_folders(rows: Rows, names: CodedColumn, folder_of_table: Sequence[int]) -> CodedColumn:
+    """Give one file name a code of its own in each folder."""
+    if not folder_of_table:
+        return names
+    lines_per_table = [table.rows for table in rows.store.stacks[MANIFEST].tables]
+    folder = rows.lines(MANIFEST).recoded(np.repeat(folder_of_table, lines_per_table)).target
+    codes, first_rows = number_pairs(folder, names.edges.target)
+    values = take(one_array(names.values), names.edges.target[first_rows])
+    return CodedColumn(names.name, Edges.one_each(codes), len(first_rows), values)
 
 
 def _instances(rows: Rows, stack: int, join: Join, *, is_expanded: bool) -> list[CodedColumn]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from groupaudit.build.store import ColumnStore, IdNamespaces, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
-from groupaudit.model.dataset import KeyClaim
+from groupaudit.model.dataset import KeyClaim, KeyKind
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.label import LabelKind
 from groupaudit.model.names import Role
@@ -25,10 +25,15 @@ class KeyLayout(NamedTuple):
 
     name: str
     written: str
-    """The key as `--key` would take it."""
+    """The key as its option would take it."""
     pool: tuple[Columns, ...]
     """The columns that share the key's namespace, each with the columns that scope it in front."""
     claim: KeyClaim = "apart"
+    kind: KeyKind = "identity"
+    is_unordered_pair: bool = False
+    """If true, a row's two pooled values make one identity together."""
+    folder: str | None = None
+    """For files, the folder at which relative paths start, if that is not the folder of their table."""
 
     @staticmethod
     def of_column(column: str) -> "KeyLayout":
@@ -57,6 +62,12 @@ class RowId(NamedTuple):
     columns: Columns
     namespaces: IdNamespaces
     """An id that is joined on shares these with its counterpart in the membership table."""
+    outranked_by: str | None = None
+    """The name of a better id. If there is one, this id is shown and locked, but a repeat of it proves nothing."""
+    folder_of_table: tuple[int, ...] = ()
+    """For file names that start at their tables, a number for each table's folder. Only within one is a name a row."""
+    is_local: bool = False
+    """True if its values mean something only within their own files."""
 
     @property
     def name(self) -> str:
@@ -121,6 +132,8 @@ class Layout(NamedTuple):
     """Columns that are named like row ids, but start again in each file."""
     unused_columns: Columns
     skipped_files: tuple[str, ...]
+    needs_claim: bool
+    """False if the keys are only being tried out, and no verdict rests on them."""
 
     @property
     def manifest(self) -> TableStack:

@@ -7,6 +7,7 @@ from groupaudit.build.tables import ROW
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import require_anywhere
+from groupaudit.infer.content_keys import parse_content, parse_files
 from groupaudit.infer.draft import Draft, draft_layout
 from groupaudit.infer.keys import parse_keys
 from groupaudit.locking.changes import find_changes
@@ -63,7 +64,10 @@ def _columns(layout: Layout, data: Dataset) -> LockedColumns:
     """Name the columns that this data was built from."""
     return LockedColumns(
         ids=tuple(sorted(row_id.columns for row_id in layout.ids)),
-        keys=tuple(sorted(key.written for key in layout.keys)),
+        keys=tuple(sorted(key.written for key in layout.keys if key.kind == "identity")),
+        content=tuple(sorted(key.name for key in layout.keys if key.kind == "content")),
+        files=tuple(sorted(key.name for key in layout.keys if key.kind == "files")),
+        exact=layout.spec.policy.exact and any(key.kind == "content" for key in layout.keys),
         aliases=bool(layout.aliases),
         labels=tuple(sorted(label.name for label in data.labels)),
         time=layout.spec.written.time,
@@ -81,10 +85,18 @@ def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     if columns.time is not None:
         end = columns.time_end and column_name(columns.time_end)
         time = TimeOrder(start=column_name(columns.time), end=end, purged=True)
+    keys = parse_keys(columns.keys, "apart", draft.stacks, option=_ASKED_BY)
+    keys += [parse_content(text, draft.stacks, option=_ASKED_BY) for text in columns.content]
+    claimed_files = {key.name: key for key in draft.keys if key.kind == "files"}
+    keys += [claimed_files.get(name) or parse_files(name, draft.stacks, option=_ASKED_BY) for name in columns.files]
+    policy = draft.spec.policy
+    if columns.content:
+        policy = policy._replace(exact=columns.exact)
     return draft._replace(
-        spec=draft.spec._replace(claim=Claim(apart=columns.keys, time=time)),
+        spec=draft.spec._replace(claim=Claim(apart=columns.keys, time=time), policy=policy),
+        needs_claim=False,
         ids=list(columns.ids),
-        keys=parse_keys(columns.keys, "apart", draft.stacks, option=_ASKED_BY),
+        keys=keys,
         time_within=None,
         aliases=draft.aliases if columns.aliases else {},
         labels=columns.labels,

@@ -14,7 +14,7 @@ from groupaudit.commands.new_split import audit_new_splits, refuse_counts, refus
 from groupaudit.commands.rewriting import require_writable
 from groupaudit.commands.saving import save_split, side_cells, side_column
 from groupaudit.errors import AuditError, ViolationError
-from groupaudit.infer.draft import draft_layout
+from groupaudit.infer.draft import draft_layout, nothing_to_check
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 from groupaudit.output.outcome import Cost, Outcome
@@ -32,6 +32,8 @@ def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -
     refuse_counts(spec, command="repair")
     check_ignorable(spec.policy.ignore)
     draft = draft_layout(spec)
+    if not draft.keys and not spec.claim.time:
+        raise nothing_to_check(draft.stacks, draft.manifest.columns)
     if output:
         require_writable(output, draft.paths, force)
     layout, data = load(draft)

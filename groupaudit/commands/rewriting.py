@@ -32,7 +32,7 @@ def lists_groups(data: Dataset) -> bool:
 
 def claimed_columns(layout: Layout) -> list[str]:
     """List the columns of the keys, the labels and the times, without which the table cannot be audited."""
-    columns = [column for key in layout.keys for column in key.columns]
+    columns = [column for key in layout.keys if key.kind != "files" for column in key.columns]
     columns += [label.name for label in layout.labels]
     if layout.spec.claim.time:
         columns += layout.spec.claim.time.columns

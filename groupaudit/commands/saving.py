@@ -1,5 +1,6 @@
 """Write a new split beside the table that it is of, and say how to audit the file."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import nullable, texts
 from groupaudit.build.layout import Layout
 from groupaudit.commands.check import check
+from groupaudit.commands.file_places import place_files
 from groupaudit.commands.rewriting import claimed_columns, lists_groups, with_columns
 from groupaudit.errors import AuditError
 from groupaudit.infer.recorded import RecordedClaim
@@ -59,11 +61,20 @@ def save_split(
 
     `written` picks the rows that `--rest` adds. `fold_column` names the folds, if the result keeps any.
     """
-    retired = _outdated_columns(layout) - {fold_column}
-    table, outcome.renamed = with_columns(layout, data, columns, written=written, retired=retired)
-    apart_keys = tuple(key.written for key in layout.keys if key.claim == "apart")
-    record = RecordedClaim(keys=apart_keys, labels=tuple(label.name for label in layout.labels)).encode()
+    files = [place_files(key, layout, data) for key in layout.keys if key.kind == "files"]
+    path_columns = {place.column: place.new_cells for place in files if place.new_cells is not None}
+    retired = _outdated_columns(layout, in_use={place.column for place in files}) - {fold_column}
+    table, outcome.renamed = with_columns(layout, data, {**path_columns, **columns}, written=written, retired=retired)
+    apart_keys = tuple(key.written for key in layout.keys if key.claim == "apart" and key.kind == "identity")
+    content = tuple(key.written for key in layout.keys if key.kind == "content")
+    record = RecordedClaim(
+        keys=apart_keys,
+        labels=tuple(label.name for label in layout.labels),
+        content=content,
+        files=tuple(place.seen_from(os.path.dirname(path)) for place in files),
+    ).encode()
     settings, needed = _settings_for_check(layout, data, path, apart_keys, fold_column)
+    settings = replace(settings, content=content, files=tuple(place.seen_from("") for place in files))
 
     with atomically(path) as scratch:
         try:
@@ -76,10 +87,11 @@ def save_split(
     outcome.check_command = command_line("check", [path, *flag_words(settings, needed)])
 
 
-def _outdated_columns(layout: Layout) -> set[str]:
-    """Name the columns that `check` would misread beside the new one: old sides and folds, and counters."""
+def _outdated_columns(layout: Layout, *, in_use: set[str]) -> set[str]:
+    """Name the columns that `check` would misread beside the new one: old sides and folds, and each file's own ids."""
     old_sides = {column for column in layout.manifest.columns if convention(column, SIDES + FOLDS)}
-    return (old_sides | set(layout.counters)) - set(claimed_columns(layout))
+    local_ids = {*layout.counters, *(row_id.name for row_id in layout.ids if row_id.is_local)}
+    return (old_sides | local_ids) - set(claimed_columns(layout)) - in_use
 
 
 def _settings_for_check(

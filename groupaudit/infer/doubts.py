@@ -1,5 +1,6 @@
 """The last step of inference: refuse a guess that the finished data speaks against."""
 
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,12 +9,16 @@ from groupaudit.arrays.counting import crosstab, tally
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import FOLD, PATH
 from groupaudit.errors import AuditError
+from groupaudit.infer.columns import all_columns
+from groupaudit.infer.draft import nothing_to_check
+from groupaudit.infer.key_doubts import doubt_about
 from groupaudit.infer.recorded import RECORDED
 from groupaudit.infer.vocabulary import PEOPLE, convention
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.split import Split
+from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
 
 _MOST_COARSENING = 10
@@ -25,6 +30,49 @@ def refuse_doubtful_guesses(layout: Layout, data: Dataset) -> None:
         for split in data.splits:
             if split.folds_of is not None:
                 _refuse_repeats_taken_for_folds(layout, split, data.instances)
+    if layout.needs_claim:
+        _refuse_nothing_to_check(layout, data)
+        _refuse_doubtful_keys(layout, data)
+
+
+def _refuse_nothing_to_check(layout: Layout, data: Dataset) -> None:
+    """With no key, a row on two sides is still a leak. But rows that are all distinct prove nothing."""
+    if data.keys or layout.spec.claim.time:
+        return
+    views = (SplitView(data, position) for position in range(len(data.splits)))
+    if not any(repeated.overlap.codes for view in views for repeated in view.repeated_ids):
+        raise nothing_to_check(layout.store.stacks, all_columns(layout.store.stacks))
+
+
+def _refuse_doubtful_keys(layout: Layout, data: Dataset) -> None:
+    """Ask about a recognised key that may be no identity, if the result would rest on it."""
+    keys = _recognised_keys(layout, data)
+    doubts = {key.name: doubt_about(key, [other for other in keys if other is not key]) for key in keys}
+    doubted = [name for name, doubt in doubts.items() if doubt]
+    if not doubted:
+        return
+    sure = [name for name in doubts if name not in doubted]
+    if data.splits:
+        views = [SplitView(data, position) for position in range(len(data.splits))]
+        overlapping = {name for name in doubts for view in views if view.overlap(name).codes}
+        if overlapping.isdisjoint(doubted) or not overlapping.isdisjoint(sure):
+            return
+    causes = [f"{name} is named like an identity, but {doubts[name]}" for name in doubted]
+    without = _key_flags(sure) or "--key COLUMN"
+    raise AuditError(
+        "; ".join(causes),
+        f"Say what must stay on one side: {without} if it is no identity, {_key_flags(list(doubts))} if it is one, "
+        f"or --key OUTER/{doubted[0]} if it is one only within another column.",
+    )
+
+
+def _recognised_keys(layout: Layout, data: Dataset) -> list[Key]:
+    names = {guess.value for guess in layout.guesses if guess.option == "--key" and guess.evidence != RECORDED}
+    return [key for key in data.apart_keys if key.name in names]
+
+
+def _key_flags(names: Sequence[str]) -> str:
+    return " ".join(f"--key {shlex.quote(name)}" for name in names)
 
 
 def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
@@ -32,8 +80,7 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
 
     With three hospitals, 80/20 would otherwise become one hospital against two, which nobody asked for.
     """
-    recognised = {guess.value for guess in layout.guesses if guess.option == "--key" and guess.evidence != RECORDED}
-    keys = [key for key in data.apart_keys if key.name in recognised]
+    keys = _recognised_keys(layout, data)
     if len(keys) < 2:
         return
     likeliest = [key for key in keys if convention(key.name, PEOPLE)]
@@ -44,11 +91,11 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
     if fine < _MOST_COARSENING * coarse or not coarse:
         return
     culprit = min(others, key=lambda key: _count_blocks(data, [*likeliest, key]))
-    fine_flags = " ".join(f"--key {key.name}" for key in likeliest)
+    names = [key.name for key in likeliest]
     raise AuditError(
-        f"It is not clear what the sides should keep apart: {' and '.join(key.name for key in likeliest)} gives "
+        f"It is not clear what the sides should keep apart: {' and '.join(names)} gives "
         f"{counted(fine, 'block')}, and keeping {culprit.name} apart too leaves {coarse:,}",
-        f"Say which you mean: {fine_flags}, or {fine_flags} --key {culprit.name}.",
+        f"Say which you mean: {_key_flags(names)}, or {_key_flags([*names, culprit.name])}.",
     )
 
 

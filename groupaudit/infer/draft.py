@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from groupaudit.build.layout import Columns, KeyLayout, SideLayout
 from groupaudit.build.tables import Derived, TableStack
 from groupaudit.errors import AuditError
@@ -20,10 +22,18 @@ from groupaudit.infer.labels import recognise_labels
 from groupaudit.infer.opening import open_aliases, open_inputs
 from groupaudit.infer.recorded import RecordedClaim, read_recorded_claim
 from groupaudit.infer.sides import FoundSides, find_sides
+from groupaudit.infer.vocabulary import ROW_IDS, convention
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.names import is_unnamed
+from groupaudit.model.names import column_name, is_unnamed
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.wording import listed
+
+_MOST_BYTES_IN_AN_ID = 128
+_NAME_A_KEY = (
+    "Name one with --key COLUMN, add a membership table with -m PATH, or draw it out of an id with --derive. "
+    "To look for copies, add --content or --files. A file with no header needs --columns. "
+    "`groupaudit inspect` lists the candidates."
+)
 
 
 class Draft(NamedTuple):
@@ -43,6 +53,7 @@ class Draft(NamedTuple):
     extra: Columns
     guesses: tuple[Guess, ...]
     skipped_files: tuple[str, ...]
+    needs_claim: bool = True
 
     @property
     def label(self) -> str | None:
@@ -99,8 +110,10 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
     if time_within is not None:
         taken.update(time_within.columns)
     free = [column for column in all_columns(stacks) if column not in taken]
-    if needs_claim and not keys and not spec.claim.time:
-        raise _nothing_to_check(stacks, free)
+    id_columns = [column for column in free if manifest.has(column) and not _holds_examples(column, manifest)]
+    is_keyless = needs_claim and not keys and not spec.claim.time
+    if is_keyless and not (has_sides and (spec.sides.positions or find_ids(spec.inputs.id, manifest, id_columns))):
+        raise nothing_to_check(stacks, free)
 
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]
@@ -114,10 +127,16 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
     if has_sides and not spec.sides.positions:
         if spec.sides.rest is not None and not tables:
             raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
-        found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
+        try:
+            found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
+        except AuditError as error:
+            if not is_keyless:
+                raise
+            remedy = f"{error.remedy} No column is named like an identity either. {_NAME_A_KEY}"
+            raise AuditError(error.cause, remedy, quoted=error.quoted) from None
         manifest = found.manifest
 
-    ids = find_ids(spec.inputs.id, manifest, list(filter(manifest.has, free)))
+    ids = find_ids(spec.inputs.id, manifest, id_columns)
     given = [GivenMembers(stack, argument.column) for stack, argument in zip(tables, spec.inputs.members, strict=True)]
     members = find_memberships(given, manifest, written_id=spec.inputs.id, ids=ids, wanted=key_columns or set(free))
     _require_keys_throughout(key_columns, [manifest, *(membership.stack for membership in members)])
@@ -128,13 +147,14 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
         ids=ids,
         keys=keys,
         time_within=time_within.name if time_within else None,
-        aliases=open_aliases(spec, keys),
+        aliases=open_aliases(spec, [key for key in keys if key.kind == "identity"]),
         labels=labels,
         sides=found.layout,
         echoes=found.echoes,
         extra=extra,
         guesses=(*guesses, *found.guesses),
         skipped_files=tuple(opened.skipped_files),
+        needs_claim=needs_claim,
     )
 
 
@@ -168,11 +188,30 @@ def _require_keys_throughout(key_columns: set[str], stacks: Sequence[TableStack]
             require_throughout(column, "--key", having[0], remedy)
 
 
-def _nothing_to_check(stacks: Sequence[TableStack], free: Sequence[str]) -> AuditError:
+def _holds_examples(column: str, manifest: TableStack) -> bool:
+    """Tell whether a column such as `image` holds records or whole files, which are no ids."""
+    if not convention(column, ROW_IDS):
+        return False
+    table = manifest.tables[0]
+    has_fields = any(column_name(name).startswith(f"{column}.") for name in table.names)
+    return has_fields or _holds_long_bytes(table, column)
+
+
+def _holds_long_bytes(table: Table, column: str) -> bool:
+    """Only a table that came with an Arrow schema can hold bytes, and its first cells are enough to tell."""
+    types = [field.type for field in table.saved_schema() or () if column_name(field.name) == column]
+    if not any(kind in (pa.binary(), pa.large_binary(), pa.binary_view()) for kind in types):
+        return False
+    from groupaudit.formats.streaming import cells_in_batches
+
+    first_cells = next(cells_in_batches(table, column), None)
+    return first_cells is not None and first_cells.nbytes > _MOST_BYTES_IN_AN_ID * len(first_cells)
+
+
+def nothing_to_check(stacks: Sequence[TableStack], free: Sequence[str]) -> AuditError:
     files = " or ".join(stack.name for stack in stacks)
     return AuditError(
         f"There is nothing to check: no column of {files} is named like an identity",
-        "Name one with --key COLUMN, add a membership table with -m PATH, or draw it out of an id with --derive. "
-        "A file with no header needs --columns. `groupaudit inspect` lists the candidates.",
+        _NAME_A_KEY,
         quoted=f"columns: {listed(free, MOST_COLUMNS_LISTED)}",
     )

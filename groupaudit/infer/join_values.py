@@ -89,7 +89,7 @@ class JoinChooser:
         return self._is_key(join.left) or self._is_key(join.right)
 
     def _is_key(self, columns: Columns) -> bool:
-        is_claimed = any(columns in key.pool for key in self._draft.keys)
+        is_claimed = any(columns in key.pool for key in self._draft.keys if key.kind == "identity")
         return is_claimed or all(convention(column, KEYS) for column in columns)
 
     def _own_row_ids(self, stack: int, join: PossibleJoin) -> Columns:

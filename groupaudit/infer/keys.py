@@ -1,5 +1,6 @@
 """Which columns hold identities."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from groupaudit.build.layout import Columns, KeyLayout
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import all_columns, exists, no_such_column
+from groupaudit.infer.content_keys import parse_content, parse_files
 from groupaudit.infer.recorded import RECORDED, RecordedClaim
 from groupaudit.infer.vocabulary import KEYS, convention
 from groupaudit.model.dataset import KeyClaim
@@ -25,34 +27,69 @@ class FoundKeys(NamedTuple):
 def find_keys(claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]) -> FoundKeys:
     """Take the keys that the claim names, or else those that a file records, or else those with conventional names.
 
-    Columns in `taken` have another use, and are never recognised.
+    Content and files add to any of those. Columns in `taken` have another use, and are
+    never recognised.
     """
     keys = parse_keys(claim.apart or recorded.keys, "apart", stacks, option="--key")
     keys += parse_keys(claim.seen, "seen", stacks, option="--seen")
-    guesses = [Guess("--key", key, RECORDED) for key in recorded.keys]
+    examples = [parse_content(text, stacks) for text in claim.content or recorded.content]
+    examples += [parse_files(text, stacks) for text in claim.files or recorded.files]
     within = _time_within(claim, stacks)
+
+    guesses = [Guess("--key", key, RECORDED) for key in recorded.keys]
+    if not claim.content:
+        guesses += [Guess("--content", text, RECORDED) for text in recorded.content]
+    if not claim.files:
+        guesses += [Guess("--files", text, RECORDED) for text in recorded.files]
     if not keys:
-        taken = taken | set(within.columns if within else ())
-        recognised = [column for column in all_columns(stacks) if column not in taken and convention(column, KEYS)]
+        has_other_use = taken.union(*(key.columns for key in [*examples, within] if key is not None))
+        recognised = _recognise([column for column in all_columns(stacks) if column not in has_other_use])
         keys = list(map(KeyLayout.of_column, recognised))
-        guesses = [Guess("--key", column, "it is named like an identity") for column in recognised]
+        guesses += [Guess("--key", column, "it is named like an identity") for column in recognised]
+
     if within is None:
-        return FoundKeys(_without_repeats(keys), None, guesses)
-    keys = _without_repeats([*keys, within])
+        return FoundKeys(_without_repeats([*keys, *examples]), None, guesses)
+    keys = _without_repeats([*keys, within, *examples])
     return FoundKeys(keys, next(key for key in keys if key.pool == within.pool), guesses)
 
 
+def _recognise(columns: Sequence[str]) -> list[str]:
+    """Pick the columns that are named like identities. Of a record `user` and its field `user.id`, pick the field."""
+    named = [column for column in columns if convention(column, KEYS)]
+    return [column for column in named if not any(other.startswith(f"{column}.") for other in named)]
+
+
 def parse_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str) -> list[KeyLayout]:
-    """Read `speaker`, `a,b` (two keys), `site/patient` and `NAME=a,b`. A real column name wins over that syntax."""
+    """Read `speaker`, `a,b` (two keys), `site/patient`, `NAME=a,b` and `NAME=a+b`.
+
+    A real column name wins over that syntax.
+    """
     keys = []
     for text in map(str.strip, texts):
-        if exists(text, stacks) or "=" not in text:
+        if _is_pair(text, stacks):
+            keys.append(_pair_key(text, claim, stacks, option))
+        elif exists(text, stacks) or "=" not in text:
             for written in map(str.strip, _divide(text, ",", stacks)):
                 pool = (_scoped_columns(written, stacks, option),)
                 keys.append(KeyLayout(name=written, written=written, pool=pool, claim=claim))
         else:
             keys.append(_named_key(text, claim, stacks, option))
     return keys
+
+
+def _is_pair(text: str, stacks: Sequence[TableStack]) -> bool:
+    columns = text.rpartition("=")[2]
+    if exists(text, stacks) or "+" not in columns:
+        return False
+    return not all(exists(column, stacks) for column in re.split("[,/]", columns))
+
+
+def _pair_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
+    name, _, columns = text.rpartition("=")
+    pool = tuple(_scoped_columns(member, stacks, option) for member in columns.split("+"))
+    if len(set(pool)) != 2 or len(pool) != 2 or len(pool[0]) != len(pool[1]):
+        raise AuditError(f"{option} {text} is not a pair", "Write two columns, as in edge=source+target.")
+    return KeyLayout(name=name.strip() or text, written=text, pool=pool, claim=claim, is_unordered_pair=True)
 
 
 def _named_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
@@ -90,7 +127,7 @@ def _without_repeats(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
     kept: dict[str, KeyLayout] = {}
     for key in keys:
         first = kept.setdefault(key.name.lower(), key)
-        if first.pool != key.pool:
+        if (first.pool, first.kind, first.is_unordered_pair) != (key.pool, key.kind, key.is_unordered_pair):
             raise AuditError(f"Two different keys are named {key.name!r}", "Rename one, as in NAME=COLUMN.")
         if {first.claim, key.claim} == {"apart", "seen"}:
             raise AuditError(

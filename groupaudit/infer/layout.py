@@ -4,22 +4,21 @@ from collections.abc import Sequence
 
 from groupaudit.build.layout import Layout, RowId
 from groupaudit.build.tables import FOLD
-from groupaudit.infer.counters import find_counters
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.join_values import JoinChooser
 from groupaudit.infer.joins import PossibleJoin
 from groupaudit.infer.labels import describe_label
-from groupaudit.infer.namespaces import id_namespaces, load_columns
+from groupaudit.infer.namespaces import load_columns
+from groupaudit.infer.row_ids import rank_ids
 from groupaudit.infer.side_values import find_roles, refuse_contradicting_folds, refuse_contradicting_sides
 from groupaudit.model.interpretation import Guess
 
 
 def settle_layout(draft: Draft) -> Layout:
     store = load_columns(draft)
-    counters = find_counters(draft, store)
+    ids, counters = rank_ids(draft, store)
     chooser = JoinChooser(draft, store, counters)
     joins = chooser.choose_all()
-    ids = tuple(RowId(columns, id_namespaces(draft, columns)) for columns in draft.ids if columns not in counters)
 
     if draft.spec.sides.fold is None and draft.sides.fold not in (None, FOLD):
         refuse_contradicting_folds(store, draft.sides.fold)
@@ -41,6 +40,7 @@ def settle_layout(draft: Draft) -> Layout:
         counters=tuple(map("/".join, counters)),
         unused_columns=draft.unused_columns,
         skipped_files=draft.skipped_files,
+        needs_claim=draft.needs_claim,
     )
 
 
@@ -51,4 +51,6 @@ def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId])
     for join, membership in zip(joins, draft.members, strict=True):
         if membership.on_row_id:
             return [Guess("--id", join.written, "its values are in both the manifest and the membership table")]
-    return [Guess("--id", row_id.name, "it is named like a row id") for row_id in ids[:1]]
+    return [Guess("--id", row_id.name, "it is named like a row id") for row_id in ids if row_id.outranked_by is None][
+        :1
+    ]

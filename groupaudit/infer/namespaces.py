@@ -19,13 +19,15 @@ def load_columns(draft: Draft) -> ColumnStore:
     for columns in draft.ids:
         namespaces += id_namespaces(draft, columns)
     for key in draft.keys:
-        namespaces += key.namespaces(store)
+        if key.kind == "identity":
+            namespaces += key.namespaces(store)
     for column in filter(None, [*draft.labels, draft.spec.inputs.count_column]):
         namespaces.append(store.everywhere(column))
     for column in [*draft.sides.columns, *draft.echoes]:
         namespaces.append(Namespace.of(MANIFEST, column))
 
     uncoded = list(draft.extra)
+    uncoded += [column for key in draft.keys if key.kind != "identity" for column in key.columns]
     if draft.spec.claim.time:
         uncoded += draft.spec.claim.time.columns
     store.prepare(namespaces, uncoded=map(store.everywhere, uncoded))

@@ -30,7 +30,8 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
     keys = sorted(data.keys, key=_lower_name)
     for key, identities in zip(keys, parallel(_identity_hashes, keys), strict=True):
         name = _lower_name(key)
-        facets[f"identities of {name}"] = mix(ids + _salt(name) * identities)
+        what = "identities" if key.kind == "identity" else key.kind
+        facets[f"{what} of {name}"] = mix(ids + _salt(name) * identities)
 
     # Without ids, only this ties a row's identities to each other, and to its label and its times.
     ids_and_identities = _combined(facets.values(), data.rows)
@@ -57,11 +58,16 @@ def _without_accidents(data: Dataset) -> Dataset:
             return column
         return portable_paths(column)
 
+    def portable_key(key: Key) -> Key:
+        if key.kind != "identity":
+            return key
+        return key._replace(identities=portable(key.identities))
+
     return replace(
         data,
         ids=tuple(portable(column) for column in _id_columns(data) if column.name not in data.positional_ids),
         instances=(),
-        keys=tuple(key._replace(identities=portable(key.identities)) for key in data.keys),
+        keys=tuple(map(portable_key, data.keys)),
         timing=data.timing and _with_unknown_times_alike(data.timing),
     )
 
@@ -87,7 +93,8 @@ def _lower_name(key: Key) -> str:
 
 
 def _identity_hashes(key: Key) -> Hashes:
-    return key.identities.hashes(blank=key.placeholder)
+    identities = key.identities if key.for_lock is None else key.for_lock()
+    return identities.hashes(blank=key.placeholder)
 
 
 def _combined(hashes: Iterable[Hashes], rows: int) -> Hashes:

@@ -45,6 +45,8 @@ class LockedColumns(NamedTuple):
     time: str | None = None
     time_end: str | None = None
     content: tuple[str, ...] = ()
+    exact: bool = False
+    """True if the content was compared as it is written."""
     files: tuple[str, ...] = ()
     """The columns that name files. Where the files are is no part of a lock."""
 

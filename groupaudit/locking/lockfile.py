@@ -27,7 +27,7 @@ _Object = dict[str, object]
 _DIGEST = re.compile(f"[0-9a-f]{{{DIGEST_LENGTH}}}")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _COLUMN_ENTRIES = frozenset(["id", "key", "aliases", "label", "time", "time_end"])
-_OPTIONAL_ENTRIES = frozenset(["content", "files"])
+_OPTIONAL_ENTRIES = frozenset(["content", "exact", "files"])
 _TYPE_NAMES = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
 
 
@@ -50,7 +50,7 @@ def lock_as_text(lock: Lock) -> str:
         "time_end": columns.time_end,
     }
     if columns.content or columns.files:
-        entries |= {"content": columns.content, "files": columns.files}
+        entries |= {"content": columns.content, "exact": columns.exact, "files": columns.files}
     splits = [split_as_json(split) for split in lock.splits]
     document = {"lock_version": lock.version, "splits": splits, "columns": entries}
     return json.dumps(document, indent=1) + "\n"
@@ -116,6 +116,7 @@ def _parse_columns(value: object, version: int) -> LockedColumns:
         time=_optional_name(entries["time"], "columns.time"),
         time_end=_optional_name(entries["time_end"], "columns.time_end"),
         content=_names(entries.get("content", []), "columns.content"),
+        exact=_typed(entries.get("exact", False), bool, "columns.exact"),
         files=_names(entries.get("files", []), "columns.files"),
     )
     _require(all(columns.ids), "an entry of columns.id is empty")

@@ -11,6 +11,7 @@ from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.attribute import Attribute
 from groupaudit.model.column import CodedColumn
+from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import Place
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.model.label import Label
@@ -18,6 +19,8 @@ from groupaudit.model.split import Split
 
 KeyClaim = Literal["apart", "seen", "within"]
 """A key stays on one side, must be enrolled in train, or only scopes the time order."""
+KeyKind = Literal["identity", "content", "files"]
+"""A key's values are ids, or the examples themselves: the cells of a column, or the files that those name."""
 
 
 class Key(NamedTuple):
@@ -39,6 +42,9 @@ class Key(NamedTuple):
     """For a scoped key such as site/patient, the patient column on its own."""
     merged: int = 0
     """How many spellings the aliases folded into others."""
+    kind: KeyKind = "identity"
+    for_lock: Deferred[CodedColumn] | None = None
+    """For files, gives `identities` with a digest of every file. An audit reads only those that may be copies."""
 
     @property
     def name(self) -> str:

@@ -12,10 +12,16 @@ Severity = Literal["error", "warning", "waived"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "waived")
 """The severities, in the order in which a report lists them."""
 
+KEY_OVERLAPS = ("identity-overlap", "content-overlap")
+"""The rules that find a key's values on two sides."""
+
 SCHEMA_VERSION = 1
 MAX_PAIRS = 100
 """How many pairs of sides one finding lists."""
-NOT_PROVED = "A pass does not prove that ids are people, or that nothing unrecorded is shared."
+NOT_PROVED = (
+    "A pass does not prove that ids are people, or that nothing unrecorded is shared. "
+    "Exact copies are sought only with --content or --files, and near-copies never."
+)
 
 
 class Place(NamedTuple):

@@ -7,7 +7,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from groupaudit.model.findings import NOT_PROVED, SplitCounts
+from groupaudit.model.findings import KEY_OVERLAPS, NOT_PROVED, SplitCounts
 from groupaudit.output import charts, counts, summary
 from groupaudit.output.drawing import Drawing, draw_block
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
@@ -81,7 +81,7 @@ def _matrices(report: Report) -> list[charts.Matrix]:
     """Chart each key's overlap, in the first split where it leaks."""
     matrices = []
     for finding, _ in grouped(report):
-        if finding.rule == "identity-overlap" and finding.severity == "error":
+        if finding.rule in KEY_OVERLAPS and finding.severity == "error":
             split = _split_named(report, finding.split)
             matrices.append(charts.overlap_matrix(finding, split, where=summary.in_split(report, split.name)))
     return matrices

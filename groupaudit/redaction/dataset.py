@@ -35,7 +35,8 @@ def redact(data: Dataset) -> Dataset:
     )
     files = _FileNames(_paths(data), safe=typed_files - telling)
     sides = _SideNames()
-    labels = tuple(_redact_label(label, secrets, telling) for label in data.labels)
+    secret_names = {column.name.lower() for column in secrets} | {key.name.lower() for key in data.keys}
+    labels = tuple(_redact_label(label, secret_names, telling) for label in data.labels)
     return replace(
         data,
         interpretation=_redact_interpretation(interpretation, files, sides, telling),
@@ -85,7 +86,7 @@ def _secret_columns(data: Dataset) -> list[CodedColumn]:
     ids = {column.name: column for column in (*data.ids, *data.instances)}
     return [
         *ids.values(),
-        *(key.identities for key in data.keys),
+        *(key.identities for key in data.keys if key.kind == "identity"),
         *(key.last_part for key in data.keys if key.last_part is not None),
     ]
 
@@ -113,10 +114,10 @@ def _class_names(label: Label) -> set[str]:
     return set(label.classes.values.to_pylist()) - _HARMLESS_LABELS
 
 
-def _redact_label(label: Label, secrets: list[CodedColumn], telling: set[str]) -> Label:
+def _redact_label(label: Label, secret_names: set[str], telling: set[str]) -> Label:
     """Number all the classes if any of them could name someone."""
     classes = label.classes
-    is_also_secret = label.name in {column.name.lower() for column in secrets}
+    is_also_secret = label.name in secret_names
     if classes is not None and (label.may_identify or is_also_secret or not telling.isdisjoint(_class_names(label))):
         classes = classes._replace(values=texts([f"#{number}" for number in range(1, classes.size + 1)]))
     return label._replace(cells=_blank(label.cells), classes=classes)
@@ -160,7 +161,8 @@ def _redact_split(split: Split, number: int, sides: _SideNames) -> Split:
 
 
 def _redact_key(key: Key) -> Key:
-    return key._replace(identities=_blank(key.identities), last_part=key.last_part and _blank(key.last_part))
+    last_part = key.last_part and _blank(key.last_part)
+    return key._replace(identities=_blank(key.identities), last_part=last_part, for_lock=None)
 
 
 def _redact_waiver(waiver: Waiver, telling: set[str]) -> Waiver:

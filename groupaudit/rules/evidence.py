@@ -8,7 +8,7 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.findings import Finding, LeakingBlock, Node
+from groupaudit.model.findings import KEY_OVERLAPS, Finding, LeakingBlock, Node
 from groupaudit.rules.view import SplitView
 
 MOST_NODES = 18
@@ -26,7 +26,7 @@ def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | 
     """Give the surroundings of the first identity overlap among the errors, or None if there is none."""
     split_names = [split.name for split in data.splits]
     for error in errors:
-        if error.rule == "identity-overlap" and error.key is not None and error.split is not None:
+        if error.rule in KEY_OVERLAPS and error.key is not None and error.split is not None:
             return _leaking_block(SplitView(data, split_names.index(error.split)), error.key)
     return None
 

@@ -14,7 +14,7 @@ from groupaudit.rules.rule import Results
 from groupaudit.rules.spread import is_folds
 from groupaudit.rules.view import SplitView
 
-_MENDED_BY_COMMANDS = ("identity-overlap", "row-overlap")
+_MENDED_BY_COMMANDS = ("identity-overlap", "content-overlap", "row-overlap")
 """The errors that `repair` and `split` remove. Any other would stop them."""
 _NESTING_SUFFIXES = {".parquet", ".pq", ".json", ".jsonl", ".ndjson"}
 """Files like these may hold lists and records, which a CSV file could not keep."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
-from groupaudit.model.dataset import Dataset, Key, KeyClaim
+from groupaudit.model.dataset import Dataset, Key, KeyClaim, KeyKind
 from groupaudit.model.findings import Check, Example, Finding, Fix, HeldOut, Offenders, Pair, Severity, SplitCounts
 from groupaudit.model.interpretation import LockChange
 from groupaudit.rules.view import SplitView
@@ -101,6 +101,11 @@ class KeyRule(PerSplitRule):
     find: Callable[[SplitView, Key], Fault | None]
     claims: tuple[KeyClaim, ...] = get_args(KeyClaim)
     """The rule judges the keys that have one of these claims."""
+    kinds: tuple[KeyKind, ...] = ("identity",)
+    """It judges only these kinds of key. Most rules are about ids, and not about the examples themselves."""
+
+    def judges(self, key: Key) -> bool:
+        return key.claim in self.claims and key.kind in self.kinds
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -79,7 +79,7 @@ def _tasks(view: SplitView) -> Iterator[_Task]:
             yield _Task(rule, key=None, find=rule.find)
         elif isinstance(rule, KeyRule) and rule.applies(view):
             for key in view.data.keys:
-                if key.claim in rule.claims:
+                if rule.judges(key):
                     yield _Task(rule, key=key.name, find=partial(_find_for_key, rule, key))
 
 

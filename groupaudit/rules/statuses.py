@@ -17,17 +17,19 @@ def status_lines(results: Results) -> list[Status]:
 def narrower_claim(results: Results) -> list[str]:
     """When only some of the recognised keys hold, give the options for the claim that does."""
     broken = {error.key for error in results.errors}
-    if not results.data.interpretation.recognised_keys or not broken or None in broken:
+    recognised = results.data.interpretation.recognised_keys
+    if not broken or not broken.issubset(recognised):
         return []
-    return [f"--key {shlex.quote(key.name)}" for key in results.data.apart_keys if key.name not in broken]
+    return [f"--key {shlex.quote(name)}" for name in recognised if name not in broken]
 
 
 def _key_line(results: Results, key: KeyCounts) -> Status | None:
     """Say how a key fares. A key that claims nothing itself, and only scopes the time order, has a line if it fails."""
+    judged = next(other for other in results.data.keys if other.name == key.name)
     phrases = {
         rule.name: rule.phrases
         for rule in RULES
-        if isinstance(rule, KeyRule) and key.claim in rule.claims and "error" in rule.severities
+        if isinstance(rule, KeyRule) and rule.judges(judged) and "error" in rule.severities
     }
     errors = [error for error in results.errors if error.key == key.name]
     splits = len(results.splits)

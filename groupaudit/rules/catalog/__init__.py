@@ -6,6 +6,7 @@ from groupaudit.rules.rule import Rule
 
 _FILES = (
     "identity_overlap",
+    "content_overlap",
     "row_overlap",
     "duplicate_row",
     "lookalike_identity",
@@ -16,6 +17,7 @@ _FILES = (
     "unknown_row",
     "unassigned_row",
     "missing_identity",
+    "missing_content",
     "damaged_identity",
     "ambiguous_row",
     "no_feasible_split",

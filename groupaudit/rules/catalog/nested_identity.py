@@ -23,6 +23,7 @@ RULE = KeyRule(
     name="nested-leak",
     severities=("error",),
     claims=("apart",),
+    kinds=("identity", "content", "files"),
     applies=is_inner,
     phrases=Phrases(broken="held out, yet in an inner split"),
     find=find,

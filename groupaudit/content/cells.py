@@ -1,0 +1,113 @@
+"""Spell whole cells as text, so that two cells have the same spelling only if one is a copy of the other.
+
+An empty cell, an empty list and a record with nothing in it are all spelt as no text.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, texts, to_arrow, to_numpy
+from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.arrays.text import as_text, replace_at
+from groupaudit.content.normalising import normalised
+from groupaudit.formats.json_cells import cell_text, values_in
+
+BETWEEN_PARTS = "\x1f"
+"""This stands between the parts of a list or a record. The lengths of the parts follow the last."""
+_DIGEST_BYTES = 16
+
+
+def describe_bytes(size: int, digest: bytes) -> str:
+    """Spell bytes by their number and the first 128 bits of their SHA-256 digest."""
+    return f"{size:,} bytes {digest[:_DIGEST_BYTES].hex()}"
+
+
+def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
+    """Text is normalised, also inside lists and records, unless `exact`."""
+    kind = cells.type
+    if pa.types.is_dictionary(kind):
+        return pc.coalesce(spell(cells.dictionary, exact=exact).take(cells.indices), literal(""))
+    if isinstance(kind, pa.JsonType):
+        return _spell_json(values_in(cells), exact=exact)
+    if isinstance(kind, pa.BaseExtensionType):
+        return spell(cells.storage, exact=exact)
+    if pa.types.is_map(kind):
+        return spell(cells.cast(pa.list_(kind.field(0))), exact=exact)
+    if is_list(kind):
+        return _join_elements(list_lengths(cells), spell(cells.flatten(), exact=exact))
+    if pa.types.is_struct(kind):
+        fields = {field.name: spell(values, exact=exact) for field, values in zip(kind, cells.flatten(), strict=True)}
+        return _join_fields(fields, len(cells))
+    if holds_bytes(kind):
+        return _spell_bytes(cells)
+    if kind in (pa.string(), TEXT, pa.string_view()):
+        text = pc.coalesce(cells.cast(TEXT), literal("")) if cells.null_count else cells.cast(TEXT)
+        return text if exact else normalised(text)
+    return as_text(cells)
+
+
+def holds_bytes(kind: pa.DataType) -> bool:
+    return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(kind)
+
+
+def join_parts(parts: Sequence[pa.Array]) -> pa.Array:
+    """Spell several cells of each row together. Their lengths tell `ab` and `c` from `a` and `bc`."""
+    if len(parts) == 1:
+        return parts[0]
+    lengths = [pc.binary_length(part) for part in parts]
+    joined = pc.binary_join_element_wise(*parts, *(length.cast(TEXT) for length in lengths), literal(BETWEEN_PARTS))
+    is_filled = np.logical_or.reduce([to_numpy(length) > 0 for length in lengths])
+    return pc.if_else(to_arrow(is_filled), joined, literal(""))
+
+
+def _spell_bytes(cells: pa.Array) -> pa.Array:
+    return texts(
+        [describe_bytes(len(data), hashlib.sha256(data).digest()) if data else "" for data in cells.to_pylist()]
+    )
+
+
+def _join_elements(lengths: Ints, elements: pa.Array) -> pa.Array:
+    offsets = to_arrow(offsets_of(lengths))
+    separator = literal(BETWEEN_PARTS)
+    joined = pc.binary_join(pa.LargeListArray.from_arrays(offsets, elements), separator)
+    sizes = pc.binary_join(pa.LargeListArray.from_arrays(offsets, pc.binary_length(elements).cast(TEXT)), separator)
+    return pc.if_else(to_arrow(lengths > 0), pc.binary_join_element_wise(joined, sizes, separator), literal(""))
+
+
+def _join_fields(fields: Mapping[str, pa.Array], rows: int) -> pa.Array:
+    """A field that is empty is the same as one that is absent, and the order of the fields does not matter."""
+    spelt = texts([""] * rows)
+    for name in sorted(fields):
+        lengths = pc.binary_length(fields[name])
+        longer = pc.binary_join_element_wise(
+            fields[name], spelt, literal(name), lengths.cast(TEXT), literal(BETWEEN_PARTS)
+        )
+        spelt = pc.if_else(to_arrow(to_numpy(lengths) > 0), longer, spelt)
+    return spelt
+
+
+def _spell_json(values: Sequence[Any], *, exact: bool) -> pa.Array:
+    """Spell parsed JSON, whose values may each have a shape of their own, as Arrow's lists and records are spelt."""
+    plain = ["" if type(value) in (list, dict) else cell_text(value) for value in values]
+    spelt = spell(texts(plain), exact=exact)
+
+    list_rows = [row for row, value in enumerate(values) if type(value) is list]
+    if list_rows:
+        lists = [values[row] for row in list_rows]
+        elements = _spell_json(list(chain.from_iterable(lists)), exact=exact)
+        spelt = replace_at(spelt, np.array(list_rows), _join_elements(np.array(list(map(len, lists))), elements))
+
+    record_rows = [row for row, value in enumerate(values) if type(value) is dict]
+    if record_rows:
+        records = [values[row] for row in record_rows]
+        names = set(chain.from_iterable(records))
+        fields = {name: _spell_json([record.get(name) for record in records], exact=exact) for name in names}
+        spelt = replace_at(spelt, np.array(record_rows), _join_fields(fields, len(records)))
+    return one_array(spelt)

@@ -1,0 +1,43 @@
+"""Give text the one spelling that it shares with its variants in case, Unicode form and white space."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays.bridge import take, text_from, text_parts, to_numpy
+from groupaudit.arrays.text import replace_at
+
+_SPACE = ord(" ")
+_LAST_ASCII = 127
+_OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
+"""The white space that normalising does not turn into a plain space."""
+
+
+def normalised(text: pa.Array) -> pa.Array:
+    """Fold the case, decompose every character, and leave single spaces between words and none at the ends."""
+    _, data = text_parts(text)
+    if data.max(initial=0) > _LAST_ASCII:
+        foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(text)))
+        text = replace_at(text, foreign, _fold_foreign(take(text, foreign)))
+    return _with_single_spaces(pc.ascii_lower(text))
+
+
+def _fold_foreign(text: pa.Array) -> pa.Array:
+    """Going by way of capitals joins letters that have two small forms, as the Greek sigma has."""
+    decomposed = pc.utf8_normalize(text, "NFKD")
+    lowered = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(decomposed)), "ß", "ss")
+    return pc.replace_substring_regex(lowered, _OTHER_SPACES, " ")
+
+
+def _with_single_spaces(text: pa.Array) -> pa.Array:
+    """Line breaks, tabs and other control characters count as spaces."""
+    offsets, data = text_parts(text)
+    if data.min(initial=_SPACE) < _SPACE:
+        data = np.maximum(data, _SPACE)
+    is_space = data == _SPACE
+    # A space that follows another goes. If the other ends the cell before, this one would be trimmed anyway.
+    repeats = np.flatnonzero(is_space[:-1] & is_space[1:]) + 1
+    if len(repeats):
+        data = np.delete(data, repeats)
+        offsets = offsets - np.searchsorted(repeats, offsets)
+    return pc.ascii_trim(text_from(offsets, data), " ")

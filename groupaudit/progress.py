@@ -1,0 +1,40 @@
+"""How far a long step has come. The work only counts here; whoever shows progress reads the count."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass(eq=False)
+class Step:
+    doing: str
+    total: int
+    done: int = 0
+
+
+_steps: list[Step] = []
+_lock = threading.Lock()
+
+
+@contextmanager
+def counting(doing: str, *, total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function that any thread may call with the number of items that it has just finished."""
+    step = Step(doing, total)
+
+    def advance(items: int) -> None:
+        with _lock:
+            step.done += items
+
+    with _lock:
+        _steps.append(step)
+    try:
+        yield advance
+    finally:
+        with _lock:
+            _steps.remove(step)
+
+
+def current_step() -> Step | None:
+    with _lock:
+        return _steps[-1] if _steps else None
