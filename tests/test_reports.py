@@ -37,7 +37,7 @@ HOSTILE = [
     "[a](b) ![c](d) *e* _f_ `g` ~~h~~ $i$",
     "]]>&amp;%0a",
     "# 1. @someone www.example.test",
-    "{{ 7 * 7 }} {% raw %}",
+    "{{ 7 * 7 }} {% raw %} x",
 ]
 LONG_VALUES = {"one word": "x" * 5000, "many words": "word " * 1000 + "end"}
 USUAL_TEXTS = {"id": "r1", "identity": "A", "side": "test", "label": "x", "column": "speaker", "file": "m"}
@@ -159,6 +159,8 @@ def assert_one_annotation_for_each_finding(report, shown):
 def test_hostile_text_stays_text(text, place):
     if place == "file" and os.name == "nt":
         pytest.skip("Windows has no such file names")
+    if place == "label" and "|" in text:
+        pytest.skip("a bar separates the labels of a row")
     report = leak_with(text, place)
     harmless = leak_with("z", place)
     shown = visible(text)

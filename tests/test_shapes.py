@@ -73,7 +73,7 @@ def test_a_typed_value_is_its_text(kind):
     if not kind.endswith("view"):  # Old versions of Arrow cannot save a view.
         forms.append(save("train.parquet", table))
     for train in forms:
-        assert audit({"train": train, "test": test}) == ({"train": 2, "test": 1}, 1)
+        assert audit({"train": train, "test": test}, key=["speaker"]) == ({"train": 2, "test": 1}, 1)
 
 
 @pytest.mark.parametrize(
