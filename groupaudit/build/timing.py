@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import Column, Ints
 from groupaudit.arrays.bridge import nullable
-from groupaudit.arrays.counting import gather
+from groupaudit.arrays.counting import gather, mark
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import ColumnRef
-from groupaudit.columns.times import Times, common_kind, gap_in_units, read_times, show_time
+from groupaudit.columns.times import Times, common_kind, gap_in_units, read_times, show_time, with_one_tick
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Timing
 from groupaudit.model.split import Split
@@ -27,30 +27,36 @@ class _TimeColumn(NamedTuple):
 def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], *, within: str | None) -> Timing:
     """Where tables give a row several times, it spans them all. Only the times of rows on a side are read."""
     placed = _placed_rows(splits)
-    found = [
-        _TimeColumn(column, read_times(_cells(rows, column, placed), column.name))
-        for column in rows.store.everywhere(*order.columns).columns
-    ]
-    kind = common_kind([times for _, times in found], " with ".join(order.columns))
-    embargo = gap_in_units(order.embargo, kind) if order.embargo else 0
+    columns = rows.store.everywhere(*order.columns).columns
+    parts = with_one_tick(
+        [read_times(_cells(rows, column, placed), column.name, embargo=order.embargo) for column in columns]
+    )
+    found = [_TimeColumn(column, times) for column, times in zip(columns, parts, strict=True)]
+    kind = common_kind(parts, " with ".join(order.columns))
+    tick = parts[0].tick
+    embargo = gap_in_units(order.embargo, kind, tick) if order.embargo else 0
 
     number_type = np.result_type(*(times.values for _, times in found), embargo)
     latest = np.inf if number_type.kind == "f" else np.iinfo(number_type).max
     start = np.full(rows.size, latest, number_type)
     end = np.full(rows.size, -latest, number_type)
+    has_start = np.zeros(rows.size, bool)
+    has_end = np.zeros(rows.size, bool)
     for time_column in found:
         timed_rows, values = _row_times(rows, time_column, number_type)
         if time_column.column.name == order.columns[0]:
             np.minimum.at(start, timed_rows, values)
+            has_start |= mark(timed_rows, rows.size)
         if time_column.column.name == order.columns[-1]:
             np.maximum.at(end, timed_rows, values)
-    known = (start != latest) & (end != -latest)
+            has_end |= mark(timed_rows, rows.size)
+    known = has_start & has_end
 
     backwards = known & (end < start)
     if backwards.any():
         place = rows.place(int(backwards.argmax()))
         raise AuditError(f"{place}: this row ends before it starts", "Check --time and --time-end.")
-    if order.embargo and embargo and int(end.max(initial=0)) + embargo >= latest:
+    if order.embargo and embargo >= latest:
         raise AuditError(f"--embargo {order.embargo.text} reaches past the last time that can be counted")
     return Timing(
         start=start,
@@ -59,7 +65,7 @@ def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], *, within
         embargo=embargo,
         purged=order.purged,
         within=within,
-        show=partial(show_time, kind),
+        show=partial(show_time, kind, tick=tick),
     )
 
 

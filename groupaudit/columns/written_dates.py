@@ -16,6 +16,9 @@ from groupaudit.errors import AuditError
 
 _ENDS_IN_OFFSET = r"[0-9]:[0-9.]+ ?(?:[AP]M ?)?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)$"
 _VALUES_TO_GUESS_FROM = 20
+_HALF_OF_DAY = r"(?i)(?<=[0-9])\s*{letter}\.?\s?m\b\.?"
+"""The am or pm after a time, in any case, with or without dots and spaces."""
+_TWELVE_HOUR_CLOCK = r"[0-9]{1,2}((?::[0-9.]+)*) [AP]M"
 
 
 class ParsedDates(NamedTuple):
@@ -27,13 +30,14 @@ class ParsedDates(NamedTuple):
 def parse(spellings: pa.Array, *, column: str, remedy: str) -> ParsedDates:
     """Parse texts that all should be dates. An error names the `column`, and ends with the `remedy`."""
     values = pd.Series(spellings.to_pylist(), dtype=object)
-    has_offset = values.str.contains(_ENDS_IN_OFFSET).to_numpy(bool)
+    tidied = _with_plain_am_and_pm(values)
+    has_offset = tidied.str.contains(_ENDS_IN_OFFSET).to_numpy(bool)
     if has_offset.any() and not has_offset.all():
         examples = f"{values[has_offset].iloc[0]!r} and {values[~has_offset].iloc[0]!r}"
         raise AuditError(f"{column} mixes times with and without an offset", remedy, quoted=examples)
 
     with warnings.catch_warnings(action="ignore"):
-        readings = [pd.to_datetime(values, format=guess, errors="coerce", utc=True) for guess in _guess_formats(values)]
+        readings = [pd.to_datetime(tidied, format=guess, errors="coerce", utc=True) for guess in _guess_formats(tidied)]
     complete_readings = [reading for reading in readings if reading.notna().all()]
     if not complete_readings:
         odd_value = _odd_one_out(values, readings)
@@ -47,22 +51,32 @@ def parse(spellings: pa.Array, *, column: str, remedy: str) -> ParsedDates:
     return ParsedDates(in_utc=pa.array(reading), has_offsets=bool(has_offset.any()))
 
 
+def _with_plain_am_and_pm(values: pd.Series) -> pd.Series:
+    """Spell 1:00pm and 1:00 p.m. as 1:00 PM. pandas would take them for mere text, and read one in the morning."""
+    for letter in "AP":
+        values = values.str.replace(_HALF_OF_DAY.format(letter=letter), f" {letter}M", regex=True)
+    return values
+
+
 def _guess_formats(values: pd.Series) -> list[str]:
     """Guess formats from a few evenly spaced values, both with the day first and with the month first."""
     step = len(values) // _VALUES_TO_GUESS_FROM + 1
     guesses = set()
     for value in values[::step]:
-        guesses.add(guess_datetime_format(value, dayfirst=False))
-        guesses.add(guess_datetime_format(value, dayfirst=True))
+        # pandas knows a twelve-hour clock only where it agrees with the 24-hour one.
+        in_the_morning = re.sub(_TWELVE_HOUR_CLOCK, r"11\1 AM", value)
+        guesses.add(guess_datetime_format(in_the_morning, dayfirst=False))
+        guesses.add(guess_datetime_format(in_the_morning, dayfirst=True))
     return sorted(guess for guess in guesses if guess and _is_plausible(guess))
 
 
 def _is_plausible(date_format: str) -> bool:
-    """Say whether a format has a month and a year in full, and does not put the day just after a leading year."""
+    """Say whether a format has a month and a year in full, in a usual order, and heeds any AM or PM."""
     has_month = re.search("%[mbB]", date_format) is not None
     has_full_year = "%Y" in date_format
     is_year_then_day = re.match("%Y.?%d", date_format) is not None
-    return has_month and has_full_year and not is_year_then_day
+    ignores_half_of_day = re.search("%p|[AP]M", date_format) is not None and not re.search("%I.*%p", date_format)
+    return has_month and has_full_year and not is_year_then_day and not ignores_half_of_day
 
 
 def _odd_one_out(values: pd.Series, readings: list[pd.Series]) -> str:

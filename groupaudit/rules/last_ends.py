@@ -64,6 +64,13 @@ def _last_end_elsewhere_in_order(group: Ints, side: Ints, start: Times, end: Tim
     return end_by_rank[last_rank]
 
 
+def plus_embargo(ends: Times, embargo: int | float) -> Times:
+    """Add the embargo to each end. An open end stays the latest time there is, and does not wrap round."""
+    if ends.dtype.kind != "f":
+        ends = np.minimum(ends, np.iinfo(ends.dtype).max - embargo)
+    return ends + embargo
+
+
 def _before_all(times: Times) -> int | float:
     """Give a time that is earlier than any of this type."""
     if times.dtype.kind == "f":

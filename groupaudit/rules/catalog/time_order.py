@@ -11,7 +11,7 @@ from groupaudit.model.dataset import Timing
 from groupaudit.model.findings import Example, Offenders
 from groupaudit.model.names import ROLES
 from groupaudit.rules.describing import rows_on_sides
-from groupaudit.rules.last_ends import Times, last_end_before, last_end_elsewhere
+from groupaudit.rules.last_ends import Times, last_end_before, last_end_elsewhere, plus_embargo
 from groupaudit.rules.rows import FEW, example, offending_edges
 from groupaudit.rules.rule import Fault, Phrases, SplitRule
 from groupaudit.rules.view import SplitView
@@ -27,7 +27,7 @@ class _Early(NamedTuple):
     edges: Edges
     start: Times
     must_follow: Times
-    """For each edge, the last end that its row should have come after, without the embargo."""
+    """For each edge, the last end that its row should have come after, plus the embargo."""
 
 
 def find(view: SplitView) -> Fault | None:
@@ -65,14 +65,15 @@ def _find_early(view: SplitView, timing: Timing, is_timed: Bools) -> _Early:
     end = edges.carry(split.per_placement(timing.end))
     side = edges.carry(split.side)
     if timing.purged:
-        must_follow = last_end_elsewhere(edges.target, side, start, end)
+        last_end = last_end_elsewhere(edges.target, side, start, end)
     else:
         role_rank = np.array([ROLES.index(side.role or "train") for side in split.sides], np.int8)
-        must_follow = last_end_before(edges.target, group_count, gather(role_rank, side), end)
+        last_end = last_end_before(edges.target, group_count, gather(role_rank, side), end)
 
-    limit = must_follow + timing.embargo
+    must_follow = plus_embargo(last_end, timing.embargo)
+    limit = must_follow
     if timing.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
-        limit += _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), timing.embargo))
+        limit = must_follow + _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), timing.embargo))
     too_soon = start <= limit
     return _Early(edges.where(too_soon), start[too_soon], must_follow[too_soon])
 
@@ -96,7 +97,7 @@ def _examples(view: SplitView, timing: Timing, early: _Early, untimed: Ints) -> 
     for edge, placement in enumerate(early.edges.sources()[:FEW]):
         identity = None if groups is None else groups.show(early.edges.target[edge])
         start = timing.show(early.start[edge].item())
-        limit = timing.show(early.must_follow[edge].item() + timing.embargo)
+        limit = timing.show(early.must_follow[edge].item())
         examples.append(example(view, placement, identity, note=f"starts {start}, not after {limit}"))
     examples += [example(view, placement, note="no time") for placement in untimed[:FEW]]
     return tuple(examples)
