@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
-from groupaudit.arrays.counting import mark
+from groupaudit.arrays.counting import distinct, mark
 from groupaudit.arrays.lists import is_list, with_elements
 from groupaudit.errors import AuditError
 
@@ -25,7 +25,9 @@ _ASCII_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
 _OTHER_SPACES = (
     "\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
 )
+_BYTE_VALUES = 256
 _UUID_BYTES = 16
+_BINARY_TYPES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 _WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
 """A whole number below 9e15 with `.0`. On a larger one it stays, to show that a float may have rounded the id."""
@@ -58,6 +60,27 @@ def matching(lines: pa.Array, pattern: str) -> Bools:
     return to_numpy(pc.match_substring_regex(lines, pattern))
 
 
+def search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
+    """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
+    if not len(candidates):
+        return candidates
+    return np.compress(matching(take(values, candidates), pattern), candidates)
+
+
+def positions_of(wanted: bytes, *, among: Bytes) -> Ints:
+    """List the positions at which any of the wanted bytes stands."""
+    is_wanted = np.zeros(_BYTE_VALUES, bool)
+    is_wanted[list(wanted)] = True
+    return np.flatnonzero(is_wanted.take(among))
+
+
+def containing(values: pa.Array, character: str) -> Ints:
+    """List the positions of the texts that hold an ASCII character."""
+    offsets, data = text_parts(values)
+    places = np.flatnonzero(data == ord(character))
+    return distinct(np.searchsorted(offsets, places, side="right") - 1)
+
+
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:
     """Put `values` in the place of the cells at these ascending positions."""
     if len(positions) == 0:
@@ -76,6 +99,19 @@ def bytes_of(array: pa.Array) -> Bytes:
 def is_ascii(array: pa.Array) -> bool:
     """Say whether every text is ASCII."""
     return bool(bytes_of(array).max(initial=0) <= LAST_ASCII)
+
+
+def is_binary(kind: pa.DataType) -> bool:
+    """Say whether a type is any of Arrow's kinds of bytes."""
+    return kind in _BINARY_TYPES or pa.types.is_fixed_size_binary(kind)
+
+
+def has_raw_bytes(array: pa.Array) -> bool:
+    """Say whether a binary array holds anything but text. Some writers store text as bytes."""
+    try:
+        return bool(matching(array.cast(TEXT), r"[\x00-\x08\x0e-\x1f]").any())
+    except pa.ArrowInvalid:
+        return True
 
 
 def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
@@ -103,10 +139,34 @@ def _spell(array: pa.Array) -> pa.Array:
     is_extension = isinstance(kind, pa.BaseExtensionType)
     if is_extension and kind.extension_name != "arrow.uuid":
         return _spell(array.storage)
-    may_be_uuid = is_extension or kind == pa.binary(_UUID_BYTES)
-    if not may_be_uuid:
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            return array.cast(TEXT)
+    if is_extension or is_binary(kind):
+        return _spell_binary(array)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return array.cast(TEXT)
+    return _spell_objects(array)
+
+
+def _spell_binary(array: pa.Array) -> pa.Array:
+    """Write bytes so that no two become one. Those that cleaning would change, by a trim say, are put in quotes."""
+    text = _decode(array)
+    changed = np.flatnonzero(to_numpy(pc.not_equal(_clean(text), text)))
+    quote = literal('"')
+    return replace_at(text, changed, pc.binary_join_element_wise(quote, take(text, changed), quote, literal("")))
+
+
+def _decode(array: pa.Array) -> pa.Array:
+    """Write each binary value as `_spell_bytes` does, whatever its neighbours hold. A cast does most of them."""
+    if not is_binary(array.type):
+        return _spell_objects(array)
+    try:
+        text = pc.coalesce(array.cast(TEXT), literal(""))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return _spell_objects(array)
+    may_be_uuids = np.flatnonzero(to_numpy(pc.binary_length(text)) == _UUID_BYTES)
+    return replace_at(text, may_be_uuids, _spell_objects(take(text, may_be_uuids).cast(pa.large_binary())))
+
+
+def _spell_objects(array: pa.Array) -> pa.Array:
     return texts([_spell_object(value) for value in array.to_pylist()])
 
 

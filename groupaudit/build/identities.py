@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.counting import gather
@@ -12,6 +11,7 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.build.rows import LineValues, Rows
 from groupaudit.build.store import Namespace
 from groupaudit.columns import spelling
+from groupaudit.columns.coding import Codes
 
 
 class RowIdentities(NamedTuple):
@@ -24,10 +24,12 @@ class RowIdentities(NamedTuple):
 
 def read_part(
     rows: Rows, namespace: Namespace, names: Sequence[str], na: Sequence[str]
-) -> tuple[pa.Array, list[RowIdentities]]:
-    """Give the values of a namespace, and the identities in each of its named columns."""
-    relations, values = rows.store.codes(namespace).whole()
-    missing_spellings = spelling.missing(values, na)
+) -> tuple[Codes, list[RowIdentities]]:
+    """Give the codes of a namespace's named columns, which lead from the rows, and the identities in each column."""
+    coded = rows.store.codes(namespace).whole()
+    relations = coded.columns
+    values = coded.values
+    missing_spellings = spelling.missing(values, [*na, ""] if coded.is_raw else na)
     if len(missing_spellings):
         known = np.arange(len(values), dtype=np.int32)
         known[missing_spellings] = -1
@@ -36,7 +38,8 @@ def read_part(
     by_name: dict[str, list[LineValues]] = {name: [] for name in names}
     for column, edges in zip(namespace.columns, relations, strict=True):
         by_name[column.name].append(LineValues(column.stack, edges))
-    return values, [_all_values(rows, by_name[name]) for name in names]
+    pooled = [_all_values(rows, by_name[name]) for name in names]
+    return coded._replace(columns=[column.edges for column in pooled]), pooled
 
 
 def _all_values(rows: Rows, columns: Sequence[LineValues]) -> RowIdentities:

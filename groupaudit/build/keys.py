@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, texts
-from groupaudit.arrays.counting import distinct, mark
+from groupaudit.arrays.counting import distinct, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.text import spelt_as
 from groupaudit.build.identities import RowIdentities, read_part
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.rows import Rows
-from groupaudit.columns import spelling
+from groupaudit.columns import several_ids, spelling
 from groupaudit.columns.coding import Codes, combine, number_pairs
 from groupaudit.formats.table import Table
 from groupaudit.model.column import CodedColumn
@@ -45,11 +45,14 @@ class BuiltKey(NamedTuple):
 def build_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints) -> BuiltKey:
     """`unknown` lists the rows that a membership table lacks. They are reported as that, and not as missing too."""
     policy = layout.spec.policy
-    key = _read_key(key_layout, rows, unknown, policy)
+    key, likely_lists = _read_key(key_layout, layout, rows, unknown)
     built = BuiltKey(key, spellings=key.identities.values)
     if key.name in layout.aliases:
         built = _merge_aliases(key, layout.aliases[key.name], policy)
         key = built.key
+    likely_lists = _without_merged(likely_lists, built.identity_of_spelling)
+    if len(likely_lists):
+        key = key._replace(damaged=np.union1d(key.damaged, likely_lists))
     if key.lookalikes is not None:
         key = key._replace(lookalikes=spelling.shared_only(key.lookalikes))
     if policy.missing == "block" and len(key.missing):
@@ -57,28 +60,50 @@ def build_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Int
     return built._replace(key=key)
 
 
-def _read_key(key_layout: KeyLayout, rows: Rows, unknown: Ints, policy: Policy) -> Key:
+def _read_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints) -> tuple[Key, Ints]:
+    """Give the key, and those of its identities that are likely to be lists of several."""
+    policy = layout.spec.policy
     parts: list[Codes] = []
+    lists_of_parts: list[Ints] = []
     columns: list[RowIdentities] = []
     for namespace, names in zip(key_layout.namespaces(rows.store), key_layout.parts, strict=True):
-        values, pooled = read_part(rows, namespace, names, policy.na)
-        parts.append(Codes([column.edges for column in pooled], values))
+        part, pooled = read_part(rows, namespace, names, policy.na)
+        parts.append(part)
         columns += pooled
+        if policy.exact or part.is_raw or _joins_a_table(names, layout):
+            lists_of_parts.append(NO_ROWS)
+        else:
+            lists_of_parts.append(several_ids.likely_lists(part.values, policy.na))
     whole, part_codes = combine(parts)
 
     missing = distinct(np.concatenate([column.missing for column in columns]))
     last_part = None
     if len(parts) > 1:
         last_part = _pooled(key_layout.pool[0][-1], parts[-1])
-    return Key(
+    key = Key(
         identities=_pooled(key_layout.name, whole),
         claim=key_layout.claim,
         missing=missing[~mark(unknown, rows.size)[missing]],
         ambiguous=distinct(np.concatenate([column.ambiguous for column in columns])),
-        damaged=_damaged(parts, part_codes),
+        damaged=_with_any_part([_damaged(part) for part in parts], parts, part_codes),
         lookalikes=None if policy.exact else _appearances(parts, part_codes),
         last_part=last_part,
     )
+    return key, _with_any_part(lists_of_parts, parts, part_codes)
+
+
+def _joins_a_table(names: Sequence[str], layout: Layout) -> bool:
+    """Say whether a membership table is joined on these columns. Each of its lines then vouches for one value."""
+    joined = {column.name for join in layout.joins for namespace in join.namespaces for column in namespace.columns}
+    return joined.issuperset(names)
+
+
+def _without_merged(spellings: Ints, identity_of_spelling: Ints | None) -> Ints:
+    """Drop the spellings that an alias table merged with another, and so declared to be one identity."""
+    if identity_of_spelling is None:
+        return spellings
+    spelling_counts = tally(identity_of_spelling, len(identity_of_spelling))
+    return np.compress(spelling_counts[identity_of_spelling[spellings]] == 1, spellings)
 
 
 def _pooled(name: str, codes: Codes) -> CodedColumn:
@@ -86,22 +111,25 @@ def _pooled(name: str, codes: Codes) -> CodedColumn:
     return CodedColumn(name, edges, len(codes.values), codes.values)
 
 
-def _damaged(parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints:
-    """Find the damaged identities. An identity of a scoped key is damaged if any of its parts is."""
+def _damaged(part: Codes) -> Ints:
+    return NO_ROWS if part.is_raw else spelling.damaged(part.values)
+
+
+def _with_any_part(listed: Sequence[Ints], parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints:
+    """Given a list of values for each part of a key, find the identities that have any of them."""
     if len(parts) == 1:
-        return spelling.damaged(parts[0].values)
-    if not len(part_codes[0]):
+        return listed[0]
+    if not any(map(len, listed)):
         return NO_ROWS
-    is_damaged = [
-        mark(spelling.damaged(part.values), len(part.values))[codes]
-        for part, codes in zip(parts, part_codes, strict=True)
+    has_listed_value = [
+        mark(values, len(part.values))[codes] for values, part, codes in zip(listed, parts, part_codes, strict=True)
     ]
-    return np.flatnonzero(np.logical_or.reduce(is_damaged))
+    return np.flatnonzero(np.logical_or.reduce(has_listed_value))
 
 
 def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints | None:
     """Give look-alike identities one code. Those of a scoped key look alike if all their parts do."""
-    appearances = [spelling.appearances(part.values) for part in parts]
+    appearances = [None if part.is_raw else spelling.appearances(part.values) for part in parts]
     if len(parts) == 1 or all(appearance is None for appearance in appearances):
         return appearances[0]
     by_part = [

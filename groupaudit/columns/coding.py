@@ -37,6 +37,8 @@ class Codes(NamedTuple):
     """For each column, the relation from its rows to codes."""
     values: Column
     """The value of each code: clean text, or int64 if every column held integers."""
+    is_raw: bool = False
+    """True if the values are raw bytes. Any that read as NA, or differ only in case, then do so by chance."""
 
     def whole(self) -> "Codes":
         """Join the values into one array, for work that does more than look a few up."""
@@ -53,6 +55,8 @@ class _Run(NamedTuple):
     """Where its values are among all the values."""
     indices: Ints | None
     lengths: Ints | None
+    is_binary: bool
+    has_raw_bytes: bool
 
     def element_count(self) -> int:
         if self.indices is None:
@@ -84,7 +88,15 @@ def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     for empty_code in _empty_texts(values):
         value_codes[value_codes == empty_code] = NO_CODE
     one_byte = not lists and len(values) < BYTE_CODES
-    return Codes(columns=[_edges(runs, value_codes, one_byte=one_byte) for runs in runs_of_columns], values=values)
+    return Codes(
+        columns=[_edges(runs, value_codes, one_byte=one_byte) for runs in runs_of_columns],
+        values=values,
+        is_raw=_is_raw([run for runs in runs_of_columns for run in runs]),
+    )
+
+
+def _is_raw(runs: Sequence[_Run]) -> bool:
+    return all(run.is_binary for run in runs) and any(run.has_raw_bytes for run in runs)
 
 
 def encode_arrays(*arrays: pa.Array) -> Codes:
@@ -106,7 +118,14 @@ def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> tuple[deque[pa.
     for column, compacted in zip(column_of_piece, parallel(load_piece, all_pieces), strict=True):
         for cells in compacted:
             place = slice(value_count, value_count + len(cells.values))
-            runs_of_columns[column].append(_Run(place=place, indices=cells.indices, lengths=cells.lengths))
+            run = _Run(
+                place=place,
+                indices=cells.indices,
+                lengths=cells.lengths,
+                is_binary=cells.is_binary,
+                has_raw_bytes=cells.has_raw_bytes,
+            )
+            runs_of_columns[column].append(run)
             value_arrays.append(cells.values)
             value_count = place.stop
     if value_count > MAX_VALUES:

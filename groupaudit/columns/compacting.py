@@ -8,7 +8,7 @@ import pyarrow as pa
 from groupaudit.arrays import NO_CODE, Column, Ints
 from groupaudit.arrays.bridge import chunks_of, offsets_of, one_array, shrink, to_arrow, to_numpy
 from groupaudit.arrays.lists import is_list, list_lengths, lists_from
-from groupaudit.arrays.text import clean_text
+from groupaudit.arrays.text import clean_text, has_raw_bytes, is_binary
 
 _INT64_LIMIT = 2**63
 
@@ -22,6 +22,10 @@ class Compact(NamedTuple):
     """The position of each element in `values`, or -1 for a null. None if `values` is the elements themselves."""
     lengths: Ints | None
     """The number of elements in each cell. None if the cells are not lists, so that each is one element."""
+    is_binary: bool = False
+    """Whether the cells were stored as bytes."""
+    has_raw_bytes: bool = False
+    """Whether some of those bytes are no text."""
 
     def column(self) -> pa.Array:
         """Give the cells back as an Arrow array."""
@@ -58,9 +62,15 @@ def _flatten(cells: pa.Array) -> tuple[pa.Array, Ints]:
 
 
 def _compact_array(array: pa.Array, lengths: Ints | None) -> Compact:
+    values = array
+    indices = None
     if pa.types.is_dictionary(array.type):
-        return Compact(values=_clean_values(array.dictionary), indices=_signed_indices(array.indices), lengths=lengths)
-    return Compact(values=_clean_values(array), indices=None, lengths=lengths)
+        values = array.dictionary
+        indices = _signed_indices(array.indices)
+    cells = Compact(values=_clean_values(values), indices=indices, lengths=lengths)
+    if is_binary(values.type):
+        return cells._replace(is_binary=True, has_raw_bytes=has_raw_bytes(values))
+    return cells
 
 
 def _signed_indices(indices: pa.Array) -> Ints:

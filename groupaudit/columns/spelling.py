@@ -12,22 +12,38 @@ from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, take, text_from, text_parts, texts, to_numpy
 from groupaudit.arrays.counting import tally
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.text import INVISIBLE, LAST_ASCII, as_text, bytes_of, end_bytes, is_ascii, matching, replace_at
+from groupaudit.arrays.text import (
+    INVISIBLE,
+    LAST_ASCII,
+    as_text,
+    bytes_of,
+    end_bytes,
+    is_ascii,
+    matching,
+    positions_of,
+    replace_at,
+    search,
+)
 from groupaudit.arrays.threads import STRIDE, parallel, strides
+from groupaudit.columns.respelling import may_hold_dashed_uuids, respell
 
 _MISSING_SPELLINGS = (
     r"na|n/a|<na>|nan|null|none|\?|-|-1",
+    r"\.[a-z_]?",  # the . and .a of SAS and Stata
+    r"(?-i:NaT)",  # a missing time in pandas, but not the name Nat
     r"\\n",  # the \N of a database dump
     r"(?:unknown|missing)(?:[-_ #.]*[0-9]+)?",  # unknown, missing_12
     r"#(?:n/a|ref!|value!|div/0!|name\?|null!|num!|spill!|calc!|field!|error!)",  # the errors of a spreadsheet
 )
 _MISSING = f"(?i)^(?:{'|'.join(_MISSING_SPELLINGS)})$"
-_FIRST_BYTES_OF_MISSING = b"nN<?-\\uUmM#"
+_FIRST_BYTES_OF_MISSING = b"nN<?-\\uUmM#."
 
 _DAMAGED_SPELLINGS = (
     r"-?[0-9]+(?:[.,][0-9]+)?[eE]\+[0-9]+",  # 1.23E+17, an id that went through a float
+    r"-?(?:[1-9]\.[0-9]+[eE](?:1[6-9]|[23][0-9])|9\.[0-9]+[eE]15)",  # 1.23E17, as Java writes it
     r"-?[0-9]{16,}\.0+",  # 12345678901234568.0, likewise
-    r"""\[\s*(?:['"0-9\[(-].*|np\..*)?\]""",  # a printed list
+    r"""\[\s*(?:b?['"].*|[\[({].*|np\..*)?\]""",  # a printed list
+    r"\[\s*-?[0-9](?:[-+0-9.eE,;\s]|nan|None|NULL|null)*\]",  # likewise, of numbers, but not the isotope [2H]
     r"""\(\s*['"0-9-].*,.*\)""",  # a printed tuple
     r"""\{\s*(?:['"].*|[0-9]+(?:[,:].*)?)\}""",  # a printed set or dict
     r"""b'.*'|b".*["]""",  # printed bytes
@@ -35,6 +51,8 @@ _DAMAGED_SPELLINGS = (
     r"<.* at 0x[0-9a-fA-F]+>",  # a printed object
 )
 _DAMAGED = f"(?s)^(?:{'|'.join(_DAMAGED_SPELLINGS)})$"
+_ROUND_NUMBER = r"^-?[1-9](?:\.[1-9])?e\+(?:0[5-9]|1[0-4])$"
+"""R writes 100000 as 1e+05 because that is shorter. No digit is lost."""
 _LAST_BYTES_OF_PRINTED_VALUES = b"])}'\">"
 
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
@@ -45,7 +63,6 @@ _PLAIN_BYTES = bytes.maketrans(
     string.ascii_lowercase.encode() + b"_" * len(_SEPARATORS) + b"/",
 )
 _FOLD_BATCH = STRIDE // 2
-_BYTE_VALUES = 256
 
 
 def missing(values: pa.Array, na: Sequence[str]) -> Ints:
@@ -57,7 +74,7 @@ def missing(values: pa.Array, na: Sequence[str]) -> Ints:
     found = NO_ROWS
     if "" not in na:
         first_bytes, _ = end_bytes(values)
-        found = _search(values, _MISSING, candidates=_positions_of(_FIRST_BYTES_OF_MISSING, among=first_bytes))
+        found = search(values, _MISSING, candidates=positions_of(_FIRST_BYTES_OF_MISSING, among=first_bytes))
     if any(na):
         is_listed = pc.is_in(pc.utf8_lower(values), pc.utf8_lower(as_text(texts(na))))
         found = np.concatenate([found, np.flatnonzero(to_numpy(is_listed))])
@@ -74,18 +91,8 @@ def damaged(values: pa.Array) -> Ints:
     if may_hold_floats:
         endings += string.digits.encode()
     _, last_bytes = end_bytes(values)
-    return _search(values, _DAMAGED, candidates=_positions_of(endings, among=last_bytes))
-
-
-def _positions_of(wanted: bytes, *, among: Bytes) -> Ints:
-    is_wanted = np.zeros(_BYTE_VALUES, bool)
-    is_wanted[list(wanted)] = True
-    return np.flatnonzero(is_wanted.take(among))
-
-
-def _search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
-    """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
-    return np.compress(matching(take(values, candidates), pattern), candidates)
+    found = search(values, _DAMAGED, candidates=positions_of(endings, among=last_bytes))
+    return np.compress(~matching(take(values, found), _ROUND_NUMBER), found)
 
 
 def appearances(values: pa.Array) -> Ints | None:
@@ -96,15 +103,20 @@ def appearances(values: pa.Array) -> Ints | None:
     """
     if values.type != TEXT or not len(values):
         return None
-
-    def fold_part(part: slice) -> pa.Array:
-        return _fold(values[part])
-
-    folded = pa.concat_arrays(parallel(fold_part, strides(len(values), _FOLD_BATCH)))
-    codes, is_first = factorize([folded])
+    codes, is_first = factorize([plain_forms(values)])
     if is_first.all():
         return None
     return codes
+
+
+def plain_forms(values: pa.Array) -> pa.Array:
+    """Reduce each value to a plain form that its look-alikes have too: P-007, p_7 and "p7" all become p7."""
+    dash_uuids = may_hold_dashed_uuids(values)
+
+    def fold_part(part: slice) -> pa.Array:
+        return _fold(respell(values[part], dash_uuids=dash_uuids))
+
+    return pa.concat_arrays(parallel(fold_part, strides(len(values), _FOLD_BATCH)))
 
 
 def shared_only(codes: Ints) -> Ints | None:
@@ -117,10 +129,10 @@ def shared_only(codes: Ints) -> Ints | None:
 
 
 def _fold(values: pa.Array) -> pa.Array:
-    """Reduce each value to a plain form that its look-alikes have too: P-007, p_7 and "p7" all become p7."""
+    """Fold case and separators, and drop the bytes that make no difference to how a value looks."""
     if not is_ascii(values):
         values = _fold_unicode(values)
-    offsets, data = text_parts(values)
+    offsets, data = text_parts(_with_single_spaces(values))
     data = np.frombuffer(data.tobytes().translate(_PLAIN_BYTES), np.uint8)
     is_ignorable = _ignorable(data, offsets)
     dropped = np.flatnonzero(is_ignorable)
@@ -138,6 +150,13 @@ def _fold_unicode(values: pa.Array) -> pa.Array:
         for text in take(values, positions).to_pylist()
     ]
     return replace_at(values, positions, texts(folded))
+
+
+def _with_single_spaces(values: pa.Array) -> pa.Array:
+    is_space = bytes_of(values) <= ord(" ")
+    if not (is_space[1:] & is_space[:-1]).any():
+        return values
+    return pc.replace_substring_regex(values, r"\s{2,}", " ")
 
 
 class _Neighbours:

@@ -1,4 +1,4 @@
-"""An id went through a float or is a Python value saved as text, so it no longer equals its intact self."""
+"""An id went through a float, or is a list or another value saved as text, so it no longer equals its intact self."""
 
 import numpy as np
 
@@ -9,6 +9,12 @@ from groupaudit.rules.rows import examples_by_code, offending_edges
 from groupaudit.rules.rule import Fault, KeyRule, Phrases
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted
+
+_PROBLEM = "a rounded float, a printed value or several ids in one cell"
+_ADVICE = (
+    "export the ids again as plain text, and lists as lists (Parquet or JSON); "
+    "if a value that holds , ; or | really is one id, add --exact"
+)
 
 
 def find(view: SplitView, key: Key) -> Fault | None:
@@ -21,8 +27,8 @@ def find(view: SplitView, key: Key) -> Fault | None:
         return None
     flagged = spread.edges_to(damaged)
     return Fault(
-        message=f"{counted(count, f'{key.name} value')} {are(count)} a rounded float or a Python value as text",
-        advice="export the ids again as plain text, and lists as lists (Parquet or JSON)",
+        message=f"{counted(count, f'{key.name} value')} {are(count)} {_PROBLEM}",
+        advice=_ADVICE,
         identities=count,
         rows=spread.rows(flagged),
         examples=examples_by_code(view, spread, flagged, values_of(spread, key.identities)),
