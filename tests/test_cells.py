@@ -22,7 +22,9 @@ def errors_in(project, train, test, options=""):
     rows = [("user", "split"), *((value, "train") for value in train), *((value, "test") for value in test)]
     csv.writer(text, lineterminator="\n").writerows(rows)
     Path("m.csv").write_text(text.getvalue(), encoding="utf-8")
-    return {name.removesuffix(":user") for name in project(f"check m.csv {options}").named("error")}
+    ran = project(f"check m.csv -k user {options}")
+    assert ran.code != 2, ran.err
+    return {name.removesuffix(":user") for name in ran.named("error")}
 
 
 def errors_in_columns(train, test):
@@ -182,7 +184,7 @@ def test_one_column_in_parquet_and_in_csv_never_passes(project, column, writer):
         table.to_pandas().to_csv("test.csv", index=False)
     else:
         arrow_csv.write_csv(table, "test.csv")
-    errors = project("check train.parquet test.csv").named("error")
+    errors = project("check train.parquet test.csv -k user").named("error")
     assert errors in ({"identity-overlap:user"}, {"lookalike-identity:user"})
 
 

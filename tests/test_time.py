@@ -62,6 +62,7 @@ import groupaudit
 def test_order(project, monkeypatch, options, train, test, in_order):
     monkeypatch.setenv("TZ", "Pacific/Kiritimati")
     ran = project(f"check m.csv --time at {options}", f"at,split / {train},train / {test},test")
+    assert ran.code == (0 if in_order else 1)
     assert ran.named("error") == (set() if in_order else {"time-order"})
 
 
