@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Any, Unpack
 
 import numpy as np
+import pyarrow as pa
 
 from groupaudit import api
 from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import offsets_of, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.spec.keywords import SplitOptions
 from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.request import parse_request
 from groupaudit.spec.settle import check_flags
-
-_LABEL = "(label)"
 
 
 class BlockKFold:
@@ -53,7 +53,10 @@ class BlockKFold:
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
         """Yield the train and test positions of each fold.
 
-        `groups` is one array of identities, or a DataFrame or 2-D array with a column for each key. `y` is balanced.
+        `groups` is one array of identities, or a DataFrame or 2-D array with a column for each key.
+
+        `y` is balanced. It has a class, a measurement or a list of labels for each row; or a column for each of several
+        labels; or it is a 0/1 indicator matrix, which may be sparse.
         """
         if groups is None:
             raise AuditError("BlockKFold needs groups=", "Pass the identities: an array, or a column for each key.")
@@ -63,8 +66,9 @@ class BlockKFold:
         options: SplitOptions = {"key": list(columns), "config": False}
         options.update(self.options)
         if y is not None:
-            columns[_LABEL] = _one_label(y)
-            options["label"] = _LABEL
+            labels = _label_columns(y)
+            columns |= labels
+            options["label"] = list(labels)
 
         outcome = api.split(columns, folds=self.n_splits, max_exclude=self.max_exclude, seed=self.seed, **options)
         is_used = outcome.side >= 0
@@ -88,22 +92,53 @@ def _row_count(table: Any) -> int:
 
 
 def _key_columns(groups: Any) -> dict[str, object]:
-    if hasattr(groups, "column_names"):
-        return {str(name): groups[name] for name in groups.column_names}
-    if hasattr(groups, "columns"):
-        return {str(name): groups[name] for name in groups.columns}
+    columns = _named_columns(groups)
+    if columns is not None:
+        return dict(columns)
     if np.ndim(groups) == 2:
         return {f"group{number}": column for number, column in enumerate(np.asarray(groups).T)}
     return {"group": groups}
 
 
-def _one_label(y: Any) -> object:
-    """Give a label for each row. With several columns, the combination of a row's values is its label."""
-    if hasattr(y, "toarray"):
+def _named_columns(table: Any) -> list[tuple[str, Any]] | None:
+    """Give the columns of an Arrow table or a DataFrame, or None for anything else."""
+    for attribute in ("column_names", "columns"):
+        if hasattr(table, attribute):
+            return [(str(name), table[name]) for name in getattr(table, attribute)]
+    return None
+
+
+def _label_columns(y: Any) -> dict[str, object]:
+    """Give the labels under names that no key has. Their own names stay in those, since `age` is a measurement."""
+    return {f"(label {number} {name})": cells for number, (name, cells) in enumerate(_labels(y))}
+
+
+def _labels(y: Any) -> list[tuple[str, Any]]:
+    if hasattr(y, "tocsr"):
+        if _is_indicator(y.tocsr().data):
+            return [("", _lists_of_flags(y.tocsr()))]
         y = y.toarray()
-    if np.ndim(y) == 1:
-        return y
-    table = np.asarray(y).reshape(len(y), -1)
-    if table.shape[1] == 1:
-        return table[:, 0]
-    return table.tolist()
+    if not _has_columns(y):
+        return [(str(getattr(y, "name", "")), y)]
+    matrix = np.asarray(y).reshape(len(y), -1)
+    if matrix.shape[1] > 1 and _is_indicator(matrix):
+        return [("", _lists_of_flags(matrix))]
+    return _named_columns(y) or [("", column) for column in matrix.T]
+
+
+def _has_columns(y: Any) -> bool:
+    try:
+        return np.ndim(y) > 1
+    except ValueError:  # lists of different lengths
+        return False
+
+
+def _is_indicator(cells: Any) -> bool:
+    return cells.dtype.kind in "biuf" and bool(((cells == 0) | (cells == 1)).all())
+
+
+def _lists_of_flags(matrix: Any) -> pa.Array:
+    """List, for each row of an indicator matrix, the columns that it has a 1 in."""
+    rows, columns = matrix.nonzero()
+    offsets = offsets_of(np.bincount(rows, minlength=matrix.shape[0]))
+    return pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(columns.astype(np.int64)))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn import model_selection
 
 import groupaudit
@@ -98,13 +99,35 @@ def test_the_cross_validator_keeps_every_key_apart(project):
         assert groupaudit.check(groups, key="wearer,watch", splits=splits).passed
 
 
-@pytest.mark.parametrize("shape_of", [lambda y: y[:, None], pd.DataFrame, lambda y: np.column_stack([y, 1 - y])])
+@pytest.mark.parametrize(
+    "shape_of",
+    [
+        lambda y: y[:, None],
+        pd.DataFrame,
+        lambda y: np.column_stack([y, 1 - y]),
+        lambda y: np.column_stack([np.arange(100) % 2, y]).astype(bool),
+        lambda y: sparse.csc_array(np.column_stack([np.arange(100) % 2, y])),
+        lambda y: sparse.csr_matrix(np.column_stack([np.arange(100) % 4, y])),
+        lambda y: np.column_stack([np.arange(100) % 4, y]),
+        lambda y: pd.DataFrame({"sex": list("FM") * 50, "rare": y}),
+        lambda y: [["common", "rare"][: 1 + flag] for flag in y],
+    ],
+)
 def test_the_cross_validator_balances_labels_that_come_in_columns(shape_of):
     groups = np.arange(100)
     is_rare = (groups < 10).astype(int)
     for seed in range(3):
         splits = groupaudit.BlockKFold(5, seed=seed).split(groups, shape_of(is_rare), groups)
         assert [is_rare[test].sum() for _, test in splits] == [2] * 5
+
+
+def test_the_cross_validator_balances_measurements_by_their_deciles():
+    groups = np.arange(200)
+    targets = np.random.default_rng(0).normal(size=(200, 2))
+    deciles = targets.argsort(axis=0).argsort(axis=0) // 20
+    for _, test in groupaudit.BlockKFold(4).split(groups, targets, groups):
+        for column in deciles[test].T:
+            assert np.abs(np.bincount(column, minlength=10) - 5).max() <= 1
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import numpy as np
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import mark, tally
+from groupaudit.arrays.edges import Edges
 from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import check_ignorable
 from groupaudit.commands.kept_folds import keep_folds
@@ -112,13 +113,7 @@ def _cost(data: Dataset, new_side: Ints) -> list[Cost]:
     moved_out = tally(old.side[has_moved], count)
     moved_in = tally(new_side[has_moved], count)
 
-    labels = []
-    label_change = np.zeros((count, 0), np.int64)
-    if data.label is not None and data.label.values is not None:
-        labels = data.label.values.to_pylist()
-        label = old.per_placement(data.label.edges.target)
-        shape = (count, len(labels))
-        label_change = _rows_by_label(new_side, label, shape) - _rows_by_label(old.side, label, shape)
+    label_changes = _label_changes(data, new_side)
     return [
         Cost(
             side=side.name,
@@ -126,14 +121,32 @@ def _cost(data: Dataset, new_side: Ints) -> list[Cost]:
             excluded=int(excluded[position]),
             moved_out=int(moved_out[position]),
             moved_in=int(moved_in[position]),
-            label_change=dict(zip(labels, label_change[position].tolist(), strict=True)),
+            label_change={name: changes[position] for name, changes in label_changes.items()},
         )
         for position, side in enumerate(old.sides)
     ]
 
 
-def _rows_by_label(side: Ints, label: Ints, shape: tuple[int, int]) -> Ints:
-    """Count rows in a table of sides by labels."""
-    sides, labels = shape
-    cell = np.where((side >= 0) & (label >= 0), side.astype(np.int64) * labels + label, -1)
-    return tally(cell, sides * labels).reshape(shape)
+def _label_changes(data: Dataset, new_side: Ints) -> dict[str, list[int]]:
+    """Give the rows that each side gained of each class. With several labels, a class is named as in `sex: F`."""
+    old = data.splits[0]
+    changes: dict[str, list[int]] = {}
+    for label in data.labels:
+        if label.classes is None or label.classes.values is None:
+            continue
+        names = label.classes.values.to_pylist()
+        if len(data.labels) > 1:
+            names = [f"{label.name}: {name}" for name in names]
+        classes = label.classes.edges.pick(old.rows)
+        shape = (len(names), len(old.sides))
+        gained = _rows_by_class(classes, new_side, shape) - _rows_by_class(classes, old.side, shape)
+        changes.update(zip(names, gained.tolist(), strict=True))
+    return changes
+
+
+def _rows_by_class(classes: Edges, side: Ints, shape: tuple[int, int]) -> Ints:
+    """Count placements in a table of classes by sides."""
+    class_count, side_count = shape
+    side = classes.carry(side)
+    cell = np.where((side >= 0) & (classes.target >= 0), classes.target.astype(np.int64) * side_count + side, -1)
+    return tally(cell, class_count * side_count).reshape(shape)

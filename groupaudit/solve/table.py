@@ -9,6 +9,7 @@ from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import mix
 from groupaudit.model.blocks import Tie, find_blocks
+from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.ties import all_edges, in_canonical_order, key_tie, row_hashes, row_ties
 
@@ -45,28 +46,40 @@ def find_table_blocks(data: Dataset, kept: Ints | None = None) -> Blocks:
 
     # Rows with no identity can be told apart only by their ids and labels.
     hashes = row_hashes(data, ids=len(loose) > 0)
-    if len(loose) and data.label:
-        hashes = mix(hashes + data.label.hashes())
+    if len(loose):
+        for classes in _label_classes(data):
+            hashes = mix(hashes + classes.hashes())
     of_row = np.full(data.rows, -1, np.int32)
     of_row[rows] = gather(in_canonical_order(found, count, hashes[rows]), found)
     return Blocks(of_row, sizes=tally(of_row, count), identified=_identified(data, of_row, count))
 
 
 def count_labels(data: Dataset, blocks: Blocks) -> tuple[Ints, ...]:
-    """A blocks x values matrix for each label column. Rows with no label, and with the rarest values, count as one."""
-    if data.label is None:
-        return ()
-    values = data.label.edges.target
-    block_count = len(blocks.sizes)
-    room = max(1, min(MOST_LABEL_VALUES, MOST_LABEL_CELLS // block_count))
-    commonest = np.sort(np.argsort(-tally(values, data.label.size), kind="stable")[:room])
-    other = len(commonest)
-    column_of_value = np.full(data.label.size, other)
-    column_of_value[commonest] = np.arange(len(commonest))
+    """A blocks x values matrix of row counts for each label column."""
+    columns = _label_classes(data)
+    room = MOST_LABEL_CELLS // max(len(blocks.sizes) * len(columns), 1)
+    return tuple(_count_classes(classes, blocks, room=max(1, min(MOST_LABEL_VALUES, room))) for classes in columns)
 
+
+def _label_classes(data: Dataset) -> list[CodedColumn]:
+    return [label.classes for label in data.labels if label.classes is not None]
+
+
+def _count_classes(classes: CodedColumn, blocks: Blocks, *, room: int) -> Ints:
+    """Only the `room` commonest classes get a column each. The last column is for the others, and for no class."""
+    edges = classes.edges
+    commonest = np.sort(np.argsort(-tally(edges.target, classes.size), kind="stable")[:room])
+    other = len(commonest)
+    column_of_class = np.full(classes.size, other)
+    column_of_class[commonest] = np.arange(len(commonest))
+
+    block_count = len(blocks.sizes)
     width = len(commonest) + 1
-    cells = blocks.of_row.astype(np.int64) * width + gather(column_of_value, values, none=other)
-    return (tally(np.maximum(cells, -1), block_count * width).reshape(block_count, width),)
+    cells = edges.carry(blocks.of_row).astype(np.int64) * width + gather(column_of_class, edges.target, none=other)
+    counts = tally(np.maximum(cells, -1), block_count * width).reshape(block_count, width)
+    if edges.source is not None:
+        counts[:, other] += tally(blocks.of_row[~mark(edges.source, edges.size)], block_count)
+    return counts
 
 
 def find_table_lines(data: Dataset) -> Lines:
