@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -13,25 +13,51 @@ from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import as_text
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.tables import InputTable
+from groupaudit.errors import AuditError
+from groupaudit.formats.table import Table
 from groupaudit.infer.columns import all_columns, with_derived
 from groupaudit.infer.draft import Draft
+from groupaudit.infer.identity_names import (
+    describes_a_row,
+    is_named_like_a_file,
+    is_named_like_an_identity,
+    names_a_person,
+)
 from groupaudit.infer.measurements import is_measurement
-from groupaudit.infer.name_parts import recurring_parts
-from groupaudit.infer.vocabulary import ATTRIBUTES, KEYS, ROW_IDS, convention, words_in
+from groupaudit.infer.name_parts import NamePart, recurring_parts
+from groupaudit.infer.value_shapes import (
+    are_digits,
+    are_file_names,
+    are_plain_numbers,
+    could_be_ids,
+    have_digits,
+    shapes_of,
+)
+from groupaudit.model.names import column_name
 from groupaudit.spec.arguments import parse_derivation
 
 _SAMPLED_CELLS = 4000
 _SAMPLED_FILES = 12
+_MOST_UNNAMED_COLUMNS = 100
+"""Of a wider table, the first and last half of this many are sampled, and any that is named like an identity."""
+_MOST_COLUMNS_DIVIDED = 3
+_MOST_PARTS = 16
+_CELLS_FOR_PARTS = 2_000_000
+"""Each part costs a pass over all the rows, so a large split gets only the likeliest."""
 _MOST_POOLS = 3
+_MOST_COLUMNS_POOLED = 20
 _FEWEST_NAMES_TO_POOL = 20
 _SHARE_IN_COMMON_TO_POOL = 0.1
-_MOST_WORDS_IN_A_NAME = 3
 _FLAGS = {"0", "1", "true", "false", "yes", "no", "y", "n"}
-_ID_WORDS = ("id", "uid", "identifier")
-_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/:]\d\d?[/:]\d")
+_PAIR_ENDING = re.compile(r"(?<=.)(\d|_[ab])(?=$|_)")
+_UNNAMED_FIELD = re.compile(r"field\d+")
+_FIRST_FIELD = "field1"
+"""Lines with no header nearly always start with an id, even if it is a plain number."""
 
 Sample = list[list[str]]
 """The first cells of a column, in each of a few files."""
+Origin = Literal["column", "pool", "leading", "inner", "listed"]
+"""A candidate is a column, two columns, a leading or an inner part of a name, or the listed ids themselves."""
 
 
 class Candidate(NamedTuple):
@@ -40,81 +66,108 @@ class Candidate(NamedTuple):
     """True if its name, or the user, says that it is an identity."""
     claimed: bool = False
     """True if `check` would audit it with the same options."""
-    derive: str | None = None
+    derivations: tuple[str, ...] = ()
+    origin: Origin = "column"
+    is_person: bool = False
+    is_code: bool = False
+    """True if its values look like `P017` or `0042`, and not like words or amounts."""
 
 
 def find_candidates(draft: Draft) -> tuple[dict[str, Candidate], list[str]]:
     """Give the candidates by name, and hints for files that need an option before more can be seen."""
-    found = [Candidate(key, named=True, claimed=True) for key in draft.keys if key.claim == "apart"]
-    hints = []
+    claimed = [key for key in draft.keys if key.claim == "apart"]
+    found = [Candidate(key, named=True, claimed=True, is_person=names_a_person(key.name)) for key in claimed]
     ids = [columns[0] for columns in draft.ids if len(columns) == 1]
     key_columns = {column for key in draft.keys for column in key.columns}
-    has_bare_lists = any(table.bare for table in draft.manifest.tables)
+    single_keys = [key.name for key in claimed if list(key.columns) == [key.name]]
 
-    samples = _sample(draft, [*ids, *_worth_sampling(draft)])
+    samples = _sample(draft, list(dict.fromkeys([*ids, *single_keys, *_worth_sampling(draft)])))
+    values = {column: _distinct_values(sample) for column, sample in samples.items()}
     for column, sample in samples.items():
-        values = _distinct_values(sample)
-        if column in ids and has_bare_lists and _have_several_fields(values):
-            hints.append(f"each line has {len(values[0].split())} fields: name them with --columns A,B")
-        elif column not in key_columns and _could_be_identity(column, sample, is_id=column in ids):
-            found.append(Candidate(KeyLayout.of_column(column), named=_is_named_like_an_identity(column)))
-        if column in ids or _is_named_like_a_file(column):
-            found += _parts_of(column, values)
-    if len(ids) > 1 and has_bare_lists and not draft.spec.inputs.id:
-        named_id = next(column for column in ids if column != "id")
-        hints.append(f"some sides list bare ids and others have {named_id}: if these are the same, add --id {named_id}")
+        if column not in key_columns and _could_be_identity(column, sample, is_id=column in ids):
+            found.append(_column_candidate(column, values[column]))
 
-    found += _pools(found, samples)
-    found.sort(key=lambda candidate: candidate.derive is not None)
-    return {candidate.key.name: candidate for candidate in found}, hints
+    pairs = _pairs({column: own for column, own in values.items() if could_be_ids(own)})
+    found += [_pool(pair) for pair in pairs]
+    names = [column for column in samples if _holds_names(column, samples[column], is_id=column in ids)]
+    parts = _parts({column: values[column] for column in names[:_MOST_COLUMNS_DIVIDED]}, pairs)
+    taken = set(all_columns(draft.stacks))
+    affordable = _affordable_parts(draft, has_person=any(candidate.is_person for candidate in found))
+    found += [part for part in parts if part.key.name not in taken][:affordable]
+
+    for column in ids[:1]:
+        is_bare = any(table.bare for table in draft.manifest.tables)
+        is_listed = not found or (is_bare and not any(candidate.is_person for candidate in found))
+        if is_listed and column not in key_columns and column in samples:
+            found.append(Candidate(KeyLayout.of_column(column), named=False, origin="listed"))
+    candidates: dict[str, Candidate] = {}
+    for candidate in found:
+        candidates.setdefault(candidate.key.name, candidate)
+    return candidates, _hints(draft, ids, values)
 
 
 def with_candidates(draft: Draft, candidates: Mapping[str, Candidate]) -> Draft:
     """Make every candidate a key of the draft, beside the keys that have another claim."""
-    derivations = [parse_derivation(candidate.derive) for candidate in candidates.values() if candidate.derive]
+    texts = dict.fromkeys(text for candidate in candidates.values() for text in candidate.derivations)
     other_keys = [key for key in draft.keys if key.claim != "apart"]
     keys = [*(candidate.key for candidate in candidates.values()), *other_keys]
-    return draft.with_stacks(with_derived(derivations, draft.stacks))._replace(keys=keys)
+    return draft.with_stacks(with_derived(list(map(parse_derivation, texts)), draft.stacks))._replace(keys=keys)
+
+
+def _hints(draft: Draft, ids: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
+    tables = draft.manifest.tables
+    if not any(table.bare for table in tables):
+        return []
+    hints = []
+    for column in ids:
+        lines = values.get(column, [])
+        if sum(len(line.split()) > 1 for line in lines) > 0.9 * len(lines) and not are_file_names(lines):
+            hints.append(f"each line has {len(lines[0].split())} fields: name them with --columns A,B")
+    named_ids = [column for column in ids if column != "id" and any(table.has(column) for table in tables)]
+    if named_ids and "id" in ids and not draft.spec.inputs.id:
+        named_id = named_ids[0]
+        hints.append(f"some sides list bare ids and others have {named_id}: if these are the same, add --id {named_id}")
+    return hints
 
 
 def _worth_sampling(draft: Draft) -> list[str]:
     """List the unused columns, less records and those whose names say that they describe a row."""
     records = {column.rpartition(".")[0] for column in all_columns(draft.stacks) if "." in column}
-    return [
-        column
-        for column in draft.unused_columns
-        if column not in records and (_is_named_like_an_identity(column) or ATTRIBUTES.isdisjoint(_words(column)))
-    ]
-
-
-def _words(column: str) -> list[str]:
-    return words_in(column) or [column]
-
-
-def _is_named_like_an_identity(column: str) -> bool:
-    words = _words(column)
-    return words[-1] in _ID_WORDS or (convention(words[0], KEYS) is not None and ATTRIBUTES.isdisjoint(words))
-
-
-def _is_named_like_a_file(column: str) -> bool:
-    words = _words(column)
-    return convention(words[0], ROW_IDS) is not None or convention(words[-1], ROW_IDS) not in (None, "id")
+    unused = [column for column in draft.unused_columns if column not in records]
+    named = set(filter(is_named_like_an_identity, unused))
+    others = [column for column in unused if column not in named and not describes_a_row(column)]
+    half = _MOST_UNNAMED_COLUMNS // 2
+    wanted = named.union(others[:half], others[-half:])
+    return [column for column in unused if column in wanted]
 
 
 def _sample(draft: Draft, columns: Sequence[str]) -> dict[str, Sample]:
     """Sample each column in the first stack that has it. Columns of measurements and of times are left out."""
     samples: dict[str, Sample] = {}
+    unreadable: set[str] = set()
     for stack in draft.stacks:
         own = [column for column in columns if stack.has(column) and column not in samples]
         if not own:
             continue
         for source in stack.inputs[:: math.ceil(len(stack.inputs) / _SAMPLED_FILES)]:
-            source.table.load(own)
-            for column in filter(source.has, own):
+            origins = {column: source.origin(column) for column in own if source.has(column)}
+            loaded = load_what_fits(source.table, list(origins.values()))
+            unreadable.update(column for column, origin in origins.items() if origin not in loaded)
+            for column in [column for column in origins if column not in unreadable]:
                 cells = _first_cells(source, column)
                 if cells:
                     samples.setdefault(column, []).append(cells)
-    return samples
+    return {column: sample for column, sample in samples.items() if column not in unreadable}
+
+
+def load_what_fits(table: Table, columns: Sequence[str]) -> set[str]:
+    """Load the columns, or else all but the table's last, which may run on over further tabs."""
+    try:
+        table.load(columns)
+    except AuditError:
+        columns = [column for column in columns if column != column_name(table.names[-1])]
+        table.load(columns)
+    return set(columns)
 
 
 def _first_cells(source: InputTable, column: str) -> list[str]:
@@ -134,42 +187,95 @@ def _distinct_values(sample: Sample) -> list[str]:
     return list(dict.fromkeys(cell for cells in sample for cell in cells if cell))
 
 
-def _have_several_fields(values: Sequence[str]) -> bool:
-    return sum(len(value.split()) > 1 for value in values) > 0.9 * len(values)
-
-
 def _could_be_identity(column: str, sample: Sample, *, is_id: bool) -> bool:
     if is_id:  # it may be a list of subjects, with a line for each of their rows
-        return all(2 * len(set(cells)) < len(cells) for cells in sample)
+        return all(2 * len(set(cells)) < len(cells) for cells in sample) or names_a_person(column)
     values = _distinct_values(sample)
-    if _is_named_like_an_identity(column):
+    if is_named_like_an_identity(column):
         return bool(values)
-    if len(values) < 2 or {value.lower() for value in values} <= _FLAGS:
+    return len(values) > 1 and not {value.lower() for value in values} <= _FLAGS and could_be_ids(values)
+
+
+def _are_codes(values: Sequence[str]) -> bool:
+    return have_digits(values) and not are_plain_numbers(values) and not any(" " in value for value in values)
+
+
+def _column_candidate(column: str, values: Sequence[str]) -> Candidate:
+    return Candidate(
+        KeyLayout.of_column(column),
+        named=is_named_like_an_identity(column),
+        is_person=names_a_person(column),
+        is_code=_are_codes(values) or column == _FIRST_FIELD,
+    )
+
+
+def _holds_names(column: str, sample: Sample, *, is_id: bool) -> bool:
+    """Tell whether the values name rows or files, and so could have an identity inside them."""
+    values = _distinct_values(sample)
+    if are_digits(values) or not could_be_ids(values):
         return False
-    prose = sum(len(value.split()) > _MOST_WORDS_IN_A_NAME or value[0] in "[{" for value in values)
-    dates = sum(_DATE_OR_TIME.match(value) is not None for value in values)
-    return prose <= len(values) / 3 and dates <= len(values) / 2
+    if is_id or is_named_like_a_file(column) or are_file_names(values):
+        return True
+    is_fine = 4 * len(values) > len(sample[0])
+    return is_fine and have_digits(values) and not names_a_person(column)
 
 
-def _parts_of(column: str, values: Sequence[str]) -> list[Candidate]:
+def _affordable_parts(draft: Draft, *, has_person: bool) -> int:
+    rows = max(stack.rows for stack in draft.stacks)
+    affordable = min(_MOST_PARTS, _CELLS_FOR_PARTS // max(rows, 1))
+    if affordable < _MOST_PARTS and has_person:
+        return 0
+    return max(affordable, 2)
+
+
+def _parts(names: Mapping[str, Sequence[str]], pairs: Sequence[tuple[str, str]]) -> list[Candidate]:
+    """The same part of two pooled columns is pooled too."""
+    partners = dict(pairs)
     candidates = []
-    for word, pattern in recurring_parts(values).items():
-        name = f"{column}_{word}"
-        candidates.append(Candidate(KeyLayout.of_column(name), named=False, derive=f"{name}={column}:{pattern}"))
-    return candidates
+    for column, values in names.items():
+        if column in partners.values():
+            continue
+        columns = [column, partners[column]] if column in partners else [column]
+        candidates += [_part_candidate(part, columns) for part in recurring_parts(values)]
+    return sorted(candidates, key=lambda candidate: not candidate.is_person)
 
 
-def _pools(found: Sequence[Candidate], samples: Mapping[str, Sample]) -> list[Candidate]:
-    """Two columns that draw on the same many names, such as buyer and seller, are also one key."""
-    names = {}
-    for candidate in found:
-        values = {value for value in _distinct_values(samples.get(candidate.key.name, [])) if not value.isdigit()}
-        if len(values) >= _FEWEST_NAMES_TO_POOL:
-            names[candidate.key.name] = values
-    pools = []
-    for one, other in combinations(names, 2):
-        if len(names[one] & names[other]) > _SHARE_IN_COMMON_TO_POOL * len(names[one]):
-            name = f"{one}_or_{other}"
-            key = KeyLayout(name=name, written=f"{name}={one},{other}", pool=((one,), (other,)))
-            pools.append(Candidate(key, named=True))
-    return pools[:_MOST_POOLS]
+def _part_candidate(part: NamePart, columns: Sequence[str]) -> Candidate:
+    names = [f"{column}_{part.word}" for column in columns]
+    return Candidate(
+        key=KeyLayout.of_column(names[0]) if len(names) == 1 else _pooled_key(f"either_{part.word}", names),
+        named=part.place == "person",
+        derivations=tuple(f"{name}={column}:{part.pattern}" for name, column in zip(names, columns, strict=True)),
+        origin="inner" if part.place == "inner" else "leading",
+        is_person=part.place == "person",
+        is_code=have_digits(part.values),
+    )
+
+
+def _pairs(values: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:
+    """Find the columns that hold two things of one kind, such as buyer and seller."""
+    varied = [column for column in values if len(values[column]) >= _FEWEST_NAMES_TO_POOL][:_MOST_COLUMNS_POOLED]
+    pairs = [(one, other) for one, other in combinations(varied, 2) if _are_of_one_kind(one, other, values)]
+    return pairs[:_MOST_POOLS]
+
+
+def _are_of_one_kind(one: str, other: str, values: Mapping[str, Sequence[str]]) -> bool:
+    ours = values[one]
+    theirs = values[other]
+    if ours == theirs or shapes_of(ours).isdisjoint(shapes_of(theirs)):
+        return False
+    are_unnamed = bool(_UNNAMED_FIELD.fullmatch(one) and _UNNAMED_FIELD.fullmatch(other))
+    if not are_unnamed and _PAIR_ENDING.sub("", one) == _PAIR_ENDING.sub("", other):
+        return is_named_like_an_identity(one) or not are_digits(ours)
+    if are_digits(ours):  # numbers match by chance, unless both are padded to one width
+        return are_unnamed and not are_plain_numbers(ours) and len(set(map(len, [*ours, *theirs]))) == 1
+    return len(set(ours).intersection(theirs)) > _SHARE_IN_COMMON_TO_POOL * len(ours)
+
+
+def _pool(pair: tuple[str, str]) -> Candidate:
+    key = _pooled_key("_or_".join(pair), pair)
+    return Candidate(key, named=True, origin="pool", is_person=all(map(names_a_person, pair)))
+
+
+def _pooled_key(name: str, columns: Sequence[str]) -> KeyLayout:
+    return KeyLayout(name=name, written=f"{name}={','.join(columns)}", pool=tuple((column,) for column in columns))

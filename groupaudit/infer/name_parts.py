@@ -1,58 +1,138 @@
-"""Parts of file names that could be identities, such as the p12 of `scans/p12_left.png`."""
+"""Parts of names that could be identities, such as the p12 of `scans/p12_left.png`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple
 
-_MOST_PATTERNS = 3
-_MOST_LEADING_PARTS = 4
-_ENOUGH_DISTINCT_PARTS = 12
-_NAMES_PER_PART = 8
-"""A part with fewer distinct values than either of these allows is more likely a class or a constant."""
+from groupaudit.infer.identity_names import is_person_word
+from groupaudit.infer.value_shapes import are_digits, have_digits
+from groupaudit.infer.vocabulary import role_of
+
+Place = Literal["person", "leading", "inner"]
+"""A part follows a word for a person, or it is a folder or the start of the name, or it lies further in."""
+
+_NAMES_JUDGED = 3000
+_NAMES_TRIED_FIRST = 20
+_MOST_PIECES = 6
+_MOST_FOLDERS = 5
+_FEWEST_INNER_VALUES = 5
+_NEARLY_ALL = 0.98
+_PERSON_LETTERS = ("p", "s")
 
 
-def recurring_parts(names: Sequence[str]) -> dict[str, str]:
-    """Give a word and a pattern for each part that several of these distinct names share."""
+class NamePart(NamedTuple):
+    word: str
+    """What to call it."""
+    pattern: str
+    place: Place
+    values: list[str]
+    """Its distinct values in the sample."""
+
+
+class _Pattern(NamedTuple):
+    word: str
+    pattern: str
+    place: Place
+
+
+def recurring_parts(cells: Sequence[str]) -> list[NamePart]:
+    """Give the parts that several of these names share, the likeliest identities first."""
+    distinct = list(dict.fromkeys(filter(None, cells)))
+    names = _spread_runs(distinct)
     if not names:
-        return {}
-    fewest = min(_ENOUGH_DISTINCT_PARTS, max(2, len(names) // _NAMES_PER_PART))
-    by_count: dict[int, tuple[str, str]] = {}
-    for word, pattern in _patterns(names[0]).items():
-        parts = _distinct_parts(names, re.compile(pattern))
-        if fewest <= len(parts) < len(names):
-            by_count.setdefault(len(parts), (word, pattern))
-        if len(by_count) == _MOST_PATTERNS:
-            break
-    return dict(by_count.values())
+        return []
+    parts = []
+    groupings = set()
+    for word, pattern, place in _patterns(names[0]):
+        found = _find_in_all(names, re.compile(pattern))
+        values = list(dict.fromkeys(filter(None, found)))
+        numbers = {value: number for number, value in enumerate(values)}
+        grouping = tuple(map(numbers.get, found))
+        if grouping not in groupings and 1 < len(values) < len(names) and _could_identify(values, place):
+            groupings.add(grouping)
+            parts.append(NamePart(word, pattern, place, values))
+    return sorted(parts, key=lambda part: (part.place != "person", len(part.values) < _FEWEST_INNER_VALUES))
 
 
-def _distinct_parts(names: Sequence[str], pattern: re.Pattern[str]) -> set[str]:
-    """Give the parts that the pattern finds, or none unless it finds one in every name."""
-    parts = set()
-    for name in names:
-        match = pattern.search(name)
-        if match is None:
-            return set()
-        parts.add(match[1])
-    return parts
+def _spread_runs(names: list[str]) -> list[str]:
+    """Thin out a long list, and keep neighbours together, since those are the names that share a part."""
+    step = len(names) // _NAMES_JUDGED + 1
+    return [name for position, name in enumerate(names) if position // _NAMES_TRIED_FIRST % step == 0]
 
 
-def _patterns(sample: str) -> dict[str, str]:
-    """Give the likely parts of names such as `sample`, in patterns that are as plain as its spelling allows."""
+def _find_in_all(names: Sequence[str], pattern: re.Pattern[str]) -> list[str]:
+    """Give the part of each name, or nothing unless nearly every name has one."""
+    if sum(map(bool, map(pattern.search, names[:_NAMES_TRIED_FIRST]))) < min(len(names), _NAMES_TRIED_FIRST) / 2:
+        return []
+    found = [match[1] if match else "" for match in map(pattern.search, names)]
+    return found if found.count("") <= (1 - _NEARLY_ALL) * len(names) else []
+
+
+def _could_identify(values: Sequence[str], place: Place) -> bool:
+    if all(map(role_of, values)):
+        return False
+    if place != "inner":
+        return True
+    is_mere_letter = not have_digits(values) and sum(map(len, values)) <= 3 * len(values)
+    is_small_count = are_digits(values) and max(map(len, values)) == 1
+    return len(values) >= _FEWEST_INNER_VALUES and not is_mere_letter and not is_small_count
+
+
+def _patterns(sample: str) -> Iterator[_Pattern]:
+    """Yield the likely parts of names such as `sample`, in patterns that are as plain as its spelling allows."""
     slash = ""
     if "/" in sample:
         slash = "/"
     elif "\\" in sample:
         slash = r"\\"
-    file_name = re.split(r"[/\\]", sample)[-1]
-    separator = "-" if file_name.count("-") > file_name.count("_") else "_"
+    *folders, file_name = re.split(r"[/\\]", sample)
     start = f"^.*{slash}" if slash else "^"
-    part = f"[^{separator}{slash}]+"
 
-    patterns = {"source": rf"{start}(.+)\.rf\."}  # what an image was called before Roboflow made copies of it
-    for count in range(1, _MOST_LEADING_PARTS + 1):
-        leading_parts = separator.join([part] * count)
-        patterns[f"prefix{count}"] = f"{start}({leading_parts}){separator}"
+    yield from _after_person_words(sample)
+    yield _Pattern("source", rf"{start}(.+)\.rf\.", "leading")  # an image's name before Roboflow made copies of it
+    separators = "".join(mark for mark in "_ #:@+-" if mark in file_name) or "_"
+    if re.search(r"\.[^.]*\d[^.]*\.|\.\d+$", file_name):
+        separators = "." + separators
+    yield from _leading_pieces(start, separators, slash)
+    for depth in range(1, min(len(folders), _MOST_FOLDERS) + 1):
+        below = f"{slash}[^{slash}]*" if depth == 1 else f"(?:{slash}[^{slash}]*){{{depth}}}"
+        yield _Pattern("folder" if depth == 1 else f"folder{depth}", f"([^{slash}]+){below}$", "leading")
+    if len(folders) > 1:
+        yield _Pattern("folders", f"^(.+){slash}", "inner")
     if slash:
-        patterns["name"] = f"([^{slash}]+)$"
-        patterns["folder"] = f"([^{slash}]+){slash}[^{slash}]*$"
-    return patterns
+        yield _Pattern("name", f"([^{slash}]+)$", "inner")
+    yield from _inner_pieces(file_name, start, separators, slash)
+
+
+def _after_person_words(sample: str) -> Iterator[_Pattern]:
+    """Find `patient0042` or `sub-07` anywhere in a name."""
+    for match in re.finditer(r"(?<![A-Za-z])([A-Za-z]+)([-_=]?)\d", sample):
+        word, mark = match.groups()
+        if is_person_word(word.lower()):
+            yield _Pattern(word.lower(), rf"({word}{mark}\d+)", "person")
+
+
+def _leading_pieces(start: str, separators: str, slash: str) -> Iterator[_Pattern]:
+    mark = separators if len(separators) == 1 and separators not in ".+" else f"[{separators}]"
+    piece = f"[^{slash}{separators}]+"
+    end = f"[^{slash}]*$" if slash else ""
+    for count in range(1, _MOST_PIECES + 1):
+        pieces = mark.join([piece] * count) if count < 3 else f"(?:{piece}{mark}){{{count - 1}}}{piece}"
+        yield _Pattern(f"prefix{count}", f"{start}({pieces}){mark}{end}", "leading")
+    yield _Pattern("prefix", f"{start}([^{slash}]+){mark}{piece}$" if slash else f"^(.+){mark}", "leading")
+    yield _Pattern("start", rf"{start}([A-Za-z]+\d+|\d\d+)[A-Za-z]{end}", "leading")
+
+
+def _inner_pieces(file_name: str, start: str, separators: str, slash: str) -> Iterator[_Pattern]:
+    """A number that ends a name is left out, since it nearly always counts the frames or takes of something."""
+    piece = f"[^{slash}{separators}]+"
+    end = f"[^{slash}]*$" if slash else ""
+    for skipped in range(1, _MOST_PIECES):
+        before = f"{start}(?:{piece}[{separators}]){{{skipped}}}"
+        yield _Pattern(f"part{skipped + 1}", f"{before}({piece})[{separators}]{end}", "inner")
+    yield _Pattern("suffix", rf"[{separators}]([A-Za-z][^{slash}.{separators}]*)(?:\.\w+)*$", "inner")
+    tags = re.findall(r"(?<![A-Za-z])([A-Za-z])\d", file_name)
+    for letter in islice(dict.fromkeys(tags), _MOST_PIECES):
+        place: Place = "leading" if letter.lower() in _PERSON_LETTERS else "inner"
+        yield _Pattern(letter.lower(), rf"(?:^|[^A-Za-z])({letter}\d+){end}", place)

@@ -32,3 +32,17 @@ class Relation(NamedTuple):
     key: str
     relation: str
     other: str
+
+
+class SetAside(NamedTuple):
+    """A file in an inspected folder that no audit reads."""
+
+    path: str
+    reason: str
+
+
+class OtherClaim(NamedTuple):
+    """A key that holds, and the command that audits it."""
+
+    key: str
+    command: str

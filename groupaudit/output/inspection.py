@@ -1,13 +1,13 @@
 """What `inspect` returns."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from shlex import quote
 from typing import Any
 
 from groupaudit.model.findings import plain
-from groupaudit.model.interpretation import Interpretation
-from groupaudit.model.ladder import Relation, Rung
+from groupaudit.model.interpretation import Guess, Interpretation
+from groupaudit.model.ladder import OtherClaim, Relation, Rung, SetAside
 from groupaudit.output import summary
 from groupaudit.output.abridging import abridged
 from groupaudit.output.result import Result
@@ -17,58 +17,123 @@ from groupaudit.wording import listed, percent, shortened
 _MOST_RUNGS = 12
 _MOST_HIDDEN_RUNGS = 6
 _MOST_SIDES = 10
+_MOST_GUESSES = 16
+_MOST_FILES = 3
+_ONLY_AT_THE_TOP = ("others", "set_aside", "written")
 _NO_IDENTITY = "No column looks like an identity. Add a membership table with -m PATH, or name one with --key."
 
 
 @dataclass(repr=False, eq=False)
 class Inspection(Result):
-    """The claims that a split could be held to, and the command that audits the strongest."""
+    """The claims that a split could be held to, and the command that audits the likeliest."""
 
     interpretation: Interpretation
+    guesses: list[Guess]
+    """What was worked out from the files, as options with their evidence."""
     split: str
     splits: int
     sides: dict[str, int]
     ladder: list[Rung]
     """The candidates, from the narrowest claim to the broadest."""
     relations: list[Relation]
+    keys: list[str]
+    """The keys in `command`."""
+    reason: str | None
+    """Why those are the likeliest."""
     holds: bool
     """Whether the keys in `command` hold."""
     passes: bool
     """Whether `command` passes: its keys hold, and nothing else stands in its way."""
     command: str | None
+    narrower: OtherClaim | None
+    """A narrower claim that holds, if the likeliest does not."""
     config: str | None
     notes: list[str]
+    others: list["Inspection"] = field(default_factory=list)
+    """The further audits that a folder calls for."""
+    set_aside: list[SetAside] = field(default_factory=list)
+    written: str | None = None
+    """The config file that was written."""
+
+    @property
+    def audits(self) -> list["Inspection"]:
+        """This audit, and then the others."""
+        return [self, *self.others]
 
     def to_dict(self) -> dict[str, Any]:
+        return {
+            **self._own_fields(),
+            "audits": [audit._own_fields() for audit in self.audits],
+            "set_aside": plain(self.set_aside),
+            "written": self.written,
+        }
+
+    def _own_fields(self) -> dict[str, Any]:
+        left_out = ("interpretation", *_ONLY_AT_THE_TOP)
         return {
             "candidates": {rung.key: {"identities": rung.identities, "shared": rung.shared} for rung in self.ladder},
             "inputs": plain(self.interpretation.inputs),
             "recognised": list(self.interpretation.recognised),
             "config_read": self.interpretation.config,
-            **{name: plain(value) for name, value in vars(self).items() if name != "interpretation"},
+            **{name: plain(value) for name, value in vars(self).items() if name not in left_out},
         }
 
     def to_text(self) -> str:
-        likeliest = sorted(self.ladder, key=_unlikeliness)[:_MOST_RUNGS]
+        further = [audit._in_brief(number) for number, audit in enumerate(self.others, start=2)]
+        return page(*self._paragraphs(), *further, self._gate())
+
+    def _in_brief(self, number: int) -> list[str]:
+        notes = [summary.Fact("note", abridged(note)) for note in self.notes]
+        files = summary.input_facts(self.interpretation)
+        lines = [*definitions([*files, self._rows(), *notes]), *self._command()]
+        return [bold(f"audit {number} in this folder"), *(f"  {line}" for line in lines)]
+
+    def _paragraphs(self) -> list[list[str]]:
+        offered = [*self.keys, *([self.narrower.key] if self.narrower else [])]
+        likeliest = sorted(self.ladder, key=lambda rung: (rung.key not in offered, _unlikeliness(rung)))[:_MOST_RUNGS]
         shown = [rung for rung in self.ladder if rung in likeliest]
-        return page(
+        return [
+            self._guesses(),
+            self._set_aside(),
             definitions(self._facts()),
             self._ladder(shown),
             _derivations(shown),
             self._relations(),
             [f"{tint('note', 'warning')}  {visible(abridged(note))}" for note in self.notes],
+            self._narrower(),
             self._command(),
-            self._config(),
-        )
+        ]
 
-    def _facts(self) -> list[summary.Fact]:
+    def _guesses(self) -> list[str]:
+        rows = []
+        previous = None
+        for guess in self.guesses[:_MOST_GUESSES]:
+            words = f"{guess.option} {quote(shortened(guess.value))}".strip()
+            rows.append([words, "" if guess.evidence == previous else guess.evidence])
+            previous = guess.evidence
+        if len(self.guesses) > _MOST_GUESSES:
+            rows.append(["...", "the rest are in --format json"])
+        return section("guessed from the files", header=None, rows=rows, left=2)
+
+    def _set_aside(self) -> list[str]:
+        by_reason: dict[str, list[str]] = defaultdict(list)
+        for path, reason in self.set_aside:
+            by_reason[reason].append(shortened(path))
+        rows = [[listed(paths, _MOST_FILES), reason] for reason, paths in by_reason.items()]
+        return section("set aside", header=None, rows=rows, left=2)
+
+    def _rows(self) -> summary.Fact:
         rows = listed([f"{shortened(side)} {count:,}" for side, count in self.sides.items()], _MOST_SIDES)
         if self.splits > 1:
             rows += f" (the first of {self.splits:,} splits)"
+        return summary.Fact("rows", rows)
+
+    def _facts(self) -> list[summary.Fact]:
+        files = [] if self.guesses else summary.input_facts(self.interpretation)
         possible = [
-            *summary.input_facts(self.interpretation),
+            *files,
             *summary.assumptions(self.interpretation),
-            summary.Fact("rows", rows),
+            self._rows(),
         ]
         return [fact for fact in possible if fact.text]
 
@@ -100,16 +165,23 @@ class Inspection(Result):
         return [_NO_IDENTITY]
 
     def _command_title(self) -> str:
-        if not self.holds:
-            return "no likely claim holds; this shows what is wrong with the nearest"
-        if not self.passes:
-            return "the strongest claim that holds, once the notes above are dealt with"
-        return "the strongest claim that holds"
+        verdict = "holds" if self.holds else "does not hold"
+        if self.holds and not self.passes:
+            verdict += ", once the notes above are dealt with"
+        return visible(f"the likeliest claim, {listed(list(map(shortened, self.keys)))} ({self.reason}), {verdict}")
 
-    def _config(self) -> list[str]:
-        if self.command is None or not self.config:
+    def _narrower(self) -> list[str]:
+        if self.narrower is None:
             return []
-        return [bold("or in groupaudit.toml"), *(f"  {visible(line)}" for line in self.config.split("\n"))]
+        key, command = self.narrower
+        return [bold(visible(f"a narrower claim, {shortened(key)}, holds")), f"  {visible(command)}"]
+
+    def _gate(self) -> list[str]:
+        if self.written is not None:
+            return [visible(f"wrote {self.written}: with it, `groupaudit check` is the gate")]
+        if self.command is None:
+            return []
+        return [dim("Add -o groupaudit.toml to save this, and `groupaudit check` is the gate.")]
 
 
 def _unlikeliness(rung: Rung) -> tuple[bool, bool, bool]:

@@ -1,0 +1,51 @@
+"""What the name of a column suggests, more loosely than `check` would accept."""
+
+import re
+
+from groupaudit.infer.vocabulary import ATTRIBUTES, KEYS, PEOPLE, ROW_IDS, convention, words_in
+
+_ID_WORDS = ("id", "ids", "uid", "uuid", "identifier")
+_SUFFIXES = {*_ID_WORDS, "name", "code", "no", "nr", "num", "nbr", "number", "key", "hash", "idx", "a", "b"}
+_OTHER_PEOPLE = (
+    *("sub", "subj", "pid", "pat", "identity", "individual", "volunteer", "performer", "talker", "reader", "player"),
+    *("child", "infant", "composer", "signer", "actor", "artist", "singer", "donor", "driver", "student"),
+)
+_AMOUNTS_AND_FLAGS = ("n", "num", "total", "is", "has", "same")
+_VAGUE_PEOPLE = ("case", "account")
+
+
+def words_of(column: str) -> list[str]:
+    return words_in(column) or [column]
+
+
+def is_person_word(word: str) -> bool:
+    return any(spelling in (*PEOPLE, *_OTHER_PEOPLE) for spelling in (word, re.sub(r"(id|name)$", "", word)))
+
+
+def names_a_person(column: str) -> bool:
+    """Accept `patient`, `source_speaker_id` and `id_user`, but not `patient_age` or `num_speaker`."""
+    if describes_a_row(column):
+        return False
+    telling = [word for word in words_of(column) if word not in _SUFFIXES]
+    return bool(telling) and is_person_word(telling[-1])
+
+
+def names_a_person_vaguely(column: str) -> bool:
+    return any(word.startswith(_VAGUE_PEOPLE) for word in words_of(column))
+
+
+def is_named_like_an_identity(column: str) -> bool:
+    words = words_of(column)
+    if words[-1] in _ID_WORDS or names_a_person(column):
+        return True
+    return convention(words[0], KEYS) is not None and ATTRIBUTES.isdisjoint(words)
+
+
+def describes_a_row(column: str) -> bool:
+    words = words_of(column)
+    return not ATTRIBUTES.isdisjoint(words) or (len(words) > 1 and words[0] in _AMOUNTS_AND_FLAGS)
+
+
+def is_named_like_a_file(column: str) -> bool:
+    words = words_of(column)
+    return convention(words[0], ROW_IDS) is not None or convention(words[-1], ROW_IDS) not in (None, "id")
