@@ -12,16 +12,18 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from groupaudit.arrays import Column, Piece
-from groupaudit.arrays.bridge import literal, one_array, shrink, text_from, text_parts, texts, to_arrow
+from groupaudit.arrays.bridge import literal, one_array, shrink, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
+from groupaudit.formats.escapes import with_quotes_doubled
 from groupaudit.formats.header import Header, find_header
 from groupaudit.formats.limits import after_last_line_end
 from groupaudit.formats.quotes import has_quote_as_text, with_quotes_as_text
 from groupaudit.formats.records import Dialect, Records, find_records, leaves_quote_open
 from groupaudit.formats.repeated_headers import repeats_of_header, rows_like
+from groupaudit.formats.run_on import Cut, columns_in_place, cut_to_width, too_many_fields, with_tails
 from groupaudit.formats.sampling import DELIMITERS
 from groupaudit.formats.table import Columns, ReadOptions, Table, fetch_once, with_headings
 from groupaudit.wording import counted
@@ -45,6 +47,14 @@ class _Request(NamedTuple):
 class _Survey(NamedTuple):
     lines: int
     has_quote: bool
+    has_escaped_quote: bool
+
+
+class _Parsed(NamedTuple):
+    records: Records
+    table: pa.Table
+    cut: Cut | None
+    """Set if the last column runs on. The records and the table then stop at its first tab."""
 
 
 def read_delimited(source: FileContent, options: ReadOptions) -> list[Table]:
@@ -64,9 +74,10 @@ class DelimitedTable(Table):
             )
         self._source = source
         self._dialect = Dialect(header.line.delimiter, width, sound_quotes=spreadsheet)
-        self._header = list(options.columns or header.line.cells)
-        self._rows_offset = 0 if options.columns else header.line.end
-        self._rows_line = 1 if options.columns else header.line.last_line + 1
+        self._header = list(options.columns if header.is_first_row else header.line.cells)
+        self._rows_offset = 0 if header.is_first_row else header.line.end
+        self._rows_line = 1 if header.is_first_row else header.line.last_line + 1
+        self._may_run_on = header.line.delimiter == "\t" and not header.is_first_row
         self._loaded: dict[int, Chunks] = {}
         self._uses_left: Counter[int] = Counter()
         self._lock = threading.Lock()
@@ -75,6 +86,14 @@ class DelimitedTable(Table):
         names = [_uncommented(first_name, options), *other_names]
         super().__init__(source.path, _describe(header, spreadsheet=spreadsheet), names)
         self.lines = self._rows_line
+        self._hides_last_column = header.runs_on and not options.knows(names[-1])
+
+    @property
+    def headers(self) -> list[str]:
+        """A last column that runs on cannot be used, so it is not offered. One with a known name is, to be refused."""
+        if self._hides_last_column:
+            return [*self.names[:-1], *self.constants]
+        return super().headers
 
     def load(self, columns: Sequence[str]) -> None:
         self._uses_left = Counter(self.position(column) for column in columns if column in self._positions)
@@ -98,11 +117,13 @@ class DelimitedTable(Table):
     def _whole(self) -> Columns:
         request = _Request(range(self._dialect.width), verbatim=True)
         if any(parallel(self._has_quote_as_text, self._source.segments(self._rows_offset))):
-            records, table = self._read_line_by_line(request)
+            records, table, cut = self._read_line_by_line(request)
             columns = table.columns
             if records.quoting:
                 columns = with_quotes_as_text(columns, records.text, self._dialect)
                 self.quotes_are_text = columns != table.columns
+            if cut is not None:
+                columns[-1] = with_tails(columns[-1], cut)
         else:
             columns = list(map(_text_column, self._read(request)))
         return with_headings(self.names, list(map(_without_needless_nulls, columns)))
@@ -117,8 +138,11 @@ class DelimitedTable(Table):
         except pa.ArrowInvalid:
             segments = []
         if not segments:
-            _, table = self._read_line_by_line(request)
-            return [column.chunks for column in table.columns]
+            _, table, cut = self._read_line_by_line(request)
+            columns = table.columns
+            if cut is not None and request.verbatim:
+                columns[-1] = with_tails(columns[-1], cut)
+            return [column.chunks for column in columns]
         self.rows = sum(len(first_column) for first_column, *_ in segments)
         return [list(chunks) for chunks in zip(*segments, strict=True)]
 
@@ -126,6 +150,8 @@ class DelimitedTable(Table):
         """Parse a run of lines. Raise ArrowInvalid unless each proves to be exactly one row."""
         data = self._source.segment(segment)
         survey = _survey(data)
+        if survey.has_escaped_quote and has_quote_as_text(data, self._dialect.delimiter):
+            raise pa.ArrowInvalid("a backslash may escape a quote")
         table = self._parse(data, request, block_size=BLOCK_SIZE, quoting=survey.has_quote)
         if table.num_rows != survey.lines:
             raise pa.ArrowInvalid("a line is blank, or a row has several lines")
@@ -135,10 +161,16 @@ class DelimitedTable(Table):
             raise pa.ArrowInvalid("a line may be the header again, or hold nothing")
         return parallel(_compact, table.columns)
 
-    def _read_line_by_line(self, request: _Request) -> tuple[Records, pa.Table]:
+    def _read_line_by_line(self, request: _Request) -> _Parsed:
         """Decide what each line is, and then parse those that are rows."""
+        self._double_escaped_quotes()
         lines = self._source.lines(keep_line_ends=request.verbatim)[self._rows_line - 1 :]
         records = find_records(self.path, lines, self._rows_line, self._dialect)
+        cut = cut_to_width(records, self._dialect.width) if self._may_run_on else None
+        if cut is not None:
+            records = cut.records
+            if not request.verbatim:
+                self._require_in_place(max(request.positions), cut)
         table = self._parse_records(records, request)
         suspects = rows_like(table, self._header)
         repeats = repeats_of_header(self.path, records, suspects, self._header, self._dialect.delimiter)
@@ -146,12 +178,30 @@ class DelimitedTable(Table):
             keep = ~mark(repeats, table.num_rows)
             records = records.where(keep)
             table = table.filter(to_arrow(keep))
+            if cut is not None:
+                cut = cut._replace(tails=cut.tails.filter(to_arrow(keep)))
+        if not request.verbatim:
+            heights = to_numpy(pc.count_substring(records.text, "\n"))
+            self.note_skipped_lines(records.lines, first_line=self._rows_line, heights=heights)
         self.rows = table.num_rows
         self.lines = records.lines
         if not records.quoting and not self.quotes_are_text:
             self.quotes_are_text = True
             self.shape += ", quotes read as text"
-        return records, table
+        return _Parsed(records, table, cut)
+
+    def _double_escaped_quotes(self) -> None:
+        content = self._source.read()
+        rows = with_quotes_doubled(content[self._rows_offset :], self._dialect.delimiter)
+        if rows is not None:
+            self._source = FileContent(self.path, content[: self._rows_offset] + rows)
+            self.shape += ", quotes escaped by backslashes"
+
+    def _require_in_place(self, position: int, cut: Cut) -> None:
+        """Refuse to use a column unless the further tabs surely come after it."""
+        leading = self._parse_records(cut.records, _Request(range(position + 1)))
+        if position == self._dialect.width - 1 or position >= columns_in_place(leading.columns):
+            raise too_many_fields(self.path, cut, self._dialect.width)
 
     def _parse_records(self, records: Records, request: _Request) -> pa.Table:
         if not len(records.text):
@@ -219,6 +269,8 @@ def _describe(header: Header, *, spreadsheet: bool) -> str:
         shape = f"{DELIMITERS[header.line.delimiter]}-separated"
     else:
         shape = "one column"
+    if header.runs_on:
+        shape += ", last column runs on"
     if header.below_title:
         shape += f", header on line {header.line.first_line}"
     return shape
@@ -257,6 +309,7 @@ def _survey(data: pa.Buffer) -> _Survey:
     body = np.frombuffer(data, np.uint8)
     lines = 0 if int(body[-1]) in b"\r\n" else 1
     has_quote = False
+    has_escaped_quote = False
     is_ascii = True
     for part in strides(len(body), _SURVEY_BYTES):
         block = body[part]
@@ -268,11 +321,16 @@ def _survey(data: pa.Buffer) -> _Survey:
             continue
         if block.min() == 0:
             raise pa.ArrowInvalid("a NUL byte")
-        has_quote = has_quote or bool((block == ord('"')).any())
+        quotes = block == ord('"')
+        if quotes.any():
+            has_quote = True
+            preceding = body[max(part.start - 1, 0) : part.start + len(block) - 1]
+            escaped = quotes[len(block) - len(preceding) :] & (preceding == ord("\\"))
+            has_escaped_quote = has_escaped_quote or bool(escaped.any())
         following = body[part.start + 1 : part.stop + 1]
         returns = block == ord("\r")
         returns_before_feed = returns[: len(following)] & (following == ord("\n"))
         lines += int(np.count_nonzero(returns) - np.count_nonzero(returns_before_feed))
     if not is_ascii:
         text_from(np.array([0, len(body)]), data).validate(full=True)
-    return _Survey(lines, has_quote)
+    return _Survey(lines, has_quote, has_escaped_quote)

@@ -7,6 +7,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.sampling import SAMPLE_LINES, Line, Patterns, sample_lines
 from groupaudit.formats.table import ReadOptions
+from groupaudit.model.names import column_name
 
 _HEADER_WITHIN = 5
 """In a file with no telling extension, a header is looked for in this many lines."""
@@ -17,6 +18,10 @@ _LONE_CELL_PENALTY = 0.5
 class Header(NamedTuple):
     line: Line
     below_title: bool
+    is_first_row: bool = False
+    """True if the file has no header, and this line only shows its delimiter and width."""
+    runs_on: bool = False
+    """True if the first rows already show that the last column runs on."""
 
 
 class _Merit(NamedTuple):
@@ -35,12 +40,50 @@ def has_header(source: FileContent, options: ReadOptions) -> bool:
 
 
 def find_header(source: FileContent, options: ReadOptions) -> Header:
-    """Return the header. With `options.columns` it is the first row, which shows the delimiter just as well."""
+    """Return the header. With `options.columns` it is the first row, unless that row is those very names."""
     lines = sample_lines(source, options)
     if not lines:
         raise AuditError(f"{source.path} is empty")
-    position = 0 if options.columns else _Search(source.path, lines, options).header_position()
-    return Header(lines[position], below_title=position > 0)
+    first, *rows = lines
+    if options.columns:
+        leading_cells = first.cells[: len(options.columns)]
+        is_header = list(map(column_name, leading_cells)) == list(map(column_name, options.columns))
+        return Header(first, below_title=False, is_first_row=not is_header)
+    if _lacks_name_for_row_names(first, rows):
+        return Header(first._replace(cells=["", *first.cells], delimiter=rows[0].delimiter), below_title=False)
+    position = _Search(source.path, lines, options).header_position()
+    header = lines[position]
+    runs_on = _runs_on(source.path, header, lines[position + 1 :])
+    return Header(header, below_title=position > 0, runs_on=runs_on)
+
+
+def _lacks_name_for_row_names(header: Line, rows: list[Line]) -> bool:
+    """Tell whether this is R's `write.table`, which starts each row with a name and gives that column no heading."""
+    if not _are_all_one_longer(header, rows):
+        return False
+    row_names = [row.cells[0] for row in rows]
+    if header.starts_with_quote and all(row.starts_with_quote for row in rows):
+        ends_in_delimiter = not any(row.cells[-1] for row in rows)
+        return len(set(row_names)) == len(rows) and not ends_in_delimiter
+    is_numbered = len(rows) > 1 and row_names == [str(number + 1) for number in range(len(rows))]
+    return is_numbered and len(header.cells) > 1 and any(row.cells[-1] for row in rows)
+
+
+def _are_all_one_longer(header: Line, rows: list[Line]) -> bool:
+    delimiters = {line.delimiter for line in [header, *rows] if len(line.cells) > 1}
+    return len(delimiters) == 1 and {len(row.cells) for row in rows} == {len(header.cells) + 1}
+
+
+def _runs_on(path: str, header: Line, rows: list[Line]) -> bool:
+    """Tell whether rows have more tabs than the header. One more in every row could as well be row names."""
+    longer = [row for row in rows if row.delimiter == "\t" and len(row.cells) > len(header.cells)]
+    if longer and _are_all_one_longer(header, rows) and any(row.cells[-1] for row in rows):
+        raise AuditError(
+            f"{path}:{rows[0].first_line}: this line has {len(header.cells) + 1} fields "
+            f"where the header has {len(header.cells)}, as the next lines do",
+            "Add the missing name at the start or the end of the header.",
+        )
+    return bool(longer) and header.delimiter == "\t"
 
 
 class _Search:

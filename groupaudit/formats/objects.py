@@ -99,7 +99,10 @@ def _is_sequence(data: object) -> bool:
 
 
 def _read_dict(data: dict[object, Values], options: ReadOptions, name: str) -> list[Table]:
-    """Read lists of one length as columns, and lists of several lengths as the ids of sides."""
+    """Read lists of one length as columns, lists of several lengths as the ids of sides, and a DatasetDict as sides."""
+    data_sets = [_read_side_of_data_set(str(side), value, name) for side, value in data.items()]
+    if data_sets and None not in data_sets:
+        return list(filter(None, data_sets))
     if not all(map(_is_sequence, data.values())):
         raise AuditError(f"{name} is a dict, but not of columns", "Pass records as pandas.DataFrame(records).")
     if len(set(map(len, data.values()))) > 1:
@@ -107,6 +110,13 @@ def _read_dict(data: dict[object, Values], options: ReadOptions, name: str) -> l
     table = _ObjectTable(name, [_GivenColumn(_heading(label), values) for label, values in data.items()])
     table.has_row_labels = any(map(has_labels, data.values()))
     return [table]
+
+
+def _read_side_of_data_set(side: str, data: object, name: str) -> Table | None:
+    table = read_data_set(data, name)
+    if table is not None:
+        table.side = side
+    return table
 
 
 def _read_side(side: str, ids: Values, options: ReadOptions, name: str) -> Table:

@@ -12,7 +12,7 @@ from groupaudit.arrays.bridge import nullable, take, text_parts, texts, to_arrow
 from groupaudit.arrays.text import matching
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, with_headings
+from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
 from groupaudit.model.names import column_name
 
 _SEPARATORS = {"\t": "tabs", "|": "bars", ",": "commas", ";": "semicolons", " ": "spaces"}
@@ -22,6 +22,8 @@ _SAMPLE_LINES = 1000
 _STEADY_SHARE = 0.9
 """Punctuation separates fields if this share of the lines have the same amount of it."""
 _SEVERAL_VALUES = r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d"
+_SAVETXT_NUMBER = r"^-?\d\.\d{18}e\+(?:0\d|1[0-4])$"
+"""A number as np.savetxt writes it, of 15 digits at most. Its float is exact if it is whole."""
 _TAB_BETWEEN_FIELDS = r"\S\s*\t\s*\S"
 
 
@@ -38,6 +40,11 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
         separator = _find_separator(lines.text[:_SAMPLE_LINES].to_pylist(), len(names))
     elif LINE_COLUMN not in options.expected:
         _refuse_several_ids(source.path, lines, options)
+    whole_numbers = _whole_numbers_of_savetxt(lines) if len(names) == 1 else None
+    if whole_numbers is not None:
+        table = id_list(source.path, "one number a line", whole_numbers.text, options)
+        table.lines = whole_numbers.numbers
+        return table
 
     fields = _named_fields(source.path, lines, separator, options)
     has_header = _starts_with_names(fields, names)
@@ -53,7 +60,9 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
         saved=partial(_saved_columns, source, names, separator, has_header=has_header),
     )
     table.lines = lines.numbers
+    table.note_skipped_lines(lines.numbers, first_line=2 if has_header else 1)
     table.bare = not options.columns
+    table.holds_whole_lines = not options.columns
     table.quotes_are_text = separator == "\t"
     return table
 
@@ -65,6 +74,20 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> _Lines:
     if filled.all():
         return _Lines(text, numbers)
     return _Lines(text.filter(to_arrow(filled)), numbers[filled])
+
+
+def _whole_numbers_of_savetxt(lines: _Lines) -> _Lines | None:
+    """Spell `1.000000000000000000e+00` as `1`, if every line but the writer's `#` comments is such a whole number."""
+    if not matching(lines.text[:_SAMPLE_LINES], _SAVETXT_NUMBER).any():
+        return None
+    is_row = ~matching(lines.text, "^# ")
+    text = lines.text.filter(to_arrow(is_row))
+    if not matching(text, _SAVETXT_NUMBER).all():
+        return None
+    numbers = to_numpy(text.cast(pa.float64()))
+    if (numbers % 1).any():
+        return None
+    return _Lines(to_arrow(numbers.astype(np.int64)).cast(text.type), lines.numbers[is_row])
 
 
 def _refuse_several_ids(path: str, lines: _Lines, options: ReadOptions) -> None:

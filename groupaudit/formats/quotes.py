@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import take, text_from, to_arrow
 from groupaudit.arrays.text import matching
+from groupaudit.formats.escapes import is_well_quoted
 from groupaudit.formats.records import QUOTED, Dialect
 
 _CELL_END = "\0"
@@ -19,10 +20,7 @@ _CELL_END = "\0"
 def has_quote_as_text(data: pa.Buffer, delimiter: str) -> bool:
     """Tell whether some lines have a quote where a writer that quotes would not put one."""
     text = text_from(np.array([0, len(data)]), data)
-    if not matching(text, '"').any():
-        return False
-    cell = f'(?:{QUOTED}|[^"{delimiter}\r\n]*)'
-    return not matching(text, f"^{cell}(?:[{delimiter}\r\n]{cell})*$").all()
+    return bool(matching(text, '"').any()) and not is_well_quoted(text, delimiter)
 
 
 def with_quotes_as_text(columns: list[Column], records: pa.Array, dialect: Dialect) -> list[Column]:

@@ -1,5 +1,6 @@
 """The list of readers, and the choice of one for a file."""
 
+import os
 import zlib
 from importlib import import_module
 from typing import NamedTuple
@@ -54,6 +55,8 @@ def read_file(path: str, options: ReadOptions) -> list[Table]:
     """Return the tables in a file. The path `-` is standard input."""
     try:
         source = FileContent(path)
+        if _is_idle_part(source):
+            return []
         return _reader_for(source).read(source, options)
     except (OSError, EOFError, zlib.error) as error:
         raise unreadable(path, error) from error
@@ -66,6 +69,16 @@ def unreadable(path: str, error: Exception) -> AuditError:
     culprit = getattr(error, "filename", None) or path
     cause = getattr(error, "strerror", None) or error
     return AuditError(f"{culprit} could not be read: {cause}")
+
+
+def _is_idle_part(source: FileContent) -> bool:
+    """Tell whether this is what Spark writes for a task with no rows: a part that unpacks to nothing, beside others."""
+    folder, name = os.path.split(source.path)
+    if not name.startswith("part-") or source.size():
+        return False
+    packed_size = os.path.getsize(source.path)
+    with os.scandir(folder or ".") as entries:
+        return any(entry.name.startswith("part-") and entry.stat().st_size > packed_size for entry in entries)
 
 
 def _reader_for(source: FileContent) -> Reader:

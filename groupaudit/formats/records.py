@@ -16,6 +16,9 @@ _INSIDE_QUOTES = r'(?:[^"]|"")*'
 QUOTED = f'"{_INSIDE_QUOTES}"'
 _BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
 _ONE_EMPTY_CELL = '""\n'
+_SAMPLE_ROWS = 1000
+_TELLING_COLUMNS = 8
+"""How many leading columns are compared to tell a swallowed row from a line of prose."""
 
 
 class Dialect(NamedTuple):
@@ -108,7 +111,7 @@ def _ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
 
 
 def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Dialect) -> int | None:
-    """Return the line of a quote that never closes, or that spans only lines which could be rows of their own."""
+    """Return the line of a quote that never closes, or that spans lines which could be rows of their own."""
     if not continues.any():
         return None
     continued = np.concatenate([[False], continues[:-1]])
@@ -118,9 +121,40 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Diale
     spanned = np.flatnonzero(continues | continued)
     like_a_row = blank[spanned] | _has_width_of_row(take(lines, spanned), dialect)
     spans_only_rows = np.logical_and.reduceat(like_a_row, np.searchsorted(spanned, openers))
-    if not spans_only_rows.any():
+
+    swallowed = np.flatnonzero(continued)
+    sure_rows = take(lines, np.flatnonzero(~continued & ~blank)[:_SAMPLE_ROWS])
+    span_starts = np.searchsorted(swallowed, openers)
+    inside_quotes = pc.replace_substring_regex(take(lines, swallowed), f'(?s)^({_INSIDE_QUOTES})".*', r"\1")
+    resembling = np.add.reduceat(_resembles(inside_quotes, sure_rows, dialect), span_starts, dtype=int)
+    filled = np.add.reduceat(~blank[swallowed], span_starts, dtype=int)
+    is_stray = spans_only_rows | ((resembling > 0) & (2 * resembling >= filled))
+    if not is_stray.any():
         return None
-    return int(openers[spans_only_rows.argmax()])
+    return int(openers[is_stray.argmax()])
+
+
+def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
+    """Tell which lines, whatever their width, start with cells like those of the rows. All numbers are alike."""
+    columns = min(dialect.width - 1, _TELLING_COLUMNS)
+    alike = np.zeros(len(lines), int)
+    delimiters = to_numpy(pc.count_substring(lines, dialect.delimiter))
+    candidates = np.flatnonzero(delimiters >= min(dialect.width - 1, 2))
+    if columns:
+        own_cells = _leading_cells(take(lines, candidates), dialect.delimiter, columns)
+        for own, usual in zip(own_cells, _leading_cells(rows, dialect.delimiter, columns), strict=True):
+            alike[candidates] += to_numpy(pc.is_in(own, usual)) & (to_numpy(pc.binary_length(own)) > 0)
+    least = np.where(delimiters >= dialect.width - 1, 1, 2)
+    resembles: Bools = (alike >= least) & (2 * alike >= columns)
+    return resembles
+
+
+def _leading_cells(lines: pa.Array, delimiter: str, columns: int) -> list[pa.Array]:
+    """Split off the first cells of each line, with every number reduced to 0. A cell that a line lacks is empty."""
+    padded = pc.binary_join_element_wise(lines, literal(delimiter * columns), literal(""))
+    cells = pc.split_pattern(padded, delimiter, max_splits=columns).flatten()
+    starts = np.arange(len(lines)) * (columns + 1)
+    return [pc.replace_substring_regex(take(cells, starts + column), "[0-9]+", "0") for column in range(columns)]
 
 
 def _has_width_of_row(lines: pa.Array, dialect: Dialect) -> Bools:

@@ -36,6 +36,7 @@ class Line(NamedTuple):
     last_line: int
     end: int
     """The offset of the byte after it."""
+    starts_with_quote: bool
 
     @property
     def filled(self) -> list[str]:
@@ -105,7 +106,7 @@ def _readings(opening: bytes) -> Iterator[dict[str, Line]]:
         if not re.search(_CONTENT, text):
             continue
         yield {
-            delimiter: Line(cells_of(text, delimiter), delimiter, first_line, last_line, offset)
+            delimiter: Line(cells_of(text, delimiter), delimiter, first_line, last_line, offset, text.startswith('"'))
             for delimiter in DELIMITERS
         }
         found += 1
