@@ -142,7 +142,7 @@ def test_yaml_scalars_are_text_and_aliases_are_followed():
 
 
 @pytest.mark.parametrize(
-    "sides", [{"train_idx": [0, 1], "test_idx": [2]}, {"train": [True, True, False], "test": [False, False, True]}]
+    "sides", [{"train": [0, 1], "test": [2]}, {"train": [True, True, False], "test": [False, False, True]}]
 )
 def test_an_npz_of_positions_or_masks(sides):
     save("m.npz", npz(**sides, features=np.ones((3, 4)), labels=[0, 1, 0], seed=1))
@@ -198,7 +198,7 @@ def test_bare_paths_beside_records_are_images():
     assert audit("m.json", derive=r"patient=image:(p\d)") == ({"training": 2, "test": 1}, 1)
 
 
-RUNS_ON = 'track\tspeaker\tsplit\ttitle\tbpm\ttags\nt1\ta\ttrain\tA b\t1\tx\t"y\nt2\tb\ttrain\t"c\td"\t2\tz\n'
+RUNS_ON = 'track\tspeaker\tsplit\ttitle\tbpm\ttags\nt1\ta\ttrain\tA b\t1\tx\t"y"z\nt2\tb\ttrain\t"c\td"\t2\tz\n'
 RUNS_ON += "t3\ta\ttest\te\t3\tx\ty\tz\n"
 
 
@@ -207,7 +207,7 @@ def test_a_last_column_may_run_on():
     assert audit("m.tsv") == ONE_LEAK
     written = whole(read_table("m.tsv"))
     assert written["title"] == ["A b", "c\td", "e"]
-    assert written["tags"] == ['x\t"y', "z", "x\ty\tz"]
+    assert written["tags"] == ['x\t"y"z', "z", "x\ty\tz"]
 
 
 @pytest.mark.parametrize("key", ["bpm", "tags"])

@@ -157,7 +157,11 @@ def test_a_line_of_several_fields_is_no_identity(train, test):
 
 @pytest.mark.parametrize(
     ("train", "test"),
-    [("Ann and Bob\nAnn Lee\n", "Lee, Ann\n"), ("Patient 1\nPatient 2\n", "Patient 3\n"), ("ann lee\nbo\n", "cy lee\n")],
+    [
+        ("Ann and Bob\nAnn Lee\n", "Lee, Ann\n"),
+        ("Patient 1\nPatient 2\n", "Patient 3\n"),
+        ("ann lee\nbo\n", "cy lee\n"),
+    ],
 )
 def test_a_name_with_spaces_is_one_identity(train, test):
     assert audit(lists(train, test), key="id") == CLEAN

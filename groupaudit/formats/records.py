@@ -144,8 +144,8 @@ def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
         own_cells = _leading_cells(take(lines, candidates), dialect.delimiter, columns)
         for own, usual in zip(own_cells, _leading_cells(rows, dialect.delimiter, columns), strict=True):
             alike[candidates] += to_numpy(pc.is_in(own, usual)) & (to_numpy(pc.binary_length(own)) > 0)
-    least = np.where(delimiters >= dialect.width - 1, 1, 2)
-    resembles: Bools = (alike >= least) & (2 * alike >= columns)
+    is_wide_enough = delimiters >= dialect.width - 1
+    resembles: Bools = (alike >= 2) | (is_wide_enough & (alike > 0) & (2 * alike >= columns))
     return resembles
 
 

@@ -14,7 +14,7 @@ from groupaudit.formats.records import QUOTED, Records
 
 _MOST_COLUMNS = 200
 _BARE_CELL = r"[^\t\r\n]*"
-_CELL = f'(?:{QUOTED}{_BARE_CELL}|[^"\t\r\n]{_BARE_CELL})?'
+_CELL = f'(?:{QUOTED})?(?:[^"\t\r\n]{_BARE_CELL})?'
 _FREE_TEXT = r"\S \S"
 
 
