@@ -248,7 +248,7 @@ CASES = [
     Case("mae", "gap, heavy tails, one row a person", one_row_each, Regressor(tail=3), SMALLER_ERRORS),
     Case("mae", "gap, people differ widely", even_sizes, Regressor(spread=1), SMALLER_ERRORS),
 ]
-PEOPLE = (10, 30, 100, 1000)
+PEOPLE = (5, 10, 30, 100, 300)
 
 
 def coverage(case, *, people, trials, seed):

@@ -7,7 +7,7 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import order_by, run_starts
 from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.intervals import bounds_of_share
+from groupaudit.metrics.intervals import bounds_of_odds
 from groupaudit.metrics.metric import Floats, Grouping, Guessing, Jackknife, Metric, divide
 
 _RARE_BELOW_BLOCKS = 3
@@ -32,7 +32,7 @@ class _Ranking(NamedTuple):
 
     def scores(self, grouping: Grouping) -> Floats:
         pairs = self._pairs(grouping)
-        return divide(pairs.ordered, pairs.positives * pairs.negatives, if_empty=np.nan)
+        return divide(pairs.ordered, pairs.positives * pairs.negatives, if_empty=np.nan).clip(0, 1)
 
     def jackknife(self, blocks: Grouping) -> Jackknife:
         positive, negative = self._weights(blocks)
@@ -47,13 +47,10 @@ class _Ranking(NamedTuple):
         positives = own.positives.sum()
         negatives = own.negatives.sum()
         pairs_left = (positives - own.positives) * (negatives - own.negatives)
-        of_positives = own.positives / positives
-        of_negatives = own.negatives / negatives
         return Jackknife(
             score=ordered / float(positives * negatives),
             without_block=divide(ordered_left, pairs_left, if_empty=np.nan),
-            block_share=(of_positives + of_negatives) / 2,
-            leverage=(of_positives**2 + of_negatives**2) / (of_positives + of_negatives),
+            block_share=(own.positives / positives + own.negatives / negatives) / 2,
             rows=float(positives + negatives),
             classes=2,
             rare_classes=sum(
@@ -107,7 +104,7 @@ METRIC = Metric(
     takes="ratings",
     higher_is_better=True,
     outcomes=_outcomes,
-    bounds=bounds_of_share,
+    bounds=bounds_of_odds,
     guessing=_guessing,
     block_metric="auroc",
     needs="both classes",

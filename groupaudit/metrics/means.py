@@ -60,12 +60,10 @@ class ClassMean(NamedTuple):
         classes_left = classes - np.bincount(totals.group, weight_left == 0, blocks.count)
 
         share_of_class = totals.weight / class_weight[totals.of_class]
-        shares_of_classes = np.bincount(totals.group, share_of_class, blocks.count)
         return Jackknife(
             score=float(class_mean.sum() / classes),
             without_block=divide(sum_of_means, classes_left, if_empty=np.nan),
-            block_share=shares_of_classes / classes,
-            leverage=divide(np.bincount(totals.group, share_of_class**2, blocks.count), shares_of_classes, if_empty=0),
+            block_share=np.bincount(totals.group, share_of_class, blocks.count) / classes,
             rows=float(blocks.sizes().sum()),
             classes=classes,
             rare_classes=self._count_rare(totals, class_weight, blocks.count),

@@ -48,8 +48,6 @@ class Jackknife(NamedTuple):
     """For each block, the score of all the other blocks."""
     block_share: Floats
     """For each block, its share of the say in the score. The shares add up to 1."""
-    leverage: Floats
-    """For each block, its share of the say in the classes that it has. With one class, that is `block_share`."""
     rows: float
     classes: int = 1
     rare_classes: int = 0

@@ -11,10 +11,11 @@ from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
 from groupaudit.output.result import Result
 from groupaudit.output.terminal import bold, page, table, tint, visible
-from groupaudit.wording import counted, shortened
+from groupaudit.wording import counted, listed, shortened
 
 _MOST_FOLDS = 10
 _MOST_VALUES = 12
+_MOST_NAMES = 3
 _DECIMALS = 3
 
 _Row = list[str]
@@ -54,8 +55,10 @@ class Scores(Result):
         for name, evaluation in zip(names, self.evaluations, strict=True):
             sections.append(_section(name, evaluation, metric))
             sections += [_breakdown(f"{name}, by {column}", values, metric) for column, values in evaluation.by.items()]
-        if len(self.evaluations) > 1:
-            sections.append(_ladder(names, self.evaluations, metric))
+        if _count_columns(self.evaluations) > 1:
+            sections.append(_comparison(names, self.evaluations, metric))
+        elif len(self.evaluations) > 1:
+            sections.append(_ladder(self.evaluations, metric))
         return sections
 
 
@@ -66,9 +69,13 @@ def _as_dict(evaluation: Evaluation) -> dict[str, Any]:
     return fields
 
 
+def _count_columns(evaluations: Sequence[Evaluation]) -> int:
+    return len({evaluation.prediction for evaluation in evaluations})
+
+
 def _names(evaluations: Sequence[Evaluation]) -> list[str]:
     """Name each evaluation by its manifest, and by its column too if there are several."""
-    if len({evaluation.prediction for evaluation in evaluations}) == 1:
+    if _count_columns(evaluations) == 1:
         return [evaluation.name for evaluation in evaluations]
     return [f"{evaluation.prediction} in {evaluation.name}" for evaluation in evaluations]
 
@@ -197,44 +204,47 @@ def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric) -> 
     shown = named[:_MOST_VALUES]
     if NO_VALUE in values:
         shown.append(NO_VALUE)
-    rows = [["", metric.name, "95% interval", "", ""], *(_value_row(value, values[value]) for value in shown)]
-    notes = []
-    if len(named) > _MOST_VALUES:
-        others = named[_MOST_VALUES:]
+    rows = [["", metric.name, "95% interval", ""]]
+    names_by_note: dict[str, list[str]] = {}
+    for value in shown:
+        score = values[value]
+        name = "(no value)" if value == NO_VALUE else shortened(value)
+        size = f"{counted(score.rows, 'row')} in {counted(score.blocks, 'block')}"
+        rows.append([name, _figure(score.by_row, score.interval), _span(score.interval), size])
+        if score.interval_note:
+            names_by_note.setdefault(score.interval_note, []).append(name)
+    notes = [f"For {listed(names, _MOST_NAMES)}, {note}." for note, names in names_by_note.items()]
+    others = named[_MOST_VALUES:]
+    if others:
         other_rows = counted(sum(values[value].rows for value in others), "row")
         notes.append(f"Not shown: {counted(len(others), 'value')} with {other_rows}. --format json has them all.")
     return _Section(title, rows, notes)
 
 
-def _value_row(value: str, score: ValueScore) -> _Row:
-    size = f"{counted(score.rows, 'row')} in {counted(score.blocks, 'block')}"
-    remark = score.interval_note or ""
-    name = "(no value)" if value == NO_VALUE else shortened(value)
-    return [name, _figure(score.by_row, score.interval), _span(score.interval), size, remark]
+def _ladder(evaluations: Sequence[Evaluation], metric: Metric) -> _Section:
+    rows = [_step_row(evaluation.name, evaluation) for evaluation in evaluations]
+    return _Section("The ladder", [["", metric.name, "95% interval", "gap"], *rows])
 
 
-def _ladder(names: Sequence[str], evaluations: Sequence[Evaluation], metric: Metric) -> _Section:
-    rows = [["", metric.name, "95% interval", "gap"]]
-    for name, evaluation in zip(names, evaluations, strict=True):
-        gap = ""
-        if evaluation.gap is not None:
-            gap = _figure(evaluation.gap, evaluation.gap_interval, sign="+")
-        rows.append([name, _figure(evaluation.by_row, evaluation.interval), _span(evaluation.interval), gap])
-    if len({evaluation.prediction for evaluation in evaluations}) == 1:
-        return _Section("The ladder", rows)
-
-    header, *lines = rows
-    header.append("95% interval of the gap")
+def _comparison(names: Sequence[str], evaluations: Sequence[Evaluation], metric: Metric) -> _Section:
+    rows = [["", metric.name, "95% interval", "gap", "95% interval of the gap"]]
     warnings = []
-    for line, name, evaluation in zip(lines, names, evaluations, strict=True):
+    for name, evaluation in zip(names, evaluations, strict=True):
         is_paired = evaluation.prediction != evaluations[0].prediction
-        line.append(_span(evaluation.gap_interval, sign="+") if is_paired else "")
+        rows.append([*_step_row(name, evaluation), _span(evaluation.gap_interval, sign="+") if is_paired else ""])
         if evaluation.gap_interval_note:
-            warnings.append(f"for the gap to {name}, {evaluation.gap_interval_note}")
+            warnings.append(f"for the gap of {name}, {evaluation.gap_interval_note}")
     notes = ["Each gap is from the line above, on the same rows."]
-    if len(evaluations) > len({evaluation.prediction for evaluation in evaluations}):
+    if len(evaluations) > _count_columns(evaluations):
         notes.append("A file's first gap is instead from the same column in the file before, and has no interval.")
     return _Section("The comparison", rows, notes, warnings)
+
+
+def _step_row(name: str, evaluation: Evaluation) -> _Row:
+    gap = ""
+    if evaluation.gap is not None:
+        gap = _figure(evaluation.gap, evaluation.gap_interval, sign="+")
+    return [name, _figure(evaluation.by_row, evaluation.interval), _span(evaluation.interval), gap]
 
 
 def _span(interval: tuple[float, float] | None, *, sign: str = "") -> str:
