@@ -57,7 +57,7 @@ def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by
         for column in columns:
             require_anywhere(column, option, draft.stacks)
     label = _the_label(draft, predictions)
-    layout, data = load(draft._replace(extra=_column_names((label, *predictions, *by))))
+    layout, data = load(draft._replace(labels=(), extra=_column_names((label, *predictions, *by))))
     data = as_shown(allow_partial_predictions(layout, data, predictions), spec.policy)
 
     sheets = [AnswerSheet(data, label=label, prediction=prediction) for prediction in predictions]
@@ -79,15 +79,15 @@ def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by
 
 
 def _the_label(draft: Draft, predictions: Columns) -> str:
-    labels = draft.spec.inputs.labels
+    labels = draft.labels
     if len(labels) > 1:
         raise AuditError(
             f"score takes one column of true labels, and there are {len(labels)}: {listed(labels)}",
             f"Choose one, as in --label {labels[0]}.",
         )
-    if draft.label is None or draft.label in predictions:
+    if not labels or labels[0] in predictions:
         raise AuditError(f"{draft.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
-    return draft.label
+    return labels[0]
 
 
 def _splits_to_score(data: Dataset, *, prefer_folds: bool) -> list[int]:

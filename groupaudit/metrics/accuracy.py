@@ -3,7 +3,7 @@
 import numpy as np
 
 from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.intervals import bounds_of_share
+from groupaudit.metrics.bounds import bounds_of_share
 from groupaudit.metrics.means import ClassMean
 from groupaudit.metrics.metric import Floats, Guessing, Metric
 

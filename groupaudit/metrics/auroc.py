@@ -7,7 +7,7 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import order_by, run_starts
 from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.intervals import bounds_of_odds
+from groupaudit.metrics.bounds import bounds_of_odds
 from groupaudit.metrics.metric import Floats, Grouping, Guessing, Jackknife, Metric, divide
 
 _RARE_BELOW_BLOCKS = 3
