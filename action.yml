@@ -8,7 +8,7 @@ inputs:
   args:
     description: >-
       What follows `groupaudit check`. Quotes group words as in a shell, but nothing is expanded.
-      Leave it out to use groupaudit.toml alone.
+      Leave it out to use groupaudit.toml alone, with all its [[audit]] tables; `--audit NAME` picks one.
     default: ""
   working-directory:
     description: The folder to run in.
@@ -19,7 +19,7 @@ inputs:
 
 outputs:
   exit-code:
-    description: 0 if the claim holds, 1 if it does not, 2 if the split could not be audited.
+    description: 0 if the claim holds, 1 if it does not, 2 if the split could not be audited. Of several audits, the highest.
     value: ${{ steps.check.outputs.exit-code }}
 
 runs:

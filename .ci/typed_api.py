@@ -6,8 +6,11 @@ import groupaudit
 def calls() -> None:
     report: groupaudit.Report = groupaudit.check("split.csv", key=["speaker"], missing="exclude")
     report.raise_for_violations()
-    groupaudit.check("split.csv", keys=["speaker"])  # type: ignore[call-arg]
-    groupaudit.check("split.csv", missing="drop")  # type: ignore[arg-type]
+    everything: groupaudit.Report | groupaudit.Audits = groupaudit.check()
+    everything.raise_for_violations()
+    report = groupaudit.check()  # type: ignore[assignment]
+    groupaudit.check("split.csv", keys=["speaker"])  # type: ignore[call-overload]
+    groupaudit.check("split.csv", missing="drop")  # type: ignore[call-overload]
     groupaudit.repair("split.csv", strategy="drop")  # type: ignore[arg-type]
     groupaudit.BlockKFold(5, shuffle=True)  # type: ignore[call-arg]
     groupaudit.chek("split.csv")  # type: ignore[attr-defined]

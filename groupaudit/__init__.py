@@ -8,6 +8,7 @@ from groupaudit.errors import AuditError, ViolationError
 __version__ = "0.1.0"
 __all__ = [
     "AuditError",
+    "Audits",
     "BlockKFold",
     "BlockReport",
     "Evaluation",
@@ -27,6 +28,7 @@ __all__ = [
     "split",
 ]
 _MODULE_OF_CLASS = {
+    "Audits": "output.audits",
     "BlockKFold": "cross_validator",
     "BlockReport": "output.blocks",
     "Evaluation": "metrics.results",
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from groupaudit.cross_validator import BlockKFold
     from groupaudit.metrics.results import Evaluation
     from groupaudit.model.findings import Finding
+    from groupaudit.output.audits import Audits
     from groupaudit.output.blocks import BlockReport
     from groupaudit.output.inspection import Inspection
     from groupaudit.output.locked import Locked

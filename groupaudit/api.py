@@ -5,11 +5,13 @@ Each takes the command's options as keywords, with `_` for `-`, and reads the ne
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Literal, Unpack, overload
 
+from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
+from groupaudit.output.files import refuse_overwrite
 from groupaudit.spec.arguments import as_manifests
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.keywords import (
@@ -23,10 +25,10 @@ from groupaudit.spec.keywords import (
     Texts,
 )
 from groupaudit.spec.options import ACCEPTED
-from groupaudit.spec.parse import parse_spec
-from groupaudit.spec.settle import settle
+from groupaudit.spec.settle import check_flags, settle
 
 if TYPE_CHECKING:
+    from groupaudit.output.audits import Audits
     from groupaudit.output.blocks import BlockReport
     from groupaudit.output.inspection import Inspection
     from groupaudit.output.locked import Locked
@@ -37,8 +39,12 @@ if TYPE_CHECKING:
 Positions = Iterable[Sequence[object]]
 
 
-def check(data: Data = None, *, splits: Positions | None = None, **options: Unpack[CheckOptions]) -> "Report":
-    """Audit a split.
+@overload
+def check(data: None = None, *, splits: None = None, **options: Unpack[CheckOptions]) -> "Report | Audits": ...
+@overload
+def check(data: Data = ..., *, splits: Positions | None = None, **options: Unpack[CheckOptions]) -> "Report": ...
+def check(data: Data = None, *, splits: Positions | None = None, **options: Unpack[CheckOptions]) -> "Report | Audits":
+    """Audit a split, or with no `data` whatever the config file names.
 
     Parameters
     ----------
@@ -53,6 +59,8 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
     -------
     Report
         It is true if the split passes. A violation is a finding in it, and not an exception.
+    Audits
+        If the config has `[[audit]]` tables, and neither `data` nor `audit` is given. It is true if all of them pass.
 
     Examples
     --------
@@ -62,10 +70,9 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
     >>> report.errors[0].message
     'speaker ann is in train and test: 1 of 2 test rows (50%)'
     """
-    from groupaudit.commands import check as command
+    from groupaudit.commands.check_all import check_as_given
 
-    with _spec("check", data, options, splits) as spec:
-        return command.check(spec)
+    return check_as_given(check_flags(_given(data, options), ACCEPTED["check"]), splits)
 
 
 def inspect(
@@ -95,7 +102,7 @@ def inspect(
     """
     from groupaudit.commands import inspect as command
 
-    with _spec("inspect", data, options) as spec:
+    with _spec("inspect", data, options, output=output) as spec:
         return command.inspect(spec, output=_text_of(output), force=force)
 
 
@@ -136,7 +143,7 @@ def blocks(
     if between is not None:
         start, end = between
         ids = (str(start), str(end))
-    with _spec("blocks", data, options) as spec:
+    with _spec("blocks", data, options, output=output) as spec:
         return command.blocks(spec, between=ids, output=_text_of(output), force=force)
 
 
@@ -188,7 +195,7 @@ def split(
     from groupaudit.spec.request import parse_request
 
     request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
-    with _spec("split", data, options) as spec:
+    with _spec("split", data, options, output=output) as spec:
         return command.split(spec, request, keep=keep, output=_text_of(output), force=force)
 
 
@@ -226,7 +233,12 @@ def repair(
     """
     from groupaudit.commands import repair as command
 
-    with _spec("repair", data, options) as spec:
+    with _spec("repair", data, options, output=output) as spec:
+        if spec.claim.baseline:
+            raise AuditError(
+                "`repair` mends every overlap, so it cannot keep those that a baseline waives",
+                "To mend them all, take the baseline out of the options and the config.",
+            )
         return command.repair(spec, strategy, output=_text_of(output), force=force)
 
 
@@ -308,7 +320,7 @@ def lock(
     """
     from groupaudit.commands import lock as command
 
-    with _spec("lock", data, options, splits) as spec:
+    with _spec("lock", data, options, splits, output=output) as spec:
         return command.lock(spec, output=os.fspath(output), force=force)
 
 
@@ -322,23 +334,22 @@ def _text_of(path: Path | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-@contextmanager
-def _spec(
-    command: str, data: Data, options: Mapping[str, object], splits: Positions | None = None
-) -> Iterator[AuditSpec]:
-    """Give the spec in force. Under `redact`, an error leaves the block without the data that it quoted."""
+def _given(data: Data, options: Mapping[str, object]) -> dict[str, object]:
     given = dict(options)
     if data is not None:
         given["manifest"] = as_manifests(data)
-    settings = settle(given, ACCEPTED[command])
-    typed_paths: Sequence[str] = ()
-    try:
-        spec = parse_spec(settings, splits)
-        typed_paths = spec.inputs.typed_paths
-        yield spec
-    except AuditError as error:
-        if not settings.redact:
-            raise
-        from groupaudit.redaction import redact_error
+    return given
 
-        raise redact_error(error, typed_paths) from None
+
+def _spec(
+    command: str,
+    data: Data,
+    options: Mapping[str, object],
+    splits: Positions | None = None,
+    *,
+    output: Path | None = None,
+) -> AbstractContextManager[AuditSpec]:
+    settings = settle(_given(data, options), ACCEPTED[command])
+    if output is not None and settings.baseline:
+        refuse_overwrite(os.fspath(output), [settings.baseline], force=True)
+    return spec_in_force(settings, splits)

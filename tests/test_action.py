@@ -76,3 +76,13 @@ def test_modules_in_the_audited_repository_are_not_imported(tmp_path):
 def test_no_expression_reaches_a_script():
     assert len(scripts()) == 2
     assert not any("${{" in script for script in scripts())
+
+
+def test_every_audit_of_the_config_is_run_and_summed_up(tmp_path):
+    tables = [f'[[audit]]\nname = "by {key}"\nkey = "{key}"\n' for key in ("speaker", "device")]
+    (tmp_path / "groupaudit.toml").write_text('manifest = "my split.csv"\n' + "".join(tables))
+    done = run_check_step(tmp_path, "")
+    assert done.returncode == 1
+    assert "title=groupaudit by device%3A identity-overlap" in done.stdout
+    assert "2 audits: 1 passed, 1 failed" in (tmp_path / "summary").read_text()
+    assert run_check_step(tmp_path, "--audit 'by speaker'").returncode == 0

@@ -64,7 +64,7 @@ def test_look_alikes_are_listed_with_their_own_spellings():
 def test_the_json_report_has_neither_the_rows_nor_the_parts_of_the_fix(project):
     finding = project("check m.csv", "user,split / A,train / A,test").finding("identity-overlap")
     fields = ["rule", "severity", "message", "fix", "split", "key", "identities", "rows", "pairs", "examples"]
-    assert list(finding) == fields
+    assert list(finding) == [*fields, "in_baseline"]
 
 
 def one_leak_among(rows):

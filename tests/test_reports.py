@@ -218,6 +218,7 @@ def test_a_long_value_is_cut_short_except_in_commands_and_json(kind, place):
         text = report.render(format)
         if format == "html":
             text = Page(text).text
+        text, _, _ = text.partition(report.origin.sentence)  # the command that made the report follows
         for command in commands:
             assert command in text, format
             text = text.replace(command, "")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.config import outline
+from groupaudit.spec.config import Outline, outline
 from groupaudit.spec.options import FORMATS, parse_reports
 
 _FLAG_WITH_ITS_VALUE = re.compile(r"^(--[\w-]+)=|^(-f|-m)(?=.)")
@@ -23,24 +23,26 @@ class Sketch(NamedTuple):
     """Every other word and setting, since any of them may name an input."""
     has_config: bool
     """Whether a config file was found and could be read."""
+    config_is_unreadable: bool
 
 
 def sketch(arguments: Sequence[str]) -> Sketch:
     words = [word for argument in arguments for word in _FLAG_WITH_ITS_VALUE.split(argument) if word]
-    settings = _settings(words)
-    formats = _values_of(words, "-f", "--format") or settings.get("format", [])
-    reports = _values_of(words, "--report") or settings.get("report", [])
+    config = _config(words)
+    formats = _values_of(words, "-f", "--format")
+    reports: Sequence[str] = _values_of(words, "--report")
+    is_check = words[:1] == ["check"]
+    if is_check:  # no other command takes its format and reports from the config
+        formats += config.formats
+        reports = reports or config.reports_of(_value_of(words, "--audit"))
 
-    possible_inputs = [word for before, word in pairwise(words) if before not in ("-f", "--format", "--report")]
-    for name, values in settings.items():
-        if name not in ("format", "report"):
-            possible_inputs += values
-
+    other_words = [word for before, word in pairwise(words) if before not in ("-f", "--format", "--report")]
     return Sketch(
         format=next((name for name in formats if name in FORMATS), "text"),
         reports=_well_formed(reports),
-        possible_inputs=possible_inputs,
-        has_config=bool(settings),
+        possible_inputs=[*other_words, *config.possible_inputs],
+        has_config=is_check and bool(config.possible_inputs or config.reports),
+        config_is_unreadable=config.is_unreadable,
     )
 
 
@@ -48,18 +50,17 @@ def _values_of(words: list[str], *flags: str) -> list[str]:
     return [word for before, word in pairwise(words) if before in flags]
 
 
-def _settings(words: list[str]) -> dict[str, list[str]]:
-    """Return the texts in the config file. Only `check` takes its format and reports from there."""
-    if words[:1] != ["check"] or "--no-config" in words:
-        return {}
-    named_config = next(iter(_values_of(words, "--config")), None)
-    try:
-        return outline(named_config)
-    except (AuditError, OSError):
-        return {}
+def _value_of(words: list[str], flag: str) -> str | None:
+    return next(iter(_values_of(words, flag)), None)
 
 
-def _well_formed(report_options: list[str]) -> list[tuple[str, str]]:
+def _config(words: list[str]) -> Outline:
+    if "--no-config" in words:
+        return Outline()
+    return outline(_value_of(words, "--config"))
+
+
+def _well_formed(report_options: Sequence[str]) -> list[tuple[str, str]]:
     reports: list[tuple[str, str]] = []
     for option in report_options:
         with suppress(AuditError, OSError, ValueError):

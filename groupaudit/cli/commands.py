@@ -1,4 +1,4 @@
-"""The commands. Each hands its options to the function of the same name in the Python API."""
+"""The commands. Each hands its options to the code behind the function of the same name in the Python API."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import groupaudit as api
+from groupaudit.cli import COULD_NOT_AUDIT, DATA_SAYS_NO
+from groupaudit.cli.completion import files
+from groupaudit.cli.help import GroupedCommand
 from groupaudit.cli.output import Output
 from groupaudit.cli.parameters import formats, options, single, writes
-from groupaudit.cli.spinner import progress
+from groupaudit.cli.progress import progress
 from groupaudit.metrics import METRICS
 from groupaudit.spec.options import ACCEPTED, CONFIG, OPTIONS, STRATEGIES
 from groupaudit.spec.settle import settle
@@ -16,8 +19,8 @@ from groupaudit.spec.settle import settle
 if TYPE_CHECKING:
     from groupaudit.output.result import Result
 
-manifests = click.argument("manifest", nargs=-1)
-tables = click.argument("manifest", nargs=-1, required=True, metavar="TABLE")
+manifests = click.argument("manifest", nargs=-1, shell_complete=files)
+tables = click.argument("manifest", nargs=-1, required=True, metavar="TABLE", shell_complete=files)
 seed = single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 
 
@@ -30,30 +33,46 @@ def groupaudit() -> None:
     Exit 0: audited, and the claim holds.
     Exit 1: the data says no.
     Exit 2: could not audit; the message says what to add.
+
+    \b
+    For completion, add this to ~/.bashrc (or zsh_source to ~/.zshrc):
+      eval "$(_GROUPAUDIT_COMPLETE=bash_source groupaudit)"
     """
+
+
+groupaudit.command_class = GroupedCommand
 
 
 @groupaudit.command()
 @manifests
 @options((*ACCEPTED["check"], "format"))
 @click.pass_obj
-def check(output: Output, /, format: str | None, **given: Any) -> int:
+def check(output: Output, /, **given: Any) -> int:
     """Check that no identity is on two sides of a split.
 
     A MANIFEST is a file, a folder, SIDE=PATH, or - for stdin. Columns with conventional names (speaker, patient_id,
-    split, fold, label) need no options. Every option can also stand in groupaudit.toml.
+    split, fold, label) need no options. Every option can also stand in groupaudit.toml. If that has [[audit]]
+    tables, all of them are run.
 
     \b
       groupaudit check manifest.parquet
       groupaudit check train.txt test.txt -m members.csv -k speaker -k device
+      groupaudit check manifest.parquet --report csv=leaks.csv
     """
-    settings = settle({**given, "format": format}, OPTIONS)
+    settings = settle(given, OPTIONS, may_run_all=True)
     output.direct(settings.format, settings.report)
     output.redact = settings.redact
+    from groupaudit.commands.check_all import check_as_given
+    from groupaudit.output.audits import Audits
+
     with progress("auditing"):
-        result = api.check(**given)
+        result = check_as_given(given)
     output.deliver(result)
-    return 0 if result.passed else 1
+    if isinstance(result, Audits) and result.failures:
+        for name, failure in result.failures.items():
+            output.complain(f"audit {name}: {failure.message}")
+        return COULD_NOT_AUDIT
+    return 0 if result.passed else DATA_SAYS_NO
 
 
 @groupaudit.command()
@@ -91,7 +110,9 @@ def blocks(**given: Any) -> None:
     "--sizes", metavar="train=0.8,test=0.2", help="Make sides with these shares of the rows, in the column `split`."
 )
 @click.option("--leave-one-out", is_flag=True, help="Make a fold of each block.")
-@single("--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.")
+@single(
+    "--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", shell_complete=files
+)
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @seed
 @writes("The .parquet, .csv or .tsv file to write.")
@@ -128,7 +149,7 @@ def repair(**given: Any) -> None:
 
 
 @groupaudit.command()
-@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...")
+@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...", shell_complete=files)
 @click.option("--prediction", metavar="COLUMN", multiple=True, required=True, help="Holds predictions. Repeatable.")
 @click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")

@@ -56,12 +56,14 @@ class Output:
         if self._step_summary:
             with suppress(AuditError):
                 _append(self._step_summary, renderer("markdown").render_error(failure))
-        heading = "error:" if failure.verdict == "error" else "failed:"
-        with suppress(OSError):
-            self._print(f"{tint(heading, 'error')} {visible(failure.message)}\n", sys.stderr)
+        self.complain(failure.message, heading="error:" if failure.verdict == "error" else "failed:")
         if self._format != "text" and not self._has_used_stdout:
             with suppress(AuditError):
                 self._print_report(renderer(self._format).render_error(failure))
+
+    def complain(self, message: str, *, heading: str = "error:") -> None:
+        with suppress(OSError):
+            self._print(f"{tint(heading, 'error')} {visible(message)}\n", sys.stderr)
 
     @property
     def _step_summary(self) -> str | None:
@@ -72,12 +74,16 @@ class Output:
         """Take the format and reports from the raw arguments, if they were never settled. Return possible inputs."""
         sketched = sketch(self._arguments)
         if self._is_directed:
+            self._reports = list(dict.fromkeys([*self._reports, *sketched.reports]))  # with each audit's own
             return sketched.possible_inputs
         self._format = sketched.format
         self._reports = sketched.reports
         if sketched.has_config:
             return sketched.possible_inputs
-        return [*sketched.possible_inputs, destinations.ANY_FILE]  # a config that cannot be read may name any file
+        inputs = [*sketched.possible_inputs, destinations.ANY_FILE]  # a config that cannot be read may name any file
+        if sketched.config_is_unreadable:
+            inputs += [path for _, path in self._reports if destinations.might_be_baseline(path)]
+        return inputs
 
     def _print_report(self, text: str) -> None:
         self._has_used_stdout = True

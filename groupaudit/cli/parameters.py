@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from groupaudit.cli.completion import COMPLETERS, files
 from groupaudit.spec.options import OPTIONS, Kind, Option, dashed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -38,20 +39,22 @@ def writes(what: str, *, required: bool = True) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         command = click.option("--force", is_flag=True, help="Replace OUT if it exists.")(command)
-        return single("-o", "--output", metavar="OUT", required=required, help=what)(command)
+        return single("-o", "--output", metavar="OUT", required=required, help=what, shell_complete=files)(command)
 
     return decorate
 
 
 def _declare(name: str, option: Option) -> Callable[[Command], Command]:
     flags = [flag for flag in (option.short, f"--{dashed(name)}") if flag]
+    completer = COMPLETERS.get(name)
     if option.kind is Kind.FLAG:
         return click.option(*flags, is_flag=True, default=None, help=option.help)
     if option.kind is not Kind.TEXT:
-        return click.option(*flags, multiple=True, metavar=option.metavar, help=f"{option.help} Repeatable.")
+        help = f"{option.help} Repeatable."
+        return click.option(*flags, multiple=True, metavar=option.metavar, help=help, shell_complete=completer)
     if option.choices:
         return single(*flags, type=click.Choice(option.choices), help=option.help)
-    return single(*flags, metavar=option.metavar, help=option.help)
+    return single(*flags, metavar=option.metavar, help=option.help, shell_complete=completer)
 
 
 def _only_value(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:

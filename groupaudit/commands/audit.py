@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from groupaudit.errors import AuditError
+from groupaudit.model.baseline import BaselineUse
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import Finding
@@ -46,9 +47,17 @@ def audit(
         ignored=sorted({finding.rule for finding in results.findings if _is_ignored(finding, ignore)}),
         supported=narrower_claim(results),
         strict=strict,
+        baseline=_baseline_use(shown, results.findings),
         fingerprint=Deferred(partial(_fingerprint, data)),
         leaking_block=Deferred(partial(first_leaking_block, shown, results.errors)),
     )
+
+
+def _baseline_use(data: Dataset, findings: list[Finding]) -> BaselineUse | None:
+    if data.baseline is None:
+        return None
+    waived = sum(finding.identities for finding in findings if finding.in_baseline)
+    return BaselineUse(data.baseline.name, entries=len(data.baseline.first_rows), waived=waived)
 
 
 def _is_ignored(finding: Finding, ignore: Sequence[str]) -> bool:

@@ -1,31 +1,119 @@
 """`check`: audit a split."""
 
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import as_shown, load
+from groupaudit.errors import AuditError
 from groupaudit.infer.draft import draft_layout
-from groupaudit.output.destinations import refuse_reports_over_inputs, withdraw_earlier_reports
-from groupaudit.output.files import write_text
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.deferred import Deferred
+from groupaudit.model.findings import Finding
+from groupaudit.output.destinations import is_report, refuse_reports_over_inputs, withdraw_earlier_reports
+from groupaudit.output.files import is_same_file, write_text
 from groupaudit.output.report import Report
+from groupaudit.output.result import Result
+from groupaudit.progress import counting
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.config import outline
+from groupaudit.spec.options import Settings
+from groupaudit.spec.words import command_as_given
+
+if TYPE_CHECKING:
+    from groupaudit.output.offenders import Cells
 
 
 def check(spec: AuditSpec) -> Report:
-    policy = spec.policy
-    check_ignorable(policy.ignore)
-    named_inputs = [*spec.inputs.typed_paths, *filter(None, [policy.lock, spec.written.config_in_force])]
-    refuse_reports_over_inputs(spec.reports, named_inputs)
-    withdraw_earlier_reports(spec.reports, named_inputs)
+    make_way_for(spec.reports, spec)
+    report = judge(spec)
+    write_reports(spec.reports, report)
+    return report
 
-    draft = draft_layout(spec)
-    layout, data = load(draft)
+
+def make_way_for(reports: Sequence[tuple[str, str]], spec: AuditSpec) -> list[str]:
+    """Refuse a report that would replace an input of any audit, and withdraw earlier ones. Return those inputs."""
+    if not reports:
+        return []
+    baseline = spec.claim.baseline
+    config = spec.written.config_in_force
+    if baseline and any(is_same_file(path, baseline) for _, path in reports):
+        raise AuditError(
+            f"{baseline} is the baseline, and inputs are never overwritten",
+            "Write the list to another path, look it over, and then move it into place.",
+        )
+    inputs = [*spec.inputs.typed_paths, *filter(None, [spec.policy.lock, baseline, config])]
+    if config:
+        inputs += outline(config).possible_inputs
+    refuse_reports_over_inputs(reports, inputs)
+    withdraw_earlier_reports(reports, inputs)
+    return inputs
+
+
+def judge(spec: AuditSpec) -> Report:
+    """Audit the split, and write nothing."""
+    policy = spec.policy
+    settings = spec.written
+    check_ignorable(policy.ignore)
+    if policy.redact and any(format == "csv" for format, _ in spec.reports):
+        raise AuditError("The csv report lists ids and identities, which --redact forbids", "Drop one of the two.")
+    known = None
+    if spec.claim.baseline:
+        from groupaudit.commands.baseline import read_baseline
+
+        known = read_baseline(spec.claim.baseline, settings)
+
+    with _step("reading the inputs", settings):
+        draft = draft_layout(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
+        layout, data = load(draft)
+    if known is not None:
+        data = known.applied_to(data)
     shown = as_shown(data, policy)
     lock_changes = None
     if policy.lock:
         from groupaudit.commands.lock import compare_with_lock
 
         lock_changes = compare_with_lock(policy.lock, draft, layout, data, shown)
-    report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
 
-    for format, path in spec.reports:
-        write_text(path, report.render(format))
+    with _step(f"judging {data.rows:,} rows", settings):
+        report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
+    report.name = settings.audit
+    report.origin = report.origin._replace(command=command_as_given("check", settings))
+    if not policy.redact:
+        report.listing = Deferred(partial(_list_offenders, layout, data, report.findings, strict=policy.strict))
     return report
+
+
+def write_reports(reports: Sequence[tuple[str, str]], result: Result) -> None:
+    for format, path in reports:
+        with counting(f"writing the {format} report", total=0):
+            write_text(path, result.render(format))
+
+
+def _step(doing: str, settings: Settings) -> AbstractContextManager[object]:
+    if settings.audit:
+        doing = f"audit {settings.audit}: {doing}"
+    return counting(doing, total=0)
+
+
+def _kept_reports(settings: Settings) -> list[tuple[str, str]]:
+    """List the baseline, and the reports of the other audits. In an input folder they must not be read as data."""
+    kept = []
+    if settings.baseline:
+        kept.append(("csv", settings.baseline))
+    if settings.audit:
+        for report in outline(settings.config_in_force).reports_of(None):
+            format, _, path = report.partition("=")
+            if is_report(path):
+                kept.append((format, path))
+    return kept
+
+
+def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[Cells]":
+    from groupaudit.build.places import find_places
+    from groupaudit.output.offenders import list_offenders
+
+    return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=strict)

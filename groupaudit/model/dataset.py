@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.attribute import Attribute
+from groupaudit.model.baseline import Baseline
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import Place
@@ -100,6 +101,8 @@ class Dataset:
     """The rows that a membership table lacks."""
     timing: Timing | None = None
     waivers: tuple[Waiver, ...] = ()
+    baseline: Baseline | None = None
+    """The known overlaps. Only `check` reads them."""
     idle_aliases: tuple[str, ...] = ()
     """The paths of the alias tables that merged nothing."""
     path_columns: frozenset[str] = frozenset()

@@ -1,9 +1,9 @@
 """What an audit concludes, as plain values that every report format draws on."""
 
-import shlex
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from groupaudit.model.deferred import Deferred
+from groupaudit.model.shell import shell_line
 
 if TYPE_CHECKING:
     from groupaudit.arrays import Ints
@@ -87,8 +87,8 @@ class Fix(NamedTuple):
 
     @property
     def command_line(self) -> str:
-        """The command, quoted for a shell."""
-        return shlex.join(self.command)
+        """The command, quoted for the user's shell."""
+        return shell_line(self.command)
 
     def __str__(self) -> str:
         return ": ".join(filter(None, [self.advice, self.command_line]))
@@ -111,6 +111,14 @@ class Finding(NamedTuple):
     """The parts that `fix` is the text of."""
     offenders: Deferred[Offenders] | None = None
     """Call it for all the rows that `rows` counts. It is None if the finding is not about rows."""
+    in_baseline: bool = False
+    """True if it is waived because the baseline lists it."""
+
+
+def rows_left_out(finding: Finding) -> int:
+    """Count the rows of a finding that its examples do not show."""
+    shown = {(example.place, example.id, example.side) for example in finding.examples}
+    return max(finding.rows - len(shown), 0)
 
 
 _NOT_IN_JSON = ("remedy", "offenders")

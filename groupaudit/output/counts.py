@@ -17,6 +17,8 @@ class CountsTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     caption: str
+    legend: str = ""
+    """What a block is, if the table or its title counts blocks."""
 
 
 def headline(split: SplitCounts) -> str:
@@ -25,6 +27,15 @@ def headline(split: SplitCounts) -> str:
     if not split.keys:
         return rows
     return f"{rows}, {counted(split.blocks.count, 'block')} (largest {counted(split.blocks.largest_rows, 'row')})"
+
+
+def what_a_block_is(split: SplitCounts) -> str:
+    if not split.keys:
+        return ""
+    linking = [key for key in split.keys if key.claim == "apart"] or split.keys
+    return (
+        f"a block is a group of rows linked by sharing the same {' or '.join(shortened(key.name) for key in linking)}"
+    )
 
 
 def split_title(split: SplitCounts) -> str:
@@ -42,8 +53,10 @@ def sides_table(split: SplitCounts, *, most_labels: int = MOST_LABELS) -> Counts
 
     notes = [more_sides(split), more_labels(len(labels) - len(shown_labels))]
     if shown_labels and split.keys:
-        notes.insert(0, "labels are in rows [blocks]")
-    return CountsTable(split_title(split), header, rows, caption="; ".join(filter(None, notes)))
+        notes.insert(0, "under a label: its rows [and how many blocks they come from]")
+    return CountsTable(
+        split_title(split), header, rows, caption="; ".join(filter(None, notes)), legend=what_a_block_is(split)
+    )
 
 
 def _side_row(split: SplitCounts, side: SideCounts, labels: list[str]) -> list[str]:
@@ -131,6 +144,7 @@ def splits_table(report: Report) -> CountsTable:
         header=["", *map(shortened, side_names), "blocks", ""],
         rows=rows,
         caption=_splits_caption(first_key, left_out=len(report.splits) - len(shown)),
+        legend=what_a_block_is(shown[0]),
     )
 
 

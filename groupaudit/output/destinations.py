@@ -15,7 +15,7 @@ from groupaudit.errors import AuditError
 from groupaudit.output.failure import Failure
 from groupaudit.output.files import is_same_file, write_text
 from groupaudit.output.renderers import renderer
-from groupaudit.spec.options import FORMATS
+from groupaudit.spec.options import REPORT_FORMATS
 
 ANY_FILE = "-"
 """Among the inputs, this says that the data may come from a file that is not named."""
@@ -53,14 +53,25 @@ def write_failure(reports: Iterable[tuple[str, str]], failure: Failure, inputs: 
 
 def is_report(path: str) -> bool:
     """Say whether the file holds a report that `check` wrote, in any format."""
+    sample = _sample(path)
+    return bool(sample) and any(re.search(renderer(format).MARK, sample) for format in REPORT_FORMATS)
+
+
+def might_be_baseline(path: str) -> bool:
+    """Say whether the file is a csv report that lists any rows."""
+    headings, _, rows = _sample(path).partition(b"\n")
+    return b"checksum" in headings and bool(rows.strip())
+
+
+def _sample(path: str) -> bytes:
+    """Give the start and the end of a file, or nothing if there is no file to read."""
     if not os.path.isfile(path):
-        return False
+        return b""
     try:
         with open(path, "rb") as file:
-            sample = _both_ends(file)
+            return _both_ends(file)
     except OSError:
-        return False
-    return any(re.search(renderer(format).MARK, sample) for format in FORMATS)
+        return b""
 
 
 def _both_ends(file: BinaryIO) -> bytes:

@@ -178,6 +178,7 @@ def _caption(block: LeakingBlock, *, undrawn_sides: int) -> str:
         caption = (
             "The identities nearest the worst leak, and their rows on each side. An arc joins two that share a row."
         )
+    caption += " A block is a group of rows linked by shared identities."
     if undrawn_sides:
         caption += f" {counted(undrawn_sides, 'more side')} not drawn."
     return caption

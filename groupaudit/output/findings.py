@@ -1,13 +1,13 @@
 """Findings as the reports for people show them: in plain text, with long values cut short and commands whole."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from groupaudit.model.findings import Example, Finding, Fix, Severity
+from groupaudit.model.findings import Example, Finding, Fix, Severity, rows_left_out
 from groupaudit.output import summary
 from groupaudit.output.abridging import abridged
 from groupaudit.output.report import Report
-from groupaudit.wording import shortened
+from groupaudit.wording import counted, shortened
 
 COMMAND_NAME = r"(groupaudit \w+)"
 """Advice may mention a command by name between backticks, which Markdown and HTML show as code."""
@@ -19,6 +19,8 @@ class ShownFinding(NamedTuple):
     finding: Finding
     where: str
     """The splits that the finding is in. It is empty if the audit has only one."""
+    left_out: str = ""
+    """How many of its rows the examples do not show, and how to get them."""
 
     @property
     def key(self) -> str:
@@ -66,14 +68,21 @@ class _Kind(NamedTuple):
     key: str | None
     severity: Severity
     waiver: str
+    number: int = 0
+    """Its position among such findings of its own split, which are each shown."""
 
 
 def grouped(report: Report) -> list[ShownFinding]:
-    """Return each kind of finding once, with a note of the splits that it is in."""
+    """Return each kind of finding once, with a note of the splits that it is in. The baseline's have a status line."""
+    earlier: Counter[tuple[_Kind, str | None]] = Counter()
     by_kind: dict[_Kind, list[Finding]] = defaultdict(list)
     for finding in report.findings:
+        if finding.in_baseline:
+            continue
         waiver = finding.message if finding.severity == "waived" else ""
-        by_kind[_Kind(finding.rule, finding.key, finding.severity, waiver)].append(finding)
+        kind = _Kind(finding.rule, finding.key, finding.severity, waiver)
+        by_kind[kind._replace(number=earlier[kind, finding.split])].append(finding)
+        earlier[kind, finding.split] += 1
 
     shown = []
     for first, *others in by_kind.values():
@@ -81,8 +90,18 @@ def grouped(report: Report) -> list[ShownFinding]:
         if others:
             other_splits = summary.names((str(other.split) for other in others), _MOST_OTHER_SPLITS)
             where += f", and likewise in {other_splits}"
-        shown.append(ShownFinding(first, where))
+        shown.append(ShownFinding(first, where, _left_out(report, first, others)))
     return shown
+
+
+def _left_out(report: Report, first: Finding, others: list[Finding]) -> str:
+    rows = rows_left_out(first) + sum(other.rows for other in others)
+    if not rows or first.severity == "waived":
+        return ""
+    amount = counted(rows, "more row" if first.examples else "row")
+    if others:
+        amount += " over these splits"
+    return f"{amount}: {report.how_to_list_rows}"
 
 
 def _example_cells(example: Example) -> list[str]:

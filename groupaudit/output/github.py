@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from groupaudit.model.findings import NOT_PROVED, Example, Status
 from groupaudit.output import summary
+from groupaudit.output.audits import VERDICT_WORDS, Audits
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import ShownFinding, grouped
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import page, visible
 from groupaudit.output.text import describe
 
-MARK = rb"\ngroupaudit: ((PASSED|FAILED)  [\d,]+ errors?, |COULD NOT AUDIT\r?\n)"
+MARK = rb"\ngroupaudit: ((PASSED|FAILED|COULD NOT AUDIT)  [\d,]+ (errors?,|audits?:) |COULD NOT AUDIT\r?\n)"
 _LEVELS = ("error", "warning", "notice")
 _MOST_ANNOTATIONS = 10
 """GitHub shows this many annotations of each level from one step."""
@@ -28,21 +29,43 @@ class _Annotation(NamedTuple):
 
 
 def render(report: Report) -> str:
-    lines = [_log(report)]
-    annotations = _annotations(report)
-    for level in _LEVELS:
-        of_level = [annotation for annotation in annotations if annotation.level == level]
-        lines += map(_workflow_command, _within_limit(of_level))
-    if report.passed:
-        lines.append(NOT_PROVED)
     verdict = summary.verdict(report)
-    lines.append(f"groupaudit: {verdict.word}  {verdict.tally}")
-    return "\n".join(lines) + "\n"
+    return _page([_log(report)], _annotations(report), passed=report.passed, last=f"{verdict.word}  {verdict.tally}")
+
+
+def render_audits(audits: Audits) -> str:
+    """All audits share the few annotations that GitHub shows from one step."""
+    logs = []
+    annotations = []
+    for name, result in audits.results.items():
+        logs.append(visible(f"audit {name}: {VERDICT_WORDS[audits.verdict_of(name)]}"))
+        if isinstance(result, Failure):
+            logs.append("")
+            own = [_failure_annotation(result)]
+        else:
+            logs.append(_log(result))
+            own = _annotations(result)
+        annotations += [annotation._replace(title=f"{visible(name)}: {annotation.title}") for annotation in own]
+    return _page(logs, annotations, passed=audits.passed, last=f"{VERDICT_WORDS[audits.verdict]}  {audits.tally}")
 
 
 def render_error(failure: Failure) -> str:
-    annotation = _Annotation("error", "could not audit", [visible(failure.message)])
-    return f"{_workflow_command(annotation)}\ngroupaudit: {COULD_NOT_AUDIT}\n"
+    return _page([], [_failure_annotation(failure)], passed=False, last=COULD_NOT_AUDIT)
+
+
+def _page(logs: list[str], annotations: list[_Annotation], *, passed: bool, last: str) -> str:
+    lines = list(logs)
+    for level in _LEVELS:
+        of_level = [annotation for annotation in annotations if annotation.level == level]
+        lines += map(_workflow_command, _within_limit(of_level))
+    if passed:
+        lines.append(NOT_PROVED)
+    lines.append(f"groupaudit: {last}")
+    return "\n".join(lines) + "\n"
+
+
+def _failure_annotation(failure: Failure) -> _Annotation:
+    return _Annotation("error", "could not audit", [visible(failure.message)])
 
 
 def _log(report: Report) -> str:
@@ -62,6 +85,8 @@ def _annotations(report: Report) -> list[_Annotation]:
     allowances = summary.joined(report.interpretation.allowances)
     if allowances:
         annotations.append(_Annotation("notice", "allowed", [visible(f"may overlap: {allowances}")]))
+    if report.baseline is not None:
+        annotations.append(_Annotation("notice", "baseline", [visible(report.baseline.sentence)]))
     annotations += [_annotation(shown, strict=report.strict) for shown in grouped(report)]
     return annotations
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from groupaudit.model.findings import KEY_OVERLAPS, NOT_PROVED, SplitCounts
 from groupaudit.output import charts, counts, summary
+from groupaudit.output.audits import VERDICT_WORDS, Audits
 from groupaudit.output.drawing import Drawing, draw_block
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import COMMAND_NAME, grouped
@@ -21,16 +22,43 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 MARK = rb"\A<!doctype html>[\s\S]*?<title>groupaudit: "
+_TONES = {"pass": "pass", "fail": "error", "error": "warning"}
+"""The class that gives each verdict its colour."""
+
+
+class _AuditPart(NamedTuple):
+    name: str
+    word: str
+    tone: str
+    body: str
+    """The markup that a template made of the audit's report."""
 
 
 class _ChartedSplit(NamedTuple):
     title: str
+    legend: str
     charts: list[charts.BarChart]
     labels: counts.CountsTable | None
 
 
 def render(report: Report) -> str:
-    return _page("report.html", title=summary.verdict(report).word, **_contents(report))
+    return _page("report.html", title=summary.verdict(report).word, origin=report.origin, **_contents(report))
+
+
+def render_audits(audits: Audits) -> str:
+    from markupsafe import Markup
+
+    parts = []
+    for name, result in audits.results.items():
+        if isinstance(result, Failure):
+            body = _fill("error.html", heading=name, title=COULD_NOT_AUDIT, message=result.message)
+        else:
+            body = _fill("report.html", heading=name, **_contents(result))
+        verdict = audits.verdict_of(name)
+        parts.append(_AuditPart(name, VERDICT_WORDS[verdict], _TONES[verdict], Markup(body)))
+    word = VERDICT_WORDS[audits.verdict]
+    tone = _TONES[audits.verdict]
+    return _page("audits.html", title=word, tone=tone, tally=audits.tally, parts=parts, origin=audits.origin)
 
 
 def render_embedded(report: Report) -> str:
@@ -39,7 +67,7 @@ def render_embedded(report: Report) -> str:
 
 
 def render_error(failure: Failure) -> str:
-    return _page("error.html", title=COULD_NOT_AUDIT, message=failure.message)
+    return _page("error.html", title=COULD_NOT_AUDIT, message=failure.message, origin=None)
 
 
 def _contents(report: Report) -> dict[str, object]:
@@ -58,7 +86,9 @@ def _contents(report: Report) -> dict[str, object]:
         "memorising": summary.memorising(report),
         "overview": counts.splits_table(report) if has_many_splits else None,
         "splits": [
-            _ChartedSplit(counts.split_title(split), charts.bar_charts(split), label_table(split))
+            _ChartedSplit(
+                counts.split_title(split), counts.what_a_block_is(split), charts.bar_charts(split), label_table(split)
+            )
             for split in charted_splits
         ],
         "facts": summary.facts(report),
@@ -80,7 +110,7 @@ def _notes(report: Report) -> list[str]:
 def _matrices(report: Report) -> list[charts.Matrix]:
     """Chart each key's overlap, in the first split where it leaks."""
     matrices = []
-    for finding, _ in grouped(report):
+    for finding in (shown.finding for shown in grouped(report)):
         if finding.rule in KEY_OVERLAPS and finding.severity == "error":
             split = _split_named(report, finding.split)
             matrices.append(charts.overlap_matrix(finding, split, where=summary.in_split(report, split.name)))
@@ -124,8 +154,14 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.globals["heading"] = "groupaudit"
     environment.filters["split_at_command_names"] = re.compile(f"`{COMMAND_NAME}`").split
+    environment.filters["sentence"] = _as_sentence
     return environment
+
+
+def _as_sentence(phrase: str) -> str:
+    return phrase and f"{phrase[0].upper()}{phrase[1:]}."
 
 
 def _made_visible(value: object) -> object:

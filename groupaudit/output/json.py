@@ -1,5 +1,6 @@
 """The report for scripts. It holds every value whole."""
 
+from groupaudit.output.audits import Audits
 from groupaudit.output.failure import Failure
 from groupaudit.output.report import Report
 from groupaudit.output.result import to_json
@@ -11,6 +12,9 @@ def render(report: Report) -> str:
     return to_json(report.to_dict())
 
 
+def render_audits(audits: Audits) -> str:
+    return to_json(audits.to_dict())
+
+
 def render_error(failure: Failure) -> str:
-    error = {"message": failure.whole_message}
-    return to_json({"verdict": failure.verdict, "error": error, "findings": [], "splits": []})
+    return to_json(failure.to_dict())

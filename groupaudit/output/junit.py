@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from groupaudit.output.abridging import abridged
+from groupaudit.output.audits import Audits
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import ShownFinding, grouped
 from groupaudit.output.report import Report
@@ -25,16 +26,35 @@ class _Case(NamedTuple):
     file: str | None = None
 
 
+class _Suite(NamedTuple):
+    name: str
+    cases: list[_Case]
+    output: str
+
+
 def render(report: Report) -> str:
-    cases = [_finding_case(shown, strict=report.strict) for shown in grouped(report)]
-    cases += map(_allowance_case, report.interpretation.allowances)
-    cases += _passing_cases(report)
-    return _document(cases, output=str(report))
+    return _document([_suite(report.name, report)])
+
+
+def render_audits(audits: Audits) -> str:
+    return _document([_suite(name, result) for name, result in audits.results.items()])
 
 
 def render_error(failure: Failure) -> str:
-    case = _Case("audit", outcome="error", lines=[visible(failure.message)])
-    return _document([case], output=f"groupaudit: {COULD_NOT_AUDIT}")
+    return _document([_suite(None, failure)])
+
+
+def _suite(audit: str | None, result: Report | Failure) -> _Suite:
+    name = f"groupaudit.{visible(audit)}" if audit else "groupaudit"
+    if isinstance(result, Failure):
+        case = _Case("audit", outcome="error", lines=[visible(result.message)])
+        return _Suite(name, [case], output=f"groupaudit: {COULD_NOT_AUDIT}")
+    cases = [_finding_case(shown, strict=result.strict) for shown in grouped(result)]
+    cases += map(_allowance_case, result.interpretation.allowances)
+    if result.baseline is not None:
+        cases.append(_Case("baseline", outcome="skipped", lines=[visible(result.baseline.sentence)]))
+    cases += _passing_cases(result)
+    return _Suite(name, cases, output=str(result))
 
 
 def _finding_case(shown: ShownFinding, *, strict: bool) -> _Case:
@@ -66,21 +86,21 @@ def _case_name(rule: str, key: str | None) -> str:
     return f"{rule}: {shortened(key)}" if key else rule
 
 
-def _document(cases: list[_Case], *, output: str) -> str:
-    outcomes = Counter(case.outcome for case in cases)
-    totals = {
-        "name": "groupaudit",
-        "tests": str(len(cases)),
-        "failures": str(outcomes["failure"]),
-        "errors": str(outcomes["error"]),
-    }
-    root = Element("testsuites", totals)
-    suite = SubElement(root, "testsuite", totals, skipped=str(outcomes["skipped"]))
-    for case, name in zip(cases, _distinct_names(cases), strict=True):
-        suite.append(_case_element(case, name))
-    SubElement(suite, "system-out").text = output
+def _document(suites: list[_Suite]) -> str:
+    root = Element("testsuites", {"name": "groupaudit", **_totals([case for suite in suites for case in suite.cases])})
+    for suite in suites:
+        skipped = sum(case.outcome == "skipped" for case in suite.cases)
+        element = SubElement(root, "testsuite", {"name": suite.name, **_totals(suite.cases)}, skipped=str(skipped))
+        for case, name in zip(suite.cases, _distinct_names(suite.cases), strict=True):
+            element.append(_case_element(case, name, suite.name))
+        SubElement(element, "system-out").text = suite.output
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _totals(cases: list[_Case]) -> dict[str, str]:
+    outcomes = Counter(case.outcome for case in cases)
+    return {"tests": str(len(cases)), "failures": str(outcomes["failure"]), "errors": str(outcomes["error"])}
 
 
 def _distinct_names(cases: list[_Case]) -> list[str]:
@@ -96,8 +116,8 @@ def _distinct_names(cases: list[_Case]) -> list[str]:
     return names
 
 
-def _case_element(case: _Case, name: str) -> Element:
-    element = Element("testcase", classname="groupaudit", name=name)
+def _case_element(case: _Case, name: str, suite: str) -> Element:
+    element = Element("testcase", classname=suite, name=name)
     if case.file:
         element.set("file", visible(case.file))
     if case.outcome:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from groupaudit.model.findings import NOT_PROVED, Fix, Status
 from groupaudit.output import counts, summary
+from groupaudit.output.audits import VERDICT_WORDS, Audits
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import COMMAND_NAME, ShownFinding, grouped
 from groupaudit.output.label_table import label_table
 from groupaudit.output.methods import methods
+from groupaudit.output.origin import Origin
 from groupaudit.output.report import Report
 from groupaudit.output.terminal import visible
 from groupaudit.wording import counted
@@ -30,12 +32,30 @@ _FIGURE_OR_BLANK = re.compile(r"[-+<>]?\d.*|-|")
 
 
 def render(report: Report) -> str:
-    verdict = summary.verdict(report)
-    opening = f"{verdict.tally}."
+    return _page(f"## groupaudit: {summary.verdict(report).word}", *_body(report), _origin(report.origin))
+
+
+def render_audits(audits: Audits) -> str:
+    words = {name: VERDICT_WORDS[audits.verdict_of(name)] for name in audits.results}
+    blocks = [f"## groupaudit: {VERDICT_WORDS[audits.verdict]}", f"{audits.tally}."]
+    blocks.append(table([["audit", "verdict"], *words.items()]))
+    for name, result in audits.results.items():
+        blocks.append(f"## Audit {escape(name)}: {words[name]}")
+        blocks += [escape(result.message)] if isinstance(result, Failure) else _body(result)
+    return _page(*blocks, _origin(audits.origin))
+
+
+def _origin(origin: Origin) -> str:
+    if not origin.command:
+        return f"{origin.sentence}."
+    return f"{origin.sentence}, with {_code(origin.command)}"
+
+
+def _body(report: Report) -> list[str]:
+    opening = f"{summary.verdict(report).tally}."
     if report.passed:
         opening += f" {NOT_PROVED}"
-    return _page(
-        f"## groupaudit: {verdict.word}",
+    return [
         opening,
         _bullets(map(_status, summary.statuses(report))),
         *map(escape, summary.supported(report)),
@@ -48,7 +68,7 @@ def render(report: Report) -> str:
         _bullets(f"{escape(fact.name)}: {escape(fact.text)}" for fact in summary.facts(report)),
         "### Methods",
         escape(methods(report)),
-    )
+    ]
 
 
 def render_error(failure: Failure) -> str:
@@ -109,6 +129,7 @@ def _finding(shown: ShownFinding) -> Iterator[str]:
     yield escape(shown.worst_pairs)
     if shown.examples:
         yield table(shown.examples)
+    yield escape(shown.left_out)
     if shown.fix:
         yield _fix(shown.fix)
 
@@ -132,7 +153,7 @@ def _counts(report: Report) -> Iterator[str]:
     for shown in tables:
         yield escape(shown.title)
         yield table([shown.header, *shown.rows])
-        yield escape(shown.caption)
+        yield escape("; ".join(filter(None, [shown.legend, shown.caption])))
 
 
 def _memorising(report: Report) -> list[str]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from groupaudit import __version__
 from groupaudit.model.findings import SplitCounts
 from groupaudit.output import summary
-from groupaudit.output.abridging import abridged
 from groupaudit.output.report import Report
 from groupaudit.wording import counted, listed, shortened
 
@@ -16,7 +15,6 @@ _MISSING_POLICIES = {
     "block": "All missing values of a key counted as one identity",
 }
 _MOST_NAMED_SIDES = 6
-_MOST_WAIVERS = 3
 
 
 def methods(report: Report) -> str:
@@ -86,11 +84,14 @@ def _left_out(report: Report) -> str:
 def _exceptions(report: Report) -> Iterator[str]:
     """Yield a sentence for each way in which the user excused the split."""
     allowances = report.interpretation.allowances
-    waivers = dict.fromkeys(finding.message for finding in report.findings if finding.severity == "waived")
+    waivers = [finding for finding in report.findings if finding.severity == "waived"]
     if allowances:
         yield f"Overlap was allowed for {summary.joined(allowances)}."
     if waivers:
-        yield f"Known overlaps were waived ({listed([abridged(waiver) for waiver in waivers], _MOST_WAIVERS)})."
+        overlaps = counted(sum(finding.identities for finding in waivers), "known overlap")
+        subjects = summary.names(dict.fromkeys(finding.key or "row ids" for finding in waivers))
+        over_splits = ", summed over the splits" if len(report.splits) > 1 else ""
+        yield f"We waived {overlaps} (in {subjects}{over_splits})."
     if not waivers and not allowances:
         yield "No overlap was allowed or waived."
     if report.ignored:

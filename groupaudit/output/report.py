@@ -1,8 +1,10 @@
 """The result of `check`."""
 
-from typing import Any
+import time
+from typing import TYPE_CHECKING, Any
 
-from groupaudit.errors import ViolationError
+from groupaudit.errors import AuditError, ViolationError
+from groupaudit.model.baseline import BaselineUse
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import (
     NOT_PROVED,
@@ -14,10 +16,17 @@ from groupaudit.model.findings import (
     SplitCounts,
     Status,
     plain,
+    rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.output.origin import Origin
 from groupaudit.output.renderers import renderer
 from groupaudit.output.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from groupaudit.output.offenders import Cells, OffenderTable
 
 _NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys")
 """The fields of the interpretation that serve only to word commands and messages."""
@@ -38,6 +47,7 @@ class Report(Result):
         ignored: list[str],
         supported: list[str],
         strict: bool,
+        baseline: BaselineUse | None,
         fingerprint: Deferred[str],
         leaking_block: Deferred[LeakingBlock | None],
     ) -> None:
@@ -59,6 +69,14 @@ class Report(Result):
         """The options for a narrower claim that holds, if the recognised one does not."""
         self.strict = strict
         """True if a warning fails the audit."""
+        self.baseline = baseline
+        """What the baseline waived, if one was given."""
+        self.name: str | None = None
+        """The name of the config's [[audit]] table, if one was in force."""
+        self.origin = Origin(time.time())
+        """When, by which version and with which command the audit was made."""
+        self.listing: Deferred[list[Cells]] | None = None
+        """Lists the offending rows. It is None if they may not be shown, or are in no file yet."""
         self._fingerprint = fingerprint
         self._leaking_block = leaking_block
 
@@ -86,24 +104,47 @@ class Report(Result):
         """The surroundings of the first identity overlap, for a drawing. Worked out on first use."""
         return self._leaking_block()
 
+    @property
+    def how_to_list_rows(self) -> str:
+        how = "--report csv=PATH lists them all"
+        return how if self.listing else f"without --redact, {how}"
+
     def raise_for_violations(self) -> None:
         """Raise ViolationError, with the whole report as its message, unless the audit passed."""
         if not self.passed:
             raise ViolationError(f"The split does not hold its claim.\n\n{self}")
 
+    def offenders(self) -> "pd.DataFrame":
+        """Give every offending row of every finding: the table that `--report csv` writes, with no cell escaped."""
+        return self.offender_table().to_pandas()
+
+    def offender_table(self) -> "OffenderTable":
+        from groupaudit.output.offenders import offender_table
+
+        return offender_table({self.name: self.offender_lines()})
+
+    def offender_lines(self) -> "list[Cells]":
+        if self.listing is None:
+            raise AuditError("Only `check` lists the offending rows, and not under --redact")
+        return self.listing()
+
     def to_dict(self) -> dict[str, Any]:
         """Give the JSON report."""
         interpretation = plain(self.interpretation)
+        name = {} if self.name is None else {"name": self.name}
         return {
             "schema_version": SCHEMA_VERSION,
             "verdict": "pass" if self.passed else "fail",
+            **name,
             "findings": plain(self.findings),
             "splits": plain(self.splits),
             "held_out": plain(self.held_out),
-            **{name: value for name, value in interpretation.items() if name not in _NOT_IN_JSON},
+            **{field: value for field, value in interpretation.items() if field not in _NOT_IN_JSON},
             "supported": self.supported,
             "ignored": self.ignored,
             "strict": self.strict,
+            "baseline": plain(self.baseline),
+            "left_out": {"rows": sum(map(rows_left_out, self.findings)), "how": self.how_to_list_rows},
             "not_proved": NOT_PROVED,
         }
 
@@ -111,7 +152,7 @@ class Report(Result):
         return renderer("text").render(self)
 
     def render(self, format: str = "text") -> str:
-        """Give the report in one of the formats of `--format`."""
+        """Give the report in one of the formats of `--report`."""
         if format == "text":
             return str(self)  # without colour codes
         return renderer(format).render(self)

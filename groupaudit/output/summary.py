@@ -52,7 +52,10 @@ def verdict(report: Report) -> Verdict:
 
 def statuses(report: Report) -> list[Status]:
     """Return a line for each part of the claim."""
-    return [status._replace(subject=shortened(status.subject)) for status in report.statuses]
+    lines = [status._replace(subject=shortened(status.subject)) for status in report.statuses]
+    if report.baseline is not None:
+        lines.append(Status(passed=True, subject="baseline", detail=abridged(report.baseline.sentence)))
+    return lines
 
 
 def joined(phrases: Iterable[str], separator: str = "; ") -> str:
@@ -69,6 +72,7 @@ def facts(report: Report) -> list[Fact]:
     """Say what was audited and what was not."""
     interpretation = report.interpretation
     possible = [
+        Fact("audit", shortened(report.name or "")),
         *input_facts(interpretation),
         Fact("config", _config(interpretation)),
         Fact("claim", joined(interpretation.claim)),

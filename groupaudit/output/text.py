@@ -1,10 +1,12 @@
 """The report for a terminal."""
 
+from collections.abc import Iterable
 from itertools import zip_longest
 from shutil import get_terminal_size
 
 from groupaudit.model.findings import NOT_PROVED, Finding, Fix, SplitCounts
 from groupaudit.output import counts, summary
+from groupaudit.output.audits import VERDICT_WORDS, Audits, Verdict
 from groupaudit.output.failure import COULD_NOT_AUDIT, Failure
 from groupaudit.output.findings import ShownFinding, grouped
 from groupaudit.output.label_table import label_table
@@ -12,21 +14,43 @@ from groupaudit.output.report import Report
 from groupaudit.output.terminal import bold, definitions, dim, page, table, tint, visible, visible_cells, width
 from groupaudit.wording import shortened
 
-MARK = rb"\n\n(PASSED|FAILED)  [\d,]+ errors?, |\ACOULD NOT AUDIT  "
+MARK = rb"\n\n(PASSED|FAILED|COULD NOT AUDIT)  [\d,]+ (errors?,|audits?:) |\ACOULD NOT AUDIT  "
 _USUAL_TERMINAL = (120, 0)
 """The columns and lines to assume when the output is not a terminal."""
 
 
 def render(report: Report) -> str:
+    return page(*_paragraphs(report), _last_lines(_verdict(report), passed=report.passed))
+
+
+def render_audits(audits: Audits) -> str:
+    """Give each audit's report under a heading, and then a line for each."""
+    paragraphs: list[Iterable[str]] = []
+    overview = []
+    for name, result in audits.results.items():
+        paragraphs.append([bold(f"===== {visible(name)} =====")])
+        if isinstance(result, Failure):
+            paragraphs.append([f"{_word('error')}  {visible(result.message)}"])
+        else:
+            paragraphs += [*_paragraphs(result), [_verdict(result)]]
+        overview.append([visible(name), _word(audits.verdict_of(name))])
     return page(
+        *paragraphs,
+        [bold("===== all audits =====")],
+        table(overview, left=2, header=False),
+        _last_lines(f"{_word(audits.verdict)}  {audits.tally}", passed=audits.passed),
+    )
+
+
+def _paragraphs(report: Report) -> list[Iterable[str]]:
+    return [
         definitions(summary.facts(report)),
         *render_counts(report),
         _statuses(report),
         *_findings(report),
         _memorising(report),
         map(visible, summary.supported(report)),
-        _verdict(report),
-    )
+    ]
 
 
 def render_error(failure: Failure) -> str:
@@ -43,7 +67,12 @@ def render_counts(report: Report) -> list[list[str]]:
 
 def render_finding(finding: Finding, where: str, with_fix: bool) -> list[str]:
     """Return the paragraph of one finding."""
-    message, *details = describe(ShownFinding(finding, where), with_fix=with_fix)
+    return _paragraph(ShownFinding(finding, where), with_fix=with_fix)
+
+
+def _paragraph(shown: ShownFinding, *, with_fix: bool) -> list[str]:
+    finding = shown.finding
+    message, *details = describe(shown, with_fix=with_fix)
     heading = tint(f"{finding.severity}[{finding.rule}]", finding.severity)
     return [f"{heading}  {message}", *(f"  {line}" for line in details)]
 
@@ -54,6 +83,8 @@ def describe(shown: ShownFinding, *, with_fix: bool = True) -> list[str]:
     if shown.examples:
         header, *rows = visible_cells(shown.examples)
         lines += table(rows, left=len(header), header=False)
+    if shown.left_out:
+        lines.append(shown.left_out)
     if with_fix and shown.fix:
         lines += _fix_lines(shown.fix)
     return lines
@@ -90,9 +121,7 @@ def _table_lines(shown: counts.CountsTable) -> list[str]:
 
 
 def _caption(shown: counts.CountsTable) -> list[str]:
-    if not shown.caption:
-        return []
-    return [dim(f"  {visible(shown.caption)}")]
+    return [dim(f"  {visible(line)}") for line in (shown.legend, shown.caption) if line]
 
 
 def _statuses(report: Report) -> list[str]:
@@ -108,10 +137,7 @@ def _findings(report: Report) -> list[list[str]]:
     """Return a paragraph for each finding. Where several in a row have one fix, it is given after the last of them."""
     findings = grouped(report)
     next_fixes = [shown.fix for shown in findings[1:]]
-    return [
-        render_finding(shown.finding, shown.where, with_fix=shown.fix != next_fix)
-        for shown, next_fix in zip_longest(findings, next_fixes)
-    ]
+    return [_paragraph(shown, with_fix=shown.fix != next_fix) for shown, next_fix in zip_longest(findings, next_fixes)]
 
 
 def _memorising(report: Report) -> list[str]:
@@ -121,8 +147,15 @@ def _memorising(report: Report) -> list[str]:
     return [visible(illustration.introduction), *(f"  {visible(line)}" for line in illustration.lines)]
 
 
-def _verdict(report: Report) -> list[str]:
-    verdict = summary.verdict(report)
-    if report.passed:
-        return [f"{tint(verdict.word, 'pass')}  {verdict.tally}", dim(NOT_PROVED)]
-    return [f"{tint(verdict.word, 'error')}  {verdict.tally}"]
+def _verdict(report: Report) -> str:
+    return f"{_word('pass' if report.passed else 'fail')}  {summary.verdict(report).tally}"
+
+
+def _word(verdict: Verdict) -> str:
+    return tint(VERDICT_WORDS[verdict], "pass" if verdict == "pass" else "error")
+
+
+def _last_lines(verdict: str, *, passed: bool) -> list[str]:
+    if passed:
+        return [verdict, dim(NOT_PROVED)]
+    return [verdict]

@@ -9,6 +9,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import KEY_OVERLAPS, Finding, LeakingBlock, Node
+from groupaudit.rules.known import beyond_baseline
 from groupaudit.rules.view import SplitView
 
 MOST_NODES = 18
@@ -27,14 +28,16 @@ def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | 
     split_names = [split.name for split in data.splits]
     for error in errors:
         if error.rule in KEY_OVERLAPS and error.key is not None and error.split is not None:
-            return _leaking_block(SplitView(data, split_names.index(error.split)), error.key)
+            return _leaking_block(SplitView(data, split_names.index(error.split)), error.key, rule=error.rule)
     return None
 
 
-def _leaking_block(view: SplitView, key_name: str) -> LeakingBlock:
+def _leaking_block(view: SplitView, key_name: str, *, rule: str) -> LeakingBlock:
     """Start from the identity that leaks the most rows, and spread out through the rows that it shares with others."""
     leaks = {key.name: mark(view.overlap(key.name).cells.a, key.identities.size) for key in view.data.apart_keys}
-    leaking_cells = view.overlap(key_name).cells
+    column = next(key.identities for key in view.data.keys if key.name == key_name)
+    overlap = view.overlap(key_name)
+    leaking_cells = overlap.only(beyond_baseline(view, rule, column, overlap.cells)).cells
     worst = _Identity(key_name, int(leaking_cells.a[leaking_cells.weight.argmax()]))
 
     found = [worst]

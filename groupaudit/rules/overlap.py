@@ -1,6 +1,7 @@
 """The one kernel behind every kind of overlap: which codes are on sides that must be apart."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -59,6 +60,18 @@ class Overlap:
         """The rows for each code (`a`) and side (`b`) that is at fault."""
         self.codes = count_codes(self.cells)
         """How many codes are at fault."""
+
+    def only(self, codes: Bools) -> "Overlap":
+        """Give the part of the overlap that is of the chosen codes."""
+        if codes[self.cells.a].all():
+            return self
+        part = copy(self)
+        for cached in ("flagged", "_faulty_spread"):
+            vars(part).pop(cached, None)
+        part._at_fault = self._at_fault & codes[self._shared.a]
+        part.cells = self._shared.where(part._at_fault)
+        part.codes = count_codes(part.cells)
+        return part
 
     @cached_property
     def flagged(self) -> Bools:

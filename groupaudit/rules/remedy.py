@@ -3,12 +3,12 @@
 A fix keeps the whole claim, and leaves the test side alone if it can. It has a command only if that is sure to work.
 """
 
-import shlex
 from itertools import count
 from pathlib import PurePath
 
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import Fix
+from groupaudit.model.shell import quoted
 from groupaudit.rules import forecast
 from groupaudit.rules.rule import Results
 from groupaudit.rules.spread import is_folds
@@ -20,10 +20,16 @@ _NESTING_SUFFIXES = {".parquet", ".pq", ".json", ".jsonl", ".ndjson"}
 """Files like these may hold lists and records, which a CSV file could not keep."""
 
 _BY_HAND = Fix("keep each identity on one side, and put its rows elsewhere on the side `excluded`")
+_BEYOND_THE_BASELINE = Fix(
+    "put the rows that are new on the side `excluded`. To accept them instead, write the list again with "
+    "--report csv=PATH, and put it in the baseline's place"
+)
 
 
 def fix_for_overlap(results: Results) -> Fix:
     """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
+    if results.data.baseline is not None:  # any command would mend the known overlaps too
+        return _BEYOND_THE_BASELINE
     fix = _remove_overlap(results)
     other_claims = _other_claims(results)
     if other_claims:
@@ -45,7 +51,7 @@ def _other_claims(results: Results) -> str:
     condition = f"if {' or '.join(keys)} may be shared"
     if any(is_folds(split) for split in results.data.splits):
         return f"{condition}, name the keys that may not with --key"
-    seen = shlex.quote(keys[0]) if len(keys) == 1 else "KEY"
+    seen = quoted(keys[0]) if len(keys) == 1 else "KEY"
     return f"{condition}, say so with --seen {seen}, and name any key that may not with --key"
 
 

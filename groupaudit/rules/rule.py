@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
+from groupaudit.arrays import Ints
 from groupaudit.model.dataset import Dataset, Key, KeyClaim, KeyKind
 from groupaudit.model.findings import Check, Example, Finding, Fix, HeldOut, Offenders, Pair, Severity, SplitCounts
 from groupaudit.model.interpretation import LockChange
@@ -26,6 +27,12 @@ class Fault(NamedTuple):
     """None stands for the first of the rule's severities."""
     split: str | None = None
     """The split at fault, for a rule over all splits that can name one."""
+    in_baseline: bool = False
+    """True for an overlap that the baseline lists, which is waived whatever the rule's severities."""
+
+
+Found = Fault | list[Fault] | None
+"""What a rule finds in one split. Most rules find one fault at most."""
 
 
 class Phrases(NamedTuple):
@@ -36,7 +43,7 @@ class Phrases(NamedTuple):
     subject: str = ""
     """The title of the rule's own line. A KeyRule needs none, since it speaks on the line of its key."""
     excused: str = ""
-    """What a KeyRule says instead of `holds` if there is an allowance, or a waiver was used."""
+    """What it says instead of `holds` if there is an allowance, or a waiver was used."""
 
 
 @dataclass
@@ -54,6 +61,8 @@ class Results:
     held_out: list[HeldOut] = field(default_factory=list)
     used_waivers: set[int] = field(default_factory=set)
     """The numbers of the waivers that match an overlap in some split."""
+    used_entries: list[Ints] = field(default_factory=list)
+    """The entries of the baseline that match an overlap, in several parts."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -91,14 +100,14 @@ class PerSplitRule(Rule):
 class SplitRule(PerSplitRule):
     """A rule that is run once for each split."""
 
-    find: Callable[[SplitView], Fault | None]
+    find: Callable[[SplitView], Found]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class KeyRule(PerSplitRule):
     """A rule that is run for each key of each split."""
 
-    find: Callable[[SplitView, Key], Fault | None]
+    find: Callable[[SplitView, Key], Found]
     claims: tuple[KeyClaim, ...] = get_args(KeyClaim)
     """The rule judges the keys that have one of these claims."""
     kinds: tuple[KeyKind, ...] = ("identity",)

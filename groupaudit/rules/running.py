@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from groupaudit.arrays import Ints
 from groupaudit.arrays.threads import both
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.deferred import Deferred
@@ -12,7 +13,8 @@ from groupaudit.model.interpretation import LockChange
 from groupaudit.rules.catalog import RULES
 from groupaudit.rules.counts import count_split
 from groupaudit.rules.held_out import HeldOutCounter
-from groupaudit.rules.rule import AuditRule, Fault, KeyRule, PerSplitRule, Results, Rule, SplitRule
+from groupaudit.rules.known import matched_entries
+from groupaudit.rules.rule import AuditRule, Fault, Found, KeyRule, PerSplitRule, Results, Rule, SplitRule
 from groupaudit.rules.view import SplitView
 
 
@@ -23,8 +25,9 @@ def run_rules(data: Dataset, lock_changes: Sequence[LockChange] | None) -> Resul
     for view in _views(results.first_view):
         view.prepare()
         tasks = list(_tasks(view))
-        findings, counts = both(partial(_judge_split, view, tasks), partial(count_split, view))
-        results.findings += findings
+        judged, counts = both(partial(_judge_split, view, tasks), partial(count_split, view))
+        results.findings += judged.findings
+        results.used_entries += judged.used_entries
         results.splits.append(counts)
         results.checks += [Check(task.rule.name, view.split.name, task.key) for task in tasks if _can_fail(task.rule)]
         results.used_waivers |= view.used_waivers
@@ -39,7 +42,7 @@ def run_rules(data: Dataset, lock_changes: Sequence[LockChange] | None) -> Resul
 def obstacle_to_scoring(view: SplitView) -> Finding | None:
     """Give the first error that keeps a split's rows from being scored, or None. Such an error has an example."""
     tasks = [task for task in _tasks(view) if task.rule.stops_scoring]
-    for finding in _judge_split(view, tasks):
+    for finding in _judge_split(view, tasks).findings:
         if finding.severity == "error":
             return finding
     return None
@@ -64,13 +67,19 @@ class _Task(NamedTuple):
 
     rule: PerSplitRule
     key: str | None
-    find: Callable[[SplitView], Fault | None]
+    find: Callable[[SplitView], Found]
 
-    def run(self, view: SplitView) -> Fault | None:
-        fault = self.find(view)
-        if fault is None and self.rule.also_against_outer and view.is_inner:
-            return self.find(view.against_outer)
-        return fault
+    def run(self, view: SplitView) -> list[Fault]:
+        faults = _as_list(self.find(view))
+        if self.rule.also_against_outer and view.is_inner:
+            faults += _as_list(self.find(view.against_outer))
+        return faults
+
+
+def _as_list(found: Found) -> list[Fault]:
+    if isinstance(found, Fault):
+        return [found]
+    return found or []
 
 
 def _tasks(view: SplitView) -> Iterator[_Task]:
@@ -83,7 +92,7 @@ def _tasks(view: SplitView) -> Iterator[_Task]:
                     yield _Task(rule, key=key.name, find=partial(_find_for_key, rule, key))
 
 
-def _find_for_key(rule: KeyRule, key: Key, view: SplitView) -> Fault | None:
+def _find_for_key(rule: KeyRule, key: Key, view: SplitView) -> Found:
     return rule.find(view, key)
 
 
@@ -91,22 +100,26 @@ def _can_fail(rule: Rule) -> bool:
     return "error" in rule.severities
 
 
-def _judge_split(view: SplitView, tasks: list[_Task]) -> list[Finding]:
-    findings = []
+class _Judged(NamedTuple):
+    findings: list[Finding]
+    used_entries: list[Ints]
+
+
+def _judge_split(view: SplitView, tasks: list[_Task]) -> _Judged:
+    judged = _Judged(findings=[], used_entries=[])
     for task in tasks:
-        fault = task.run(view)
-        if fault is None:
-            continue
-        if fault.offenders is not None:
-            fault = fault._replace(offenders=partial(_find_offenders_again, task, view.data, view.position))
-        findings.append(_as_finding(task.rule, fault, split=view.split.name, key=task.key))
-    return findings
+        for number, fault in enumerate(task.run(view)):
+            judged.used_entries.append(matched_entries(view, task.rule.name, fault))
+            if fault.offenders is not None:
+                again = partial(_find_offenders_again, task, view.data, view.position, number)
+                fault = fault._replace(offenders=again)
+            judged.findings.append(_as_finding(task.rule, fault, split=view.split.name, key=task.key))
+    return judged
 
 
-def _find_offenders_again(task: _Task, data: Dataset, position: int) -> Offenders:
+def _find_offenders_again(task: _Task, data: Dataset, position: int, number: int) -> Offenders:
     """Run a rule anew for its rows. A fault's own way to list them would keep its whole view in memory."""
-    fault = task.run(SplitView(data, position))
-    assert fault is not None
+    fault = task.run(SplitView(data, position))[number]
     assert fault.offenders is not None
     return fault.offenders()
 
@@ -137,6 +150,8 @@ def _choose_fixes(results: Results) -> None:
 def _as_finding(rule: Rule, fault: Fault, *, split: str | None, key: str | None) -> Finding:
     severity = fault.severity or rule.severities[0]
     assert severity in rule.severities, f"{rule.name} does not declare the severity {severity}"
+    if fault.in_baseline:
+        severity = "waived"
     return Finding(
         rule=rule.name,
         severity=severity,
@@ -150,4 +165,5 @@ def _as_finding(rule: Rule, fault: Fault, *, split: str | None, key: str | None)
         examples=fault.examples,
         remedy=Fix(fault.advice) if fault.advice else None,
         offenders=Deferred(fault.offenders) if fault.offenders else None,
+        in_baseline=fault.in_baseline,
     )

@@ -1,8 +1,7 @@
 """Which parts of the claim hold, in the words that the rules declare."""
 
-import shlex
-
 from groupaudit.model.findings import Finding, KeyCounts, Status
+from groupaudit.model.shell import quoted
 from groupaudit.rules.catalog import RULES
 from groupaudit.rules.rule import KeyRule, Phrases, Results
 from groupaudit.wording import counted
@@ -20,7 +19,7 @@ def narrower_claim(results: Results) -> list[str]:
     recognised = results.data.interpretation.recognised_keys
     if not broken or not broken.issubset(recognised):
         return []
-    return [f"--key {shlex.quote(name)}" for name in recognised if name not in broken]
+    return [f"--key {quoted(name)}" for name in recognised if name not in broken]
 
 
 def _key_line(results: Results, key: KeyCounts) -> Status | None:
@@ -38,6 +37,11 @@ def _key_line(results: Results, key: KeyCounts) -> Status | None:
         return Status(passed=False, subject=key.name, detail=f"fails in {failing:,} of {splits:,} splits")
     if errors:
         problems = [_problem(phrases[error.rule], error, key) for error in errors]
+        known = sum(
+            finding.identities for finding in results.findings if finding.in_baseline and finding.key == key.name
+        )
+        if known:
+            problems.append(f"{known:,} more in the baseline")
         return Status(passed=False, subject=key.name, detail="; ".join(problems))
 
     claims = [rule_phrases for rule_phrases in phrases.values() if rule_phrases.holds]
@@ -66,10 +70,13 @@ def _own_lines(results: Results) -> list[Status]:
     """Give the line of each rule that has one of its own and was run."""
     looked_for = {check.rule for check in results.checks}
     broken = {error.rule for error in results.errors}
+    waived = {finding.rule for finding in results.findings if finding.in_baseline}
     lines = []
     for rule in RULES:
         if rule.phrases.subject and rule.name in looked_for:
             passed = rule.name not in broken
             detail = rule.phrases.holds if passed else rule.phrases.broken
+            if passed and rule.name in waived:
+                detail = rule.phrases.excused
             lines.append(Status(passed=passed, subject=rule.phrases.subject, detail=detail))
     return lines

@@ -13,6 +13,7 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import Cells, has_repeats, tally
 from groupaudit.arrays.threads import both, parallel
+from groupaudit.model.baseline import Scope
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key, Waiver
@@ -54,6 +55,8 @@ class SplitView:
         """How many rows each placement stands for. None means one each."""
         self.side_rows = tally(self.split.side, len(self.split.sides), self.weight)
         self.rows = int(self.side_rows.sum())
+        self.baseline = data.baseline if split is None else None
+        """The known overlaps, which are known only for the data's own splits."""
         self._overlaps: dict[str, Overlap] = {}
 
     def prepare(self) -> None:
@@ -113,6 +116,13 @@ class SplitView:
             pardons = [Pardon(waiver.identity, waiver.sides[self.position]) for waiver in self._waivers(key)]
             self._overlaps[key] = Overlap(self.spreads[key], self.split.allowances(key), pardons)
         return self._overlaps[key]
+
+    def listed_cells(self, rule: str, column: CodedColumn) -> Cells | None:
+        """Give the rows for each code and side that the baseline lists under a rule, if it lists any."""
+        if self.baseline is None:
+            return None
+        listed = self.baseline.listed.get(Scope(rule, self.position, column.name))
+        return listed.cells if listed else None
 
     @cached_property
     def repeated_ids(self) -> list[RepeatedId]:

@@ -114,6 +114,8 @@ class Claim(NamedTuple):
     waivers: tuple[StatedWaiver, ...] = ()
     content: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    baseline: str | None = None
+    """The path of the list of known overlaps."""
 
     @property
     def names_keys(self) -> bool:

@@ -8,8 +8,8 @@ from groupaudit.errors import AuditError
 from groupaudit.spec.options import OPTIONS, Kind, dashed
 from groupaudit.wording import did_you_mean
 
-_PATH_OPTIONS = ("lock", "config", "report")
-_NAME_LISTS = ("columns", "members_columns")
+_PATH_OPTIONS = ("lock", "baseline", "config", "report")
+NAME_LISTS = ("columns", "members_columns")
 
 
 def coerce(name: str, value: object, where: str) -> object:
@@ -26,7 +26,7 @@ def coerce(name: str, value: object, where: str) -> object:
         return tuple(map(path_as_text, _objects(value)))
     if option.kind is Kind.TEXTS:
         return tuple(_text(name, item, where) for item in _items(value))
-    if name in _NAME_LISTS and isinstance(value, list | tuple):
+    if name in NAME_LISTS and isinstance(value, list | tuple):
         value = ",".join(map(str, value))
     if option.choices and value not in option.choices:
         raise AuditError(f"{where}: {name} must be one of {', '.join(option.choices)}")

@@ -41,6 +41,7 @@ class CommonOptions(TypedDict, total=False):
     purged: bool | None
     allow_overlap: Texts | None
     waive: Sequence[WaiverFields | Mapping[str, object]] | None
+    baseline: Path | None
 
     aliases: Data
     missing: Literal["fail", "exclude", "block"] | None
@@ -49,6 +50,7 @@ class CommonOptions(TypedDict, total=False):
 
     config: Path | Literal[False] | None
     no_config: bool | None
+    audit: str | None
     redact: bool | None
 
 

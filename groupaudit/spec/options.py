@@ -10,6 +10,8 @@ from groupaudit.errors import AuditError
 
 FORMATS = ("text", "json", "markdown", "junit", "github", "html")
 """The formats of the report. Each is the name of a module in `groupaudit.output` that is a `Renderer`."""
+REPORT_FORMATS = (*FORMATS, "csv")
+"""The formats of `--report`. The last lists every offending row, and is for a file alone."""
 STRATEGIES = ("drop-train", "drop-test", "move")
 MISSING_POLICIES = ("fail", "exclude", "block")
 
@@ -100,6 +102,7 @@ class Settings:
     time_within: str | None = _text("KEY", "Judge the order for each identity on its own.")
     purged: bool = _flag("Sides need only keep the embargo between them, in any order.")
     waive: tuple[object, ...] = _objects()
+    baseline: str | None = _text("PATH", "Waive the overlaps that this csv report lists, as long as they do not grow.")
 
     lock: str | None = _text("PATH", "The inputs must match this lock file.")
     strict: bool = _flag("Warnings fail too.")
@@ -107,13 +110,27 @@ class Settings:
     redact: bool = _flag("Print no id or identity.")
     config: str | None = _text("PATH", "Use this config file instead of the nearest one.")
     no_config: bool = _flag("Use no config file.")
+    audit: str | None = _text("NAME", "Use this [[audit]] table of the config file.")
     format: str = _choice(FORMATS, "The report on stdout.", short="-f")
-    report: tuple[str, ...] = _texts("FORMAT=PATH", "Also write the report to a file.")
+    report: tuple[str, ...] = _texts(
+        "FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row."
+    )
 
     config_in_force: str | None = None
     """The config file that was read, whether it was named or found."""
     configured: Mapping[str, object] = field(default_factory=dict)
     """What that file sets, including what flags then replaced."""
+    audit_names: tuple[str, ...] = ()
+    """The names of all its [[audit]] tables."""
+    set_by_audit: frozenset[str] = frozenset()
+    """The options whose values come from the table of `audit`."""
+    set_by_flags: frozenset[str] = frozenset()
+    """The options whose values come from flags or keywords."""
+
+    @property
+    def runs_all(self) -> bool:
+        """True if the config has audits and none was chosen. These settings are then what they have in common."""
+        return bool(self.audit_names) and self.audit is None
 
 
 OPTIONS: dict[str, Option] = {
@@ -135,10 +152,11 @@ CLAIM = (
     "purged",
     "allow_overlap",
     "waive",
+    "baseline",
 )
 IDENTITY = ("aliases", "missing", "na", "exact")
 VERDICT = ("strict", "ignore")
-CONFIG = ("config", "no_config")
+CONFIG = ("config", "no_config", "audit")
 
 EVERY_COMMAND = (*INPUT, *CLAIM, *IDENTITY, *CONFIG, "redact")
 ACCEPTED = {
@@ -163,8 +181,8 @@ def parse_reports(specs: Sequence[str]) -> list[tuple[str, str]]:
     reports = []
     for text in specs:
         format, _, path = text.partition("=")
-        if format not in FORMATS or not path:
-            raise AuditError("--report takes FORMAT=PATH", f"FORMAT is one of {', '.join(FORMATS)}.")
+        if format not in REPORT_FORMATS or not path:
+            raise AuditError("--report takes FORMAT=PATH", f"FORMAT is one of {', '.join(REPORT_FORMATS)}.")
         reports.append((format, path))
     if len({realpath(path) for _, path in reports}) < len(reports):
         raise AuditError("Two reports have one path", "Give each --report its own.")

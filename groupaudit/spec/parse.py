@@ -127,6 +127,7 @@ def _claim(settings: Settings) -> Claim:
         time=_time_order(settings),
         allowances=tuple(map(_allowance, settings.allow_overlap)),
         waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
+        baseline=settings.baseline,
     )
 
 

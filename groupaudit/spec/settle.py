@@ -1,22 +1,58 @@
-"""Settle the options: flags over the config file over the defaults."""
+"""Settle the options: flags over an [[audit]] table over the top of the config file over the defaults."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from groupaudit.errors import AuditError
 from groupaudit.spec.coercion import coerce
-from groupaudit.spec.config import NO_CONFIG, load_config
+from groupaudit.spec.config import NO_CONFIG, Config, load_config
 from groupaudit.spec.options import Settings
+from groupaudit.wording import counted, did_you_mean, listed
 
 
-def settle(given: Mapping[str, object], accepted: Collection[str]) -> Settings:
-    """Combine the flags or keywords in `given` with the whole config file."""
+def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_all: bool = False) -> Settings:
+    """Combine the flags or keywords in `given` with the config file, and with one of its audits if it has any.
+
+    With `may_run_all`, flags that name neither an audit nor a manifest choose no audit: see `Settings.runs_all`.
+    """
     flags = check_flags(given, accepted)
     if flags.get("no_config") and "config" in flags:
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
     config = NO_CONFIG if flags.get("no_config") else load_config(flags.get("config"))
-    in_force: dict[str, Any] = {**config.settings, **flags}
-    return Settings(**in_force, config_in_force=config.path, configured=config.settings)
+
+    audit = None
+    if "audit" in flags or "manifest" in flags or not may_run_all:
+        audit = _chosen_audit(flags.get("audit"), config)
+    own_settings = config.settings_of(audit) if audit else {}
+    configured = {**config.settings, **own_settings}
+    in_force: dict[str, Any] = {**configured, **flags, "audit": audit}
+    return Settings(
+        **in_force,
+        config_in_force=config.path,
+        configured=configured,
+        audit_names=tuple(config.audits),
+        set_by_audit=frozenset(own_settings.keys() - flags.keys()),
+        set_by_flags=frozenset(flags),
+    )
+
+
+def _chosen_audit(name: str | None, config: Config) -> str | None:
+    """Name the audit whose settings apply. Among several none is guessed, since each has a claim of its own."""
+    names = list(config.audits)
+    if name is None and len(names) > 1:
+        raise AuditError(
+            f"{config.path} has {counted(len(names), 'audit')}, each with its own claim: {listed(names)}",
+            "Choose one with --audit NAME, or add --no-config.",
+        )
+    if name is None:
+        return next(iter(names), None)
+    if not names:
+        raise AuditError(f"--audit {name} needs a config file with [[audit]] tables", "Name it with --config.")
+    if name not in names:
+        raise AuditError(
+            f"{config.path} has no audit named {name!r}", f"{did_you_mean(name, names)}It has: {listed(names)}."
+        )
+    return name
 
 
 def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> dict[str, Any]:

@@ -1,13 +1,15 @@
 """Write settings out again, as the words of a command or as a config file."""
 
 import json
-import shlex
 from collections.abc import Iterable, Sequence
 
+from groupaudit.model.shell import shell_line
 from groupaudit.spec.options import DEFAULTS, OPTIONS, Settings, dashed
 
 MOST_MANIFESTS = 50
 """A command that lists more files than this is no use to a reader."""
+_HARMLESS_OPTIONS = ("key", "seen", "time", "embargo", "ignore", "audit")
+"""A redacted report gives the values of these anyway."""
 
 
 def flag_words(settings: Settings, names: Iterable[str]) -> list[str]:
@@ -43,7 +45,22 @@ def can_be_typed(settings: Settings) -> bool:
 
 
 def command_line(command: str, words: Sequence[str]) -> str:
-    return shlex.join(["groupaudit", command, *words])
+    return shell_line(["groupaudit", command, *words])
+
+
+def command_as_given(command: str, settings: Settings) -> str:
+    """Give the command that has these flags. Under `redact` their values are withheld, since one may name someone."""
+    manifests = manifest_words(settings) if "manifest" in settings.set_by_flags else []
+    if not settings.redact:
+        return command_line(command, [*manifests, *flag_words(settings, settings.set_by_flags)])
+    words = ["MANIFEST..."] if manifests else []
+    for name in changed_options(settings, settings.set_by_flags):
+        option = OPTIONS[name]
+        if option.metavar and name not in _HARMLESS_OPTIONS:
+            words += [option.short or f"--{dashed(name)}", "..."]
+        else:
+            words += flag_words(settings, [name])
+    return command_line(command, words)
 
 
 def config_text(settings: Settings, names: Iterable[str]) -> str:

@@ -1,8 +1,7 @@
 """The last part of a scoped key is on two sides: patient 1 at two sites, under `-k site/patient`."""
 
-import shlex
-
 from groupaudit.model.dataset import Key
+from groupaudit.model.shell import quoted
 from groupaudit.rules.describing import identities_fault
 from groupaudit.rules.overlap import Overlap
 from groupaudit.rules.rule import Fault, KeyRule
@@ -16,7 +15,7 @@ def find(view: SplitView, key: Key) -> Fault | None:
     overlap = Overlap(view.spread(part), view.split.allowances(key.name))
     if not overlap.codes:
         return None
-    advice = f"if {part.name} ids are global, this is a leak: check with --key {shlex.quote(part.name)}"
+    advice = f"if {part.name} ids are global, this is a leak: check with --key {quoted(part.name)}"
     return identities_fault(view, overlap, part, advice=advice)
 
 

@@ -1,5 +1,7 @@
 """An identity is on two sides, and a waiver accepts that."""
 
+from collections import Counter
+
 import numpy as np
 
 from groupaudit.arrays.counting import Cells, mark
@@ -8,7 +10,9 @@ from groupaudit.rules.rows import offending_edges
 from groupaudit.rules.rule import Fault, KeyRule
 from groupaudit.rules.spread import CellFinder, Spread, count_codes
 from groupaudit.rules.view import SplitView, WaivedOverlap
-from groupaudit.wording import shortened
+from groupaudit.wording import counted, listed, shortened
+
+_MOST_NAMED = 3
 
 
 def find(view: SplitView, key: Key) -> Fault | None:
@@ -18,7 +22,7 @@ def find(view: SplitView, key: Key) -> Fault | None:
     spread = view.spreads[key.name]
     cells = _waived_cells(spread, waived)
     return Fault(
-        message="; ".join(_describe(view, key, overlap) for overlap in waived),
+        message=_message(view, key, waived, identities=count_codes(cells)),
         identities=count_codes(cells),
         rows=int(cells.weight.sum()),
         offenders=lambda: offending_edges(view, spread.edges.where(spread.edges_in(cells)), key.name),
@@ -31,6 +35,15 @@ def _waived_cells(spread: Spread, waived: list[WaivedOverlap]) -> Cells:
     sides = np.concatenate([overlap.cells.b for overlap in waived])
     positions = CellFinder(spread.cells, len(spread.split.sides)).find(codes, sides)
     return spread.cells.where(mark(positions, len(spread.cells.a)))
+
+
+def _message(view: SplitView, key: Key, waived: list[WaivedOverlap], *, identities: int) -> str:
+    """Give a few waivers in full, and sum up more by their commonest reasons."""
+    if len(waived) <= _MOST_NAMED:
+        return "; ".join(_describe(view, key, overlap) for overlap in waived)
+    reasons = Counter(overlap.waiver.reason for overlap in waived).most_common()
+    phrases = [f"{shortened(reason)} ({counted(count, 'waiver')})" for reason, count in reasons]
+    return f"{counted(identities, f'{key.name} value')} on two sides: {listed(phrases, _MOST_NAMED)}"
 
 
 def _describe(view: SplitView, key: Key, overlap: WaivedOverlap) -> str:

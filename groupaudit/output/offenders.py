@@ -1,0 +1,148 @@
+"""Every offending row of every finding, as Arrow batches with the columns of the CSV report."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import TEXT, literal, nullable, repeated, texts, to_arrow
+from groupaudit.arrays.counting import pack_pairs
+from groupaudit.arrays.threads import parallel, strides
+from groupaudit.build.places import Places
+from groupaudit.formats import offender_list
+from groupaudit.formats.offender_list import COLUMNS, NUMBER_COLUMNS, OPTIONAL_COLUMNS
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.column_texts import texts_of
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.findings import Finding, Offenders
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BATCH_ROWS = 1 << 15
+
+Cells = dict[str, pa.Array]
+"""Some lines of the list, by column."""
+
+
+class OffenderTable(NamedTuple):
+    columns: list[str]
+    batches: list[pa.RecordBatch]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Give the table with plain text, nullable integers, and a missing value for each empty cell."""
+        import pandas as pd
+
+        schema = pa.schema({name: pa.int64() if name in NUMBER_COLUMNS else TEXT for name in self.columns})
+        table = pa.Table.from_batches([batch.cast(schema) for batch in self.batches], schema)
+        return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).replace("", None)
+
+
+def offender_table(audits: Mapping[str | None, Sequence[Cells]]) -> OffenderTable:
+    """Put the lines of some audits into one table. An audit that the config does not name has the name None."""
+    parts = []
+    for name, audit_parts in audits.items():
+        parts += [{**cells, "audit": repeated(name or "", len(cells["rule"]))} for cells in audit_parts]
+    is_needed = {"audit": None not in audits, "count": any("count" in cells for cells in parts)}
+    columns = [name for name in COLUMNS if name not in OPTIONAL_COLUMNS or is_needed[name]]
+    return OffenderTable(columns, parallel(partial(_batch, columns), parts))
+
+
+def _batch(columns: list[str], given: Cells) -> pa.RecordBatch:
+    """Fill in the columns that the lines lack."""
+    size = len(given["rule"])
+    cells = {name: repeated("", size) for name in columns}
+    cells["line"] = cells["row"] = pa.nulls(size, pa.int64())
+    cells["count"] = to_arrow(np.ones(size, np.int8))
+    cells["version"] = to_arrow(np.full(size, offender_list.VERSION, np.int8))
+    cells |= given
+    cells["checksum"] = to_arrow(offender_list.checksums(cells))
+    return pa.RecordBatch.from_arrays([cells[name] for name in columns], columns)
+
+
+def line_of_failed_audit() -> Cells:
+    return {"rule": texts([offender_list.COULD_NOT_AUDIT]), "severity": texts(["error"])}
+
+
+def list_offenders(data: Dataset, findings: Sequence[Finding], places: Places, *, strict: bool) -> list[Cells]:
+    """A finding that fails the audit and lies in no row gets one line, so that a failure's list is never empty."""
+    parts = []
+    for finding, offenders in _each_row_once(findings):
+        if offenders is not None and len(offenders.row):
+            describe = partial(_row_cells, data, places, finding, offenders)
+            parts += parallel(describe, strides(len(offenders.row), _BATCH_ROWS))
+        elif finding.severity == "error" or (strict and finding.severity == "warning"):
+            parts.append(_finding_cells(finding, key=finding.key, size=1))
+    return parts
+
+
+def _each_row_once(findings: Sequence[Finding]) -> Iterator[tuple[Finding, Offenders | None]]:
+    """A waiver may cover a row that is also in another finding of its rule. Twice listed, it would count as two."""
+    earlier: dict[object, list[Offenders]] = {}
+    for finding in findings:
+        if finding.offenders is None:
+            yield finding, None
+            continue
+        offenders = finding.offenders()
+        alike = earlier.setdefault(
+            (finding.rule, finding.split, finding.key, offenders.column, offenders.side_names), []
+        )
+        for other in alike:
+            is_new = ~np.isin(_packed(offenders), _packed(other))
+            offenders = offenders._replace(
+                row=offenders.row[is_new], side=offenders.side[is_new], identity=offenders.identity[is_new]
+            )
+        alike.append(offenders)
+        yield finding, offenders
+
+
+def _packed(offenders: Offenders) -> Ints:
+    return pack_pairs(high=offenders.identity, low=offenders.row)
+
+
+def _finding_cells(finding: Finding, *, key: str | None, size: int) -> Cells:
+    constants = {"rule": finding.rule, "severity": finding.severity, "split": finding.split, "key": key}
+    return {name: repeated(text or "", size) for name, text in constants.items()}
+
+
+def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offenders, part: slice) -> Cells:
+    rows = offenders.row[part]
+    cells = _finding_cells(finding, key=finding.key or offenders.column, size=len(rows))
+    cells["side"] = _named(["", *offenders.side_names], offenders.side[part].astype(np.int32) + 1)
+    cells["file"] = _named(places.paths, places.file[rows])
+    cells["line"] = nullable(places.line[rows])
+    cells["row"] = to_arrow(places.row[rows])
+    if offenders.column is not None:
+        column = _column_named(data, offenders.column, key=finding.key)
+        cells["identity"] = _first_filled([texts_of(column, offenders.identity[part])])
+    if data.ids:
+        cells["id"] = _first_filled([_ids(column, rows) for column in data.ids])
+    if data.weight is not None:
+        cells["count"] = to_arrow(data.weight[rows])
+    return cells
+
+
+def _column_named(data: Dataset, name: str, *, key: str | None) -> CodedColumn:
+    """Find a key, a part of a key or a row id. The finding's own key comes first, since a name may be two of these."""
+    columns: list[CodedColumn | None] = []
+    for own in data.keys:
+        if own.name == key:
+            columns += [own.identities, own.last_part]
+    columns += [*data.instances, *(other.identities for other in data.keys)]
+    return next(column for column in columns if column is not None and column.name == name)
+
+
+def _named(names: Sequence[str], codes: Ints) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(to_arrow(codes), texts(names), safe=False)
+
+
+def _ids(column: CodedColumn, rows: Ints) -> pa.Array:
+    return texts_of(column, column.edges.target[rows])
+
+
+def _first_filled(columns: list[pa.Array]) -> pa.Array:
+    return pc.coalesce(*columns, literal(""))
