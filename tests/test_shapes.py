@@ -148,11 +148,11 @@ def test_no_row_is_lost(case):
 
 
 def test_media_names_may_start_with_an_underscore():
-    for path in ("train/a/1.jpg", "test/a/_DSC2.JPG", "test/b/_clip/3.jpg", "test/b/._4.jpg", "test/b/5.cr2"):
+    for path in ("train/a/1.jpg", "test/a/_DSC2.JPG", "test/b/_clip/3.jpg", "test/b/._4.jpg", "test/a/_DSC2.xmp"):
         save(f"d/{path}", "")
     report = groupaudit.check("d", derive=[r"speaker=id:[/\\]([ab])[/\\]"]).to_dict()
     assert counts(report) == ({"train": 1, "test": 2}, 1)
-    assert [Path(path).name for path in report["skipped_files"]] == ["5.cr2"]
+    assert [Path(path).name for path in report["skipped_files"]] == ["_DSC2.xmp"]
 
 
 def test_fields_of_records_after_a_null():
@@ -184,7 +184,7 @@ REFUSED = {
     "m.jsonl:2: this is not valid JSON": {"d/m.jsonl": '{"speaker": "a"}\n{"speaker": "b"},{"speaker": "c"}\n'},
     "one with no name": {"d/m.csv": "train,test,\na,b,a\nc,d,\n"},
     "several values in a cell": {"d/m.parquet": pa.table({"train": [["a", "b"]], "test": [["a"]]})},
-    "bz2 files are not read": {**TWO_SIDES, "d/val.csv.bz2": "BZh"},
+    "val.h5 could hold rows of a side": {**TWO_SIDES, "d/val.h5": "x"},
     "contradicts its folder": {"d/split=test/0.csv": "speaker,split\nb,test\na,train\n"},
     "part-0.csv is empty": {**TWO_SIDES, "d/val/part-0.csv": ""},
     "2 sheets with data": {"d/m.xlsx": spreadsheet([["speaker"], ["a"]], [["speaker"], ["a"]])},

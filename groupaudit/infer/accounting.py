@@ -4,15 +4,26 @@ import numpy as np
 
 from groupaudit.build.layout import Layout
 from groupaudit.errors import AuditError
+from groupaudit.infer.derived_columns import unlike_spellings
+from groupaudit.infer.named_files import named_files
 from groupaudit.infer.obstacles import ASK_INSPECT, refuse
 from groupaudit.infer.repeated_sets import misread_sets
+from groupaudit.infer.unread_sides import unexplained, unsupplied
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 
 
 def account_for_everything(layout: Layout, data: Dataset) -> None:
-    obstacles = []
+    """Opening stops sooner at what names alone show. Rows are accounted for as they are placed."""
+    stacks = layout.store.stacks
+    unread = [entry for stack in stacks for source in stack.inputs for entry in source.unread]
+    obstacles = unexplained(unread)
+    for derivation in layout.spec.inputs.derivations:
+        obstacles += [found for stack in stacks for found in unlike_spellings(derivation, stack)]
     if layout.sides.columns:
+        sides = {side.name for split in data.splits for side in split.sides} | set(layout.sides.renames)
+        names = {part for file in named_files(layout.manifest.inputs) for part in file.parts}
+        obstacles += unsupplied(unread, sides=sides, paths=names)
         obstacles += _sides_that_never_meet_train(data)
         obstacles += misread_sets(layout, data)
     refuse(obstacles)

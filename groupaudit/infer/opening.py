@@ -3,17 +3,18 @@
 import os
 import re
 from collections.abc import Sequence
-from glob import glob
+from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.tables import InputTable, TableStack
+from groupaudit.build.tables import InputTable, TableStack, Unread
 from groupaudit.errors import AuditError
-from groupaudit.formats import read_file
 from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.formats.wide import is_wide, read_wide
-from groupaudit.infer.folders import Opened, read_folder, without_reports
-from groupaudit.infer.partitions import add_partitions
+from groupaudit.infer.obstacles import refuse
+from groupaudit.infer.opener import Opener, expand
+from groupaudit.infer.stray_configs import stray_configs
+from groupaudit.infer.unread_sides import unexplained
 from groupaudit.infer.vocabulary import KNOWN_NAMES
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AliasArgument, AuditSpec
@@ -27,25 +28,34 @@ class OpenedInputs(NamedTuple):
 
 
 def open_inputs(spec: AuditSpec) -> OpenedInputs:
-    manifest, skipped = _open_manifests(spec)
-    stacks = [manifest]
-    options = read_options(spec, for_members=True)
-    for argument in spec.inputs.members:
-        opened = _open(argument.data, spec, options, name="<members>")
-        stacks.append(TableStack(tuple(map(InputTable, opened.tables))))
-        skipped += opened.skipped
-    return OpenedInputs(stacks, skipped)
+    """Open the manifests and membership tables, or stop with every obstacle that their names and headers show."""
+    inputs = spec.inputs
+    if not inputs.manifests:
+        raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
+    manifests = Opener(spec, read_options(spec), [argument.data for argument in inputs.manifests])
+    stacks = [_open_manifests(spec, manifests)]
+    members = Opener(spec, read_options(spec, for_members=True), [argument.data for argument in inputs.members])
+    for argument in inputs.members:
+        opened = members.open(argument.data, name="<members>")
+        stacks.append(_stack(list(map(InputTable, opened.tables)), opened.unread))
+
+    unread = [*manifests.unread, *members.unread]
+    obstacles = [*manifests.obstacles, *members.obstacles, *unexplained(unread)]
+    obstacles += stray_configs(spec, [entry.path for entry in manifests.unread])
+    obstacles += _idle_encodings(spec, manifests.files | members.files)
+    refuse(obstacles)
+    return OpenedInputs(stacks, _skipped_files(unread))
 
 
 def open_aliases(spec: AuditSpec, keys: Sequence[KeyLayout]) -> dict[str, list[Table]]:
     """Open the alias tables, and sort them by the name of their key."""
     options = read_options(spec)._replace(columns=(), always_header=True)
+    opener = Opener(spec, options, [argument.data for argument in spec.inputs.aliases])
     tables: dict[str, list[Table]] = {}
     for argument in spec.inputs.aliases:
-        try:
-            opened = _open(argument.data, spec, options, name="<aliases>")
-        except AuditError as error:  # who is who is sensitive, so an error never quotes an alias table
-            raise AuditError(error.cause, error.remedy) from None
+        opened = opener.open(argument.data, name="<aliases>")
+        # Who is who is sensitive, so an error never quotes an alias table.
+        refuse([AuditError(error.cause, error.remedy) for error in [*opener.obstacles, *unexplained(opened.unread)]])
         for table in opened.tables:
             tables.setdefault(_key_of_aliases(argument, table, keys).name, []).append(table)
     return tables
@@ -86,22 +96,23 @@ def _mentioned_columns(spec: AuditSpec) -> frozenset[str]:
     return frozenset(map(column_name, names))
 
 
-def _open_manifests(spec: AuditSpec) -> tuple[TableStack, list[str]]:
+def _open_manifests(spec: AuditSpec, opener: Opener) -> TableStack:
     manifests = spec.inputs.manifests
-    if not manifests:
-        raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
-    options = read_options(spec)
     inputs = []
-    skipped: list[str] = []
     for number, (data, side) in enumerate(manifests, start=1):
         unnamed = "data" if len(manifests) == 1 else f"data {number}"
-        opened = _open(data, spec, options, name=f"<{side or unnamed}>")
-        skipped += opened.skipped
-        for table in _with_wide_tables_divided(opened.tables, options):
+        opened = opener.open(data, name=f"<{side or unnamed}>", side=side)
+        for table in _with_wide_tables_divided(opened.tables, opener.options):
             if side is not None and table.side is not None and table.split:
                 raise AuditError(f"{table.path} names its own sides", f"Drop the {side}= before it.")
             inputs.append(InputTable(table, stated_side=side))
-    return TableStack(tuple(inputs)), skipped
+    return _stack(inputs, opener.unread)
+
+
+def _stack(inputs: list[InputTable], unread: Sequence[Unread]) -> TableStack:
+    if inputs:
+        inputs[0] = inputs[0]._replace(unread=tuple(unread))
+    return TableStack(tuple(inputs))
 
 
 def _with_wide_tables_divided(tables: Sequence[Table], options: ReadOptions) -> list[Table]:
@@ -111,29 +122,31 @@ def _with_wide_tables_divided(tables: Sequence[Table], options: ReadOptions) -> 
     return divided
 
 
-def _open(data: object, spec: AuditSpec, options: ReadOptions, *, name: str) -> Opened:
-    """`name` stands for a table in memory in reports."""
-    if not isinstance(data, str):
-        from groupaudit.formats.objects import read_object
-
-        return Opened(read_object(data, options, name))
-    tables = []
-    skipped: list[str] = []
-    reports = [path for _, path in spec.reports]
-    for path in _expand(data, reports):
-        opened = read_folder(path, options, reports) if os.path.isdir(path) else Opened(read_file(path, options))
-        tables += opened.tables
-        skipped += opened.skipped
-    for table in tables:
-        add_partitions(table)
-    return Opened(tables, skipped)
+def _skipped_files(unread: Sequence[Unread]) -> list[str]:
+    """List what was set aside, in order. A folder is listed only if nothing in it is."""
+    paths = sorted({entry.path for entry in unread})
+    return [
+        path
+        for path, following in zip(paths, [*paths[1:], ""], strict=False)
+        if not (path.endswith(os.sep) and following.startswith(path))
+    ]
 
 
-def _expand(path: str, reports: Sequence[str]) -> list[str]:
-    """Expand a pattern, since no shell does that in a config file or after `SIDE=`."""
-    if "*" not in path or os.path.exists(path):
-        return [path]
-    return sorted(without_reports(glob(path, recursive=True), reports)) or [path]
+def _idle_encodings(spec: AuditSpec, opened_files: set[str]) -> list[AuditError]:
+    """Find each `--encoding FILE=NAME` that names no input. Alias tables are opened later, so their paths count."""
+    if not spec.inputs.file_encodings:
+        return []
+    aliases = [path for data, _ in spec.inputs.aliases if isinstance(data, str) for path in expand(data, reports=())]
+    inputs = set(map(os.path.realpath, [*opened_files, *aliases]))
+    alias_folders = set(map(os.path.realpath, filter(os.path.isdir, aliases)))
+    return [
+        AuditError(
+            f"--encoding {file}={name}: {file} is not among the inputs", "Write the path of a file that is read."
+        )
+        for file, name in spec.inputs.file_encodings.items()
+        if os.path.realpath(file) not in inputs
+        and alias_folders.isdisjoint(map(str, Path(os.path.realpath(file)).parents))
+    ]
 
 
 def _key_of_aliases(argument: AliasArgument, table: Table, keys: Sequence[KeyLayout]) -> KeyLayout:

@@ -1,27 +1,34 @@
 """Hive partitions: folders such as `split=train/`, which stand for a column with one value."""
 
 import os
+from collections.abc import Collection
 from pathlib import PurePath
 from urllib.parse import unquote
 
 from groupaudit.arrays.text import as_text
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import Table
+from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.infer.vocabulary import SIDES, convention, role_of
 from groupaudit.model.names import column_name
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
-def add_partitions(table: Table) -> None:
-    """Give a freshly read table a text column for each partition in its path. Its own side column must agree."""
+def add_partitions(table: Table, options: ReadOptions, *, above_all: Collection[str]) -> None:
+    """Give a freshly read table a text column for each partition in its path. Its own side column must agree.
+
+    A folder that is `above_all` the inputs, such as /home/user=ann, counts only if it is a side or an option names it.
+    """
     for folder in PurePath(os.path.dirname(table.path)).parts:
         if "=" not in folder[1:]:
             continue
         name, text = map(unquote, folder.split("=", 1))
+        is_side = convention(name, SIDES) is not None and role_of(text) is not None
+        if folder in above_all and not is_side and not options.mentions(name):
+            continue
         if column_name(name) not in map(column_name, table.names):
             table.constants[name] = "" if text == _NULL else text
-        elif convention(name, SIDES) and role_of(text):
+        elif is_side:
             _refuse_other_sides(table, name, text)
 
 

@@ -3,13 +3,18 @@
 import re
 from functools import lru_cache
 
-from groupaudit.formats import PACKED_EXTENSIONS, TABLE_EXTENSIONS
+from groupaudit.formats import PACKED_EXTENSIONS, READABLE_EXTENSIONS
 from groupaudit.infer.vocabulary import SIDE_WORDS, fold_numbers, side_words, words_in
 
 LIST_EXTENSIONS = {"txt", "list"}
 WRAPPERS = {"gz", *PACKED_EXTENSIONS}
 TEST_PARTS = ("query", "gallery")
 """Retrieval looks the first up in the second, so they share identities and are one side."""
+MEDIA_WORDS = {
+    *("image", "images", "img", "imgs", "frames", "masks", "labels", "annotations", "features"),
+    *("audio", "wav", "wavs", "clips", "video", "videos", "scans", "data", "set", "files", "split"),
+}
+"""Words for what a side's folder holds, which make it no other side."""
 
 _SHARD_WORDS = {"of", "part", "shard", "chunk", "batch", "fold"}
 _SHARD_MARK = re.compile(
@@ -33,7 +38,7 @@ def stem_of(name: str) -> str:
     stem, dot, ending = name.rpartition(".")
     if dot and ending.lower() in WRAPPERS:
         return stem_of(stem)
-    if dot and (ending.lower() in TABLE_EXTENSIONS or ending.lower() in LIST_EXTENSIONS):
+    if dot and (ending.lower() in READABLE_EXTENSIONS or ending.lower() in LIST_EXTENSIONS):
         return stem
     return name
 
