@@ -48,6 +48,12 @@ def read_folder(folder: str, options_for: OptionsFor, *, side: str | None, repor
     return read_files([file.path for file in choice.tables], options_for)._replace(unread=unread)
 
 
+def walk(folder: str) -> list[str]:
+    """List every file below a folder, in order, less hidden ones. A table with a log is refused."""
+    refuse_part_of_logged_table(folder)
+    return [file.path for file in list_folder(folder, side=None, reports=()).files]
+
+
 def read_files(paths: Sequence[str], options_for: OptionsFor) -> Opened:
     """Go on past a file that cannot be read, so that one run names them all."""
     tables = []
