@@ -13,6 +13,8 @@ from groupaudit.infer.survey.proposals import Proposal
 from groupaudit.model.ladder import SetAside
 from groupaudit.output.inspection import Inspection
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.options import INPUT, SIDES
+from groupaudit.spec.words import changed_options
 
 _MOST_AUDITS = 12
 _TABLE_LOGS = ("_delta_log" + os.sep, ".metadata.json")
@@ -59,19 +61,35 @@ def _read_folder(folder: str, spec: AuditSpec) -> tuple[list[Measured], list[Set
         return [_as_stated(spec)], []
     found = survey(files, os.path.join(folder, "").removeprefix("./"), spec)
     if not found.proposals:
-        return [_as_stated(spec)], []
+        return [_without_a_proposal(folder, spec, explains=len(found.set_aside) > 1 and found.is_all_readable)], []
     readings, failures = _measure_all(found.proposals, spec)
     return readings, [*failures, *found.set_aside]
 
 
+def _without_a_proposal(folder: str, spec: AuditSpec, *, explains: bool) -> Measured:
+    """The options may say what the survey could not see. Otherwise its own explanation is plainer than `check`'s."""
+    try:
+        return _as_stated(spec)
+    except AuditError:
+        if not explains or changed_options(spec.written, (*INPUT, *SIDES)):
+            raise
+    raise AuditError(
+        f"Nothing in {folder} says how it is split: no files are named for two sides, and no column holds sides",
+        "Name each side, as in train=PATH test=PATH, or name one table and its column with --split.",
+    )
+
+
 def _measure_all(proposals: Sequence[Proposal], spec: AuditSpec) -> tuple[list[Measured], list[SetAside]]:
-    """The likeliest reading must succeed. The files of any other that does not are named."""
-    readings = [measure(proposals[0], spec)]
+    """The likeliest reading must succeed, unless it was in doubt. The files of any other that does not are named."""
+    readings: list[Measured] = []
     failures = []
-    for proposal in proposals[1:_MOST_AUDITS]:
+    tried = proposals[:_MOST_AUDITS]
+    for proposal in tried:
         try:
             readings.append(measure(proposal, spec))
         except AuditError:
+            if not readings and (proposal.doubt is None or proposal is tried[-1]):
+                raise
             failures.append(SetAside(proposal.sheets[0].path, "perhaps another split, which could not be read"))
     for proposal in proposals[_MOST_AUDITS:]:
         failures.append(SetAside(proposal.sheets[0].path, "yet another split: inspect it on its own"))

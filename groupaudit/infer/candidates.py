@@ -44,6 +44,7 @@ _MOST_COLUMNS_DIVIDED = 3
 _MOST_PARTS = 16
 _CELLS_FOR_PARTS = 2_000_000
 """Each part costs a pass over all the rows, so a large split gets only the likeliest."""
+_FEWEST_LABELS_TO_IDENTIFY = 20
 _MOST_POOLS = 3
 _MOST_COLUMNS_POOLED = 20
 _FEWEST_NAMES_TO_POOL = 20
@@ -81,10 +82,12 @@ def find_candidates(draft: Draft) -> tuple[dict[str, Candidate], list[str]]:
     key_columns = {column for key in draft.keys for column in key.columns}
     single_keys = [key.name for key in claimed if list(key.columns) == [key.name]]
 
-    samples = _sample(draft, list(dict.fromkeys([*ids, *single_keys, *_worth_sampling(draft)])))
+    labels = _labels(draft)
+    samples = _sample(draft, list(dict.fromkeys([*ids, *single_keys, *_worth_sampling(draft), *labels])))
     values = {column: _distinct_values(sample) for column, sample in samples.items()}
     for column, sample in samples.items():
-        if column not in key_columns and _could_be_identity(column, sample, is_id=column in ids):
+        is_class = column in labels and len(values[column]) < _FEWEST_LABELS_TO_IDENTIFY
+        if column not in key_columns and not is_class and _could_be_identity(column, sample, is_id=column in ids):
             found.append(_column_candidate(column, values[column]))
 
     pairs = _pairs({column: own for column, own in values.items() if could_be_ids(own)})
@@ -128,6 +131,11 @@ def _hints(draft: Draft, ids: Sequence[str], values: Mapping[str, Sequence[str]]
         named_id = named_ids[0]
         hints.append(f"some sides list bare ids and others have {named_id}: if these are the same, add --id {named_id}")
     return hints
+
+
+def _labels(draft: Draft) -> list[str]:
+    """A label with many values may be the identity itself, as in face recognition and few-shot learning."""
+    return [] if draft.spec.inputs.labels else list(filter(None, [draft.label]))
 
 
 def _worth_sampling(draft: Draft) -> list[str]:

@@ -58,7 +58,7 @@ def informative_keys(
     kept: list[Key] = []
     for key in data.apart_keys:
         candidate = candidates[key.name]
-        restatable = [data.label] if data.label else []
+        restatable = [data.label] if data.label and data.label.name != key.name else []
         if candidate.derivations and not candidate.is_person:
             restatable += [other.identities for other in kept]
         if candidate.claimed or _says_something(key, candidate, cells[key.name], restatable, data, rows):
@@ -107,7 +107,9 @@ def likelihood(rung: Rung, candidate: Candidate, *, rows: int, sides: int) -> Li
     is_kept_apart = rung.verdict != "leaks"
     if is_few and rows > _ROWS_TO_TELL_A_COPY and not (is_kept_apart and candidate.named):
         return Likelihood.CLASS
-    if 2 * rung.missing_rows > rows or (candidate.origin == "column" and describes_a_row(rung.key)):
+    if 2 * rung.missing_rows > rows or (
+        candidate.origin == "column" and describes_a_row(rung.key) and not is_kept_apart
+    ):
         return Likelihood.CLASS
     if candidate.named:
         return Likelihood.NAMED

@@ -42,14 +42,15 @@ def recurring_parts(cells: Sequence[str]) -> list[NamePart]:
     names = _spread_runs(distinct)
     if not names:
         return []
-    parts = []
+    parts: list[NamePart] = []
     groupings = set()
-    for word, pattern, place in _patterns(names[0]):
+    for word, pattern, place in _patterns(names):
         found = _find_in_all(names, re.compile(pattern))
         values = list(dict.fromkeys(filter(None, found)))
         numbers = {value: number for number, value in enumerate(values)}
         grouping = tuple(map(numbers.get, found))
-        if grouping not in groupings and 1 < len(values) < len(names) and _could_identify(values, place):
+        is_new = grouping not in groupings and all(part.word != word for part in parts)
+        if is_new and 1 < len(values) < len(names) and _could_identify(values, place):
             groupings.add(grouping)
             parts.append(NamePart(word, pattern, place, values))
     return sorted(parts, key=lambda part: (part.place != "person", len(part.values) < _FEWEST_INNER_VALUES))
@@ -79,8 +80,9 @@ def _could_identify(values: Sequence[str], place: Place) -> bool:
     return len(values) >= _FEWEST_INNER_VALUES and not is_mere_letter and not is_small_count
 
 
-def _patterns(sample: str) -> Iterator[_Pattern]:
-    """Yield the likely parts of names such as `sample`, in patterns that are as plain as its spelling allows."""
+def _patterns(names: Sequence[str]) -> Iterator[_Pattern]:
+    """Yield the likely parts of names like the first, in patterns that are as plain as its spelling allows."""
+    sample = names[0]
     slash = ""
     if "/" in sample:
         slash = "/"
@@ -94,6 +96,8 @@ def _patterns(sample: str) -> Iterator[_Pattern]:
     separators = "".join(mark for mark in "_ #:@+-" if mark in file_name) or "_"
     if re.search(r"\.[^.]*\d[^.]*\.|\.\d+$", file_name):
         separators = "." + separators
+    if not slash and not all(set(name).intersection(separators) for name in names):  # case12 beside case11_slice3
+        yield _Pattern("prefix1", f"^([^.{separators}]+)", "leading")
     yield from _leading_pieces(start, separators, slash)
     for depth in range(1, min(len(folders), _MOST_FOLDERS) + 1):
         below = f"{slash}[^{slash}]*" if depth == 1 else f"(?:{slash}[^{slash}]*){{{depth}}}"

@@ -35,6 +35,7 @@ class Survey(NamedTuple):
     proposals: list[Proposal]
     """The likeliest comes first."""
     set_aside: list[SetAside]
+    is_all_readable: bool
 
 
 class _Opened(NamedTuple):
@@ -66,7 +67,7 @@ def survey(paths: Sequence[str], root: str, spec: AuditSpec) -> Survey:
     set_aside = [SetAside(sheet.path, _why_unused(sheet, families)) for sheet in sheets if sheet.path not in used]
     set_aside += [SetAside(path, "not readable as rows") for path in opened.failures]
     set_aside += [SetAside(path, "not opened: too large, or one of too many") for path in opened.unopened]
-    return Survey(proposals, set_aside)
+    return Survey(proposals, set_aside, is_all_readable=not opened.failures)
 
 
 def _open(files: Sequence[tuple[str, ...]], names: dict[str, SideName], spec: AuditSpec) -> _Opened:

@@ -1,5 +1,6 @@
 """Decide how families relate: as copies, as splits of the same rows, as parts of one data set, or not at all."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import combinations
@@ -122,7 +123,9 @@ def _plans_for_alike(families: Sequence[Family]) -> list[Plan]:
     leads = [samples[data_set[0]] for data_set in data_sets]
     are_related = any(_share_identities(leads[0], other) for other in leads[1:])
     are_of_one_kind = are_related or all(not leads[0].shapes.isdisjoint(other.shapes) for other in leads)
-    is_whole_likelier = are_related or (bool(families[0].guesses) and are_of_one_kind)
+    are_neighbours = len({os.path.dirname(family.template) for family in families}) == 1
+    are_twins = all(are_alike(families[0].lead, family.lead) for family in families)
+    is_whole_likelier = (are_related or bool(families[0].guesses)) and (are_neighbours or are_twins)
     if len(whole) > 1 or not are_of_one_kind:
         return separate
     if len(data_sets) > _MOST_PARTS_OFFERED and is_whole_likelier:

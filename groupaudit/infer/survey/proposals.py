@@ -1,17 +1,18 @@
 """Turn a plan into the settings that state it, each with its evidence."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.infer.survey.families import Part
+from groupaudit.infer.survey.families import Family, Part
 from groupaudit.infer.survey.join_options import columns_guess, join_guesses
 from groupaudit.infer.survey.joining import find_join
 from groupaudit.infer.survey.path_patterns import abbreviated
 from groupaudit.infer.survey.plans import Plan
-from groupaudit.infer.survey.sheets import Sheet, stacked
+from groupaudit.infer.survey.sheets import Sheet, shares_ids, stacked
 from groupaudit.infer.survey.side_names import role_in
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import ROLES
@@ -42,7 +43,7 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
 
     join = None
     if not stated.members:
-        join = find_join(manifest, [sheet for sheet in others if sheet not in sheets])
+        join = find_join(manifest, [sheet for sheet in others if sheet not in sheets and _may_cover(sheet, first)])
     elif stated.id is None and stated.members_columns is None and stated_table is not None:
         join = find_join(manifest, [stated_table])
     if join is not None:
@@ -58,7 +59,7 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
     has_only_held_out_sides = first.has_side_files and set(first.by_role) <= {"val", "test"}
     if has_only_held_out_sides and join is not None and join.table.rows > first.rows:
         guesses.append(Guess("--rest", "train", "no file lists training rows, and the table has more rows"))
-    elif first.has_side_files and len({part.side for part in parts}) < 2 and not first.guesses and not stated.rest:
+    elif first.has_side_files and len(first.by_role) < 2 and not first.guesses and not stated.rest:
         return None
     for sheet in sheets:
         if sheet.encoding:
@@ -66,6 +67,13 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
 
     guesses = [guess for guess in guesses if not _is_overruled(guess, stated)]
     return Proposal(_with_guesses(stated, guesses), tuple(guesses), tuple(sheets), plan.splits, plan.doubt)
+
+
+def _may_cover(table: Sheet, family: Family) -> bool:
+    """A table that is named for one side describes all the rows only if it has some of every side."""
+    if role_in(os.path.basename(table.path)) is None:
+        return True
+    return all(shares_ids(side, table) for side in family.by_role.values())
 
 
 def _common_sample(sheets: Sequence[Sheet]) -> Sheet:

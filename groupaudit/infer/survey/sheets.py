@@ -129,6 +129,12 @@ def overlap(one: Sheet, other: Sheet) -> float:
     return len(one.row_keys & other.row_keys) / len(one.row_keys) / other.share
 
 
+def shares_ids(one: Sheet, other: Sheet) -> bool:
+    """Tell whether two files have ids in common, whatever their folders and extensions."""
+    ids = {value for column in one.id_columns[:1] for value in one.values(column, STEM)}
+    return any(not ids.isdisjoint(other.values(column, STEM)) for column in other.id_columns[:1])
+
+
 def is_restated_in(one: Sheet, other: Sheet) -> bool:
     """Tell whether a column of the other file holds this one's ids, in any spelling or as the folders of its own."""
     if one.key is None:

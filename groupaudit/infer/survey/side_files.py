@@ -78,9 +78,11 @@ def _could_join(file: NamedFile, family: Family) -> bool:
     lead = family.lead
     if lead.kind != "table" and lead.shapes.isdisjoint(file.sheet.shapes):
         return False
+    if lead.kind == "table" and lead.key is not None and lead.key not in file.sheet.cells:
+        return False
     folder = os.path.dirname(file.name.template).partition(SLOT)[0]
     family_folder = os.path.dirname(family.template).partition(SLOT)[0]
-    is_near = family_folder.startswith(folder) or folder.startswith(family_folder) or _role_is_new(file, family)
+    is_near = folder == family_folder or _role_is_new(file, family)
     return is_near and (can_be_stacked(file.sheet, lead) or _lacks_only_a_label(file.sheet, lead))
 
 
