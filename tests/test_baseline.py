@@ -148,7 +148,7 @@ def test_it_survives_being_sorted_annotated_and_saved(project, delimiter, encodi
 @pytest.mark.parametrize(
     ("damage", "says"),
     [
-        (lambda text: text.replace('"007"', "7").encode(), "has changed"),
+        (lambda text: text.replace(",007,", ",7,").encode(), "has changed"),
         (lambda text: text.lstrip("\ufeff").encode("cp1252"), "UTF-8"),
         (lambda text: text.replace(",1,", ",2,").encode(), "Upgrade"),
         (lambda text: text.replace("checksum", "sum").encode(), "lacks the columns checksum"),

@@ -13,10 +13,10 @@ from groupaudit.infer.draft import draft_layout
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import Finding
+from groupaudit.output.audits import Audits
 from groupaudit.output.destinations import is_report, refuse_reports_over_inputs, withdraw_earlier_reports
 from groupaudit.output.files import is_same_file, write_text
 from groupaudit.output.report import Report
-from groupaudit.output.result import Result
 from groupaudit.progress import counting
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import outline
@@ -87,10 +87,15 @@ def judge(spec: AuditSpec) -> Report:
     return report
 
 
-def write_reports(reports: Sequence[tuple[str, str]], result: Result) -> None:
+def write_reports(reports: Sequence[tuple[str, str]], result: Report | Audits) -> None:
     for format, path in reports:
         with counting(f"writing the {format} report", total=0):
-            write_text(path, result.render(format))
+            if format == "csv":
+                from groupaudit.output import csv
+
+                csv.write(path, result)
+            else:
+                write_text(path, result.render(format))
 
 
 def _step(doing: str, settings: Settings) -> AbstractContextManager[object]:

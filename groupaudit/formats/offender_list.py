@@ -7,6 +7,7 @@ a checksum, which shows if the spreadsheet has turned 007 into 7.
 import codecs
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from groupaudit.arrays import Bools, Hashes, Ints
-from groupaudit.arrays.bridge import TEXT, one_array, take, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_numpy
 from groupaudit.arrays.hashing import hash_values, mix
-from groupaudit.arrays.text import bytes_of, end_bytes, matching, replace_at
+from groupaudit.arrays.text import bytes_of, end_bytes, is_ascii, matching, replace_at
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 
@@ -39,9 +40,10 @@ _CHECKSUMS = 1_000_000
 _NEEDED_COLUMNS = (*_CHECKED_COLUMNS, "version", "checksum")
 _WRITE_AGAIN = "Restore the file, or write it again with --report csv=PATH."
 
-_CELL_BREAKS = b";\t\r\n"
-"""A spreadsheet may start a new cell after one of these, depending on its language."""
+_SPECIAL_BYTES = b'",;\t\r\n'
+_STARTS_SAFELY = np.array([bytes([byte]).isalnum() for byte in range(256)])
 _CELL_START = r"(^|[;\t\r\n])"
+"""Depending on its language, a spreadsheet may start a new cell after any of these."""
 _FORMULA_START = r"(\s*[-=+@'＝＋－＠])"
 _DELIMITER = re.compile(r"[,;\t]")
 _BYTE_ORDER_MARK = "\ufeff"
@@ -57,59 +59,69 @@ def checksums(cells: Mapping[str, pa.Array]) -> Ints:
 
 def _hashes(cells: pa.Array) -> Hashes:
     if pa.types.is_dictionary(cells.type):
-        return hash_values(cells.dictionary).take(to_numpy(cells.indices))
+        return hash_values(cells.dictionary).take(to_numpy(cells.indices), mode="clip")
     return hash_values(cells)
 
 
 # Writing
 
 
-def write_list(columns: Sequence[str], batches: Sequence[pa.RecordBatch]) -> str:
-    """Give the text of the file. Beyond ASCII it starts with a byte order mark, without which Excel misreads it."""
-    parts = [",".join(columns) + "\n", *parallel(_write_lines, batches)]
-    if not all(part.isascii() for part in parts):
-        parts.insert(0, _BYTE_ORDER_MARK)
-    return "".join(parts)
+def encode_list(columns: Sequence[str], batches: Sequence[pa.RecordBatch]) -> list[Bytes]:
+    """Give the file in parts. Beyond ASCII it starts with a byte order mark, without which Excel misreads it."""
+    lines = parallel(_lines, batches)
+    headings = ",".join(columns) + "\n"
+    if not all(map(is_ascii, lines)):
+        headings = _BYTE_ORDER_MARK + headings
+    return [bytes_of(part) for part in (texts([headings]), *lines)]
 
 
-def write_failure(message: str) -> str:
+def encode_failure(message: str) -> list[Bytes]:
     """Give a file that has none of a list's columns, so that no one takes it for an empty list."""
-    return write_list([COULD_NOT_AUDIT], [pa.RecordBatch.from_arrays([texts([message])], [COULD_NOT_AUDIT])])
+    return encode_list([COULD_NOT_AUDIT], [pa.RecordBatch.from_arrays([texts([message])], [COULD_NOT_AUDIT])])
 
 
-def _write_lines(batch: pa.RecordBatch) -> str:
-    escaped = pa.RecordBatch.from_arrays([_escaped(cells) for cells in batch.columns], batch.schema.names)
-    sink = pa.BufferOutputStream()
-    csv.write_csv(escaped, sink, csv.WriteOptions(include_header=False))
-    return str(sink.getvalue(), "utf-8")
+def _lines(batch: pa.RecordBatch) -> pa.Array:
+    """Join the cells of each line. Arrow's CSV writer takes twice as long, since it spells out every repeated cell."""
+    *cells, last = map(_written, batch.columns)
+    last = pc.binary_join_element_wise(last, literal(""), literal("\n"))
+    parts = []
+    for is_constant, run in groupby([*cells, last], key=lambda part: isinstance(part, pa.Scalar)):
+        if is_constant:
+            parts.append(literal(",".join(part.as_py() for part in run)))
+        else:
+            parts += run
+    return pc.binary_join_element_wise(*parts, literal(","), null_handling="replace")
 
 
-def _escaped(cells: pa.Array) -> pa.Array:
-    """Put an apostrophe before each formula, and before each apostrophe that could be taken for such a one."""
+def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
+    """Spell cells as the file has them. A column that can have only one value gives just that."""
     if pa.types.is_dictionary(cells.type):
-        return pa.DictionaryArray.from_arrays(cells.indices, _escaped(cells.dictionary), safe=False)
+        values = _written(cells.dictionary)
+        return values[0] if len(values) == 1 else values.take(cells.indices)
     if cells.type != TEXT:
-        return cells
-    return _replaced(cells, _CELL_START + _FORMULA_START, r"\1'\2")
+        return cells.cast(TEXT)
+    positions = np.flatnonzero(_may_need_care(cells))
+    # An apostrophe goes before each formula, and before each apostrophe that could be taken for such a one.
+    escaped = pc.replace_substring_regex(take(cells, positions), _CELL_START + _FORMULA_START, r"\1'\2")
+    escaped = pc.replace_substring(escaped, '"', '""')
+    return replace_at(cells, positions, pc.binary_join_element_wise(literal('"'), literal('"'), escaped))
 
 
 def _unescaped(cells: pa.Array) -> pa.Array:
-    return _replaced(cells, _CELL_START + "'", r"\1")
+    positions = np.flatnonzero(_may_need_care(cells))
+    return replace_at(cells, positions, pc.replace_substring_regex(take(cells, positions), _CELL_START + "'", r"\1"))
 
 
-def _replaced(cells: pa.Array, pattern: str, replacement: str) -> pa.Array:
-    positions = np.flatnonzero(_may_hold_formula(cells))
-    return replace_at(cells, positions, pc.replace_substring_regex(take(cells, positions), pattern, replacement))
-
-
-def _may_hold_formula(cells: pa.Array) -> Bools:
-    """Rule out nearly all cells by their bytes, which is much quicker than a regular expression."""
-    all_bytes = bytes_of(cells)
-    if any((all_bytes == byte).any() for byte in _CELL_BREAKS):
-        return np.ones(len(cells), bool)
-    starts_safely = np.array([bytes([byte]).isalnum() for byte in range(256)])
+def _may_need_care(cells: pa.Array) -> Bools:
+    """Flag the cells that may need quotes or an apostrophe. Their bytes rule out nearly all, and quickly."""
+    offsets, all_bytes = text_parts(cells)
     first_bytes, _ = end_bytes(cells)
-    return ~starts_safely[first_bytes]
+    flags: Bools = ~_STARTS_SAFELY[first_bytes] & (np.diff(offsets) > 0)
+    is_special = np.zeros(len(all_bytes), bool)
+    for byte in _SPECIAL_BYTES:
+        is_special |= all_bytes == byte
+    flags[np.searchsorted(offsets, np.flatnonzero(is_special), side="right") - 1] = True
+    return flags
 
 
 # Reading
@@ -153,8 +165,8 @@ class OffenderList:
 
 
 def _read_table(path: str) -> pa.Table:
-    text = _read_text(path)
-    first_line, _, _ = text.partition("\n")
+    content = _read_as_utf8(path)
+    first_line = content[: content.index(b"\n")].decode()
     headings = [heading.strip('"\r') for heading in _DELIMITER.split(first_line)]
     if headings == [COULD_NOT_AUDIT]:
         raise AuditError(f"The baseline {path} comes from a run that could not audit", _WRITE_AGAIN)
@@ -167,7 +179,7 @@ def _read_table(path: str) -> pa.Table:
     wanted = [name for name in (*_NEEDED_COLUMNS, *OPTIONAL_COLUMNS) if name in headings]
     try:
         return csv.read_csv(
-            pa.BufferReader(text.encode() + b"\n"),
+            pa.BufferReader(content),
             csv.ReadOptions(use_threads=False),
             csv.ParseOptions(delimiter=_DELIMITER.findall(first_line)[0], newlines_in_values=True),
             csv.ConvertOptions(column_types=dict.fromkeys(wanted, TEXT), include_columns=wanted),
@@ -176,7 +188,8 @@ def _read_table(path: str) -> pa.Table:
         raise AuditError(f"The baseline {path} is not well-formed CSV", _WRITE_AGAIN, quoted=str(error)) from None
 
 
-def _read_text(path: str) -> str:
+def _read_as_utf8(path: str) -> bytes:
+    """Give the content, which ends in a line break."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
@@ -186,6 +199,8 @@ def _read_text(path: str) -> str:
         ) from None
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        if not content.isascii():
+            content = content.decode("utf-16" if is_utf16 else "utf-8-sig").encode()
     except UnicodeDecodeError:
         raise AuditError(f"The baseline {path} is not UTF-8 text", 'Save it as "CSV UTF-8".') from None
+    return content if content.endswith(b"\n") else content + b"\n"

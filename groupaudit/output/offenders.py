@@ -23,7 +23,7 @@ from groupaudit.model.findings import Finding, Offenders
 if TYPE_CHECKING:
     import pandas as pd
 
-_BATCH_ROWS = 1 << 15
+_BATCH_ROWS = 1 << 16
 
 Cells = dict[str, pa.Array]
 """Some lines of the list, by column."""
@@ -58,7 +58,7 @@ def _batch(columns: list[str], given: Cells) -> pa.RecordBatch:
     cells = {name: repeated("", size) for name in columns}
     cells["line"] = cells["row"] = pa.nulls(size, pa.int64())
     cells["count"] = to_arrow(np.ones(size, np.int8))
-    cells["version"] = to_arrow(np.full(size, offender_list.VERSION, np.int8))
+    cells["version"] = repeated(str(offender_list.VERSION), size)
     cells |= given
     cells["checksum"] = to_arrow(offender_list.checksums(cells))
     return pa.RecordBatch.from_arrays([cells[name] for name in columns], columns)
