@@ -221,3 +221,10 @@ def test_repair_refuses_and_no_fix_sends_anyone_there(project):
     ran = project("repair m.csv --baseline known.csv --strategy drop-train -o out.csv")
     assert ran.code == 2
     assert "baseline" in ran.err
+
+
+def test_positions_from_a_cross_validator_can_be_known(project):
+    table = {"user": ["A", "A", "B", "C"]}
+    splits = [([0, 2], [1, 2, 3])]
+    assert not groupaudit.check(table, splits=splits, report="csv=known.csv")
+    assert groupaudit.check(table, splits=splits, baseline="known.csv").baseline.waived == 3

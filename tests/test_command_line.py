@@ -31,7 +31,6 @@ def test_help_lists_each_option_once_with_the_everyday_ones_first(project, name)
         ("groupaudit che", "plain,check"),
         ("groupaudit check --base", "plain,--baseline"),
         ("groupaudit check --audit v", "plain,voice"),
-        ("groupaudit check --report c", "plain,csv="),
         ("groupaudit check --ignore vac", "plain,vacuous-key"),
         ("groupaudit check -f ht", "plain,html"),
         ("groupaudit check da", "file,da"),

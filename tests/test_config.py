@@ -72,3 +72,11 @@ def test_a_waiver_covers_only_its_sides(project):
 def test_a_stale_waiver_warns(project):
     ran = project("check m.csv -k wearer", {"groupaudit.toml": WAIVER.format("Z"), "m.csv": LEAKY})
     assert "unused-setting" in ran.named("warning")
+
+
+def test_many_waivers_are_summed_up(project):
+    table = "wearer,split / " + " / ".join(f"W{number},{side}" for number in range(9) for side in ("train", "test"))
+    config = " / ".join(WAIVER.format(f"W{number}") for number in range(14))
+    ran = project("check m.csv -k wearer", {"groupaudit.toml": config, "m.csv": table})
+    assert ran.finding("identity-overlap")["message"] == "9 wearer values on two sides: as published (9 waivers)"
+    assert ran.finding("unused-setting")["message"] == "5 waivers match no overlap: numbers 10, 11, 12, 13, 14"

@@ -191,3 +191,16 @@ def test_python_gets_a_result_that_is_true_only_if_all_passed(project):
     for use in (audits.raise_for_violations, lambda: audits["gone"], lambda: audits.errors):
         with pytest.raises(groupaudit.AuditError, match=r"none\.csv"):
             use()
+
+
+def test_the_top_may_hold_part_of_a_claim_that_each_table_completes(project):
+    configure(project, "embargo = 1", VOICE, 'time = "day"')
+    project.write({"a.csv": "day,split / 1,train / 5,test"})
+    assert verdicts(project("check")) == {"voice": "pass"}
+
+
+def test_one_redacted_audit_withholds_the_flags_that_all_share(project):
+    configure(project, VOICE, VIDEO, "redact = true")
+    text = project.text("check --na ZQX18 -f markdown").out
+    assert "groupaudit check --na ..." in text
+    assert "ZQX" not in text

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from groupaudit.spec.config import outline
-from groupaudit.spec.options import REPORT_FORMATS
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -35,10 +34,6 @@ def _audits(context: click.Context, parameter: click.Parameter, start: str) -> l
     return _starting_with(start, outline(context.params.get("config")).audit_reports)
 
 
-def _reports(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    return _starting_with(start, [f"{format}=" for format in REPORT_FORMATS])
-
-
 def _warnings(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     from groupaudit.rules.catalog import IGNORABLE
 
@@ -56,7 +51,6 @@ COMPLETERS: dict[str, Completer] = {
     "lock": files,
     "config": files,
     "audit": _audits,
-    "report": _reports,
     "ignore": _warnings,
 }
 """How the value of each of these options is completed."""

@@ -18,7 +18,7 @@ from groupaudit.output.destinations import is_report, refuse_reports_over_inputs
 from groupaudit.output.files import is_same_file, write_text
 from groupaudit.output.report import Report
 from groupaudit.progress import counting
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.audit import AuditSpec, Inputs
 from groupaudit.spec.config import outline
 from groupaudit.spec.options import Settings
 from groupaudit.spec.words import command_as_given
@@ -28,24 +28,24 @@ if TYPE_CHECKING:
 
 
 def check(spec: AuditSpec) -> Report:
-    make_way_for(spec.reports, spec)
+    make_way_for(spec.reports, spec.inputs, spec.written)
     report = judge(spec)
     write_reports(spec.reports, report)
     return report
 
 
-def make_way_for(reports: Sequence[tuple[str, str]], spec: AuditSpec) -> list[str]:
+def make_way_for(reports: Sequence[tuple[str, str]], stated: Inputs, settings: Settings) -> list[str]:
     """Refuse a report that would replace an input of any audit, and withdraw earlier ones. Return those inputs."""
     if not reports:
         return []
-    baseline = spec.claim.baseline
-    config = spec.written.config_in_force
+    baseline = settings.baseline
+    config = settings.config_in_force
     if baseline and any(is_same_file(path, baseline) for _, path in reports):
         raise AuditError(
             f"{baseline} is the baseline, and inputs are never overwritten",
             "Write the list to another path, look it over, and then move it into place.",
         )
-    inputs = [*spec.inputs.typed_paths, *filter(None, [spec.policy.lock, baseline, config])]
+    inputs = [*stated.typed_paths, *filter(None, [settings.lock, baseline, config])]
     if config:
         inputs += outline(config).possible_inputs
     refuse_reports_over_inputs(reports, inputs)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from groupaudit.commands.check import check, judge, make_way_for, write_reports
 from groupaudit.commands.specs import spec_in_force
@@ -10,8 +11,9 @@ from groupaudit.output.destinations import write_failure
 from groupaudit.output.failure import Failure
 from groupaudit.output.origin import Origin
 from groupaudit.output.report import Report
-from groupaudit.spec.config import outline
+from groupaudit.spec.config import load_config, outline
 from groupaudit.spec.options import OPTIONS, Settings, parse_reports
+from groupaudit.spec.parse import parse_inputs
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import command_as_given
 
@@ -27,11 +29,10 @@ def check_as_given(given: Mapping[str, object], positions: Iterable[object] | No
 
 def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
     """The reports at the top of the config, or in flags, cover all audits. Those in an audit's table cover that one."""
-    origin = Origin(time.time(), command=command_as_given("check", shared))
+    origin = _origin(shared)
     own_reports = {} if "report" in shared.set_by_flags else outline(shared.config_in_force).audit_reports
     every_report = [*shared.report, *(report for reports in own_reports.values() for report in reports)]
-    with spec_in_force(shared) as spec:
-        inputs = make_way_for(parse_reports(every_report), spec)
+    inputs = make_way_for(parse_reports(every_report), parse_inputs(shared), shared)
 
     results: dict[str, Report | Failure] = {}
     for name in shared.audit_names:
@@ -42,8 +43,15 @@ def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
         results[name] = result
 
     audits = Audits(results, origin)
-    write_reports(spec.reports, audits)
+    write_reports(parse_reports(shared.report), audits)
     return audits
+
+
+def _origin(shared: Settings) -> Origin:
+    """The flags apply to every audit, so their values are withheld if any audit asks for that."""
+    tables = load_config(shared.config_in_force).audits.values()
+    redact = shared.redact or any(table.get("redact") for table in tables)
+    return Origin(time.time(), command=command_as_given("check", replace(shared, redact=redact)))
 
 
 def _check_one(given: Mapping[str, object], own_reports: list[tuple[str, str]], shared: Settings) -> Report | Failure:
@@ -52,8 +60,18 @@ def _check_one(given: Mapping[str, object], own_reports: list[tuple[str, str]], 
         settings = settle(given, OPTIONS)
         redact = settings.redact
         with spec_in_force(settings) as spec:
-            report = judge(spec._replace(reports=[*parse_reports(shared.report), *own_reports]))
+            shared_reports = parse_reports(shared.report)
+            report = judge(spec._replace(reports=[*shared_reports, *own_reports]))
+            _work_out_for({shared.format, *(format for format, _ in shared_reports)}, report)
             write_reports(own_reports, report)
     except Exception as error:
         return Failure.explaining(error, redact=redact)
     return report
+
+
+def _work_out_for(formats: set[str], report: Report) -> None:
+    """Do now what these formats would do while all audits are rendered, when an error would cost the others too."""
+    if "csv" in formats:
+        report.offender_lines()
+    if formats & {"markdown", "html", "github"}:
+        report.fingerprint  # noqa: B018

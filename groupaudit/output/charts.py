@@ -117,10 +117,7 @@ def _block_sizes(split: SplitCounts) -> BarChart:
     for size in blocks.sizes:
         bar = Bar(_length(size["blocks"], longest), text=f"{size['blocks']:,}")
         rows.append(BarRow(_size_range(size, largest_rows=blocks.largest_rows), [bar]))
-    caption = (
-        "A block is the rows that shared identities connect. "
-        f"The largest holds {percent(blocks.largest_rows, split.rows)} of all rows."
-    )
+    caption = f"The largest holds {percent(blocks.largest_rows, split.rows)} of all rows."
     return BarChart("Block sizes", ["rows", "blocks"], rows, caption)
 
 

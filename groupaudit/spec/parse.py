@@ -16,7 +16,7 @@ _WAIVER_FIELDS = {"key", "identity", "sides", "reason"}
 def parse_spec(settings: Settings, positions: Iterable[object] | None = None) -> AuditSpec:
     """`positions` is what Python callers pass as `splits=`."""
     return AuditSpec(
-        inputs=_inputs(settings),
+        inputs=parse_inputs(settings),
         sides=_sides(settings, positions),
         claim=_claim(settings),
         policy=Policy(
@@ -33,7 +33,7 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
     )
 
 
-def _inputs(settings: Settings) -> Inputs:
+def parse_inputs(settings: Settings) -> Inputs:
     return Inputs(
         manifests=tuple(map(parse_manifest, settings.manifest)),
         members=tuple(map(parse_members, settings.members)),
