@@ -39,7 +39,7 @@ def audit_new_splits(data: Dataset, splits: Sequence[Split], spec: AuditSpec) ->
     return audit(result, shown=as_shown(result, policy), strict=policy.strict, ignore=policy.ignore)
 
 
-def refuse_failure(report: Report) -> None:
+def refuse_failure(report: Report, *, subject: str = "The result") -> None:
     """Stop unless the new split passes, so that nothing is written that `check` would fail."""
     if report.passed:
         return
@@ -50,4 +50,4 @@ def refuse_failure(report: Report) -> None:
     remedy = f"Fix: {first.fix}."
     if first.severity == "warning":
         remedy = f"Under --strict a warning fails: if this one is expected, add --ignore {first.rule}."
-    raise ViolationError(f"The result would not pass `check`: {cause} [{first.rule}]. {remedy}")
+    raise ViolationError(f"{subject} would not pass `check`: {cause} [{first.rule}]. {remedy}")

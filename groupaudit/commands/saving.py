@@ -40,11 +40,23 @@ def side_column(spec: AuditSpec, *, usual: str, has_folds: bool = False) -> str:
     return next((column_name(column) for column in choices if not column.startswith("@")), usual)
 
 
-def side_cells(names: Sequence[str], side: Ints, *, as_numbers: bool = False) -> pa.Array:
-    """Spell each row's side. Folds can be numbers, as long as no row is excluded."""
-    if as_numbers and side.min() >= 0:
-        return nullable(side.astype(np.int64))
+def inner_fold_column(spec: AuditSpec) -> str:
+    """Name the column for new folds within a hold-out."""
+    configured = spec.sides.fold
+    return "fold" if configured is None or configured.startswith("@") else configured
+
+
+def side_cells(names: Sequence[str], side: Ints) -> pa.Array:
+    """Spell each row's side."""
     return texts([*names, "excluded"]).take(nullable(np.where(side >= 0, side, len(names))))
+
+
+def fold_cells(names: Sequence[str], fold: Ints, *, among: Bools) -> pa.Array:
+    """Spell the fold of the rows `among`. Folds 0 to K - 1 are numbers, as long as no row is excluded."""
+    is_excluded = among & (fold < 0)
+    if not is_excluded.any() and list(names) == [str(number) for number in range(len(names))]:
+        return nullable(fold.astype(np.int64))
+    return texts([*names, "excluded"]).take(nullable(np.where(is_excluded, len(names), fold)))
 
 
 def save_split(

@@ -1,5 +1,6 @@
 """What `split` and `repair` return."""
 
+import textwrap
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,10 +12,11 @@ from groupaudit.model.findings import SplitCounts, plain
 from groupaudit.output import summary
 from groupaudit.output.report import Report
 from groupaudit.output.result import Result
-from groupaudit.output.terminal import definitions, dim, page, table, tint, visible
+from groupaudit.output.terminal import bold, definitions, dim, page, table, tint, visible
 from groupaudit.output.text import render_counts, render_finding
 from groupaudit.wording import counted, listed, percent
 
+_PARAGRAPH_WIDTH = 100
 _NOTICEABLE = 0.01
 """The imbalance that whole blocks must force, beyond that of single rows, for the report to blame them."""
 
@@ -32,6 +34,40 @@ class Reached(NamedTuple):
     """The least imbalance if rows could be placed one by one."""
     optimal: bool
     """Whether the imbalance is at its lower bound."""
+
+
+class InnerFolds(NamedTuple):
+    """The folds that `split` drew within a hold-out."""
+
+    column: str
+    names: list[str]
+    fold: Ints
+    """For each row, a position in `names`, or -1 if the row is in no fold."""
+    reached: Reached | None
+
+
+class KeptRows(NamedTuple):
+    """What `--keep` settled."""
+
+    matched_on: list[str]
+    """The columns by which the manifest's lines were found. There are none if it is the table itself."""
+    listed_rows: int
+    following_rows: int
+    """The rows that are not listed, and took the side of a kept identity."""
+    drawn_rows: int
+    absent_lines: int
+    """The lines of the manifest that name nothing in the table."""
+    first_absent: str | None
+    folds_drawn_anew: bool
+
+
+class SetAside(NamedTuple):
+    """A hold-out that the table had, and that `split` paid no heed to."""
+
+    column: str | None
+    """None if the names of the files gave it."""
+    keep_command: str | None
+    """The command that would have kept it, if there is one."""
 
 
 class Cost(NamedTuple):
@@ -59,6 +95,14 @@ class Outcome(Result):
         """The audit that the result has passed."""
         self.reached: Reached | None = None
         """How balanced a draw is. None for `repair` and for leave-one-out."""
+        self.folds: InnerFolds | None = None
+        """The folds that `split` drew within train."""
+        self.kept: KeptRows | None = None
+        """What `keep` settled."""
+        self.set_aside: SetAside | None = None
+        """The table's old hold-out, if it was not kept."""
+        self.methods: str | None = None
+        """A paragraph for a paper on how the split was drawn. None for `repair`."""
         self.cost: list[Cost] = []
         """What `repair` changed on each side."""
         self.output: str | None = None
@@ -82,6 +126,11 @@ class Outcome(Result):
             "renamed_columns": self.renamed,
             "check_command": self.check_command,
             "balance": plain(self.reached),
+            "fold_column": self.folds and self.folds.column,
+            "fold_balance": self.folds and plain(self.folds.reached),
+            "kept": plain(self.kept),
+            "set_aside": plain(self.set_aside),
+            "methods": self.methods,
             "cost": plain(self.cost),
             "splits": plain(self.report.splits),
             "findings": plain(self.report.findings),
@@ -93,17 +142,20 @@ class Outcome(Result):
         return page(
             definitions(summary.assumptions(self.report.interpretation)),
             _cost_lines(self.cost),
+            _kept_lines(self.kept),
             *render_counts(self.report),
             self._balance_lines(),
             *self._finding_paragraphs(),
+            _methods_lines(self.methods),
+            _set_aside_lines(self.set_aside),
             self._closing_lines(),
         )
 
     def _balance_lines(self) -> list[str]:
-        if self.reached is None:
-            return []
-        splits = {split.name: split for split in self.report.splits}
-        return _balance_lines(self.reached, splits.get(self.column, self.report.splits[0]))
+        lines = _balance_lines(self.reached, self.report.splits[0])
+        if self.folds:
+            lines += [f"in the folds, {line}" for line in _balance_lines(self.folds.reached, self.report.splits[1])]
+        return lines
 
     def _finding_paragraphs(self) -> list[list[str]]:
         paragraphs = []
@@ -119,6 +171,8 @@ class Outcome(Result):
         lines = [f"{tint('PASSED', 'pass')}  {visible(claim)}"]
         if self.output:
             written = f"wrote {self.output} with the column {self.column}"
+            if self.folds:
+                written = f"wrote {self.output} with the columns {self.column} and {self.folds.column}"
             if self.renamed:
                 written += f", keeping the old as {listed(self.renamed)}"
             lines.append(visible(written))
@@ -126,10 +180,51 @@ class Outcome(Result):
         return lines
 
 
-def _balance_lines(reached: Reached, split: SplitCounts) -> list[str]:
-    furthest = max(abs(side.row_share - reached.asked[side.name]) for side in split.sides)
+def _kept_lines(kept: KeptRows | None) -> list[str]:
+    if kept is None:
+        return []
+    listed_rows = f"{kept.listed_rows:,} kept"
+    if kept.matched_on:
+        listed_rows += f" by {listed(kept.matched_on)}"
+    lines = [f"rows: {visible(listed_rows)}, {kept.following_rows:,} that follow those, {kept.drawn_rows:,} drawn"]
+    if kept.absent_lines:
+        absent = f"{counted(kept.absent_lines, 'line')} of the kept manifest matched no row"
+        if kept.first_absent:
+            absent += f", first at {kept.first_absent}"
+        lines.append(f"{tint('note', 'warning')}  {visible(absent)}")
+    if kept.folds_drawn_anew:
+        lines.append(f"{tint('note', 'warning')}  the hold-out was kept, but its folds were drawn anew")
+    return lines
+
+
+def _methods_lines(methods: str | None) -> list[str]:
+    if methods is None:
+        return []
+    return [
+        bold("methods"),
+        *textwrap.wrap(visible(methods), _PARAGRAPH_WIDTH, initial_indent="  ", subsequent_indent="  "),
+    ]
+
+
+def _set_aside_lines(old: SetAside | None) -> list[str]:
+    if old is None:
+        return []
+    where = f"in the column {old.column}" if old.column else "that the files' names give"
+    note = (
+        f"{tint('note', 'warning')}  the old hold-out {visible(where)} was set aside, so its rows may now be in train"
+    )
+    if old.keep_command is None:
+        return [note, "  to keep it, give --keep the same table, or one folder that holds its files"]
+    return [note, f"  to keep it: {visible(old.keep_command)}"]
+
+
+def _balance_lines(reached: Reached | None, split: SplitCounts) -> list[str]:
+    if reached is None:
+        return []
+    asked_rows = {side.name: side.rows for side in split.sides if side.name in reached.asked}
+    furthest = max(abs(rows / sum(asked_rows.values()) - reached.asked[name]) for name, rows in asked_rows.items())
     lines = [f"sizes are within {_points(furthest)} of those asked"]
-    if any(side.labels for side in split.sides):
+    if split.labels:
         lines.append(f"a side's share of a label is typically within {_points(reached.imbalance)} of the share asked")
     if reached.lower_bound - reached.floor > _NOTICEABLE:
         largest = percent(split.blocks.largest_rows, split.rows)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import gather, mark, scatter, tally
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import MAX_SIDES
 from groupaudit.solve.balance import assign_blocks, measure
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance, Floats, Problem
-from groupaudit.solve.table import Blocks, count_labels, find_table_blocks, find_table_lines
+from groupaudit.solve.table import Blocks, count_labels, divided_by_pins, find_table_blocks, find_table_lines
 from groupaudit.spec.request import Request
 from groupaudit.wording import counted, percent
 
@@ -34,15 +34,40 @@ class Made(NamedTuple):
     """None for leave-one-out, which has nothing to balance."""
 
 
-def make_split(data: Dataset, request: Request) -> Made:
-    """Give every row a side. The same seed gives the same split, whatever the order of the rows."""
-    blocks = find_table_blocks(data)
+def make_split(data: Dataset, request: Request, among: Bools, pinned: Ints | None = None) -> Made:
+    """Give a side to the rows `among`. The same seed gives the same split, whatever the order of the rows.
+
+    `pinned` has the side on which each row must stay, or NO_SIDE.
+    """
+    if not among.any():
+        raise ViolationError("--keep leaves no row for the sides that were asked for.")
+    if len(request.names) == 1:
+        return Made(request.names, np.where(among, 0, NO_SIDE), balance=None)
+    blocks = find_table_blocks(data, kept=None if among.all() else np.flatnonzero(among))
     if not request.names:
         return _leave_one_out(data, blocks)
+    if pinned is not None and (pinned[among] != NO_SIDE).any():
+        return _split_around_pins(data, blocks, request, pinned)
     if request.max_exclude:
         return _split_with_exclusion(data, blocks, request)
     _refuse_if_hopeless(blocks, request.shares)
     balance = _draw(_problem(blocks, request, count_labels(data, blocks)), blocks)
+    return Made(request.names, gather(balance.sides, blocks.of_row), balance)
+
+
+def _split_around_pins(data: Dataset, blocks: Blocks, request: Request, pinned: Ints) -> Made:
+    """The sizes come as near as the pins let them. No row is excluded to bring them nearer."""
+    blocks, block_pins = divided_by_pins(data, blocks, pinned)
+    too_few = ViolationError(
+        "--keep leaves too few new blocks to give each side some rows. Ask for fewer sides, or keep less."
+    )
+    empty_sides = np.count_nonzero(~mark(block_pins, len(request.names)))
+    if np.count_nonzero(block_pins == NO_SIDE) < empty_sides:
+        raise too_few
+    problem = replace(_problem(blocks, request, count_labels(data, blocks)), pinned=block_pins)
+    balance = _draw(problem, blocks)
+    if not mark(balance.sides, len(request.names)).all():
+        raise too_few
     return Made(request.names, gather(balance.sides, blocks.of_row), balance)
 
 
@@ -61,10 +86,10 @@ def _draw(problem: Problem, blocks: Blocks) -> Balance:
     sides = balance.sides.copy()
     for side in lacking:
         identified_counts = tally(sides[blocks.identified], side_count)
-        spare = rng.permutation(np.flatnonzero(blocks.identified & (identified_counts[sides] > 1)))
-        if len(spare):
+        spare = rng.permutation(np.flatnonzero(problem.free & blocks.identified & (identified_counts[sides] > 1)))
+        own = np.flatnonzero(problem.free & (sides == side))
+        if len(spare) and len(own):
             taken = spare[blocks.sizes[spare].argmin()]
-            own = np.flatnonzero(sides == side)
             given = own[np.abs(blocks.sizes[own] - blocks.sizes[taken]).argmin()]
             sides[given] = sides[taken]
             sides[taken] = side
@@ -106,7 +131,7 @@ def _split_with_exclusion(data: Dataset, blocks: Blocks, request: Request) -> Ma
     """Sizes alone settle what is excluded. Labels then only choose among splits of the rows that are left."""
     by_size = _draw_within_tolerance(_problem(blocks, request, labels=()), blocks)
     if by_size is None:
-        row_sides = _cut(data, request)
+        row_sides = _cut(data, request, among=blocks.of_row >= 0)
         blocks = find_table_blocks(data, kept=np.flatnonzero(row_sides >= 0))
         by_size = scatter(blocks.of_row, len(blocks.sizes), row_sides)
     problem = _problem(blocks, request, count_labels(data, blocks))
@@ -135,11 +160,11 @@ def _draw_within_tolerance(problem: Problem, blocks: Blocks) -> Ints | None:
     return None
 
 
-def _cut(data: Dataset, request: Request) -> Ints:
+def _cut(data: Dataset, request: Request, among: Bools) -> Ints:
     """A side for each row, or NO_SIDE for the fewest that must go for the sizes to fit."""
     from groupaudit.solve.exclusion import cut_blocks
 
-    lines = find_table_lines(data)
+    lines = find_table_lines(data, among)
     line_sides = cut_blocks(
         rows=lines.identities.sources().astype(np.int64),
         identities=lines.identities.target.astype(np.int64),

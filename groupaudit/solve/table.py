@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, mark, tally
+from groupaudit.arrays.counting import gather, mark, pack_pairs, scatter, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import mix
 from groupaudit.model.blocks import Tie, find_blocks
@@ -39,7 +39,7 @@ class Lines(NamedTuple):
 def find_table_blocks(data: Dataset, kept: Ints | None = None) -> Blocks:
     """The blocks of all the rows, or of those that are `kept`."""
     rows = np.arange(data.rows) if kept is None else kept
-    found, count = find_blocks([(edges.pick(kept), size) for edges, size in _ties(data)], len(rows))
+    found, count = find_blocks([(edges.pick(kept), size) for edges, size in table_ties(data)], len(rows))
     loose = np.flatnonzero(found < 0)
     found[loose] = np.arange(count, count + len(loose))
     count += len(loose)
@@ -52,6 +52,16 @@ def find_table_blocks(data: Dataset, kept: Ints | None = None) -> Blocks:
     of_row = np.full(data.rows, -1, np.int32)
     of_row[rows] = gather(in_canonical_order(found, count, hashes[rows]), found)
     return Blocks(of_row, sizes=tally(of_row, count), identified=_identified(data, of_row, count))
+
+
+def divided_by_pins(data: Dataset, blocks: Blocks, pinned: Ints) -> tuple[Blocks, Ints]:
+    """The blocks, and the side that each is pinned to. Where the claim lets one lie on two sides, it becomes two."""
+    rows = np.flatnonzero(blocks.of_row >= 0)
+    pairs, pair_of_row = np.unique(pack_pairs(high=blocks.of_row[rows], low=pinned[rows] + 1), return_inverse=True)
+    of_row = np.full(data.rows, -1, np.int32)
+    of_row[rows] = pair_of_row
+    divided = Blocks(of_row, sizes=tally(of_row, len(pairs)), identified=_identified(data, of_row, len(pairs)))
+    return divided, scatter(of_row, len(pairs), pinned)
 
 
 def count_labels(data: Dataset, blocks: Blocks) -> tuple[Ints, ...]:
@@ -82,14 +92,17 @@ def _count_classes(classes: CodedColumn, blocks: Blocks, *, room: int) -> Ints:
     return counts
 
 
-def find_table_lines(data: Dataset) -> Lines:
-    """The table's lines, and the identities that each holds."""
+def find_table_lines(data: Dataset, among: Bools) -> Lines:
+    """The lines of these rows, and the identities that each holds."""
     hashes = row_hashes(data, ids=True)
     lines = data.lines(0).target
-    line_count = int(lines.max()) + 1
+    is_used = mark(lines[among], int(lines.max()) + 1)
+    lines = np.where(among, (np.cumsum(is_used) - 1)[lines], -1)
+    line_count = int(np.count_nonzero(is_used))
     of_row = gather(in_canonical_order(lines, line_count, hashes), lines)
 
-    edges, identity_count = all_edges(_ties(data))
+    edges, identity_count = all_edges(table_ties(data))
+    edges = edges.where(edges.carry(among))
     used = np.flatnonzero(mark(edges.target, identity_count))
     ranks = in_canonical_order(edges.target, identity_count, edges.carry(hashes))[used]
     numbers = np.zeros(identity_count, np.int32)
@@ -98,7 +111,8 @@ def find_table_lines(data: Dataset) -> Lines:
     return Lines(of_row, sizes=tally(of_row, line_count), identities=identities)
 
 
-def _ties(data: Dataset) -> list[Tie]:
+def table_ties(data: Dataset) -> list[Tie]:
+    """Whatever must not be on two sides."""
     return [*map(key_tie, data.apart_keys), *row_ties(data)]
 
 

@@ -1,6 +1,6 @@
 """The sides that `split` is asked to draw."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import NamedTuple
 
@@ -22,6 +22,13 @@ class Request(NamedTuple):
     shares: NDArray[np.float64]
     max_exclude: float
     seed: int
+    inner: "Request | None" = None
+    """The folds to draw within train."""
+
+    @property
+    def folds(self) -> "Request | None":
+        """The folds that are asked for, alone or within train."""
+        return self if self.column == "fold" else self.inner
 
 
 def parse_request(
@@ -32,19 +39,45 @@ def parse_request(
     max_exclude: float | None = None,
     seed: int | None = None,
 ) -> Request:
-    if [folds is not None, sizes is not None, bool(leave_one_out)].count(True) != 1:
-        raise AuditError("Choose one of --folds K, --sizes train=0.8,test=0.2 and --leave-one-out")
+    if (folds is not None or sizes is not None) == bool(leave_one_out):
+        raise AuditError(
+            "Choose one of --folds K, --sizes train=0.8,test=0.2 and --leave-one-out",
+            "--sizes with --folds makes folds within train.",
+        )
     if max_exclude is not None and (leave_one_out or not isinstance(max_exclude, Real) or not 0 <= max_exclude < 1):
         raise AuditError("--max-exclude takes a share from 0 to below 1, and goes with --folds or --sizes")
     request = Request(column="fold", names=[], shares=np.empty(0), max_exclude=max_exclude or 0, seed=parse_seed(seed))
-    if sizes is not None:
-        names, shares = _parse_sizes(sizes)
-        return request._replace(column="split", names=names, shares=shares)
     if folds is not None:
         if not isinstance(folds, Integral) or not 2 <= folds <= MAX_SIDES:
             raise AuditError(f"--folds takes a whole number from 2 to {MAX_SIDES:,}")
-        return request._replace(names=[str(fold) for fold in range(folds)], shares=np.ones(folds) / folds)
-    return request
+        request = folds_named([str(fold) for fold in range(folds)], like=request)
+    if sizes is None:
+        return request
+    names, shares = _parse_sizes(sizes)
+    return request._replace(column="split", names=names, shares=shares, inner=request if folds else None)
+
+
+def folds_named(names: Sequence[str], *, like: Request) -> Request:
+    """Ask for equal folds, with the seed and the allowance of another request."""
+    return like._replace(column="fold", names=list(names), shares=np.ones(len(names)) / len(names), inner=None)
+
+
+def request_words(request: Request) -> list[str]:
+    """Give the flags that make this request."""
+    if request.column == "split":
+        sizes = [f"{name}={share:.6g}" for name, share in zip(request.names, request.shares, strict=True)]
+        words = ["--sizes", ",".join(sizes)]
+    elif request.names:
+        words = ["--folds", str(len(request.names))]
+    else:
+        words = ["--leave-one-out"]
+    if request.inner:
+        words += ["--folds", str(len(request.inner.names))]
+    if request.max_exclude:
+        words += ["--max-exclude", str(request.max_exclude)]
+    if request.seed:
+        words += ["--seed", str(request.seed)]
+    return words
 
 
 def parse_seed(seed: int | None) -> int:
