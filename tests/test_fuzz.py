@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 from layouts import SHAPES, random_split
 from saving import delimited, rows_of, save, scratch_folder, table_of_text  # noqa: F401
+from test_more_formats import SAVED
 
 from groupaudit.cli.running import run
 from groupaudit.errors import AuditError
@@ -55,6 +56,15 @@ def test_a_damaged_file_never_crashes(shape, seed, capsys):
         path.write_bytes(original)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("path", SAVED)
+def test_a_damaged_table_of_another_program_never_crashes(path, seed, capsys):
+    rng = random.Random(f"{path} {seed}")
+    original = Path(save(path, SAVED[path])).read_bytes()
+    for _ in range(10):
+        assert_check_ends_properly([save(path, damaged(original, rng))], capsys)
+
+
 def test_parquet_with_a_wrong_number_in_its_footer(capsys):
     """A wrong row count misaligns the columns, and Arrow aborts the process on a look at some other faults."""
     path = save("m.parquet", pa.table({"speaker": ["a", "a"], "split": ["train", "test"]}))
@@ -88,7 +98,7 @@ def random_json(rng, depth):
 def test_any_json_never_crashes(seed, capsys):
     rng = random.Random(seed)
     for _ in range(150):
-        path = save(rng.choice(["m.json", "m.jsonl", "m.txt"]), json.dumps(random_json(rng, depth=4)))
+        path = save(rng.choice(["m.json", "m.jsonl", "m.txt", "m.yaml"]), json.dumps(random_json(rng, depth=4)))
         files = rng.choice([[path], [f"train={path}", f"test={path}"]])
         options = rng.choice([["--id", "speaker"], ["--columns", "speaker,x"], ["--key", "speaker.test"]])
         assert_check_ends_properly([*files, *options], capsys)

@@ -66,6 +66,7 @@ def test_the_docs_state_the_limits():
         f"{limits.MAX_RATIO} times",
         f"{limits.GZIP_ALLOWANCE // MIB} MiB",
         f"{limits.SHEET_ALLOWANCE // MIB} MiB",
+        f"{limits.ALIAS_ALLOWANCE // MIB} MiB and {limits.MAX_ALIAS_RATIO} times",
     ):
         assert limit in page
 

@@ -136,6 +136,13 @@ def test_arrow_keeps_types_records_and_the_index():
     assert whole(read_table("m.feather")) == {"clip": [5, 6], **table.to_pydict()}
 
 
+def test_categories_as_polars_saves_them_can_be_written_again():
+    speakers = pa.DictionaryArray.from_arrays(pa.array([0, 1, 0], pa.uint32()), pa.array(["a", "b"], pa.string_view()))
+    save("m.arrow", arrow(pa.table({"speaker": speakers, "split": COLUMNS["split"]})))
+    groupaudit.repair("m.arrow", strategy="drop-train", output="o.parquet")
+    assert parquet.read_table("o.parquet")["speaker"].to_pylist() == ["a", "b", "a"]
+
+
 def test_yaml_scalars_are_text_and_aliases_are_followed():
     save("m.yaml", "user: u\ndata:\n  train: [007, no, 1.10]\n  val: &held [8, false, 1.1]\n  test: *held\n  notes:\n")
     assert audit("m.yaml", key="id") == ({"train": 3, "val": 3, "test": 3}, 3)

@@ -95,7 +95,8 @@ class _Shapes:
             table = table_of_rows(self._path, "COCO images", images, self._options)
             return self._beside([table], document, read=_COCO_PARTS)
         with_sides = {key: value for key, value in document.items() if hides_sides(value, self._known)}
-        if with_sides and self._all_have_sides(with_sides.values()):
+        is_wrapper = len(with_sides) == 1 < len(document)
+        if with_sides and not is_wrapper and self._all_have_sides(with_sides.values()):
             return self._beside(self._folds(with_sides), document, read=with_sides)
         if len(with_sides) == 1:
             return self._beside(self.in_document(*with_sides.values()), document, read=with_sides)

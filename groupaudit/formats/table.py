@@ -162,7 +162,7 @@ class Table:
 
     def whole(self) -> Columns:
         """Return every column with its cells as they were saved, for writing."""
-        return [*self._whole(), *self._constant_columns()]
+        return [*((name, _writable(cells)) for name, cells in self._whole()), *self._constant_columns()]
 
     def as_read(self) -> Columns:
         """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
@@ -219,6 +219,14 @@ class MemoryTable(Table):
         if self._saved:
             return self._saved()
         return [(name, self._column(position)) for position, name in enumerate(self.names)]
+
+
+def _writable(cells: Column) -> Column:
+    """Polars keeps categories as string views, which Parquet's writer does not take."""
+    kind = cells.type
+    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
+        return cells.cast(pa.dictionary(kind.index_type, pa.large_string(), kind.ordered))
+    return cells
 
 
 def fetch_once(cells: Column) -> Piece:
