@@ -258,22 +258,13 @@ class Dataset:
 
     def __init__(self, data, rows):
         self.data = data
-        self._rows = rows
+        self._indices = pa.table({"indices": rows})
 
     def __len__(self):
-        return len(self._rows)
-
-    def __getitem__(self, rows):
-        return self.data.take(pa.array(self._rows[rows], pa.int64()))
+        return len(self._indices)
 
     def __array__(self, dtype=None, copy=None):
-        return np.array(self[:].to_pylist())
-
-    def with_format(self, name):
-        return self
-
-    def select_columns(self, names):
-        return Dataset(self.data.select(names), self._rows)
+        return np.array(self.data.take(self._indices["indices"]).to_pylist())
 
 
 def test_a_hugging_face_dataset_has_only_its_remaining_rows(monkeypatch):

@@ -6,9 +6,10 @@ from functools import partial
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Piece
+from groupaudit.arrays.bridge import chunks_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.nested import FieldPath, descend, paths_in
+from groupaudit.formats.nested import FieldPath, decoded, descend, is_json, paths_in
 from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
 from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table
 
@@ -18,8 +19,18 @@ ARROW_FILE_MAGIC = b"ARROW1\0\0"
 class ArrowTable(MemoryTable):
     """A table of which only the schema and the number of rows are held."""
 
-    def __init__(self, path: str, shape: str, schema: pa.Schema, rows: int, read: Callable[[int], Column]) -> None:
-        """`read` returns the column that has this position in the schema."""
+    def __init__(
+        self,
+        path: str,
+        shape: str,
+        schema: pa.Schema,
+        rows: int,
+        read: Callable[[int], Column],
+        *,
+        chosen: Column | None = None,
+    ) -> None:
+        """`read` returns the column at a position in the schema. `chosen` picks the table's rows from that column."""
+        self._chosen = chosen
         self._schema = schema
         self._read = read
         self._index = range_index(schema, rows)
@@ -36,10 +47,18 @@ class ArrowTable(MemoryTable):
         return self._schema
 
     def _whole(self) -> Columns:
-        return [*self._index, *((name, self._read(position)) for position, name in enumerate(self._schema.names))]
+        columns = [self._chosen_rows(self._read(position)) for position in range(len(self._schema))]
+        return [*self._index, *zip(self._schema.names, columns, strict=True)]
 
     def _read_field(self, position: int, path: FieldPath) -> Column:
-        return descend(self._read(position), path[1:])
+        """Descend a chunk at a time, so that the bytes of a recording are not copied for the sake of its path."""
+        column = self._read(position)
+        if is_json(column.type):  # Its chunks could decode to different types.
+            return decoded(self._chosen_rows(column))
+        return self._chosen_rows(pa.chunked_array([descend(chunk, path[1:]) for chunk in chunks_of(column)]))
+
+    def _chosen_rows(self, column: Column) -> Column:
+        return column if self._chosen is None else column.take(self._chosen)
 
 
 def read_arrow(source: FileContent, options: ReadOptions) -> list[Table]:

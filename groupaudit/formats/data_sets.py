@@ -26,14 +26,12 @@ def _is_instance(data: object, module: str, class_name: str) -> bool:
 
 
 def _read_hugging_face(data: Any, name: str) -> Table:
-    """Rows are asked of the Dataset itself, since its `data` still holds those that were filtered out."""
-    formatted = data.with_format("arrow")
-    schema = formatted[:0].schema
+    """A filtered or shuffled Dataset keeps all its rows in `data`, and the positions of those that count in `_indices`.
 
-    def read(position: int) -> Column:
-        return formatted.select_columns([schema.names[position]])[:].column(0)
-
-    return ArrowTable(name, "Hugging Face Dataset", schema, len(data), read)
+    The public way to those rows fetches them one by one, and takes hundreds of times as long.
+    """
+    chosen = None if data._indices is None else data._indices.column(0)
+    return ArrowTable(name, "Hugging Face Dataset", data.data.schema, len(data), data.data.column, chosen=chosen)
 
 
 def _read_arrow_data_set(data: Any, name: str) -> Table:

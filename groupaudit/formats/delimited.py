@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from groupaudit.arrays import Column, Piece
-from groupaudit.arrays.bridge import literal, one_array, shrink, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import literal, one_array, shrink, text_from, text_parts, texts, to_arrow
 from groupaudit.arrays.counting import mark
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
@@ -163,8 +163,7 @@ class DelimitedTable(Table):
 
     def _read_line_by_line(self, request: _Request) -> _Parsed:
         """Decide what each line is, and then parse those that are rows."""
-        self._double_escaped_quotes()
-        lines = self._source.lines(keep_line_ends=request.verbatim)[self._rows_line - 1 :]
+        lines = self._lines_of_rows(keep_line_ends=request.verbatim)
         records = find_records(self.path, lines, self._rows_line, self._dialect)
         cut = cut_to_width(records, self._dialect.width) if self._may_run_on else None
         if cut is not None:
@@ -180,9 +179,7 @@ class DelimitedTable(Table):
             table = table.filter(to_arrow(keep))
             if cut is not None:
                 cut = cut._replace(tails=cut.tails.filter(to_arrow(keep)))
-        if not request.verbatim:
-            heights = to_numpy(pc.count_substring(records.text, "\n"))
-            self.note_skipped_lines(records.lines, first_line=self._rows_line, heights=heights)
+        self.skipped_line = records.skipped_line
         self.rows = table.num_rows
         self.lines = records.lines
         if not records.quoting and not self.quotes_are_text:
@@ -190,12 +187,19 @@ class DelimitedTable(Table):
             self.shape += ", quotes read as text"
         return _Parsed(records, table, cut)
 
-    def _double_escaped_quotes(self) -> None:
+    def _lines_of_rows(self, *, keep_line_ends: bool) -> pa.Array:
+        """Return the lines below the header. If backslashes escape their quotes, those are doubled from now on."""
+        lines = self._source.lines(keep_line_ends=keep_line_ends)[self._rows_line - 1 :]
+        _, characters = text_parts(lines)
+        if ord("\\") not in characters:
+            return lines
         content = self._source.read()
         rows = with_quotes_doubled(content[self._rows_offset :], self._dialect.delimiter)
-        if rows is not None:
-            self._source = FileContent(self.path, content[: self._rows_offset] + rows)
-            self.shape += ", quotes escaped by backslashes"
+        if rows is None:
+            return lines
+        self._source = FileContent(self.path, content[: self._rows_offset] + rows)
+        self.shape += ", quotes escaped by backslashes"
+        return self._source.lines(keep_line_ends=keep_line_ends)[self._rows_line - 1 :]
 
     def _require_in_place(self, position: int, cut: Cut) -> None:
         """Refuse to use a column unless the further tabs surely come after it."""

@@ -9,7 +9,7 @@ from groupaudit.arrays.bridge import text_from
 from groupaudit.arrays.text import matching
 from groupaudit.formats.records import QUOTED
 
-ESCAPED_QUOTE = b'\\"'
+_ESCAPED_QUOTE = b'\\"'
 _QUOTED_WITH_ESCAPES = r'"(?:[^"\\]|\\[\s\S])*"'
 _ESCAPE = re.compile(rb'\\(["\\])')
 _MEANINGS = {b'"': b'""', b"\\": b"\\"}
@@ -17,7 +17,7 @@ _MEANINGS = {b'"': b'""', b"\\": b"\\"}
 
 def with_quotes_doubled(rows: bytes, delimiter: str) -> bytes | None:
     """Rewrite rows as ordinary CSV, if they make sense only with a backslash as the escape. Otherwise return None."""
-    if ESCAPED_QUOTE not in rows:
+    if _ESCAPED_QUOTE not in rows:
         return None
     text = text_from(np.array([0, len(rows)]), rows)
     if is_well_quoted(text, delimiter) or not is_well_quoted(text, delimiter, quoted=_QUOTED_WITH_ESCAPES):

@@ -16,7 +16,7 @@ _INSIDE_QUOTES = r'(?:[^"]|"")*'
 QUOTED = f'"{_INSIDE_QUOTES}"'
 _BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
 _ONE_EMPTY_CELL = '""\n'
-_SAMPLE_ROWS = 1000
+_SAMPLE_ROWS = 300
 _TELLING_COLUMNS = 8
 """How many leading columns are compared to tell a swallowed row from a line of prose."""
 
@@ -36,11 +36,16 @@ class Records(NamedTuple):
     """The line on which each row starts."""
     quoting: bool
     """False if quotes are ordinary characters."""
+    skipped_line: int | None = None
+    """The first line that is no row and has a row below it."""
 
     def where(self, keep: Bools) -> "Records":
         if keep.all():
             return self
-        return Records(self.text.filter(to_arrow(keep)), self.lines[keep], self.quoting)
+        kept = self.lines[keep]
+        skipped = [int(self.lines[keep.argmin()]), self.skipped_line]
+        above_a_row = [line for line in skipped if line is not None and line < kept.max(initial=0)]
+        return Records(self.text.filter(to_arrow(keep)), kept, self.quoting, min(above_a_row, default=None))
 
 
 def find_records(path: str, lines: pa.Array, first_line: int, dialect: Dialect) -> Records:
@@ -125,8 +130,7 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Diale
     swallowed = np.flatnonzero(continued)
     sure_rows = take(lines, np.flatnonzero(~continued & ~blank)[:_SAMPLE_ROWS])
     span_starts = np.searchsorted(swallowed, openers)
-    inside_quotes = pc.replace_substring_regex(take(lines, swallowed), f'(?s)^({_INSIDE_QUOTES})".*', r"\1")
-    resembling = np.add.reduceat(_resembles(inside_quotes, sure_rows, dialect), span_starts, dtype=int)
+    resembling = np.add.reduceat(_resembles(take(lines, swallowed), sure_rows, dialect), span_starts, dtype=int)
     filled = np.add.reduceat(~blank[swallowed], span_starts, dtype=int)
     is_stray = spans_only_rows | ((resembling > 0) & (2 * resembling >= filled))
     if not is_stray.any():
@@ -135,17 +139,20 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Diale
 
 
 def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
-    """Tell which lines, whatever their width, start with cells like those of the rows. All numbers are alike."""
+    """Tell which lines, up to any closing quote, start with cells like those of the rows. All numbers are alike."""
+    resembles = np.zeros(len(lines), bool)
     columns = min(dialect.width - 1, _TELLING_COLUMNS)
-    alike = np.zeros(len(lines), int)
-    delimiters = to_numpy(pc.count_substring(lines, dialect.delimiter))
-    candidates = np.flatnonzero(delimiters >= min(dialect.width - 1, 2))
-    if columns:
-        own_cells = _leading_cells(take(lines, candidates), dialect.delimiter, columns)
-        for own, usual in zip(own_cells, _leading_cells(rows, dialect.delimiter, columns), strict=True):
-            alike[candidates] += to_numpy(pc.is_in(own, usual)) & (to_numpy(pc.binary_length(own)) > 0)
-    is_wide_enough = delimiters >= dialect.width - 1
-    resembles: Bools = (alike >= 2) | (is_wide_enough & (alike > 0) & (2 * alike >= columns))
+    # In prose, a space follows each delimiter.
+    candidates = np.flatnonzero(matching(lines, f"[{dialect.delimiter}][^ ]"))
+    if not columns or not len(candidates):
+        return resembles
+    inside_quotes = pc.replace_substring_regex(take(lines, candidates), f'(?s)^({_INSIDE_QUOTES})".*', r"\1")
+    own_cells = _leading_cells(inside_quotes, dialect.delimiter, columns)
+    alike = np.zeros(len(candidates), int)
+    for own, usual in zip(own_cells, _leading_cells(rows, dialect.delimiter, columns), strict=True):
+        alike += to_numpy(pc.is_in(own, usual)) & (to_numpy(pc.binary_length(own)) > 0)
+    is_wide_enough = to_numpy(pc.count_substring(inside_quotes, dialect.delimiter)) >= dialect.width - 1
+    resembles[candidates] = (alike >= 2) | (is_wide_enough & (2 * alike >= columns))
     return resembles
 
 

@@ -145,10 +145,10 @@ class Table:
             return self.lines + row
         return int(self.lines[row])
 
-    def note_skipped_lines(self, starts: Ints, *, first_line: int = 1, heights: Ints | int = 1) -> None:
-        """Look for a gap between the rows, which start on these lines and each take `heights` of them."""
-        expected = np.append(first_line, starts + heights)[:-1]
-        gaps = expected[starts != expected]
+    def note_skipped_lines(self, lines: Ints, *, first_line: int = 1) -> None:
+        """Look for a gap between the rows, which each take one of these lines."""
+        expected = np.arange(first_line, first_line + len(lines))
+        gaps = expected[lines != expected]
         self.skipped_line = int(gaps[0]) if len(gaps) else None
 
     def load(self, columns: Sequence[str]) -> None:
