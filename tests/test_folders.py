@@ -135,6 +135,7 @@ def test_every_obstacle_is_named_at_once(project):
         {"d/train.csv": "speaker / A", "d/val.csv": "speaker / B", "d/test.txt": "A", "d/photo.png": "x"},
         {"d/train.txt": "A", "d/val.txt": "B", "d/test.txt": "A", "d/test.png": "x"},
         {"d/train.txt": "A", "d/val.txt": "B", "d/test_names.txt": "A"},
+        {"d/train/a.txt": "A", "d/test/a.txt": "B", "d/test/model_b.txt": "A"},
         {"d/train_log.txt": "A", "d/test_log.txt": "A"},
         {"d/train.csv": "speaker / A", "d/val.csv": "speaker / B", "d/test_results.csv": "speaker / A"},
         {**TWO_SIDES, "d/test.json": '[{"speaker": "B"}, {"speaker": "A"}]'},
@@ -163,7 +164,7 @@ def test_media_are_the_rows_beside_their_annotations(project, beside):
     assert ran.sides["train"]["rows"] == 2
 
 
-@pytest.mark.parametrize("name", ["test/p1_c.cr2", "test.txt", "test/ids.txt", "val/labels/p1_a.txt"])
+@pytest.mark.parametrize("name", ["test/p1_c.cr2", "test/p1_c.pdf", "test.txt", "test/ids.txt", "val/labels/p1_a.txt"])
 def test_media_do_not_hide_what_else_names_rows(project, name):
     assert project(f"check d {BY_NAME}", {**PICTURES, f"d/{name}": "p1_a.jpg"}).code == 2
 

@@ -106,7 +106,8 @@ def _is_only_text(file: FoundFile, media: Media) -> bool:
     if is_named_for_a_run(file):
         words = other_words(file.name)
         says_nothing_else = bool(words) and neighbours.RUN_WORDS.issuperset(words)
-        return says_nothing_else or not names_a_part(file) or neighbours.is_prose(file)
+        could_be_a_side = names_a_part(file) or file.folder.is_side
+        return says_nothing_else or not could_be_a_side or neighbours.is_prose(file)
     if not media.examples:
         return False
     if media.are_listed_in(file):

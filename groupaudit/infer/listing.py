@@ -1,7 +1,7 @@
 """List all that lies below a folder."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
@@ -10,6 +10,7 @@ from groupaudit.infer.locations import refuse_logged_table
 from groupaudit.infer.path_words import WRAPPERS, is_numbered, side_word_in
 
 _HIDDEN_PREFIXES = (".", "~$")
+_PACKED_ENDINGS = tuple(f".{wrapper}" for wrapper in WRAPPERS - {"gz"})
 _LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
 
 
@@ -39,17 +40,10 @@ class FoundFile(NamedTuple):
     format: str
     """The extension in lower case. That of `a.csv.gz` is `csv`, and that of `a.zip` is `zip`."""
     folder: FoundFolder
-
-    @property
-    def is_media(self) -> bool:
-        return self.format in MEDIA_EXTENSIONS and not self.name.lower().endswith(_PACKED_ENDINGS)
-
-
-_PACKED_ENDINGS = tuple(f".{wrapper}" for wrapper in WRAPPERS - {"gz"})
+    is_media: bool
 
 
 class Listing(NamedTuple):
-    root: FoundFolder
     folders: list[FoundFolder]
     files: list[FoundFile]
 
@@ -59,17 +53,12 @@ def list_folder(folder: str, *, side: str | None, reports: Sequence[str]) -> Lis
     path = os.path.join(folder, "").removeprefix("./")
     is_side = side is not None
     root = FoundFolder(path, () if side is None else (side,), is_side=is_side, is_telling=is_side)
-    folders = []
-    files = []
-    for found in _walk(root, above=()):
-        if isinstance(found, FoundFile):
-            files.append(found)
-        else:
-            folders.append(found)
-    if reports:
-        kept = set(without_reports((file.path for file in files), reports))
-        files = [file for file in files if file.path in kept]
-    return Listing(root, folders, files)
+    listing = Listing(folders=[], files=[])
+    _add_all_below(root, listing, above=())
+    if not reports:
+        return listing
+    kept = set(without_reports((file.path for file in listing.files), reports))
+    return listing._replace(files=[file for file in listing.files if file.path in kept])
 
 
 def without_reports(files: Iterable[str], reports: Sequence[str]) -> list[str]:
@@ -88,7 +77,7 @@ def fixed_folder(path: str) -> str:
     return os.path.dirname(path) or os.curdir
 
 
-def _walk(folder: FoundFolder, above: tuple[str, ...]) -> Iterator[FoundFile | FoundFolder]:
+def _add_all_below(folder: FoundFolder, listing: Listing, above: tuple[str, ...]) -> None:
     location = folder.path or os.curdir
     real_path = os.path.realpath(location)
     if real_path in above:
@@ -102,10 +91,12 @@ def _walk(folder: FoundFolder, above: tuple[str, ...]) -> Iterator[FoundFile | F
             continue
         if is_folder[name]:
             child = folder.child(name)
-            yield child
-            yield from _walk(child, (*above, real_path))
+            listing.folders.append(child)
+            _add_all_below(child, listing, (*above, real_path))
         else:
-            yield FoundFile(folder.path + name, name, *_stem_and_format(name), folder)
+            stem, format = _stem_and_format(name)
+            is_media = format in MEDIA_EXTENSIONS and not name.endswith(_PACKED_ENDINGS)
+            listing.files.append(FoundFile(folder.path + name, name, stem, format, folder, is_media))
 
 
 def _stem_and_format(name: str) -> tuple[str, str]:

@@ -24,8 +24,9 @@ _NOTE_NAMES = re.compile(
     re.IGNORECASE,
 )
 _NOTE_FORMATS = {"", "txt", "cff"}
+_DOCUMENT_FORMATS = {"pdf", "doc", "docx", "html", "htm", "rtf"}
 _REASON_FOR_FORMAT = {
-    **dict.fromkeys(["md", "rst", "pdf", "doc", "docx", "html", "htm", "tex", "bib", "rtf", "pptx"], NOTE),
+    **dict.fromkeys([*_DOCUMENT_FORMATS, "md", "rst", "tex", "bib", "pptx"], NOTE),
     **dict.fromkeys(["svg", "eps"], PLOT),
     **dict.fromkeys(["crc", "md5", "sha256", "lock", "cache", "dvc"], BOOKKEEPING),
     **dict.fromkeys(["py", "pyc", "ipynb", "sh", "bat", "ps1", "r", "rmd", "m", "jl", "pl", "js", "sql"], RUN_FILE),
@@ -72,6 +73,8 @@ def harmless_by_name(file: FoundFile) -> str | None:
         return NOTE
     if ".tfevents." in file.name:
         return RUN_FILE
+    if file.format in _DOCUMENT_FORMATS and file.folder.is_side and any(map(str.isdecimal, file.stem)):
+        return None  # test/p12.pdf is more likely an example than a note
     return _REASON_FOR_FORMAT.get(file.format)
 
 

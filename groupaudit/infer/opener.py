@@ -32,7 +32,8 @@ class Opener:
         self._typed = set(map(os.path.abspath, spec.inputs.typed_paths))
         self._typed_names = tuple(map(os.path.basename, self._typed))
         paths = [argument for argument in arguments if isinstance(argument, str)]
-        self._has_several = len(arguments) > 1 or any("*" in path for path in paths)
+        is_one_of_several = len(arguments) > 1 or any("*" in path for path in paths)
+        self._folders_may_be_sides = is_one_of_several or spec.sides.rest is not None
         folders = [PurePath(os.path.abspath(fixed_folder(path))).parts for path in paths]
         self._above_all = folders[0][: count_shared(folders)] if folders else ()
 
@@ -72,7 +73,7 @@ class Opener:
         if not os.path.isdir(path):
             return read_files([path], self._options_for)
         name = os.path.basename(os.path.abspath(path))
-        if side is None and self._has_several and side_word_in(name):
+        if side is None and self._folders_may_be_sides and side_word_in(name):
             side = name
         opened = read_folder(path, self._options_for, side=side, reports=self._reports)
         own_tables = [table for table in opened.tables if not self._belongs_to_another_argument(table)]

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 from groupaudit.formats import PACKED_EXTENSIONS, READABLE_EXTENSIONS
-from groupaudit.infer.vocabulary import SIDE_WORDS, fold_numbers, side_words, words_in
+from groupaudit.infer.vocabulary import SIDE_WORDS, fold_numbers, roles_in, side_words, words_in
+from groupaudit.model.names import Role
 
 LIST_EXTENSIONS = {"txt", "list"}
 WRAPPERS = {"gz", *PACKED_EXTENSIONS}
@@ -52,11 +53,17 @@ def side_word_in(name: str) -> str:
     return "test" if any(word in TEST_PARTS for word in words_in(name)) else ""
 
 
-def other_words(name: str) -> list[str]:
+@lru_cache(_MOST_NAMES_REMEMBERED)
+def side_roles(name: str) -> frozenset[Role]:
+    return frozenset(roles_in(name))
+
+
+@lru_cache(_MOST_NAMES_REMEMBERED)
+def other_words(name: str) -> tuple[str, ...]:
     """Give the words that could tell one side from another of the same side word: `seen` in `test_seen-01.csv`."""
     words = words_in(without_shard_marks(stem_of(name)))
     side_word = side_word_in(name)
-    return [word for word in words if word != side_word and word not in _SHARD_WORDS and word not in TEST_PARTS]
+    return tuple(word for word in words if word not in (side_word, *_SHARD_WORDS, *TEST_PARTS))
 
 
 def without_shard_marks(name: str) -> str:

@@ -4,6 +4,7 @@ Pooling the first kind is a false alarm. Keeping the second kind apart hides wha
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -131,7 +132,7 @@ class _FileSets:
             if not len(cells.value):
                 return False
             whole = self._in_whole_sets(cells)
-            again = _most_of_any(whole.file_set, whole.count_distinct(whole.file_set) > 1) if whole else False
+            again = whole is not None and _most_of_any(whole.file_set, whole.count_distinct(whole.file_set) > 1)
             on_one_side = cells.count_distinct(cells.file_set, cells.side) > 1
             if not again and not (self._are_named_apart and _most_of_any(cells.file_set, on_one_side)):
                 return False
@@ -202,12 +203,15 @@ class _FileSets:
         return title.partition(" fold ")[0]
 
     def _examples(self, names: Sequence[str | None]) -> str:
-        """Name a file from each of the first two sets."""
-        first_files: dict[str, str] = {}
+        """Name a file from each of two sets, of one side word if there are such."""
+        by_word: dict[str, dict[str, str]] = defaultdict(dict)
+        of_any_side: dict[str, str] = {}
         for name, file in zip(names, self._files, strict=True):
             if name:
-                first_files.setdefault(name, file.path)
-        return " and ".join(list(first_files.values())[:2])
+                by_word[file.side_word].setdefault(name, file.path)
+                of_any_side.setdefault(name, file.path)
+        paths = next((paths for paths in by_word.values() if len(paths) > 1), of_any_side)
+        return " and ".join(list(paths.values())[:2])
 
 
 def _most_of_any(groups: Ints, flags: Bools) -> bool:

@@ -8,8 +8,8 @@ from groupaudit.build.tables import SIDE
 from groupaudit.errors import AuditError
 from groupaudit.infer.named_files import NAME_THE_SIDES, NamedFile, count_shared
 from groupaudit.infer.obstacles import obstacle, refuse
-from groupaudit.infer.path_words import other_words, side_word_in
-from groupaudit.infer.vocabulary import role_of, roles_in, side_words
+from groupaudit.infer.path_words import other_words, side_roles, side_word_in
+from groupaudit.infer.vocabulary import SIDE_WORDS
 
 
 def paths_name_sides(sideless: Sequence[NamedFile], *, has_other_sides: bool) -> bool:
@@ -35,11 +35,11 @@ def name_sides(files: Sequence[NamedFile]) -> list[NamedFile]:
 
 
 def _names_two_sides(file: NamedFile) -> bool:
-    return len(roles_in(file.side_part)) > 1
+    return len(side_roles(file.side_part)) > 1
 
 
 def _is_training(file: NamedFile) -> bool:
-    return role_of(file.side or file.side_word) == "train"
+    return side_roles(file.side or file.side_word) == {"train"}
 
 
 def _words_of(file: NamedFile) -> list[str]:
@@ -58,7 +58,7 @@ def _unclear_names(files: Sequence[NamedFile]) -> list[AuditError]:
             unnamed.append(file.path)
         elif _names_two_sides(file):
             twice_named.append(file.path)
-        elif any(role_of(file.side_word) not in roles for roles in map(roles_in, file.parts[shared:]) if roles):
+        elif any(SIDE_WORDS[file.side_word] not in roles for roles in map(side_roles, file.parts[shared:]) if roles):
             contradicted.append(file.path)
     return [
         *obstacle(twice_named, one="is named for two sides", several="are named for two sides", remedy=NAME_THE_SIDES),
@@ -80,13 +80,13 @@ def _unclear_names(files: Sequence[NamedFile]) -> list[AuditError]:
 def _side_word_of_each(files: Sequence[NamedFile]) -> list[str]:
     """A file's own word counts, unless it would pool two folders, as in test/test.csv and holdout/test.csv."""
     shared = count_shared([file.parts[:-1] for file in files])
-    outer_words = [next(iter(side_words(" ".join(file.parts[shared:]))), file.side_word) for file in files]
+    outer_words = [side_word_in(next(filter(side_roles, file.parts[shared:]), file.side_part)) for file in files]
     outer_words_of: dict[str, set[str]] = defaultdict(set)
     for file, outer_word in zip(files, outer_words, strict=True):
         outer_words_of[file.side_word].add(outer_word)
     words = []
     for file, outer_word in zip(files, outer_words, strict=True):
-        pools_folders = len(outer_words_of[file.side_word]) > 1 and role_of(outer_word) == role_of(file.side_word)
+        pools_folders = len(outer_words_of[file.side_word]) > 1 and SIDE_WORDS[outer_word] == SIDE_WORDS[file.side_word]
         words.append(outer_word if pools_folders and not _is_training(file) else file.side_word)
     return words
 
