@@ -82,6 +82,51 @@ def test_unrelated_data_sets_are_separate_audits(project):
     found = project("inspect .", files).json
     assert sorted(audit["keys"] for audit in found["audits"]) == [["person"], ["speaker"]]
     assert found["command"] == found["audits"][0]["command"]
+    project("inspect . -o groupaudit.toml")
+    assert [audit["verdict"] for audit in project("check").json["audits"]] == ["fail", "fail"]
+
+
+def test_a_file_with_a_longer_name_joins_its_own_part(project):
+    files = {}
+    for part in ("source", "target"):
+        files |= by_side(part + "_{}.csv", lambda row, part=part: f"{part}{row.opaque},P{row.person}", "id,user")
+    files["source_val_times.csv"] = "id,user / source1,P1"
+    files["target_val.csv"] = "id,user / target1,P1 / target2,P1"
+    audits = project("inspect .", files).json["audits"]
+    assert [audit["sides"]["val"] for audit in audits] == [3, 1, 2]
+
+
+def test_numbered_columns_of_flags_are_a_split_each(project):
+    table = lines(lambda row: f"{row.person},{row.person % 2},{int(row.person > 18)}", header="user,fold_1,fold_2")
+    assert project("inspect d", {"d/t.csv": table}).json["splits"] == 2
+
+
+def test_a_frame_number_is_not_the_likeliest_identity(project):
+    rows = [f"r{room},{frame},{'test' if room > 8 else 'train'}" for room in range(12) for frame in range(10)]
+    assert project("inspect m.csv", " / ".join(["room,frame_id,split", *rows])).json["keys"] == ["room"]
+
+
+def test_a_table_named_for_one_side_is_no_membership_table(project):
+    files = by_side("{}.txt", lambda row: row.opaque)
+    files["notes/train_info.csv"] = lines(lambda row: f"{row.opaque},{row.person}", "train", header="id,user")
+    assert "-m" not in project("inspect .", files).json["command"].split()
+
+
+def test_a_file_for_each_recording(project):
+    files = {f"{row.side}/w{row.person:02d}_{row.take}.csv": "t,pulse / 0,0.5 / 1,0.7" for row in ROWS}
+    assert shared_people(project.follow(project("inspect .", files).json["command"])) == (24, 1)
+
+
+def test_a_table_beside_a_bare_list(project):
+    files = {"train.csv": lines(lambda row: f"p{row.person}_{row.take},1", "train", header="name,label")}
+    files["test.txt"] = lines(lambda row: f"p{row.person}_{row.take}", "test")
+    assert shared_people(project.follow(project("inspect .", files).json["command"])) == (24, 1)
+
+
+def test_a_folder_with_no_split_is_refused(project):
+    ran = project("inspect .", {"a.csv": people_table(), "b.txt": "x / y"})
+    assert ran.code == 2
+    assert "says how it is split" in ran.json["error"]["message"]
 
 
 def test_parts_that_share_people_are_audited_together_first(project):
@@ -117,6 +162,13 @@ def test_stated_options_stand(project):
 def test_named_files_are_worked_out_too(project):
     found = project("inspect s.txt", {"s.txt": lines(lambda row: f"{row.person:03d}_{row.take}\t{row.side}")}).json
     assert shared_people(project.follow(found["command"])) == (24, 1)
+
+
+def test_text_that_is_not_utf8(project):
+    files = lists_with_extensions()
+    project.write(files)
+    Path("meta/info.csv").write_text(files["meta/info.csv"].replace("P0", "Pé"), encoding="cp1252")
+    assert shared_people(project.follow(project("inspect .").json["command"])) == (24, 1)
 
 
 def test_a_sample_of_a_long_table_is_enough(project):

@@ -34,6 +34,8 @@ class Measured(NamedTuple):
     """The settings that audit the likeliest claim, if there is one."""
     paths: list[str]
     """Every file that was read."""
+    is_second_choice: bool
+    """True if a likelier reading covers the same files."""
     needs_options: bool
     """True if the lines have fields that no option has named."""
 
@@ -81,7 +83,9 @@ def measure(proposal: Proposal, typed: AuditSpec) -> Measured:
         config=config_text(settings, ("manifest", *_PASSED_ON)) if settings and not settings.redact else None,
         notes=[*filter(None, [proposal.doubt]), *hints, *_notes(general_errors)],
     )
-    return Measured(inspection, settings, draft.paths, needs_options=bool(hints))
+    return Measured(
+        inspection, settings, draft.paths, is_second_choice=proposal.is_second_choice, needs_options=bool(hints)
+    )
 
 
 def _load(draft: Draft, proposal: Proposal, typed: AuditSpec) -> Dataset:

@@ -1,6 +1,7 @@
 """Which columns could hold identities, judged by their names and by a sample of their cells."""
 
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -12,7 +13,7 @@ from groupaudit.arrays.bridge import one_array
 from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import as_text
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.tables import InputTable
+from groupaudit.build.tables import PATH, InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
 from groupaudit.infer.columns import all_columns, with_derived
@@ -33,6 +34,7 @@ from groupaudit.infer.value_shapes import (
     have_digits,
     shapes_of,
 )
+from groupaudit.infer.vocabulary import side_words
 from groupaudit.model.names import column_name
 from groupaudit.spec.arguments import parse_derivation
 
@@ -45,6 +47,7 @@ _MOST_PARTS = 16
 _CELLS_FOR_PARTS = 2_000_000
 """Each part costs a pass over all the rows, so a large split gets only the likeliest."""
 _FEWEST_LABELS_TO_IDENTIFY = 20
+_FEWEST_RECORDINGS = 6
 _MOST_POOLS = 3
 _MOST_COLUMNS_POOLED = 20
 _FEWEST_NAMES_TO_POOL = 20
@@ -94,6 +97,8 @@ def find_candidates(draft: Draft) -> tuple[dict[str, Candidate], list[str]]:
     found += [_pool(pair) for pair in pairs]
     names = [column for column in samples if _holds_names(column, samples[column], is_id=column in ids)]
     parts = _parts({column: values[column] for column in names[:_MOST_COLUMNS_DIVIDED]}, pairs)
+    if not ids and not any(candidate.named for candidate in found):
+        parts += _parts_of_file_names(draft)
     taken = set(all_columns(draft.stacks))
     affordable = _affordable_parts(draft, has_person=any(candidate.is_person for candidate in found))
     found += [part for part in parts if part.key.name not in taken][:affordable]
@@ -248,8 +253,20 @@ def _parts(names: Mapping[str, Sequence[str]], pairs: Sequence[tuple[str, str]])
     return sorted(candidates, key=lambda candidate: not candidate.is_person)
 
 
+def _parts_of_file_names(draft: Draft) -> list[Candidate]:
+    """Where each recording is a file of its own, only the files' names can say whose it is."""
+    names = [os.path.basename(table.path) for table in draft.manifest.tables]
+    if len(names) < _FEWEST_RECORDINGS or any(side_words(name) or name.startswith("part") for name in names):
+        return []
+    with_folder = [os.path.join("folder", name) for name in names]
+    return [
+        _part_candidate(part._replace(pattern=part.pattern.replace("^.*/", "(?:^|/)")), [PATH])
+        for part in recurring_parts(with_folder)
+    ]
+
+
 def _part_candidate(part: NamePart, columns: Sequence[str]) -> Candidate:
-    names = [f"{column}_{part.word}" for column in columns]
+    names = [f"{column.removeprefix('@')}_{part.word}" for column in columns]
     return Candidate(
         key=KeyLayout.of_column(names[0]) if len(names) == 1 else _pooled_key(f"either_{part.word}", names),
         named=part.place == "person",

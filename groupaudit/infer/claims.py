@@ -7,7 +7,7 @@ import numpy as np
 
 from groupaudit.arrays.counting import Cells, run_starts
 from groupaudit.infer.candidates import Candidate
-from groupaudit.infer.identity_names import describes_a_row, names_a_person_vaguely
+from groupaudit.infer.identity_names import describes_a_row, is_named_like_a_position, names_a_person_vaguely
 from groupaudit.model.blocks import nests
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
@@ -18,6 +18,8 @@ _ROWS_TO_TELL_A_COPY = 20
 _ROWS_PER_SIDE_TO_TELL = 10
 _FEWEST_IDENTITIES = 8
 """A column with fewer values than this is more likely a class, unless its name says otherwise."""
+_FEWEST_CODES = 10
+"""Fewer codes than this tend to be cameras or channels."""
 _HARDLY_SHARED = 0.9
 """With more identities than this share of the rows, hardly any rows share one."""
 
@@ -111,9 +113,12 @@ def likelihood(rung: Rung, candidate: Candidate, *, rows: int, sides: int) -> Li
         candidate.origin == "column" and describes_a_row(rung.key) and not is_kept_apart
     ):
         return Likelihood.CLASS
+    if is_named_like_a_position(rung.key) and not candidate.is_code and not is_kept_apart:
+        return Likelihood.CLASS
     if candidate.named:
         return Likelihood.NAMED
-    if is_kept_apart or (candidate.is_code and candidate.origin != "inner"):
+    looks_like_a_group = candidate.is_code and candidate.origin != "inner" and rung.identities >= _FEWEST_CODES
+    if is_kept_apart or looks_like_a_group:
         return Likelihood.GROUP
     if rung.shared == rung.identities and not candidate.is_code:
         return Likelihood.CLASS

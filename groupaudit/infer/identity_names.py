@@ -11,6 +11,7 @@ _OTHER_PEOPLE = (
     *("child", "infant", "composer", "signer", "actor", "artist", "singer", "donor", "driver", "student"),
 )
 _AMOUNTS_AND_FLAGS = ("n", "num", "total", "is", "has", "same")
+_POSITIONS = ("frame", "slice", "patch", "tile", "take", "trial", "step", "segment", "turn", "utterance", "instance")
 _VAGUE_PEOPLE = ("case", "account")
 
 
@@ -44,6 +45,11 @@ def is_named_like_an_identity(column: str) -> bool:
 def describes_a_row(column: str) -> bool:
     words = words_of(column)
     return not ATTRIBUTES.isdisjoint(words) or (len(words) > 1 and words[0] in _AMOUNTS_AND_FLAGS)
+
+
+def is_named_like_a_position(column: str) -> bool:
+    """Tell whether a number in this column would only count within something larger, as `frame_id` does."""
+    return words_of(column)[0] in _POSITIONS
 
 
 def is_named_like_a_file(column: str) -> bool:

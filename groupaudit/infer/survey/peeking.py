@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -27,6 +28,8 @@ _LEADING_COLUMNS = 40
 _LAST_COLUMNS = 12
 _READ_BY_COLUMN = {"parquet", "pq", "parq", "arrow", "feather"}
 _DOCUMENTS = {"json", "yaml", "yml", "npy", "npz", "xlsx", "xlsm", "xls", "ods", "zip", "xz"}
+_ARRAYS = {"json", "npy"}
+_MOST_ARRAY_COLUMNS = 4
 _DELIMITED = {"csv", "tsv", "tab", "psv"}
 _OPTIONS = ReadOptions(known=KNOWN_NAMES, expected=frozenset([LINE_COLUMN]))
 
@@ -120,7 +123,7 @@ def _read(path: str, options: ReadOptions, *, name: str) -> Sheet:
     try:
         tables = read_file(path, options)
     except AuditError:  # an array of arrays can be read only once its columns are named
-        sheet = _with_fields(path, options, range(MOST_FIELDS, 1, -1), name=name) if is_read_whole(path) else None
+        sheet = _as_array_of_arrays(path, options, name=name)
         if sheet is None:
             raise
         return sheet
@@ -142,6 +145,15 @@ def _read(path: str, options: ReadOptions, *, name: str) -> Sheet:
         if (has_repeats and len(first.names) <= MOST_FIELDS) or not is_header(headings, sheet.cells):
             return _with_fields(path, options, [min(len(first.names), MOST_FIELDS)], name=name) or sheet
     return sheet
+
+
+def _as_array_of_arrays(path: str, options: ReadOptions, *, name: str) -> Sheet | None:
+    """Name one more column each time, for as long as the file has them."""
+    if extension(path) not in _ARRAYS:
+        return None
+    readings = (_with_fields(path, options, [count], name=name) for count in range(2, _MOST_ARRAY_COLUMNS + 1))
+    fitting = list(takewhile(bool, readings))
+    return fitting[-1] if fitting else None
 
 
 def _with_own_sides(tables: Sequence[Table]) -> Sheet:

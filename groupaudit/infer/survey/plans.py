@@ -4,15 +4,17 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import combinations
+from operator import eq
 from typing import NamedTuple
 
 from groupaudit.formats import extension
+from groupaudit.infer.identity_names import names_a_person
 from groupaudit.infer.survey.families import Family, Part
 from groupaudit.infer.survey.listing import MASK_FOLDER
 from groupaudit.infer.survey.path_patterns import pattern_of_splits
-from groupaudit.infer.survey.sheets import Sheet, are_alike, can_be_stacked, is_restated_in, overlap, stacked
+from groupaudit.infer.survey.sheets import Sheet, are_alike, can_be_stacked, is_restated_in, overlap, row_keys, stacked
 from groupaudit.infer.survey.side_files import SAME_ROWS
-from groupaudit.infer.value_shapes import are_digits, are_plain_numbers
+from groupaudit.infer.value_shapes import are_digits, are_plain_numbers, is_counter
 from groupaudit.infer.vocabulary import KEYS, convention, fold_numbers
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import natural_order
@@ -37,6 +39,8 @@ class Plan(NamedTuple):
     splits: int = 1
     """The audit must find at least this many."""
     doubt: str | None = None
+    is_second_choice: bool = False
+    """True if an earlier plan reads the same files in a likelier way."""
 
     @property
     def parts(self) -> list[Part]:
@@ -88,7 +92,7 @@ def _is_copy(one: Family, other: Family) -> bool:
     if len(pairs) < min(2, len(one.by_role)):
         return False
     if are_alike(one.lead, other.lead) and one.lead.kind != "media":
-        same_rows = len(pairs) == len(one.by_role) and all(ours.row_keys == theirs.row_keys for ours, theirs in pairs)
+        same_rows = len(pairs) == len(one.by_role) and all(eq(*row_keys(*pair)) for pair in pairs)
         if same_rows or any(overlap(ours, theirs) for ours, theirs in pairs):
             return same_rows and one.rows == other.rows
     return all(is_restated_in(ours, theirs) or is_restated_in(theirs, ours) for ours, theirs in pairs)
@@ -132,7 +136,13 @@ def _plans_for_alike(families: Sequence[Family]) -> list[Plan]:
         return whole
     whole = [plan._replace(doubt=_WHOLE) for plan in whole]
     separate = [plan._replace(doubt=_PART) for plan in separate]
-    return whole + separate if is_whole_likelier else separate + whole
+    if is_whole_likelier:
+        return whole + _as_second_choices(separate)
+    return separate + _as_second_choices(whole)
+
+
+def _as_second_choices(plans: Sequence[Plan]) -> list[Plan]:
+    return [plan._replace(is_second_choice=True) for plan in plans]
 
 
 def _own_rows(family: Family, families: Sequence[Family]) -> Sheet:
@@ -144,14 +154,29 @@ def _own_rows(family: Family, families: Sequence[Family]) -> Sheet:
 def _place_same_rows(one: Family, other: Family, samples: dict[Family, Sheet]) -> bool:
     if _NUMBERED_REPEAT.sub(r"\1", one.template) == _NUMBERED_REPEAT.sub(r"\1", other.template):
         return one.has_side_files or overlap(samples[one], samples[other]) > 0
+    if one.has_side_files and _differ_by_a_number(one, other) and _share_values(samples[one], samples[other]):
+        return True
     return max(overlap(samples[one], samples[other]), overlap(samples[other], samples[one])) > SAME_ROWS
+
+
+def _differ_by_a_number(one: Family, other: Family) -> bool:
+    return re.sub(r"\d+", "0", one.template) == re.sub(r"\d+", "0", other.template)
+
+
+def _share_values(one: Sheet, other: Sheet) -> bool:
+    """Tell whether the finest column has mostly the same values in both, however the other cells were changed."""
+    for column in one.id_columns[:1]:
+        if column in other.cells and not is_counter(one.cells[column]):
+            return 2 * len(one.values(column) & other.values(column)) > len(one.values(column))
+    return False
 
 
 def _share_identities(one: Sheet, other: Sheet) -> bool:
     """Numbers prove nothing, since every data set counts its people from 1."""
     for column in one.id_columns:
         values = one.values(column)
-        is_telling = column in other.cells and len(values) >= _FEWEST_IDS and not are_digits(values)
+        is_identity = len(values) >= _FEWEST_IDS or names_a_person(column)
+        is_telling = column in other.cells and is_identity and not are_digits(values)
         if is_telling and not values.isdisjoint(other.values(column)):
             return True
     return False

@@ -31,6 +31,7 @@ class Proposal(NamedTuple):
     """The files that it reads."""
     splits: int = 1
     doubt: str | None = None
+    is_second_choice: bool = False
 
 
 def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table: Sheet | None) -> Proposal | None:
@@ -54,7 +55,7 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
     elif manifest.kind == "table" and any(sheet.kind == "list" for sheet in sheets) and manifest.key:
         guesses.append(Guess("--id", manifest.key, "the bare lists hold ids like these"))
     if manifest.kind == "fields":
-        guesses.append(columns_guess("--columns", manifest))
+        guesses.append(columns_guess("--columns", manifest if first.guesses else _without_trailing_flags(manifest)))
 
     has_only_held_out_sides = first.has_side_files and set(first.by_role) <= {"val", "test"}
     if has_only_held_out_sides and join is not None and join.table.rows > first.rows:
@@ -66,7 +67,22 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
             guesses += [Guess("--encoding", f"{path}={sheet.encoding}", "it is not UTF-8") for path in sheet.paths]
 
     guesses = [guess for guess in guesses if not _is_overruled(guess, stated)]
-    return Proposal(_with_guesses(stated, guesses), tuple(guesses), tuple(sheets), plan.splits, plan.doubt)
+    return Proposal(
+        settings=_with_guesses(stated, guesses),
+        guesses=tuple(guesses),
+        sheets=tuple(sheets),
+        splits=plan.splits,
+        doubt=plan.doubt,
+        is_second_choice=plan.is_second_choice,
+    )
+
+
+def _without_trailing_flags(sheet: Sheet) -> Sheet:
+    """Only the leading fields need names, and a run of 0 and 1 at the end of a line identifies no one."""
+    columns = list(sheet.cells)
+    while len(columns) > 1 and sheet.values(columns[-1]) <= {"0", "1"}:
+        columns.pop()
+    return replace(sheet, cells={column: sheet.cells[column] for column in columns})
 
 
 def _may_cover(table: Sheet, family: Family) -> bool:

@@ -63,10 +63,8 @@ class Sheet:
         return None
 
     @cached_property
-    def row_keys(self) -> set[str]:
-        """Something to know each row by: its key, or else all its cells."""
-        if self.key is not None:
-            return self.values(self.key)
+    def whole_rows(self) -> set[str]:
+        """Each row's cells together, less any that only number the rows."""
         telling = [cells for cells in self.cells.values() if not is_counter(cells)] or list(self.cells.values())
         return set(map("\t".join, zip(*telling, strict=False)))
 
@@ -124,9 +122,15 @@ def are_alike(one: Sheet, other: Sheet) -> bool:
 
 def overlap(one: Sheet, other: Sheet) -> float:
     """Estimate what share of the rows of one file are also in the other."""
-    if not one.row_keys:
-        return 0
-    return len(one.row_keys & other.row_keys) / len(one.row_keys) / other.share
+    ours, theirs = row_keys(one, other)
+    return len(ours & theirs) / max(len(ours), 1) / other.share
+
+
+def row_keys(one: Sheet, other: Sheet) -> tuple[set[str], set[str]]:
+    """Give something to know the rows of both files by: their keys, or else all their cells."""
+    if one.key is None or other.key is None or (one.key != other.key and list(one.cells) == list(other.cells)):
+        return one.whole_rows, other.whole_rows
+    return one.values(one.key), other.values(other.key)
 
 
 def shares_ids(one: Sheet, other: Sheet) -> bool:

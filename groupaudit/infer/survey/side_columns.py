@@ -40,7 +40,9 @@ def column_of_side_words(sheet: Sheet) -> SideColumn | None:
     for value in values:
         role = role_in(value) or role_of_word(value)
         if role and not role_of(value):
-            guesses.append(Guess("--side", f"{role}={value}", "it is another word for that side"))
+            has_rival = any(other != value and role_in(other) == role for other in values)
+            side = f"{role}_{value}" if has_rival and not role_of_word(value) else role
+            guesses.append(Guess("--side", f"{side}={value}", "it is another word for that side"))
     guesses += _repeats(sheet, columns)
     return SideColumn(tuple(guesses), {value: sheet.where(columns[0], value) for value in values})
 
@@ -107,11 +109,18 @@ def _sides_of_numbers(sheet: Sheet, column: str) -> dict[str, str]:
 
 
 def _renamed(sheet: Sheet, column: str, sides: dict[str, str], evidence: str) -> SideColumn:
-    guesses = [Guess("--split", column, evidence)]
+    guesses = [Guess("--split", sibling, evidence) for sibling in _siblings(sheet, column)]
     for value, side in sorted(sides.items()):
         guesses.append(Guess("--side", f"{side}={value}", "the likeliest meaning: the overlaps do not depend on it"))
     samples = {sides.get(value, value): sheet.where(column, value) for value in sorted(sheet.values(column))}
     return SideColumn(tuple(guesses), samples)
+
+
+def _siblings(sheet: Sheet, column: str) -> list[str]:
+    """List the columns that differ from this one only by a number, as `split_1` and `split_2` do."""
+    if sheet.kind != "table":
+        return [column]
+    return [other for other in sheet.cells if words_in(other) == words_in(column)]
 
 
 def _column_of_folds(sheet: Sheet) -> SideColumn | None:
@@ -119,6 +128,8 @@ def _column_of_folds(sheet: Sheet) -> SideColumn | None:
         values = sheet.values(column)
         is_named = convention(column, FOLDS) or {"fold", "folds", "kfold", "cv"}.intersection(words_in(column))
         if is_named and len(values) <= _MOST_FOLDS and (len(values) > 1 or sheet.share < 1):
+            if len(_siblings(sheet, column)) > 1:
+                return _renamed(sheet, column, {}, "each of these numbered columns is a split")
             guess = Guess("--fold", column, "it is named for folds, and has few values")
             return SideColumn((guess,), {value: sheet.where(column, value) for value in sorted(values)})
     return None

@@ -62,16 +62,21 @@ def _without_repeats(files: Sequence[NamedFile]) -> list[NamedFile]:
 
 
 def _is_within(one: Sheet, other: Sheet) -> bool:
-    return overlap(one, other) * other.share > _ALL_ROWS
+    """Files of measurements may be alike by chance, so only ids can show this."""
+    return one.key is not None and overlap(one, other) * other.share > _ALL_ROWS
 
 
 def _nearest(file: NamedFile, families: Sequence[Family]) -> list[Family]:
     """Give the families whose paths have most in common with the file's. A test set may serve several folds."""
-    tokens = set(tokens_in(file.name.template))
-    likeness = {
-        family: len(tokens.intersection(tokens_in(family.template))) for family in families if _could_join(file, family)
-    }
+    likeness = {family: _likeness(file.name.template, family) for family in families if _could_join(file, family)}
     return [family for family in likeness if likeness[family] == max(likeness.values())]
+
+
+def _likeness(template: str, family: Family) -> tuple[int, int]:
+    """Count the words and numbers in common: first those before the side, and then all."""
+    starts = [set(tokens_in(own.partition(SLOT)[0])) for own in (template, family.template)]
+    wholes = [set(tokens_in(own)) for own in (template, family.template)]
+    return len(set.intersection(*starts)), len(set.intersection(*wholes))
 
 
 def _could_join(file: NamedFile, family: Family) -> bool:
@@ -83,15 +88,15 @@ def _could_join(file: NamedFile, family: Family) -> bool:
     folder = os.path.dirname(file.name.template).partition(SLOT)[0]
     family_folder = os.path.dirname(family.template).partition(SLOT)[0]
     is_near = folder == family_folder or _role_is_new(file, family)
-    return is_near and (can_be_stacked(file.sheet, lead) or _lacks_only_a_label(file.sheet, lead))
+    return is_near and (can_be_stacked(file.sheet, lead) or _lists_such_ids(file.sheet, lead))
 
 
 def _role_is_new(file: NamedFile, family: Family) -> bool:
     return file.name.role not in family.by_role
 
 
-def _lacks_only_a_label(sheet: Sheet, lead: Sheet) -> bool:
-    return sheet.kind == "list" and lead.kind == "fields" and not sheet.shapes.isdisjoint(lead.shapes)
+def _lists_such_ids(sheet: Sheet, lead: Sheet) -> bool:
+    return sheet.kind == "list" and lead.kind in ("fields", "table") and not sheet.shapes.isdisjoint(lead.shapes)
 
 
 def _further_parts(files: Sequence[NamedFile], present: Sequence[Part]) -> list[Part]:
@@ -144,7 +149,7 @@ def _by_kind(files: Sequence[NamedFile]) -> list[list[NamedFile]]:
 
 
 def _are_lines_of_like_ids(one: Sheet, other: Sheet) -> bool:
-    return _lacks_only_a_label(one, other) or _lacks_only_a_label(other, one)
+    return _lists_such_ids(one, other) or _lists_such_ids(other, one)
 
 
 def _families_of_loose_files(files: Sequence[NamedFile]) -> list[Family]:
@@ -154,7 +159,8 @@ def _families_of_loose_files(files: Sequence[NamedFile]) -> list[Family]:
     if not held_out:
         return []
     groups = [training]
-    if any(overlap(one.sheet, other.sheet) > SAME_ROWS for one, other in combinations(training, 2)):
+    with_ids = [file.sheet for file in training if file.sheet.key is not None]
+    if any(overlap(one, other) > SAME_ROWS for one, other in combinations(with_ids, 2)):
         groups = [[file] for file in training]
     families = []
     for group in groups:
