@@ -74,7 +74,7 @@ def _without_a_proposal(folder: str, spec: AuditSpec, *, explains: bool) -> Meas
         if not explains or changed_options(spec.written, (*INPUT, *SIDES)):
             raise
     raise AuditError(
-        f"Nothing in {folder} says how it is split: no two files of one kind are named for sides, and no column holds sides",
+        f"Nothing in {folder} says how it is split: no two like files are named for sides, and no column holds sides",
         "Name each side, as in train=PATH test=PATH, or name one table and its column with --split.",
     )
 

@@ -1,21 +1,13 @@
 """Which columns could hold identities, judged by their names and by a sample of their cells."""
 
-import math
 import os
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-import pyarrow as pa
-
-from groupaudit.arrays.bridge import one_array
-from groupaudit.arrays.lists import is_list
-from groupaudit.arrays.text import as_text
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.tables import PATH, InputTable
-from groupaudit.errors import AuditError
-from groupaudit.formats.table import Table
+from groupaudit.build.tables import PATH
 from groupaudit.infer.columns import all_columns, with_derived
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.identity_names import (
@@ -24,8 +16,8 @@ from groupaudit.infer.identity_names import (
     is_named_like_an_identity,
     names_a_person,
 )
-from groupaudit.infer.measurements import is_measurement
 from groupaudit.infer.name_parts import NamePart, recurring_parts
+from groupaudit.infer.samples import Sample, distinct_values, sample_columns
 from groupaudit.infer.value_shapes import (
     are_digits,
     are_file_names,
@@ -35,11 +27,8 @@ from groupaudit.infer.value_shapes import (
     shapes_of,
 )
 from groupaudit.infer.vocabulary import side_words
-from groupaudit.model.names import column_name
 from groupaudit.spec.arguments import parse_derivation
 
-_SAMPLED_CELLS = 4000
-_SAMPLED_FILES = 12
 _MOST_UNNAMED_COLUMNS = 100
 """Of a wider table, the first and last half of this many are sampled, and any that is named like an identity."""
 _MOST_COLUMNS_DIVIDED = 3
@@ -58,8 +47,6 @@ _UNNAMED_FIELD = re.compile(r"field\d+")
 _FIRST_FIELD = "field1"
 """Lines with no header nearly always start with an id, even if it is a plain number."""
 
-Sample = list[list[str]]
-"""The first cells of a column, in each of a few files."""
 Origin = Literal["column", "pool", "leading", "inner", "listed"]
 """A candidate is a column, two columns, a leading or an inner part of a name, or the listed ids themselves."""
 
@@ -86,8 +73,8 @@ def find_candidates(draft: Draft) -> tuple[dict[str, Candidate], list[str]]:
     single_keys = [key.name for key in claimed if list(key.columns) == [key.name]]
 
     labels = _labels(draft)
-    samples = _sample(draft, list(dict.fromkeys([*ids, *single_keys, *_worth_sampling(draft), *labels])))
-    values = {column: _distinct_values(sample) for column, sample in samples.items()}
+    samples = sample_columns(draft, list(dict.fromkeys([*ids, *single_keys, *_worth_sampling(draft), *labels])))
+    values = {column: distinct_values(sample) for column, sample in samples.items()}
     for column, sample in samples.items():
         is_class = column in labels and len(values[column]) < _FEWEST_LABELS_TO_IDENTIFY
         if column not in key_columns and not is_class and _could_be_identity(column, sample, is_id=column in ids):
@@ -154,56 +141,10 @@ def _worth_sampling(draft: Draft) -> list[str]:
     return [column for column in unused if column in wanted]
 
 
-def _sample(draft: Draft, columns: Sequence[str]) -> dict[str, Sample]:
-    """Sample each column in the first stack that has it. Columns of measurements and of times are left out."""
-    samples: dict[str, Sample] = {}
-    unreadable: set[str] = set()
-    for stack in draft.stacks:
-        own = [column for column in columns if stack.has(column) and column not in samples]
-        if not own:
-            continue
-        for source in stack.inputs[:: math.ceil(len(stack.inputs) / _SAMPLED_FILES)]:
-            origins = {column: source.origin(column) for column in own if source.has(column)}
-            loaded = load_what_fits(source.table, list(origins.values()))
-            unreadable.update(column for column, origin in origins.items() if origin not in loaded)
-            for column in [column for column in origins if column not in unreadable]:
-                cells = _first_cells(source, column)
-                if cells:
-                    samples.setdefault(column, []).append(cells)
-    return {column: sample for column, sample in samples.items() if column not in unreadable}
-
-
-def load_what_fits(table: Table, columns: Sequence[str]) -> set[str]:
-    """Load the columns, or else all but the table's last, which may run on over further tabs."""
-    try:
-        table.load(columns)
-    except AuditError:
-        columns = [column for column in columns if column != column_name(table.names[-1])]
-        table.load(columns)
-    return set(columns)
-
-
-def _first_cells(source: InputTable, column: str) -> list[str]:
-    if not source.table.rows:
-        return []
-    fetch = source.pieces(column)[0]
-    cells = one_array(fetch()[:_SAMPLED_CELLS])
-    while is_list(cells.type):
-        cells = cells.flatten()[:_SAMPLED_CELLS]
-    if pa.types.is_temporal(cells.type):
-        return []
-    text = as_text(cells)
-    return [] if is_measurement(text, least=1) else list(text.to_pylist())
-
-
-def _distinct_values(sample: Sample) -> list[str]:
-    return list(dict.fromkeys(cell for cells in sample for cell in cells if cell))
-
-
 def _could_be_identity(column: str, sample: Sample, *, is_id: bool) -> bool:
     if is_id:  # it may be a list of subjects, with a line for each of their rows
         return all(2 * len(set(cells)) < len(cells) for cells in sample) or names_a_person(column)
-    values = _distinct_values(sample)
+    values = distinct_values(sample)
     if is_named_like_an_identity(column):
         return bool(values)
     return len(values) > 1 and not {value.lower() for value in values} <= _FLAGS and could_be_ids(values)
@@ -224,7 +165,7 @@ def _column_candidate(column: str, values: Sequence[str]) -> Candidate:
 
 def _holds_names(column: str, sample: Sample, *, is_id: bool) -> bool:
     """Tell whether the values name rows or files, and so could have an identity inside them."""
-    values = _distinct_values(sample)
+    values = distinct_values(sample)
     if are_digits(values) or not could_be_ids(values):
         return False
     if is_id or is_named_like_a_file(column) or are_file_names(values):

@@ -16,7 +16,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats import extension, read_file, unreadable
 from groupaudit.formats.table import LINE_COLUMN, ReadOptions, Table
 from groupaudit.formats.wide import is_wide, read_wide
-from groupaudit.infer.candidates import load_what_fits
+from groupaudit.infer.samples import load_what_fits
 from groupaudit.infer.survey.fields import MOST_FIELDS, count_fields, identities_in_name, is_header, numbered_fields
 from groupaudit.infer.survey.sheets import Kind, Sheet, stacked
 from groupaudit.infer.vocabulary import KNOWN_NAMES, is_conventional
