@@ -10,7 +10,7 @@ from groupaudit.formats.table import KnownNames
 _CLASSES = "class classes label labels category categories taxonomy target targets y name names map mapping"
 _SCHEMA = "columns fields schema feature features x modality modalities channel channels shape spacing regions order"
 _NOTES = "info meta metadata description note notes comment comments license licenses licence reference references"
-_CREDITS = "citation contributors keywords tags version date"
+_CREDITS = "about provenance citation contributors keywords tags version date"
 _SETTINGS = "config settings params parameters args seed seeds random state dir root batch transform transforms"
 _AMOUNTS = "n num number count counts total size sizes len length ratio ratios frac fraction fractions pct percent"
 _STATISTICS = "mean std stats statistics weights distribution"
