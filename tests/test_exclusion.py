@@ -1,5 +1,6 @@
 """The exclusion search against brute force, and on tables whose best cut is known."""
 
+import sys
 from itertools import combinations, product
 
 import numpy as np
@@ -45,6 +46,12 @@ def most_kept_by_brute_force(table, shares, weights, tolerance):
     return loads[fits].sum(axis=1).max(initial=0)
 
 
+@pytest.fixture(params=["as installed", "without METIS"])
+def with_and_without_metis(request, monkeypatch):
+    if request.param == "without METIS":
+        monkeypatch.setitem(sys.modules, "pymetis", None)
+
+
 @pytest.fixture
 def quick(monkeypatch):
     monkeypatch.setattr(exclusion, "WORK", exclusion.WORK // 10)
@@ -74,7 +81,7 @@ def test_tiny_tables_match_brute_force(seed, listing, monkeypatch):
     assert kept == most_kept_by_brute_force(table, shares, weights, tolerance)
 
 
-@pytest.mark.usefixtures("quick")
+@pytest.mark.usefixtures("quick", "with_and_without_metis")
 @pytest.mark.parametrize(("communities", "identities_per_row"), [(2, 2), (5, 2), (3, 4)])
 def test_only_the_rows_between_communities_are_excluded(communities, identities_per_row):
     rng = np.random.default_rng(communities)
@@ -85,7 +92,7 @@ def test_only_the_rows_between_communities_are_excluded(communities, identities_
     assert excluded(sides) == list(range(len(bridges)))
 
 
-@pytest.mark.usefixtures("quick")
+@pytest.mark.usefixtures("quick", "with_and_without_metis")
 @pytest.mark.parametrize(("shares", "largest"), [([0.8, 0.2], 0.82), ([0.2] * 5, 0.22)])
 def test_a_huge_identity_gives_up_only_its_own_rows(shares, largest):
     huge = [[0]] * 3000
@@ -104,14 +111,14 @@ def test_sizes_are_shares_of_weight():
     assert weights[sides >= 0].sum() == pytest.approx(weights[500:].sum() / 0.48, rel=0.002)
 
 
-@pytest.mark.usefixtures("quick")
+@pytest.mark.usefixtures("quick", "with_and_without_metis")
 @pytest.mark.parametrize("row_count", [0, 1, 5, 200])
 def test_there_is_no_cut_when_every_row_holds_one_identity(row_count, capfd):
     assert cut([[0, 1 + row // 2] for row in range(row_count)], [0.2] * 5) is None
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.usefixtures("quick")
+@pytest.mark.usefixtures("quick", "with_and_without_metis")
 def test_the_seed_alone_decides():
     table = np.random.default_rng(0).integers(200, size=(600, 2)).tolist()
     first, again, other = (excluded(cut(table, [0.8, 0.2], seed=seed)) for seed in (1, 1, 2))

@@ -1,32 +1,24 @@
 """Find the lines of a kept manifest among the rows of a table, and give those rows their sides."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
-from groupaudit.build.layout import Layout, SideLayout
-from groupaudit.build.matching import Match, MatchPlan, find_matches
+from groupaudit.build.kept_layout import KeptLayout
+from groupaudit.build.layout import Layout
+from groupaudit.build.matching import Match, find_matches
 from groupaudit.build.rows import Rows
 from groupaudit.build.sides import EXCLUDED, NamedCodes, read_sides
-from groupaudit.build.store import MANIFEST, ColumnStore
+from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.kept import KEPT_OUT, Kept, KeptSplit, describe_row
 from groupaudit.model.ties import output_lines
 
 _SPELL_IT = "Spell it as the table does, or take it out of the manifest."
-
-
-class KeptLayout(NamedTuple):
-    """Exactly how to read a kept manifest."""
-
-    store: ColumnStore
-    sides: SideLayout
-    plan: MatchPlan
 
 
 def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:

@@ -11,6 +11,7 @@ from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.build.join import join_tables
+from groupaudit.build.kept_layout import MatchPlan
 from groupaudit.build.keys import build_key
 from groupaudit.build.layout import Columns, KeyLayout, Layout
 from groupaudit.build.pairs import as_unordered_pairs
@@ -20,20 +21,6 @@ from groupaudit.columns import aliases, spelling
 from groupaudit.columns.coding import Codes, combine, encode_arrays
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
-
-
-class MatchPlan(NamedTuple):
-    """The columns that say which rows a line lists. With none, the manifest is the table itself, line for line."""
-
-    ids: tuple[Columns, ...] = ()
-    values: Columns = ()
-    """Without ids, a line lists the rows that have all of its values in these columns."""
-    keys: tuple[KeyLayout, ...] = ()
-    """The keys that the manifest has. Without ids or values there is one, and a line lists an identity."""
-
-    @property
-    def columns(self) -> Columns:
-        return tuple(map("/".join, self.ids)) or self.values or tuple(key.name for key in self.keys)
 
 
 class Match(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from groupaudit.build.kept import build_kept
 from groupaudit.build.layout import Layout
+from groupaudit.build.tables import TableStack
 from groupaudit.commands.audit import check_ignorable
 from groupaudit.commands.drawing import Drawing, Drawn, draw, has_outdated_folds, require_train_for_folds
 from groupaudit.commands.loading import load
@@ -39,8 +39,7 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
 
     kept = Kept()
     if kept_manifest:
-        kept_layout = settle_kept(kept_manifest, layout, is_the_table=kept_manifest is draft.manifest)
-        kept = build_kept(kept_layout, layout, data)
+        kept = _read_kept(kept_manifest, layout, data, is_the_table=kept_manifest is draft.manifest)
     redraws_folds = has_outdated_folds(kept, request)
     if redraws_folds:
         kept = kept._replace(folds=None)
@@ -60,6 +59,12 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
     if output:
         _save(output, outcome, drawing, layout, data)
     return outcome
+
+
+def _read_kept(manifest: TableStack, layout: Layout, data: Dataset, *, is_the_table: bool) -> Kept:
+    from groupaudit.build.kept import build_kept
+
+    return build_kept(settle_kept(manifest, layout, is_the_table=is_the_table), layout, data)
 
 
 def _audit(drawing: Drawing, data: Dataset, spec: AuditSpec) -> Outcome:

@@ -1,8 +1,7 @@
 """How to read the manifest of `split --keep`: which columns hold its sides, and which say what it lists."""
 
-from groupaudit.build.kept import KeptLayout
+from groupaudit.build.kept_layout import KeptLayout, MatchPlan
 from groupaudit.build.layout import Layout
-from groupaudit.build.matching import MatchPlan
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError

@@ -1,7 +1,7 @@
 """Split rows that identities tie into one block, by excluding as few as possible. Labels are never seen.
 
-Identities are given sides, and a row is kept if all of its identities agree. METIS proposes the sides, but it balances
-identities where the sizes asked are shares of the rows kept, so annealing then works on the rows kept themselves.
+Identities are given sides, and a row is kept if all of its identities agree. A partition proposes the sides, but it
+balances identities where the sizes asked are shares of the rows kept, so annealing then works on those rows.
 """
 
 from itertools import islice

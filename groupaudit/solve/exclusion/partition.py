@@ -1,4 +1,4 @@
-"""A first side for each identity, from METIS."""
+"""A first side for each identity, from METIS where that is installed, and otherwise by diffusion."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ _IMBALANCE_PER_MILLE = 30
 _FINEST_SCALE = 12
 _LARGEST_TOTAL = 1e8
 """A sum of weights that suits a METIS built with 32-bit indices."""
+_DIFFUSION_STEPS = 60
+_STAYING = 0.2
+"""The part of its value that a node keeps in a step. Without it, two kinds of identity would swap values for ever."""
 
 
 class _PlainGraph(NamedTuple):
@@ -75,7 +78,10 @@ def _bisect_repeatedly(graph: _PlainGraph, targets: Floats, rng: np.random.Gener
 
 def _bisect(graph: _PlainGraph, first_share: float, rng: np.random.Generator) -> Bools:
     """Which nodes are in the second of two parts."""
-    import pymetis
+    try:
+        import pymetis
+    except ImportError:
+        return _bisect_by_diffusion(graph, first_share, rng)
 
     first_edges = np.searchsorted(graph.tails, np.arange(len(graph.node_weights) + 1))
     result = pymetis.part_graph(
@@ -87,3 +93,32 @@ def _bisect(graph: _PlainGraph, first_share: float, rng: np.random.Generator) ->
         options=pymetis.Options(seed=int(rng.integers(2**31)), ufactor=_IMBALANCE_PER_MILLE),
     )
     return np.asarray(result.vertex_part, dtype=bool)
+
+
+def _bisect_by_diffusion(graph: _PlainGraph, first_share: float, rng: np.random.Generator) -> Bools:
+    """Give the nodes random values, and average each with its neighbours' again and again.
+
+    Nodes that are closely tied end up with like values, so either end of their order is a part with few edges out.
+    """
+    node_count = len(graph.node_weights)
+    weights = graph.edge_weights.astype(np.float64)
+    degrees = sums(graph.tails, weights, node_count)
+    values = rng.standard_normal(node_count)
+    for _ in range(_DIFFUSION_STEPS):
+        totals = sums(graph.tails, weights * values[graph.heads], node_count)
+        neighbours = np.divide(totals, degrees, out=values.copy(), where=degrees > 0)
+        values = _STAYING * values + (1 - _STAYING) * neighbours
+
+    def edges_cut(in_second: Bools) -> float:
+        return float(weights[in_second[graph.tails] != in_second[graph.heads]].sum())
+
+    order = np.argsort(values, kind="stable")
+    return min((_beyond_share(graph, line, first_share) for line in (order, order[::-1])), key=edges_cut)
+
+
+def _beyond_share(graph: _PlainGraph, order: Ints, share: float) -> Bools:
+    """Mark the nodes that are left when the first in this order have made up a share of the weight."""
+    weights = graph.node_weights[order]
+    is_beyond = np.empty(len(order), bool)
+    is_beyond[order] = np.cumsum(weights) - weights / 2 > share * weights.sum()
+    return is_beyond
