@@ -1,6 +1,7 @@
 """The shapes that a JSON file takes: lines, records, ids, sides, folds and COCO. YAML and `.npz` take them too."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import PurePath
 
 from groupaudit.errors import AuditError
@@ -15,7 +16,7 @@ from groupaudit.formats.json_parsing import (
     parse_lines,
     too_deep,
 )
-from groupaudit.formats.json_records import keyed_records, paired_records, split_frame_records
+from groupaudit.formats.json_records import inner_rows, keyed_records, paired_records, split_frame_records
 from groupaudit.formats.json_sides import sort_sides
 from groupaudit.formats.json_tables import table_of_columns, table_of_rows
 from groupaudit.formats.other_entries import (
@@ -29,6 +30,7 @@ from groupaudit.formats.other_entries import (
 from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.wording import listed
 
+LEAST_BYTES_FOR_ARROW = 1 << 18
 _MOST_FOLDS = 10_000
 _COCO_PARTS = ("images", "annotations", "categories", "licenses", "attributes", "videos", "tracks")
 """In a COCO file, these describe the images or what is in them."""
@@ -36,6 +38,28 @@ _COCO_PARTS = ("images", "annotations", "categories", "licenses", "attributes", 
 
 def read_json(source: FileContent, options: ReadOptions) -> list[Table]:
     """Read one document, or else records one a line."""
+    return _regular_lines(source, options) or _document_in_python(source, options)
+
+
+def read_json_lines(source: FileContent, options: ReadOptions) -> list[Table]:
+    return _regular_lines(source, options) or _lines_in_python(source, options)
+
+
+def _regular_lines(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Let Arrow parse a large file with a record on each line. Give no table for any other file."""
+    if source.size() < LEAST_BYTES_FOR_ARROW:
+        return []
+    from groupaudit.formats.json_lines import RecordsTable
+    from groupaudit.formats.json_segments import Irregular
+
+    are_rows = partial(_are_rows, options=options)
+    try:
+        return [RecordsTable(source, are_rows=are_rows, parse_in_python=partial(_lines_in_python, source, options))]
+    except Irregular:
+        return []
+
+
+def _document_in_python(source: FileContent, options: ReadOptions) -> list[Table]:
     text = json_text(source)
     shapes = _Shapes(source.path, options)
     try:
@@ -47,11 +71,16 @@ def read_json(source: FileContent, options: ReadOptions) -> list[Table]:
         raise too_deep(source.path) from None
 
 
-def read_json_lines(source: FileContent, options: ReadOptions) -> list[Table]:
+def _lines_in_python(source: FileContent, options: ReadOptions) -> list[Table]:
     try:
         return _Shapes(source.path, options).in_lines(json_text(source))
     except RecursionError:
         raise too_deep(source.path) from None
+
+
+def _are_rows(records: list[Record], options: ReadOptions) -> bool:
+    """Tell whether each record is one row, and not a fold or a holder of rows."""
+    return not has_sides(records[0], options.known) and inner_rows(records, options) is None
 
 
 def tables_in(path: str, document: Json, options: ReadOptions, *, notation: str) -> list[Table]:
