@@ -5,8 +5,9 @@ go. Then each column looks its codes up in its own part of the result.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,17 +15,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Column, Ints, Piece
-from groupaudit.arrays.bridge import BYTE_CODES, TEXT, literal, one_array, starts_of, take, text_parts, to_arrow
+from groupaudit.arrays.bridge import (
+    BYTE_CODES,
+    TEXT,
+    chunks_of,
+    literal,
+    one_array,
+    starts_of,
+    take,
+    text_parts,
+    to_arrow,
+)
 from groupaudit.arrays.counting import gather, pack_pairs
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.threads import parallel
+from groupaudit.arrays.threads import parallel, strides
 from groupaudit.columns.compacting import Compact, compact
 from groupaudit.errors import AuditError
 
 MAX_VALUES = 2**31 - 1
 
 # Comparing values takes a call for each pair of chunks, so small chunks are joined until there are about this many.
+_SMALL_PIECE_ROWS = 1000
+_MOST_BATCHES = 32
 _TARGET_CHUNKS = 200
 _MIN_CHUNK_VALUES = 2**14
 _MAX_CHUNK_BYTES = 2**28
@@ -107,15 +120,16 @@ def encode_arrays(*arrays: pa.Array) -> Codes:
 def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> tuple[deque[pa.Array], list[list[_Run]]]:
     """Load and compact all the pieces side by side. Give their values in order, and each column's runs."""
 
-    def load_piece(piece: Piece) -> list[Compact]:
-        return compact(piece(), lists=lists)
+    def load_batch(batch: Sequence[Piece]) -> list[Compact]:
+        return [run for cells in _fetch_and_join_small(batch) for run in compact(cells, lists=lists)]
 
-    all_pieces = [piece for pieces in columns for piece in pieces]
-    column_of_piece = [column for column, pieces in enumerate(columns) for _ in pieces]
+    batches_of_columns = [_batches(pieces) for pieces in columns]
+    all_batches = [batch for batches in batches_of_columns for batch in batches]
+    column_of_batch = [column for column, batches in enumerate(batches_of_columns) for _ in batches]
     value_arrays: deque[pa.Array] = deque()
     runs_of_columns: list[list[_Run]] = [[] for _ in columns]
     value_count = 0
-    for column, compacted in zip(column_of_piece, parallel(load_piece, all_pieces), strict=True):
+    for column, compacted in zip(column_of_batch, parallel(load_batch, all_batches), strict=True):
         for cells in compacted:
             place = slice(value_count, value_count + len(cells.values))
             run = _Run(
@@ -131,6 +145,26 @@ def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> tuple[deque[pa.
     if value_count > MAX_VALUES:
         raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
     return value_arrays, runs_of_columns
+
+
+def _batches(pieces: Sequence[Piece]) -> list[Sequence[Piece]]:
+    return [pieces[part] for part in strides(len(pieces), len(pieces) // _MOST_BATCHES + 1)]
+
+
+def _fetch_and_join_small(pieces: Sequence[Piece]) -> Iterator[Column]:
+    """Compacting has a cost for each piece, which would outweigh the work itself for thousands of small files."""
+    fetched = (piece() for piece in pieces)
+    for (_, is_small), neighbours in groupby(fetched, key=lambda cells: (cells.type, len(cells) < _SMALL_PIECE_ROWS)):
+        if is_small:
+            yield _joined(list(neighbours))
+        else:
+            yield from neighbours
+
+
+def _joined(pieces: list[Column]) -> Column:
+    if len(pieces) == 1:
+        return pieces[0]
+    return pa.chunked_array([chunk for cells in pieces for chunk in chunks_of(cells)])
 
 
 def _join_small_arrays(arrays: deque[pa.Array]) -> list[pa.Array]:

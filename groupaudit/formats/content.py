@@ -22,12 +22,13 @@ BLOCK_SIZE = 1 << 18
 _BLOCKS_IN_LEAST_SEGMENT = 4
 _LARGEST_SEGMENT = 24 * limits.MIB
 _SEGMENTS_PER_CORE = 3
+_LARGEST_HELD_FILE = 1 << 14
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 class FileContent:
-    """An ordinary file is read from disk each time. A pipe, or a file that had to be unpacked, is held in memory."""
+    """An ordinary file is read from disk each time. A small one, a pipe, or one that was packed is held in memory."""
 
     def __init__(self, path: str, content: bytes | None = None) -> None:
         self.is_stdin = path == "-"
@@ -37,6 +38,8 @@ class FileContent:
         self._held = content
         if content is None and (self.is_stdin or not os.path.isfile(path)):
             self._held = self._read_pipe()
+        elif content is None and os.path.getsize(path) <= _LARGEST_HELD_FILE:
+            self._held = self.read()
         packing = packing_of(self.path, self.head(MAGIC_BYTES))
         if packing is not None:
             self._unpack(packing)

@@ -31,6 +31,7 @@ from groupaudit.wording import counted
 BLOCK_SIZE = 1 << 20
 """How many bytes Arrow parses at a time."""
 _SURVEY_BYTES = 1 << 18
+_FEWEST_ROWS_TO_SHRINK = 1000
 _LAST_ASCII = 127
 
 Chunks = list[pa.Array]
@@ -159,6 +160,8 @@ class DelimitedTable(Table):
             raise pa.ArrowInvalid("the last row goes on")
         if len(rows_like(table, [*self._header, ""])):
             raise pa.ArrowInvalid("a line may be the header again, or hold nothing")
+        if table.num_rows < _FEWEST_ROWS_TO_SHRINK:
+            return list(map(one_array, table.columns))
         return parallel(_compact, table.columns)
 
     def _read_line_by_line(self, request: _Request) -> _Parsed:

@@ -11,6 +11,7 @@ from groupaudit.model.names import column_name
 
 _HEADER_WITHIN = 5
 """In a file with no telling extension, a header is looked for in this many lines."""
+_GLANCE_LINES = 3
 _LONE_CELL_PENALTY = 0.5
 """A known name that is alone on its line may be a title, so it counts for less."""
 
@@ -41,6 +42,9 @@ def has_header(source: FileContent, options: ReadOptions) -> bool:
 
 def find_header(source: FileContent, options: ReadOptions) -> Header:
     """Return the header. With `options.columns` it is the first row, unless that row is those very names."""
+    lines = sample_lines(source, options, most=_GLANCE_LINES)
+    if not options.columns and _start_plainly(lines, options):
+        return Header(lines[0], below_title=False)
     lines = sample_lines(source, options)
     if not lines:
         raise AuditError(f"{source.path} is empty")
@@ -55,6 +59,16 @@ def find_header(source: FileContent, options: ReadOptions) -> Header:
     header = lines[position]
     runs_on = _runs_on(source.path, header, lines[position + 1 :])
     return Header(header, below_title=position > 0, runs_on=runs_on)
+
+
+def _start_plainly(lines: list[Line], options: ReadOptions) -> bool:
+    """Tell whether a line with known names stands over full rows without any, so that no more need be weighed."""
+    if len(lines) < _GLANCE_LINES or len({(line.delimiter, len(line.cells)) for line in lines}) > 1:
+        return False
+    first, *rows = lines
+    if not all(len(line.filled) == len(line.cells) for line in lines):
+        return False
+    return first.known_names(options) > 1 and not any(row.known_names(options) for row in rows)
 
 
 def _lacks_name_for_row_names(header: Line, rows: list[Line]) -> bool:

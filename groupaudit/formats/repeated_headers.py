@@ -1,6 +1,7 @@
 """Find the header again among the rows, where joining files with `cat` leaves it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +20,7 @@ _PADDING = ' \t\xa0\ufeff",;|'
 
 def rows_like(table: pa.Table, headings: Sequence[str]) -> Ints:
     """Return the rows in which every cell that was read is one of these headings."""
-    names = [column_name(heading) for heading in headings]
-    initials = _possible_initials(names)
-    wanted = texts(names)
+    wanted, initials = _names_and_initials(tuple(headings))
     found = [NO_ROWS]
     start = 0
     for batch in table.to_batches():
@@ -57,21 +56,25 @@ def repeats_of_header(path: str, records: Records, suspects: Ints, header: Seque
     return repeats
 
 
-def _possible_initials(names: list[str]) -> Bools:
-    """Tell, for each byte, whether a cell that starts with it could be one of the names."""
+@lru_cache(maxsize=1)
+def _names_and_initials(headings: tuple[str, ...]) -> tuple[pa.Array, Bools]:
+    """Give the names, and for each byte whether a cell that starts with it could be one. Many files share a header."""
+    names = [column_name(heading) for heading in headings]
     possible = np.ones(256, bool)
     possible[_VISIBLE_ASCII] = False
     for initial in {name[:1] for name in names}:
         for letter in initial + initial.upper():
             if letter.isascii():
                 possible[ord(letter)] = True
-    return possible
+    return texts(names), possible
 
 
 def _starting_with(column: pa.Array, rows: Ints, initials: Bools) -> Ints:
     """Keep the rows whose cell is empty or starts with one of the initials."""
+    if not len(rows):
+        return rows
     offsets, content = text_parts(column)
-    if not len(content) or not len(rows):
+    if not len(content):
         return rows
     starts = offsets.take(rows)
     is_empty = starts == offsets[1:].take(rows)

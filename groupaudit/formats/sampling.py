@@ -69,9 +69,9 @@ def cells_of(line: str, delimiter: str) -> list[str]:
     return [quoted.replace('""', '"') + unquoted for quoted, unquoted in parts]
 
 
-def sample_lines(source: FileContent, options: ReadOptions) -> list[Line]:
+def sample_lines(source: FileContent, options: ReadOptions, *, most: int = _MOST_SAMPLE_LINES) -> list[Line]:
     """Return the first lines that hold anything."""
-    readings_by_line = list(_readings(source.opening()))
+    readings_by_line = list(islice(_readings(source.opening()), most))
     widths = Counter((line.delimiter, len(line.cells)) for readings in readings_by_line for line in readings.values())
 
     def merit(line: Line) -> tuple[int, int]:
@@ -95,7 +95,7 @@ def _readings(opening: bytes) -> Iterator[dict[str, Line]]:
     wanted = SAMPLE_LINES
     found = 0
     position = 0
-    while position < len(lines) and found < min(wanted, _MOST_SAMPLE_LINES):
+    while position < len(lines) and found < wanted:
         span = _lines_in_record(lines, position)
         record = b"".join(lines[position : position + span])
         first_line = lines_above + position + 1

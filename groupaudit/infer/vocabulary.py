@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from groupaudit.formats.table import KnownNames
-from groupaudit.model.names import Role, column_name
+from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name
 
 SIDE_WORDS: dict[str, Role] = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -75,6 +76,7 @@ def convention(header: str, names: Collection[str]) -> str | None:
     return name if name in KEYS and name in names else None
 
 
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def is_conventional(header: str) -> bool:
     return convention(header, KEYS + SIDES + FOLDS + LABELS + ROW_IDS) is not None
 
@@ -84,10 +86,11 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(_CAMEL_HUMP.sub(" ", text).lower())
 
 
-def side_words(text: str) -> list[str]:
+@lru_cache(maxsize=REMEMBERED_NAMES)
+def side_words(text: str) -> tuple[str, ...]:
     """Give the side words in a text. Capitals may divide them, as in testSet, or lie within one, as in HoldOut."""
-    whole_words = [word for word in words_in(text.lower()) if word in SIDE_WORDS]
-    divided_words = [word for word in words_in(text) if word in SIDE_WORDS]
+    whole_words = tuple(word for word in words_in(text.lower()) if word in SIDE_WORDS)
+    divided_words = tuple(word for word in words_in(text) if word in SIDE_WORDS)
     return max(whole_words, divided_words, key=len)
 
 

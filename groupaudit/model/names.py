@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 from groupaudit.arrays.bridge import texts
@@ -11,8 +12,11 @@ Role = Literal["train", "val", "test"]
 ROLES: tuple[Role, ...] = ("train", "val", "test")
 EXCLUDED_SIDES = ("excluded", "unused")
 MAX_SIDES = 100_000
+REMEMBERED_NAMES = 1 << 14
+"""Thousands of files may share their headers and folders, so what is worked out of a name is kept."""
 
 
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def column_name(header: str) -> str:
     """Give the form in which column names are compared."""
     return unicodedata.normalize("NFC", header).strip().strip("\ufeff\u200b").lower()
