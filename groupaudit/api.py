@@ -271,7 +271,7 @@ def score(
     Returns
     -------
     Scores
-        Its `evaluations` has an entry for each manifest.
+        Its `evaluations` has an entry for each column of predictions in each manifest.
 
     Examples
     --------

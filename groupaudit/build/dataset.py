@@ -12,7 +12,7 @@ from groupaudit.build.join import count_unlisted, join_tables
 from groupaudit.build.keys import BuiltKey, build_key
 from groupaudit.build.labels import read_label
 from groupaudit.build.layout import KeyLayout, Layout
-from groupaudit.build.positions import position_column, splits_at
+from groupaudit.build.positions import position_column, require_sound_positions, splits_at
 from groupaudit.build.rows import Rows
 from groupaudit.build.splits import read_splits
 from groupaudit.build.tables import PATH, ROW
@@ -24,6 +24,7 @@ from groupaudit.model.split import Split
 def build_dataset(layout: Layout) -> Dataset:
     spec = layout.spec
     store = layout.store
+    require_sound_positions(layout)
     rows, ids, instances = join_tables(layout)
     unknown = rows.unknown()
 

@@ -11,6 +11,7 @@ from groupaudit.progress import current_step
 
 _SECONDS_BEFORE_SPINNER = 1
 _SECONDS_BETWEEN_SPINNER_UPDATES = 0.2
+_BAR_WIDTH = 20
 _SECONDS_BEFORE_FIRST_LINE = 5
 _MOST_SECONDS_BETWEEN_LINES = 30
 
@@ -60,4 +61,13 @@ def _spin_until(done: threading.Event, doing: str) -> None:
     with suppress(OSError), spinner:  # the terminal may be closed meanwhile
         task = spinner.add_task(_describe_step(doing))
         while not done.wait(_SECONDS_BETWEEN_SPINNER_UPDATES):
-            spinner.update(task, description=_describe_step(doing))
+            spinner.update(task, description=_describe_step(doing) + _bar())
+
+
+def _bar() -> str:
+    """Draw how far the current step has come, if it has a known end."""
+    step = current_step()
+    if step is None or not step.total:
+        return ""
+    filled = "#" * (_BAR_WIDTH * step.done // step.total)
+    return f" [{filled:{_BAR_WIDTH}}]"

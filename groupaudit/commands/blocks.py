@@ -66,7 +66,7 @@ def _limits(claim: Claim) -> list[str]:
     notes = []
     if claim.seen or claim.time:
         notes.append("the claim also asks for known identities or a time order, so fewer assignments may pass")
-    if claim.allowances or claim.waivers:
+    if claim.allowances or claim.waivers or claim.baseline:
         notes.append("the claim allows some overlap, so more assignments may pass")
     return notes
 

@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import shlex
 import sys
 from collections.abc import Iterator
 from itertools import pairwise
@@ -17,6 +16,7 @@ from groupaudit.arrays.threads import CORES
 from groupaudit.errors import AuditError
 from groupaudit.formats import limits
 from groupaudit.formats.packing import MAGIC_BYTES, Stream, packing_of, unpacking
+from groupaudit.model.shell import quoted
 
 BLOCK_SIZE = 1 << 18
 _BLOCKS_IN_LEAST_SEGMENT = 4
@@ -178,7 +178,7 @@ class FileContent:
 
     def _encoding_advice(self, example: str) -> str:
         """Name the file in the advice, since an encoding for all files would garble those that are UTF-8."""
-        argument = example if self.is_stdin else shlex.quote(f"{self.path}={example}")
+        argument = example if self.is_stdin else quoted(f"{self.path}={example}")
         return f"Name its encoding, as in --encoding {argument}."
 
 

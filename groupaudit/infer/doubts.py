@@ -1,6 +1,5 @@
 """The last step of inference: refuse a guess that the finished data speaks against."""
 
-import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +16,7 @@ from groupaudit.infer.vocabulary import PEOPLE, convention
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
+from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
@@ -72,7 +72,7 @@ def _recognised_keys(layout: Layout, data: Dataset) -> list[Key]:
 
 
 def _key_flags(names: Sequence[str]) -> str:
-    return " ".join(f"--key {shlex.quote(name)}" for name in names)
+    return " ".join(f"--key {quoted(name)}" for name in names)
 
 
 def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:

@@ -95,7 +95,7 @@ def media_tables(root: str, files: Sequence[FoundFile], options: ReadOptions) ->
     """Make one table for each folder whose name may give a side or a fold, and one for all other files."""
     by_folder: dict[FoundFolder, list[str]] = defaultdict(list)
     for file in files:
-        by_folder[file.folder].append(file.path)
+        by_folder[file.folder].append(file.path.replace(os.sep, "/"))
     by_telling_folder: dict[str, list[str]] = defaultdict(list)
     for folder, inside in by_folder.items():
         by_telling_folder[_deepest_telling_folder(root, folder)] += inside

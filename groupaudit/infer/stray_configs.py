@@ -1,12 +1,12 @@
 """Find a config that lies with the data and is not in force. Its claim would go unchecked."""
 
 import os
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from groupaudit.errors import AuditError
 from groupaudit.infer.listing import fixed_folder
+from groupaudit.model.shell import quoted
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import configs_in
 
@@ -25,7 +25,7 @@ def stray_configs(spec: AuditSpec, unread_files: Sequence[str]) -> list[AuditErr
     return [
         AuditError(
             f"{config} lies with the data, but is not the config in force",
-            f"Add --config {shlex.quote(config)} to use it, or {_other_choice(written.config_in_force)}.",
+            f"Add --config {quoted(config)} to use it, or {_other_choice(written.config_in_force)}.",
         )
         for config in dict.fromkeys(nearest)
         if os.path.realpath(config) != in_force
@@ -39,7 +39,7 @@ def _is_config(file: str) -> bool:
 def _other_choice(in_force: str | None) -> str:
     if in_force is None:
         return "--no-config to use none"
-    return f"--config {shlex.quote(in_force)} to use that, or --no-config to use none"
+    return f"--config {quoted(in_force)} to use that, or --no-config to use none"
 
 
 def _nearest_configs(start: str) -> list[str]:

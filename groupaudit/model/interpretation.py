@@ -1,7 +1,8 @@
 """How the files and options were understood, as plain values for the reports."""
 
-import shlex
 from typing import Literal, NamedTuple
+
+from groupaudit.model.shell import quoted
 
 
 class Input(NamedTuple):
@@ -59,4 +60,4 @@ class Guess(NamedTuple):
 
     @property
     def flag(self) -> str:
-        return f"{self.option} {shlex.quote(self.value)}"
+        return f"{self.option} {quoted(self.value)}"

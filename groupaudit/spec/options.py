@@ -92,7 +92,7 @@ class Settings:
     aliases: tuple[object, ...] = _objects("[KEY=]PATH", "A two-column table of values that are one identity.")
     missing: str = _choice(MISSING_POLICIES, "What a missing identity means.")
     na: tuple[str, ...] = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
-    exact: bool = _flag("Look-alike ids (S007, s7) really are different.")
+    exact: bool = _flag("Take values as they are spelt: S007 is not s7, and a;b is one id.")
 
     allow_overlap: tuple[str, ...] = _texts("[KEY:]SIDE,SIDE", "These two sides may share identities.")
     seen: tuple[str, ...] = _texts("KEY", "The opposite claim: every val or test identity is in train.")
