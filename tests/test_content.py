@@ -225,3 +225,37 @@ def test_a_pair_that_lacks_a_member_is_missing(project):
 def test_another_tools_near_duplicates_go_in_as_aliases(project):
     tables = {"m.csv": "id,split / a,train / b,test / c,test", "near.csv": "id,same_as / a,b"}
     assert project("check m.csv -k id --aliases id=near.csv", tables).named("error") == {"identity-overlap:id"}
+
+
+def copies_seen(ran):
+    return {found["option"]: found["shared"] for found in ran.json["copies"]}
+
+
+def test_inspect_finds_copied_sentences_unasked(project):
+    lines = [f"p{row},this is sentence number {row % 9},{'train' if row < 9 else 'test'}" for row in range(11)]
+    table = " / ".join(["patient,note,split", *lines])
+    assert copies_seen(project("inspect m.csv", table)) == {"--content note": 2}
+    assert "holds, but it does not cover the copies above" in project.text("inspect m.csv").out
+
+    stated = project("inspect m.csv --content note")
+    assert not stated.json["passes"]
+    assert project.follow(stated.json["command"]).named("error") == {"content-overlap:note"}
+
+
+def test_inspect_finds_copied_bytes_and_files(project):
+    write_bytes({"a.png": b"same", "b.png": b"same"})
+    photos = [{"bytes": b"\xff" * 100}] * 2
+    pq.write_table(pa.table({"path": ["a.png", "b.png"], "photo": photos, "split": ["train", "test"]}), "m.parquet")
+    assert copies_seen(project("inspect m.parquet")) == {"--content photo.bytes": 1, "--files path": 1}
+
+
+def test_inspect_says_when_a_missing_file_stops_the_search(project):
+    write_bytes({"train/a.png": b"one"})
+    tables = {"train.csv": "path / train/a.png", "test.csv": "path / test/absent.png"}
+    notes = project("inspect train.csv test.csv", tables).json["notes"]
+    assert any("copies were not sought with --files path" in note for note in notes)
+
+
+def test_inspect_writes_copies_into_the_gate_if_no_identity_is_recorded(project):
+    project("inspect m.csv -o groupaudit.toml", COPIED.replace(".,", " and then left.,"))
+    assert project("check").named("error") == {"content-overlap:text"}

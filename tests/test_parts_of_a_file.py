@@ -7,26 +7,11 @@ import pytest
 from saving import audit, read_table, rows_of, save, scratch_folder, table_of_text  # noqa: F401
 
 import groupaudit
-from groupaudit.build.bare_lists import require_sound_lists
-from groupaudit.build.positions import require_sound_positions
-from groupaudit.commands import loading
 from groupaudit.errors import AuditError
 
 SIDES = {"train": ["r1", "r2"], "test": ["r3"]}
 MEMBERS = {"id": ["r1", "r2", "r3", "r4"], "speaker": ["a", "a", "b", "a"]}
 CLEAN = ({"train": 2, "test": 1}, 0)
-
-
-@pytest.fixture(autouse=True)
-def checks_before_building(monkeypatch):
-    build_dataset = loading.build_dataset
-
-    def check_and_build(layout, *arguments, **options):
-        require_sound_positions(layout)
-        require_sound_lists(layout)
-        return build_dataset(layout, *arguments, **options)
-
-    monkeypatch.setattr(loading, "build_dataset", check_and_build)
 
 
 @pytest.mark.parametrize(

@@ -69,3 +69,10 @@ def test_a_sure_leak_is_reported_beside_a_doubtful_key(project):
     ran = project("check m.csv", "subject,session,split / s1,1,train / s1,2,test / s2,1,test / s2,2,test")
     assert ran.code == 1
     assert "identity-overlap:subject" in ran.named("error")
+
+
+def test_a_baseline_cannot_make_a_table_with_no_key_pass(project):
+    assert project("check m.csv --report csv=known.csv", "id,split / a,train / b,train / a,test").code == 1
+    ran = project.text("check m.csv --baseline known.csv")
+    assert ran.code == 2
+    assert "--key" in ran.err

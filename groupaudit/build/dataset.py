@@ -6,6 +6,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import texts
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.attributes import read_attribute
+from groupaudit.build.bare_lists import require_sound_lists
 from groupaudit.build.claim import find_waived, require_roles, with_splits
 from groupaudit.build.interpretation import interpret
 from groupaudit.build.join import count_unlisted, join_tables
@@ -25,6 +26,7 @@ def build_dataset(layout: Layout) -> Dataset:
     spec = layout.spec
     store = layout.store
     require_sound_positions(layout)
+    require_sound_lists(layout)
     rows, ids, instances = join_tables(layout)
     unknown = rows.unknown()
 
@@ -67,7 +69,6 @@ def build_dataset(layout: Layout) -> Dataset:
         ids=tuple(ids),
         instances=tuple(instances),
         labels=labels,
-        label=labels[0].classes if labels and labels[0].is_one_class_each else None,
         unknown=unknown,
         timing=timing,
         waivers=find_waived(spec.claim.waivers, built_keys),

@@ -83,8 +83,8 @@ def check(output: Output, /, **given: Any) -> int:
 def inspect(**given: Any) -> None:
     """Say which claims a split supports.
 
-    It finds the columns that could be identities, whatever their names, and ends with the `check` command for the
-    strongest claim that holds. It exits 0 whatever it finds.
+    Give it a folder or some files. It works out the sides and the possible identities, looks for copies, and ends with
+    the `check` command for the likeliest identity, whether or not that holds. It exits 0 whatever it finds.
     """
     _run(api.inspect, given, doing="inspecting")
 

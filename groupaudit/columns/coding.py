@@ -164,7 +164,10 @@ def _fetch_and_join_small(pieces: Sequence[Piece]) -> Iterator[Column]:
 def _joined(pieces: list[Column]) -> Column:
     if len(pieces) == 1:
         return pieces[0]
-    return pa.chunked_array([chunk for cells in pieces for chunk in chunks_of(cells)])
+    chunks = [chunk for cells in pieces for chunk in chunks_of(cells)]
+    if pa.types.is_dictionary(chunks[0].type):
+        chunks = [chunk.dictionary_decode() for chunk in chunks]
+    return pa.chunked_array(chunks)
 
 
 def _join_small_arrays(arrays: deque[pa.Array]) -> list[pa.Array]:

@@ -17,8 +17,6 @@ from groupaudit.spec.options import INPUT, SIDES
 from groupaudit.spec.words import changed_options
 
 _MOST_AUDITS = 12
-_TABLE_LOGS = ("_delta_log" + os.sep, ".metadata.json")
-"""A Delta or Iceberg table is not its files, and `check` says how to pass one."""
 
 
 def inspect(spec: AuditSpec, *, output: str | None, force: bool) -> Inspection:
@@ -57,8 +55,6 @@ def _read_folder(folder: str, spec: AuditSpec) -> tuple[list[Measured], list[Set
         files = list(walk(folder))
     except OSError as error:
         raise unreadable(folder, error) from error
-    if any(log in file for log in _TABLE_LOGS for file in files):
-        return [_as_stated(spec)], []
     found = survey(files, os.path.join(folder, "").removeprefix("./"), spec)
     if not found.proposals:
         return [_without_a_proposal(folder, spec, explains=len(found.set_aside) > 1 and found.is_all_readable)], []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from groupaudit.commands.audit import audit
+from groupaudit.commands.inspect_copies import search_for_copies
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.errors import AuditError
 from groupaudit.explain.ladder import measure_rung, relate
@@ -44,6 +45,7 @@ def measure(proposal: Proposal, typed: AuditSpec) -> Measured:
     """`typed` is what the user asked for, of which the proposal's settings are a fuller statement."""
     spec = parse_spec(proposal.settings) if proposal.guesses else typed
     draft = draft_layout(spec, needs_claim=False)
+    search = search_for_copies(draft)
     candidates, hints = find_candidates(draft)
     data = _load(with_candidates(draft, candidates), proposal, typed)
 
@@ -59,6 +61,13 @@ def measure(proposal: Proposal, typed: AuditSpec) -> Measured:
     choice = _choose(ladder, candidates, spec, view)
     holds = bool(choice.rungs) and all(rung.verdict == "holds" for rung in choice.rungs)
     settings = _settings_to_claim(choice.rungs, candidates, spec) if choice.rungs else None
+    claimed = [rung.key for rung in choice.rungs]
+    reason = choice.reason
+    if search.copied and all(candidates[name].origin == "listed" and not spec.claim.apart for name in claimed):
+        settings = search.claimed_in(settings or spec.written)
+        claimed += [key.name for key in search.copied if key.name not in claimed]
+        reason = "no identity is recorded, and there are copies"
+        holds = False
     narrower = None
     if choice.narrower is not None:
         narrower = OtherClaim(choice.narrower.key, _command(_settings_to_claim([choice.narrower], candidates, spec)))
@@ -73,15 +82,16 @@ def measure(proposal: Proposal, typed: AuditSpec) -> Measured:
         splits=len(data.splits),
         sides={side.name: int(rows) for side, rows in zip(view.split.sides, view.side_rows, strict=True)},
         ladder=ladder,
+        copies=search.copies,
         relations=relate((likely if len(likely) > 1 else columns)[:_MOST_RELATED_KEYS]),
-        keys=[rung.key for rung in choice.rungs],
-        reason=choice.reason,
+        keys=claimed,
+        reason=reason,
         holds=holds,
-        passes=holds and not general_errors,
+        passes=holds and not general_errors and not any(key in draft.keys for key in search.copied),
         command=_command(settings) if settings else None,
         narrower=narrower,
         config=config_text(settings, ("manifest", *_PASSED_ON)) if settings and not settings.redact else None,
-        notes=[*filter(None, [proposal.doubt]), *hints, *_notes(general_errors)],
+        notes=[*filter(None, [proposal.doubt]), *hints, *search.notes, *_notes(general_errors)],
     )
     return Measured(
         inspection, settings, draft.paths, is_second_choice=proposal.is_second_choice, needs_options=bool(hints)
@@ -127,7 +137,7 @@ def _audit_errors(data: Dataset, apart: Sequence[Key]) -> list[Finding]:
     """Audit every split under the stated claim, with these as the keys that stay on one side."""
     others = [key for key in data.keys if key.claim != "apart" or (data.timing and key.name == data.timing.within)]
     keys = {key.name: key for key in [*apart, *others]}
-    claimed = replace(data, keys=tuple(keys.values()), label=None)
+    claimed = replace(data, keys=tuple(keys.values()), labels=())
     return audit(claimed, shown=claimed).errors
 
 

@@ -61,7 +61,7 @@ def _split_of_folds(old: Split, rows: Ints, fold: Ints, row_count: int) -> Split
 
 def _holds(data: Dataset, folds: Split) -> bool:
     waivers = tuple(waiver._replace(sides={0: waiver.sides[1]}) for waiver in data.waivers)
-    alone = replace(data, splits=(folds._replace(folds_of=None),), waivers=waivers, labels=(), label=None)
+    alone = replace(data, splits=(folds._replace(folds_of=None),), waivers=waivers, labels=())
     return not audit(alone, shown=alone).errors
 
 

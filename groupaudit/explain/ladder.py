@@ -26,7 +26,7 @@ def measure_rung(view: SplitView, key: Key, *, objection: str | None, named: boo
         verdict=_verdict(view, key, objection),
         identities=view.spreads[key.name].codes,
         shared=view.overlap(key.name).codes,
-        leaked_share=_leaked_share(view, key),
+        leaked_share=leaked_share(view, key),
         missing_rows=view.count(view.among(key.missing)),
         lookup_error=baseline.error if baseline else None,
         majority_error=baseline.majority_error if baseline else None,
@@ -57,7 +57,8 @@ def _verdict(view: SplitView, key: Key, objection: str | None) -> Verdict:
     return "leaks" if shared > _SHARE_OF_MISTAKES * with_several_rows else "nearly"
 
 
-def _leaked_share(view: SplitView, key: Key) -> float:
+def leaked_share(view: SplitView, key: Key) -> float:
+    """Give the share of the held-out rows whose value of the key is on another side too."""
     if not view.overlap(key.name).codes:
         return 0.0
     is_tested = tested_sides(view.split)

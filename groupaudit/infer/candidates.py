@@ -66,7 +66,7 @@ class Candidate(NamedTuple):
 
 def find_candidates(draft: Draft) -> tuple[dict[str, Candidate], list[str]]:
     """Give the candidates by name, and hints for files that need an option before more can be seen."""
-    claimed = [key for key in draft.keys if key.claim == "apart"]
+    claimed = [key for key in draft.keys if key.claim == "apart" and key.kind == "identity"]
     found = [Candidate(key, named=True, claimed=True, is_person=names_a_person(key.name)) for key in claimed]
     ids = [columns[0] for columns in draft.ids if len(columns) == 1]
     key_columns = {column for key in draft.keys for column in key.columns}

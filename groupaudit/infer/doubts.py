@@ -40,7 +40,8 @@ def _refuse_nothing_to_check(layout: Layout, data: Dataset) -> None:
     if data.keys or layout.spec.claim.time:
         return
     views = (SplitView(data, position) for position in range(len(data.splits)))
-    if not any(repeated.overlap.codes for view in views for repeated in view.repeated_ids):
+    fails_anyway = any(repeated.overlap.codes for view in views for repeated in view.repeated_ids)
+    if layout.spec.claim.baseline or not fails_anyway:
         raise nothing_to_check(layout.store.stacks, all_columns(layout.store.stacks))
 
 

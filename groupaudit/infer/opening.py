@@ -70,6 +70,7 @@ def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
         encoding=spec.inputs.encoding,
         expected=_mentioned_columns(spec),
         known=KNOWN_NAMES,
+        side_columns=frozenset(filter(None, [*spec.sides.columns, spec.sides.fold])),
     )
     if not for_members:
         return options

@@ -83,8 +83,9 @@ def _require_stated_columns(stated: StatedSides, manifest: TableStack) -> None:
 
 
 def _recognise(free: Sequence[str], names: Collection[str], *, what: str, option: str) -> list[Guess]:
-    """Guess the one column that has one of these names, if there is one."""
+    """Guess the one column, or else the one field of a record, that has one of these names, if there is one."""
     columns = [column for column in free if convention(column, names)]
+    columns = columns or [column for column in free if convention(column.rpartition(".")[2], names)]
     if len(columns) > 1:
         raise AuditError(f"The {what} could be in {' or '.join(columns)}", f"Choose, as in {option} {columns[0]}.")
     return [Guess(option, column, f"it is named like a column of {what}s") for column in columns]

@@ -95,8 +95,6 @@ class Dataset:
     instances: tuple[CodedColumn, ...] = ()
     """The columns in which no two rows may have the same value. These are the ids, unless those are of groups."""
     labels: tuple[Label, ...] = ()
-    label: CodedColumn | None = None
-    """The class of each row under the first label, if that label gives a row one class and is no measurement."""
     unknown: Ints = field(default_factory=lambda: NO_ROWS)
     """The rows that a membership table lacks."""
     timing: Timing | None = None
@@ -123,6 +121,13 @@ class Dataset:
     def linking_keys(self) -> list[Key]:
         """The keys that blocks are made of."""
         return self.apart_keys or list(self.keys)
+
+    @property
+    def label(self) -> CodedColumn | None:
+        """The class of each row under the first label, if that label gives a row one class and is no measurement."""
+        if self.labels and self.labels[0].is_one_class_each:
+            return self.labels[0].classes
+        return None
 
     @property
     def counted_labels(self) -> list[Label]:

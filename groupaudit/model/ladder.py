@@ -26,6 +26,17 @@ class Rung(NamedTuple):
     """The `--derive` that makes the column, if it is a part of another."""
 
 
+class Copies(NamedTuple):
+    """What a search for copies found in one column, in the first split."""
+
+    column: str
+    option: str
+    """The option that makes `check` audit it."""
+    shared: int
+    """How many of its examples are on two sides."""
+    leaked_share: float
+
+
 class Relation(NamedTuple):
     """How one key's identities lie in another's: it `nests in`, `equals` or `crosses` the other."""
 

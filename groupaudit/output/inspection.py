@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from shlex import quote
 from typing import Any
 
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
-from groupaudit.model.ladder import OtherClaim, Relation, Rung, SetAside
+from groupaudit.model.ladder import Copies, OtherClaim, Relation, Rung, SetAside
+from groupaudit.model.shell import quoted
 from groupaudit.output import summary
 from groupaudit.output.abridging import abridged
 from groupaudit.output.result import Result
@@ -35,6 +35,8 @@ class Inspection(Result):
     sides: dict[str, int]
     ladder: list[Rung]
     """The candidates, from the narrowest claim to the broadest."""
+    copies: list[Copies]
+    """The columns that were searched for one example on two sides."""
     relations: list[Relation]
     keys: list[str]
     """The keys in `command`."""
@@ -85,7 +87,7 @@ class Inspection(Result):
     def _in_brief(self, number: int) -> list[str]:
         notes = [summary.Fact("note", abridged(note)) for note in self.notes]
         files = summary.input_facts(self.interpretation)
-        lines = [*definitions([*files, self._rows(), *notes]), *self._command()]
+        lines = [*definitions([*files, self._rows(), *notes]), *self._copies(), *self._command()]
         return [bold(f"audit {number} in this folder"), *(f"  {line}" for line in lines)]
 
     def _paragraphs(self) -> list[list[str]]:
@@ -99,6 +101,7 @@ class Inspection(Result):
             self._ladder(shown),
             _derivations(shown),
             self._relations(),
+            self._copies(),
             [f"{tint('note', 'warning')}  {visible(abridged(note))}" for note in self.notes],
             self._narrower(),
             self._command(),
@@ -108,7 +111,7 @@ class Inspection(Result):
         rows = []
         previous = None
         for guess in self.guesses[:_MOST_GUESSES]:
-            words = f"{guess.option} {quote(shortened(guess.value))}".strip()
+            words = f"{guess.option} {quoted(shortened(guess.value))}".strip()
             rows.append([words, "" if guess.evidence == previous else guess.evidence])
             previous = guess.evidence
         if len(self.guesses) > _MOST_GUESSES:
@@ -157,6 +160,10 @@ class Inspection(Result):
         rows = [[subject, ", ".join(others)] for subject, others in others_by_subject.items()]
         return section("how the keys relate", header=None, rows=rows, left=2)
 
+    def _copies(self) -> list[str]:
+        rows = [[shortened(found.column), _what_was_found(found), found.option] for found in self.copies]
+        return section("exact copies, and the option that audits them", header=None, rows=rows, left=3)
+
     def _command(self) -> list[str]:
         if self.command is not None:
             return [bold(self._command_title()), f"  {visible(self.command)}"]
@@ -167,7 +174,9 @@ class Inspection(Result):
     def _command_title(self) -> str:
         verdict = "holds" if self.holds else "does not hold"
         if self.holds and not self.passes:
-            verdict += ", once the notes above are dealt with"
+            verdict += ", once what is noted above is dealt with"
+        elif self.holds and any(found.shared for found in self.copies):
+            verdict += ", but it does not cover the copies above"
         return visible(f"the likeliest claim, {listed(list(map(shortened, self.keys)))} ({self.reason}), {verdict}")
 
     def _narrower(self) -> list[str]:
@@ -189,8 +198,14 @@ def _unlikeliness(rung: Rung) -> tuple[bool, bool, bool]:
     return rung.verdict == "leaks", not rung.named, rung.derive is None
 
 
+def _what_was_found(copies: Copies) -> str:
+    if not copies.shared:
+        return "none on two sides"
+    return f"{copies.shared:,} on two sides, in {percent(copies.leaked_share)} of the held-out rows"
+
+
 def _derivations(rungs: list[Rung]) -> list[str]:
-    rows = [[shortened(rung.key), f"--derive {quote(rung.derive)}"] for rung in rungs if rung.derive]
+    rows = [[shortened(rung.key), f"--derive {quoted(rung.derive)}"] for rung in rungs if rung.derive]
     return section("parts of names that could be identities", header=None, rows=rows, left=2)
 
 

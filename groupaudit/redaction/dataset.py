@@ -45,7 +45,6 @@ def redact(data: Dataset) -> Dataset:
         ids=tuple(map(_blank, data.ids)),
         instances=tuple(map(_blank, data.instances)),
         labels=labels,
-        label=data.label and labels[0].classes,
         waivers=tuple(_redact_waiver(waiver, telling) for waiver in data.waivers),
         idle_aliases=tuple(map(files.shown, data.idle_aliases)),
         place=_redact_places(data.place, files),

@@ -31,7 +31,8 @@ def as_manifests(data: object) -> object:
 def _is_column(value: object) -> bool:
     if isinstance(value, list | tuple | range):
         return True
-    if isinstance(value, str | os.PathLike | dict) or hasattr(value, "columns"):
+    is_table = any(hasattr(value, mark) for mark in ("column_names", "collect_schema", "columns"))
+    if is_table or isinstance(value, str | os.PathLike | dict):
         return False
     return np.ndim(cast("ArrayLike", value)) == 1
 
