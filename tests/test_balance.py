@@ -161,7 +161,15 @@ def test_pinned_blocks_stay_and_the_rest_make_up_the_sizes(shares):
     pinned = np.repeat([0, 2, NO_SIDE], [20, 60, 220])
     sides = assign_blocks(labelled(counts, shares, pinned=pinned)).sides
     assert np.array_equal(sides[:80], pinned[:80])
-    assert imbalance(counts, sides, shares) < 0.005
+    assert imbalance(counts.sum(axis=1, keepdims=True), sides, shares) < 0.005
+
+
+def test_folds_make_up_for_the_labels_of_pinned_blocks():
+    counts = uneven(300, 3)
+    pinned = np.repeat([0, 2, NO_SIDE], [20, 60, 220])
+    sides = assign_blocks(labelled(counts, folds(3), pinned=pinned, are_folds=True)).sides
+    assert np.array_equal(sides[:80], pinned[:80])
+    assert imbalance(counts, sides, folds(3)) < 0.005
 
 
 def test_a_side_that_pins_overfill_gets_nothing_more():

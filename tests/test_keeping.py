@@ -89,6 +89,18 @@ def test_an_excluded_row_stays_excluded_and_joins_nothing(project):
     assert written().split[["r1", "r2", "r3"]].tolist() == ["train", "test", "excluded"]
 
 
+def test_a_manifest_may_only_exclude(project):
+    keep(project, "id,split / r1,excluded / r9,excluded")
+    assert sorted(written().split) == ["excluded", "excluded", "test", "train"]
+
+
+def test_new_rows_are_not_picked_to_make_up_for_the_labels_of_a_kept_hold_out():
+    table = people(400)
+    old = table[:400].assign(split=np.where((table.label == 1) & (table.index < 160), "test", "train")[:400])
+    outcome = groupaudit.split(table, sizes="train=0.8,test=0.2", keep=old, config=False)
+    assert table.label[400:][outcome.assignment[400:] == "test"].mean() == pytest.approx(0.5, abs=0.05)
+
+
 def test_an_overlap_that_the_claim_allows_is_kept(project):
     old = OLD + " / r3,A,X,val"
     ran = keep(project, old, NEW + " / r3,A,X / r4,A,X", f"{HALVES} --allow-overlap train,val")
@@ -148,6 +160,7 @@ def test_the_rows_of_a_listed_group_move_together(project):
         ("id,split / r1,train / x2,test", HALVES, 2, "nothing on one of its sides"),
         ("town,split / Oslo,test / Olso,test", HALVES, 2, "old.csv:3: no row has this town"),
         ("speaker,split / A,train / A,excluded", HALVES, 2, "some of its lines exclude"),
+        ("id,split / r1, / r2,", HALVES, 2, "no line of old.csv has a side"),
         ("ward,split / 1,test", HALVES, 2, "no column in common"),
         ("id,speaker / r1,A", HALVES, 2, "--keep test=PATH"),
         ("id,split / r1,training / r2,test", HALVES, 2, "Write training in --sizes"),

@@ -11,7 +11,7 @@ from groupaudit.build.kept_layout import KeptLayout
 from groupaudit.build.layout import Layout
 from groupaudit.build.matching import Match, find_matches
 from groupaudit.build.rows import Rows
-from groupaudit.build.sides import EXCLUDED, NamedCodes, read_sides
+from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, read_sides
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.dataset import Dataset
@@ -33,11 +33,14 @@ def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
     for column in kept.sides.sides:
         sides = read_sides(lines, column, kept.sides)
         _refuse_absent_side(sides, is_known)
-        result = result._replace(holdout=reader.read(sides, noun="sides"))
+        if (sides.codes != BLANK).any():
+            result = result._replace(holdout=reader.read(sides, noun="sides"))
     if kept.sides.fold:
         folds = read_sides(lines, kept.sides.fold, kept.sides._replace(renames={}))
         if folds.names:
             result = result._replace(folds=reader.read(folds, noun="folds"))
+    if result.holdout is None and result.folds is None:
+        raise AuditError(f"--keep: no line of {kept.store.stacks[MANIFEST].name} has a side", "Is it the right file?")
 
     absent = np.flatnonzero(~is_found)
     if not len(absent) or layout.spec.policy.redact:
@@ -67,8 +70,8 @@ def _refuse_strangers(kept: KeptLayout, is_known: Bools) -> None:
 
 
 def _refuse_absent_side(sides: NamedCodes, is_known: Bools) -> None:
-    is_absent = mark(np.maximum(sides.codes, -1), len(sides.names))
-    is_absent &= ~mark(np.maximum(sides.codes[is_known], -1), len(sides.names))
+    side = np.maximum(sides.codes, BLANK)
+    is_absent = mark(side, len(sides.names)) & ~mark(side[is_known], len(sides.names))
     if is_absent.any():
         raise AuditError(
             "--keep: nothing on one of its sides is in the table", _SPELL_IT, quoted=sides.names[is_absent.argmax()]

@@ -157,7 +157,7 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     others = [name for name, used in zip(kept.names, is_used, strict=True) if used and name not in request.names]
     names = [*request.names, *others]
     positions = {name: position for position, name in enumerate(names)}
-    pinned = gather(np.array([positions.get(name, NO_SIDE) for name in kept.names]), followed.side)
+    pinned = gather(np.array([positions.get(name, NO_SIDE) for name in kept.names], np.int64), followed.side)
     is_open = among & (kept.side != KEPT_OUT)
     is_drawn = is_open & ~followed.bridges & (pinned < len(request.names))
 

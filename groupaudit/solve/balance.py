@@ -28,7 +28,7 @@ def assign_blocks(problem: Problem) -> Balance:
     _fill_empty_sides(problem, sides, rng)
     if not problem.is_symmetric:
         sides = meet_sizes(problem, goal, sides, rng)
-    if not problem.free.all():
+    if problem.are_folds and not problem.free.all():
         sides = even_out_labels(problem, goal, sides, rng)
     return _balance(goal, sides)
 

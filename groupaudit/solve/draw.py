@@ -72,7 +72,8 @@ def _split_around_pins(data: Dataset, blocks: Blocks, request: Request, pinned: 
 
 
 def _problem(blocks: Blocks, request: Request, labels: tuple[Ints, ...]) -> Problem:
-    return Problem(sizes=blocks.sizes, shares=request.shares, labels=labels, seed=request.seed)
+    are_folds = request.column == "fold"
+    return Problem(sizes=blocks.sizes, shares=request.shares, labels=labels, are_folds=are_folds, seed=request.seed)
 
 
 def _draw(problem: Problem, blocks: Blocks) -> Balance:

@@ -29,6 +29,8 @@ class Problem:
     """For each label column, a blocks x values matrix of row counts. A row may count under several values, or none."""
     pinned: Ints | None = None
     """The side on which each block must stay, or NO_SIDE if it is to be drawn."""
+    are_folds: bool = False
+    """Every block is tested in one fold. So folds may be chosen to make up for the labels of the pinned blocks."""
     seed: int = 0
     size_slack: float | None = None
     """The size error that is accepted for the sake of fairness and labels, if not the usual one."""
