@@ -7,8 +7,11 @@
 | `python` | it is run, and later blocks see its names |
 | any kind, below a line that is a file's name in backticks and a colon | it is saved as that file |
 | any other | nothing |
+
+A page starts in a folder with copies of sample_data and docs. A `cd` on a line of its own lasts to the end of the page.
 """
 
+import os
 import re
 import shlex
 import subprocess
@@ -63,6 +66,9 @@ class Reader:
     def _run(self, command):
         """Return a command's exit code, and all that it prints."""
         program, *arguments = shlex.split(command, comments=True)
+        if program == "cd":
+            os.chdir(*arguments)
+            return 0, ""
         if program == "groupaudit" and not {"|", ">", "<", "&&"} & set(arguments):
             ran = self._project.text(shlex.join(expanded(arguments, command)))
             self.exit_codes.append(ran.code)
