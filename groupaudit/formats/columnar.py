@@ -1,13 +1,13 @@
 """Parquet files, which are read a column at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Piece
-from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values
+from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values, one_array
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.nested import FieldPath, descend, paths_in
@@ -64,6 +64,30 @@ class ParquetTable(Table):
 
     def saved_schema(self) -> pa.Schema:
         return self._schema
+
+    def batches(self, column: str, *, size: int) -> Iterator[pa.Array]:
+        """Yield a column's cells as they were saved, in batches of about `size` bytes."""
+        position = self.position(column)
+        if position >= len(self._paths):
+            yield from (one_array(fetch()) for fetch in self._pieces(position))
+            return
+        outermost, *inner = path = self._paths[position]
+        wanted = ".".join(path) if ".".join(path) in self._leaves else outermost
+        try:
+            for group in range(len(self._group_rows)):
+                batch_rows = self._rows_in_bytes(size, group, wanted)
+                for batch in self._reopen().iter_batches(batch_rows, [group], [wanted], use_threads=False):
+                    cells = batch.column(outermost)
+                    yield descend(cells, tuple(inner)) if inner else cells
+        except (pa.ArrowException, OSError) as error:
+            raise AuditError(f"{self.path} is damaged: {error}") from error
+
+    def _rows_in_bytes(self, size: int, group: int, name: str) -> int:
+        """Estimate how many rows of a column come to `size` bytes in one group."""
+        leaves = [leaf for leaf_name, leaf in self._leaves.items() if f"{leaf_name}.".startswith(f"{name}.")]
+        metadata = self._metadata.row_group(group)
+        whole_size = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
+        return max(1, self._group_rows[group] * size // max(whole_size, size))
 
     def _whole(self) -> Columns:
         table = self._read_groups(range(len(self._group_rows)), column=None)
