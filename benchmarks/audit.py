@@ -47,7 +47,7 @@ def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=float, nargs="+", default=[1e4, 1e6])
     parser.add_argument("--shapes", nargs="+", default=["plain"], choices=[*SHAPES, "all"])
-    parser.add_argument("--kinds", nargs="+", default=["parquet", "csv"], choices=["parquet", "csv"])
+    parser.add_argument("--kinds", nargs="+", default=["parquet", "csv"], choices=["parquet", "csv", "jsonl"])
     parser.add_argument("--peers", nargs="*", default=["pandas", "polars", "duckdb"])
     parser.add_argument("--runs", type=int, default=5)
     return parser.parse_args()

@@ -4,6 +4,7 @@ Every cell is a fixed function of its row's number. So the two tables agree thou
 and a large table can be written a batch at a time.
 """
 
+import io
 from itertools import chain
 from pathlib import Path
 
@@ -18,6 +19,7 @@ SHAPES = {
     "integer": "integer ids and identities",
     "hashed": "64-character identities",
     "partial": "the manifest lists a third of the table",
+    "mixed": "UUID row ids, 40-character devices, and a manifest of nine tenths of the table",
     "single": "no membership table",
     "leaky": "almost every identity leaks",
     "folds": "2,000 folds",
@@ -117,7 +119,7 @@ def sides(shape, row_numbers, rows):
 
 def row_ids(shape, row_numbers, rows):
     """Give each row an id of its own, in no particular order."""
-    if shape == "uuid":
+    if shape in ("uuid", "mixed"):
         return hexadecimal(row_numbers, digits=32, dashes=UUID_DASHES)
     numbers = row_numbers * 2**23 % (10 * rows + 1)  # these are all different, since the modulus is odd
     if shape == "integer":
@@ -138,6 +140,8 @@ def member_columns(shape, row_numbers, rows):
     for key, numbers in keys.items():
         if shape == "hashed":
             columns[key] = hexadecimal(numbers, digits=64)
+        elif (shape, key) == ("mixed", "device"):
+            columns[key] = pc.utf8_slice_codeunits(hexadecimal(numbers, digits=48), 0, 40)
         else:
             columns[key] = spell(f"{key[:3]}_", numbers)
     columns["label"] = spell("c", labels)
@@ -156,6 +160,8 @@ def manifest_batches(shape, rows):
     listed_rows = np.random.default_rng(0).permutation(rows)
     if shape == "partial":
         listed_rows = listed_rows[: rows // 3]
+    if shape == "mixed":
+        listed_rows = listed_rows[: rows * 9 // 10]
     for row_numbers in in_batches(listed_rows):
         columns = {"id": row_ids(shape, row_numbers, rows), "split": sides(shape, row_numbers, rows)}
         if shape == "single":
@@ -168,13 +174,23 @@ def member_batches(shape, rows):
         yield pa.table({"id": row_ids(shape, row_numbers, rows), **member_columns(shape, row_numbers, rows)})
 
 
+class JsonLinesWriter(io.FileIO):
+    def __init__(self, path):
+        super().__init__(path, "w")
+
+    def write_table(self, table):
+        self.write(table.to_pandas().to_json(orient="records", lines=True).encode())
+
+
 def write_if_absent(path, batches):
     """Write a table under another name until it is whole, so that an interrupted run leaves nothing to be reused."""
     if path.exists():
         return
     unfinished = f"{path}~"
     first_batch = next(batches)
-    if path.suffix == ".csv":
+    if path.suffix == ".jsonl":
+        writer = JsonLinesWriter(unfinished)
+    elif path.suffix == ".csv":
         writer = csv.CSVWriter(unfinished, first_batch.schema, write_options=csv.WriteOptions(quoting_style="none"))
     else:
         writer = parquet.ParquetWriter(unfinished, first_batch.schema)
@@ -185,7 +201,7 @@ def write_if_absent(path, batches):
 
 
 def make(shape, rows, kind, root):
-    """Give the path of a manifest and, unless it stands alone, of its membership table. `kind` is parquet or csv."""
+    """Give the path of a manifest and, unless it stands alone, of its membership table. `kind` is their extension."""
     folder = Path(root) / f"{shape}-{rows}"
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / f"manifest.{kind}"
