@@ -18,6 +18,7 @@ SECONDS_SPANNED = 10**8
 
 PLAIN_CHECK = "check {manifest} -m {members}"
 WRITE_LOCK = "lock {manifest} -m {members} -o {folder}/split.lock --force"
+WRITE_BASELINE = "check {manifest} -m {members} --report csv={folder}/known.csv"
 COMMANDS = [
     "check {manifest} -m {members} --aliases speaker={folder}/aliases.csv",
     "check {manifest} -m {members} --missing block",
@@ -42,25 +43,36 @@ COMMANDS = [
     "check {manifest} -m {members} -f junit",
     "check {manifest} -m {members} -f github",
     "check {manifest} -m {members} -f html",
+    "check {manifest} -m {members} --report csv={folder}/leaks.csv",
+    "check {manifest} -m {members} --baseline {folder}/known.csv",
+    "check {manifest} -m {members} --label label --label n --label seconds",
+    "check {manifest} -m {members} --content id",
+    "check {manifest} -m {members} -k pair=speaker+device",
     WRITE_LOCK,
     "inspect {manifest} -m {members}",
     "blocks {members}",
     "blocks {members} -o {folder}/out.parquet --force",
     "split {members} --folds 5 -o {folder}/out.parquet --force",
     "split {members} --folds 5 -o {folder}/out.csv --force",
+    "split {members} --sizes train=0.8,test=0.2 --folds 5 -o {folder}/out.parquet --force",
+    "split {members} --folds 5 --label label --label n --label seconds -o {folder}/out.parquet --force",
     "repair {manifest} -m {members} --strategy move -o {folder}/out.parquet --force",
     "score {manifest} -m {members} --prediction guess",
     "score {manifest} -m {members} --prediction guess --metric macro-f1",
     "score {manifest} -m {members} --prediction estimate --label n --metric mae",
+    "score {manifest} -m {members} --prediction estimate --label ill --metric auroc",
+    "score {manifest} -m {members} --prediction guess --by n",
 ]
 
 
 def add_member_columns(members, rng):
-    """Add a time, the same time as text, and a count."""
+    """Add a time, the same time as text, a count, a measurement and a yes or no."""
     rows = len(members)
     members["at"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(SECONDS_SPANNED, size=rows), "s")
     members["day"] = members["at"].dt.strftime("%Y-%m-%d %H:%M:%S")
     members["n"] = rng.integers(1, 9, size=rows)
+    members["seconds"] = rng.random(rows).round(3)
+    members["ill"] = rng.integers(2, size=rows)
 
 
 def add_manifest_columns(manifest, labels, rng):
@@ -106,6 +118,7 @@ def command_line(template, paths):
 
 def time_commands(paths, *, only, runs):
     once(command_line(WRITE_LOCK, paths))
+    once(command_line(WRITE_BASELINE, paths))
     for template in COMMANDS:
         if only in template:
             plain, timing = medians([command_line(PLAIN_CHECK, paths), command_line(template, paths)], runs)

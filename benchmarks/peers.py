@@ -23,6 +23,8 @@ def with_pandas(paths):
     def read(path):
         if path.endswith("csv"):
             return pd.read_csv(path, dtype=str, engine="pyarrow")
+        if path.endswith("jsonl"):
+            return pd.read_json(path, lines=True, engine="pyarrow")
         return pd.read_parquet(path)
 
     tables = [read(path) for path in paths]
@@ -49,6 +51,8 @@ def with_polars(paths):
     def scan(path):
         if path.endswith("csv"):
             return pl.scan_csv(path, infer_schema=False)
+        if path.endswith("jsonl"):
+            return pl.scan_ndjson(path)
         return pl.scan_parquet(path)
 
     def coded(name):
@@ -81,7 +85,7 @@ def with_duckdb(paths):
         return value
 
     def load(table, path):
-        reader = f"read_csv('{path}', all_varchar = true)" if path.endswith("csv") else f"read_parquet('{path}')"
+        reader = f"read_csv('{path}', all_varchar = true)" if path.endswith("csv") else f"'{path}'"
         wanted = "|".join(["id", "split", "label", *KEYS])
         database.execute(f"CREATE TABLE {table} AS SELECT COLUMNS('^({wanted})$') FROM {reader}")
         assert one_value(f"SELECT count(DISTINCT id) = count(*) FROM {table}")

@@ -36,7 +36,8 @@ def once(command):
     finished = subprocess.run(
         [sys.executable, "-c", _MEASURING_SCRIPT, *words], capture_output=True, text=True, check=True
     )
-    *errors, figures = finished.stderr.splitlines()
+    *messages, figures = finished.stderr.splitlines()
+    errors = [message for message in messages if not message.endswith("so far)")]
     seconds, megabytes, exit_code = figures.split()
     if errors or int(exit_code) not in VERDICT_EXIT_CODES:
         raise SystemExit(f"{' '.join(words)} exited {exit_code}: {' '.join(errors)}")

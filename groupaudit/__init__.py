@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from groupaudit.errors import AuditError, ViolationError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AuditError",
     "Audits",
