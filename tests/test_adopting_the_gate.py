@@ -1,45 +1,18 @@
-"""The walk in docs/ci.md, run as it is written."""
+"""The exit codes of the walk in docs/ci.md. test_manual.py checks what its commands print."""
 
-import re
-import shutil
+import os
 from pathlib import Path
 
-PAGE = (Path(__file__).parent.parent / "docs" / "ci.md").read_text()
-STEP = re.compile(
-    r"(?:(?P<where>The top of |The end of |)`(?P<file>[\w.]+)`:\n\n)?```\w+\n(?P<text>.*?)```", flags=re.DOTALL
-)
+import pytest
+from manual import Reader
+
+PAGE = Path(__file__).parent.parent / "docs" / "ci.md"
 
 
-def edit(path, where, text):
-    if where == "The top of ":
-        text = text + path.read_text()
-    if where == "The end of ":
-        text = path.read_text() + text
-    path.write_text(text)
-
-
-def run_session(project, session):
-    """Run each command, look for the lines that the page shows of its output, and return the exit codes."""
-    codes = []
-    for exchange in session.split("$ ")[1:]:
-        command, *shown = exchange.splitlines()
-        program, _, arguments = command.partition(" ")
-        if program == "mv":
-            shutil.move(*arguments.split())
-            continue
-        ran = project.text(arguments)
-        assert set(shown) - {"..."} <= set(ran.out.splitlines())
-        codes.append(ran.code)
-    return codes
-
-
-def test_the_walk_goes_as_the_page_says(project):
-    _, _, rest = PAGE.partition("## Adopting the gate\n")
+@pytest.mark.skipif(os.name == "nt", reason="the manual's commands are those of a POSIX shell")
+def test_the_gate_fails_until_each_leak_is_in_the_baseline(project):
+    _, _, rest = PAGE.read_text(encoding="utf-8").partition("## Adopting the gate\n")
     walk, _, _ = rest.partition("\n## ")
-    codes = []
-    for step in STEP.finditer(walk):
-        if step["file"]:
-            edit(Path(step["file"]), step["where"], step["text"])
-        else:
-            codes += run_session(project, step["text"])
-    assert codes == [1, 0, 1, 1, 0]
+    reader = Reader(project)
+    reader.follow(walk)
+    assert reader.exit_codes == [1, 0, 1, 1, 0]
