@@ -24,7 +24,7 @@ BLOCK = re.compile(
     flags=re.DOTALL | re.MULTILINE,
 )
 SETTING_UP = ("python3 -m venv ", ".ci/", "python benchmarks/")
-"""Commands that install or measure. CI runs the first two itself."""
+"""Commands that install, run these tests or measure. They take minutes, so they are passed over."""
 
 
 class Reader:

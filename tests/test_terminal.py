@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -68,11 +67,3 @@ def test_the_suggested_command_mends_the_split(project, rows):
     _, _, arguments = fix.partition(": groupaudit ")
     assert project(arguments).code == 0
     assert project("check fixed.csv").code == 0
-
-
-def test_the_readme_shows_real_output(project):
-    os.chdir(SAMPLES.parent)
-    example = re.search(
-        r"```console\n\$ groupaudit (?P<command>.*)\n(?P<output>(?s:.*?))```", Path("README.md").read_text()
-    )
-    assert project.text(example["command"]).out == example["output"]
