@@ -20,9 +20,10 @@ from groupaudit.formats.content import FileContent
 from groupaudit.formats.escapes import with_quotes_doubled
 from groupaudit.formats.header import Header, find_header
 from groupaudit.formats.limits import after_last_line_end
-from groupaudit.formats.quotes import has_quote_as_text, with_quotes_as_text
+from groupaudit.formats.quotes import has_quote_as_text, has_text_after_quotes, read_cell_by_cell, with_quotes_as_text
 from groupaudit.formats.records import Dialect, Records, find_records, leaves_quote_open
 from groupaudit.formats.repeated_headers import repeats_of_header, rows_like
+from groupaudit.formats.root_line import first_row_below_root
 from groupaudit.formats.run_on import Cut, columns_in_place, cut_to_width, too_many_fields, with_tails
 from groupaudit.formats.sampling import DELIMITERS
 from groupaudit.formats.table import Columns, ReadOptions, Table, fetch_once, with_headings
@@ -66,7 +67,8 @@ class DelimitedTable(Table):
     """Only the header is read at first. The columns that `load` announces are then parsed in one pass."""
 
     def __init__(self, source: FileContent, options: ReadOptions, *, spreadsheet: bool = False) -> None:
-        header = find_header(source, options)
+        below_root = first_row_below_root(source, options)
+        header = below_root or find_header(source, options)
         width = len(header.line.cells)
         if len(options.columns) > width:
             raise AuditError(
@@ -76,8 +78,9 @@ class DelimitedTable(Table):
         self._source = source
         self._dialect = Dialect(header.line.delimiter, width, sound_quotes=spreadsheet)
         self._header = list(options.columns if header.is_first_row else header.line.cells)
-        self._rows_offset = 0 if header.is_first_row else header.line.end
-        self._rows_line = 1 if header.is_first_row else header.line.last_line + 1
+        starts_with_row = header.is_first_row and below_root is None
+        self._rows_offset = 0 if starts_with_row else header.line.end
+        self._rows_line = 1 if starts_with_row else header.line.last_line + 1
         self._may_run_on = header.line.delimiter == "\t" and not header.is_first_row
         self._loaded: dict[int, Chunks] = {}
         self._uses_left: Counter[int] = Counter()
@@ -139,8 +142,10 @@ class DelimitedTable(Table):
         except pa.ArrowInvalid:
             segments = []
         if not segments:
-            _, table, cut = self._read_line_by_line(request)
+            records, table, cut = self._read_line_by_line(request)
             columns = table.columns
+            if self._dialect.delimiter == "\t" and not request.verbatim:
+                columns = read_cell_by_cell(columns, request.positions, records, self._dialect)
             if cut is not None and request.verbatim:
                 columns[-1] = with_tails(columns[-1], cut)
             return [column.chunks for column in columns]
@@ -153,6 +158,9 @@ class DelimitedTable(Table):
         survey = _survey(data)
         if survey.has_escaped_quote and has_quote_as_text(data, self._dialect.delimiter):
             raise pa.ArrowInvalid("a backslash may escape a quote")
+        has_tabs_and_quotes = survey.has_quote and self._dialect.delimiter == "\t"
+        if has_tabs_and_quotes and has_text_after_quotes(text_from(np.array([0, len(data)]), data)):
+            raise pa.ArrowInvalid("a cell may have quotes as text")
         table = self._parse(data, request, block_size=BLOCK_SIZE, quoting=survey.has_quote)
         if table.num_rows != survey.lines:
             raise pa.ArrowInvalid("a line is blank, or a row has several lines")

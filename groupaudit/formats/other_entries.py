@@ -19,6 +19,11 @@ _COUNTING_WORDS = frozenset(f"{_AMOUNTS} seed".split())
 _NAMING_WORDS = frozenset(["name", "names", "number", "class", "classes", "label", "category"])
 """Under these, a lone value may be an id, as in `test_name`."""
 
+_SCHEDULE = "fold folds kfold epoch epochs step steps every interval freq frequency"
+_SCORES = "loss acc accuracy score auc error"
+_NUMBER_WORDS = frozenset(f"{_SCHEDULE} {_SCORES}".split())
+"""Under these, a lone number is a setting or a result, as in `test_fold`."""
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _NO_ID = re.compile(r"|0?\.\d*[1-9]\d*|true|false", re.IGNORECASE)
 
@@ -102,6 +107,8 @@ def set_aside(path: str, entries: Record, known: KnownNames) -> list[str]:
 
 def _is_lone_id(name: str, value: Json, known: KnownNames) -> bool:
     if not _could_be_id(value) or not known.mentions_side(name):
+        return False
+    if type(value) is Number and not _NUMBER_WORDS.isdisjoint(_words(name)):
         return False
     return (_DESCRIBING_WORDS - _NAMING_WORDS).isdisjoint(_words(name))
 

@@ -3,6 +3,8 @@
 A CSV parser drops the quotes of such a cell. A table that is written again must keep them.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +13,7 @@ from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import take, text_from, to_arrow
 from groupaudit.arrays.text import matching
 from groupaudit.formats.escapes import is_well_quoted
-from groupaudit.formats.records import QUOTED, Dialect
+from groupaudit.formats.records import QUOTED, Dialect, Records
 
 _CELL_END = "\0"
 """No text has a NUL, so one can mark where a cell ends."""
@@ -25,14 +27,43 @@ def has_quote_as_text(data: pa.Buffer, delimiter: str) -> bool:
 
 def with_quotes_as_text(columns: list[Column], records: pa.Array, dialect: Dialect) -> list[Column]:
     """Put the quotes back in all the columns that were parsed from these records."""
+    raw_columns = _raw_columns(records, dialect, range(len(columns)))
+    return [_restored(parsed, raw, dialect.delimiter) for parsed, raw in zip(columns, raw_columns, strict=True)]
+
+
+def has_text_after_quotes(text: pa.Array) -> bool:
+    """Tell whether a tab-separated cell may go on after its closing quote."""
+    return bool(matching(text, f'(?:^|[\t\r\n]){QUOTED}[^"\t\r\n]').any())
+
+
+def read_cell_by_cell(
+    columns: list[Column], positions: Sequence[int], records: Records, dialect: Dialect
+) -> list[Column]:
+    """Make the reading of a tab-separated cell depend on nothing else in its file, so that equal cells stay equal.
+
+    A cell that is quoted from end to end loses those quotes. In any other, quotes are text.
+    """
+    if records.quoting:
+        if not has_text_after_quotes(records.text):
+            return columns
+        columns = [pa.chunked_array([raw]) for raw in _raw_columns(records.text, dialect, positions)]
+    return list(map(_unquoted, columns))
+
+
+def _unquoted(cells: Column) -> Column:
+    is_quoted = pc.match_substring_regex(cells, f"^{QUOTED}$")
+    inside = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
+    return pc.if_else(is_quoted, inside, cells).cast(pa.string())
+
+
+def _raw_columns(records: pa.Array, dialect: Dialect, positions: Sequence[int]) -> list[pa.Array]:
+    """Give some columns with their cells as they stand in the file, quotes and all."""
     delimiter = dialect.delimiter
     ended = pc.replace_substring_regex(records, r"(?:\r\n|\r|\n)$", delimiter, max_replacements=1)
     marked = pc.replace_substring_regex(ended, f"((?:{QUOTED})?[^{delimiter}]*)[{delimiter}]", rf"\1{_CELL_END}")
     raw_cells = pc.split_pattern(marked, _CELL_END).flatten()
     row_starts = np.arange(len(records)) * (dialect.width + 1)
-    return [
-        _restored(parsed, take(raw_cells, row_starts + position), delimiter) for position, parsed in enumerate(columns)
-    ]
+    return [take(raw_cells, row_starts + position) for position in positions]
 
 
 def _restored(parsed: Column, raw: pa.Array, delimiter: str) -> Column:

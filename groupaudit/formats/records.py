@@ -16,6 +16,7 @@ _INSIDE_QUOTES = r'(?:[^"]|"")*'
 QUOTED = f'"{_INSIDE_QUOTES}"'
 _BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
 _ONE_EMPTY_CELL = '""\n'
+_PUNCTUATION = (",", ";")
 _SAMPLE_ROWS = 300
 _TELLING_COLUMNS = 8
 """How many leading columns are compared to tell a swallowed row from a line of prose."""
@@ -64,7 +65,8 @@ def find_records(path: str, lines: pa.Array, first_line: int, dialect: Dialect) 
     else:
         raise AuditError(
             f"{path}:{numbers[stray]}: a quote opens here and would swallow the rows after it",
-            "Close the quote, or double it inside a quoted cell.",
+            "Close the quote, or double it inside a quoted cell. "
+            "If those lines really are one cell, save the table as Parquet or JSON lines.",
         )
     if dialect.width == 1:
         return _with_missing_values(records, blank)
@@ -125,6 +127,9 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Diale
         return int(openers[-1])
     spanned = np.flatnonzero(continues | continued)
     like_a_row = blank[spanned] | _has_width_of_row(take(lines, spanned), dialect)
+    whole_rows = take(lines, np.flatnonzero(~continues & ~continued)[:_SAMPLE_ROWS])
+    if _spaces_mark_prose(whole_rows, dialect.delimiter):
+        like_a_row &= ~_has_quoted_prose(take(lines, spanned), continued[spanned], dialect.delimiter)
     spans_only_rows = np.logical_and.reduceat(like_a_row, np.searchsorted(spanned, openers))
 
     swallowed = np.flatnonzero(continued)
@@ -136,6 +141,23 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Diale
     if not is_stray.any():
         return None
     return int(openers[is_stray.argmax()])
+
+
+def _spaces_mark_prose(rows: pa.Array, delimiter: str) -> bool:
+    """Tell whether the delimiter is punctuation, which these rows follow with a space only inside quotes."""
+    return delimiter in _PUNCTUATION and not matching(_without_quoted_cells(rows, delimiter), f"{delimiter} ").any()
+
+
+def _has_quoted_prose(lines: pa.Array, starts_inside: Bools, delimiter: str) -> Bools:
+    """Tell which lines have a delimiter and a space in the cell that they leave open, or that they close properly."""
+    prose = f"{_INSIDE_QUOTES}{delimiter} {_INSIDE_QUOTES}"
+    opens = matching(lines, f'(?:^|{delimiter})"{prose}$')
+    goes_on = matching(lines, f'^{prose}(?:$|"[{delimiter}\r\n]|"$)')
+    return np.where(starts_inside, goes_on, opens)
+
+
+def _without_quoted_cells(lines: pa.Array, delimiter: str) -> pa.Array:
+    return pc.replace_substring_regex(lines, f"(^|[{delimiter}]){QUOTED}", r"\1")
 
 
 def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
@@ -166,7 +188,7 @@ def _leading_cells(lines: pa.Array, delimiter: str, columns: int) -> list[pa.Arr
 
 def _has_width_of_row(lines: pa.Array, dialect: Dialect) -> Bools:
     """Tell which lines have a row's number of delimiters, with or without those in quoted cells."""
-    without_quoted = pc.replace_substring_regex(lines, f"(^|[{dialect.delimiter}]){QUOTED}", r"\1")
+    without_quoted = _without_quoted_cells(lines, dialect.delimiter)
     all_delimiters = to_numpy(pc.count_substring(lines, dialect.delimiter))
     bare_delimiters = to_numpy(pc.count_substring(without_quoted, dialect.delimiter))
     fits: Bools = (all_delimiters == dialect.width - 1) | (bare_delimiters == dialect.width - 1)
