@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import TEXT, take
 from groupaudit.arrays.counting import distinct, mark
 from groupaudit.arrays.edges import Edges
@@ -22,6 +22,7 @@ from groupaudit.model.split import Side, Split
 
 _ROLES_BY_COUNT: dict[int, tuple[Role, ...]] = {2: ("train", "test"), 3: ("train", "val", "test")}
 _SIDE_BITS = 2
+_COLUMNS_OF_R_VECTOR = ["", "x"]
 _FLAG = "(?i)^(?:0|1|true|false)$"
 
 
@@ -116,10 +117,14 @@ def _check_join_on_positions(store: ColumnStore, namespace: Namespace) -> None:
             continue
         _refuse_skipped_lines(counted)
         codes = store.codes(namespace).whole()
+        counted_codes = codes.columns[stacks.index(counted)].first()
         for listing, lines in zip(stacks, codes.columns, strict=True):
             if listing is not counted:
                 _refuse_foreign_masks(listing, counted)
                 _refuse_flags(listing, lines.first(), codes.values)
+                if listing is store.stacks[MANIFEST]:
+                    is_listed = mark(lines.target, len(codes.values))[counted_codes]
+                    _refuse_counting_from_one(listing, counted, is_listed)
 
 
 def _refuse_skipped_lines(stack: TableStack) -> None:
@@ -138,6 +143,18 @@ def _refuse_foreign_masks(listing: TableStack, counted: TableStack) -> None:
                 f"{table.path} has a mask of {table.mask_length:,} rows, but {counted.name} has {counted.rows:,}",
                 "Pass the table that the mask was made for.",
             )
+
+
+def _refuse_counting_from_one(listing: TableStack, counted: TableStack, is_listed: Bools) -> None:
+    """Positions that count from 1 never reach the first row. Ask if they then leave no gap, or R wrote them."""
+    if not is_listed.any() or is_listed[0]:
+        return
+    has_no_gap = is_listed[1 : np.count_nonzero(is_listed) + 1].all()
+    if has_no_gap or all(table.names == _COLUMNS_OF_R_VECTOR for table in listing.tables):
+        raise AuditError(
+            f"No position in {listing.name} is 0, so they may count the rows of {counted.name} from 1, as R does",
+            "If they do, subtract 1 from each. If they count from 0, list 0 in a file and add it as unused=PATH.",
+        )
 
 
 def _refuse_flags(listing: TableStack, codes: Ints, values: pa.Array) -> None:

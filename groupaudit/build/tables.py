@@ -49,6 +49,10 @@ class Unread(NamedTuple):
     """Why that is harmless. With no reason there can be no verdict."""
     needs_side: str = ""
     """If not empty, the reason holds only if a table supplies the side that this name gives."""
+    rests_on_name: bool = False
+    """True for a table or list that was set aside for its name. The reason holds only if it is unlike the sides."""
+    side_word: str = ""
+    """For such a file, the side word in its path."""
 
 
 class InputTable(NamedTuple):

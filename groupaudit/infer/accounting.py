@@ -5,9 +5,12 @@ import numpy as np
 from groupaudit.build.layout import Layout
 from groupaudit.errors import AuditError
 from groupaudit.infer.derived_columns import unlike_spellings
+from groupaudit.infer.further_sides import unused_side_columns
 from groupaudit.infer.named_files import named_files
 from groupaudit.infer.obstacles import ASK_INSPECT, refuse
 from groupaudit.infer.repeated_sets import misread_sets
+from groupaudit.infer.run_files import run_files_like_sides
+from groupaudit.infer.stages import stages_that_leak
 from groupaudit.infer.unread_sides import unexplained, unsupplied
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
@@ -26,6 +29,10 @@ def account_for_everything(layout: Layout, data: Dataset) -> None:
         obstacles += unsupplied(unread, sides=sides, paths=names)
         obstacles += _sides_that_never_meet_train(data)
         obstacles += misread_sets(layout, data)
+        obstacles += run_files_like_sides(layout, data)
+        if layout.needs_claim:
+            obstacles += stages_that_leak(layout, data)
+            obstacles += unused_side_columns(layout, data)
     refuse(obstacles)
 
 

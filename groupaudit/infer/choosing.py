@@ -107,12 +107,12 @@ def _is_only_text(file: FoundFile, media: Media) -> bool:
         words = other_words(file.name)
         says_nothing_else = bool(words) and neighbours.RUN_WORDS.issuperset(words)
         could_be_a_side = names_a_part(file) or file.folder.is_side
-        return says_nothing_else or not could_be_a_side or neighbours.is_prose(file)
+        return says_nothing_else or not could_be_a_side or neighbours.is_prose(file.path)
     if not media.examples:
         return False
     if media.are_listed_in(file):
         return True
-    return not names_a_part(file) and (neighbours.is_named_as_annotation(file) or neighbours.is_prose(file))
+    return not names_a_part(file) and (neighbours.is_named_as_annotation(file) or neighbours.is_prose(file.path))
 
 
 def _is_last_resort(file: FoundFile, media: Media) -> bool:

@@ -11,6 +11,7 @@ from groupaudit.infer.path_words import WRAPPERS, is_numbered, side_word_in
 
 _HIDDEN_PREFIXES = (".", "~$")
 _PACKED_ENDINGS = tuple(f".{wrapper}" for wrapper in WRAPPERS - {"gz"})
+_PLACEHOLDERS = {".gitkeep", ".keep"}
 _LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
 
 
@@ -84,15 +85,16 @@ def _add_all_below(folder: FoundFolder, listing: Listing, above: tuple[str, ...]
         raise AuditError(f"{location.rstrip(os.sep)} links back to a folder above it")
     with os.scandir(location) as entries:
         is_folder = {entry.name: entry.is_dir() for entry in entries}
+    is_kept_empty = bool(is_folder) and _PLACEHOLDERS.issuperset(is_folder)
+    if above and not is_kept_empty:
+        listing.folders.append(folder)
     if not _LOG_FOLDERS.isdisjoint(is_folder):
         refuse_logged_table(location, shown=location.rstrip(os.sep))
     for name in sorted(is_folder):
         if name.startswith(_HIDDEN_PREFIXES):
             continue
         if is_folder[name]:
-            child = folder.child(name)
-            listing.folders.append(child)
-            _add_all_below(child, listing, (*above, real_path))
+            _add_all_below(folder.child(name), listing, (*above, real_path))
         else:
             stem, format = _stem_and_format(name)
             is_media = format in MEDIA_EXTENSIONS and not name.endswith(_PACKED_ENDINGS)

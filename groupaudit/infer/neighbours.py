@@ -4,7 +4,7 @@ import os
 import re
 
 from groupaudit.infer.listing import FoundFile
-from groupaudit.infer.path_words import side_word_in
+from groupaudit.infer.path_words import side_hinted_by, side_word_in
 from groupaudit.infer.vocabulary import fold_numbers, words_in
 
 BOOKKEEPING = "bookkeeping"
@@ -23,6 +23,7 @@ _NOTE_NAMES = re.compile(
     r"(md5|sha[0-9]*|check)sums?)(?![a-z]).*|notes?|todo|makefile|dockerfile",
     re.IGNORECASE,
 )
+_TOOL_NAMES = re.compile(r"(dockerfile|makefile)\..*|(docker-compose|environment)[._-].*\.ya?ml", re.IGNORECASE)
 _NOTE_FORMATS = {"", "txt", "cff"}
 _DOCUMENT_FORMATS = {"pdf", "doc", "docx", "html", "htm", "rtf"}
 _REASON_FOR_FORMAT = {
@@ -30,14 +31,14 @@ _REASON_FOR_FORMAT = {
     **dict.fromkeys(["svg", "eps"], PLOT),
     **dict.fromkeys(["crc", "md5", "sha256", "lock", "cache", "dvc"], BOOKKEEPING),
     **dict.fromkeys(["py", "pyc", "ipynb", "sh", "bat", "ps1", "r", "rmd", "m", "jl", "pl", "js", "sql"], RUN_FILE),
-    **dict.fromkeys(["slurm", "sbatch", "toml", "cfg", "ini", "conf", "log", "out", "err", "wandb"], RUN_FILE),
+    **dict.fromkeys(["slurm", "sbatch", "toml", "cfg", "ini", "conf", "env", "log", "out", "err", "wandb"], RUN_FILE),
     **dict.fromkeys(["ckpt", "safetensors", "onnx", "keras", "tflite", "pb", "weights", "gguf"], RUN_FILE),
 }
 
 RUN_WORDS = {
     *("log", "logs", "history", "metrics", "result", "results", "stats", "statistics", "summary", "report", "loss"),
     *("predictions", "preds", "submission", "descriptor", "wandb", "tensorboard", "mlruns"),
-    *("config", "configs", "configuration", "settings", "params", "hparams", "hyperparameters", "args"),
+    *("config", "configs", "configuration", "settings", "params", "hparams", "hyperparameters", "args", "requirements"),
     *("classes", "labelmap", "vocab", "tokenizer", "merges", "mean", "std", "scaler"),
     *("model", "weights", "checkpoint", "checkpoints", "ckpt", "best", "epoch", "optimizer"),
 }
@@ -50,6 +51,8 @@ _RUN_FOLDER_WORDS |= {"models", "wandb", "tensorboard", "mlruns"}
 
 _PICTURE_FORMATS = {"png", "jpg", "jpeg", "gif", "webp"}
 _PLOT_FOLDERS = {"plot", "plots", "figures", "figs"}
+_TRAINER_FOLDERS = {"runs", "wandb", "mlruns", "lightning_logs"}
+"""Trainers draw their pictures below these, as YOLO does in runs/val/exp."""
 _PLOT_WORDS = {
     *_PLOT_FOLDERS,
     *("figure", "fig", "chart", "curve", "curves", "hist", "histogram", "distribution", "confusion", "roc", "pr"),
@@ -71,7 +74,7 @@ def harmless_by_name(file: FoundFile) -> str | None:
         return BOOKKEEPING
     if file.format in _NOTE_FORMATS and _NOTE_NAMES.fullmatch(file.stem) and not names_a_part(file):
         return NOTE
-    if ".tfevents." in file.name:
+    if ".tfevents." in file.name or _TOOL_NAMES.fullmatch(file.name):
         return RUN_FILE
     if file.format in _DOCUMENT_FORMATS and file.folder.is_side and any(map(str.isdecimal, file.stem)):
         return None  # test/p12.pdf is more likely an example than a note
@@ -85,7 +88,7 @@ def _is_kept_by_saved_dataset(file: FoundFile) -> bool:
 
 def names_a_part(file: FoundFile) -> bool:
     """Tell whether a file's own name gives a side or a fold."""
-    return bool(side_word_in(file.name) or fold_numbers(file.name))
+    return bool(side_hinted_by(file.name) or fold_numbers(file.name))
 
 
 def is_named_for_a_run(file: FoundFile) -> bool:
@@ -105,7 +108,7 @@ def is_named_as_annotation(file: FoundFile) -> bool:
 def lies_among_plots(file: FoundFile) -> bool:
     """A folder of plots lies above any side's: train/plots is a class."""
     for folder in file.folder.parts:
-        if folder.lower() in _PLOT_FOLDERS:
+        if folder.lower() in _PLOT_FOLDERS or (folder in _TRAINER_FOLDERS and file.format in _PICTURE_FORMATS):
             return True
         if side_word_in(folder):
             break
@@ -116,21 +119,21 @@ def is_named_as_plot(file: FoundFile) -> bool:
     return file.format in _PICTURE_FORMATS and not _PLOT_WORDS.isdisjoint(words_in(file.stem))
 
 
-def is_prose(file: FoundFile) -> bool:
+def is_prose(path: str) -> bool:
     """Tell whether most lines of a text are sentences or log entries, as no list of ids does."""
-    lines = [line for line in opening_of(file).splitlines() if line.strip()]
+    lines = [line for line in opening_of(path).splitlines() if line.strip()]
     wordy = [line for line in lines if len(line.split()) > 2 and len(_ALPHABETIC.findall(line)) > 1]
     return 2 * len(wordy) > len(lines)
 
 
 def is_yolo_settings(file: FoundFile) -> bool:
     """Its `train` and `val` name folders, which may be given as lists."""
-    return re.search(r"^(names|nc) *:", opening_of(file), re.MULTILINE) is not None
+    return re.search(r"^(names|nc) *:", opening_of(file.path), re.MULTILINE) is not None
 
 
-def opening_of(file: FoundFile) -> str:
+def opening_of(path: str) -> str:
     try:
-        with open(file.path, encoding="utf-8", errors="replace") as text:
+        with open(path, encoding="utf-8", errors="replace") as text:
             return text.read(_OPENING_CHARACTERS)
     except OSError:
         return ""

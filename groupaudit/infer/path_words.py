@@ -30,6 +30,14 @@ _SHARD_MARK = re.compile(
 )
 _SEED = re.compile(r"(?<![a-z])(seed)[-_= ]?([0-9]+)")
 _REPEAT_FOLDER = re.compile(r"(?<![a-z])(seed|split|repeat|cv|fold(?==)|k(?==))[-_= ]?([0-9]+)")
+_RUN_TOGETHER = re.compile(
+    r"(?:(?:train|val|valid|validation|dev|test|eval){1,3})(?:set|data|dataset|list|ids|split|files|images|imgs)?s?"
+)
+_HELD_OUT = re.compile(r"(?<![a-z])h[eo]ld[-_ ]?out")
+_DECATHLON_FOLDERS = {
+    **dict.fromkeys(["imagesTr", "labelsTr"], "train"),
+    **dict.fromkeys(["imagesTs", "labelsTs"], "test"),
+}
 _TOKEN = re.compile(r"[^\W_]+")
 _MOST_NAMES_REMEMBERED = 4096
 
@@ -51,6 +59,22 @@ def side_word_in(name: str) -> str:
     if words:
         return words[0]
     return "test" if any(word in TEST_PARTS for word in words_in(name)) else ""
+
+
+@lru_cache(_MOST_NAMES_REMEMBERED)
+def side_hinted_by(name: str) -> str:
+    """Give the side word that a name has or only suggests, as `valset`, `heldout` and `imagesTs` do.
+
+    A hint is too weak to put rows on a side, but strong enough that its file is not passed over.
+    """
+    if side_word_in(name):
+        return side_word_in(name)
+    if _HELD_OUT.search(name.lower()):
+        return "holdout"
+    for word in filter(_RUN_TOGETHER.fullmatch, words_in(name)):
+        if word.removesuffix("s") not in SIDE_WORDS:  # tests/ and evals/ hold code
+            return max(filter(word.startswith, SIDE_WORDS), key=len)
+    return _DECATHLON_FOLDERS.get(name, "")
 
 
 @lru_cache(_MOST_NAMES_REMEMBERED)

@@ -13,7 +13,14 @@ from groupaudit.infer.copies import place_of
 from groupaudit.infer.listing import FoundFile, FoundFolder, Listing
 from groupaudit.infer.media import Media
 from groupaudit.infer.neighbours import is_named_as_annotation, is_named_for_a_run, names_a_part
-from groupaudit.infer.path_words import LIST_EXTENSIONS, MEDIA_WORDS, WRAPPERS, is_numbered, side_word_in
+from groupaudit.infer.path_words import (
+    LIST_EXTENSIONS,
+    MEDIA_WORDS,
+    WRAPPERS,
+    is_numbered,
+    side_hinted_by,
+    side_word_in,
+)
 from groupaudit.infer.vocabulary import words_in
 
 COPY = "a copy of a file that was read"
@@ -63,12 +70,19 @@ class _Judge:
         if self._is_annotation(file):
             return Unread(file.path, neighbours.ANNOTATION)
         if is_named_for_a_run(file):
-            return Unread(file.path, neighbours.RUN_FILE)
+            return self._run_file(file)
         if self._are_examples(file):
             return Unread(file.path, _EXAMPLES, needs_side=file.stem if side_word_in(file.stem) else "")
         if names_a_part(file) or self._lies_among_rows(file):
             return Unread(file.path, _NO_REASON)
         return Unread(file.path, _UNRELATED)
+
+    def _run_file(self, file: FoundFile) -> Unread:
+        """A table or list is looked into later, once the sides are known. Of very many, only those named for a side."""
+        side_word = next(filter(None, map(side_hinted_by, [file.name, *reversed(file.folder.parts)])), "")
+        is_one_of_many = self._alike[file.folder.path, file.format] > MANY
+        rests_on_name = _is_table_or_list(file) and (names_a_part(file) or not is_one_of_many)
+        return Unread(file.path, neighbours.RUN_FILE, rests_on_name=rests_on_name, side_word=side_word)
 
     def folders(self, files: dict[FoundFile, Unread]) -> list[Unread]:
         """A side's folder with no rows needs a table to supply that side. A fold's, beside others, has no excuse."""
@@ -79,6 +93,7 @@ class _Judge:
             reasons_in[file.folder.path].add(neighbours.PLOT if file.path in self._media.plots else _EXAMPLES)
         of_runs = _folders_with(reasons_in, {neighbours.RUN_FILE, neighbours.PLOT})
         of_runs -= _folders_with(reasons_in, {_EXAMPLES, _UNRELATED, neighbours.ANNOTATION})
+        with_data = _folders_with(reasons_in, {_EXAMPLES, _UNRELATED})
         with_numbered_rows = {
             _parent(folder.path) for folder in self._listing.folders if self._is_numbered_with_rows(folder)
         }
@@ -86,16 +101,13 @@ class _Judge:
         entries: list[Unread] = []
         for folder in self._listing.folders:
             is_below_last = bool(entries) and folder.path.startswith(entries[-1].path)
-            if (
-                not folder.is_telling
-                or is_below_last
-                or folder.path in self._folders_with_rows
-                or folder.path in of_runs
-            ):
+            if is_below_last or folder.path in self._folders_with_rows or folder.path in of_runs:
                 continue
             name = folder.parts[-1]
             if side_word_in(name) and not self._is_inside_a_side(folder):
                 entries.append(Unread(folder.path, _EXAMPLES, needs_side=name))
+            elif not folder.is_side and folder.path in with_data and side_hinted_by(name):
+                entries.append(Unread(folder.path, _EXAMPLES, needs_side=side_hinted_by(name)))
             elif is_numbered(name) and _parent(folder.path) in with_numbered_rows:
                 entries.append(Unread(folder.path, _NO_REASON))
         return entries
@@ -141,7 +153,7 @@ class _Judge:
             return False
         is_text = file.format in LIST_EXTENSIONS
         is_private_table = file.name.startswith("_") and file.format in TABLE_EXTENSIONS and bool(self._choice.media)
-        return is_private_table or is_named_as_annotation(file) or (is_text and neighbours.is_prose(file))
+        return is_private_table or is_named_as_annotation(file) or (is_text and neighbours.is_prose(file.path))
 
     def _are_examples(self, file: FoundFile) -> bool:
         """Tell whether this is an archive of media, or one example in a format of its own, beside a table."""
