@@ -4,10 +4,13 @@ import random
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 import groupaudit
+
+NEEDS_PANDAS_3 = pytest.mark.skipif(pd.__version__ < "3", reason="pandas 2 cannot read this date, so it is exit 2")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ import groupaudit
         ("", "2024-01-10", ".", False),
         ("", "2024-01-10", "9999-12-31", True),
         ("", "9999-12-31", "2024-01-10", False),
-        ("", "12/31/9999", "01/10/2024", False),
+        pytest.param("", "12/31/9999", "01/10/2024", False, marks=NEEDS_PANDAS_3),
         ("", "0001-01-01", "1500-01-01", True),
         ("--embargo 1d", "2500-01-01", "2500-01-02", False),
         ("--embargo 1d", "2500-01-01", "2500-01-03", True),
