@@ -29,7 +29,7 @@ def keep_folds(layout: Layout, data: Dataset, new_side: Ints) -> KeptFolds | Non
         return None
     holdout, old_folds = data.splits
     old_fold = np.full(data.rows, -1, np.int32)
-    old_fold[old_folds.rows_of(np.arange(len(old_folds.side)))] = old_folds.side
+    old_fold[old_folds.placed_rows] = old_folds.side
     before = holdout.per_placement(old_fold)
     after = carry_folds(data, holdout, new_side, before)
 

@@ -45,7 +45,7 @@ def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -
     new_side = repair_split(data, old, strategy, partial(_find_leaks, data))
     _refuse_emptied_sides(shown.splits[0], new_side, strategy)
     names = [side.name for side in old.sides]
-    placed = old.rows_of(np.arange(len(new_side)))
+    placed = old.placed_rows
     side = np.full(data.rows, -1, np.int32)
     side[placed] = new_side
     # Under --rest, a membership row that the manifest lists is in the data twice, and the split has only one of them.

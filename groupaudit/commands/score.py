@@ -13,7 +13,7 @@ from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.evaluation import Context, evaluate
 from groupaudit.metrics.metric import Metric
 from groupaudit.metrics.results import Evaluation
-from groupaudit.metrics.sides import select_sides, split_is_folds
+from groupaudit.metrics.sides import select_sides
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.output.scores import Scores
@@ -93,5 +93,5 @@ def _the_label(draft: Draft, predictions: Columns) -> str:
 def _splits_to_score(data: Dataset, *, prefer_folds: bool) -> list[int]:
     """List the positions of the outer splits. Where there are both hold-outs and folds, only one kind is scored."""
     outer = [position for position, split in enumerate(data.splits) if split.parent is None]
-    preferred = [position for position in outer if split_is_folds(data.splits[position]) == prefer_folds]
+    preferred = [position for position in outer if data.splits[position].is_folds == prefer_folds]
     return preferred or outer

@@ -6,7 +6,7 @@ import numpy as np
 
 from groupaudit.arrays import Bools
 from groupaudit.errors import AuditError
-from groupaudit.metrics.sides import ScoredSide, split_is_folds
+from groupaudit.metrics.sides import ScoredSide
 from groupaudit.model.blocks import Tie
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
@@ -55,7 +55,7 @@ def leaked_rows(data: Dataset, side: ScoredSide) -> Bools | None:
 
 
 def _has_training_rows(split: Split) -> bool:
-    return split_is_folds(split) or any(side.role == "train" for side in split.sides)
+    return split.is_folds or any(side.role == "train" for side in split.sides)
 
 
 def _shared_with_training(view: SplitView, tie: Tie, key: str | None) -> Bools:

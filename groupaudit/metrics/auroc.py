@@ -8,9 +8,8 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import order_by, run_starts
 from groupaudit.metrics.answers import Answers
 from groupaudit.metrics.bounds import bounds_of_odds
-from groupaudit.metrics.metric import Floats, Grouping, Guessing, Jackknife, Metric, divide
+from groupaudit.metrics.metric import RARE_BELOW_BLOCKS, Floats, Grouping, Guessing, Jackknife, Metric, divide
 
-_RARE_BELOW_BLOCKS = 3
 _COIN_TOSS = 0.5
 
 
@@ -54,7 +53,7 @@ class _Ranking(NamedTuple):
             rows=float(positives + negatives),
             classes=2,
             rare_classes=sum(
-                int(np.count_nonzero(weight) < _RARE_BELOW_BLOCKS) for weight in (own.positives, own.negatives)
+                int(np.count_nonzero(weight) < RARE_BELOW_BLOCKS) for weight in (own.positives, own.negatives)
             ),
         )
 

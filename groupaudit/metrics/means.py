@@ -9,9 +9,8 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import to_arrow
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.factorize import factorize
-from groupaudit.metrics.metric import Floats, Grouping, Jackknife, divide
+from groupaudit.metrics.metric import RARE_BELOW_BLOCKS, Floats, Grouping, Jackknife, divide
 
-_RARE_BELOW_BLOCKS = 3
 _RARE_BELOW_MENTIONS = 20
 
 
@@ -97,12 +96,12 @@ class ClassMean(NamedTuple):
         Those are the ones that are seldom named, and the small ones that are got right in few blocks. Such a class may
         be predicted everywhere, while the few people who have it happen not to be in the sample.
         """
-        is_rare = np.bincount(totals.of_class) < _RARE_BELOW_BLOCKS
+        is_rare = np.bincount(totals.of_class) < RARE_BELOW_BLOCKS
         if self.is_biased:
             blocks_with_hit = np.bincount(totals.of_class, totals.value > 0)
-            is_small = class_weight < _RARE_BELOW_BLOCKS * class_weight.sum() / blocks
+            is_small = class_weight < RARE_BELOW_BLOCKS * class_weight.sum() / blocks
             is_rare |= class_weight < _RARE_BELOW_MENTIONS
-            is_rare |= is_small & (blocks_with_hit < _RARE_BELOW_BLOCKS)
+            is_rare |= is_small & (blocks_with_hit < RARE_BELOW_BLOCKS)
         return int(np.count_nonzero(is_rare & (class_weight > 0)))
 
 

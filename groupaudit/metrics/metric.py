@@ -12,6 +12,9 @@ from groupaudit.metrics.answers import Answers
 
 Floats = NDArray[np.float64]
 
+RARE_BELOW_BLOCKS = 3
+"""A class that occurs in fewer blocks than this is rare."""
+
 
 class Grouping(NamedTuple):
     """Rows put into `count` groups, such as blocks or folds. Row i is in `group[i]`, and counts `weight[i]` times."""

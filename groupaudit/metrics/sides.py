@@ -50,7 +50,7 @@ def select_sides(sheets: Sequence[AnswerSheet], positions: Sequence[int]) -> Sel
     Every sheet is scored on the same rows, so a side for which one has nothing is left out for all.
     """
     splits = {position: sheets[0].data.splits[position] for position in positions}
-    if all(split_is_folds(split) for split in splits.values()):
+    if all(split.is_folds for split in splits.values()):
         portions = [Portion(position, split, np.arange(len(split.side))) for position, split in splits.items()]
         return Selection(_scored_side(ALL_FOLDS, portions), sides=[], unscored=[])
 
@@ -76,11 +76,6 @@ def select_sides(sheets: Sequence[AnswerSheet], positions: Sequence[int]) -> Sel
             else:
                 unscored.append(UnscoredSide(name, f"none of its rows has a value of {absent}"))
     return Selection(headline, sides, unscored)
-
-
-def split_is_folds(split: Split) -> bool:
-    """Tell whether the sides are folds, each of which is tested after training on all the others."""
-    return not any(side.role for side in split.sides)
 
 
 def _side_named(name: str, splits: dict[int, Split]) -> ScoredSide:

@@ -41,6 +41,18 @@ class Split(NamedTuple):
     allowed: tuple[tuple[str | None, int, int], ...] = ()
     """Each entry has a key's name and two sides that may share that key. None stands for every key, and for rows."""
 
+    @property
+    def is_folds(self) -> bool:
+        """True if no side is train, val or test. Each side is then tested after training on all the others."""
+        return not any(side.role for side in self.sides)
+
+    @property
+    def placed_rows(self) -> Ints:
+        """The row of each placement."""
+        if self.rows is None:
+            return np.arange(len(self.side))
+        return self.rows
+
     def allowances(self, key: str | None) -> set[tuple[int, int]]:
         """Give the pairs of sides, lower first, that need not be apart. Every other pair must be."""
         return {(min(one, other), max(one, other)) for name, one, other in self.allowed if name in (None, key)}

@@ -10,7 +10,7 @@ from groupaudit.infer.survey.listing import sort_files
 from groupaudit.infer.survey.peeking import is_read_whole, peek
 from groupaudit.infer.survey.plans import make_plans, without_copies
 from groupaudit.infer.survey.proposals import Proposal, propose
-from groupaudit.infer.survey.sheets import Sheet, is_restated_in
+from groupaudit.infer.survey.sheets import Sheet, either_restates
 from groupaudit.infer.survey.side_columns import find_side_column
 from groupaudit.infer.survey.side_files import (
     NamedFile,
@@ -150,7 +150,7 @@ def _refuse_unread_sides(opened: _Opened, names: dict[str, SideName], families: 
 def _why_unused(sheet: Sheet, families: Sequence[Family]) -> str:
     sides = [side for family in families for side in family.by_role.values()]
     samples = list(sheet.sides.values()) or [sheet]
-    if any(is_restated_in(own, side) or is_restated_in(side, own) for own in samples for side in sides):
+    if any(either_restates(own, side) for own in samples for side in sides):
         return "rows that the sides already have"
     if any(holds_other_rows(sheet, family) for family in families):
         return "other rows like the sides': if they are a side, add NAME=PATH"

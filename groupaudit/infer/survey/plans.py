@@ -12,7 +12,15 @@ from groupaudit.infer.identity_names import names_a_person
 from groupaudit.infer.survey.families import Family, Part
 from groupaudit.infer.survey.listing import MASK_FOLDER
 from groupaudit.infer.survey.path_patterns import pattern_of_splits
-from groupaudit.infer.survey.sheets import Sheet, are_alike, can_be_stacked, is_restated_in, overlap, row_keys, stacked
+from groupaudit.infer.survey.sheets import (
+    Sheet,
+    are_alike,
+    can_be_stacked,
+    either_restates,
+    overlap,
+    row_keys,
+    stacked,
+)
 from groupaudit.infer.survey.side_files import SAME_ROWS
 from groupaudit.infer.value_shapes import are_digits, are_plain_numbers, is_counter
 from groupaudit.infer.vocabulary import KEYS, convention, fold_numbers
@@ -95,7 +103,7 @@ def _is_copy(one: Family, other: Family) -> bool:
         same_rows = len(pairs) == len(one.by_role) and all(eq(*row_keys(*pair)) for pair in pairs)
         if same_rows or any(overlap(ours, theirs) for ours, theirs in pairs):
             return same_rows and one.rows == other.rows
-    return all(is_restated_in(ours, theirs) or is_restated_in(theirs, ours) for ours, theirs in pairs)
+    return all(either_restates(ours, theirs) for ours, theirs in pairs)
 
 
 def make_plans(families: Sequence[Family]) -> list[Plan]:

@@ -139,6 +139,11 @@ def shares_ids(one: Sheet, other: Sheet) -> bool:
     return any(not ids.isdisjoint(other.values(column, STEM)) for column in other.id_columns[:1])
 
 
+def either_restates(one: Sheet, other: Sheet) -> bool:
+    """Tell whether one of two files only lists again what the other has."""
+    return is_restated_in(one, other) or is_restated_in(other, one)
+
+
 def is_restated_in(one: Sheet, other: Sheet) -> bool:
     """Tell whether a column of the other file holds this one's ids, in any spelling or as the folders of its own."""
     if one.key is None:
