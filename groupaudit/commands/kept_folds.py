@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import nullable, texts
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import audit
+from groupaudit.commands.new_columns import text_cells
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 from groupaudit.solve.repair import carry_folds
@@ -28,9 +28,7 @@ def keep_folds(layout: Layout, data: Dataset, new_side: Ints) -> KeptFolds | Non
     if len(data.splits) < 2 or layout.sides.fold is None:
         return None
     holdout, old_folds = data.splits
-    old_fold = np.full(data.rows, -1, np.int32)
-    old_fold[old_folds.placed_rows] = old_folds.side
-    before = holdout.per_placement(old_fold)
+    before = holdout.per_placement(_fold_of_rows(old_folds, data.rows))
     after = carry_folds(data, holdout, new_side, before)
 
     is_folded_side = mark(holdout.side[before >= 0], len(holdout.sides))
@@ -66,8 +64,12 @@ def _holds(data: Dataset, folds: Split) -> bool:
 
 
 def _cells(folds: Split, row_count: int) -> pa.Array:
-    names = [*(side.name for side in folds.sides), "excluded"]
-    codes = np.full(row_count, -1, np.int32)
-    codes[folds.rows] = folds.side
-    codes[folds.excluded] = len(folds.sides)
-    return texts(names).take(nullable(codes))
+    names = [side.name for side in folds.sides]
+    return text_cells(names, _fold_of_rows(folds, row_count), is_excluded=mark(folds.excluded, row_count))
+
+
+def _fold_of_rows(folds: Split, row_count: int) -> Ints:
+    """Give each row's fold, or -1 if it is in none."""
+    fold = np.full(row_count, -1, np.int32)
+    fold[folds.placed_rows] = folds.side
+    return fold

@@ -11,9 +11,10 @@ from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import check_ignorable
 from groupaudit.commands.kept_folds import keep_folds
 from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.new_columns import side_cells, side_column
 from groupaudit.commands.new_split import audit_new_splits, refuse_counts, refuse_failure, split_of_rows
 from groupaudit.commands.rewriting import require_writable
-from groupaudit.commands.saving import save_split, side_cells, side_column
+from groupaudit.commands.saving import save_split
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.draft import draft_layout, nothing_to_check
 from groupaudit.model.dataset import Dataset

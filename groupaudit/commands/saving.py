@@ -1,14 +1,12 @@
 """Write a new split beside the table that it is of, and say how to audit the file."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import nullable, texts
+from groupaudit.arrays import Bools
 from groupaudit.build.layout import Layout
 from groupaudit.commands.check import check
 from groupaudit.commands.file_places import place_files
@@ -17,11 +15,9 @@ from groupaudit.errors import AuditError
 from groupaudit.infer.recorded import RecordedClaim
 from groupaudit.infer.vocabulary import FOLDS, SIDES, convention
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.names import column_name
 from groupaudit.output.files import atomically
 from groupaudit.output.outcome import Outcome
 from groupaudit.output.tables import is_parquet, write_table
-from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, OPTIONS, VERDICT, Settings
 from groupaudit.spec.parse import parse_spec
 from groupaudit.spec.settle import settle
@@ -29,34 +25,6 @@ from groupaudit.spec.words import changed_options, command_line, flag_words
 
 _ALWAYS_NEEDED = ("label", "redact", *CLAIM, *IDENTITY, *VERDICT, *CONFIG)
 _NEEDED_TO_JOIN = ("id", "members", "members_columns", "derive")
-
-
-def side_column(spec: AuditSpec, *, usual: str, has_folds: bool = False) -> str:
-    """Name the column for new sides: the one that the config tells `check` to read, or else the `usual` one."""
-    configured = Settings(**spec.written.configured)  # type: ignore[arg-type]
-    side_columns = list(configured.split[:1])
-    fold_columns = [configured.fold] if configured.fold and not has_folds else []
-    choices = fold_columns + side_columns if usual == "fold" else side_columns + fold_columns
-    return next((column_name(column) for column in choices if not column.startswith("@")), usual)
-
-
-def inner_fold_column(spec: AuditSpec) -> str:
-    """Name the column for new folds within a hold-out."""
-    configured = spec.sides.fold
-    return "fold" if configured is None or configured.startswith("@") else configured
-
-
-def side_cells(names: Sequence[str], side: Ints) -> pa.Array:
-    """Spell each row's side."""
-    return texts([*names, "excluded"]).take(nullable(np.where(side >= 0, side, len(names))))
-
-
-def fold_cells(names: Sequence[str], fold: Ints, *, among: Bools) -> pa.Array:
-    """Spell the fold of the rows `among`. Folds 0 to K - 1 are numbers, as long as no row is excluded."""
-    is_excluded = among & (fold < 0)
-    if not is_excluded.any() and list(names) == [str(number) for number in range(len(names))]:
-        return nullable(fold.astype(np.int64))
-    return texts([*names, "excluded"]).take(nullable(np.where(is_excluded, len(names), fold)))
 
 
 def save_split(

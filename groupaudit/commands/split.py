@@ -7,10 +7,11 @@ from groupaudit.build.tables import TableStack
 from groupaudit.commands.audit import check_ignorable
 from groupaudit.commands.drawing import Drawing, Drawn, draw, has_outdated_folds, require_train_for_folds
 from groupaudit.commands.loading import load
+from groupaudit.commands.new_columns import fold_cells, inner_fold_column, side_cells, side_column
 from groupaudit.commands.new_split import audit_new_splits, refuse_counts, refuse_failure, split_of_rows
 from groupaudit.commands.old_holdout import old_holdout
 from groupaudit.commands.rewriting import require_writable
-from groupaudit.commands.saving import fold_cells, inner_fold_column, save_split, side_cells, side_column
+from groupaudit.commands.saving import save_split
 from groupaudit.errors import AuditError
 from groupaudit.infer.doubts import refuse_coarse_keys
 from groupaudit.infer.draft import draft_layout

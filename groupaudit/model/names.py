@@ -10,7 +10,9 @@ from groupaudit.arrays.text import as_text
 
 Role = Literal["train", "val", "test"]
 ROLES: tuple[Role, ...] = ("train", "val", "test")
-EXCLUDED_SIDES = ("excluded", "unused")
+EXCLUDED_SIDE = "excluded"
+"""The side that `split` and `repair` write for a row which they leave out."""
+EXCLUDED_SIDES = (EXCLUDED_SIDE, "unused")
 MAX_SIDES = 100_000
 REMEMBERED_NAMES = 1 << 14
 """Thousands of files may share their headers and folders, so what is worked out of a name is kept."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts, plain
+from groupaudit.model.names import EXCLUDED_SIDE
 from groupaudit.output import summary
 from groupaudit.output.report import Report
 from groupaudit.output.result import Result
@@ -115,7 +116,7 @@ class Outcome(Result):
     @cached_property
     def assignment(self) -> NDArray[np.str_]:
         """The name of each row's side or fold, or `excluded`."""
-        return np.array([*self.names, "excluded"])[self.side]
+        return np.array([*self.names, EXCLUDED_SIDE])[self.side]
 
     def to_dict(self) -> dict[str, Any]:
         interpretation = self.report.interpretation
