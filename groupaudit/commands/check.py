@@ -24,7 +24,7 @@ from groupaudit.spec.options import Settings
 from groupaudit.spec.words import command_as_given
 
 if TYPE_CHECKING:
-    from groupaudit.output.offenders import Cells
+    from groupaudit.output.offenders import OffenderLines
 
 
 def check(spec: AuditSpec) -> Report:
@@ -117,7 +117,7 @@ def _kept_reports(settings: Settings) -> list[tuple[str, str]]:
     return kept
 
 
-def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[Cells]":
+def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[OffenderLines]":
     from groupaudit.build.places import find_places
     from groupaudit.output.offenders import list_offenders
 

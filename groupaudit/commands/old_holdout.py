@@ -5,13 +5,13 @@ from groupaudit.build.sides import side_names
 from groupaudit.errors import AuditError
 from groupaudit.infer.kept import find_kept_sides, settle_kept
 from groupaudit.infer.vocabulary import role_of
-from groupaudit.output.outcome import SetAside
+from groupaudit.output.outcome import OldHoldout
 from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.request import Request, request_words
 from groupaudit.spec.words import can_be_typed, command_line, flag_words, manifest_words
 
 
-def old_holdout(layout: Layout, request: Request, output: str | None) -> SetAside | None:
+def old_holdout(layout: Layout, request: Request, output: str | None) -> OldHoldout | None:
     """Give None unless the table's columns or files put rows on a val or test side."""
     try:
         if not find_kept_sides(layout.manifest, layout).layout.sides:
@@ -23,7 +23,7 @@ def old_holdout(layout: Layout, request: Request, output: str | None) -> SetAsid
         return None
     if not any(role_of(name) in ("val", "test") for name in names):
         return None
-    return SetAside(column=None if column.startswith("@") else column, keep_command=_command(layout, request, output))
+    return OldHoldout(column=None if column.startswith("@") else column, keep_command=_command(layout, request, output))
 
 
 def _command(layout: Layout, request: Request, output: str | None) -> str | None:

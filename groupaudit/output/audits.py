@@ -14,7 +14,7 @@ from groupaudit.wording import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-    from groupaudit.output.offenders import Cells, OffenderTable
+    from groupaudit.output.offenders import OffenderLines, OffenderTable
 
 Verdict = Literal["pass", "fail", "error"]
 VERDICT_WORDS: dict[Verdict, str] = {"pass": "PASSED", "fail": "FAILED", "error": COULD_NOT_AUDIT}
@@ -101,7 +101,7 @@ class Audits(Result):
     def offender_table(self) -> "OffenderTable":
         from groupaudit.output.offenders import line_of_failed_audit, offender_table
 
-        lines: dict[str | None, list[Cells]] = {name: [line_of_failed_audit()] for name in self.failures}
+        lines: dict[str | None, list[OffenderLines]] = {name: [line_of_failed_audit()] for name in self.failures}
         lines |= {name: report.offender_lines() for name, report in self.reports.items()}
         return offender_table(lines)
 

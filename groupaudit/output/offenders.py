@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _BATCH_ROWS = 1 << 16
 
-Cells = dict[str, pa.Array]
+OffenderLines = dict[str, pa.Array]
 """Some lines of the list, by column."""
 
 
@@ -42,7 +42,7 @@ class OffenderTable(NamedTuple):
         return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).replace("", None)
 
 
-def offender_table(audits: Mapping[str | None, Sequence[Cells]]) -> OffenderTable:
+def offender_table(audits: Mapping[str | None, Sequence[OffenderLines]]) -> OffenderTable:
     """Put the lines of some audits into one table. An audit that the config does not name has the name None."""
     parts = []
     for name, audit_parts in audits.items():
@@ -52,7 +52,7 @@ def offender_table(audits: Mapping[str | None, Sequence[Cells]]) -> OffenderTabl
     return OffenderTable(columns, parallel(partial(_batch, columns), parts))
 
 
-def _batch(columns: list[str], given: Cells) -> pa.RecordBatch:
+def _batch(columns: list[str], given: OffenderLines) -> pa.RecordBatch:
     """Fill in the columns that the lines lack."""
     size = len(given["rule"])
     cells = {name: repeated("", size) for name in columns}
@@ -64,11 +64,11 @@ def _batch(columns: list[str], given: Cells) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays([cells[name] for name in columns], columns)
 
 
-def line_of_failed_audit() -> Cells:
+def line_of_failed_audit() -> OffenderLines:
     return {"rule": texts([offender_list.COULD_NOT_AUDIT]), "severity": texts(["error"])}
 
 
-def list_offenders(data: Dataset, findings: Sequence[Finding], places: Places, *, strict: bool) -> list[Cells]:
+def list_offenders(data: Dataset, findings: Sequence[Finding], places: Places, *, strict: bool) -> list[OffenderLines]:
     """A finding that fails the audit and lies in no row gets one line, so that a failure's list is never empty."""
     parts = []
     for finding, offenders in _each_row_once(findings):
@@ -104,12 +104,12 @@ def _packed(offenders: Offenders) -> Ints:
     return pack_pairs(high=offenders.identity, low=offenders.row)
 
 
-def _finding_cells(finding: Finding, *, key: str | None, size: int) -> Cells:
+def _finding_cells(finding: Finding, *, key: str | None, size: int) -> OffenderLines:
     constants = {"rule": finding.rule, "severity": finding.severity, "split": finding.split, "key": key}
     return {name: repeated(text or "", size) for name, text in constants.items()}
 
 
-def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offenders, part: slice) -> Cells:
+def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offenders, part: slice) -> OffenderLines:
     rows = offenders.row[part]
     cells = _finding_cells(finding, key=finding.key or offenders.column, size=len(rows))
     cells["side"] = _named(["", *offenders.side_names], offenders.side[part].astype(np.int32) + 1)

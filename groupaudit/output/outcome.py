@@ -62,7 +62,7 @@ class KeptRows(NamedTuple):
     folds_drawn_anew: bool
 
 
-class SetAside(NamedTuple):
+class OldHoldout(NamedTuple):
     """A hold-out that the table had, and that `split` paid no heed to."""
 
     column: str | None
@@ -100,7 +100,7 @@ class Outcome(Result):
         """The folds that `split` drew within train."""
         self.kept: KeptRows | None = None
         """What `keep` settled."""
-        self.set_aside: SetAside | None = None
+        self.set_aside: OldHoldout | None = None
         """The table's old hold-out, if it was not kept."""
         self.methods: str | None = None
         """A paragraph for a paper on how the split was drawn. None for `repair`."""
@@ -207,7 +207,7 @@ def _methods_lines(methods: str | None) -> list[str]:
     ]
 
 
-def _set_aside_lines(old: SetAside | None) -> list[str]:
+def _set_aside_lines(old: OldHoldout | None) -> list[str]:
     if old is None:
         return []
     where = f"in the column {old.column}" if old.column else "that the files' names give"

@@ -26,7 +26,7 @@ from groupaudit.output.result import Result
 if TYPE_CHECKING:
     import pandas as pd
 
-    from groupaudit.output.offenders import Cells, OffenderTable
+    from groupaudit.output.offenders import OffenderLines, OffenderTable
 
 _NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys")
 """The fields of the interpretation that serve only to word commands and messages."""
@@ -75,7 +75,7 @@ class Report(Result):
         """The name of the config's [[audit]] table, if one was in force."""
         self.origin = Origin(time.time())
         """When, by which version and with which command the audit was made."""
-        self.listing: Deferred[list[Cells]] | None = None
+        self.listing: Deferred[list[OffenderLines]] | None = None
         """Lists the offending rows. It is None if they may not be shown, or are in no file yet."""
         self._fingerprint = fingerprint
         self._leaking_block = leaking_block
@@ -123,7 +123,7 @@ class Report(Result):
 
         return offender_table({self.name: self.offender_lines()})
 
-    def offender_lines(self) -> "list[Cells]":
+    def offender_lines(self) -> "list[OffenderLines]":
         if self.listing is None:
             raise AuditError("Only `check` lists the offending rows, and not under --redact")
         return self.listing()
