@@ -17,7 +17,7 @@ from groupaudit.infer.identity_names import (
     names_a_person,
 )
 from groupaudit.infer.name_parts import NamePart, recurring_parts
-from groupaudit.infer.samples import Sample, distinct_values, sample_columns
+from groupaudit.infer.samples import Sample, distinct_values, record_columns, sample_columns, single_id_columns
 from groupaudit.infer.value_shapes import (
     are_digits,
     are_file_names,
@@ -67,38 +67,22 @@ class Candidate(NamedTuple):
 def find_candidates(draft: Draft) -> tuple[dict[str, Candidate], list[str]]:
     """Give the candidates by name, and hints for files that need an option before more can be seen."""
     claimed = [key for key in draft.keys if key.claim == "apart" and key.kind == "identity"]
-    found = [Candidate(key, named=True, claimed=True, is_person=names_a_person(key.name)) for key in claimed]
-    ids = [columns[0] for columns in draft.ids if len(columns) == 1]
-    key_columns = {column for key in draft.keys for column in key.columns}
     single_keys = [key.name for key in claimed if list(key.columns) == [key.name]]
-
-    labels = _labels(draft)
-    samples = sample_columns(draft, list(dict.fromkeys([*ids, *single_keys, *_worth_sampling(draft), *labels])))
+    columns = [*single_id_columns(draft), *single_keys, *_worth_sampling(draft), *_labels(draft)]
+    samples = sample_columns(draft, list(dict.fromkeys(columns)))
     values = {column: distinct_values(sample) for column, sample in samples.items()}
-    for column, sample in samples.items():
-        is_class = column in labels and len(values[column]) < _FEWEST_LABELS_TO_IDENTIFY
-        if column not in key_columns and not is_class and _could_be_identity(column, sample, is_id=column in ids):
-            found.append(_column_candidate(column, values[column]))
-
     pairs = _pairs({column: own for column, own in values.items() if could_be_ids(own)})
-    found += [_pool(pair) for pair in pairs]
-    names = [column for column in samples if _holds_names(column, samples[column], is_id=column in ids)]
-    parts = _parts({column: values[column] for column in names[:_MOST_COLUMNS_DIVIDED]}, pairs)
-    if not ids and not any(candidate.named for candidate in found):
-        parts += _parts_of_file_names(draft)
-    taken = set(all_columns(draft.stacks))
-    affordable = _affordable_parts(draft, has_person=any(candidate.is_person for candidate in found))
-    found += [part for part in parts if part.key.name not in taken][:affordable]
 
-    for column in ids[:1]:
-        is_bare = any(table.bare for table in draft.manifest.tables)
-        is_listed = not found or (is_bare and not any(candidate.is_person for candidate in found))
-        if is_listed and column not in key_columns and column in samples:
-            found.append(Candidate(KeyLayout.of_column(column), named=False, origin="listed"))
+    found = [Candidate(key, named=True, claimed=True, is_person=names_a_person(key.name)) for key in claimed]
+    found += _whole_columns(draft, samples, values)
+    found += [_pool(pair) for pair in pairs]
+    found += _parts_of_names(draft, samples, values, pairs, found=found)
+    found += _listed_ids(draft, samples, found=found)
+
     candidates: dict[str, Candidate] = {}
     for candidate in found:
         candidates.setdefault(candidate.key.name, candidate)
-    return candidates, _hints(draft, ids, values)
+    return candidates, _hints(draft, values)
 
 
 def with_candidates(draft: Draft, candidates: Mapping[str, Candidate]) -> Draft:
@@ -109,7 +93,59 @@ def with_candidates(draft: Draft, candidates: Mapping[str, Candidate]) -> Draft:
     return draft.with_stacks(with_derived(list(map(parse_derivation, texts)), draft.stacks))._replace(keys=keys)
 
 
-def _hints(draft: Draft, ids: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
+def _whole_columns(draft: Draft, samples: Mapping[str, Sample], values: Mapping[str, Sequence[str]]) -> list[Candidate]:
+    """Offer the sampled columns that are in no key yet, and could be identities as they are."""
+    ids = single_id_columns(draft)
+    labels = _labels(draft)
+    key_columns = _key_columns(draft)
+    candidates = []
+    for column, sample in samples.items():
+        is_class = column in labels and len(values[column]) < _FEWEST_LABELS_TO_IDENTIFY
+        if column not in key_columns and not is_class and _could_be_identity(column, sample, is_id=column in ids):
+            candidates.append(_column_candidate(column, values[column]))
+    return candidates
+
+
+def _parts_of_names(
+    draft: Draft,
+    samples: Mapping[str, Sample],
+    values: Mapping[str, Sequence[str]],
+    pairs: Sequence[tuple[str, str]],
+    *,
+    found: Sequence[Candidate],
+) -> list[Candidate]:
+    """Offer the likeliest parts of ids and file names, as many as can be afforded."""
+    ids = single_id_columns(draft)
+    names = [column for column in samples if _holds_names(column, samples[column], is_id=column in ids)]
+    parts = _parts({column: values[column] for column in names[:_MOST_COLUMNS_DIVIDED]}, pairs)
+    if not ids and not any(candidate.named for candidate in found):
+        parts += _parts_of_file_names(draft)
+    taken = set(all_columns(draft.stacks))
+    affordable = _affordable_parts(draft, has_person=_has_person(found))
+    return [part for part in parts if part.key.name not in taken][:affordable]
+
+
+def _listed_ids(draft: Draft, samples: Mapping[str, Sample], *, found: Sequence[Candidate]) -> list[Candidate]:
+    """Offer the row ids themselves if nothing else was found, or if they are a bare list and no person was."""
+    ids = single_id_columns(draft)
+    if not ids or ids[0] not in samples or ids[0] in _key_columns(draft):
+        return []
+    is_bare = any(table.bare for table in draft.manifest.tables)
+    if not found or (is_bare and not _has_person(found)):
+        return [Candidate(KeyLayout.of_column(ids[0]), named=False, origin="listed")]
+    return []
+
+
+def _key_columns(draft: Draft) -> set[str]:
+    return {column for key in draft.keys for column in key.columns}
+
+
+def _has_person(candidates: Sequence[Candidate]) -> bool:
+    return any(candidate.is_person for candidate in candidates)
+
+
+def _hints(draft: Draft, values: Mapping[str, Sequence[str]]) -> list[str]:
+    ids = single_id_columns(draft)
     tables = draft.manifest.tables
     if not any(table.bare for table in tables):
         return []
@@ -132,7 +168,7 @@ def _labels(draft: Draft) -> list[str]:
 
 def _worth_sampling(draft: Draft) -> list[str]:
     """List the unused columns, less records and those whose names say that they describe a row."""
-    records = {column.rpartition(".")[0] for column in all_columns(draft.stacks) if "." in column}
+    records = record_columns(draft)
     unused = [column for column in draft.unused_columns if column not in records]
     named = set(filter(is_named_like_an_identity, unused))
     others = [column for column in unused if column not in named and not describes_a_row(column)]

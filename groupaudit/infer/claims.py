@@ -95,7 +95,7 @@ def likelihood(rung: Rung, candidate: Candidate, *, rows: int, sides: int) -> Li
     copies_split = not rung.shared and rung.identities <= sides
     if rung.identities < 2 and not candidate.is_person:
         return Likelihood.NO_IDENTITY
-    if candidate.is_person and 2 * rung.missing_rows <= rows:
+    if candidate.is_person and not _is_mostly_missing(rung, rows):
         return Likelihood.PERSON
     if copies_split and rows > _ROWS_PER_SIDE_TO_TELL * sides:
         return Likelihood.NO_IDENTITY
@@ -106,23 +106,33 @@ def likelihood(rung: Rung, candidate: Candidate, *, rows: int, sides: int) -> Li
         return Likelihood.PAIR
     if rung.identities > _HARDLY_SHARED * rows:
         return Likelihood.HARDLY_SHARED
-    is_kept_apart = rung.verdict != "leaks"
-    if is_few and rows > _ROWS_TO_TELL_A_COPY and not (is_kept_apart and candidate.named):
-        return Likelihood.CLASS
-    if 2 * rung.missing_rows > rows or (
-        candidate.origin == "column" and describes_a_row(rung.key) and not is_kept_apart
-    ):
-        return Likelihood.CLASS
-    if is_named_like_a_position(rung.key) and not candidate.is_code and not is_kept_apart:
+    if _seems_a_class(rung, candidate, rows=rows):
         return Likelihood.CLASS
     if candidate.named:
         return Likelihood.NAMED
     looks_like_a_group = candidate.is_code and candidate.origin != "inner" and rung.identities >= _FEWEST_CODES
-    if is_kept_apart or looks_like_a_group:
+    if rung.verdict != "leaks" or looks_like_a_group:
         return Likelihood.GROUP
     if rung.shared == rung.identities and not candidate.is_code:
         return Likelihood.CLASS
     return Likelihood.RECURRING
+
+
+def _seems_a_class(rung: Rung, candidate: Candidate, *, rows: int) -> bool:
+    """Tell whether the key has too few values to be an identity, or leaks and is named like something else."""
+    leaks = rung.verdict == "leaks"
+    has_few_values = rung.identities < _FEWEST_IDENTITIES and rows > _ROWS_TO_TELL_A_COPY
+    if has_few_values and (leaks or not candidate.named):
+        return True
+    if _is_mostly_missing(rung, rows):
+        return True
+    is_description = candidate.origin == "column" and describes_a_row(rung.key)
+    is_position = is_named_like_a_position(rung.key) and not candidate.is_code
+    return leaks and (is_description or is_position)
+
+
+def _is_mostly_missing(rung: Rung, rows: int) -> bool:
+    return 2 * rung.missing_rows > rows
 
 
 def likeliest(ladder: Sequence[Rung], ratings: Mapping[str, Likelihood]) -> Rung | None:

@@ -12,9 +12,8 @@ from groupaudit.build.layout import KeyLayout
 from groupaudit.build.tables import InputTable
 from groupaudit.content.cells import holds_bytes
 from groupaudit.formats.streaming import cells_in_batches
-from groupaudit.infer.columns import all_columns
 from groupaudit.infer.draft import Draft
-from groupaudit.infer.samples import load_what_fits
+from groupaudit.infer.samples import load_what_fits, record_columns, single_id_columns
 from groupaudit.infer.value_shapes import are_file_names, are_prose
 
 _SAMPLED_CELLS = 200
@@ -29,9 +28,8 @@ _LEAST_UNSPACED_CHARACTERS = 12
 def find_examples(draft: Draft) -> list[KeyLayout]:
     """Give the keys that the user stated for content or files, and then those that the cells suggest."""
     found = {key.name: key for key in draft.keys if key.kind != "identity"}
-    records = {column.rpartition(".")[0] for column in all_columns(draft.stacks)}
-    ids = [columns[0] for columns in draft.ids if len(columns) == 1]
-    columns = [column for column in [*ids, *draft.unused_columns] if column not in records]
+    records = record_columns(draft)
+    columns = [column for column in [*single_id_columns(draft), *draft.unused_columns] if column not in records]
     for stack in draft.stacks:
         source = next((source for source in stack.inputs if source.table.rows), stack.inputs[0])
         own = [column for column in columns if source.table.has(column) and column not in found]

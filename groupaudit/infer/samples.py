@@ -11,6 +11,7 @@ from groupaudit.arrays.text import as_text
 from groupaudit.build.tables import InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
+from groupaudit.infer.columns import all_columns
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.measurements import is_measurement
 from groupaudit.model.names import column_name
@@ -20,6 +21,16 @@ _SAMPLED_FILES = 12
 
 Sample = list[list[str]]
 """The first cells of a column, in each of a few files."""
+
+
+def single_id_columns(draft: Draft) -> list[str]:
+    """List the columns that may be a row id on their own."""
+    return [columns[0] for columns in draft.ids if len(columns) == 1]
+
+
+def record_columns(draft: Draft) -> set[str]:
+    """Name the columns that are sampled through their fields, as `audio` is through `audio.path`."""
+    return {column.rpartition(".")[0] for column in all_columns(draft.stacks) if "." in column}
 
 
 def sample_columns(draft: Draft, columns: Sequence[str]) -> dict[str, Sample]:
