@@ -61,16 +61,16 @@ def without_copies(families: Sequence[Family]) -> list[Family]:
     most_rows = max((family.rows for family in families), default=0)
     with_ids = [family for family in families if _lists_rows(family, most_rows)]
     kept: list[Family] = []
-    for family in sorted(with_ids or families, key=_lack_of_merit):
+    for family in sorted(with_ids or families, key=_drawbacks):
         if not any(_is_copy(family, other) for other in kept):
             kept.append(family)
     return kept
 
 
 def _lists_rows(family: Family, most_rows: int) -> bool:
-    """Measurements, a column of labels and a table of counts are also saved for each side."""
+    """Tell a list of rows from what else is saved for each side: measurements, labels or a table of counts."""
     lead = family.lead
-    if any(convention(column, KEYS) for column in lead.cells):
+    if _has_known_key(lead):
         return True
     if not lead.id_columns:
         return lead.kind == "table"
@@ -80,22 +80,39 @@ def _lists_rows(family: Family, most_rows: int) -> bool:
     return len(values) >= _FEWEST_IDS or 2 * len(values) > lead.sampled_rows
 
 
-def _lack_of_merit(family: Family) -> tuple[object, ...]:
+class _Drawbacks(NamedTuple):
+    """A sort key that puts the most telling family first. An earlier field outweighs all later ones."""
+
+    has_one_role: bool
+    is_media: bool
+    needs_guessed_column: bool
+    has_no_known_key: bool
+    minus_rows: int
+    is_masks: bool
+    minus_id_columns: int
+    path_length: int
+
+
+def _drawbacks(family: Family) -> _Drawbacks:
     lead = family.lead
-    return (
-        len(family.by_role) < 2,
-        lead.kind == "media",
-        bool(family.guesses) and not family.has_side_files,
-        not any(convention(column, KEYS) for column in lead.cells),
-        -family.rows,
-        lead.kind == "media" and MASK_FOLDER.search(family.template) is not None,
-        -len(lead.id_columns),
-        len(family.template),
+    return _Drawbacks(
+        has_one_role=len(family.by_role) < 2,
+        is_media=lead.kind == "media",
+        needs_guessed_column=bool(family.guesses) and not family.has_side_files,
+        has_no_known_key=not _has_known_key(lead),
+        minus_rows=-family.rows,
+        is_masks=lead.kind == "media" and MASK_FOLDER.search(family.template) is not None,
+        minus_id_columns=-len(lead.id_columns),
+        path_length=len(family.template),
     )
 
 
+def _has_known_key(sheet: Sheet) -> bool:
+    return any(convention(column, KEYS) for column in sheet.cells)
+
+
 def _is_copy(one: Family, other: Family) -> bool:
-    """Files of one format must agree exactly, or they are two versions. Others may differ in spelling or detail."""
+    """Tell whether two families say the same. In one format they must agree exactly, or they are two versions."""
     pairs = [(sheet, other.by_role[role]) for role, sheet in one.by_role.items() if role in other.by_role]
     if len(pairs) < min(2, len(one.by_role)):
         return False
@@ -122,6 +139,7 @@ def _can_be_read_together(one: Family, other: Family) -> bool:
 
 
 def _plans_for_alike(families: Sequence[Family]) -> list[Plan]:
+    """Plan for families that one command could read: as one data set, as several, or in both ways if in doubt."""
     if families[0].lead.sides:  # `check` makes a split of each such file
         return [Plan(families, splits=len(families))]
     samples = {family: _own_rows(family, families) for family in families}
@@ -132,12 +150,10 @@ def _plans_for_alike(families: Sequence[Family]) -> list[Plan]:
         return separate
 
     whole = _plans_for_rivals(families, rivals)
-    leads = [samples[data_set[0]] for data_set in data_sets]
-    are_related = any(_share_identities(leads[0], other) for other in leads[1:])
-    are_of_one_kind = are_related or all(not leads[0].shapes.isdisjoint(other.shapes) for other in leads)
-    are_neighbours = len({os.path.dirname(family.template) for family in families}) == 1
-    are_twins = all(are_alike(families[0].lead, family.lead) for family in families)
-    is_whole_likelier = (are_related or bool(families[0].guesses)) and (are_neighbours or are_twins)
+    first, *others = (samples[data_set[0]] for data_set in data_sets)
+    are_related = any(_share_identities(first, other) for other in others)
+    are_of_one_kind = are_related or all(not first.shapes.isdisjoint(other.shapes) for other in others)
+    is_whole_likelier = (are_related or bool(families[0].guesses)) and _are_neighbours_or_alike(families)
     if len(whole) > 1 or not are_of_one_kind:
         return separate
     if len(data_sets) > _MOST_PARTS_OFFERED and is_whole_likelier:
@@ -147,6 +163,12 @@ def _plans_for_alike(families: Sequence[Family]) -> list[Plan]:
     if is_whole_likelier:
         return whole + _as_second_choices(separate)
     return separate + _as_second_choices(whole)
+
+
+def _are_neighbours_or_alike(families: Sequence[Family]) -> bool:
+    """Tell whether the families lie in one folder, or all have the same format and columns."""
+    folders = {os.path.dirname(family.template) for family in families}
+    return len(folders) == 1 or all(are_alike(families[0].lead, family.lead) for family in families)
 
 
 def _as_second_choices(plans: Sequence[Plan]) -> list[Plan]:
@@ -180,7 +202,7 @@ def _share_values(one: Sheet, other: Sheet) -> bool:
 
 
 def _share_identities(one: Sheet, other: Sheet) -> bool:
-    """Numbers prove nothing, since every data set counts its people from 1."""
+    """Tell whether two files name someone in common. Numbers prove nothing: every data set counts people from 1."""
     for column in one.id_columns:
         values = one.values(column)
         is_identity = len(values) >= _FEWEST_IDS or names_a_person(column)
