@@ -18,7 +18,7 @@ from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import ROLES
 from groupaudit.spec.options import DEFAULTS, OPTIONS, Kind, Settings
 
-MANIFEST = ""
+NO_OPTION = ""
 """A guess with no option is an argument of the command."""
 
 
@@ -35,25 +35,22 @@ class Proposal(NamedTuple):
 
 
 def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table: Sheet | None) -> Proposal | None:
-    """`others` could be membership tables, unless one is stated. A plan with only one side gives no proposal."""
-    parts = plan.parts
-    sheets = [part.sheet for part in parts]
+    """State a plan as settings, unless it has only one side. Any of `others` may serve as its membership table."""
+    sheets = [part.sheet for part in plan.parts]
     first = plan.families[0]
     manifest = _common_sample([part.sheet for part in first.parts])
-    guesses = [*_manifest_guesses(parts), *first.guesses, *plan.guesses]
+    guesses = [*_manifest_guesses(plan.parts), *first.guesses, *plan.guesses]
 
     join = None
     if not stated.members:
         join = find_join(manifest, [sheet for sheet in others if sheet not in sheets and _may_cover(sheet, first)])
     elif stated.id is None and stated.members_columns is None and stated_table is not None:
         join = find_join(manifest, [stated_table])
-    if join is not None:
+    if join is None:
+        guesses += _id_guesses(manifest, sheets, stated)
+    else:
         sheets.append(join.table)
         guesses += join_guesses(manifest, join)
-    elif manifest.kind == "fields" and manifest.key and not stated.members:
-        guesses.append(Guess("--id", manifest.key, "it differs on every line"))
-    elif manifest.kind == "table" and any(sheet.kind == "list" for sheet in sheets) and manifest.key:
-        guesses.append(Guess("--id", manifest.key, "the bare lists hold ids like these"))
     if manifest.kind == "fields":
         guesses.append(columns_guess("--columns", manifest if first.guesses else _without_trailing_flags(manifest)))
 
@@ -62,9 +59,7 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
         guesses.append(Guess("--rest", "train", "no file lists training rows, and the table has more rows"))
     elif first.has_side_files and len(first.by_role) < 2 and not first.guesses and not stated.rest:
         return None
-    for sheet in sheets:
-        if sheet.encoding:
-            guesses += [Guess("--encoding", f"{path}={sheet.encoding}", "it is not UTF-8") for path in sheet.paths]
+    guesses += _encoding_guesses(sheets)
 
     guesses = [guess for guess in guesses if not _is_overruled(guess, stated)]
     return Proposal(
@@ -75,6 +70,25 @@ def propose(plan: Plan, others: Sequence[Sheet], stated: Settings, stated_table:
         doubt=plan.doubt,
         is_second_choice=plan.is_second_choice,
     )
+
+
+def _id_guesses(manifest: Sheet, sheets: Sequence[Sheet], stated: Settings) -> list[Guess]:
+    """Name the row id, where no join does so and `check` would not find it."""
+    if not manifest.key:
+        return []
+    if manifest.kind == "fields" and not stated.members:
+        return [Guess("--id", manifest.key, "it differs on every line")]
+    if manifest.kind == "table" and any(sheet.kind == "list" for sheet in sheets):
+        return [Guess("--id", manifest.key, "the bare lists hold ids like these")]
+    return []
+
+
+def _encoding_guesses(sheets: Sequence[Sheet]) -> list[Guess]:
+    guesses = []
+    for sheet in sheets:
+        if sheet.encoding:
+            guesses += [Guess("--encoding", f"{path}={sheet.encoding}", "it is not UTF-8") for path in sheet.paths]
+    return guesses
 
 
 def _without_trailing_flags(sheet: Sheet) -> Sheet:
@@ -116,7 +130,7 @@ def _manifest_guesses(parts: Sequence[Part]) -> list[Guess]:
     guesses = []
     for side, own in by_side.items():
         for path in abbreviated([path for part in own for path in part.sheet.paths]):
-            guesses.append(Guess(MANIFEST, f"{side}={path}" if side else path, own[0].evidence))
+            guesses.append(Guess(NO_OPTION, f"{side}={path}" if side else path, own[0].evidence))
     return guesses
 
 
