@@ -111,7 +111,8 @@ def test_a_list_written_under_waivers_takes_their_place_and_leaves_no_room(proje
     adopt(project, KNOWN + " / r6,A,val")
     assert gate(project, None, "--strict").code == 0
     assert gate(project, None, "--strict --no-config").code == 0
-    assert gate(project, KNOWN + " / r6,A,val / r7,A,train", "--no-config").code == 1
+    grown = gate(project, KNOWN + " / r6,A,val / r7,A,train", "--no-config")
+    assert (grown.code, grown.named("error")) == (1, {"identity-overlap:speaker"})
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html", "junit", "github"])
@@ -134,7 +135,8 @@ def test_it_can_be_read_under_redact(project):
 def test_escaping_keeps_identities_apart(project, known, other):
     adopt(project, f"user,split / {known},train / {known},test", "--exact")
     assert gate(project, None, "--exact").code == 0
-    assert gate(project, f"user,split / {other},train / {other},test", "--exact").code == 1
+    ran = gate(project, f"user,split / {other},train / {other},test", "--exact")
+    assert (ran.code, ran.named("error")) == (1, {"identity-overlap:user"})
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16")])
