@@ -10,6 +10,7 @@ import pyarrow as pa
 from groupaudit.arrays import Bools, Column
 from groupaudit.arrays.bridge import TEXT, one_array, starts_of, texts
 from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import as_text
 from groupaudit.arrays.threads import CORES, parallel
 from groupaudit.build.layout import KeyLayout
@@ -18,6 +19,7 @@ from groupaudit.build.tables import InputTable
 from groupaudit.content.cells import join_parts, spell
 from groupaudit.content.coding import number_copies
 from groupaudit.content.files import spell_files
+from groupaudit.errors import AuditError
 from groupaudit.formats.streaming import cells_in_batches
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
@@ -56,12 +58,17 @@ def file_paths(layout: KeyLayout, source: InputTable) -> list[str]:
     """Give the path of the file on each line of a table, or no text for an empty cell."""
     folder = os.path.join(folder_of_files(layout, source), "")
     (column,) = layout.columns
-    names = [name for fetch in source.pieces(column) for name in _as_written(fetch()).to_pylist()]
+    names = [name for fetch in source.pieces(column) for name in _as_written(fetch(), column).to_pylist()]
     return [folder + name if name and not os.path.isabs(name) else name or "" for name in names]
 
 
-def _as_written(cells: Column) -> pa.Array:
+def _as_written(cells: Column, column: str) -> pa.Array:
     """A file's name is not cleaned as an id is, since a file system may tell two Unicode forms apart."""
+    if is_list(cells.type):
+        raise AuditError(
+            f"--files {column}: its cells are lists, and each must name one file",
+            "Give each file a line of its own, with the side of its row.",
+        )
     if cells.type in (pa.string(), TEXT) or pa.types.is_dictionary(cells.type):
         return one_array(cells.cast(TEXT))
     return as_text(cells)

@@ -17,11 +17,14 @@ from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, texts
 from groupaudit.arrays.lists import is_list, list_lengths
 from groupaudit.arrays.text import as_text, replace_at
 from groupaudit.content.normalising import normalised
+from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import cell_text, values_in
 
 BETWEEN_PARTS = "\x1f"
 """This stands between the parts of a list or a record. The lengths of the parts follow the last."""
 _DIGEST_BYTES = 16
+_MEDIA_FIELDS = frozenset(["bytes", "path"])
+"""Hugging Face saves an image or a sound as a record with these fields."""
 
 
 def describe_bytes(size: int, digest: bytes) -> str:
@@ -42,6 +45,8 @@ def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
         return spell(cells.cast(pa.list_(kind.field(0))), exact=exact)
     if is_list(kind):
         return _join_elements(list_lengths(cells), spell(cells.flatten(), exact=exact))
+    if _is_media_record(kind):
+        return _spell_media(dict(zip(kind.names, cells.flatten(), strict=True)))
     if pa.types.is_struct(kind):
         fields = {field.name: spell(values, exact=exact) for field, values in zip(kind, cells.flatten(), strict=True)}
         return _join_fields(fields, len(cells))
@@ -55,6 +60,29 @@ def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
 
 def holds_bytes(kind: pa.DataType) -> bool:
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(kind)
+
+
+def _is_media_record(kind: pa.DataType) -> bool:
+    if not pa.types.is_struct(kind) or set(kind.names) != _MEDIA_FIELDS:
+        return False
+    data = kind.field("bytes").type
+    return holds_bytes(data) or data in (pa.null(), pa.string(), TEXT)
+
+
+def _spell_media(fields: Mapping[str, pa.Array]) -> pa.Array:
+    """An image or a sound is its bytes, whatever its file was called."""
+    spelt = spell(fields["bytes"], exact=True)
+    has_path = to_numpy(pc.binary_length(spell(fields["path"], exact=True))) > 0
+    if (has_path & (to_numpy(pc.binary_length(spelt)) == 0)).any():
+        raise AuditError(
+            "--content: some records have a path and no bytes, so there is nothing in them to compare",
+            "Compare the files that they name with --files COLUMN.path, or save the table with its bytes.",
+        )
+    return spelt
+
+
+def _is_media_json(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == _MEDIA_FIELDS and isinstance(value["bytes"], str | None)
 
 
 def join_parts(parts: Sequence[pa.Array]) -> pa.Array:
@@ -104,7 +132,12 @@ def _spell_json(values: Sequence[Any], *, exact: bool) -> pa.Array:
         elements = _spell_json(list(chain.from_iterable(lists)), exact=exact)
         spelt = replace_at(spelt, np.array(list_rows), _join_elements(np.array(list(map(len, lists))), elements))
 
-    record_rows = [row for row, value in enumerate(values) if type(value) is dict]
+    media_rows = [row for row, value in enumerate(values) if _is_media_json(value)]
+    if media_rows:
+        media = {name: texts([cell_text(values[row][name]) for row in media_rows]) for name in _MEDIA_FIELDS}
+        spelt = replace_at(spelt, np.array(media_rows), _spell_media(media))
+
+    record_rows = [row for row, value in enumerate(values) if type(value) is dict and not _is_media_json(value)]
     if record_rows:
         records = [values[row] for row in record_rows]
         names = set(chain.from_iterable(records))
