@@ -3,6 +3,7 @@
 A fix keeps the whole claim, and leaves the test side alone if it can. It has a command only if that is sure to work.
 """
 
+from collections.abc import Sequence
 from itertools import count
 from pathlib import PurePath
 
@@ -45,14 +46,22 @@ def can_split_again(data: Dataset) -> bool:
 
 def _other_claims(results: Results) -> str:
     overlapping = {error.key for error in results.errors if error.rule == "identity-overlap"}
-    keys = [key for key in results.data.interpretation.recognised_keys if key in overlapping]
+    recognised = results.data.interpretation.recognised_keys
+    keys = [key for key in recognised if key in overlapping]
     if not keys:
         return ""
     condition = f"if {' or '.join(keys)} may be shared"
     if any(is_folds(split) for split in results.data.splits):
         return f"{condition}, name the keys that may not with --key"
-    seen = quoted(keys[0]) if len(keys) == 1 else "KEY"
-    return f"{condition}, say so with --seen {seen}, and name any key that may not with --key"
+    if len(recognised) == 1:
+        return f"{condition}, say so with --seen {quoted(keys[0])}, and name any key that may not with --key"
+    return f"{condition}, say so with {' or with '.join(_flags_to_share(key, recognised) for key in keys)}"
+
+
+def _flags_to_share(shared: str, recognised: Sequence[str]) -> str:
+    """`--seen` turns off the recognition of keys, so the others must be named with it."""
+    kept = [f"--key {quoted(key)}" for key in recognised if key != shared]
+    return " ".join([f"--seen {quoted(shared)}", *kept])
 
 
 def _remove_overlap(results: Results) -> Fix:
