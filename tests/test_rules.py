@@ -144,7 +144,7 @@ CASES = {
         errors="identity-overlap:p",
     ),
     "derived as Python would": Case(
-        files="file,split / 1-Zoé,train / 2-Zoé,test / 3-Zoë,val",
+        files="file,split / 1-Zoé,train / 2-Zoé,test / 3-Zoü,val",
         options=r"--derive 'p=file:(?<=-)(\w+)' -k p",
         errors="identity-overlap:p",
     ),

@@ -11,11 +11,11 @@ from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, literal, take, text_parts, to_arrow, to_numpy
 from groupaudit.arrays.text import as_text, bytes_of, end_bytes, positions_of, replace_at, search
 
-_WRAPPERS = "[]{}\"'"
-_WRAPPED = r"""^(?:["']|[\[{][^"'])"""
+_WRAPPERS = "=[]{}\"'"
+_WRAPPED = r"""^(?:["']|="|[\[{][^"'])"""
 """A list such as ['ann'] is left alone, since it is reported as damaged."""
 _PREFIX = r"^(?:\\x|urn:uuid:)"
-_FIRST_BYTES_OF_WRAPPED = b"[{\"'"
+_FIRST_BYTES_OF_WRAPPED = b"=[{\"'"
 
 _EXPONENT_FORM = r"^-?[0-9](?:\.[0-9]+[eE][+-]?|[eE][+-])[0-9]{1,2}$"
 """A number such as 1.2345678E7 or 1e+05. Without a point or a sign, 12e45 is more likely hexadecimal."""
@@ -60,7 +60,7 @@ def may_hold_dashed_uuids(values: pa.Array) -> bool:
 
 
 def _unwrap(values: pa.Array) -> pa.Array:
-    """Drop quotes, the braces of a UUID, and the brackets of a list that has one element."""
+    """Drop quotes, also as in Excel's ="007", the braces of a UUID, and the brackets of a list with one element."""
     first_bytes, _ = end_bytes(values)
     wrapped = search(values, _WRAPPED, candidates=positions_of(_FIRST_BYTES_OF_WRAPPED, among=first_bytes))
     return replace_at(values, wrapped, as_text(pc.ascii_trim(take(values, wrapped), _WRAPPERS)))

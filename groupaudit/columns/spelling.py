@@ -3,6 +3,7 @@
 import string
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -56,7 +57,12 @@ _ROUND_NUMBER = r"^-?[1-9](?:\.[1-9])?e\+(?:0[5-9]|1[0-4])$"
 _LAST_BYTES_OF_PRINTED_VALUES = b"])}'\">"
 
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
-_PLAIN_CHARACTERS = str.maketrans(_DASHES, "-" * len(_DASHES), INVISIBLE)
+_APOSTROPHES = "\u2018\u2019\u02bc"
+_PLAIN_CHARACTERS = str.maketrans(_DASHES + _APOSTROPHES, "-" * len(_DASHES) + "'" * len(_APOSTROPHES), INVISIBLE)
+_ACCENTED_LATIN = r"([a-z])[\x{300}-\x{36f}]+"
+"""In other scripts a mark often makes another letter."""
+_MISREAD_UTF8 = r"[\x{c2}-\x{ef}][\x{80}-\x{bf}\x{152}-\x{2122}]"
+"""Two bytes of UTF-8, as they look when read as Latin-1 or Windows-1252."""
 _SEPARATORS = b"- \t\r\n"
 _PLAIN_BYTES = bytes.maketrans(
     string.ascii_uppercase.encode() + _SEPARATORS + b"\\",
@@ -134,6 +140,7 @@ def _fold(values: pa.Array) -> pa.Array:
         values = _fold_unicode(values)
     offsets, data = text_parts(_with_single_spaces(values))
     data = np.frombuffer(data.tobytes().translate(_PLAIN_BYTES), np.uint8)
+    data = _with_inner_dots_as_separators(data, offsets)
     is_ignorable = _ignorable(data, offsets)
     dropped = np.flatnonzero(is_ignorable)
     if not len(dropped):
@@ -143,13 +150,26 @@ def _fold(values: pa.Array) -> pa.Array:
 
 
 def _fold_unicode(values: pa.Array) -> pa.Array:
-    """In the values that are not ASCII, fold case, width and dashes, and remove what is invisible."""
+    """In the values that are not ASCII, fold case, width, dashes and accents, and remove what is invisible."""
     positions = np.flatnonzero(~to_numpy(pc.string_is_ascii(values)))
     folded = [
-        unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_CHARACTERS)
-        for text in take(values, positions).to_pylist()
+        unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_CHARACTERS)
+        for text in _with_misreadings_undone(take(values, positions)).to_pylist()
     ]
-    return replace_at(values, positions, texts(folded))
+    return replace_at(values, positions, pc.replace_substring_regex(texts(folded), _ACCENTED_LATIN, r"\1"))
+
+
+def _with_misreadings_undone(values: pa.Array) -> pa.Array:
+    positions = np.flatnonzero(matching(values, _MISREAD_UTF8))
+    return replace_at(values, positions, texts(list(map(_read_again, take(values, positions).to_pylist()))))
+
+
+def _read_again(text: str) -> str:
+    """Give the UTF-8 text that would look like this one if it were read in a one-byte encoding, or else this one."""
+    for encoding in ("cp1252", "latin-1"):
+        with suppress(UnicodeError):
+            return text.encode(encoding).decode()
+    return text
 
 
 def _with_single_spaces(values: pa.Array) -> pa.Array:
@@ -177,6 +197,22 @@ class _Neighbours:
         return np.roll(flags, -1) & ~self.is_last
 
 
+def _with_inner_dots_as_separators(data: Bytes, offsets: Ints) -> Bytes:
+    """R writes TCGA-A1-0001 as TCGA.A1.0001. A dot at an end stays, since .5 is not -5."""
+    is_dot = data == ord(".")
+    if not is_dot.any():
+        return data
+    neighbours = _Neighbours(offsets)
+    is_word = _is_word(data)
+    separated = data.copy()
+    separated[is_dot & neighbours.follows(is_word) & neighbours.precedes(is_word)] = ord("_")
+    return separated
+
+
+def _is_word(data: Bytes) -> Bools:
+    return _is_between(data, "0", "9") | _is_between(data, "a", "z") | (data > LAST_ASCII)
+
+
 def _ignorable(data: Bytes, offsets: Ints) -> Bools:
     """Flag the bytes that make no difference to how a value looks. Letters are small and separators are `_` by now."""
     neighbours = _Neighbours(offsets)
@@ -185,11 +221,14 @@ def _ignorable(data: Bytes, offsets: Ints) -> Bools:
     precedes_digit = neighbours.precedes(is_digit)
 
     # A separator inside a word is ignored. It counts between digits (1_12 is not 11_2), and at an end, as a sign.
-    is_word = is_digit | _is_between(data, "a", "z") | (data > LAST_ASCII)
+    is_word = _is_word(data)
     is_inner_separator = (data == ord("_")) & neighbours.follows(is_word) & neighbours.precedes(is_word)
     ignorable: Bools = is_inner_separator & ~(follows_digit & precedes_digit)
 
-    # So are a leading ./ and quotes at the ends.
+    # So are a space after a comma, a leading ./ and quotes at the ends.
+    is_comma = data == ord(",")
+    if is_comma.any():
+        ignorable |= (data == ord("_")) & neighbours.follows(is_comma) & ~precedes_digit
     is_leading_dot = neighbours.is_first & (data == ord(".")) & neighbours.precedes(data == ord("/"))
     ignorable |= is_leading_dot | neighbours.follows(is_leading_dot)
     is_quote = (data == ord('"')) | (data == ord("'"))
