@@ -13,6 +13,7 @@ from groupaudit.build.layout import Join, Layout, RowId
 from groupaudit.build.rows import FIRST_MEMBERS, LineValues, Rows
 from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.columns.coding import number_pairs
+from groupaudit.columns.paths import first_spellings_of_paths
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 
@@ -58,7 +59,8 @@ def join_tables(layout: Layout) -> JoinedRows:
     if not instances:
         for row_id, column in zip(layout.ids, ids, strict=True):
             if row_id.outranked_by is None:
-                instances.append(_within_folders(rows, column, row_id.folder_of_table))
+                names = column if layout.spec.policy.exact else _with_paths_alike(column)
+                instances.append(_within_folders(rows, names, row_id.folder_of_table))
     return JoinedRows(rows, ids, instances)
 
 
@@ -111,6 +113,14 @@ def _row_id(rows: Rows, row_id: RowId) -> CodedColumn:
     # A row that `--rest` added has no line in the manifest, so it takes its id from the membership table.
     columns = columns[:2] if rows.listed < rows.size else columns[:1]
     return CodedColumn(row_id.name, Edges.one_each(rows.first_value(columns)), len(coded.values), coded.values)
+
+
+def _with_paths_alike(ids: CodedColumn) -> CodedColumn:
+    """Give one path one code, whichever way its slashes lean, and with or without a leading dot."""
+    first_spellings = first_spellings_of_paths(ids.values)
+    if first_spellings is None:
+        return ids
+    return ids._replace(edges=ids.edges.recoded(first_spellings))
 
 
 def _within_folders(rows: Rows, names: CodedColumn, folder_of_table: Sequence[int]) -> CodedColumn:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from groupaudit.arrays.counting import crosstab, tally
+from groupaudit.arrays.counting import crosstab, has_repeats, tally
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import FOLD, PATH
 from groupaudit.errors import AuditError
@@ -12,12 +12,15 @@ from groupaudit.infer.columns import all_columns
 from groupaudit.infer.draft import nothing_to_check
 from groupaudit.infer.key_doubts import doubt_about
 from groupaudit.infer.recorded import RECORDED
+from groupaudit.infer.side_styles import refuse_mixed_styles
+from groupaudit.infer.unclaimed import read_unclaimed, unclaimed_names
 from groupaudit.infer.vocabulary import PEOPLE, convention
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
+from groupaudit.rules.overlap import Overlap
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
 
@@ -33,6 +36,9 @@ def refuse_doubtful_guesses(layout: Layout, data: Dataset) -> None:
     if layout.needs_claim:
         _refuse_nothing_to_check(layout, data)
         _refuse_doubtful_keys(layout, data)
+        _refuse_people_on_two_sides(layout, data)
+        if not layout.spec.policy.exact:
+            refuse_mixed_styles(data)
 
 
 def _refuse_nothing_to_check(layout: Layout, data: Dataset) -> None:
@@ -67,6 +73,55 @@ def _refuse_doubtful_keys(layout: Layout, data: Dataset) -> None:
     )
 
 
+def _refuse_people_on_two_sides(layout: Layout, data: Dataset) -> None:
+    """Ask about a column that may be a key and crosses sides, if the audit could otherwise pass."""
+    reasons = _unclaimed(layout)
+    if not reasons or not data.splits:
+        return
+    views = [SplitView(data, position) for position in range(len(data.splits))]
+    if not layout.spec.claim.baseline and any(map(_has_overlap, views)):
+        return
+    for name, reason in reasons.items():
+        column = read_unclaimed(name, layout, data)
+        if column and any(Overlap(view.spread(column), view.split.allowances(None)).codes for view in views):
+            raise _unclaimed_error(f"{name} {reason} and has values on two sides", name, layout, data)
+
+
+def refuse_people_across_blocks(layout: Layout, data: Dataset) -> None:
+    """Before rows are given new sides, ask about a column that may be a key and that the blocks would cut through."""
+    reasons = _unclaimed(layout)
+    if not reasons:
+        return
+    ties = [(key.identities.edges, key.identities.size) for key in data.apart_keys]
+    blocks, block_count = find_blocks(ties, data.rows)
+    for name, reason in reasons.items():
+        column = read_unclaimed(name, layout, data)
+        if column is None:
+            continue
+        cells = crosstab(column.edges.target, column.size, column.edges.carry(blocks), block_count)
+        if has_repeats(cells.a, column.size):
+            raise _unclaimed_error(f"{name} {reason} and could end up on two sides", name, layout, data)
+
+
+def _unclaimed(layout: Layout) -> dict[str, str]:
+    return unclaimed_names(layout.spec, keys=layout.keys, guesses=layout.guesses, unused=layout.unused_columns)
+
+
+def _has_overlap(view: SplitView) -> bool:
+    shares_rows = any(repeated.overlap.codes for repeated in view.repeated_ids)
+    return shares_rows or any(view.overlap(key.name).codes for key in view.data.apart_keys)
+
+
+def _unclaimed_error(cause: str, name: str, layout: Layout, data: Dataset) -> AuditError:
+    recognised = [key.name for key in _recognised_keys(layout, data)]
+    if_shared = _key_flags(recognised) or f"--key {quoted(name)} --allow-overlap {quoted(f'{name}:SIDE,SIDE')}"
+    return AuditError(
+        f"{cause}, but it is not among the keys",
+        f"Say what must stay on one side: {_key_flags([*recognised, name])} if {name} must, "
+        f"or {if_shared} if it may be shared.",
+    )
+
+
 def _recognised_keys(layout: Layout, data: Dataset) -> list[Key]:
     names = {guess.value for guess in layout.guesses if guess.option == "--key" and guess.evidence != RECORDED}
     return [key for key in data.apart_keys if key.name in names]
@@ -81,6 +136,7 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
 
     With three hospitals, 80/20 would otherwise become one hospital against two, which nobody asked for.
     """
+    refuse_people_across_blocks(layout, data)
     keys = _recognised_keys(layout, data)
     if len(keys) < 2:
         return

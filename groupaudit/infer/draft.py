@@ -16,6 +16,7 @@ from groupaudit.infer.columns import (
     require_throughout,
     with_derived,
 )
+from groupaudit.infer.further_ids import POOLED_ID, further_id_names, with_pooled_id
 from groupaudit.infer.joins import GivenMembers, Membership, find_ids, find_memberships
 from groupaudit.infer.keys import find_keys
 from groupaudit.infer.labels import recognise_labels
@@ -93,6 +94,20 @@ class Draft(NamedTuple):
             used.update(made.column for made in built_in if isinstance(made, Derived))
         return tuple(column for column in all_columns(self.stacks) if column not in used and not is_unnamed(column))
 
+    @property
+    def further_ids(self) -> list[str]:
+        """The columns that may stand in for a row id."""
+        if self.spec.inputs.id or not self.needs_claim:
+            return []
+        pooled = [POOLED_ID] if self.manifest.has(POOLED_ID) else []
+        return [*further_id_names(self.manifest, self.unused_columns), *pooled]
+
+    def with_pooled_id(self) -> "Draft":
+        if self.spec.inputs.id or not self.needs_claim:
+            return self
+        names = [*(column for columns in self.ids for column in columns), *self.further_ids]
+        return self._replace(manifest=with_pooled_id(self.manifest, names))
+
 
 def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool = True, extra: Columns = ()) -> Draft:
     """Without `has_sides`, the inputs are one table that is yet to be split.
@@ -112,7 +127,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
     free = [column for column in all_columns(stacks) if column not in taken]
     id_columns = [column for column in free if manifest.has(column) and not _holds_examples(column, manifest)]
     is_keyless = needs_claim and not keys and not spec.claim.time
-    if is_keyless and not (has_sides and (spec.sides.positions or find_ids(spec.inputs.id, manifest, id_columns))):
+    if is_keyless and not (has_sides and _tells_rows_apart(spec, manifest, id_columns)):
         raise nothing_to_check(stacks, free)
 
     key_columns = {column for key in keys for column in key.columns}
@@ -139,7 +154,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
     ids = find_ids(spec.inputs.id, manifest, id_columns)
     given = [GivenMembers(stack, argument.column) for stack, argument in zip(tables, spec.inputs.members, strict=True)]
     members = find_memberships(given, manifest, written_id=spec.inputs.id, ids=ids, wanted=key_columns or set(free))
-    _require_keys_throughout(key_columns, [manifest, *(membership.stack for membership in members)])
+    _require_keys_throughout(keys, [manifest, *(membership.stack for membership in members)])
     return Draft(
         spec=spec,
         manifest=manifest,
@@ -155,6 +170,13 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
         guesses=(*guesses, *found.guesses),
         skipped_files=tuple(opened.skipped_files),
         needs_claim=needs_claim,
+    )
+
+
+def _tells_rows_apart(spec: AuditSpec, manifest: TableStack, columns: Sequence[str]) -> bool:
+    """Tell whether a row on two sides could be seen."""
+    return bool(
+        spec.sides.positions or find_ids(spec.inputs.id, manifest, columns) or further_id_names(manifest, columns)
     )
 
 
@@ -179,13 +201,18 @@ def _stated_columns(spec: AuditSpec) -> set[str]:
     return set(filter(None, [*_value_columns(spec), *sides.columns, *sides.per, sides.fold, sides.inner]))
 
 
-def _require_keys_throughout(key_columns: set[str], stacks: Sequence[TableStack]) -> None:
+def _require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableStack]) -> None:
     """A key that only one stack supplies must be in all of that stack's files."""
-    remedy = "Give it that column, or name the keys that all files have with --key."
-    for column in sorted(key_columns):
-        having = [stack for stack in stacks if stack.has(column)]
-        if len(having) == 1:
-            require_throughout(column, "--key", having[0], remedy)
+    for key in keys:
+        option = f"--{key.kind}"
+        remedy = "Give the column one name in all of them."
+        if key.kind == "identity":
+            option = "--key"
+            remedy = "Give it that column, or name the keys that all files have with --key."
+        for column in key.columns:
+            having = [stack for stack in stacks if stack.has(column)]
+            if len(having) == 1:
+                require_throughout(column, option, having[0], remedy)
 
 
 def _holds_examples(column: str, manifest: TableStack) -> bool:

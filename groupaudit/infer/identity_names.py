@@ -9,10 +9,12 @@ _SUFFIXES = {*_ID_WORDS, "name", "code", "no", "nr", "num", "nbr", "number", "ke
 _OTHER_PEOPLE = (
     *("sub", "subj", "pid", "pat", "identity", "individual", "volunteer", "performer", "talker", "reader", "player"),
     *("child", "infant", "composer", "signer", "actor", "artist", "singer", "donor", "driver", "student"),
+    *("usubj", "mrn"),
 )
 _AMOUNTS_AND_FLAGS = ("n", "num", "total", "is", "has", "same")
 _POSITIONS = ("frame", "slice", "patch", "tile", "take", "trial", "step", "segment", "turn", "utterance", "instance")
 _VAGUE_PEOPLE = ("case", "account")
+_OFTEN_NO_PEOPLE = (*_VAGUE_PEOPLE, "driver", "sub", "pat", "pid", "child", "identity")
 
 
 def words_of(column: str) -> list[str]:
@@ -27,8 +29,22 @@ def names_a_person(column: str) -> bool:
     """Accept `patient`, `source_speaker_id` and `id_user`, but not `patient_age` or `num_speaker`."""
     if describes_a_row(column):
         return False
-    telling = [word for word in words_of(column) if word not in _SUFFIXES]
+    telling = telling_words(column)
     return bool(telling) and is_person_word(telling[-1])
+
+
+def telling_words(column: str) -> list[str]:
+    """Give the words of a name, less those such as `id` that any identity may have."""
+    return [word for word in words_of(column) if word not in _SUFFIXES]
+
+
+def surely_names_a_person(column: str) -> bool:
+    return names_a_person(column) and telling_words(column)[-1] not in _OFTEN_NO_PEOPLE
+
+
+def is_name_of(column: str, key: str) -> bool:
+    """Tell whether a column holds the names of a key's people, as `patient_name` does for `patient_id`."""
+    return "".join(words_of(column)) == f"{convention(key, PEOPLE)}name"
 
 
 def names_a_person_vaguely(column: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from groupaudit.build.layout import Layout, RowId
 from groupaudit.build.tables import FOLD
 from groupaudit.infer.draft import Draft
+from groupaudit.infer.further_ids import POOLED_ID
 from groupaudit.infer.join_values import JoinChooser
 from groupaudit.infer.joins import PossibleJoin
 from groupaudit.infer.labels import describe_label
@@ -15,6 +16,7 @@ from groupaudit.model.interpretation import Guess
 
 
 def settle_layout(draft: Draft) -> Layout:
+    draft = draft.with_pooled_id()
     store = load_columns(draft)
     ids, counters = rank_ids(draft, store)
     chooser = JoinChooser(draft, store, counters)
@@ -25,6 +27,7 @@ def settle_layout(draft: Draft) -> Layout:
     for column in draft.echoes:
         refuse_contradicting_sides(store, column, draft.sides)
 
+    id_names = {row_id.name for row_id in ids}
     return Layout(
         spec=draft.spec,
         store=store,
@@ -38,7 +41,7 @@ def settle_layout(draft: Draft) -> Layout:
         extra=draft.extra,
         guesses=(*draft.guesses, *_id_guess(draft, chooser.chosen, ids)),
         counters=tuple(map("/".join, counters)),
-        unused_columns=draft.unused_columns,
+        unused_columns=tuple(column for column in draft.unused_columns if column not in id_names),
         skipped_files=draft.skipped_files,
         needs_claim=draft.needs_claim,
     )
@@ -51,6 +54,5 @@ def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId])
     for join, membership in zip(joins, draft.members, strict=True):
         if membership.on_row_id:
             return [Guess("--id", join.written, "its values are in both the manifest and the membership table")]
-    return [Guess("--id", row_id.name, "it is named like a row id") for row_id in ids if row_id.outranked_by is None][
-        :1
-    ]
+    names = [row_id.name for row_id in ids if row_id.outranked_by is None and row_id.name != POOLED_ID]
+    return [Guess("--id", name, "it is named like a row id") for name in names[:1]]

@@ -5,7 +5,9 @@ from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, IdNamespaces, Namespace
 from groupaudit.errors import AuditError
 from groupaudit.infer.draft import Draft
+from groupaudit.infer.further_ids import is_throughout
 from groupaudit.infer.joins import PossibleJoin
+from groupaudit.infer.unclaimed import unclaimed_names
 
 
 def load_columns(draft: Draft) -> ColumnStore:
@@ -18,6 +20,8 @@ def load_columns(draft: Draft) -> ColumnStore:
                 namespaces += join_namespaces(draft, stack, join)
     for columns in draft.ids:
         namespaces += id_namespaces(draft, columns)
+    if not any(is_throughout(columns, draft.manifest) for columns in draft.ids):
+        namespaces += [Namespace.of(MANIFEST, column) for column in draft.further_ids]
     for key in draft.keys:
         if key.kind == "identity":
             namespaces += key.namespaces(store)
@@ -28,6 +32,8 @@ def load_columns(draft: Draft) -> ColumnStore:
 
     uncoded = list(draft.extra)
     uncoded += [column for key in draft.keys if key.kind != "identity" for column in key.columns]
+    if draft.needs_claim:
+        uncoded += unclaimed_names(draft.spec, keys=draft.keys, guesses=draft.guesses, unused=draft.unused_columns)
     if draft.spec.claim.time:
         uncoded += draft.spec.claim.time.columns
     store.prepare(namespaces, uncoded=map(store.everywhere, uncoded))

@@ -14,15 +14,18 @@ from groupaudit.arrays.bridge import TEXT, take, to_numpy
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats, tally
 from groupaudit.arrays.text import matching
 from groupaudit.build.layout import Columns, RowId
-from groupaudit.build.store import ColumnStore
+from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import SPLIT
+from groupaudit.columns import spelling
 from groupaudit.columns.coding import Codes, number_pairs
 from groupaudit.infer.draft import Draft
+from groupaudit.infer.further_ids import is_named_like_a_path, is_throughout
 from groupaudit.infer.namespaces import id_namespaces
 
 _PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]*")
 _FILE_NAME = r"\.[A-Za-z][A-Za-z0-9]{0,4}$"
 _SAMPLED_NAMES = 100
+_LEAST_UNIQUE_SHARE = 0.9
 
 
 class RankedIds(NamedTuple):
@@ -48,6 +51,13 @@ class _Candidate(NamedTuple):
 
 def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
     """Every row id is checked, unless there is evidence that equal values in it are different rows."""
+    ids, counters = _rank_usual_ids(draft, store)
+    if not any(is_throughout(row_id.columns, draft.manifest) for row_id in ids):
+        ids += _recurring_further_ids(draft, store)
+    return RankedIds(ids, counters)
+
+
+def _rank_usual_ids(draft: Draft, store: ColumnStore) -> RankedIds:
     row_ids = [RowId(columns, id_namespaces(draft, columns)) for columns in draft.ids]
     if draft.spec.inputs.id or (len(row_ids) == 1 and len(draft.manifest.inputs) == 1):
         return RankedIds(tuple(row_ids), counters=[])
@@ -61,14 +71,74 @@ def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
             counters.append(candidate.row_id.columns)
         else:
             others = [other for other in candidates if other is not candidate and other.codes.min() >= 0]
-            ids.append(_ranked(draft, candidate, others))
+            ids.append(_ranked(draft, store, candidate, others))
     return RankedIds(tuple(ids), counters)
 
 
-def _ranked(draft: Draft, candidate: _Candidate, others: list[_Candidate]) -> RowId:
+def _recurring_further_ids(draft: Draft, store: ColumnStore) -> tuple[RowId, ...]:
+    """Take the stand-ins for a row id that have a value on two sides, or twice in a table with no sides yet."""
+    row_ids = [RowId((column,), id_namespaces(draft, (column,))) for column in draft.further_ids]
+    candidates = [_Candidate(row_id, store.id_codes(row_id.namespaces)) for row_id in row_ids]
+    ids = []
+    for candidate in candidates:
+        if has_repeats(candidate.codes, len(candidate.coded.values)) and _recurs_as_a_row(draft, store, candidate):
+            others = [other for other in candidates if other is not candidate and other.codes.min() >= 0]
+            ids.append(_ranked(draft, store, candidate, others))
+    return tuple(ids)
+
+
+def _recurs_as_a_row(draft: Draft, store: ColumnStore, candidate: _Candidate) -> bool:
+    """A path is one example however often it occurs. A name or a number must be nearly unique within each side."""
+    sides = np.zeros(len(candidate.codes), np.int32)
+    for column in draft.sides.columns:
+        sides, _ = number_pairs(
+            sides, store.codes(Namespace.of(MANIFEST, column)).columns[0].target.astype(np.int32) + 1
+        )
+    _, first_lines = number_pairs(sides, candidate.codes)
+    repeated = candidate.codes[first_lines] if draft.sides.columns else candidate.codes[candidate.codes >= 0]
+    values = candidate.coded.whole().values
+    is_repeated = tally(repeated, len(values)) > 1
+    is_repeated[spelling.missing(values, draft.spec.policy.na)] = False
+    if not is_repeated.any():
+        return False
+    if is_named_like_a_path(candidate.row_id.name):
+        return True
+    is_nearly_unique = len(first_lines) >= _LEAST_UNIQUE_SHARE * int(np.count_nonzero(candidate.codes >= 0))
+    return is_nearly_unique and not _counts_within(candidate, sides)
+
+
+def _counts_within(candidate: _Candidate, groups: Ints) -> bool:
+    """Tell whether the lines of each of several groups are numbered from 0 or 1, with no gap and no repeat."""
+    if min(candidate.codes.min(), groups.min()) < 0 or groups.min() == groups.max():
+        return False
+    if not _PLAIN_NUMBER.fullmatch(str(candidate.coded.values[int(candidate.codes[0])].as_py())):
+        return False
+    try:
+        numbers = to_numpy(take(candidate.coded.whole().values, candidate.codes).cast(pa.int64()))
+    except pa.ArrowInvalid:
+        return False
+    first = numbers.min()
+    if first not in (0, 1) or (numbers - first >= tally(groups, int(groups.max()) + 1)[groups]).any():
+        return False
+    _, distinct_pairs = number_pairs(groups, candidate.codes)
+    return len(distinct_pairs) == len(groups)
+
+
+def _counts_within_a_key(draft: Draft, store: ColumnStore, candidate: _Candidate) -> bool:
+    """Tell whether it only numbers the rows of each identity, as `sample` 1, 2 does for every speaker."""
+    for key in draft.keys:
+        if key.kind == "identity" and len(key.columns) == 1 and draft.manifest.has(key.columns[0]):
+            (namespace,) = key.namespaces(store)
+            if _counts_within(candidate, store.codes(namespace).columns[0].first()):
+                return True
+    return False
+
+
+def _ranked(draft: Draft, store: ColumnStore, candidate: _Candidate, others: list[_Candidate]) -> RowId:
     row_id = candidate.row_id
     for other in others:
-        if _is_end_of_path(candidate, other):
+        is_unique = not has_repeats(other.codes, len(other.coded.values))
+        if _is_end_of_path(candidate, other) or (is_unique and _counts_within_a_key(draft, store, candidate)):
             return row_id._replace(outranked_by=other.row_id.name)
         if _numbers_files_anew(draft, candidate, other):
             return row_id._replace(outranked_by=other.row_id.name, is_local=True)

@@ -35,6 +35,8 @@ PEOPLE = (
     "driver",
     "student",
 )
+ONLY_WITH_A_SUFFIX = ("driver",)
+"""A `driver_id` is a person, but a `driver` is as often a gene or a piece of software."""
 PLACES = ("site", "center", "centre", "hospital")
 KEYS = (*PEOPLE, "lesion", "device", *PLACES, "session", "group")
 SIDES = ("split", "subset", "set", "partition")
@@ -63,12 +65,19 @@ _ID_LIKE_SUFFIX = re.compile(r"(?:ids|uu?id|guid|idx|index|identifier|no|nr|nbr|
 _FOLD_NUMBER = re.compile(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?([0-9]+)")
 
 
+def joined_name(header: str) -> str:
+    """Give a header in lower case, without whatever divides its words."""
+    return re.sub(r"[\s_.-]", "", column_name(header))
+
+
 def convention(header: str, names: Collection[str]) -> str | None:
     """Say which of `names` a header is, bare or with an id suffix: `Patient_ID` is `patient`.
 
     An identity may have any id-like suffix, as in `patient_nbr`. Other names may not: `image_num` is seldom a row id.
     """
-    joined = re.sub(r"[\s_.-]", "", column_name(header))
+    joined = joined_name(header)
+    if joined in ONLY_WITH_A_SUFFIX:
+        return None
     for name in (joined, joined.removesuffix("id")):
         if name in names:
             return name
