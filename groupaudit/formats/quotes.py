@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import take, text_from, to_arrow
+from groupaudit.arrays.bridge import Bytes, take, text_from, text_parts, to_arrow
 from groupaudit.arrays.text import matching
 from groupaudit.formats.escapes import is_well_quoted
 from groupaudit.formats.records import QUOTED, Dialect, Records
 
+_BESIDE_A_QUOTE = list(b'"\t\r\n')
 _CELL_END = "\0"
 """No text has a NUL, so one can mark where a cell ends."""
 
@@ -33,7 +34,18 @@ def with_quotes_as_text(columns: list[Column], records: pa.Array, dialect: Diale
 
 def has_text_after_quotes(text: pa.Array) -> bool:
     """Tell whether a tab-separated cell may go on after its closing quote."""
+    _, characters = text_parts(text)
+    if _quotes_only_bound_cells(characters):
+        return False
     return bool(matching(text, f'(?:^|[\t\r\n]){QUOTED}[^"\t\r\n]').any())
+
+
+def _quotes_only_bound_cells(characters: Bytes) -> bool:
+    """Tell whether the quotes open and close cells by turns. This costs far less than a search for the pattern."""
+    quotes = np.flatnonzero(characters == ord('"'))
+    before_openers = characters.take(quotes[::2] - 1, mode="clip")
+    after_closers = characters.take(quotes[1::2] + 1, mode="clip")
+    return bool(np.isin(np.concatenate([before_openers, after_closers]), _BESIDE_A_QUOTE).all())
 
 
 def read_cell_by_cell(
