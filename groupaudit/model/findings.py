@@ -114,6 +114,10 @@ class Finding(NamedTuple):
     in_baseline: bool = False
     """True if it is waived because the baseline lists it."""
 
+    def fails_audit(self, *, strict: bool) -> bool:
+        """Tell whether it fails the audit: an error always does, and a warning does under `--strict`."""
+        return self.severity == "error" or (strict and self.severity == "warning")
+
 
 def rows_left_out(finding: Finding) -> int:
     """Count the rows of a finding that its examples do not show."""

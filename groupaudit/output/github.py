@@ -96,7 +96,7 @@ def _annotation(shown: ShownFinding, *, strict: bool) -> _Annotation:
     first_example = next(iter(finding.examples), None)
     if finding.severity == "waived":
         return _Annotation("notice", f"{finding.rule} (waived)", describe(shown), first_example)
-    level = "error" if strict else finding.severity
+    level = "error" if finding.fails_audit(strict=strict) else "warning"
     return _Annotation(level, finding.rule, describe(shown), first_example)
 
 

@@ -62,10 +62,9 @@ def _finding_case(shown: ShownFinding, *, strict: bool) -> _Case:
     name = _case_name(finding.rule, finding.key)
     if finding.severity != "error":
         name += f" ({finding.severity})"
-    fails = finding.severity == "error" or (finding.severity == "warning" and strict)
     return _Case(
         name,
-        outcome="failure" if fails else "skipped",
+        outcome="failure" if finding.fails_audit(strict=strict) else "skipped",
         lines=describe(shown),
         file=next((example.file for example in finding.examples), None),
     )

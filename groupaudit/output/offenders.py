@@ -75,7 +75,7 @@ def list_offenders(data: Dataset, findings: Sequence[Finding], places: Places, *
         if offenders is not None and len(offenders.row):
             describe = partial(_row_cells, data, places, finding, offenders)
             parts += parallel(describe, strides(len(offenders.row), _BATCH_ROWS))
-        elif finding.severity == "error" or (strict and finding.severity == "warning"):
+        elif finding.fails_audit(strict=strict):
             parts.append(_finding_cells(finding, key=finding.key, size=1))
     return parts
 

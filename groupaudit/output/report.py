@@ -90,9 +90,7 @@ class Report(Result):
 
     @property
     def passed(self) -> bool:
-        if self.strict and self.warnings:
-            return False
-        return not self.errors
+        return not any(finding.fails_audit(strict=self.strict) for finding in self.findings)
 
     @property
     def fingerprint(self) -> str:
