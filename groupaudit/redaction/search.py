@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import TEXT, chunks_of, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.text import LAST_ASCII
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.model.column import CodedColumn
 
@@ -17,9 +18,8 @@ _MOST_FRAGMENTS = 1_000_000
 _SHORTEST_FRAGMENT = 3
 _WORD_PATTERNS = (r"\w+", r"[^\W_]+", r"[^\W\d_]+|\d+")
 
-_LAST_ASCII_BYTE = 127
 _LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
-_IGNORED_BYTES = bytes(byte for byte in range(_LAST_ASCII_BYTE + 1) if not chr(byte).isalnum()) + b"0"
+_IGNORED_BYTES = bytes(byte for byte in range(LAST_ASCII + 1) if not chr(byte).isalnum()) + b"0"
 _IS_IGNORED = bytes(byte in _IGNORED_BYTES for byte in range(256))
 
 
@@ -88,7 +88,7 @@ def _outlines(values: pa.Array) -> pa.Array:
     This is looser than the rule for look-alike identities, since to withhold too much does no harm.
     """
     offsets, data = text_parts(values)
-    if data.max(initial=0) > _LAST_ASCII_BYTE:
+    if data.max(initial=0) > LAST_ASCII:
         folded = pc.utf8_lower(pc.utf8_normalize(values, "NFKD"))
         folded = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(folded)), "ß", "ss")
         offsets, data = text_parts(pc.replace_substring_regex(folded, r"[^\pL\pN]+", ""))

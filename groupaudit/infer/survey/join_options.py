@@ -37,14 +37,17 @@ def join_guesses(manifest: Sheet, join: FoundJoin) -> list[Guess]:
     if right.pattern != WHOLE:
         theirs = f"{right.column}_stem"
         guesses.append(_derivation(theirs, right))
-    ours, more = _manifest_end(manifest, join.left, right, theirs)
+    ours, our_guesses = _manifest_end(manifest, join.left, right, theirs)
 
-    is_row_id = len(manifest.cells) == 1 or manifest.is_unique(join.left.column)
-    if ours == theirs and (more or not is_row_id):
-        return [*_members(table, evidence, column=theirs), *guesses, *more]
+    if ours == theirs and (our_guesses or not _is_row_id(manifest, join.left)):
+        return [*_members(table, evidence, column=theirs), *guesses, *our_guesses]
     is_plain_list = manifest.kind == "list" and right.pattern == WHOLE
     written = theirs if ours == theirs or is_plain_list else f"{ours}={theirs}"
-    return [*_members(table, evidence), *guesses, *more, Guess("--id", written, "the two are joined on it")]
+    return [*_members(table, evidence), *guesses, *our_guesses, Guess("--id", written, "the two are joined on it")]
+
+
+def _is_row_id(manifest: Sheet, end: End) -> bool:
+    return len(manifest.cells) == 1 or manifest.is_unique(end.column)
 
 
 def _own_names(left: End, table: Sheet, right: End) -> dict[str, str]:
@@ -59,8 +62,7 @@ def _own_names(left: End, table: Sheet, right: End) -> dict[str, str]:
 
 def _manifest_end(manifest: Sheet, left: End, right: End, theirs: str) -> tuple[str, list[Guess]]:
     """Give the manifest's column to join on, and the options that make it."""
-    is_row_id = len(manifest.cells) == 1 or manifest.is_unique(left.column)
-    if left.pattern == WHOLE and (is_row_id or left.column == theirs):
+    if left.pattern == WHOLE and (_is_row_id(manifest, left) or left.column == theirs):
         return left.column, []
     if manifest.kind == "list" and right.column == _LIST_COLUMN:
         renaming = Guess("--id", "name", "the table spells its id differently")

@@ -19,11 +19,10 @@ _PARTS_TRIED = 6
 _LEAST_COVERAGE = 0.5
 _FEWEST_VALUES = 5
 _FEWEST_GROUPS = 20
-_PERSON = 3
-_NAMED = 2
-_RECURRING = 1
-_NAME_WITH_PARTS = 0.5
-"""These four rate what a table can add."""
+_GAIN_OF_PERSON = 3
+_GAIN_OF_NAMED = 2
+_GAIN_OF_RECURRING = 1
+_GAIN_OF_NAME_WITH_PARTS = 0.5
 _CLEARLY_BETTER = 0.05
 _POSITIONS_IN_NAME = re.compile(r"(?i)idx|ind(ex|ices|s)|rows")
 
@@ -67,17 +66,17 @@ def _gain(manifest: Sheet, join: FoundJoin) -> float:
             continue
         count = len(table.values(column))
         if names_a_person(column):
-            gains.append(_PERSON)
+            gains.append(_GAIN_OF_PERSON)
         elif is_named_like_an_identity(column) and not table.is_unique(column):
-            gains.append(_NAMED)
+            gains.append(_GAIN_OF_NAMED)
         elif column in table.id_columns and not describes_a_row(column) and count >= _FEWEST_VALUES:
             if not table.is_unique(column):
-                gains.append(_RECURRING + count / (count + manifest.sampled_rows))
+                gains.append(_GAIN_OF_RECURRING + count / (count + manifest.sampled_rows))
             elif are_digits(manifest.values(*join.left)) and recurring_parts(table.cells[column]):
-                gains.append(_NAME_WITH_PARTS)
+                gains.append(_GAIN_OF_NAME_WITH_PARTS)
     is_about_classes = len(manifest.values(*join.left)) < _FEWEST_GROUPS < manifest.sampled_rows
     needs_a_name = is_about_classes or any(map(names_a_person, manifest.cells))
-    return 0 if needs_a_name and max(gains) < _NAMED else max(gains)
+    return 0 if needs_a_name and max(gains) < _GAIN_OF_NAMED else max(gains)
 
 
 def _join_by_values(manifest: Sheet, table: Sheet) -> FoundJoin | None:

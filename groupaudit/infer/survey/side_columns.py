@@ -9,6 +9,7 @@ from groupaudit.infer.survey.sheets import Sheet
 from groupaudit.infer.survey.side_names import role_in, role_of_word
 from groupaudit.infer.vocabulary import FOLDS, SIDES, convention, role_of, words_in
 from groupaudit.model.interpretation import Guess
+from groupaudit.model.names import Role
 
 _MOST_SIDES = 12
 _MOST_FOLDS = 100
@@ -38,7 +39,7 @@ def column_of_side_words(sheet: Sheet) -> SideColumn | None:
     guesses = [Guess("--split", column, "its cells name sides") for column in columns]
     values = sorted(sheet.values(columns[0]))
     for value in values:
-        role = role_in(value) or role_of_word(value)
+        role = _role_of_cell(value)
         if role and not role_of(value):
             has_rival = any(other != value and role_in(other) == role for other in values)
             side = f"{role}_{value}" if has_rival and not role_of_word(value) else role
@@ -47,11 +48,15 @@ def column_of_side_words(sheet: Sheet) -> SideColumn | None:
     return SideColumn(tuple(guesses), {value: sheet.where(columns[0], value) for value in values})
 
 
+def _role_of_cell(value: str) -> Role | None:
+    return role_in(value) or role_of_word(value)
+
+
 def _holds_side_words(sheet: Sheet, column: str) -> bool:
     values = sheet.values(column)
     if not 0 < len(values) <= _MOST_SIDES:
         return False
-    roles = {value: role_in(value) or role_of_word(value) for value in values}
+    roles = {value: _role_of_cell(value) for value in values}
     if not any(map(role_in, values)) or any(len(words_in(value)) > 3 or "." in value for value in values):
         return False
     # The sample of a large table that is sorted by side shows only the first.
