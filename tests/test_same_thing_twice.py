@@ -37,10 +37,11 @@ def test_a_row_is_found_where_the_tables_name_their_ids_differently(project):
     assert project("check .", files).named("error") == {"row-overlap"}
 
 
-def test_a_new_split_keeps_the_lines_of_one_path_together(project):
+@pytest.mark.parametrize("column", ["image_path", "image_name"])
+def test_a_new_split_keeps_the_lines_of_one_image_together(project, column):
     lines = " / ".join(f"{row // 2}.png,s{row}" for row in range(40))
-    assert project("split m.csv --sizes train=.5,test=.5 -o new.csv", f"image_path,session / {lines}").code == 0
-    assert project("check new.csv --key image_path").code == 0
+    assert project("split m.csv --sizes train=.5,test=.5 -o new.csv", f"{column},session / {lines}").code == 0
+    assert project(f"check new.csv --key {column}").code == 0
 
 
 @pytest.mark.parametrize("path", ["x\\1.wav", "./x/1.wav"])

@@ -19,13 +19,15 @@ from groupaudit.build.tables import SPLIT
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import Codes, number_pairs
 from groupaudit.infer.draft import Draft
-from groupaudit.infer.further_ids import is_named_like_a_path, is_throughout
+from groupaudit.infer.further_ids import POOLED_ID, is_named_like_a_path, is_throughout
 from groupaudit.infer.namespaces import id_namespaces
 
 _PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]*")
 _FILE_NAME = r"\.[A-Za-z][A-Za-z0-9]{0,4}$"
 _SAMPLED_NAMES = 100
 _LEAST_UNIQUE_SHARE = 0.9
+_LEAST_UNIQUE_SHARE_UNSPLIT = 0.5
+"""Values that each occur twice could become unique within the sides that are yet to be drawn."""
 
 
 class RankedIds(NamedTuple):
@@ -103,8 +105,9 @@ def _recurs_as_a_row(draft: Draft, store: ColumnStore, candidate: _Candidate) ->
         return False
     if is_named_like_a_path(candidate.row_id.name):
         return True
-    is_nearly_unique = len(first_lines) >= _LEAST_UNIQUE_SHARE * int(np.count_nonzero(candidate.codes >= 0))
-    return is_nearly_unique and not _counts_within(candidate, sides)
+    least_share = _LEAST_UNIQUE_SHARE if draft.sides.columns else _LEAST_UNIQUE_SHARE_UNSPLIT
+    is_nearly_unique = len(first_lines) >= least_share * int(np.count_nonzero(candidate.codes >= 0))
+    return (is_nearly_unique or candidate.row_id.name == POOLED_ID) and not _counts_within(candidate, sides)
 
 
 def _counts_within(candidate: _Candidate, groups: Ints) -> bool:
