@@ -278,3 +278,18 @@ def test_only_folds_have_a_mean_of_folds(project):
     assert "mean of" not in project.text(SCORE, "user,y,p,split / A,1,,train / B,1,1,val / C,1,0,test").out
     runs = "user,y,p,run,split / A,1,,1,train / B,1,1,1,test / B,1,,2,train / A,1,0,2,test"
     assert "mean of 2 splits" in project.text(f"{SCORE} --per run", runs).out
+
+
+def test_a_file_of_test_rows_alone_is_scored_and_still_cannot_be_audited(project):
+    ran = project("score test=m.csv --prediction guess", "patient,label,guess / a,x,x / a,x,x / b,y,x / c,y,y")
+    (evaluation,) = ran.json["evaluations"]
+    assert evaluation["by_row"] == 0.75
+    assert evaluation["leaked"] is None
+    assert "nothing to compare" in project.text("check test=m.csv").err
+
+
+def test_a_block_that_beats_the_whole_is_not_called_one_of_the_worst(project):
+    table = "patient,label,guess / a,x,x / a,x,x / b,y,x / c,y,x / c,y,y"
+    shown = project.text("score test=m.csv --prediction guess", table).out
+    assert "patient c, 2 rows" in shown
+    assert "patient a, 2 rows" not in shown

@@ -104,6 +104,8 @@ class SideLayout(NamedTuple):
     """The role of each side that has one."""
     skips_lone_fold: bool = False
     """If true, a hold-out whose rows all have one fold gets no split of folds."""
+    takes_lone_held_out_side: bool = False
+    """If true, a split may be just one val or test side. That can be scored, though it cannot be audited."""
 
     @property
     def columns(self) -> list[str]:

@@ -127,7 +127,8 @@ class _SplitCollector:
         split = self._place(name, rows, sides)
         if parent is None and all(side.held_out for side in split.sides):
             self._refuse_unlisted(rows)
-        if len(split.sides) < 2:
+        is_scorable = self._layout.sides.takes_lone_held_out_side and any(side.held_out for side in split.sides)
+        if len(split.sides) < 2 and not is_scorable:
             self._refuse_lone_side(split)
         filled = {side.name for side in split.sides}
         still_empty = tuple(side for side in empty_sides if side not in filled)

@@ -57,7 +57,8 @@ def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by
         for column in columns:
             require_anywhere(column, option, draft.stacks)
     label = _the_label(draft, predictions)
-    layout, data = load(draft._replace(labels=(), extra=_column_names((label, *predictions, *by))))
+    sides = draft.sides._replace(takes_lone_held_out_side=True)
+    layout, data = load(draft._replace(sides=sides, labels=(), extra=_column_names((label, *predictions, *by))))
     data = as_shown(allow_partial_predictions(layout, data, predictions), spec.policy)
 
     sheets = [AnswerSheet(data, label=label, prediction=prediction) for prediction in predictions]

@@ -187,7 +187,7 @@ def _kept_lines(kept: KeptRows | None) -> list[str]:
     listed_rows = f"{kept.listed_rows:,} kept"
     if kept.matched_on:
         listed_rows += f" by {listed(kept.matched_on)}"
-    lines = [f"rows: {visible(listed_rows)}, {kept.following_rows:,} that follow those, {kept.drawn_rows:,} drawn"]
+    lines = [f"rows: {visible(listed_rows)}, {kept.following_rows:,} tied to those, {kept.drawn_rows:,} drawn"]
     if kept.absent_lines:
         absent = f"{counted(kept.absent_lines, 'line')} of the kept manifest matched no row"
         if kept.first_absent:

@@ -151,13 +151,16 @@ def _leak_rows(evaluation: Evaluation) -> list[_Row]:
 
 
 def _worst_block_rows(evaluation: Evaluation, metric: Metric) -> list[_Row]:
-    """A block of one row is only one wrong prediction, so it is not shown."""
+    """A block of one row is only one wrong prediction, so it is not shown. Nor is one that beats the whole."""
+    if metric.block_metric == "auroc":  # it ranks a block's few rows among themselves, which is mostly noise
+        return []
     heading = "worst blocks"
     if metric.block_metric != metric.name:
         heading += f" ({metric.block_metric})"
     rows = []
     for block in evaluation.worst_groups:
-        if block.rows > 1:
+        is_better = block.score > evaluation.by_row if metric.higher_is_better else block.score < evaluation.by_row
+        if block.rows > 1 and not (is_better and metric.block_metric == metric.name):
             rows.append([heading, _figure(block.score), f"{block.name}, {counted(block.rows, 'row')}"])
             heading = ""
     return rows
@@ -174,7 +177,9 @@ def _notes(evaluation: Evaluation) -> list[str]:
     notes = []
     if evaluation.positive_class is not None:
         positive = shortened(evaluation.positive_class)
-        notes.append(f"The positive class is {positive}: a higher {evaluation.prediction} is taken to stand for it.")
+        notes.append(
+            f"The positive class is {positive}: a higher value of {evaluation.prediction} is taken to stand for it."
+        )
     notes.append(_leak_note(evaluation))
     notes += [f"The side {side.name} went unscored: {side.reason}." for side in evaluation.unscored_sides]
     if evaluation.excluded_rows:
