@@ -145,7 +145,7 @@ def test_every_obstacle_is_named_at_once(project):
     ],
 )
 def test_a_neighbour_or_a_name_hides_no_rows(project, files):
-    assert project("check d --id speaker -k speaker", files).code == 1
+    assert "identity-overlap:speaker" in project("check d --id speaker -k speaker", files).named("error")
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,9 @@ def test_media_are_the_rows_beside_their_annotations(project, beside):
 
 @pytest.mark.parametrize("name", ["test/p1_c.cr2", "test/p1_c.pdf", "test.txt", "test/ids.txt", "val/labels/p1_a.txt"])
 def test_media_do_not_hide_what_else_names_rows(project, name):
-    assert project(f"check d {BY_NAME}", {**PICTURES, f"d/{name}": "p1_a.jpg"}).code == 2
+    ran = project.text(f"check d {BY_NAME}", {**PICTURES, f"d/{name}": "p1_a.jpg"})
+    assert ran.code == 2
+    assert f"d/{name.removesuffix('/labels/p1_a.txt')}" in ran.err
 
 
 def test_a_table_supplies_the_sides_of_its_media(project):

@@ -267,8 +267,8 @@ def test_one_of_several_labels_must_be_chosen(project):
 
 
 def test_a_block_of_one_row_is_among_the_worst_only_in_json(project):
-    found = evaluation(project(SCORE, "user,y,p,fold / Ada,1,0,0 / Bea,1,0,1 / Bea,1,1,1"))
-    assert [block["name"] for block in found["worst_groups"]] == ["user Ada", "user Bea"]
+    found = evaluation(project(SCORE, "user,y,p,fold / Ada,1,0,0 / Bea,1,0,1 / Bea,1,0,1"))
+    assert [block["name"] for block in found["worst_groups"]] == ["user Bea", "user Ada"]
     text = project.text(SCORE).out
     assert "Bea" in text
     assert "Ada" not in text
