@@ -69,3 +69,17 @@ def test_the_advice_to_share_one_key_keeps_the_others(project):
     ran = project.text("check m.csv", "speaker,site,split / ann,x,train / ann,x,test / bob,x,test / bob,x,train")
     assert "--seen site --key speaker" in " ".join(ran.out.split())
     assert "identity-overlap:speaker" in project("check m.csv --seen site --key speaker").named("error")
+
+
+def test_a_doubted_key_beside_a_real_leak_is_called_doubtful_and_is_not_repaired(project):
+    table = "subject,group,split / a,control,train / b,treated,train / a,control,test / c,treated,test"
+    ran = project.text("check m.csv", table)
+    assert ran.code == 1
+    assert "like the arms of a study" in " ".join(ran.out.split())
+    assert "check again with --key subject" in " ".join(ran.out.split())
+    assert "may be no identity" in project.text("repair m.csv --strategy drop-train -o new.csv").err
+
+
+def test_repair_asks_about_a_person_whom_the_keys_leave_out(project):
+    table = "subj,session,split / ann,s1,train / ann,s1,test / bob,s2,train / bob,s3,test"
+    assert "subj is named for a person" in project.text("repair m.csv --strategy drop-train -o new.csv", table).err

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from groupaudit.build.dataset import build_dataset
 from groupaudit.build.layout import Layout
 from groupaudit.infer.accounting import account_for_everything
-from groupaudit.infer.doubts import refuse_doubtful_guesses
+from groupaudit.infer.doubts import refuse_doubtful_guesses, weigh_recognised_keys
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.layout import settle_layout
 from groupaudit.infer.side_values import with_query_and_gallery_as_test
@@ -22,6 +22,7 @@ def load(draft: Draft) -> Loaded:
     layout = with_query_and_gallery_as_test(settle_layout(draft))
     data = build_dataset(layout)
     account_for_everything(layout, data)
+    data = weigh_recognised_keys(layout, data)
     refuse_doubtful_guesses(layout, data)
     return Loaded(layout, data)
 

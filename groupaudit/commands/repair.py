@@ -16,6 +16,7 @@ from groupaudit.commands.new_split import audit_new_splits, refuse_counts, refus
 from groupaudit.commands.rewriting import require_writable
 from groupaudit.commands.saving import save_split
 from groupaudit.errors import AuditError, ViolationError
+from groupaudit.infer.doubts import refuse_unsure_claim
 from groupaudit.infer.draft import draft_layout, nothing_to_check
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
@@ -39,6 +40,7 @@ def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -
     if output:
         require_writable(output, draft.paths, force)
     layout, data = load(draft)
+    refuse_unsure_claim(layout, data)
     shown = as_shown(data, spec.policy)
     _require_one_whole_split(layout, shown)
 

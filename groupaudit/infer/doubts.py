@@ -1,6 +1,7 @@
 """The last step of inference: refuse a guess that the finished data speaks against."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,7 +36,6 @@ def refuse_doubtful_guesses(layout: Layout, data: Dataset) -> None:
                 _refuse_repeats_taken_for_folds(layout, split, data.instances)
     if layout.needs_claim:
         _refuse_nothing_to_check(layout, data)
-        _refuse_doubtful_keys(layout, data)
         _refuse_people_on_two_sides(layout, data)
         if not layout.spec.policy.exact:
             refuse_mixed_styles(data)
@@ -51,19 +51,21 @@ def _refuse_nothing_to_check(layout: Layout, data: Dataset) -> None:
         raise nothing_to_check(layout.store.stacks, all_columns(layout.store.stacks))
 
 
-def _refuse_doubtful_keys(layout: Layout, data: Dataset) -> None:
-    """Ask about a recognised key that may be no identity, if the result would rest on it."""
-    keys = _recognised_keys(layout, data)
+def weigh_recognised_keys(layout: Layout, data: Dataset) -> Dataset:
+    """Ask about a key that may be no identity, if the result would rest on it. If a sure key fails too, note it."""
+    keys = _recognised_keys(layout, data) if layout.needs_claim else []
     doubts = {key.name: doubt_about(key, [other for other in keys if other is not key]) for key in keys}
     doubted = [name for name, doubt in doubts.items() if doubt]
     if not doubted:
-        return
+        return data
     sure = [name for name in doubts if name not in doubted]
     if data.splits:
         views = [SplitView(data, position) for position in range(len(data.splits))]
         overlapping = {name for name in doubts for view in views if view.overlap(name).codes}
-        if overlapping.isdisjoint(doubted) or not overlapping.isdisjoint(sure):
-            return
+        if overlapping.isdisjoint(doubted):
+            return data
+        if not overlapping.isdisjoint(sure):
+            return _with_doubts(data, {name: doubts[name] for name in doubted if name in overlapping})
     causes = [f"{name} is named like an identity, but {doubts[name]}" for name in doubted]
     without = _key_flags(sure) or "--key COLUMN"
     raise AuditError(
@@ -71,6 +73,27 @@ def _refuse_doubtful_keys(layout: Layout, data: Dataset) -> None:
         f"Say what must stay on one side: {without} if it is no identity, {_key_flags(list(doubts))} if it is one, "
         f"or --key OUTER/{doubted[0]} if it is one only within another column.",
     )
+
+
+def _with_doubts(data: Dataset, doubts: Mapping[str, str | None]) -> Dataset:
+    notes = [f"{name} {doubt}, so it may be no identity, and sharing it no leak" for name, doubt in doubts.items()]
+    interpretation = data.interpretation._replace(
+        notes=(*data.interpretation.notes, *notes), doubted_keys=tuple(doubts)
+    )
+    return replace(data, interpretation=interpretation)
+
+
+def refuse_unsure_claim(layout: Layout, data: Dataset) -> None:
+    """Before a split is repaired, ask about whatever may be wrongly among the keys, or missing from them."""
+    doubted = data.interpretation.doubted_keys
+    if doubted:
+        recognised = data.interpretation.recognised_keys
+        sure = [name for name in recognised if name not in doubted]
+        raise AuditError(
+            f"{' and '.join(doubted)} may be no identity, and a repair would rest on it",
+            f"Say what must stay on one side: {_key_flags(sure)}, or {_key_flags(recognised)}.",
+        )
+    refuse_people_across_blocks(layout, data)
 
 
 def _refuse_people_on_two_sides(layout: Layout, data: Dataset) -> None:

@@ -41,6 +41,8 @@ class Interpretation(NamedTuple):
     """The words that give another command the same inputs and the whole claim. None if no words can."""
     side_arguments: tuple[str, ...]
     """The further words that say which rows are on which sides."""
+    doubted_keys: tuple[str, ...] = ()
+    """The recognised keys that are on two sides, but may be no identities."""
 
 
 class LockChange(NamedTuple):

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from groupaudit.output.offenders import OffenderLines, OffenderTable
 
-_NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys")
+_NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys", "doubted_keys")
 """The fields of the interpretation that serve only to word commands and messages."""
 
 

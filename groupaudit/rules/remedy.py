@@ -31,6 +31,8 @@ def fix_for_overlap(results: Results) -> Fix:
     """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
     if results.data.baseline is not None:  # any command would mend the known overlaps too
         return _BEYOND_THE_BASELINE
+    if results.data.interpretation.doubted_keys:
+        return _settle_the_keys(results.data)
     fix = _remove_overlap(results)
     other_claims = _other_claims(results)
     if other_claims:
@@ -42,6 +44,17 @@ def can_split_again(data: Dataset) -> bool:
     """Tell whether `split` takes this claim. It draws sides that are apart, and knows nothing of time or counts."""
     all_apart = all(key.claim == "apart" for key in data.keys)
     return all_apart and data.timing is None and data.weight is None
+
+
+def _settle_the_keys(data: Dataset) -> Fix:
+    """No row should be moved for the sake of a key that may be no identity."""
+    doubted = data.interpretation.doubted_keys
+    sure = [f"--key {quoted(key)}" for key in data.interpretation.recognised_keys if key not in doubted]
+    further = [f"--key {quoted(key)}" for key in doubted]
+    return Fix(
+        f"{' and '.join(doubted)} may be no identity. To see how to remove the overlap, check again with "
+        f"{' '.join(sure)}, and add {' '.join(further)} only if it is one"
+    )
 
 
 def _other_claims(results: Results) -> str:
