@@ -135,6 +135,16 @@ def test_two_stages_in_wide_tables(project):
     assert "inner.csv seems to divide" in project.text("check d -k id", files).err
 
 
+def test_a_numbered_series_of_draws_is_no_stages(project):
+    draws = [
+        {"train": ["a", "b"], "test": ["c", "d", "e"]},
+        {"train": ["a"], "test": ["b", "c"]},
+        {"train": ["d"], "test": ["e"]},
+    ]
+    files = {f"d/draw_{number}.json": json.dumps(draw) for number, draw in enumerate(draws)}
+    assert len(project("check d -k id", files).json["splits"]) == 3
+
+
 def test_folds_in_a_file_each_are_no_stages(project):
     files = two_files({"train": ["a", "b"], "test": ["c"]}, {"train": ["a", "c"], "test": ["b"]})
     assert project("check d -k id", files).code == 0

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, literal, take, text_parts, to_arrow, to_numpy
+from groupaudit.arrays.counting import distinct
 from groupaudit.arrays.text import as_text, bytes_of, end_bytes, positions_of, replace_at, search
 
 _WRAPPERS = "=[]{}\"'"
@@ -71,7 +72,7 @@ def _drop_prefixes(values: pa.Array) -> pa.Array:
     if not _has_any(values, "\\:"):
         return values
     candidates = np.concatenate([_with_byte(values, "\\", place=0), _with_byte(values, ":", place=len("urn"))])
-    return _rewrite(values, np.unique(candidates), _PREFIX, "")
+    return _rewrite(values, distinct(candidates), _PREFIX, "")
 
 
 def _write_numbers_in_full(values: pa.Array) -> pa.Array:
@@ -79,7 +80,7 @@ def _write_numbers_in_full(values: pa.Array) -> pa.Array:
         return values
     # An exponent's letter is among the last few bytes.
     candidates = [_with_byte(values, letter, place=place) for letter in "eE" for place in (-2, -3, -4)]
-    with_exponent = search(values, _EXPONENT_FORM, candidates=np.unique(np.concatenate(candidates)))
+    with_exponent = search(values, _EXPONENT_FORM, candidates=distinct(np.concatenate(candidates)))
     values = replace_at(values, with_exponent, as_text(take(values, with_exponent).cast(pa.float64())))
     with_thousands = search(values, _WITH_THOUSANDS, candidates=_with_byte(values, ",", place=-len(",000")))
     return _rewrite(values, with_thousands, ",", "")

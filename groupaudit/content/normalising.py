@@ -5,10 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import take, text_from, text_parts, to_numpy
-from groupaudit.arrays.text import replace_at
+from groupaudit.arrays.text import LAST_ASCII, replace_at
 
 _SPACE = ord(" ")
-_LAST_ASCII = 127
 _OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
 """The white space that normalising does not turn into a plain space."""
 
@@ -16,7 +15,7 @@ _OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
 def normalised(text: pa.Array) -> pa.Array:
     """Fold the case, decompose every character, and leave single spaces between words and none at the ends."""
     _, data = text_parts(text)
-    if data.max(initial=0) > _LAST_ASCII:
+    if data.max(initial=0) > LAST_ASCII:
         foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(text)))
         text = replace_at(text, foreign, _fold_foreign(take(text, foreign)))
     return _with_single_spaces(pc.ascii_lower(text))

@@ -14,6 +14,7 @@ from pyarrow import csv
 from groupaudit.arrays import Column, Piece
 from groupaudit.arrays.bridge import literal, one_array, shrink, text_from, text_parts, texts, to_arrow
 from groupaudit.arrays.counting import mark
+from groupaudit.arrays.text import LAST_ASCII
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
@@ -33,7 +34,6 @@ BLOCK_SIZE = 1 << 20
 """How many bytes Arrow parses at a time."""
 _SURVEY_BYTES = 1 << 18
 _FEWEST_ROWS_TO_SHRINK = 1000
-_LAST_ASCII = 127
 
 Chunks = list[pa.Array]
 
@@ -330,7 +330,7 @@ def _survey(data: pa.Buffer) -> _Survey:
         block = body[part]
         line_feeds = int(np.count_nonzero(block == ord("\n")))
         lines += line_feeds
-        is_ascii = is_ascii and block.max() <= _LAST_ASCII
+        is_ascii = is_ascii and block.max() <= LAST_ASCII
         # NUL, CR and the quote have the lowest codes, so one count shows when a block has none of them.
         if np.count_nonzero(block <= ord('"')) == line_feeds:
             continue

@@ -140,15 +140,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
 
     found = FoundSides(manifest)
     if has_sides and not spec.sides.positions:
-        if spec.sides.rest is not None and not tables:
-            raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
-        try:
-            found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
-        except AuditError as error:
-            if not is_keyless:
-                raise
-            remedy = f"{error.remedy} No column is named like an identity either. {_NAME_A_KEY}"
-            raise AuditError(error.cause, remedy, quoted=error.quoted) from None
+        found = _find_sides(spec, manifest, unkeyed, is_keyless=is_keyless)
         manifest = found.manifest
 
     ids = find_ids(spec.inputs.id, manifest, id_columns)
@@ -242,3 +234,16 @@ def nothing_to_check(stacks: Sequence[TableStack], free: Sequence[str]) -> Audit
         _NAME_A_KEY,
         quoted=f"columns: {listed(free, MOST_COLUMNS_LISTED)}",
     )
+
+
+def _find_sides(spec: AuditSpec, manifest: TableStack, columns: Sequence[str], *, is_keyless: bool) -> FoundSides:
+    """If there is no key either, an error says so too, which saves the user a second run."""
+    if spec.sides.rest is not None and not spec.inputs.members:
+        raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
+    try:
+        return find_sides(spec.sides, manifest, list(filter(manifest.has, columns)))
+    except AuditError as error:
+        if not is_keyless:
+            raise
+        remedy = f"{error.remedy} No column is named like an identity either. {_NAME_A_KEY}"
+        raise AuditError(error.cause, remedy, quoted=error.quoted) from None

@@ -12,7 +12,7 @@ from groupaudit.errors import AuditError
 from groupaudit.infer.path_words import TEST_PARTS
 from groupaudit.infer.vocabulary import role_of
 from groupaudit.model.blocks import nests
-from groupaudit.model.names import Role, side_name
+from groupaudit.model.names import EXCLUDED_SIDE, Role, side_name
 from groupaudit.spec.audit import AuditSpec
 
 
@@ -64,7 +64,7 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
     """Refuse a file that is named as one side while its side column says another, or several."""
     sources = store.stacks[MANIFEST].inputs
     said = read_sides(Rows(store), column, layout)
-    names = [*said.names, "excluded"]
+    names = [*said.names, EXCLUDED_SIDE]
     codes = np.where(said.codes == EXCLUDED, len(said.names), said.codes.astype(np.int32))
     file_of_line = np.repeat(np.arange(len(sources)), [source.table.rows for source in sources])
     cells = crosstab(file_of_line, len(sources), codes, len(names))
@@ -91,4 +91,4 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
 
 def _could_mean(value: str, side: str) -> bool:
     """Tell whether a value such as `training` or `0` could be another name for the side."""
-    return role_of(value) == role_of(side) or (role_of(value) is None and value != "excluded")
+    return role_of(value) == role_of(side) or (role_of(value) is None and value != EXCLUDED_SIDE)

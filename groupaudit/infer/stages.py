@@ -1,5 +1,6 @@
 """Find a split that was made in two stages and saved in two files, where the second uses what the first held out."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class _Stage(NamedTuple):
 def stages_that_leak(layout: Layout, data: Dataset) -> list[AuditError]:
     """Each file's splits are audited apart. Ask if that hides a held-out identity in a later stage."""
     paths = {table.path for table in layout.manifest.tables if table.split}
-    if len(paths) < 2 or layout.spec.sides.per:
+    if len(paths) < 2 or layout.spec.sides.per or _are_a_series(paths):
         return []
     splits = _splits_with_files(layout, data)
     for column in [key.identities for key in data.apart_keys] or data.instances:
@@ -57,6 +58,11 @@ def stages_that_leak(layout: Layout, data: Dataset) -> list[AuditError]:
                     )
                 ]
     return []
+
+
+def _are_a_series(paths: set[str]) -> bool:
+    """Three or more files whose paths differ only in a number are repeats of one draw, and not stages."""
+    return len(paths) > 2 and len({re.sub(r"[0-9]+", "0", path) for path in paths}) == 1
 
 
 def _splits_with_files(layout: Layout, data: Dataset) -> list[tuple[str, Split]]:

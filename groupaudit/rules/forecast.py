@@ -11,7 +11,7 @@ from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
 from groupaudit.model.ties import key_tie, output_lines, row_ties
 from groupaudit.rules.overlap import Overlap
-from groupaudit.rules.spread import held_out_sides, is_folds, train_sides
+from groupaudit.rules.spread import held_out_sides, train_sides
 from groupaudit.rules.view import BlockCodes, SplitView
 
 MOST_LOST_SHARE = 0.5
@@ -23,7 +23,7 @@ def folds_of_hold_out(data: Dataset) -> Split | None:
     if len(data.splits) != 2:
         return None
     hold_out, folds = data.splits
-    if is_folds(hold_out) or not is_folds(folds) or folds.parent is not None or folds.rows is None:
+    if hold_out.is_folds or not folds.is_folds or folds.parent is not None or folds.rows is None:
         return None
     rows = np.concatenate([folds.rows, folds.excluded, folds.unassigned])
     is_within_hold_out = len(hold_out.placements_of(rows, data.rows)) == len(rows)

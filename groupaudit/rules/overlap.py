@@ -12,7 +12,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, mark, run_starts, spans, tally
 from groupaudit.model.findings import MAX_PAIRS, Pair
 from groupaudit.model.split import Split
-from groupaudit.rules.spread import CellFinder, Spread, count_codes, held_out_sides, is_folds
+from groupaudit.rules.spread import CellFinder, Spread, count_codes, held_out_sides
 
 _MOST_CELL_PAIRS = 4_000_000
 """Past this many pairs of cells, only the sides that leak the most are compared when the worst pairs are sought."""
@@ -39,7 +39,7 @@ class _CellPairs(NamedTuple):
 
 def tested_sides(split: Split) -> Bools:
     """Tell for each side whether a model is scored on it: val and test are, and so is every fold."""
-    if is_folds(split):
+    if split.is_folds:
         return np.ones(len(split.sides), bool)
     return held_out_sides(split)
 

@@ -12,7 +12,6 @@ from groupaudit.model.findings import Fix
 from groupaudit.model.shell import quoted
 from groupaudit.rules import forecast
 from groupaudit.rules.rule import Results
-from groupaudit.rules.spread import is_folds
 from groupaudit.rules.view import SplitView
 
 _MENDED_BY_COMMANDS = ("identity-overlap", "content-overlap", "row-overlap")
@@ -64,7 +63,7 @@ def _other_claims(results: Results) -> str:
     if not keys:
         return ""
     condition = f"if {' or '.join(keys)} may be shared"
-    if any(is_folds(split) for split in results.data.splits):
+    if any(split.is_folds for split in results.data.splits):
         return f"{condition}, name the keys that may not with --key"
     if len(recognised) == 1:
         return f"{condition}, say so with --seen {quoted(keys[0])}, and name any key that may not with --key"
@@ -107,7 +106,7 @@ def _reassign_blocks(view: SplitView) -> Fix:
     if not forecast.split_is_possible(view, blocks):
         return _command(data, "see what ties the rows together", "blocks")
     output = _output_arguments(data)
-    if not is_folds(view.split):
+    if not view.split.is_folds:
         sizes = zip(view.split.sides, view.side_rows, strict=True)
         shares = ",".join(f"{side.name}={rows / view.rows:.3g}" for side, rows in sizes)
         return _command(data, "draw a new split, which replaces the test side", "split", "--sizes", shares, *output)

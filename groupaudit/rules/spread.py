@@ -73,7 +73,7 @@ class Spread:
 
     def leaked(self) -> Bools:
         """Tell for each placement whether training rows have one of its codes. A fold is trained on all the others."""
-        if is_folds(self.split):
+        if self.split.is_folds:
             on_several_folds = tally(self.cells.a, self.size) > 1
             return self.edges.touching(self.edges_to(on_several_folds))
         in_train = self.has(train_sides(self.split))
@@ -101,11 +101,6 @@ class CellFinder:
 
     def _pack(self, codes: Ints, sides: Ints | int) -> Ints:
         return codes.astype(np.int64) * self._side_count + sides
-
-
-def is_folds(split: Split) -> bool:
-    """Tell whether the sides are folds, of which none is train, val or test."""
-    return not any(side.role for side in split.sides)
 
 
 def train_sides(split: Split) -> Bools:
