@@ -76,3 +76,8 @@ def test_a_baseline_cannot_make_a_table_with_no_key_pass(project):
     ran = project.text("check m.csv --baseline known.csv")
     assert ran.code == 2
     assert "--key" in ran.err
+
+
+def test_one_numbered_device_for_everyone_is_a_leak(project):
+    ran = project("check m.csv", "speaker,device,split / ann,phone1,train / ann,phone1,train / bob,phone1,test")
+    assert ran.named("error") == {"identity-overlap:device"}

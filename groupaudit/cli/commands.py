@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from groupaudit.output.result import Result
 
 manifests = click.argument("manifest", nargs=-1, shell_complete=files)
-tables = click.argument("manifest", nargs=-1, required=True, metavar="TABLE", shell_complete=files)
+tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", shell_complete=files)
 seed = single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 
 

@@ -63,6 +63,8 @@ def _counts_within(key: Key, other: Key) -> bool:
     is_last = np.roll(run_starts(cells.a), -1)
     if np.count_nonzero(is_last) < 2 or cells.b.min() > 1:
         return False
+    if cells.b.min() == cells.b.max() and not convention(key.name, ["session"]):
+        return False  # everyone may have had one session, but one device for everyone is shared
     highest = cells.b[is_last]
     how_many = tally(cells.a, other.identities.size)[cells.a[is_last]]
     return bool(np.mean(highest - cells.b.min() + 1 == how_many) >= _SHARE_THAT_COUNTS)

@@ -48,7 +48,8 @@ def _key_line(results: Results, key: KeyCounts) -> Status | None:
     if not claims:
         return None
     if splits > 1:
-        return Status(passed=True, subject=key.name, detail=f"holds in all {splits:,} splits")
+        how_many = "both" if splits == 2 else f"all {splits:,}"
+        return Status(passed=True, subject=key.name, detail=f"holds in {how_many} splits")
     details = [_holding(claim, results, key) for claim in claims]
     return Status(passed=True, subject=key.name, detail="; ".join(details))
 

@@ -13,7 +13,7 @@ def find(view: SplitView) -> Fault | None:
         return None
     all_rows = rows + view.rows + view.data.count(view.split.unassigned)
     return Fault(
-        message=f"{counted(rows, 'row')} ({percent(rows, all_rows)}) {are(rows)} excluded, and no rule judges them",
+        message=f"{counted(rows, 'row')} ({percent(rows, all_rows)}) {are(rows)} excluded, and so not judged",
         advice="state the exclusion beside the results",
         rows=rows,
         offenders=lambda: offending_sideless_rows(excluded),

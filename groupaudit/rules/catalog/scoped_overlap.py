@@ -16,7 +16,8 @@ def find(view: SplitView, key: Key) -> Fault | None:
     if not overlap.codes:
         return None
     advice = f"if {part.name} ids are global, this is a leak: check with --key {quoted(part.name)}"
-    return identities_fault(view, overlap, part, advice=advice)
+    fault = identities_fault(view, overlap, part, advice=advice)
+    return fault._replace(message=f"if its scope is ignored, {fault.message}")
 
 
 RULE = KeyRule(name="scoped-overlap", severities=("warning",), claims=("apart",), find=find)
