@@ -259,3 +259,17 @@ def test_inspect_says_when_a_missing_file_stops_the_search(project):
 def test_inspect_writes_copies_into_the_gate_if_no_identity_is_recorded(project):
     project("inspect m.csv -o groupaudit.toml", COPIED.replace(".,", " and then left.,"))
     assert project("check").named("error") == {"content-overlap:text"}
+
+
+def test_the_gate_that_inspect_writes_fails_on_the_copies_that_it_found(project):
+    write_bytes({"a.png": b"same", "b.png": b"same", "c.png": b"else"})
+    table = "patient,path,split / ann,a.png,train / ann,c.png,train / bob,b.png,test"
+    assert "fails on the copies too" in project.text("inspect m.csv -o groupaudit.toml", table).out
+    assert project("check").named("error") == {"content-overlap:path"}
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+def test_slices_of_one_table_are_compared_by_their_own_cells(kind):
+    table = pa.table({"x": pa.array(["a Cat", "a dog", "a cow", "a cat", "a hen"], kind)})
+    assert copies(groupaudit.check({"train": table[:2], "test": table[2:]}, content=["x"], config=False)) == {"x": 1}
+    assert groupaudit.check({"train": table[1:3], "test": table[3:]}, content=["x"], config=False).passed

@@ -293,3 +293,22 @@ def test_a_block_that_beats_the_whole_is_not_called_one_of_the_worst(project):
     shown = project.text("score test=m.csv --prediction guess", table).out
     assert "patient c, 2 rows" in shown
     assert "patient a, 2 rows" not in shown
+
+
+LABELS_ALONE = "patient_id,label,split / A,0,train / B,0,test / B,1,test / C,0,test / C,1,test"
+
+
+def test_predictions_are_not_paired_with_every_label_of_their_patient(project):
+    tables = {"m.csv": LABELS_ALONE, "p.csv": "patient_id,guess / B,0 / B,1 / C,0 / C,1"}
+    assert_refused(project("score m.csv -m p.csv --prediction guess", tables), "several lines for one group")
+
+
+def test_a_list_of_patients_takes_each_of_their_predictions(project):
+    tables = {"m.csv": "patient_id,label,split / A,0,train / B,1,test", "p.csv": "patient_id,guess / B,0 / B,1 / A,0"}
+    assert evaluation(project("score m.csv -m p.csv --prediction guess", tables))["by_row"] == 0.5
+
+
+@pytest.mark.parametrize("naming", ["", "--members-columns row,guess"])
+def test_the_header_over_a_pandas_index_is_no_prediction(project, naming):
+    tables = {"m.csv": LABELS_ALONE, "p.csv": ",guess / 0,0 / 1,0 / 2,1 / 3,0 / 4,1"}
+    assert evaluation(project(f"score m.csv -m p.csv --prediction guess --id @row {naming}", tables))["by_row"] == 1

@@ -17,6 +17,9 @@ from groupaudit.columns.paths import first_spellings_of_paths
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 
+MEMBERSHIP_LINE = "row"
+"""The name of what tells rows apart when the manifest lists groups."""
+
 
 class JoinedRows(NamedTuple):
     rows: Rows
@@ -59,7 +62,9 @@ def join_tables(layout: Layout) -> JoinedRows:
     if not instances:
         for row_id, column in zip(layout.ids, ids, strict=True):
             if row_id.outranked_by is None:
-                names = column if layout.spec.policy.exact else _with_paths_alike(column)
+                # The look-alike paths of a key are reported as look-alikes.
+                is_key = any(key.name == row_id.name and key.kind == "identity" for key in layout.keys)
+                names = column if layout.spec.policy.exact or is_key else _with_paths_alike(column)
                 instances.append(_within_folders(rows, names, row_id.folder_of_table))
     return JoinedRows(rows, ids, instances)
 
@@ -138,7 +143,7 @@ def _instances(rows: Rows, stack: int, join: Join, *, is_expanded: bool) -> list
     """When the manifest lists groups, rows are told apart by their lines and by the table's own row ids."""
     instances = []
     if is_expanded:
-        instances.append(CodedColumn("row", rows.lines(stack), rows.store.stacks[stack].rows, values=None))
+        instances.append(CodedColumn(MEMBERSHIP_LINE, rows.lines(stack), rows.store.stacks[stack].rows, values=None))
     for name in join.own_row_ids:
         instances.append(rows.cells(name, Namespace.of(stack, name)))
     return instances

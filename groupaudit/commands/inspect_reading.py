@@ -26,7 +26,7 @@ _WITHHELD = "..."
 class Measured(NamedTuple):
     inspection: Inspection
     settings: Settings | None
-    """The settings that audit the likeliest claim, if there is one."""
+    """The settings that audit the likeliest claim, if there is one, and any copies that were found."""
     paths: list[str]
     """Every file that was read."""
     is_second_choice: bool
@@ -67,8 +67,9 @@ def measure(proposal: Proposal, typed: AuditSpec) -> Measured:
         config=offer.config,
         notes=[*filter(None, [proposal.doubt]), *hints, *search.notes, *ladder.notes],
     )
+    gate = offer.settings and search.claimed_in(offer.settings)
     return Measured(
-        inspection, offer.settings, draft.paths, is_second_choice=proposal.is_second_choice, needs_options=bool(hints)
+        inspection, gate, draft.paths, is_second_choice=proposal.is_second_choice, needs_options=bool(hints)
     )
 
 

@@ -3,7 +3,7 @@
 from groupaudit.build.layout import Columns
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_claim import broken_claims, leaked_rows, require_sound_rows
-from groupaudit.commands.score_join import allow_partial_predictions, stray_predictions
+from groupaudit.commands.score_join import allow_partial_predictions, refuse_multiplied_rows, stray_predictions
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import require_anywhere
 from groupaudit.infer.draft import Draft, draft_layout
@@ -65,6 +65,7 @@ def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by
     positions = _splits_to_score(data, prefer_folds=spec.sides.fold is not None)
     require_sound_rows(data, positions)
     selection = select_sides(sheets, positions)
+    refuse_multiplied_rows(layout, data, selection)
     if metric.takes == "classes":
         for sheet in sheets:
             require_classes(sheet.label, sheet.prediction, selection.rows)

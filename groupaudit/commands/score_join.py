@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from groupaudit.arrays.counting import mark
-from groupaudit.build.join import join_tables
+from groupaudit.arrays.counting import has_repeats, mark
+from groupaudit.build.join import MEMBERSHIP_LINE, join_tables
 from groupaudit.build.keys import build_key
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS
+from groupaudit.errors import AuditError
+from groupaudit.metrics.sides import Selection
 from groupaudit.model.dataset import Dataset
 from groupaudit.wording import counted
 
@@ -34,6 +37,19 @@ def allow_partial_predictions(layout: Layout, data: Dataset, predictions: Collec
     keys = {key.name: build_key(key, layout=layout, rows=rows, unknown=unknown).key for key in layout.keys}
     layout.store.forget()
     return replace(data, unknown=unknown, keys=tuple(keys.get(key.name, key) for key in data.keys))
+
+
+def refuse_multiplied_rows(layout: Layout, data: Dataset, selection: Selection) -> None:
+    """Refuse a join on a column that repeats in both tables. It pairs every label of a group with every prediction."""
+    lines = [column for column in data.instances if column.name == MEMBERSHIP_LINE and column.values is None]
+    portions = [portion for side in selection.sides or [selection.headline] for portion in side.portions]
+    for column, portion in product(lines, portions):
+        if has_repeats(column.edges.target[portion.split.rows_of(portion.placements)], column.size):
+            raise AuditError(
+                f"{layout.manifest.name} and the table that is joined to it both have several lines for one group, "
+                "so it is not clear which lines belong together",
+                "Give both an id for each row, and name it with --id, or save the predictions in the manifest.",
+            )
 
 
 def stray_predictions(layout: Layout, data: Dataset, predictions: Collection[str]) -> list[str]:

@@ -18,7 +18,8 @@ def normalised(text: pa.Array) -> pa.Array:
     if data.max(initial=0) > LAST_ASCII:
         foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(text)))
         text = replace_at(text, foreign, _fold_foreign(take(text, foreign)))
-    return _with_single_spaces(pc.ascii_lower(text))
+    # Arrow's ascii_lower garbles an array whose offsets do not start at 0, as those of a cast slice do not.
+    return _with_single_spaces(pc.ascii_lower(text_from(*text_parts(text))))
 
 
 def _fold_foreign(text: pa.Array) -> pa.Array:

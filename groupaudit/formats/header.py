@@ -1,6 +1,7 @@
 """Find the header of delimited text, below any title."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
@@ -50,8 +51,7 @@ def find_header(source: FileContent, options: ReadOptions) -> Header:
         raise AuditError(f"{source.path} is empty")
     first, *rows = lines
     if options.columns:
-        leading_cells = first.cells[: len(options.columns)]
-        is_header = list(map(column_name, leading_cells)) == list(map(column_name, options.columns))
+        is_header = _spells(first, options.columns)
         return Header(first, below_title=False, is_first_row=not is_header)
     if _lacks_name_for_row_names(first, rows):
         return Header(first._replace(cells=["", *first.cells], delimiter=rows[0].delimiter), below_title=False)
@@ -59,6 +59,13 @@ def find_header(source: FileContent, options: ReadOptions) -> Header:
     header = lines[position]
     runs_on = _runs_on(source.path, header, lines[position + 1 :])
     return Header(header, below_title=position > 0, runs_on=runs_on)
+
+
+def _spells(line: Line, names: Sequence[str]) -> bool:
+    """Tell whether a line starts with these names. pandas leaves the first out, over an index."""
+    cells = list(map(column_name, line.cells[: len(names)]))
+    wanted = list(map(column_name, names))
+    return cells == wanted or (len(wanted) > 1 and cells == ["", *wanted[1:]])
 
 
 def _start_plainly(lines: list[Line], options: ReadOptions) -> bool:
@@ -138,7 +145,8 @@ class _Search:
         known_names: float = self._known_names[position]
         if known_names and is_lone_cell:
             known_names -= _LONE_CELL_PENALTY
-        fits_rows = len(line.cells) == self._row_width and (self._row_width == 1 or not is_lone_cell)
+        could_be_all_names = not is_lone_cell or self._row_width == 1 or _is_index_and_one_name(line)
+        fits_rows = len(line.cells) == self._row_width and could_be_all_names
         return _Merit(known_names=known_names, fits_rows=fits_rows)
 
     def _recurs_below(self, position: int) -> bool:
@@ -161,6 +169,11 @@ class _Search:
             if resembles_rows or not _is_title(line, header, lead=lead, set_apart=set_apart):
                 return position
         return None
+
+
+def _is_index_and_one_name(line: Line) -> bool:
+    """Tell whether this is the header that pandas writes over an index and one column, such as `,prediction`."""
+    return len(line.cells) == 2 and not line.cells[0] and " " not in line.cells[1]
 
 
 def _is_title(line: Line, header: Line, *, lead: int, set_apart: bool) -> bool:

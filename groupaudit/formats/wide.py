@@ -31,7 +31,7 @@ class _WideColumn(NamedTuple):
         return to_numpy(pc.binary_length(self.text)) > 0
 
     def is_one_of(self, words: list[str]) -> Bools:
-        return to_numpy(pc.is_in(pc.ascii_lower(self.text), texts(words)))
+        return to_numpy(pc.is_in(pc.utf8_lower(self.text), texts(words)))
 
 
 class _Side(NamedTuple):

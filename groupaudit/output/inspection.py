@@ -187,7 +187,10 @@ class Inspection(Result):
 
     def _gate(self) -> list[str]:
         if self.written is not None:
-            return [visible(f"wrote {self.written}: with it, `groupaudit check` is the gate")]
+            lines = [visible(f"wrote {self.written}: with it, `groupaudit check` is the gate")]
+            if any(found.shared for audit in self.audits for found in audit.copies):
+                lines.append("The gate fails on the copies too. If they are meant, delete its `content` or `files`.")
+            return lines
         if self.command is None:
             return []
         return [dim("Add -o groupaudit.toml to save this, and `groupaudit check` is the gate.")]
