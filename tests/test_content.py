@@ -273,3 +273,18 @@ def test_slices_of_one_table_are_compared_by_their_own_cells(kind):
     table = pa.table({"x": pa.array(["a Cat", "a dog", "a cow", "a cat", "a hen"], kind)})
     assert copies(groupaudit.check({"train": table[:2], "test": table[2:]}, content=["x"], config=False)) == {"x": 1}
     assert groupaudit.check({"train": table[1:3], "test": table[3:]}, content=["x"], config=False).passed
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize(
+    ("text", "number"), [("1.0", 1.0), ("1", 1.0), ("1e-07", 1e-7), ("1e+16", 1e16), ("1.50", 1.5)]
+)
+def test_a_number_is_one_value_however_it_was_saved(text, number, exact):
+    assert copies(two_sides([text], [number], exact=exact)) == {"x": 1}
+    assert two_sides([text], [number * 2], exact=exact).passed
+
+
+def test_one_line_of_json_is_a_copy_whatever_lines_stand_beside_it(project):
+    line = json.dumps({"m": {"text": "hi", "score": 1.0}})
+    tables = {"train.jsonl": line, "test.jsonl": line + " / " + json.dumps({"m": {"text": "c", "note": "x"}})}
+    assert project("check train.jsonl test.jsonl --content m", tables).named("error") == {"content-overlap:m"}

@@ -312,3 +312,9 @@ def test_a_list_of_patients_takes_each_of_their_predictions(project):
 def test_the_header_over_a_pandas_index_is_no_prediction(project, naming):
     tables = {"m.csv": LABELS_ALONE, "p.csv": ",guess / 0,0 / 1,0 / 2,1 / 3,0 / 4,1"}
     assert evaluation(project(f"score m.csv -m p.csv --prediction guess --id @row {naming}", tables))["by_row"] == 1
+
+
+@pytest.mark.parametrize(("zero", "one"), [("-0.0", "1.0"), ("0.000000000000000000e+00", "1.000000000000000000e+00")])
+def test_a_class_is_the_same_however_a_float_was_written(project, zero, one):
+    table = f"patient,label,guess / a,0,{zero} / b,1,{one} / c,1,{zero} / d,1,1"
+    assert evaluation(project("score test=m.csv --prediction guess", table))["by_row"] == 0.75

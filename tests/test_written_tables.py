@@ -395,3 +395,12 @@ def test_check_finds_the_same_times_in_a_written_csv():
     write_table("o.csv", table.whole())
     findings = groupaudit.check("o.csv", time="when").to_dict()["findings"]
     assert "time-order" in [finding["rule"] for finding in findings]
+
+
+def test_a_column_of_mixed_types_costs_the_others_nothing(project):
+    big = pd.array([2**60 + 1, None] * 10, "Int64")
+    frame = pd.DataFrame({"id": range(100, 120), "patient": range(20), "big": big, "mixed": [1, "a"] * 10})
+    groupaudit.split(frame.set_index("id"), key="patient", folds=2, output="o.parquet")
+    written = pd.read_parquet("o.parquet")
+    assert written.index.name == "id"
+    assert written["big"].array.equals(big)

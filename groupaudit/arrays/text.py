@@ -29,6 +29,7 @@ _BYTE_VALUES = 256
 _UUID_BYTES = 16
 _BINARY_TYPES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
+_LONGEST_FLOAT = 32
 _WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
 """A whole number below 9e15 with `.0`. On a larger one it stays, to show that a float may have rounded the id."""
 _ZEROS_AFTER_SECONDS = r"\.0+$|(\.[0-9]*[1-9])0+$"
@@ -79,6 +80,13 @@ def containing(values: pa.Array, character: str) -> Ints:
     offsets, data = text_parts(values)
     places = np.flatnonzero(data == ord(character))
     return distinct(np.searchsorted(offsets, places, side="right") - 1)
+
+
+def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
+    """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
+    offsets, _ = text_parts(values)
+    numbers = search(values, pattern, candidates=np.flatnonzero(np.diff(offsets) <= _LONGEST_FLOAT))
+    return replace_at(values, numbers, as_text(take(values, numbers).cast(pa.float64())).cast(values.type))
 
 
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:

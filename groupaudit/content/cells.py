@@ -15,13 +15,14 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, texts, to_arrow, to_numpy
 from groupaudit.arrays.lists import is_list, list_lengths
-from groupaudit.arrays.text import as_text, replace_at
+from groupaudit.arrays.text import as_text, replace_at, respell_as_floats
 from groupaudit.content.normalising import normalised
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import cell_text, values_in
 
 BETWEEN_PARTS = "\x1f"
 """This stands between the parts of a list or a record. The lengths of the parts follow the last."""
+_FLOAT = r"(?i)^-?[0-9]+(\.[0-9]+(e[-+]?[0-9]{1,3})?|e[-+][0-9]{1,3})$"
 _DIGEST_BYTES = 16
 _MEDIA_FIELDS = frozenset(["bytes", "path"])
 """Hugging Face saves an image or a sound as a record with these fields."""
@@ -33,7 +34,7 @@ def describe_bytes(size: int, digest: bytes) -> str:
 
 
 def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
-    """Text is normalised, also inside lists and records, unless `exact`."""
+    """Text is normalised, also inside lists and records, unless `exact`. A number is its value: 1.0 is 1."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return pc.coalesce(spell(cells.dictionary, exact=exact).take(cells.indices), literal(""))
@@ -54,7 +55,7 @@ def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
         return _spell_bytes(cells)
     if kind in (pa.string(), TEXT, pa.string_view()):
         text = pc.coalesce(cells.cast(TEXT), literal("")) if cells.null_count else cells.cast(TEXT)
-        return text if exact else normalised(text)
+        return respell_as_floats(text if exact else normalised(text), _FLOAT)
     return as_text(cells)
 
 

@@ -85,13 +85,22 @@ class _ObjectTable(MemoryTable):
             return None
         if isinstance(self._origin, pa.Table):
             return self._origin.schema
-        try:
-            return pa.Schema.from_pandas(self._origin)
-        except (pa.ArrowException, OverflowError, TypeError, ValueError):
-            return None  # A column has mixed types, or two have one name.
+        frame = self._origin
+        schema = _schema_of(frame)
+        if schema is not None:
+            return schema
+        # A column that Arrow cannot take as it is must not cost the others their types, nor the frame its index.
+        return _schema_of(frame.iloc[:, [_schema_of(frame.iloc[:, [at]]) is not None for at in range(frame.shape[1])]])
 
     def _whole(self) -> Columns:
         return [(column.heading, saved_column(self.path, column.values)) for column in self._given]
+
+
+def _schema_of(frame: "DataFrame") -> pa.Schema | None:
+    try:
+        return pa.Schema.from_pandas(frame)
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        return None  # A column has mixed types, or two have one name.
 
 
 def _is_sequence(data: object) -> bool:

@@ -200,9 +200,7 @@ def _require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableSt
         remedy = "Give the column one name in all of them."
         if key.kind == "identity":
             option = "--key"
-            remedy = (
-                "Give it that column, pass only the files that have it, or name the keys that all have with --key."
-            )
+            remedy = "Give it that column, pass only the files that have it, or name the keys that all have with --key."
         for column in key.columns:
             having = [stack for stack in stacks if stack.has(column)]
             if len(having) == 1:

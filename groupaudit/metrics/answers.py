@@ -12,7 +12,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import take, to_numpy
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.text import as_text, matching, respell_as_floats
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
@@ -21,6 +21,8 @@ from groupaudit.model.dataset import Dataset
 from groupaudit.wording import listed
 
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+_MINUS_ZERO = "^-0$"
+"""Rounding a regression gives -0.0 for anything just below 0."""
 _NEVER_A_CLASS = r"(?i)^(nan|<na>)$"
 _WRONG_ANSWER = r"(?i)^(-1|unknown)$"
 _FILL_THEM_IN = "Leaving them out would change the score, so fill them in, or put them on the side `excluded`."
@@ -103,7 +105,10 @@ class AnswerSheet:
     @cached_property
     def class_codes(self) -> list[Ints]:
         """For the labels and then the predictions, the class of each value. The two columns share their classes."""
-        return [column.target for column in encode_arrays(self.label.values, self.prediction.values).columns]
+        values = [
+            respell_as_floats(as_text(column.values), _FLOAT_IN_DISGUISE) for column in (self.label, self.prediction)
+        ]
+        return [column.target for column in encode_arrays(*values).columns]
 
     def _says_no_label(self) -> Bools:
         values = self.label.values
