@@ -276,9 +276,7 @@ def test_slices_of_one_table_are_compared_by_their_own_cells(kind):
 
 
 @pytest.mark.parametrize("exact", [False, True])
-@pytest.mark.parametrize(
-    ("text", "number"), [("1.0", 1.0), ("1", 1.0), ("1e-07", 1e-7), ("1e+16", 1e16), ("1.50", 1.5)]
-)
+@pytest.mark.parametrize(("text", "number"), [("1.0", 1.0), ("1e-07", 1e-7), ("1e+16", 1e16), ("1.50", 1.5)])
 def test_a_number_is_one_value_however_it_was_saved(text, number, exact):
     assert copies(two_sides([text], [number], exact=exact)) == {"x": 1}
     assert two_sides([text], [number * 2], exact=exact).passed

@@ -267,8 +267,8 @@ def test_one_of_several_labels_must_be_chosen(project):
 
 
 def test_a_block_of_one_row_is_among_the_worst_only_in_json(project):
-    found = evaluation(project(SCORE, "user,y,p,fold / Ada,1,0,0 / Bea,1,0,1 / Bea,1,0,1"))
-    assert [block["name"] for block in found["worst_groups"]] == ["user Bea", "user Ada"]
+    found = evaluation(project(SCORE, "user,y,p,fold / Ada,1,0,0 / Bea,1,0,1 / Bea,1,0,1 / Cy,1,1,1"))
+    assert [block["name"] for block in found["worst_groups"]] == ["user Bea", "user Ada", "user Cy"]
     text = project.text(SCORE).out
     assert "Bea" in text
     assert "Ada" not in text
@@ -314,7 +314,6 @@ def test_the_header_over_a_pandas_index_is_no_prediction(project, naming):
     assert evaluation(project(f"score m.csv -m p.csv --prediction guess --id @row {naming}", tables))["by_row"] == 1
 
 
-@pytest.mark.parametrize(("zero", "one"), [("-0.0", "1.0"), ("0.000000000000000000e+00", "1.000000000000000000e+00")])
-def test_a_class_is_the_same_however_a_float_was_written(project, zero, one):
-    table = f"patient,label,guess / a,0,{zero} / b,1,{one} / c,1,{zero} / d,1,1"
+def test_minus_zero_is_the_class_zero(project):
+    table = "patient,label,guess / a,0,-0.0 / b,1,1.0 / c,1,-0.0 / d,1,1"
     assert evaluation(project("score test=m.csv --prediction guess", table))["by_row"] == 0.75

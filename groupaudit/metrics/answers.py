@@ -105,9 +105,7 @@ class AnswerSheet:
     @cached_property
     def class_codes(self) -> list[Ints]:
         """For the labels and then the predictions, the class of each value. The two columns share their classes."""
-        values = [
-            respell_as_floats(as_text(column.values), _FLOAT_IN_DISGUISE) for column in (self.label, self.prediction)
-        ]
+        values = [respell_as_floats(as_text(column.values), _MINUS_ZERO) for column in (self.label, self.prediction)]
         return [column.target for column in encode_arrays(*values).columns]
 
     def _says_no_label(self) -> Bools:

@@ -151,16 +151,17 @@ def _leak_rows(evaluation: Evaluation) -> list[_Row]:
 
 
 def _worst_block_rows(evaluation: Evaluation, metric: Metric) -> list[_Row]:
-    """A block of one row is only one wrong prediction, so it is not shown. Nor is one that beats the whole."""
+    """A block of one row is only one wrong prediction, so it is not shown. Nor is one as good as the whole."""
     if metric.block_metric == "auroc":  # it ranks a block's few rows among themselves, which is mostly noise
         return []
     heading = "worst blocks"
     if metric.block_metric != metric.name:
         heading += f" ({metric.block_metric})"
+    direction = 1 if metric.higher_is_better else -1
     rows = []
     for block in evaluation.worst_groups:
-        is_better = block.score > evaluation.by_row if metric.higher_is_better else block.score < evaluation.by_row
-        if block.rows > 1 and not (is_better and metric.block_metric == metric.name):
+        is_no_worse = direction * (block.score - evaluation.by_row) >= 0
+        if block.rows > 1 and not (is_no_worse and metric.block_metric == metric.name):
             rows.append([heading, _figure(block.score), f"{block.name}, {counted(block.rows, 'row')}"])
             heading = ""
     return rows
