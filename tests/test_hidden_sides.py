@@ -204,3 +204,19 @@ def test_between_tabs_only_a_cell_that_is_quoted_from_end_to_end_loses_its_quote
     path.write_text(f'id\ttext\nr1\t"Hi," she said\nr2\t"a ""b"""\n{other_line}\n')
     (table,) = read_file(str(path), ReadOptions())
     assert dict(table.as_read())["text"].to_pylist()[:2] == ['"Hi," she said', 'a "b"']
+
+
+@pytest.mark.parametrize(("name", "no", "yes"), [("holdout", "False", "True"), ("cohort", "train", "test")])
+def test_a_held_out_column_beside_folds_is_asked_about(project, name, no, yes):
+    table = f"patient,fold,{name} / ann,0,{no} / bob,1,{no} / ann,0,{yes}"
+    assert f"{name} seems to hold sides too" in project.text("check m.csv", table).err
+    assert project("check m.csv", table.replace(f"ann,0,{yes}", f"cy,0,{yes}")).code == 0
+
+
+def test_the_person_beside_a_list_of_rows_is_in_each_of_them(project):
+    def scans(patient, session):
+        return json.dumps({"patient_id": patient, "author": "lab", "scans": [{"session": session}] * 2})
+
+    files = {"d/train/a.json": scans("P1", "s1"), "d/test/b.json": scans("P1", "s2")}
+    assert project("check d", files).named("error") == {"identity-overlap:patient_id"}
+    assert project("check d", {"d/test/b.json": scans("P2", "s2")}).code == 0

@@ -123,3 +123,9 @@ def test_a_list_of_files_is_refused(project):
     ran = project.text("check m.jsonl --files image", files)
     assert ran.code == 2
     assert "its cells are lists" in ran.err
+
+
+def test_a_prefix_before_a_code_hides_no_identity(project):
+    table = "subject,split / sub-CC11,train / sub-CC12,train / CC13,test / CC12,test"
+    assert "has a prefix that those of another lack" in project.text("check m.csv", table).err
+    assert project("check m.csv", table.replace("/ CC12", "/ CC14")).code == 0

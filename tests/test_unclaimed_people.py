@@ -83,3 +83,8 @@ def test_a_doubted_key_beside_a_real_leak_is_called_doubtful_and_is_not_repaired
 def test_repair_asks_about_a_person_whom_the_keys_leave_out(project):
     table = "subj,session,split / ann,s1,train / ann,s1,test / bob,s2,train / bob,s3,test"
     assert "subj is named for a person" in project.text("repair m.csv --strategy drop-train -o new.csv", table).err
+
+
+def test_a_target_speaker_is_a_person_too(project):
+    table = "speaker,target_speaker,split / ann,bob,train / ann,bob,train / cy,bob,test / cy,eve,test"
+    assert "--key target_speaker" in project.text("check m.csv", table).err

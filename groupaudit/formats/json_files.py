@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
+from groupaudit.formats.json_cells import cell_text
 from groupaudit.formats.json_parsing import (
     Json,
     MalformedJSON,
@@ -28,6 +29,7 @@ from groupaudit.formats.other_entries import (
     set_aside,
 )
 from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.model.names import column_name
 from groupaudit.wording import listed
 
 LEAST_BYTES_FOR_ARROW = 1 << 18
@@ -135,7 +137,8 @@ class _Shapes:
                 return [table_of_whole]
             holder = self._holder_of_rows(document)
             if holder is not None:
-                return self._beside(self.in_document(document[holder]), document, read=[holder])
+                tables = self._with_people(self.in_document(document[holder]), document)
+                return self._beside(tables, document, read=[holder])
         raise AuditError(
             f"{self._path} is {self._notation} in a shape that cannot be read as rows",
             'Save it as an array of records, or as {"train": [..], "test": [..]}.',
@@ -183,6 +186,15 @@ class _Shapes:
             table.may_be_no_side = not self._known.mentions_side(name)
             tables.append(table)
         return _noting(tables, found.set_aside)
+
+    def _with_people(self, tables: list[Table], document: Record) -> list[Table]:
+        """Give every row the person who is named beside the rows, as in {"patient": "P1", "scans": [..]}."""
+        for name, value in document.items():
+            if is_single(value) and self._known.is_person(name):
+                for table in tables:
+                    if not table.has(column_name(name)):
+                        table.constants[name] = cell_text(value)
+        return tables
 
     def _beside(self, tables: list[Table], document: Record, *, read: Collection[str]) -> list[Table]:
         """Account for the entries of a document other than those that were read."""

@@ -33,6 +33,8 @@ class KnownNames(NamedTuple):
 
     is_column: Callable[[str], bool] = _never
     """True for a conventional column name, such as `patient_id`."""
+    is_person: Callable[[str], bool] = _never
+    """True for a conventional name of the person whom rows are of."""
     is_side_word: Callable[[str], bool] = _never
     """True for a name that is nothing but a side word, such as `Train`."""
     is_side: Callable[[str], bool] = _never

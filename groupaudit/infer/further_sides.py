@@ -1,7 +1,5 @@
 """Find an unused column that holds sides too, such as `fold_0` or `is_valid`, and that divides an identity."""
 
-import shlex
-
 import numpy as np
 
 from groupaudit.arrays import Ints
@@ -15,6 +13,7 @@ from groupaudit.errors import AuditError
 from groupaudit.infer.vocabulary import FOLDS, SIDE_WORDS, SIDES, role_of, words_in
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
+from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
 from groupaudit.wording import listed
 
@@ -22,7 +21,8 @@ _FOLD_WORDS = {*FOLDS, "folds", "cv", "split"}
 _FOLD_QUALIFIERS = {"k", "id", "idx", "index", "no", "num", "inner", "outer", "strat", "stratified", "group", "seed"}
 _FLAG_WORDS = {"is", "in", "for", "use", "flag", "mask", "set"}
 _PROPOSING_WORDS = {*SIDE_WORDS, *SIDES, *_FOLD_WORDS}
-_PROPOSING_WORDS |= {"splits", "side", "phase", "stage", "mode", "usage", "role", "dataset", "seed", "repeat", "run"}
+_PROPOSING_WORDS |= {"splits", "side", "cohort", "phase", "stage", "mode", "usage", "role", "dataset"}
+_PROPOSING_WORDS |= {"seed", "repeat", "run"}
 """Only a column with one of these in its name is read, so that other columns cost nothing."""
 _SUPERSEDED_WORDS = {"old", "orig", "original", "prev", "previous", "former"}
 _FLAGS = {"true", "false", "0", "1", "yes", "no"}
@@ -44,18 +44,18 @@ def unused_side_columns(layout: Layout, data: Dataset) -> list[AuditError]:
     if SIDE in layout.sides.sides:
         file = next(source.table.path for source in layout.manifest.inputs if source.has(first))
         remedy = (
-            f"To audit that too, check {file} with --split {shlex.quote(first)}. "
+            f"To audit that too, check {file} with --split {quoted(first)}. "
             "To go by the files alone, name their sides, as in train=PATH test=PATH."
         )
     else:
-        in_use = _split_flags(list(layout.sides.sides)) or f"--fold {shlex.quote(layout.sides.fold or '')}"
+        in_use = _split_flags(list(layout.sides.sides)) or f"--fold {quoted(layout.sides.fold or '')}"
         remedy = f"Say which columns count: {in_use} {_split_flags(dividing)}, or {in_use} alone."
     verb = "seems" if len(dividing) == 1 else "seem"
     return [AuditError(f"{listed(dividing)} {verb} to hold sides too, and some identity is on two of those", remedy)]
 
 
 def _split_flags(columns: list[str]) -> str:
-    return " ".join(f"--split {shlex.quote(column)}" for column in columns)
+    return " ".join(f"--split {quoted(column)}" for column in columns)
 
 
 def _is_proposed(column: str) -> bool:
@@ -87,7 +87,7 @@ def _are_sides(column: str, values: list[str]) -> bool:
     if len(set(filter(None, map(role_of, values)))) > 1:
         return True
     words = set(words_in(column))
-    if _FLAGS.issuperset(values) and words & _FLAG_WORDS and words & SIDE_WORDS.keys():
+    if _FLAGS.issuperset(values) and words & SIDE_WORDS.keys():
         return words <= _FLAG_WORDS.union(SIDE_WORDS)
     are_numbers = all(value.removeprefix("-").isdecimal() for value in values)
     return are_numbers and bool(words & _FOLD_WORDS) and words <= _FOLD_WORDS.union(_FOLD_QUALIFIERS, SIDE_WORDS)

@@ -27,7 +27,7 @@ def is_person_word(word: str) -> bool:
 
 def names_a_person(column: str) -> bool:
     """Accept `patient`, `source_speaker_id` and `id_user`, but not `patient_age` or `num_speaker`."""
-    if describes_a_row(column):
+    if describes_a_row(column.removeprefix("target")):  # a target is a label, but a target_speaker is a speaker
         return False
     telling = telling_words(column)
     return bool(telling) and is_person_word(telling[-1])

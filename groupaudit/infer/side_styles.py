@@ -30,6 +30,7 @@ class _Affix(NamedTuple):
 
 _FOLDER = _Affix("a folder", r"^.*[/\\](.)")
 _EXTENSION = _Affix("an extension", r"(.)\.[A-Za-z][A-Za-z0-9]{0,4}(?:\.(?:gz|bz2|xz|zst))?$")
+_PREFIX_OF_CODE = _Affix("a prefix", r"^[A-Za-z]+[-_]([A-Za-z]+[0-9].*)$")
 _PREFIX = _Affix("a prefix", r"^[A-Za-z]+[-_ ]?([0-9]+)$")
 
 
@@ -40,7 +41,8 @@ def refuse_mixed_styles(data: Dataset) -> None:
             continue
         for key in data.apart_keys:
             if key.kind == "identity":
-                _compare_sides(key.identities, split, [_FOLDER, _EXTENSION, _PREFIX], split.allowances(key.name))
+                affixes = [_FOLDER, _EXTENSION, _PREFIX_OF_CODE, _PREFIX]
+                _compare_sides(key.identities, split, affixes, split.allowances(key.name))
         for column in data.instances:
             if column.name not in data.path_columns:
                 _compare_sides(column, split, [_FOLDER, _EXTENSION], split.allowances(None))

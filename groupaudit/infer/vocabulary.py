@@ -124,5 +124,6 @@ KNOWN_NAMES = KnownNames(
     is_column=is_conventional,
     is_side_word=lambda name: column_name(name) in SIDE_WORDS,
     is_side=lambda name: role_of(name) is not None,
+    is_person=lambda name: convention(name, PEOPLE) not in (None, "author"),  # a file's author is not its subject
     mentions_side=lambda name: bool(side_words(name)),
 )
