@@ -81,3 +81,13 @@ def test_a_baseline_cannot_make_a_table_with_no_key_pass(project):
 def test_one_numbered_device_for_everyone_is_a_leak(project):
     ran = project("check m.csv", "speaker,device,split / ann,phone1,train / ann,phone1,train / bob,phone1,test")
     assert ran.named("error") == {"identity-overlap:device"}
+
+
+def test_an_unnamed_index_of_text_is_a_row_id_and_one_of_numbers_is_not(project):
+    tables = {"train.csv": ",site / P1,A / P3,A", "test.csv": ",site / P1,B / P9,B"}
+    ran = project("check train.csv test.csv", tables)
+    assert ran.named("error") == {"row-overlap"}
+    assert "If the index is not unique" in ran.finding("row-overlap")["fix"]
+
+    numbered = {name: text.replace("P", "") for name, text in tables.items()}
+    assert project("check train.csv test.csv", numbered).code == 0

@@ -100,12 +100,14 @@ class Draft(NamedTuple):
         if self.spec.inputs.id or not self.needs_claim:
             return []
         pooled = [POOLED_ID] if self.manifest.has(POOLED_ID) else []
-        return [*further_id_names(self.manifest, self.unused_columns), *pooled]
+        indexes = list(filter(is_unnamed, self.manifest.columns))[:1]
+        return [*further_id_names(self.manifest, self.unused_columns), *pooled, *indexes]
 
     def with_pooled_id(self) -> "Draft":
         if self.spec.inputs.id or not self.needs_claim:
             return self
         names = [*(column for columns in self.ids for column in columns), *self.further_ids]
+        names = [name for name in names if not is_unnamed(name)]
         return self._replace(manifest=with_pooled_id(self.manifest, names))
 
 

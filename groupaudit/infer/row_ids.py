@@ -21,6 +21,7 @@ from groupaudit.columns.coding import Codes, number_pairs
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.further_ids import POOLED_ID, is_named_like_a_path, is_throughout
 from groupaudit.infer.namespaces import id_namespaces
+from groupaudit.model.names import is_unnamed
 
 _PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]*")
 _FILE_NAME = r"\.[A-Za-z][A-Za-z0-9]{0,4}$"
@@ -81,12 +82,21 @@ def _recurring_further_ids(draft: Draft, store: ColumnStore) -> tuple[RowId, ...
     """Take the stand-ins for a row id that have a value on two sides, or twice in a table with no sides yet."""
     row_ids = [RowId((column,), id_namespaces(draft, (column,))) for column in draft.further_ids]
     candidates = [_Candidate(row_id, store.id_codes(row_id.namespaces)) for row_id in row_ids]
+    candidates = [candidate for candidate in candidates if not _is_index_of_numbers(candidate)]
     ids = []
     for candidate in candidates:
         if has_repeats(candidate.codes, len(candidate.coded.values)) and _recurs_as_a_row(draft, store, candidate):
             others = [other for other in candidates if other is not candidate and other.codes.min() >= 0]
             ids.append(_ranked(draft, store, candidate, others))
     return tuple(ids)
+
+
+def _is_index_of_numbers(candidate: _Candidate) -> bool:
+    """An unnamed index of numbers may have been counted anew in each table. One of text holds ids."""
+    if not all(map(is_unnamed, candidate.row_id.columns)):
+        return False
+    lines = np.flatnonzero(candidate.codes >= 0)[:_SAMPLED_NAMES]
+    return not matching(candidate.texts(lines), r"^\pL").any()
 
 
 def _recurs_as_a_row(draft: Draft, store: ColumnStore, candidate: _Candidate) -> bool:

@@ -54,7 +54,7 @@ def _advice(view: SplitView, repeated: RepeatedId) -> str:
     name = repeated.column.name
     advice = "keep each row on one side"
     if any(column.name == name for column in view.data.ids):
-        advice += f". If {name} is not unique to a row, name the real id with --id"
+        advice += f". If {name or 'the index'} is not unique to a row, name the real id with --id"
     most_are_shared = repeated.overlap.codes > repeated.overlap.spread.codes / 2
     if most_are_shared and len(view.data.splits) == 1:
         advice += "; if the file holds several splits, add --per COLUMN"
