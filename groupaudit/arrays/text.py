@@ -86,7 +86,13 @@ def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
     """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
     offsets, _ = text_parts(values)
     numbers = search(values, pattern, candidates=np.flatnonzero(np.diff(offsets) <= _LONGEST_FLOAT))
-    return replace_at(values, numbers, as_text(take(values, numbers).cast(pa.float64())).cast(values.type))
+    return through_floats_at(values, numbers)
+
+
+def through_floats_at(values: pa.Array, positions: Ints) -> pa.Array:
+    """Read the texts at these positions as floats, and spell those again."""
+    floats = take(values, positions).cast(pa.float64())
+    return replace_at(values, positions, as_text(floats).cast(values.type))
 
 
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:

@@ -62,9 +62,7 @@ def join_tables(layout: Layout) -> JoinedRows:
     if not instances:
         for row_id, column in zip(layout.ids, ids, strict=True):
             if row_id.outranked_by is None:
-                # The look-alike paths of a key are reported as look-alikes.
-                is_key = any(key.name == row_id.name and key.kind == "identity" for key in layout.keys)
-                names = column if layout.spec.policy.exact or is_key else _with_paths_alike(column)
+                names = _with_paths_alike(column, layout)
                 instances.append(_within_folders(rows, names, row_id.folder_of_table))
     return JoinedRows(rows, ids, instances)
 
@@ -120,8 +118,14 @@ def _row_id(rows: Rows, row_id: RowId) -> CodedColumn:
     return CodedColumn(row_id.name, Edges.one_each(rows.first_value(columns)), len(coded.values), coded.values)
 
 
-def _with_paths_alike(ids: CodedColumn) -> CodedColumn:
-    """Give one path one code, whichever way its slashes lean, and with or without a leading dot."""
+def _with_paths_alike(ids: CodedColumn, layout: Layout) -> CodedColumn:
+    """Give one path one code, whichever way its slashes lean, and with or without a leading dot.
+
+    An id that is also a key is left alone, since its paths are reported as look-alikes.
+    """
+    is_key = any(key.name == ids.name and key.kind == "identity" for key in layout.keys)
+    if is_key or layout.spec.policy.exact:
+        return ids
     first_spellings = first_spellings_of_paths(ids.values)
     if first_spellings is None:
         return ids

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, literal, take, text_parts, to_arrow, to_numpy
 from groupaudit.arrays.counting import distinct
-from groupaudit.arrays.text import as_text, bytes_of, end_bytes, positions_of, replace_at, search
+from groupaudit.arrays.text import as_text, bytes_of, end_bytes, positions_of, replace_at, search, through_floats_at
 
 _WRAPPERS = "=[]{}\"'"
 _WRAPPED = r"""^(?:["']|="|[\[{][^"'])"""
@@ -81,7 +81,7 @@ def _write_numbers_in_full(values: pa.Array) -> pa.Array:
     # An exponent's letter is among the last few bytes.
     candidates = [_with_byte(values, letter, place=place) for letter in "eE" for place in (-2, -3, -4)]
     with_exponent = search(values, _EXPONENT_FORM, candidates=distinct(np.concatenate(candidates)))
-    values = replace_at(values, with_exponent, as_text(take(values, with_exponent).cast(pa.float64())))
+    values = through_floats_at(values, with_exponent)
     with_thousands = search(values, _WITH_THOUSANDS, candidates=_with_byte(values, ",", place=-len(",000")))
     return _rewrite(values, with_thousands, ",", "")
 

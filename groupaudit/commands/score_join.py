@@ -42,7 +42,7 @@ def allow_partial_predictions(layout: Layout, data: Dataset, predictions: Collec
 def refuse_multiplied_rows(layout: Layout, data: Dataset, selection: Selection) -> None:
     """Refuse a join on a column that repeats in both tables. It pairs every label of a group with every prediction."""
     lines = [column for column in data.instances if column.name == MEMBERSHIP_LINE and column.values is None]
-    portions = [portion for side in selection.sides or [selection.headline] for portion in side.portions]
+    portions = [portion for side in selection.scored for portion in side.portions]
     for column, portion in product(lines, portions):
         if has_repeats(column.edges.target[portion.split.rows_of(portion.placements)], column.size):
             raise AuditError(

@@ -15,11 +15,11 @@ from groupaudit.arrays.bridge import literal, one_array, repeated, shrink
 from groupaudit.arrays.threads import parallel
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.json_parsing import Record
+from groupaudit.formats.json_records import SAMPLED_RECORDS
 from groupaudit.formats.json_segments import Irregular, first_records, line_starts, parse_segment
 from groupaudit.formats.nested import FieldPath, descend, paths_in
 from groupaudit.formats.table import Columns, Table
 
-_SAMPLED_RECORDS = 1000
 _LONGEST_HELD_CELL = 256
 """Documents are let go once they are parsed, and parsed again if they are asked for."""
 _SPELT_AS_WRITTEN = (pa.string(), pa.int64(), pa.bool_())
@@ -68,7 +68,7 @@ class RecordsTable(Table):
         opening = source.segment(parts[0])
         starts = line_starts(opening)
         is_one_line = len(starts) == 2
-        if is_one_line or not are_rows(first_records(opening, starts, _SAMPLED_RECORDS)):
+        if is_one_line or not are_rows(first_records(opening, starts, SAMPLED_RECORDS)):
             raise Irregular
         self._segments = parallel(partial(_Segment, source), parts)
         self._paths = list(dict.fromkeys(chain.from_iterable(segment.paths for segment in self._segments)))

@@ -11,7 +11,7 @@ from groupaudit.formats.pandas_index import UNNAMED_INDEX
 from groupaudit.formats.table import ReadOptions
 from groupaudit.model.names import column_name
 
-_SAMPLE = 1000
+SAMPLED_RECORDS = 1000
 """How many keys or records are looked at to tell how a table is laid out."""
 
 
@@ -25,7 +25,7 @@ def keyed_records(document: Record, options: ReadOptions) -> list[Record] | None
     """Read `{id: {column: cell}}`, or pandas' default, which is `{column: {id: cell}}`."""
     if not is_keyed_records(document):
         return None
-    inner_keys = dict.fromkeys(islice(chain.from_iterable(document.values()), _SAMPLE))
+    inner_keys = dict.fromkeys(islice(chain.from_iterable(document.values()), SAMPLED_RECORDS))
     if any(map(options.known.is_side_word, inner_keys)):
         return None
     if _likeness_to_columns(document, options) <= _likeness_to_columns(inner_keys, options):
@@ -65,7 +65,7 @@ def split_frame_records(document: Record, options: ReadOptions) -> list[Record] 
 
 def inner_rows(records: list[Record], options: ReadOptions) -> InnerRows | None:
     """Make a row of each record in an inner list, if it is those records that have the side or the fold."""
-    outer = _list_that_places_rows(records[:_SAMPLE], options)
+    outer = _list_that_places_rows(records[:SAMPLED_RECORDS], options)
     if outer is None:
         return None
     rows = []
@@ -118,7 +118,7 @@ def _places_row(field: str, cell: Json, options: ReadOptions, *, outer: str = ""
 
 def _likeness_to_columns(keys: Collection[str], options: ReadOptions) -> tuple[float, bool]:
     """Names of columns are known names more often than ids are, and are seldom numbers."""
-    sample = list(islice(keys, _SAMPLE))
+    sample = list(islice(keys, SAMPLED_RECORDS))
     known_share = sum(map(options.knows, sample)) / max(len(sample), 1)
     return known_share, not all(map(str.isdecimal, sample))
 

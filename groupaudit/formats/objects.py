@@ -90,7 +90,9 @@ class _ObjectTable(MemoryTable):
         if schema is not None:
             return schema
         # A column that Arrow cannot take as it is must not cost the others their types, nor the frame its index.
-        return _schema_of(frame.iloc[:, [_schema_of(frame.iloc[:, [at]]) is not None for at in range(frame.shape[1])]])
+        lone_columns = (frame.iloc[:, [position]] for position in range(len(frame.columns)))
+        has_a_type = [_schema_of(column) is not None for column in lone_columns]
+        return _schema_of(frame.iloc[:, has_a_type])
 
     def _whole(self) -> Columns:
         return [(column.heading, saved_column(self.path, column.values)) for column in self._given]

@@ -39,9 +39,14 @@ class Selection(NamedTuple):
     unscored: list[UnscoredSide]
 
     @property
+    def scored(self) -> list[ScoredSide]:
+        """Every scored side. If the sides are folds, that is the headline alone."""
+        return self.sides or [self.headline]
+
+    @property
     def rows(self) -> Ints:
         """The rows of every scored side."""
-        return np.concatenate([side.rows for side in self.sides or [self.headline]])
+        return np.concatenate([side.rows for side in self.scored])
 
 
 def select_sides(sheets: Sequence[AnswerSheet], positions: Sequence[int]) -> Selection:
