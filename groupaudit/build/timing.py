@@ -12,7 +12,15 @@ from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import ColumnRef
-from groupaudit.columns.times import Times, common_kind, gap_in_units, read_times, show_time, with_one_tick
+from groupaudit.columns.times import (
+    Times,
+    common_kind,
+    gap_in_units,
+    read_times,
+    refuse_mixed_units,
+    show_time,
+    with_one_tick,
+)
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Timing
 from groupaudit.model.split import Split
@@ -33,6 +41,8 @@ def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], *, within
     )
     found = [_TimeColumn(column, times) for column, times in zip(columns, parts, strict=True)]
     kind = common_kind(parts, " with ".join(order.columns))
+    if kind == "number":
+        refuse_mixed_units(parts, " with ".join(order.columns))
     tick = parts[0].tick
     embargo = gap_in_units(order.embargo, kind, tick) if order.embargo else 0
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,6 +37,16 @@ _FOREVER = 2**62
 """In microseconds, a time some 146,000 years from now. Any later time is cut back to it."""
 _INFINITIES = {"infinity": _FOREVER, "-infinity": -_FOREVER}
 """How Postgres and DuckDB write an open end and an open start."""
+_RECENT_DATES = {
+    "a spreadsheet's days": (29_000, 59_000),
+    "dates like 20240131": (1980e4, 2060e4),
+    "seconds": (0.3e9, 2.9e9),
+    "milliseconds": (0.3e12, 2.9e12),
+    "microseconds": (0.3e15, 2.9e15),
+    "nanoseconds": (0.3e18, 2.9e18),
+}
+"""The numbers that stand for the years from about 1980 to 2060, in each unit."""
+
 _DIGITS_PAST_MICROSECONDS = r"(\.[0-9]{6})[0-9]+"
 
 
@@ -96,6 +107,24 @@ def common_kind(parts: Sequence[Times], column: str) -> Kind | None:
         mixture = " with ".join(_DESCRIPTIONS[kind] for kind in kinds)
         raise AuditError(f"{column} mixes {mixture}", _REMEDY)
     return kinds[0]
+
+
+def refuse_mixed_units(parts: Sequence[Times], column: str) -> None:
+    """Refuse numbers that are recent dates in two units, with nothing between them, as a count would have."""
+    numbers = np.concatenate([part.values for part in parts])
+    earliest = numbers[numbers > 0].min(initial=numbers.max(initial=0))
+    latest = numbers.max(initial=0)
+    units = [unit for unit, (low, high) in _RECENT_DATES.items() if earliest <= high and latest >= low]
+    if len(units) < 2:
+        return
+    found = [unit for unit in units if _any_between(numbers, *_RECENT_DATES[unit])]
+    for smaller, larger in pairwise(found):
+        if not _any_between(numbers, _RECENT_DATES[smaller][1], _RECENT_DATES[larger][0]):
+            raise AuditError(f"{column} seems to mix {smaller} with {larger}", _REMEDY)
+
+
+def _any_between(numbers: NDArray[Any], low: float, high: float) -> bool:
+    return bool(((numbers > low) & (numbers < high)).any())
 
 
 def _read_standard(array: pa.Array, column: str) -> Times | None:

@@ -18,6 +18,8 @@ _ENDS_IN_OFFSET = r"[0-9]:[0-9.]+ ?(?:[AP]M ?)?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-
 _VALUES_TO_GUESS_FROM = 20
 _HALF_OF_DAY = r"(?i)(?<=[0-9])\s*{letter}\.?\s?m\b\.?"
 """The am or pm after a time, in any case, with or without dots and spaces."""
+_WHOLE_SECONDS = r"[0-9]:[0-9]{2}:[0-9]{2}"
+_ISO_DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _TWELVE_HOUR_CLOCK = r"[0-9]{1,2}((?::[0-9.]+)*) [AP]M"
 
 
@@ -30,7 +32,7 @@ class ParsedDates(NamedTuple):
 def parse(spellings: pa.Array, *, column: str, remedy: str) -> ParsedDates:
     """Parse texts that all should be dates. An error names the `column`, and ends with the `remedy`."""
     values = pd.Series(spellings.to_pylist(), dtype=object)
-    tidied = _with_plain_am_and_pm(values)
+    tidied = _with_fractions_throughout(_with_plain_am_and_pm(_starts_of_periods(values)))
     has_offset = tidied.str.contains(_ENDS_IN_OFFSET).to_numpy(bool)
     if has_offset.any() and not has_offset.all():
         examples = f"{values[has_offset].iloc[0]!r} and {values[~has_offset].iloc[0]!r}"
@@ -56,6 +58,20 @@ def _with_plain_am_and_pm(values: pd.Series) -> pd.Series:
     for letter in "AP":
         values = values.str.replace(_HALF_OF_DAY.format(letter=letter), f" {letter}M", regex=True)
     return values
+
+
+def _with_fractions_throughout(values: pd.Series) -> pd.Series:
+    """Most writers leave out a fraction of a second that is 0, and one format must fit all values."""
+    if not values.str.contains(rf"{_WHOLE_SECONDS}\.[0-9]").any():
+        return values
+    return values.str.replace(rf"({_WHOLE_SECONDS})(?![.:0-9])", r"\1.0", n=1, regex=True)
+
+
+def _starts_of_periods(values: pd.Series) -> pd.Series:
+    """Spell a quarter or a week, as pandas shows it, as its first day."""
+    for quarter, month in enumerate(["01", "04", "07", "10"], start=1):
+        values = values.str.replace(rf"^([0-9]{{4}})-?Q{quarter}$", rf"\1-{month}-01", regex=True)
+    return values.str.replace(rf"^({_ISO_DAY})/{_ISO_DAY}$", r"\1", regex=True)
 
 
 def _guess_formats(values: pd.Series) -> list[str]:
