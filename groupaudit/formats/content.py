@@ -15,7 +15,7 @@ from groupaudit.arrays.bridge import text_from, text_parts
 from groupaudit.arrays.threads import CORES
 from groupaudit.errors import AuditError
 from groupaudit.formats import limits
-from groupaudit.formats.packing import MAGIC_BYTES, Stream, packing_of, unpacking
+from groupaudit.formats.packing import MAGIC_BYTES, blocks_of, packing_of, unpacking
 from groupaudit.model.shell import quoted
 
 BLOCK_SIZE = 1 << 18
@@ -143,14 +143,14 @@ class FileContent:
     def _read_pipe(self) -> bytes:
         remedy = "Save it to a file, and pass that."
         if self.is_stdin:
-            return _hold(self.path, sys.stdin.buffer, limits.MAX_UNPACKED, remedy)
+            return _hold(self.path, blocks_of(sys.stdin.buffer), limits.MAX_UNPACKED, remedy)
         with self.open() as pipe:
-            return _hold(self.path, pipe, limits.MAX_UNPACKED, remedy)
+            return _hold(self.path, blocks_of(pipe), limits.MAX_UNPACKED, remedy)
 
     def _unpack(self, packing: str) -> None:
         limit = limits.unpacked_limit(self.size(), allowance=limits.GZIP_ALLOWANCE)
         with self.open() as packed, unpacking(self.path, packed, packing) as inside:
-            self._held = _hold(self.path, inside.stream, limit, "Unpack it, and pass the unpacked file.")
+            self._held = _hold(self.path, inside.blocks, limit, "Unpack it, and pass the unpacked file.")
         self.name = inside.name
 
     def _text_blocks(self) -> Iterator[bytes]:
@@ -192,12 +192,12 @@ def refuse_long_lines(path: str, lines: pa.Array) -> None:
         raise limits.line_too_long(path)
 
 
-def _hold(path: str, stream: Stream, limit: int, remedy: str) -> bytes:
+def _hold(path: str, blocks: Iterator[bytes], limit: int, remedy: str) -> bytes:
     """Read a stream of unknown length into memory, and refuse it as soon as it passes a limit."""
     watch = limits.LineWatch(path)
     with io.BytesIO() as held:
         try:
-            while block := stream.read(BLOCK_SIZE):
+            for block in blocks:
                 watch.see(block)
                 held.write(block)
                 if held.tell() > limit:

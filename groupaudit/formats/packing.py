@@ -1,9 +1,8 @@
 """Compressed files, and zip archives of one file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from io import BufferedIOBase
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 import pyarrow as pa
@@ -12,6 +11,8 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import extension
 
 if TYPE_CHECKING:
+    from bz2 import BZ2Decompressor
+    from lzma import LZMADecompressor
     from zipfile import ZipInfo
 
 MAGIC_BYTES = 10
@@ -28,12 +29,15 @@ _MAGICS = {
 }
 
 
+_BLOCK_BYTES = 1 << 18
+
+
 class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
 class Unpacked(NamedTuple):
-    stream: Stream
+    blocks: Iterator[bytes]
     name: str
     """The name whose extension gives the format of what is inside."""
 
@@ -56,24 +60,44 @@ def unpacking(path: str, packed: BinaryIO, packing: str) -> Iterator[Unpacked]:
     import lzma
     import zipfile
 
-    openers: dict[str, Callable[[BinaryIO], BufferedIOBase]] = {
-        "gzip": gzip.open,
-        "bzip2": bz2.open,
-        "xz": lzma.open,
-        "zstd": partial(pa.CompressedInputStream, compression="zstd"),
+    decompressors: dict[str, type[BZ2Decompressor | LZMADecompressor]] = {
+        "bzip2": bz2.BZ2Decompressor,
+        "xz": lzma.LZMADecompressor,
     }
     try:
         if packing == "zip":
             with zipfile.ZipFile(packed) as archive:
                 member = _only_member(path, archive.infolist())
-                yield Unpacked(archive.open(member), member.filename)
+                yield Unpacked(blocks_of(archive.open(member)), member.filename)
+        elif packing in decompressors:
+            yield Unpacked(_every_stream(packed, decompressors[packing]), path)
         else:
-            with openers[packing](packed) as stream:
-                yield Unpacked(stream, path)
+            with gzip.open(packed) if packing == "gzip" else pa.CompressedInputStream(packed, packing) as stream:
+                yield Unpacked(blocks_of(stream), path)
     except (lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, ValueError) as error:
         raise OSError(str(error)) from error
     except RuntimeError as error:
         raise OSError("it needs a password, or was packed by a method that is not supported") from error
+
+
+def blocks_of(stream: Stream) -> Iterator[bytes]:
+    return iter(partial(stream.read, _BLOCK_BYTES), b"")
+
+
+def _every_stream(packed: BinaryIO, start_stream: "type[BZ2Decompressor | LZMADecompressor]") -> Iterator[bytes]:
+    """Unpack streams that follow each other. `bz2.open` and `lzma.open` would pass over a damaged later one."""
+    stream = start_stream()
+    for data in blocks_of(packed):
+        while data or not (stream.eof or stream.needs_input):
+            if stream.eof:
+                data = data.lstrip(b"\0")  # Zeros may pad a stream.
+                if not data:
+                    break
+                stream = start_stream()
+            yield stream.decompress(data, _BLOCK_BYTES)
+            data = stream.unused_data
+    if not stream.eof:
+        raise EOFError("it ends in the middle of a compressed stream")
 
 
 def _only_member(path: str, members: list["ZipInfo"]) -> "ZipInfo":

@@ -1,13 +1,14 @@
 """Text with no header: one id a line, or fields that `--columns` names."""
 
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import nullable, take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.text import matching
 from groupaudit.errors import AuditError
@@ -25,6 +26,7 @@ _SEVERAL_VALUES = r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d"
 _SAVETXT_NUMBER = r"^-?\d\.\d{18}e\+(?:0\d|1[0-4])$"
 """A number as np.savetxt writes it, of 15 digits at most. Its float is exact if it is whole."""
 _TAB_BETWEEN_FIELDS = r"\S\s*\t\s*\S"
+_MEND_THE_LINE = "Mend the line, or take the values from the whole line with --derive NAME=@line:REGEX."
 
 
 class _Lines(NamedTuple):
@@ -152,9 +154,29 @@ def _named_fields(path: str, lines: _Lines, separator: str | None, options: Read
         raise AuditError(
             f"{path}:{lines.numbers[row]}: this line has {counts[row]} fields (split on {_SEPARATORS[separator]}) "
             f"where {options.columns_option} names {wanted}",
-            "Mend the line, or take the values from the whole line with --derive NAME=@line:REGEX.",
+            _MEND_THE_LINE,
         )
-    return [take(split.values, offsets[:-1] + position) for position in range(wanted)]
+    fields = [take(split.values, offsets[:-1] + position) for position in range(wanted)]
+    is_unlike = _divided_otherwise(fields, counts)
+    if is_unlike.any():
+        raise AuditError(
+            f"{path}:{lines.numbers[is_unlike.argmax()]}: this line seems to have another separator than the others, "
+            f"which are split on {_SEPARATORS[separator]}",
+            _MEND_THE_LINE,
+        )
+    return fields
+
+
+def _divided_otherwise(fields: list[pa.Array], counts: Ints) -> Bools:
+    """Flag the lines that have fewer fields than most, and in a named one a separator that no full line has there."""
+    is_short: Bools = counts < np.median(counts)
+    is_unlike = np.zeros(len(counts), bool)
+    if is_short.any():
+        for field, separator in product(fields, _SEPARATORS):
+            has_separator = to_numpy(pc.match_substring(field, separator))
+            if not has_separator[~is_short].any():
+                is_unlike |= has_separator
+    return is_unlike
 
 
 def _starts_with_names(fields: list[pa.Array], names: tuple[str, ...]) -> bool:

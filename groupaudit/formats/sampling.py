@@ -12,7 +12,9 @@ from groupaudit.formats.limits import BLANK, MAX_COLUMNS, after_last_line_end
 from groupaudit.formats.table import ReadOptions
 from groupaudit.model.names import column_name
 
-DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
+DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
+_QUOTED_NAMES = re.compile(rb'"[^"\r\n]*"(?: "[^"\r\n]*")+[\r\n]')
+"""The header of R's `write.table`. Spaces divide cells only below such a line."""
 SAMPLE_LINES = 60
 _MOST_SAMPLE_LINES = 20 * SAMPLE_LINES
 _EXTRA_LINES_PER_COMMENT = 2
@@ -82,7 +84,7 @@ def sample_lines(source: FileContent, options: ReadOptions, *, most: int = _MOST
         splitting = [line for line in readings.values() if len(line.cells) > 1]
         if len(splitting) > 1:
             return max(splitting, key=merit)
-        return splitting[0] if splitting else readings[","]
+        return splitting[0] if splitting else readings.get(",") or readings[" "]
 
     return list(map(best_reading, readings_by_line))
 
@@ -92,22 +94,25 @@ def _readings(opening: bytes) -> Iterator[dict[str, Line]]:
     offset = _first_filled_line(opening)
     lines_above = count_line_ends(opening[:offset])
     lines = opening[offset:].splitlines(keepends=True)
+    delimiters = [" "] if _QUOTED_NAMES.match(opening, offset) else [mark for mark in DELIMITERS if mark != " "]
     wanted = SAMPLE_LINES
     found = 0
     position = 0
     while position < len(lines) and found < wanted:
-        span = _lines_in_record(lines, position)
+        span = _lines_in_record(lines, position, delimiters)
         record = b"".join(lines[position : position + span])
         first_line = lines_above + position + 1
         last_line = lines_above + position + span
         position += span
         offset += len(record)
         text = record.decode().rstrip("\r\n")
+        if delimiters == [" "]:
+            text = text.replace('\\"', '""')  # as R escapes a quote
         if not re.search(_CONTENT, text):
             continue
         yield {
             delimiter: Line(cells_of(text, delimiter), delimiter, first_line, last_line, offset, text.startswith('"'))
-            for delimiter in DELIMITERS
+            for delimiter in delimiters
         }
         found += 1
         if text.startswith("#"):
@@ -121,7 +126,7 @@ def _first_filled_line(opening: bytes) -> int:
     return max(start, after_last_line_end(opening[:first_content]))
 
 
-def _lines_in_record(lines: list[bytes], start: int) -> int:
+def _lines_in_record(lines: list[bytes], start: int, delimiters: list[str]) -> int:
     """A heading may wrap inside its quotes. A quote that does not close soon, or spans rows, is just a character."""
     quotes = lines[start].count(b'"')
     if quotes % 2 == 0:
@@ -130,7 +135,7 @@ def _lines_in_record(lines: list[bytes], start: int) -> int:
         quotes += lines[stop].count(b'"')
         if quotes % 2 == 0:
             spanned = [line.decode() for line in lines[start : stop + 1]]
-            wraps = any(_is_one_record(spanned, delimiter) for delimiter in DELIMITERS)
+            wraps = any(_is_one_record(spanned, delimiter) for delimiter in delimiters)
             return len(spanned) if wraps else 1
     return 1
 

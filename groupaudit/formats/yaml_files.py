@@ -1,5 +1,6 @@
 """YAML, which takes the same shapes as JSON. Every scalar is text, and no object is ever constructed."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,14 +9,16 @@ import yaml
 from groupaudit.errors import AuditError
 from groupaudit.formats import limits
 from groupaudit.formats.content import FileContent
+from groupaudit.formats.json_cells import flattened
 from groupaudit.formats.json_files import tables_in
-from groupaudit.formats.json_parsing import Json, record_of, too_deep
+from groupaudit.formats.json_parsing import Json, Record, record_of, too_deep
 from groupaudit.formats.table import ReadOptions, Table
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_KINDS = ("str", "int", "float", "bool", "null", "timestamp", "seq", "map", "python/tuple")
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in _PLAIN_KINDS)}
-_NOTHING = ("", "~", "null")
+_NOTHING = ("", "~", "null", "Null", "NULL", ".nan", ".NaN", ".NAN")
+_MERGE_KEY = "<<"
 
 
 class _Node(NamedTuple):
@@ -25,6 +28,11 @@ class _Node(NamedTuple):
     height: int = 0
     """How many levels of lists and mappings it has."""
     is_nothing: bool = False
+
+    @property
+    def cell(self) -> Json:
+        """Its value anywhere but in a key."""
+        return None if self.is_nothing else self.value
 
 
 def read_yaml(source: FileContent, options: ReadOptions) -> list[Table]:
@@ -82,12 +90,12 @@ class _Builder:
         size = 1 + sum(node.size for node in nodes)
         height = 1 + max((node.height for node in nodes), default=0)
         if isinstance(start, yaml.SequenceStartEvent):
-            return _Node([node.value for node in nodes], size, height)
+            return _Node([node.cell for node in nodes], size, height)
         keys = [node.value for node in nodes[::2]]
         if not all(isinstance(key, str) for key in keys):
             raise AuditError(f"{self._where(start)}: a key here is a list or a mapping", "Make each key text.")
-        values = [None if node.is_nothing else node.value for node in nodes[1::2]]
-        return _Node(record_of(self._path, list(zip(keys, values, strict=True))), size, height)
+        record = record_of(self._path, [(key, node.cell) for key, node in zip(keys, nodes[1::2], strict=True)])
+        return _Node(_merged(record), size, height)
 
     def _alias(self, event: yaml.AliasEvent, *, depth: int) -> _Node:
         node = self._anchors.get(event.anchor)
@@ -102,3 +110,12 @@ class _Builder:
 
     def _where(self, event: yaml.Event) -> str:
         return f"{self._path}:{event.start_mark.line + 1}" if event.start_mark else self._path
+
+
+def _merged(record: Record) -> Record:
+    """Fill a mapping from those under its `<<` key. Its own entries win, and then those of the first."""
+    defaults = flattened([record.get(_MERGE_KEY)])
+    if not all(isinstance(default, dict) for default in defaults):
+        return record
+    del record[_MERGE_KEY]
+    return dict(ChainMap(record, *defaults))
