@@ -63,7 +63,7 @@ class BlockKFold:
         if X is not None and _row_count(X) != len(groups):
             raise AuditError(f"X has {_row_count(X):,} rows and groups has {len(groups):,}")
         columns = _key_columns(groups)
-        options: SplitOptions = {"key": list(columns), "config": False}
+        options: SplitOptions = {"key": list(columns)}
         options.update(self.options)
         if y is not None:
             labels = _label_columns(y)

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+import groupaudit
+
 LEAKY = "wearer,site,split / A,N,train / A,S,test / B,N,train / B,S,test"
 WAIVER = '[[waive]] / key = "wearer" / identity = "{}" / sides = ["train", "test"] / reason = "as published"'
 
@@ -80,3 +82,21 @@ def test_many_waivers_are_summed_up(project):
     ran = project("check m.csv -k wearer", {"groupaudit.toml": config, "m.csv": table})
     assert ran.finding("identity-overlap")["message"] == "9 wearer values on two sides: as published (9 waivers)"
     assert ran.finding("unused-setting")["message"] == "5 waivers match no overlap: numbers 10, 11, 12, 13, 14"
+
+
+def test_data_in_memory_takes_only_a_config_that_is_named(project):
+    project.write({"groupaudit.toml": "allow-overlap = ['train,val']"})
+    sides = {"train": {"user": ["U", "V"]}, "val": {"user": ["U"]}, "test": {"user": ["W"]}}
+    assert [error.rule for error in groupaudit.check(sides).errors] == ["identity-overlap"]
+    assert groupaudit.check(sides, config="groupaudit.toml").passed
+
+
+def test_data_at_the_top_that_no_audit_reads_is_refused(project):
+    files = {
+        "groupaudit.toml": "manifest = 'old.csv' / [[audit]] / name = 'new' / manifest = 'new.csv'",
+        "old.csv": "user,split / U,train / U,test",
+        "new.csv": "user,split / U,train / U,train / V,test",
+    }
+    ran = project("check", files)
+    assert ran.code == 2
+    assert "would go unchecked" in ran.err

@@ -34,6 +34,7 @@ def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
     every_report = [*shared.report, *(report for reports in own_reports.values() for report in reports)]
     inputs = make_way_for(parse_reports(every_report), parse_inputs(shared), shared)
 
+    load_config(shared.config_in_force).refuse_unused_data()
     results: dict[str, Report | Failure] = {}
     for name in shared.audit_names:
         reports = parse_reports(own_reports.get(name, ()))

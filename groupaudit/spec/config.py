@@ -20,6 +20,7 @@ _LABELLED_PATHS = ("manifest", "aliases", "report")
 """These settings take `NAME=PATH` as well as a path."""
 _PATHS_WITHIN = {"encoding": re.compile(r"^.+(?==)"), "files": re.compile(r"(?<=:).+")}
 """These settings may hold a path: `FILE=NAME` and `COLUMN:FOLDER`."""
+_DATA_SETTINGS = ("manifest", "members", "aliases", "lock")
 _NEVER_INPUTS = ("format", "report", "name")
 
 
@@ -37,6 +38,18 @@ class Config(NamedTuple):
             if name in self.audits[audit]:
                 raise AuditError(f"{where}: {name} holds for all audits", "Move it above the first [[audit]].")
         return _checked(self.audits[audit], path=self.path, where=where)
+
+    def refuse_unused_data(self) -> None:
+        """Refuse data that is named at the top and that no audit reads, since every one names its own."""
+        for name in _DATA_SETTINGS:
+            if name not in self.settings or not all(name in table for table in self.audits.values()):
+                continue
+            used = [path for audit in self.audits for path in _paths_in(self.settings_of(audit)[name])]
+            if not set(_paths_in(self.settings[name])) <= set(used):
+                raise AuditError(
+                    f"{self.path}: every [[audit]] has its own {name}, so the one at the top would go unchecked",
+                    "Give it an [[audit]] table of its own, or remove it.",
+                )
 
 
 NO_CONFIG = Config(path=None, settings={})
@@ -121,6 +134,10 @@ def outline(named: str | None) -> Outline:
         audit_reports={str(table.get("name")): texts(table, "report") for table in audits},
         possible_inputs=possible_inputs,
     )
+
+
+def _paths_in(setting: object) -> tuple[object, ...]:
+    return setting if isinstance(setting, tuple) else (setting,)
 
 
 def _as_list(value: object) -> list[object]:

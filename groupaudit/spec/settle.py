@@ -1,5 +1,6 @@
 """Settle the options: flags over an [[audit]] table over the top of the config file over the defaults."""
 
+import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -18,7 +19,7 @@ def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_al
     flags = check_flags(given, accepted)
     if flags.get("no_config") and "config" in flags:
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
-    config = NO_CONFIG if flags.get("no_config") else load_config(flags.get("config"))
+    config = load_config(flags.get("config")) if _reads_config(flags) else NO_CONFIG
 
     audit = None
     if "audit" in flags or "manifest" in flags or not may_run_all:
@@ -34,6 +35,15 @@ def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_al
         set_by_audit=frozenset(own_settings.keys() - flags.keys()),
         set_by_flags=frozenset(flags),
     )
+
+
+def _reads_config(flags: Mapping[str, Any]) -> bool:
+    """The nearest config speaks of files. It says nothing of a table in memory, unless it is named."""
+    if "config" in flags:
+        return True
+    given = flags.get("manifest", ())
+    data = [item[-1] if isinstance(item, tuple) and item else item for item in given]  # a pair names its side first
+    return not flags.get("no_config") and all(isinstance(item, str | os.PathLike) for item in data)
 
 
 def _chosen_audit(name: str | None, config: Config) -> str | None:
