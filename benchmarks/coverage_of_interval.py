@@ -8,7 +8,7 @@ import numpy as np
 
 from groupaudit.arrays.edges import Edges
 from groupaudit.metrics import load_metric
-from groupaudit.metrics.answers import Mentions, TwoClasses
+from groupaudit.metrics.answers import Mentions
 from groupaudit.metrics.intervals import judge_gap, judge_score
 from groupaudit.metrics.metric import Grouping
 
@@ -16,11 +16,12 @@ from groupaudit.metrics.metric import Grouping
 class SimulatedAnswers:
     """Labels and predictions as a metric reads them, which spares each trial the reading of a table."""
 
-    def __init__(self, label, guess):
+    def __init__(self, label, guess, models):
         self.label_numbers = label
         self.predicted_numbers = guess
         self.classes = [Mentions(Edges.one_each(column), matched=label == guess) for column in (label, guess)]
-        self.two_classes = TwoClasses("1", is_positive=label == 1)
+        self.is_positive = label == 1
+        self.models = models
 
     def refuse_lists(self, wanted, remedy):
         """There are no lists here."""
@@ -159,6 +160,8 @@ class Case(NamedTuple):
     model: Classifier | Regressor | Rater
     change: Change | None = None
     """If there is one, the interval is that of the gap between the two models."""
+    folds: int = 1
+    """The people are dealt to this many folds in turn, and each fold is ranked on its own."""
 
     def truth(self):
         score = self.model.truth(self.metric, self.model, share=0)
@@ -170,13 +173,15 @@ class Case(NamedTuple):
         """Draw a test set, and give the jackknife of each model. There are none if it has no score."""
         person = np.repeat(np.arange(people), self.sizes(rng, people))
         label = self.model.labels(rng, person)
-        if self.metric == "auroc" and label.min() == label.max():
+        fold = person % min(self.folds, people)
+        positive_share = np.bincount(fold, label) / np.bincount(fold)
+        if self.metric == "auroc" and np.isin(positive_share[fold], [0, 1]).mean() > 0.5:
             return []
         guesses = [self.model.predict(rng, person, label)]
         if self.change is not None:
             is_changed = draw_flags(rng, person, share=self.change.share, likeness=self.change.likeness)
             guesses.append(np.where(is_changed, self.change.other.predict(rng, person, label), guesses[0]))
-        outcomes = [load_metric(self.metric).outcomes(SimulatedAnswers(label, guess)) for guess in guesses]
+        outcomes = [load_metric(self.metric).outcomes(SimulatedAnswers(label, guess, fold)) for guess in guesses]
         return [outcome.jackknife(Grouping(person, people)) for outcome in outcomes]
 
     def bounds(self, jackknives):
@@ -226,6 +231,13 @@ CASES = [
     Case("auroc", "0.97, one class a person, uneven sizes", uneven_sizes, DIAGNOSIS._replace(auroc=0.97)),
     Case("auroc", "0.99", few_rows_each, Rater(auroc=0.99)),
     Case("auroc", f"0.8, {DOMINANT}", one_dominant_person, Rater()),
+    Case("auroc", "0.8, 5 folds, uneven sizes", uneven_sizes, Rater(), folds=5),
+    Case("auroc", "0.8, 5 folds, one row a person", one_row_each, Rater(), folds=5),
+    Case("auroc", "0.8, 5 folds, one class a person", few_rows_each, DIAGNOSIS, folds=5),
+    Case("auroc", "0.8, 10 folds, one class a person", few_rows_each, DIAGNOSIS, folds=10),
+    Case("auroc", "0.95, 5 folds, one class a person", uneven_sizes, DIAGNOSIS._replace(auroc=0.95), folds=5),
+    Case("auroc", "0.9, 5 folds, 1 row in 20 positive", few_rows_each, Rater(auroc=0.9, prevalence=0.05), folds=5),
+    Case("auroc", "0.8, a fold for each person", few_rows_each, Rater(), folds=300),
     Case("mae", "skewed errors", even_sizes, Regressor()),
     Case("mae", "uneven sizes", uneven_sizes, Regressor()),
     Case("mae", DOMINANT, one_dominant_person, Regressor()),
@@ -244,6 +256,7 @@ CASES = [
     Case("auroc", "gap, one row a person", one_row_each, Rater(), BETTER_RATINGS),
     Case("auroc", "gap, one class a person", few_rows_each, DIAGNOSIS, BETTER_RATINGS),
     Case("auroc", "gap near 1", few_rows_each, DIAGNOSIS._replace(auroc=0.95), Change(Rater(auroc=0.99))),
+    Case("auroc", "gap, 5 folds, one class a person", few_rows_each, DIAGNOSIS, BETTER_RATINGS, folds=5),
     Case("mae", "gap, uneven sizes", uneven_sizes, Regressor(), SMALLER_ERRORS),
     Case("mae", "gap, heavy tails, one row a person", one_row_each, Regressor(tail=3), SMALLER_ERRORS),
     Case("mae", "gap, people differ widely", even_sizes, Regressor(spread=1), SMALLER_ERRORS),

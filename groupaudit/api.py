@@ -1,6 +1,6 @@
 """The commands as functions, for paths, DataFrames and Arrow tables. The command line calls these.
 
-Each takes the command's options as keywords, with `_` for `-`, and reads the nearest config file unless
+Each takes the command's options as keywords, with `_` for `-`, and given paths it reads the nearest config file unless
 `config=False`. Each raises AuditError if nothing could be concluded.
 """
 
@@ -64,7 +64,7 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
 
     Examples
     --------
-    >>> report = check({"speaker": ["ann", "ann", "bob"], "split": ["train", "test", "test"]}, config=False)
+    >>> report = check({"speaker": ["ann", "ann", "bob"], "split": ["train", "test", "test"]})
     >>> report.passed
     False
     >>> report.errors[0].message
@@ -97,7 +97,7 @@ def inspect(
     Examples
     --------
     >>> table = {"wearer": ["ann", "ann", "bob", "bob"], "split": ["train", "train", "test", "test"]}
-    >>> [(rung.key, rung.verdict) for rung in inspect(table, config=False).ladder]
+    >>> [(rung.key, rung.verdict) for rung in inspect(table).ladder]
     [('wearer', 'holds')]
     """
     from groupaudit.commands import inspect as command
@@ -134,7 +134,7 @@ def blocks(
 
     Examples
     --------
-    >>> blocks({"speaker": ["ann", "bob", "cy"], "device": ["x", "x", "y"]}, config=False).groups.tolist()
+    >>> blocks({"speaker": ["ann", "bob", "cy"], "device": ["x", "x", "y"]}).groups.tolist()
     [0, 0, 1]
     """
     from groupaudit.commands import blocks as command
@@ -188,7 +188,7 @@ def split(
     Examples
     --------
     >>> table = {"speaker": ["ann", "ann", "ann", "bob"]}
-    >>> split(table, sizes={"train": 0.75, "test": 0.25}, config=False).assignment.tolist()
+    >>> split(table, sizes={"train": 0.75, "test": 0.25}).assignment.tolist()
     ['train', 'train', 'train', 'test']
     """
     from groupaudit.commands import split as command
@@ -228,7 +228,7 @@ def repair(
     Examples
     --------
     >>> table = {"speaker": ["ann", "bob", "bob"], "split": ["train", "train", "test"]}
-    >>> repair(table, strategy="drop-train", config=False).assignment.tolist()
+    >>> repair(table, strategy="drop-train").assignment.tolist()
     ['train', 'excluded', 'test']
     """
     from groupaudit.commands import repair as command
@@ -248,6 +248,7 @@ def score(
     prediction: Texts,
     by: Texts | None = None,
     metric: str | None = None,
+    positive: str | float | None = None,
     seed: int | None = None,
     **options: Unpack[SideOptions],
 ) -> "Scores":
@@ -263,6 +264,8 @@ def score(
         Columns by whose values the score is also given, such as the site.
     metric
         What to measure: one of the names that `groupaudit score --help` lists. The default is accuracy.
+    positive
+        Under `auroc`, the class that a high prediction stands for. Numbers, booleans, and yes and no need none.
     seed
         It is accepted and has no effect, since nothing in a score is random.
     **options
@@ -276,7 +279,7 @@ def score(
     Examples
     --------
     >>> table = {"user": ["a", "b", "c"], "split": ["train", "test", "test"], "label": [0, 0, 1], "guess": [0, 0, 0]}
-    >>> score(table, prediction="guess", config=False).evaluations[0].by_row
+    >>> score(table, prediction="guess").evaluations[0].by_row
     0.5
     """
     from groupaudit.commands import score as command
@@ -284,7 +287,13 @@ def score(
 
     parse_seed(seed)
     with _spec("score", data, options) as spec:
-        return command.score(spec, predictions=_texts_of(prediction), by=_texts_of(by), metric=metric or "accuracy")
+        return command.score(
+            spec,
+            predictions=_texts_of(prediction),
+            by=_texts_of(by),
+            metric=metric or "accuracy",
+            positive=None if positive is None else str(positive),
+        )
 
 
 def lock(
@@ -314,8 +323,8 @@ def lock(
     Examples
     --------
     >>> table = {"speaker": ["ann", "ann", "bob"], "split": ["train", "train", "test"]}
-    >>> locked = lock(table, output="split.lock", config=False)
-    >>> check(table, lock="split.lock", config=False).fingerprint == locked.fingerprint
+    >>> locked = lock(table, output="split.lock")
+    >>> check(table, lock="split.lock").fingerprint == locked.fingerprint
     True
     """
     from groupaudit.commands import lock as command

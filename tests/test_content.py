@@ -56,7 +56,7 @@ def test_words_that_mean_no_identity_are_content_like_any_other():
 
 
 def test_an_empty_cell_matches_nothing():
-    assert two_sides(["a", "", None, "  "], ["b", "", None, " "]).passed
+    assert two_sides([*"abc", "", None, "  "], [*"def", "", None, " "]).passed
 
 
 def test_a_side_with_only_empty_cells_never_passes():

@@ -12,7 +12,7 @@ from groupaudit.formats.json_lines import RecordsTable
 
 SPELLINGS = {
     "text": ['"a"', '"7"', '""', '"2020-01-02"', '"2020-01-02 00:00:00"', r'"\u00e9\/"', '"\u65e5"', "null"],
-    "whole": ["7", "-3", "0", "9007199254740993", "null"],
+    "whole": ["7", "-3", "0", "-0", "9007199254740993", "null"],
     "mixed": ["7", '"7"', '"07"', "1.10", "1.1", "1e3", str(2**63), str(2**64 + 1), "NaN", "-Infinity", "null"],
     "fraction": ["1.10", "1.1", "0.1234567890123456789", "7"],
     "truth": ["true", "false", "null"],
@@ -20,7 +20,7 @@ SPELLINGS = {
     "numbers": ["[1.10, 2]", "[]"],
     "record": ['{"x": 1.10, "y": "a"}', '{"x": 2}', "{}", "null"],
     "records": ['[{"x": 1}, {"x": "a"}]', "[]"],
-    "document": ['"' + "word " * 200 + '"', '"short"'],
+    "document": ['"' + "word " * 200 + '"', '"short"', r'"answer as {\"score\": 5}"'],
 }
 
 

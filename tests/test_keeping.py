@@ -250,3 +250,24 @@ def test_whatever_is_kept_stays_and_nothing_leaks(seed):
     both = pd.concat([old, new]).query("split != 'excluded'")
     for key in options["key"]:
         assert both.groupby(key).split.nunique().max() == 1
+
+
+def test_a_key_that_the_kept_manifest_names_otherwise_is_refused(project):
+    files = {
+        "old.csv": "id,person,split / a,U,train / b,V,train / c,W,test / d,X,test",
+        "new.csv": "id,user / a,U / b,V / d,X / e,W / f,Y",
+    }
+    ran = project("split new.csv -k user --keep old.csv --sizes train=0.6,test=0.4 -o out.csv", files)
+    assert ran.code == 2
+    assert "person of old.csv seems to be user" in ran.err
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copy_follows_a_kept_row_that_has_left_the_table(project, seed):
+    files = {
+        "old.csv": "id,text,split / a,one,train / b,two,train / c,three,test / d,four,test",
+        "new.csv": "id,text / a,one / b,two / d,four / e,Three / f,five / g,six",
+    }
+    command = f"split new.csv --content text --keep old.csv --sizes train=0.85,test=0.15 --seed {seed} -o out.csv"
+    assert project(command, files).code == 0
+    assert "e,Three,test" in Path("out.csv").read_text()

@@ -295,7 +295,7 @@ def test_a_lock_with_no_splits_is_refused(project):
 # Stored locks. If one of these fails, users' locks would too: never write a stored file again to make it pass.
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_lock_still_matches(project, version):
     ran = project(f"check {STORED}/version_1.parquet --time date --purged --lock {STORED}/version_{version}.lock")
     assert ran.json["verdict"] == "pass"
@@ -325,3 +325,9 @@ def test_version_2_covers_paths_and_measured_labels_as_it_did(project):
     files = SCANS | {"doses.csv": "patient,target / p1,1e-05 / p1,2.50 / p1,NaN / p2,1e+05"}
     ran = project(f"check d {PATIENT_IN_NAME} -m doses.csv:patient --lock {STORED}/version_2_media.lock", files)
     assert not mismatches(ran)
+
+
+def test_version_2_covers_a_column_that_counts_anew_as_the_row_id(project):
+    command = f"check m.csv --lock {STORED}/version_2_counter.lock"
+    assert not mismatches(project(command, "id,user,split / 0,A,train / 1,A,train / 0,B,test"))
+    assert mismatches(project(command, "id,user,split / 0,A,train / 2,A,train / 0,B,test"))

@@ -127,5 +127,5 @@ def test_a_list_of_files_is_refused(project):
 
 def test_a_prefix_before_a_code_hides_no_identity(project):
     table = "subject,split / sub-CC11,train / sub-CC12,train / CC13,test / CC12,test"
-    assert "has a prefix that those of another lack" in project.text("check m.csv", table).err
+    assert "has a prefix or a suffix that those of another lack" in project.text("check m.csv", table).err
     assert project("check m.csv", table.replace("/ CC12", "/ CC14")).code == 0

@@ -7,7 +7,6 @@ from sklearn.metrics import roc_auc_score
 
 import groupaudit
 from groupaudit.metrics import load_metric
-from groupaudit.metrics.answers import TwoClasses
 from groupaudit.metrics.metric import Grouping
 
 SCORE = "score m.csv --prediction p"
@@ -45,7 +44,7 @@ def test_a_tie_counts_half_in_auroc(project):
 
 
 @pytest.mark.parametrize(
-    ("positive", "negative"), [("1", "0"), ("1", "-1"), ("10", "2"), ("True", "False"), ("malignant", "benign")]
+    ("positive", "negative"), [("1", "0"), ("1", "-1"), ("10", "2"), ("True", "False"), ("Y", "N"), ("pos", "neg")]
 )
 def test_the_positive_class_is_named_and_does_not_depend_on_the_order_of_the_rows(project, positive, negative):
     lines = [f"A,{positive},0.9,0", f"B,{negative},0.2,1"]
@@ -55,10 +54,41 @@ def test_the_positive_class_is_named_and_does_not_depend_on_the_order_of_the_row
     assert f"The positive class is {positive}" in project.text(AUROC).out
 
 
+TUMOURS = "user,y,p,split / A,benign,0.2,test / B,malignant,0.9,test / C,benign,,train"
+
+
+def test_the_user_says_which_of_two_words_is_positive(project):
+    assert_refused(project(AUROC, TUMOURS), "--positive")
+    found = evaluation(project(f"{AUROC} --positive malignant"))
+    assert (found["by_row"], found["positive_class"]) == (1, "malignant")
+    assert_refused(project(f"{AUROC} --positive cancer"), "names no class")
+    assert_refused(project(f"{SCORE} --positive malignant"), "--positive")
+
+
 def test_an_auroc_below_a_half_is_warned_of_and_never_flipped(project):
-    found = evaluation(project(AUROC, "user,y,p,fold / A,case,0.9,0 / B,control,0.2,1"))
-    assert (found["by_row"], found["positive_class"]) == (0, "control")
-    assert "stand for the other class" in str(found["warnings"])
+    found = evaluation(project(f"{AUROC} --positive benign", TUMOURS))
+    assert (found["by_row"], found["positive_class"]) == (0, "benign")
+    assert "below guessing" in str(found["warnings"])
+    assert "other class" not in str(found["warnings"])
+
+
+def without_features(fold_of_row, labels):
+    """Each fold's model rates every row by the share of positives among the rows that it was trained on."""
+    table = pd.DataFrame({"user": range(len(labels)), "fold": fold_of_row, "y": labels})
+    table["p"] = [table.y[table.fold != fold].mean() for fold in table.fold]
+    (found,) = groupaudit.score(table, prediction="p", metric="auroc").evaluations
+    return found
+
+
+def test_the_ratings_of_two_folds_are_not_ranked_against_each_other():
+    found = without_features(np.repeat([0, 1, 2], 6), [1, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 0])
+    assert (found.by_row, found.ranking) == (0.5, "apart")
+
+
+def test_folds_of_one_class_are_pooled_and_the_report_says_that_this_runs_low():
+    found = without_features(range(12), [0, 1] * 6)
+    assert (found.by_row, found.ranking) == (0, "pooled")
+    assert "runs low" in str(found.warnings)
 
 
 @pytest.mark.parametrize(
@@ -86,12 +116,13 @@ def test_lists_are_refused_where_a_row_needs_one_class(metric):
 def test_a_side_or_a_fold_of_one_class_is_named_and_has_no_auroc(project):
     found = evaluation(project(AUROC, "user,y,p,split / A,1,0.9,test / B,0,0.1,test / C,1,0.5,val"))
     assert [side["name"] for side in found["unscored_sides"]] == ["val"]
-    found = evaluation(project(AUROC, "user,y,p,fold / A,1,0.9,0 / B,0,0.1,1"))
-    assert (found["by_row"], found["folds"], found["fold_mean"], found["worst_groups"]) == (1, [], None, [])
-    assert "2 of the 2 folds have no auroc" in project.text(AUROC).out
+    found = evaluation(project(AUROC, "user,y,p,fold / A,1,0.9,0 / B,0,0.1,0 / C,0,0.95,1"))
+    assert (found["by_row"], len(found["folds"])) == (1, 1)
+    assert "1 of the 2 folds has no auroc" in project.text(AUROC).out
 
 
-def test_auroc_without_each_block_equals_scikit_learns():
+@pytest.mark.parametrize("model_count", [1, 3])
+def test_auroc_without_each_block_equals_scikit_learns(model_count):
     rng = np.random.default_rng(0)
     label = rng.integers(2, size=100)
     block = rng.integers(6, size=100)
@@ -99,14 +130,17 @@ def test_auroc_without_each_block_equals_scikit_learns():
 
     class Answers:
         predicted_numbers = label + rng.integers(5, size=100)
-        two_classes = TwoClasses("1", is_positive=label == 1)
+        is_positive = label == 1
+        models = rng.integers(model_count, size=100)
+
+    def score_of(rows):
+        return roc_auc_score(label[rows], Answers.predicted_numbers[rows], sample_weight=weight[rows])
 
     jackknife = load_metric("auroc").outcomes(Answers).jackknife(Grouping(block, 6, weight))
     for left_out, score in enumerate(jackknife.without_block):
-        kept = block != left_out
-        assert score == pytest.approx(
-            roc_auc_score(label[kept], Answers.predicted_numbers[kept], sample_weight=weight[kept])
-        )
+        parts = [(block != left_out) & (Answers.models == model) for model in range(model_count)]
+        expected = np.average(list(map(score_of, parts)), weights=[weight[rows].sum() for rows in parts])
+        assert score == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +207,7 @@ def test_by_needs_a_column_on_which_the_lines_agree(project):
 @pytest.mark.parametrize("format", ["text", "json", "markdown"])
 def test_redaction_names_no_value_and_no_class(project, format):
     table = "user,ward,y,p,fold / Ada,Oslo,Zoe,0.9,0 / Bea,Lima,Yan,0.1,1"
-    ran = project.text(f"{AUROC} --by ward --by user --redact -f {format}", table)
+    ran = project.text(f"{AUROC} --by ward --by user --positive Zoe --redact -f {format}", table)
     assert ran.code == 0
     assert "ward" in ran.out
     assert not any(name in ran.out for name in ["Ada", "Bea", "Oslo", "Lima", "Zoe", "Yan"])

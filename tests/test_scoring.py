@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,16 @@ def random_table(seed, metric):
     return table
 
 
+def peer_score(metric, rows, weights=None):
+    """Score rows with scikit-learn. Ratings are ranked within each fold, since each has a model of its own."""
+    rows = rows.assign(weight=1 if weights is None else weights)
+    parts = [rows]
+    if metric == "auroc":
+        parts = [part for _, part in rows.groupby("fold") if part.y.nunique() == 2]
+    scores = [PEERS[metric](part.y, part.p, sample_weight=part.weight) for part in parts]
+    return np.average(scores, weights=[part.weight.sum() for part in parts])
+
+
 def table_of_lists(labels, predictions):
     rows = np.arange(len(labels))
     return pa.table({"subject": rows, "fold": rows % 2, "y": labels, "p": predictions})
@@ -65,14 +76,12 @@ def test_metrics_equal_scikit_learns(metric, seed):
     table["site"] = table.index % 3
     found = evaluate(table, metric=metric, key="subject", by="site")
 
-    def peer(rows, **options):
-        return PEERS[metric](rows.y, rows.p, **options)
-
+    peer = partial(peer_score, metric)
     folds_of_subject = table.groupby("subject").fold
     fold_scores = [peer(rows) for _, rows in table.groupby("fold")]
     leaks = folds_of_subject.transform("nunique") > 1
     assert found.by_row == pytest.approx(peer(table))
-    assert found.by_group == pytest.approx(peer(table, sample_weight=1 / folds_of_subject.transform("size")))
+    assert found.by_group == pytest.approx(peer(table, weights=1 / folds_of_subject.transform("size")))
     assert found.fold_mean == pytest.approx(np.mean(fold_scores))
     assert found.fold_std == pytest.approx(np.std(fold_scores))
     assert found.leaked == pytest.approx(peer(table[leaks]))
@@ -99,7 +108,7 @@ def test_a_counted_line_scores_as_its_rows_would(metric):
     counted = evaluate(table, metric=metric, count="n")
     repeated = evaluate(table.loc[table.index.repeat(table.n)].reset_index(drop=True), metric=metric)
     assert counted.rows == repeated.rows
-    assert counted.by_row == pytest.approx(PEERS[metric](table.y, table.p, sample_weight=table.n))
+    assert counted.by_row == pytest.approx(peer_score(metric, table, table.n))
     assert counted.guessing == pytest.approx(repeated.guessing)
     assert counted.by_group == pytest.approx(repeated.by_group)
     assert counted.interval == pytest.approx(repeated.interval)

@@ -82,6 +82,12 @@ def containing(values: pa.Array, character: str) -> Ints:
     return distinct(np.searchsorted(offsets, places, side="right") - 1)
 
 
+def booleans_as_digits(values: pa.Array) -> pa.Array:
+    """Spell true as 1 and false as 0, since one file says True where another says true, or 1."""
+    values = pc.replace_substring_regex(values.cast(TEXT), "(?i)^true$", "1")
+    return pc.replace_substring_regex(values, "(?i)^false$", "0")
+
+
 def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
     """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
     offsets, _ = text_parts(values)

@@ -13,12 +13,11 @@ from groupaudit.arrays.counting import distinct, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import is_list
-from groupaudit.arrays.text import end_bytes
+from groupaudit.arrays.text import booleans_as_digits, end_bytes
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import Namespace
 from groupaudit.columns.coding import Codes, encode_arrays
 from groupaudit.model.attribute import Attribute
-from groupaudit.model.column import CodedColumn
 
 
 class _Cells(NamedTuple):
@@ -64,8 +63,7 @@ def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, pa.Array]:
     _, last_bytes = end_bytes(values)
     if not np.isin(last_bytes, list(b"eE")).any():  # so none is true or false
         return coded._replace(values=values), values
-    as_digits = CodedColumn("", coded.columns[0], len(values), values).booleans_as_digits()
-    merged = encode_arrays(as_digits.values)
+    merged = encode_arrays(booleans_as_digits(values))
     new_codes = merged.columns[0].target
     spelling = np.maximum(
         scatter(new_codes, len(merged.values), np.arange(len(values))), 0

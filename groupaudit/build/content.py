@@ -6,18 +6,22 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import TEXT, one_array, starts_of, texts
+from groupaudit.arrays import Bools, Column, Ints
+from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take, texts, to_numpy
+from groupaudit.arrays.counting import mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.lists import is_list
-from groupaudit.arrays.text import as_text
+from groupaudit.arrays.text import as_text, replace_at
 from groupaudit.arrays.threads import CORES, parallel
+from groupaudit.build.keys import BuiltKey
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.tables import InputTable
 from groupaudit.content.cells import join_parts, spell
 from groupaudit.content.coding import number_copies
+from groupaudit.content.conversations import prompts_in
 from groupaudit.content.files import spell_files
 from groupaudit.errors import AuditError
 from groupaudit.formats.streaming import cells_in_batches
@@ -26,22 +30,67 @@ from groupaudit.model.dataset import Key
 from groupaudit.model.deferred import Deferred
 
 
-def build_content_key(layout: KeyLayout, rows: Rows, *, exact: bool) -> Key:
-    """A row whose cells are empty has no value, and matches nothing."""
-    stacks = [position for position, stack in enumerate(rows.store.stacks) if all(map(stack.has, layout.columns))]
-    if layout.kind == "content":
-        chunks = [
-            chunk
-            for stack in stacks
-            for source in rows.store.stacks[stack].inputs
-            if source.table.rows
-            for chunk in _spell_table(source, layout.columns, exact=exact)
-        ]
-        return _key(layout, _column(layout.name, rows, stacks, chunks))
+class _Speller:
+    """Spells cells. A conversation is spelt by its prompt, unless it is wanted `whole`."""
 
+    def __init__(self, *, exact: bool, whole: bool = False) -> None:
+        self._exact = exact
+        self._whole = whole
+        self.found_prompts = False
+
+    def __call__(self, cells: pa.Array) -> pa.Array:
+        prompts = None if self._whole else prompts_in(cells, exact=self._exact)
+        if prompts is None:
+            return spell(cells, exact=self._exact)
+        self.found_prompts = True
+        others = np.flatnonzero(to_numpy(pc.binary_length(prompts)) == 0)
+        return replace_at(prompts, others, spell(take(cells, others), exact=self._exact))
+
+
+def build_content_key(layout: KeyLayout, rows: Rows, *, exact: bool, unknown: Ints) -> BuiltKey:
+    """A row whose cells are empty has no value, and matches nothing. The `unknown` rows are reported as that."""
+    stacks = [position for position, stack in enumerate(rows.store.stacks) if all(map(stack.has, layout.columns))]
+    build = partial(_key_of_cells, exact=exact) if layout.kind == "content" else _key_of_files
+    built = build(layout, rows, stacks)
+    is_missing = (built.key.identities.edges.first() < 0) & ~mark(unknown, rows.size)
+    return built._replace(key=built.key._replace(missing=np.flatnonzero(is_missing)))
+
+
+def _key_of_cells(layout: KeyLayout, rows: Rows, stacks: Sequence[int], *, exact: bool) -> BuiltKey:
+    def spell_columns(speller: _Speller) -> list[pa.ChunkedArray]:
+        sources = _sources(rows, stacks)
+        return [
+            pa.chunked_array([chunk for source in sources for chunk in _spell_column(source, column, speller)], TEXT)
+            for column in layout.columns
+        ]
+
+    def whole_cells() -> CodedColumn:
+        return _column(layout.name, rows, stacks, _joined(spell_columns(_Speller(exact=exact, whole=True))))
+
+    speller = _Speller(exact=exact)
+    columns = spell_columns(speller)
+    key = Key(
+        identities=_column(layout.name, rows, stacks, _joined(columns)),
+        kind="content",
+        for_lock=Deferred(whole_cells) if speller.found_prompts else None,
+    )
+    line_count = len(columns[0])
+    lines = _from_rows(rows, stacks, np.arange(line_count, dtype=np.int32))
+    parts = [[CodedColumn(name, lines, line_count, cells)] for name, cells in zip(layout.columns, columns, strict=True)]
+    return BuiltKey(key, spellings=texts([]), parts=parts)
+
+
+def _key_of_files(layout: KeyLayout, rows: Rows, stacks: Sequence[int]) -> BuiltKey:
     paths = [path for stack in stacks for path in _paths(layout, rows, stack)]
     by_bytes = partial(_column_of_files, layout.name, rows, stacks, paths)
-    return _key(layout, by_bytes(digest_all=False))._replace(for_lock=Deferred(partial(by_bytes, digest_all=True)))
+    named_lines = np.where(np.fromiter(map(bool, paths), bool), 0, -1)
+    key = Key(
+        identities=by_bytes(digest_all=False),
+        kind="files",
+        pathless=np.flatnonzero(_from_rows(rows, stacks, named_lines).first() < 0),
+        for_lock=Deferred(partial(by_bytes, digest_all=True)),
+    )
+    return BuiltKey(key, spellings=texts([]))
 
 
 def folder_of_files(layout: KeyLayout, source: InputTable) -> str:
@@ -74,56 +123,59 @@ def _as_written(cells: Column, column: str) -> pa.Array:
     return as_text(cells)
 
 
-def _key(layout: KeyLayout, column: CodedColumn) -> Key:
-    return Key(identities=column, kind=layout.kind, missing=np.flatnonzero(column.edges.first() < 0))
+def _sources(rows: Rows, stacks: Sequence[int]) -> list[InputTable]:
+    return [source for stack in stacks for source in rows.store.stacks[stack].inputs if source.table.rows]
 
 
 def _column(name: str, rows: Rows, stacks: Sequence[int], chunks: Sequence[pa.Array]) -> CodedColumn:
     """Lead each row to the content on all of its lines. `chunks` spell the lines of the stacks, end to end."""
     codes, names = number_copies(chunks)
+    return CodedColumn(name, _from_rows(rows, stacks, codes), len(names), names)
+
+
+def _from_rows(rows: Rows, stacks: Sequence[int], codes: Ints) -> Edges:
+    """Given a code for each line of some stacks, end to end, lead each row to the codes of its lines."""
     stack_ends = np.cumsum([rows.store.stacks[stack].rows for stack in stacks])
     relations = [
         rows.through(stack, Edges.one_each(own))
         for stack, own in zip(stacks, np.split(codes, stack_ends[:-1]), strict=True)
     ]
-    edges = relations[0]
-    if len(relations) > 1 or edges.source is not None:
-        edges = Edges.union(relations)
-    return CodedColumn(name, edges, len(names), names)
+    if len(relations) > 1 or relations[0].source is not None:
+        return Edges.union(relations)
+    return relations[0]
 
 
-def _spell_table(source: InputTable, columns: Sequence[str], *, exact: bool) -> list[pa.Array]:
-    parts = [_spell_column(source, column, exact=exact) for column in columns]
-    if len(parts) == 1:
-        return parts[0]
-    starts = starts_of(parts[0])
-    whole_parts = [pa.chunked_array(part, TEXT) for part in parts]
+def _joined(columns: Sequence[pa.ChunkedArray]) -> list[pa.Array]:
+    """Spell the cells of each line together, in the chunks of the first column."""
+    chunks = chunks_of(columns[0])
+    if len(columns) == 1:
+        return chunks
+    starts = starts_of(chunks)
 
     def join_chunk(position: int) -> pa.Array:
-        return join_parts([one_array(part[starts[position] : starts[position + 1]]) for part in whole_parts])
+        return join_parts([one_array(column[starts[position] : starts[position + 1]]) for column in columns])
 
-    return parallel(join_chunk, range(len(parts[0])))
+    return parallel(join_chunk, range(len(chunks)))
 
 
-def _spell_column(source: InputTable, column: str, *, exact: bool) -> list[pa.Array]:
+def _spell_column(source: InputTable, column: str, speller: _Speller) -> list[pa.Array]:
     """Spell a batch on each core at a time, so that large cells are never all in memory."""
     if column in source.made or not source.has(column):
-        return [spell(one_array(fetch()), exact=exact) for fetch in source.pieces(column)]
+        return [speller(one_array(fetch())) for fetch in source.pieces(column)]
     spelt: list[pa.Array] = []
     waiting: list[pa.Array] = []
     for batch in cells_in_batches(source.table, column):
         waiting.append(batch)
         if len(waiting) == CORES:
-            spelt += parallel(partial(spell, exact=exact), waiting)
+            spelt += parallel(speller, waiting)
             waiting = []
-    return spelt + parallel(partial(spell, exact=exact), waiting)
+    return spelt + parallel(speller, waiting)
 
 
 def _paths(layout: KeyLayout, rows: Rows, stack: int) -> list[str]:
     """Give the path on each line of a stack. A line that no row leads to needs no file."""
     is_reached: Bools = rows.reached(stack, None)
-    sources = [source for source in rows.store.stacks[stack].inputs if source.table.rows]
-    paths = [path for source in sources for path in file_paths(layout, source)]
+    paths = [path for source in _sources(rows, [stack]) for path in file_paths(layout, source)]
     return [path if reached else "" for path, reached in zip(paths, is_reached.tolist(), strict=True)]
 
 

@@ -1,9 +1,9 @@
 """Follow a Layout to the coded data that rules judge."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import texts
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.attributes import read_attribute
 from groupaudit.build.bare_lists import require_sound_lists
@@ -17,6 +17,7 @@ from groupaudit.build.positions import position_column, require_sound_positions,
 from groupaudit.build.rows import Rows
 from groupaudit.build.splits import read_splits
 from groupaudit.build.tables import PATH, ROW
+from groupaudit.build.unlike_sides import refuse_unlike_sides
 from groupaudit.build.weights import as_weights
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
@@ -38,7 +39,7 @@ def build_dataset(layout: Layout) -> Dataset:
         instances.append(position_column(rows))
     require_roles(spec, splits)
 
-    built_keys = parallel(partial(_build_any_key, layout=layout, rows=rows, unknown=unknown), layout.keys)
+    built_keys = parallel(partial(build_any_key, layout=layout, rows=rows, unknown=unknown, splits=splits), layout.keys)
     keys = tuple(built.key for built in built_keys)
 
     weight = None
@@ -80,16 +81,21 @@ def build_dataset(layout: Layout) -> Dataset:
     )
     if not splits:
         return data
-    return with_splits(data, splits, spec)
+    data = with_splits(data, splits, spec)
+    if layout.needs_claim and not spec.policy.exact:
+        refuse_unlike_sides(data, built_keys)
+    return data
 
 
-def _build_any_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints) -> BuiltKey:
+def build_any_key(
+    key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split] = ()
+) -> BuiltKey:
+    """Build a key of ids, of pairs, of content or of files."""
     if key_layout.kind != "identity":
         from groupaudit.build.content import build_content_key
 
-        key = build_content_key(key_layout, rows, exact=layout.spec.policy.exact)
-        return BuiltKey(key, spellings=texts([]))
-    built = build_key(key_layout, layout=layout, rows=rows, unknown=unknown)
+        return build_content_key(key_layout, rows, exact=layout.spec.policy.exact, unknown=unknown)
+    built = build_key(key_layout, layout=layout, rows=rows, unknown=unknown, splits=splits)
     if not key_layout.is_unordered_pair:
         return built
     from groupaudit.build.pairs import as_unordered_pairs

@@ -24,12 +24,12 @@ def interpret(layout: Layout, keys: Sequence[Key], labels: Sequence[Label], *, u
 
     uncounted = [label.name for label in labels if label.classes is None]
     notes = [f"{name} has no values or too many, so it is not counted per side" for name in uncounted]
-    notes += [f"{name} starts again in each file, so it is not a row id" for name in layout.counters]
+    notes += [f"{name} starts again in each file or side, so it is not a row id" for name in layout.counters]
     for row_id in layout.ids:
         if row_id.outranked_by:
             notes.append(f"{row_id.name} recurs where {row_id.outranked_by} differs, so it is not a row id")
-        elif row_id.folder_of_table:
-            notes.append(f"{row_id.name} names files beside each table, so it tells rows apart only within a folder")
+        elif row_id.scope:
+            notes.append(f"{row_id.name} {row_id.scope.note}")
 
     recognised_keys = []
     if not spec.claim.names_keys:

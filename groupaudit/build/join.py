@@ -1,6 +1,5 @@
 """Join the manifest to its membership tables, and give each row its ids. No manifest row is ever dropped."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import one_array, take
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.edges import Edges
-from groupaudit.build.layout import Join, Layout, RowId
+from groupaudit.build.layout import IdScope, Join, Layout, RowId
 from groupaudit.build.rows import FIRST_MEMBERS, LineValues, Rows
 from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.columns.coding import number_pairs
@@ -63,7 +62,7 @@ def join_tables(layout: Layout) -> JoinedRows:
         for row_id, column in zip(layout.ids, ids, strict=True):
             if row_id.outranked_by is None:
                 names = _with_paths_alike(column, layout)
-                instances.append(_within_folders(rows, names, row_id.folder_of_table))
+                instances.append(_within_scope(rows, names, row_id.scope))
     return JoinedRows(rows, ids, instances)
 
 
@@ -132,13 +131,11 @@ def _with_paths_alike(ids: CodedColumn, layout: Layout) -> CodedColumn:
     return ids._replace(edges=ids.edges.recoded(first_spellings))
 
 
-def _within_folders(rows: Rows, names: CodedColumn, folder_of_table: Sequence[int]) -> CodedColumn:
-    """Give one file name a code of its own in each folder."""
-    if not folder_of_table:
+def _within_scope(rows: Rows, names: CodedColumn, scope: IdScope | None) -> CodedColumn:
+    """Give one id a code of its own in each scope, such as a folder."""
+    if scope is None:
         return names
-    lines_per_table = [table.rows for table in rows.store.stacks[MANIFEST].tables]
-    folder = rows.lines(MANIFEST).recoded(np.repeat(folder_of_table, lines_per_table)).target
-    codes, first_rows = number_pairs(folder, names.edges.target)
+    codes, first_rows = number_pairs(rows.lines(MANIFEST).recoded(scope.codes).target, names.edges.target)
     values = take(one_array(names.values), names.edges.target[first_rows])
     return CodedColumn(names.name, Edges.one_each(codes), len(first_rows), values)
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays.bridge import to_numpy
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.build.kept_layout import KeptLayout
@@ -12,12 +14,14 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.matching import Match, find_matches
 from groupaudit.build.rows import Rows
 from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, read_sides
-from groupaudit.build.store import MANIFEST
+from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.errors import AuditError, ViolationError
+from groupaudit.model.column_texts import texts_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.kept import KEPT_OUT, Kept, KeptSplit, describe_row
 from groupaudit.model.ties import output_lines
 
+_COMPARED_LINES = 1000
 _SPELL_IT = "Spell it as the table does, or take it out of the manifest."
 
 
@@ -28,6 +32,8 @@ def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
     is_found = _found_lines(listings)
     is_known = _found_lines([*listings, *identities])
     _refuse_strangers(kept, is_known)
+    if not is_found.all():
+        _refuse_renamed_keys(kept, lines, listings[0], data)
 
     result = Kept(matched_on=kept.plan.columns)
     for column in kept.sides.sides:
@@ -67,6 +73,28 @@ def _refuse_strangers(kept: KeptLayout, is_known: Bools) -> None:
         )
     if kept.plan.values and not kept.plan.keys and not is_known.all():
         raise AuditError(f"--keep: {manifest.place(int(is_known.argmin()))}: no row has this {columns}", _SPELL_IT)
+
+
+def _refuse_renamed_keys(kept: KeptLayout, lines: Rows, listing: Match, data: Dataset) -> None:
+    """Refuse a key that the manifest has under another name, since the people of its absent rows would be lost."""
+    matched = {key.name for key in kept.plan.keys}
+    unmatched = [key for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
+    if not unmatched or not kept.plan.other_columns:
+        return
+    row_of_line = listing.lines.then(listing.rows.reversed(listing.size)).first()
+    found = np.flatnonzero(row_of_line >= 0)[:_COMPARED_LINES]
+    namespaces = [Namespace.of(MANIFEST, column) for column in kept.plan.other_columns]
+    kept.store.prepare([], uncoded=namespaces)
+    for namespace, column in zip(namespaces, kept.plan.other_columns, strict=True):
+        cells = lines.cells(column, namespace)
+        listed = texts_of(cells, cells.edges.first()[found])
+        for key in unmatched:
+            present = texts_of(key.identities, key.identities.edges.first()[row_of_line[found]])
+            if 2 * to_numpy(pc.equal(listed, present)).sum() > len(found):
+                raise AuditError(
+                    f"--keep: {column} of {kept.store.stacks[MANIFEST].name} seems to be {key.name} under another name",
+                    f"Name it {key.name} there too, so that new rows of its people go to their old sides.",
+                )
 
 
 def _refuse_absent_side(sides: NamedCodes, is_known: Bools) -> None:

@@ -14,6 +14,10 @@ class MatchPlan(NamedTuple):
     """Without ids, a line lists the rows that have all of its values in these columns."""
     keys: tuple[KeyLayout, ...] = ()
     """The keys that the manifest has. Without ids or values there is one, and a line lists an identity."""
+    contents: tuple[KeyLayout, ...] = ()
+    """The keys of `--content` that the manifest has. They list no rows, but a copy follows its original."""
+    other_columns: Columns = ()
+    """The manifest's columns that the table lacks. One of them may be a key under another name."""
 
     @property
     def columns(self) -> Columns:

@@ -1,6 +1,6 @@
 """Turn a key's columns into each row's identities, and note what is wrong with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, texts
-from groupaudit.arrays.counting import distinct, mark, tally
+from groupaudit.arrays.counting import crosstab, distinct, mark, run_starts, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.text import spelt_as
@@ -21,6 +21,7 @@ from groupaudit.columns.coding import Codes, combine, number_pairs
 from groupaudit.formats.table import Table
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
+from groupaudit.model.split import Split
 from groupaudit.spec.audit import Policy
 
 
@@ -31,6 +32,8 @@ class BuiltKey(NamedTuple):
     identity_of_spelling: Ints | None = None
     """None if there are no aliases, and each spelling is its own identity."""
     idle_aliases: tuple[str, ...] = ()
+    parts: Sequence[Sequence[CodedColumn]] = ()
+    """The columns that it was made from: those that are pooled, for each part of a scoped key."""
 
     def find(self, text: str) -> int:
         """Give the identity that a text spells, or -1."""
@@ -42,11 +45,13 @@ class BuiltKey(NamedTuple):
         return int(self.identity_of_spelling[found[0]])
 
 
-def build_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints) -> BuiltKey:
+def build_key(
+    key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split] = ()
+) -> BuiltKey:
     """`unknown` lists the rows that a membership table lacks. They are reported as that, and not as missing too."""
     policy = layout.spec.policy
-    key, likely_lists = _read_key(key_layout, layout, rows, unknown)
-    built = BuiltKey(key, spellings=key.identities.values)
+    built, likely_lists = _read_key(key_layout, layout, rows, unknown, splits)
+    key = built.key
     if key.name in layout.aliases:
         built = _merge_aliases(key, layout.aliases[key.name], policy)
         key = built.key
@@ -60,20 +65,26 @@ def build_key(key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Int
     return built._replace(key=key)
 
 
-def _read_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints) -> tuple[Key, Ints]:
+def _read_key(
+    key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split]
+) -> tuple[BuiltKey, Ints]:
     """Give the key, and those of its identities that are likely to be lists of several."""
     policy = layout.spec.policy
     parts: list[Codes] = []
+    damaged_of_parts: list[Ints] = []
     lists_of_parts: list[Ints] = []
     columns: list[RowIdentities] = []
     for namespace, names in zip(key_layout.namespaces(rows.store), key_layout.parts, strict=True):
         part, pooled = read_part(rows, namespace, names, policy.na)
         parts.append(part)
         columns += pooled
-        if policy.exact or part.is_raw or _joins_a_table(names, layout):
+        is_plain = part.is_raw or several_ids.are_numeric_fields(part.values, policy.na)
+        damaged_of_parts.append(NO_ROWS if is_plain else spelling.damaged(part.values))
+        if is_plain or policy.exact or _joins_a_table(names, layout):
             lists_of_parts.append(NO_ROWS)
         else:
             lists_of_parts.append(several_ids.likely_lists(part.values, policy.na))
+
     whole, part_codes = combine(parts)
 
     missing = distinct(np.concatenate([column.missing for column in columns]))
@@ -85,11 +96,15 @@ def _read_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints) 
         claim=key_layout.claim,
         missing=missing[~mark(unknown, rows.size)[missing]],
         ambiguous=distinct(np.concatenate([column.ambiguous for column in columns])),
-        damaged=_with_any_part([_damaged(part) for part in parts], parts, part_codes),
-        lookalikes=None if policy.exact else _appearances(parts, part_codes),
+        damaged=_with_any_part(damaged_of_parts, parts, part_codes),
+        lookalikes=None if policy.exact else _appearances(parts, part_codes, splits),
         last_part=last_part,
     )
-    return key, _with_any_part(lists_of_parts, parts, part_codes)
+    sources = [
+        [CodedColumn(key.name, edges, len(part.values), part.values) for edges in part.columns] for part in parts
+    ]
+    built = BuiltKey(key, spellings=key.identities.values, parts=sources)
+    return built, _with_any_part(lists_of_parts, parts, part_codes)
 
 
 def _joins_a_table(names: Sequence[str], layout: Layout) -> bool:
@@ -111,10 +126,6 @@ def _pooled(name: str, codes: Codes) -> CodedColumn:
     return CodedColumn(name, edges, len(codes.values), codes.values)
 
 
-def _damaged(part: Codes) -> Ints:
-    return NO_ROWS if part.is_raw else spelling.damaged(part.values)
-
-
 def _with_any_part(listed: Sequence[Ints], parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints:
     """Given a list of values for each part of a key, find the identities that have any of them."""
     if len(parts) == 1:
@@ -127,9 +138,11 @@ def _with_any_part(listed: Sequence[Ints], parts: Sequence[Codes], part_codes: S
     return np.flatnonzero(np.logical_or.reduce(has_listed_value))
 
 
-def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints | None:
+def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints], splits: Sequence[Split]) -> Ints | None:
     """Give look-alike identities one code. Those of a scoped key look alike if all their parts do."""
-    appearances = [None if part.is_raw else spelling.appearances(part.values) for part in parts]
+    appearances = [
+        None if part.is_raw else spelling.appearances(part.values, _values_by_side(part, splits)) for part in parts
+    ]
     if len(parts) == 1 or all(appearance is None for appearance in appearances):
         return appearances[0]
     by_part = [
@@ -137,6 +150,15 @@ def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints | N
         for appearance, codes in zip(appearances, part_codes, strict=True)
     ]
     return reduce(lambda left, right: number_pairs(left, right)[0], by_part)
+
+
+def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
+    """Yield the codes of the values on each side of each split."""
+    edges = _pooled("", part).edges
+    for split in splits:
+        placed = edges.pick(split.rows)
+        cells = crosstab(placed.carry(split.side), len(split.sides), placed.target, len(part.values))
+        yield from np.split(cells.b, np.flatnonzero(run_starts(cells.a))[1:])
 
 
 def _merge_aliases(key: Key, tables: Sequence[Table], policy: Policy) -> BuiltKey:
@@ -165,7 +187,13 @@ def _merge_aliases(key: Key, tables: Sequence[Table], policy: Policy) -> BuiltKe
         lookalikes=lookalikes,
         merged=int(np.count_nonzero(~stands_for_itself)),
     )
-    return BuiltKey(merged, spellings=column.values, identity_of_spelling=identity_of, idle_aliases=tuple(idle))
+    return BuiltKey(
+        merged,
+        spellings=column.values,
+        identity_of_spelling=identity_of,
+        idle_aliases=tuple(idle),
+        parts=[[merged.identities]],
+    )
 
 
 def _with_placeholder(key: Key) -> Key:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from groupaudit.arrays import Ints
 from groupaudit.build.store import ColumnStore, IdNamespaces, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
@@ -58,14 +59,22 @@ class LabelLayout(NamedTuple):
     may_identify: bool
 
 
+class IdScope(NamedTuple):
+    """What else two lines with one id must have in common to be one row."""
+
+    codes: Ints
+    """A code for each line of the manifest."""
+    note: str
+    """What a report says of the id, after its name."""
+
+
 class RowId(NamedTuple):
     columns: Columns
     namespaces: IdNamespaces
     """An id that is joined on shares these with its counterpart in the membership table."""
     outranked_by: str | None = None
-    """The name of a better id. If there is one, this id is shown and locked, but a repeat of it proves nothing."""
-    folder_of_table: tuple[int, ...] = ()
-    """For file names that start at their tables, a number for each table's folder. Only within one is a name a row."""
+    """The name of a better id, or of the key that it counts within. It is then shown and locked, but not judged."""
+    scope: IdScope | None = None
     is_local: bool = False
     """True if its values mean something only within their own files."""
 
@@ -131,7 +140,7 @@ class Layout(NamedTuple):
     """Further columns that a command asked for."""
     guesses: tuple[Guess, ...]
     counters: Columns
-    """Columns that are named like row ids, but start again in each file."""
+    """Columns that are named like row ids, but start again in each file or side."""
     unused_columns: Columns
     skipped_files: tuple[str, ...]
     needs_claim: bool

@@ -7,14 +7,13 @@ import pyarrow as pa
 
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, one_array
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.counting import distinct, gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
+from groupaudit.build.dataset import build_any_key
 from groupaudit.build.join import join_tables
 from groupaudit.build.kept_layout import MatchPlan
-from groupaudit.build.keys import build_key
 from groupaudit.build.layout import Columns, KeyLayout, Layout
-from groupaudit.build.pairs import as_unordered_pairs
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import MANIFEST
 from groupaudit.columns import aliases, spelling
@@ -40,13 +39,16 @@ def find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) ->
         return [Match(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
     exact = layout.spec.policy.exact
     identities = [_match_identities(key, lines, layout, data) for key in plan.keys]
+    contents = [_match_identities(key, lines, layout, data) for key in plan.contents]
     if plan.ids:
         ids = {row_id.columns: column for row_id, column in zip(layout.ids, data.ids, strict=True)}
-        return [_match_ids(_values(lines, columns), ids[columns], exact=exact) for columns in plan.ids], identities
+        return [
+            _match_ids(_values(lines, columns), ids[columns], exact=exact) for columns in plan.ids
+        ], identities + contents
     if plan.values:
         match, spellings = _match_exactly(_values(lines, plan.values), _values(join_tables(layout).rows, plan.values))
-        return [match.recoded(_appearances(spellings, exact=exact))], identities
-    return identities, identities
+        return [match.recoded(_appearances(match, spellings, exact=exact))], identities + contents
+    return identities, identities + contents
 
 
 def _values(rows: Rows, columns: Columns) -> CodedColumn:
@@ -66,8 +68,9 @@ def _match_exactly(listed: CodedColumn, present: CodedColumn) -> tuple[Match, pa
     return match, coded.values
 
 
-def _appearances(spellings: pa.Array, *, exact: bool) -> Ints:
-    appearances = None if exact else spelling.appearances(spellings)
+def _appearances(match: Match, spellings: pa.Array, *, exact: bool) -> Ints:
+    tables = (distinct(edges.known().target) for edges in (match.lines, match.rows))
+    appearances = None if exact else spelling.appearances(spellings, tables)
     return np.arange(len(spellings)) if appearances is None else appearances
 
 
@@ -78,21 +81,21 @@ def _match_ids(listed: CodedColumn, present: CodedColumn, *, exact: bool) -> Mat
     is_present = mark(match.rows.target, match.size)
     if is_present[is_listed].all():
         return match
-    codes = np.where(is_listed & is_present, np.arange(match.size), match.size + _appearances(spellings, exact=exact))
+    codes = np.where(
+        is_listed & is_present, np.arange(match.size), match.size + _appearances(match, spellings, exact=exact)
+    )
     return match.recoded(codes)._replace(size=2 * match.size)
 
 
 def _match_identities(key: KeyLayout, lines: Rows, layout: Layout, data: Dataset) -> Match:
     """Look-alikes and aliases are one identity, also where one spelling is only in the manifest."""
-    listed = build_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key
-    if key.is_unordered_pair:
-        listed = as_unordered_pairs(listed)
+    listed = build_any_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key
     present = next(found for found in data.keys if found.name == key.name)
     match, spellings = _match_exactly(listed.identities, present.identities)
 
     policy = layout.spec.policy
     own_codes = np.arange(match.size)
-    links = [(own_codes, match.size + _appearances(spellings, exact=policy.exact))]
+    links = [(own_codes, match.size + _appearances(match, spellings, exact=policy.exact or key.kind != "identity"))]
     if key.name in layout.aliases:
         merged, _ = aliases.merge(
             spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact

@@ -110,6 +110,13 @@ class ColumnStore:
             return [partial(_positions, stack.rows)]
         return [piece for source in stack.inputs if source.table.rows for piece in source.pieces(column.name)]
 
+    def class_names(self, column: str) -> tuple[str, ...]:
+        """Give the names among which a column is stored as positions, if all tables that have it agree on them."""
+        tables = [table for stack in self.stacks for table in stack.tables if table.has(column)]
+        encodings = [table.encoding_of(column) for table in tables]
+        names = {encoding.class_names if encoding else () for encoding in encodings}
+        return names.pop() if len(names) == 1 else ()
+
     def forget(self) -> None:
         """Let go of what was coded, to free its memory."""
         self._codes.clear()

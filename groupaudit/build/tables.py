@@ -129,6 +129,10 @@ class TableStack(NamedTuple):
     def has(self, column: str) -> bool:
         return any(source.has(column) for source in self.inputs)
 
+    def as_stored(self) -> "TableStack":
+        """Give a view of the stack that decodes no column."""
+        return TableStack(tuple(source._replace(table=source.table.as_stored()) for source in self.inputs))
+
     def place(self, line: int) -> Place:
         for table in self.tables:
             if line < table.rows:

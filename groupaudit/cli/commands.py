@@ -153,6 +153,7 @@ def repair(**given: Any) -> None:
 @click.option("--prediction", metavar="COLUMN", multiple=True, required=True, help="Holds predictions. Repeatable.")
 @click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
+@single("--positive", metavar="CLASS", help="Under auroc, the class that a high prediction stands for.")
 @seed
 @options(ACCEPTED["score"])
 @formats("markdown")

@@ -23,6 +23,10 @@ _EXPONENT_FORM = r"^-?[0-9](?:\.[0-9]+[eE][+-]?|[eE][+-])[0-9]{1,2}$"
 _LONGEST_NUMBER = len("-1.000000000000000000e+00")
 _WITH_THOUSANDS = r"^-?[1-9][0-9]{0,2}(?:,[0-9]{3})+$"
 
+_FIELD = r"-?[0-9]+(?:\.[0-9]+)?"
+NUMERIC_FIELDS = rf"^\(?{_FIELD}(?: ?[,;|] ?{_FIELD})+\)?$"
+"""Numbers that make one id together, such as `3,4` or `(3, 4)`."""
+
 _BARE_UUID = r"(?i)^([0-9a-f]{8})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{12})$"
 _BARE_UUID_LENGTH = 32
 _DASHED_UUID_LENGTH = 36
@@ -47,7 +51,7 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     ['100000', 'ann', '2024-01-02 03:00:00.5', 'bob']
     """
     values = _drop_prefixes(_unwrap(values))
-    values = _write_numbers_in_full(values)
+    values = _tidy_fields(_write_numbers_in_full(values))
     if dash_uuids:
         values = _dash_uuids(values)
     if _has_any(values, ":"):
@@ -84,6 +88,15 @@ def _write_numbers_in_full(values: pa.Array) -> pa.Array:
     values = through_floats_at(values, with_exponent)
     with_thousands = search(values, _WITH_THOUSANDS, candidates=_with_byte(values, ",", place=-len(",000")))
     return _rewrite(values, with_thousands, ",", "")
+
+
+def _tidy_fields(values: pa.Array) -> pa.Array:
+    """Write `(3.0, 4.0)` and `3;4` as `3,4`."""
+    if not _has_any(values, ",;|"):
+        return values
+    first_bytes, _ = end_bytes(values)
+    positions = search(values, NUMERIC_FIELDS, candidates=positions_of(b"(-0123456789", among=first_bytes))
+    return _rewrite(_rewrite(values, positions, r"[() ]|\.0+\b", ""), positions, "[;|]", ",")
 
 
 def _dash_uuids(values: pa.Array) -> pa.Array:

@@ -19,6 +19,7 @@ from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import list_lengths
 from groupaudit.arrays.text import as_text, containing, end_bytes, matching, positions_of, search
 from groupaudit.columns import spelling
+from groupaudit.columns.respelling import NUMERIC_FIELDS
 
 _ELEMENTS = r"(?:[^\[\]]|\[[^\[\]]*\])*"
 """Text in which every bracket is closed again, as in `bot[ci], ann`. The inside of `[Na+].[Cl-]` is not."""
@@ -43,6 +44,7 @@ _TOKEN = r"^(?:\p{Ll}\S*|[^\s.]*[0-9][^\s.]*|\S+@\S+)$"
 """An id such as ann or P17. It is neither a surname, which has a capital, nor a coordinate, which has a point."""
 _FULL_NAME = r"^[^0-9]+ [^0-9]+$"
 
+_TRIAL_VALUES = 100
 _MOST = 0.75
 _MANY = 0.25
 
@@ -80,6 +82,21 @@ def likely_lists(values: pa.Array, na: Sequence[str]) -> Ints:
             taken = np.concatenate([taken, cells])
             found.append(_linked_cells(_cut(values, cells, separator, na), separator, value_count=len(values)))
     return distinct(np.concatenate(found))
+
+
+def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
+    """Say whether all values have one number of numeric fields, as the cells of a grid do. Each is then one id.
+
+    >>> are_numeric_fields(pa.array(["3,4", "(4, -1.5)"], TEXT), na=())
+    True
+    """
+    if values.type != TEXT or not any(len(containing(values[:_TRIAL_VALUES], separator)) for separator in _SEPARATORS):
+        return False
+    is_blank = (to_numpy(pc.binary_length(values)) == 0) | mark(spelling.missing(values, na), len(values))
+    present = take(values, np.flatnonzero(~is_blank))
+    if not matching(present, NUMERIC_FIELDS).all():
+        return False
+    return len(pc.count_substring_regex(present, f"[{_SEPARATORS}]").unique()) == 1
 
 
 def _separated_by(values: pa.Array, separator: str) -> Ints:

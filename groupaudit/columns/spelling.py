@@ -2,15 +2,16 @@
 
 import string
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, take, text_from, text_parts, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, literal, take, text_from, text_parts, texts, to_numpy
 from groupaudit.arrays.counting import tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
@@ -68,6 +69,11 @@ _PLAIN_BYTES = bytes.maketrans(
     string.ascii_uppercase.encode() + _SEPARATORS + b"\\",
     string.ascii_lowercase.encode() + b"_" * len(_SEPARATORS) + b"/",
 )
+_MACHINE_CODE = r"^[A-Za-z0-9_+/=-]+$"
+_LEAST_SHARE_OF_CODES = 0.9
+_LEAST_MIXED_SHARE = 0.25
+_HEXADECIMAL_LETTERS = 6
+
 _FOLD_BATCH = STRIDE // 2
 
 
@@ -101,18 +107,47 @@ def damaged(values: pa.Array) -> Ints:
     return np.compress(~matching(take(values, found), _ROUND_NUMBER), found)
 
 
-def appearances(values: pa.Array) -> Ints | None:
+def appearances(values: pa.Array, sides: Iterable[Ints] = ()) -> Ints | None:
     """Give look-alike values a code that they share. None means that no two look alike.
+
+    `sides` lists the positions of the values on each side, if there are sides.
 
     >>> appearances(texts(["P-007", "p8", "p7"])).tolist()
     [0, 1, 0]
     """
     if values.type != TEXT or not len(values):
         return None
-    codes, is_first = factorize([plain_forms(values)])
-    if is_first.all():
-        return None
-    return codes
+    forms = plain_forms(values)
+    codes, is_first = factorize([forms])
+    if not is_first.all() and _case_counts(values, sides):
+        letters = pc.replace_substring_regex(values, "[^A-Za-z]+", "")
+        codes, is_first = factorize([pc.binary_join_element_wise(forms, letters, literal(" "))])
+    return None if is_first.all() else codes
+
+
+def _case_counts(values: pa.Array, sides: Iterable[Ints]) -> bool:
+    """Tell whether the values are machine codes that mix case freely on every side, as Salesforce's and YouTube's do.
+
+    Such codes have one length, and a place at which many capitals and many small letters occur. A side whose codes
+    have only one case has been through something that lost it.
+    """
+    offsets, data = text_parts(values)
+    lengths = np.diff(offsets)
+    length = np.bincount(lengths).argmax()
+    is_code = (lengths == length) & matching(values, _MACHINE_CODE)
+    if is_code.mean() < _LEAST_SHARE_OF_CODES:
+        return False
+    starts = offsets[:-1][is_code]
+    if not any(_has_both_alphabets(data[starts + place]) for place in range(1, length)):
+        return False
+    has_both_cases = matching(values, "[A-Z]") & matching(values, "[a-z]")
+    flags_of_sides = chain([has_both_cases], (has_both_cases[side] for side in sides))
+    return all(flags.sum() >= _LEAST_MIXED_SHARE * len(flags) for flags in flags_of_sides)
+
+
+def _has_both_alphabets(characters: Bytes) -> bool:
+    found = np.flatnonzero(np.bincount(characters)).astype(np.uint8)
+    return all(np.count_nonzero(_is_between(found, *letters)) > _HEXADECIMAL_LETTERS for letters in ("AZ", "az"))
 
 
 def plain_forms(values: pa.Array) -> pa.Array:

@@ -12,7 +12,7 @@ from groupaudit.infer.draft import Draft, draft_layout
 from groupaudit.infer.keys import parse_keys
 from groupaudit.locking.changes import find_changes
 from groupaudit.locking.fingerprints import fingerprint, make_lock
-from groupaudit.locking.lock import LockedColumns
+from groupaudit.locking.lock import FIRST_VERSION_THAT_DECODES, LockedColumns
 from groupaudit.locking.lockfile import lock_as_text, read_lock
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange
@@ -44,12 +44,19 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, sh
     """List how the data differs from a lock file. `shown` is `data`, or its redacted copy."""
     locked = read_lock(path)
     data = replace(data, labels=tuple(label for label in data.labels if label.name in locked.columns.labels))
-    if locked.columns != _columns(layout, data):
+    covers_stored_cells = locked.version < FIRST_VERSION_THAT_DECODES and _has_encodings(draft)
+    if covers_stored_cells:
+        draft = draft.with_stacks([stack.as_stored() for stack in draft.stacks])
+    if covers_stored_cells or locked.columns != _columns(layout, data):
         try:
             data = load(_as_locked(draft, locked.columns)).data
         except AuditError as error:
             return [LockChange(_cause_as_shown(error, draft.spec))]
     return find_changes(locked, data, shown.splits)
+
+
+def _has_encodings(draft: Draft) -> bool:
+    return any(table.encodings for stack in draft.stacks for table in stack.tables)
 
 
 def _cause_as_shown(error: AuditError, spec: AuditSpec) -> str:
@@ -96,6 +103,7 @@ def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
         spec=draft.spec._replace(claim=Claim(apart=columns.keys, time=time), policy=policy),
         needs_claim=False,
         ids=list(columns.ids),
+        ids_are_locked=True,
         keys=keys,
         time_within=None,
         aliases=draft.aliases if columns.aliases else {},

@@ -11,6 +11,7 @@ from groupaudit.arrays.counting import has_repeats, run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
+from groupaudit.formats.table import share_encodings, with_values_shown
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.model.ties import output_lines
@@ -75,7 +76,13 @@ def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[
     _, first_of_line = np.unique(output_lines(data)[rest], return_index=True)
     rest = np.sort(rest[first_of_line])
 
-    parts = [(table.rows, table.whole()) for table in layout.manifest.tables if table.rows]
+    tables = [table for table in layout.manifest.tables if table.rows]
+    parts = [(table.rows, table.whole()) for table in tables]
+    if not share_encodings(tables):
+        parts = [
+            (rows, with_values_shown(columns, table.encodings))
+            for table, (rows, columns) in zip(tables, parts, strict=True)
+        ]
     if len(rest):
         if len(layout.ids) != 1 or len(layout.ids[0].columns) != 1:
             raise AuditError("The rows that --rest adds need one id column to be written in", "Name it with --id.")

@@ -1,13 +1,20 @@
 """Score saved predictions."""
 
-from groupaudit.build.layout import Columns
+from typing import NamedTuple
+
+import numpy as np
+
+from groupaudit.build.bare_lists import lines_of_tables
+from groupaudit.build.layout import Columns, Layout
+from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_claim import broken_claims, leaked_rows, require_sound_rows
-from groupaudit.commands.score_join import allow_partial_predictions, refuse_multiplied_rows, stray_predictions
+from groupaudit.commands.score_join import allow_partial_predictions, refuse_repeated_rows, stray_predictions
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import require_anywhere
 from groupaudit.infer.draft import Draft, draft_layout
-from groupaudit.infer.measurements import require_classes
+from groupaudit.infer.predictions import labels_as_predicted, require_classes
+from groupaudit.infer.vocabulary import FOLDS, SIDES, convention, role_of
 from groupaudit.metrics import METRICS, load_metric
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.evaluation import Context, evaluate
@@ -21,18 +28,30 @@ from groupaudit.spec.audit import AuditSpec
 from groupaudit.wording import listed
 
 
-def score(spec: AuditSpec, *, predictions: tuple[str, ...], by: tuple[str, ...], metric: str) -> Scores:
+class _Question(NamedTuple):
+    """What is asked of every manifest."""
+
+    metric: Metric
+    predictions: Columns
+    by: Columns
+    positive: str | None
+
+
+def score(spec: AuditSpec, *, predictions: Columns, by: Columns, metric: str, positive: str | None) -> Scores:
     """Score each column of predictions in each manifest, and give the gap from each to the next."""
     if metric not in METRICS:
         raise AuditError(f"--metric is one of {', '.join(METRICS)}")
     if not predictions:
         raise AuditError("No column of predictions was named", "Name it with --prediction COLUMN.")
-    predictions = _column_names(predictions)
+    question = _Question(load_metric(metric), predictions, by, positive)
+    if positive is not None and question.metric.takes != "ratings":
+        raise AuditError(f"{metric} has no positive class", "Drop --positive, or add --metric auroc.")
+
     evaluations: list[Evaluation] = []
     for own_spec in _for_each_manifest(spec):
-        first, *others = _score_manifest(own_spec, load_metric(metric), predictions=predictions, by=_column_names(by))
+        first, *others = _score_manifest(own_spec, question)
         if evaluations:
-            first_of_previous = evaluations[-len(predictions)]
+            first_of_previous = evaluations[-1 - len(others)]
             first = first._replace(gap=first.by_row - first_of_previous.by_row)
         evaluations += [first, *others]
     return Scores(metric, evaluations)
@@ -50,9 +69,13 @@ def _for_each_manifest(spec: AuditSpec) -> list[AuditSpec]:
     return [spec._replace(inputs=spec.inputs._replace(manifests=(manifest,))) for manifest in manifests]
 
 
-def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by: Columns) -> list[Evaluation]:
+def _score_manifest(spec: AuditSpec, question: _Question) -> list[Evaluation]:
+    metric = question.metric
+    predictions = _column_names(question.predictions)
+    by = _column_names(question.by)
+
     # The columns of --by are added after the draft, so that one which is also a key is still recognised as that.
-    draft = draft_layout(spec, extra=predictions)
+    draft = draft_layout(spec, extra=predictions, spellings=(*question.predictions, *question.by))
     for option, columns in {"--prediction": predictions, "--by": by}.items():
         for column in columns:
             require_anywhere(column, option, draft.stacks)
@@ -61,14 +84,20 @@ def _score_manifest(spec: AuditSpec, metric: Metric, *, predictions: Columns, by
     layout, data = load(draft._replace(sides=sides, labels=(), extra=_column_names((label, *predictions, *by))))
     data = as_shown(allow_partial_predictions(layout, data, predictions), spec.policy)
 
-    sheets = [AnswerSheet(data, label=label, prediction=prediction) for prediction in predictions]
+    _refuse_named_splits(layout)
+    sheets = [_sheet(layout, data, metric, label=label, prediction=prediction) for prediction in predictions]
     positions = _splits_to_score(data, prefer_folds=spec.sides.fold is not None)
     require_sound_rows(data, positions)
     selection = select_sides(sheets, positions)
-    refuse_multiplied_rows(layout, data, selection)
-    if metric.takes == "classes":
-        for sheet in sheets:
-            require_classes(sheet.label, sheet.prediction, selection.rows)
+    refuse_repeated_rows(layout, data, selection)
+    for sheet in sheets:
+        for side in selection.scored:
+            sheet.require_answers(side.rows)
+        if metric.takes == "classes":
+            require_classes(sheet, selection.rows, exact=spec.policy.exact)
+        elif metric.takes == "ratings":
+            sheet.choose_positive(selection.rows, question.positive)
+
     context = Context(
         metric=metric,
         selection=selection,
@@ -92,8 +121,36 @@ def _the_label(draft: Draft, predictions: Columns) -> str:
     return labels[0]
 
 
+def _sheet(layout: Layout, data: Dataset, metric: Metric, *, label: str, prediction: str) -> AnswerSheet:
+    labels = data.extra[label]
+    class_names = layout.store.class_names(label)
+    if class_names and not layout.store.class_names(prediction):
+        labels = labels_as_predicted(labels, data.extra[prediction], class_names, metric=metric)
+    return AnswerSheet(data, label=labels, prediction=data.extra[prediction])
+
+
+def _refuse_named_splits(layout: Layout) -> None:
+    """Refuse to score as one fold a table that was given a name, and that holds a whole split of its own."""
+    manifest = layout.manifest
+    if any(source.stated_side is None or role_of(source.stated_side) for source in manifest.inputs):
+        return
+    for column in manifest.columns:
+        if not convention(column, SIDES + FOLDS):
+            continue
+        (codes,) = layout.store.codes(Namespace.of(MANIFEST, column)).columns
+        if any(np.ptp(codes.target[lines]) for lines in lines_of_tables(manifest)):
+            raise AuditError(
+                f"{manifest.name} would be scored as the folds of one split, though {column} divides them further",
+                "To score each on its own, as a ladder, give them without names: in Python, as a list.",
+            )
+
+
 def _splits_to_score(data: Dataset, *, prefer_folds: bool) -> list[int]:
-    """List the positions of the outer splits. Where there are both hold-outs and folds, only one kind is scored."""
+    """List the positions of the outer splits. Where there are both hold-outs and folds, only one kind is scored.
+
+    A lone side that folds divide holds the predictions of a model for each fold, so its folds are scored.
+    """
     outer = [position for position, split in enumerate(data.splits) if split.parent is None]
+    prefer_folds = prefer_folds or all(len(split.sides) == 1 for split in data.splits if not split.is_folds)
     preferred = [position for position in outer if data.splits[position].is_folds == prefer_folds]
     return preferred or outer

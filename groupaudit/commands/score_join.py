@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from groupaudit.arrays.counting import has_repeats, mark
+from groupaudit.arrays.counting import gather, has_repeats, mark, tally
+from groupaudit.build.dataset import build_any_key
 from groupaudit.build.join import MEMBERSHIP_LINE, join_tables
-from groupaudit.build.keys import build_key
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.errors import AuditError
@@ -34,22 +34,35 @@ def allow_partial_predictions(layout: Layout, data: Dataset, predictions: Collec
 
     # An unknown row is not also reported for a missing identity, so the keys are read again for the rows let in.
     rows = join_tables(layout).rows
-    keys = {key.name: build_key(key, layout=layout, rows=rows, unknown=unknown).key for key in layout.keys}
+    keys = {
+        key.name: build_any_key(key, layout=layout, rows=rows, unknown=unknown, splits=data.splits).key
+        for key in layout.keys
+    }
     layout.store.forget()
     return replace(data, unknown=unknown, keys=tuple(keys.get(key.name, key) for key in data.keys))
 
 
-def refuse_multiplied_rows(layout: Layout, data: Dataset, selection: Selection) -> None:
-    """Refuse a join on a column that repeats in both tables. It pairs every label of a group with every prediction."""
-    lines = [column for column in data.instances if column.name == MEMBERSHIP_LINE and column.values is None]
+def refuse_repeated_rows(layout: Layout, data: Dataset, selection: Selection) -> None:
+    """Refuse to score a row twice in one split, since it would weigh double."""
     portions = [portion for side in selection.scored for portion in side.portions]
-    for column, portion in product(lines, portions):
-        if has_repeats(column.edges.target[portion.split.rows_of(portion.placements)], column.size):
+    for column, portion in product(data.instances, portions):
+        rows = portion.split.rows_of(portion.placements)
+        ids = column.edges.first()[rows]
+        if not has_repeats(ids, column.size):
+            continue
+        if column.name == MEMBERSHIP_LINE and column.values is None:
             raise AuditError(
                 f"{layout.manifest.name} and the table that is joined to it both have several lines for one group, "
                 "so it is not clear which lines belong together",
                 "Give both an id for each row, and name it with --id, or save the predictions in the manifest.",
             )
+        is_repeated = gather(tally(ids, column.size) > 1, ids, False)
+        raise AuditError(
+            f"{data.place(int(rows[is_repeated.argmax()]))}: another scored row has the same {column.name or 'index'}, "
+            "so one row would be scored twice",
+            "Remove the repeats, or add --per COLUMN if the table holds several splits or models. "
+            "If each line is an example of its own, name its id with --id COLUMN, or add --id @row.",
+        )
 
 
 def stray_predictions(layout: Layout, data: Dataset, predictions: Collection[str]) -> list[str]:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, texts, to_arrow, to_numpy
 from groupaudit.arrays.lists import is_list, list_lengths
-from groupaudit.arrays.text import as_text, replace_at, respell_as_floats
+from groupaudit.arrays.text import as_text, matching, replace_at, respell_as_floats
 from groupaudit.content.normalising import normalised
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import cell_text, values_in
@@ -24,6 +24,7 @@ BETWEEN_PARTS = "\x1f"
 """This stands between the parts of a list or a record. The lengths of the parts follow the last."""
 _FLOAT = r"(?i)^-?[0-9]+(\.[0-9]+(e[-+]?[0-9]{1,3})?|e[-+][0-9]{1,3})$"
 _DIGEST_BYTES = 16
+_SPELLINGS_OF_KINDS = {"lists or records": rf"{BETWEEN_PARTS}[0-9]+$", "bytes": r"^[0-9,]+ bytes [0-9a-f]{32}$"}
 _MEDIA_FIELDS = frozenset(["bytes", "path"])
 """Hugging Face saves an image or a sound as a record with these fields."""
 
@@ -39,7 +40,7 @@ def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return pc.coalesce(spell(cells.dictionary, exact=exact).take(cells.indices), literal(""))
     if isinstance(kind, pa.JsonType):
-        return _spell_json(values_in(cells), exact=exact)
+        return spell_json(values_in(cells), exact=exact)
     if isinstance(kind, pa.BaseExtensionType):
         return spell(cells.storage, exact=exact)
     if pa.types.is_map(kind):
@@ -57,6 +58,13 @@ def spell(cells: pa.Array, *, exact: bool) -> pa.Array:
         text = pc.coalesce(cells.cast(TEXT), literal("")) if cells.null_count else cells.cast(TEXT)
         return respell_as_floats(text if exact else normalised(text), _FLOAT)
     return as_text(cells)
+
+
+def kinds_of(spellings: pa.Array) -> frozenset[str]:
+    """Name the kinds of cell that some spellings are of. Cells of different kinds are never spelt alike."""
+    flags = {kind: matching(spellings, pattern) for kind, pattern in _SPELLINGS_OF_KINDS.items()}
+    flags["text"] = ~np.logical_or.reduce(list(flags.values()))
+    return frozenset(kind for kind, is_of_kind in flags.items() if is_of_kind.any())
 
 
 def holds_bytes(kind: pa.DataType) -> bool:
@@ -122,7 +130,7 @@ def _join_fields(fields: Mapping[str, pa.Array], rows: int) -> pa.Array:
     return spelt
 
 
-def _spell_json(values: Sequence[Any], *, exact: bool) -> pa.Array:
+def spell_json(values: Sequence[Any], *, exact: bool) -> pa.Array:
     """Spell parsed JSON, whose values may each have a shape of their own, as Arrow's lists and records are spelt."""
     plain = ["" if type(value) in (list, dict) else cell_text(value) for value in values]
     spelt = spell(texts(plain), exact=exact)
@@ -130,7 +138,7 @@ def _spell_json(values: Sequence[Any], *, exact: bool) -> pa.Array:
     list_rows = [row for row, value in enumerate(values) if type(value) is list]
     if list_rows:
         lists = [values[row] for row in list_rows]
-        elements = _spell_json(list(chain.from_iterable(lists)), exact=exact)
+        elements = spell_json(list(chain.from_iterable(lists)), exact=exact)
         spelt = replace_at(spelt, np.array(list_rows), _join_elements(np.array(list(map(len, lists))), elements))
 
     media_rows = [row for row, value in enumerate(values) if _is_media_json(value)]
@@ -142,6 +150,6 @@ def _spell_json(values: Sequence[Any], *, exact: bool) -> pa.Array:
     if record_rows:
         records = [values[row] for row in record_rows]
         names = set(chain.from_iterable(records))
-        fields = {name: _spell_json([record.get(name) for record in records], exact=exact) for name in names}
+        fields = {name: spell_json([record.get(name) for record in records], exact=exact) for name in names}
         spelt = replace_at(spelt, np.array(record_rows), _join_fields(fields, len(records)))
     return one_array(spelt)

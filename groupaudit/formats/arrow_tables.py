@@ -9,7 +9,8 @@ from groupaudit.arrays import Column, Piece
 from groupaudit.arrays.bridge import chunks_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.nested import FieldPath, decoded, descend, is_json, paths_in
+from groupaudit.formats.encodings import encodings_in
+from groupaudit.formats.nested import FieldPath, descend, is_json, paths_in, paths_in_json
 from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
 from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table
 
@@ -26,6 +27,7 @@ class ArrowTable(MemoryTable):
         schema: pa.Schema,
         rows: int,
         read: Callable[[int], Column],
+        options: ReadOptions,
         *,
         chosen: Column | None = None,
     ) -> None:
@@ -39,9 +41,13 @@ class ArrowTable(MemoryTable):
             for position, field in enumerate(schema)
             for field_path in paths_in(field)
         ]
+        for field_path in paths_in_json(schema, lambda position, count: read(position)[:count], options.expected):
+            position = schema.names.index(field_path[0])
+            fields.append((".".join(field_path), partial(self._read_field, position, field_path)))
         fields += [(heading, labels) for heading, labels in self._index if heading != UNNAMED_INDEX]
         super().__init__(path, shape, rows, fields)
         self.has_row_labels = has_index_of_labels(schema, rows)
+        self.encodings = encodings_in(path, schema)
 
     def saved_schema(self) -> pa.Schema:
         return self._schema
@@ -54,7 +60,7 @@ class ArrowTable(MemoryTable):
         """Descend a chunk at a time, so that the bytes of a recording are not copied for the sake of its path."""
         column = self._read(position)
         if is_json(column.type):  # Its chunks could decode to different types.
-            return decoded(self._chosen_rows(column))
+            return descend(self._chosen_rows(column), path[1:])
         return self._chosen_rows(pa.chunked_array([descend(chunk, path[1:]) for chunk in chunks_of(column)]))
 
     def _chosen_rows(self, column: Column) -> Column:
@@ -66,7 +72,7 @@ def read_arrow(source: FileContent, options: ReadOptions) -> list[Table]:
     try:
         schema = _open(source, source.map_for_arrow(), fields=[]).schema
         rows = len(_read_column(source, 0))
-        return [ArrowTable(source.path, "Arrow", schema, rows, partial(_read_column, source))]
+        return [ArrowTable(source.path, "Arrow", schema, rows, partial(_read_column, source), options)]
     except (pa.ArrowException, OSError, ValueError, IndexError) as error:
         raise _damaged(source) from error
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -10,7 +11,8 @@ from groupaudit.arrays import Column, Piece
 from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values, one_array
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.nested import FieldPath, descend, paths_in
+from groupaudit.formats.encodings import encodings_in
+from groupaudit.formats.nested import FieldPath, descend, paths_in, paths_in_json
 from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
 from groupaudit.formats.table import PIECE_ROWS, Columns, ReadOptions, Table, fetch_once
 
@@ -32,7 +34,7 @@ _HUGE_TABLE_ROWS = 16 * PIECE_ROWS
 
 def read_parquet(source: FileContent, options: ReadOptions) -> list[Table]:
     try:
-        return [ParquetTable(source)]
+        return [ParquetTable(source, options)]
     except (pa.ArrowException, OSError, ValueError) as error:
         raise AuditError(f"{source.path} is not a whole Parquet file", "Copy or write it again.") from error
 
@@ -42,7 +44,7 @@ class ParquetTable(Table):
 
     reads_on_demand = True
 
-    def __init__(self, source: FileContent) -> None:
+    def __init__(self, source: FileContent, options: ReadOptions) -> None:
         self._source = source
         file = self._open()
         self._metadata = file.metadata
@@ -52,6 +54,7 @@ class ParquetTable(Table):
         if sum(self._group_rows) != rows:
             raise ValueError("the row groups do not add up")
         self._paths = [path for field in self._schema for path in paths_in(field)]
+        self._paths += paths_in_json(self._schema, self._first_cells, options.expected)
         self._leaves = {file.schema.column(leaf).path: leaf for leaf in range(self._metadata.num_columns)}
         self._repetitive: dict[int, bool] = {}
         self._index = range_index(self._schema, rows)
@@ -60,6 +63,7 @@ class ParquetTable(Table):
         names += [heading for heading, _ in self._index if heading != UNNAMED_INDEX]
         super().__init__(source.path, "Parquet", names, rows)
         self.has_row_labels = has_index_of_labels(self._schema, rows)
+        self.encodings = encodings_in(self.path, self._schema)
         self.recorded = (self._schema.metadata or {}).get(CLAIM_METADATA)
 
     def saved_schema(self) -> pa.Schema:
@@ -81,6 +85,11 @@ class ParquetTable(Table):
                     yield descend(cells, tuple(inner)) if inner else cells
         except (pa.ArrowException, OSError) as error:
             raise AuditError(f"{self.path} is damaged: {error}") from error
+
+    def _first_cells(self, position: int, count: int | None) -> Column:
+        field = self._schema.field(position)
+        batches = self._reopen().iter_batches(count or PIECE_ROWS, columns=[field.name], use_threads=False)
+        return pa.chunked_array([batch.column(0) for batch in islice(batches, 1 if count else None)], field.type)
 
     def _rows_in_bytes(self, size: int, group: int, name: str) -> int:
         """Estimate how many rows of a column come to `size` bytes in one group."""

@@ -13,7 +13,8 @@ from groupaudit.arrays.bridge import offsets_of, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_parsing import Json, Number, decoder_for
 
-_NOT_A_NUMBER = b"NaN"
+_RESPELT_NUMBERS = {b"NaN": "", b"-0": "0"}
+"""NaN is a missing value, and integers have only one zero."""
 
 
 def column_of(values: Sequence[Json]) -> pa.Array:
@@ -21,7 +22,7 @@ def column_of(values: Sequence[Json]) -> pa.Array:
     kinds = set(map(type, values))
     if kinds <= {str}:
         return texts(values)
-    if kinds == {Number} and _NOT_A_NUMBER not in values:
+    if kinds == {Number} and not any(number in values for number in _RESPELT_NUMBERS):
         return texts(list(map(Number.decode, values)))
     if list not in kinds:
         return texts(list(map(cell_text, values)))
@@ -34,7 +35,7 @@ def cell_text(value: Json) -> str:
     if type(value) is str:
         return value
     if type(value) is Number:
-        return "" if value == _NOT_A_NUMBER else value.decode()
+        return _RESPELT_NUMBERS.get(value, value.decode())
     if value is None:
         return ""
     return json.dumps(value, ensure_ascii=False, default=cell_text)

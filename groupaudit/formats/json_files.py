@@ -102,7 +102,7 @@ class _Shapes:
 
     def in_lines(self, text: str) -> list[Table]:
         values, line_numbers = parse_lines(self._path, text)
-        if values and self._all_have_sides(values) and not any(map(self._options.knows, values[0])):
+        if self._are_splits(values):
             return self.in_document(values)
         table = table_of_rows(self._path, "JSON lines", values, self._options, lines=line_numbers)
         table.note_skipped_lines(line_numbers)
@@ -110,7 +110,7 @@ class _Shapes:
 
     def in_document(self, document: Json) -> list[Table]:
         if type(document) is list:
-            if 0 < len(document) <= _MOST_FOLDS and self._all_have_sides(document):
+            if self._are_splits(document):
                 return self._folds({str(number): sides for number, sides in enumerate(document)})
             return [self._table("array", document)]
         if type(document) is not dict:
@@ -204,6 +204,13 @@ class _Shapes:
     def _table(self, shape: str, rows: list[Json]) -> Table:
         return table_of_rows(self._path, f"{self._notation} {shape}", rows, self._options)
 
+    def _are_splits(self, values: list[Json]) -> bool:
+        """Tell whether each value is a whole split. Records with a known column are rows, whatever else they list."""
+        if not 0 < len(values) <= _MOST_FOLDS or not self._all_have_sides(values):
+            return False
+        known_columns = list(filter(self._options.knows, values[0]))
+        return not known_columns or any(map(self._known.is_side_word, _lists_in(values[0])))
+
     def _all_have_sides(self, values: Collection[Json]) -> bool:
         return all(has_sides(value, self._known) for value in values)
 
@@ -211,6 +218,10 @@ class _Shapes:
         """Tell whether this is a file of JSON lines that has only one. Beside a list, the options must say so."""
         is_column = self._options.mentions if has_lists else self._options.knows
         return any(is_column(key) for key, value in document.items() if is_single(value))
+
+
+def _lists_in(record: Record) -> list[str]:
+    return [key for key, value in record.items() if type(value) is list]
 
 
 def _noting(tables: list[Table], not_rows: Sequence[str]) -> list[Table]:

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from itertools import chain
+from itertools import accumulate, chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,6 +34,7 @@ class _Segment:
         self.rows = len(next(iter(columns.values())))
         self.paths = list(columns)
         self.nested_paths = {path for path, cells in columns.items() if pa.types.is_nested(cells.type)}
+        self._float_paths = {path for path, cells in columns.items() if cells.type == pa.float64()}
         self.held = {
             path: _as_text(cells)
             for path, cells in columns.items()
@@ -46,7 +47,7 @@ class _Segment:
         cells = self.held.pop(path, None) if is_last_use else self.held.get(path)
         if cells is not None:
             return cells
-        return _as_text(_fields_in(parse_segment(self._read(), spell_numbers=True))[path])
+        return _as_text(_fields_in(parse_segment(self._read(), spell_numbers=path in self._float_paths))[path])
 
 
 class RecordsTable(Table):
@@ -89,11 +90,27 @@ class RecordsTable(Table):
         path = self._paths[position]
         with self._lock:
             if any(path in segment.nested_paths for segment in self._segments):
-                (table,) = self._in_python()
-                return table._pieces(table.names.index(self.names[position]))
+                return self._pieces_in_python(position)
             self._uses_left[path] -= 1
             is_last_use = self._uses_left[path] == 0
-        return [partial(segment.fetch, path, is_last_use=is_last_use) for segment in self._segments]
+        ends = accumulate(segment.rows for segment in self._segments)
+        return [
+            partial(self._fetch, position, segment, slice(end - segment.rows, end), is_last_use=is_last_use)
+            for segment, end in zip(self._segments, ends, strict=True)
+        ]
+
+    def _fetch(self, position: int, segment: _Segment, rows: slice, *, is_last_use: bool) -> pa.Array:
+        """Numbers are spelt by quoting them, which Arrow refuses where a string has something like one."""
+        try:
+            return segment.fetch(self._paths[position], is_last_use=is_last_use)
+        except Irregular:
+            with self._lock:
+                pieces = self._pieces_in_python(position)
+            return one_array(pa.chunked_array([fetch() for fetch in pieces])[rows])
+
+    def _pieces_in_python(self, position: int) -> list[Piece]:
+        (table,) = self._in_python()
+        return table._pieces(table.names.index(self.names[position]))
 
     def _whole(self) -> Columns:
         (table,) = self._in_python()

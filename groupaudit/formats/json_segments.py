@@ -21,7 +21,9 @@ _SAMPLED_LINES = 200
 _MOST_FIELDS = 200
 """Arrow gives every row a cell for every field, so records whose keys are data would take it far too much memory."""
 _WHOLE_NUMBER = re.compile(rb"-?[0-9]{1,18}")
-_NUMBER_AFTER_KEY = r'(":\s*)(?:NaN|(-?Infinity|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?))'
+_NUMBER = r"-?Infinity|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+_NUMBER_AFTER_KEY = rf'([^\\]":\s*)(?:NaN|-(0)([\s,}}])|({_NUMBER}))'
+"""As in Python's route, NaN becomes no text and -0 becomes 0."""
 
 
 class Irregular(Exception):
@@ -80,7 +82,7 @@ def _parse(data: pa.Buffer, starts: Ints, record_type: pa.DataType) -> pa.Table:
 def _with_numbers_quoted(data: pa.Buffer) -> pa.Buffer:
     """Keep the spelling of each field's number. A match inside a string leaves JSON that Arrow refuses."""
     text = text_from(np.array([0, len(data)]), data)
-    quoted: pa.Buffer = pc.replace_substring_regex(text, _NUMBER_AFTER_KEY, r'\1"\2"')[0].as_buffer()
+    quoted: pa.Buffer = pc.replace_substring_regex(text, _NUMBER_AFTER_KEY, r'\1"\2\4"\3')[0].as_buffer()
     return quoted
 
 

@@ -1,19 +1,17 @@
 """Lists of parsed JSON values to tables."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain, repeat
 
 import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_cells import column_of, flattened
+from groupaudit.formats.json_cells import column_of
+from groupaudit.formats.json_fields import field_column, field_paths, values_at
 from groupaudit.formats.json_parsing import Json, Record
 from groupaudit.formats.json_records import inner_rows
-from groupaudit.formats.nested import FieldPath
 from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless, id_list, marked_positions
 
 
@@ -61,13 +59,13 @@ def _table_of_arrays(path: str, shape: str, rows: list[list[Json]], options: Rea
 
 
 def _table_of_records(path: str, shape: str, records: list[Record]) -> Table:
-    fields = list(_field_paths(records))
+    fields = list(field_paths(records))
 
     def saved() -> Columns:
         keys = [key for key, *inner_keys in fields if not inner_keys]
-        return [(key, _saved_column(path, _values_at(records, key))) for key in keys]
+        return [(key, _saved_column(path, values_at(records, key))) for key in keys]
 
-    columns = [(".".join(field), partial(_field_column, records, field)) for field in fields]
+    columns = [(".".join(field), partial(field_column, records, field)) for field in fields]
     return MemoryTable(path, shape, len(records), columns, saved=saved)
 
 
@@ -75,45 +73,3 @@ def _saved_column(path: str, values: Sequence[Json]) -> pa.Array:
     from groupaudit.formats.json_types import typed_column
 
     return typed_column(path, values)
-
-
-def _field_paths(records: list[Record]) -> Iterator[FieldPath]:
-    """Yield the path of every key that any record has, and of the keys of the records inside."""
-    inner_records = _inner_records(records)
-    for key in dict.fromkeys(chain.from_iterable(records)):
-        yield (key,)
-        if key in inner_records:
-            for path in _field_paths(inner_records[key]):
-                yield (key, *path)
-
-
-def _inner_records(records: list[Record]) -> dict[str, list[Record]]:
-    """Gather, for each key, the records that stand under it alone or in a list."""
-    inner: dict[str, list[Record]] = defaultdict(list)
-    kinds = map(type, chain.from_iterable(map(dict.values, records)))
-    if {dict, list}.isdisjoint(kinds):
-        return inner
-    for key, value in chain.from_iterable(map(dict.items, records)):
-        if type(value) is dict:
-            inner[key].append(value)
-        elif type(value) is list and dict in map(type, value):
-            inner[key] += [element for element in value if type(element) is dict]
-    return inner
-
-
-def _values_at(records: list[Record], key: str) -> list[Json]:
-    return list(map(dict.get, records, repeat(key)))
-
-
-def _field_column(records: list[Record], path: FieldPath) -> pa.Array:
-    outermost, *inner_keys = path
-    values = _values_at(records, outermost)
-    for key in inner_keys:
-        values = list(map(_descend, values, repeat(key)))
-    return column_of(values)
-
-
-def _descend(value: Json, key: str) -> Json:
-    if type(value) is list:
-        return [_descend(element, key) for element in flattened(value)]
-    return value.get(key) if type(value) is dict else None

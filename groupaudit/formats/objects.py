@@ -1,18 +1,22 @@
 """What Python callers pass: DataFrames, Arrow tables, dicts of columns and sequences of ids."""
 
 from functools import partial
+from itertools import chain
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Column, Piece
+from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import one_array, to_numpy
 from groupaudit.errors import AuditError
+from groupaudit.formats.arrow_tables import ArrowTable
 from groupaudit.formats.data_sets import read_data_set
+from groupaudit.formats.encodings import encodings_in
 from groupaudit.formats.nested import FieldPath, descend, paths_in
 from groupaudit.formats.numpy_arrays import read_array
-from groupaudit.formats.pandas_index import has_index_of_labels, has_labels, range_index, unnamed_level
+from groupaudit.formats.pandas_index import has_labels, unnamed_level
 from groupaudit.formats.python_values import SEQUENCES, Values, audited_column, saved_column
 from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, id_list, marked_positions
 
@@ -33,21 +37,19 @@ class _GivenColumn(NamedTuple):
 
 def read_object(data: Any, options: ReadOptions, name: str) -> list[Table]:
     """Return the tables in an object. `name` stands for it in reports."""
-    data_set = read_data_set(data, name)
+    data_set = read_data_set(data, options, name)
     if data_set is not None:
         return [data_set]
     if isinstance(data, dict):
         return _read_dict(data, options, name)
     if _is_sequence(data):
-        return [_read_ids(data, options, name)]
+        return [_read_sequence(data, options, name)]
     if hasattr(data, "iloc"):
         table = _ObjectTable(name, _frame_columns(data), data)
         table.has_row_labels = has_labels(data)
         return [table]
     arrow = _as_arrow(data, name)
-    table = _ObjectTable(name, _arrow_columns(arrow), arrow)
-    table.has_row_labels = has_index_of_labels(arrow.schema, arrow.num_rows)
-    return [table]
+    return [ArrowTable(name, _SHAPE, arrow.schema, arrow.num_rows, arrow.column, options)]
 
 
 def _as_arrow(data: Any, name: str) -> pa.Table:
@@ -69,22 +71,24 @@ def _as_arrow(data: Any, name: str) -> pa.Table:
 class _ObjectTable(MemoryTable):
     """Columns that are converted only when they are asked for."""
 
-    def __init__(self, name: str, given: list[_GivenColumn], origin: "DataFrame | pa.Table | None" = None) -> None:
-        fields: list[tuple[str, Piece]] = []
-        for column in given:
-            if column.audited:
-                fields += _fields_of(column)
+    def __init__(self, name: str, given: list[_GivenColumn], origin: "DataFrame | None" = None) -> None:
+        audited = [column for column in given if column.audited]
+        sampled = list(map(_sampled_field, audited))
+        fields = [
+            (".".join(path), partial(_field, column.values, path[1:]))
+            for column, field in zip(audited, sampled, strict=True)
+            for path in paths_in(field)
+        ]
         if not fields:
             raise AuditError(f"{name} has no columns")
         super().__init__(name, _SHAPE, len(given[0].values), fields)
+        self.encodings = encodings_in(name, pa.schema(sampled))
         self._given = given
         self._origin = origin
 
     def saved_schema(self) -> pa.Schema | None:
         if self._origin is None:
             return None
-        if isinstance(self._origin, pa.Table):
-            return self._origin.schema
         frame = self._origin
         schema = _schema_of(frame)
         if schema is not None:
@@ -110,21 +114,22 @@ def _is_sequence(data: object) -> bool:
 
 
 def _read_dict(data: dict[object, Values], options: ReadOptions, name: str) -> list[Table]:
-    """Read lists of one length as columns, lists of several lengths as the ids of sides, and a DatasetDict as sides."""
-    data_sets = [_read_side_of_data_set(str(side), value, name) for side, value in data.items()]
+    """Read lists of one length as columns, and as sides lists of several lengths, of records, or a DatasetDict."""
+    data_sets = [_read_side_of_data_set(str(side), value, options, name) for side, value in data.items()]
     if data_sets and None not in data_sets:
         return list(filter(None, data_sets))
     if not all(map(_is_sequence, data.values())):
-        raise AuditError(f"{name} is a dict, but not of columns", "Pass records as pandas.DataFrame(records).")
-    if len(set(map(len, data.values()))) > 1:
+        raise AuditError(f"{name} is a dict, but not of columns", "Pass a list for each column.")
+    are_sides = all(options.known.is_side(str(side)) and _are_records(rows) for side, rows in data.items())
+    if (data and are_sides) or len(set(map(len, data.values()))) > 1:
         return [_read_side(str(side), ids, options, name) for side, ids in data.items()]
     table = _ObjectTable(name, [_GivenColumn(_heading(label), values) for label, values in data.items()])
     table.has_row_labels = any(map(has_labels, data.values()))
     return [table]
 
 
-def _read_side_of_data_set(side: str, data: object, name: str) -> Table | None:
-    table = read_data_set(data, name)
+def _read_side_of_data_set(side: str, data: object, options: ReadOptions, name: str) -> Table | None:
+    table = read_data_set(data, options, name)
     if table is not None:
         table.side = side
     return table
@@ -133,12 +138,22 @@ def _read_side_of_data_set(side: str, data: object, name: str) -> Table | None:
 def _read_side(side: str, ids: Values, options: ReadOptions, name: str) -> Table:
     if not options.known.is_side(side) or options.mentions(side):
         raise AuditError(f"{name} needs columns, all of one length")
-    table = _read_ids(ids, options, name)
+    table = _read_sequence(ids, options, name)
     table.side = side
     return table
 
 
-def _read_ids(ids: Values, options: ReadOptions, name: str) -> Table:
+def _are_records(rows: Values) -> bool:
+    return isinstance(rows, list | tuple) and bool(rows) and all(isinstance(row, dict) for row in rows)
+
+
+def _read_sequence(ids: Values, options: ReadOptions, name: str) -> Table:
+    """Read a sequence as a list of ids, or as a table if it holds records."""
+    if _are_records(ids):
+        labels = dict.fromkeys(chain.from_iterable(ids))
+        return _ObjectTable(
+            name, [_GivenColumn(_heading(label), list(map(methodcaller("get", label), ids))) for label in labels]
+        )
     if isinstance(ids, np.ndarray) and (ids.dtype != object or ids.ndim != 1):
         return read_array(name, ids, options)
     column = audited_column(ids)
@@ -161,12 +176,6 @@ def _frame_columns(frame: "DataFrame") -> list[_GivenColumn]:
     return given + [_GivenColumn(_heading(label), values) for label, values in frame.items()]
 
 
-def _arrow_columns(table: pa.Table) -> list[_GivenColumn]:
-    index = range_index(table.schema, table.num_rows)
-    given = [_GivenColumn(heading, labels, audited=False) for heading, labels in index]
-    return given + list(map(_GivenColumn, table.column_names, table.columns))
-
-
 def _heading(label: object) -> str:
     """Spell a column's label. The parts of a label with several levels are joined by dots."""
     if isinstance(label, tuple):
@@ -174,11 +183,9 @@ def _heading(label: object) -> str:
     return str(label)
 
 
-def _fields_of(column: _GivenColumn) -> list[tuple[str, Piece]]:
+def _sampled_field(column: _GivenColumn) -> pa.Field:
     by_position: Values = getattr(column.values, "iloc", column.values)
-    kind = audited_column(by_position[:_SAMPLE_ROWS]).type
-    paths = paths_in(pa.field(column.heading, kind))
-    return [(".".join(path), partial(_field, column.values, path[1:])) for path in paths]
+    return pa.field(column.heading, audited_column(by_position[:_SAMPLE_ROWS]).type)
 
 
 def _field(values: Values, path: FieldPath) -> Column:

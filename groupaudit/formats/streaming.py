@@ -18,7 +18,7 @@ _BATCH_BYTES = 4 << 20
 def cells_in_batches(table: Table, column: str) -> Iterator[pa.Array]:
     """Yield the cells in order, with lists and records as they were saved."""
     if isinstance(table, ParquetTable):
-        yield from table.batches(column, size=_BATCH_BYTES)
+        yield from (table.shown(column, cells) for cells in table.batches(column, size=_BATCH_BYTES))
         return
     for cells in _saved_cells(table, column):
         for chunk in chunks_of(cells):
@@ -31,5 +31,6 @@ def _saved_cells(table: Table, column: str) -> list[Column]:
     pieces = [fetch() for fetch in table.pieces(column)]
     has_fields = any(column_name(name).startswith(f"{column}.") for name in table.names)
     if has_fields or any(is_list(piece.type) for piece in pieces):
-        return [cells for name, cells in table.whole() if column_name(name) == column] or pieces
+        heading = table.heading(column)
+        return [table.shown(column, cells) for name, cells in table.whole() if name == heading] or pieces
     return pieces

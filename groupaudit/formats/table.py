@@ -1,6 +1,7 @@
 """What every reader is told, and what it returns: named columns of rows that know where they came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from groupaudit.arrays import Bools, Column, Ints, Piece
 from groupaudit.arrays.bridge import repeated, to_arrow
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
+from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, decoded_field
 from groupaudit.formats.limits import refuse_many_columns
 from groupaudit.formats.nested import decoded
 from groupaudit.model.names import column_name
@@ -118,6 +120,8 @@ class Table:
         """What `split` or `repair` wrote into the file about its claim."""
         self.quotes_are_text = False
         """True if the file's writer left quotes as they stood in its cells. This is known after `whole`."""
+        self.encodings: Encodings = {}
+        """How the columns are stored whose cells are not their values."""
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):
             self._positions.setdefault(column_name(name), []).append(position)
@@ -139,6 +143,48 @@ class Table:
             raise AuditError(f"{where}: {len(positions)} columns are named {column!r}", "Rename all but one.")
         return positions[0]
 
+    def prefer(self, spellings: Collection[str]) -> None:
+        """Of columns whose names differ only in case, use the one that is spelt exactly like one of these."""
+        for column, positions in self._positions.items():
+            if len(positions) == 1:
+                continue
+            exact = [position for position in positions if self.names[position].strip() in spellings]
+            named = list(dict.fromkeys(self.names[position] for position in exact))
+            if len(named) > 1:
+                raise AuditError(
+                    f"{self.path}: {' and '.join(named)} are both in use, and differ only in case", "Rename one."
+                )
+            self._positions[column] = exact or positions
+
+    def heading(self, column: str) -> str:
+        """Return a column's name as the table spells it."""
+        return self.names[self.position(column)]
+
+    def encoding_of(self, column: str) -> Encoding | None:
+        if not self.encodings or column not in self._positions:
+            return None
+        return self.encodings.get(self.heading(column))
+
+    def is_understood(self, column: str) -> bool:
+        encoding = self.encoding_of(column)
+        return encoding is None or encoding.decode is not None
+
+    def shown(self, column: str, cells: Column) -> Column:
+        """Turn stored cells of a column into the values that they stand for."""
+        if not self.is_understood(column):
+            name = self.encodings[self.heading(column)].name
+            raise AuditError(
+                f"{self.path}: {column} is stored as {name}, which is not understood",
+                "Save it as plain text or numbers.",
+            )
+        return decoded_field(cells, self.heading(column), self.encodings)
+
+    def as_stored(self) -> "Table":
+        """Return a view of the table that decodes no column."""
+        view = copy(self)
+        view.encodings = {}
+        return view
+
     def line(self, row: int) -> int | None:
         """Return the line on which a row starts, if the format has lines."""
         if self.lines is None:
@@ -158,9 +204,12 @@ class Table:
 
     def pieces(self, column: str) -> list[Piece]:
         """Return functions that each fetch a run of a column's rows, once."""
-        if column in self._positions:
-            return self._pieces(self.position(column))
-        return [partial(repeated, self._constant(column) or "", self.rows)]
+        if column not in self._positions:
+            return [partial(repeated, self._constant(column) or "", self.rows)]
+        pieces = self._pieces(self.position(column))
+        if not self.encodings:
+            return pieces
+        return [partial(self._fetch_shown, column, fetch) for fetch in pieces]
 
     def whole(self) -> Columns:
         """Return every column with its cells as they were saved, for writing."""
@@ -168,11 +217,14 @@ class Table:
 
     def as_read(self) -> Columns:
         """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
-        return [(name, decoded(cells)) for name, cells in self.whole()]
+        return [(name, decoded(cells)) for name, cells in with_values_shown(self.whole(), self.encodings)]
 
     def saved_schema(self) -> pa.Schema | None:
         """Return the Arrow schema that came with the table, if one did, for the sake of its metadata."""
         return None
+
+    def _fetch_shown(self, column: str, fetch: Piece) -> Column:
+        return self.shown(column, fetch())
 
     def _constant(self, column: str) -> str | None:
         if column == _PATH_COLUMN:
@@ -221,6 +273,25 @@ class MemoryTable(Table):
         if self._saved:
             return self._saved()
         return [(name, self._column(position)) for position, name in enumerate(self.names)]
+
+
+def share_encodings(tables: Sequence[Table]) -> bool:
+    """Tell whether a stored cell means the same in all of these tables, so that it can be written as it is."""
+    if not any(table.encodings for table in tables):
+        return True
+    descriptions = set()
+    for table in tables:
+        schema = table.saved_schema()
+        features = (schema.metadata or {}).get(HUGGING_FACE_METADATA) if schema else None
+        descriptions.add(
+            (features, *((name, encoding.parameters) for name, encoding in sorted(table.encodings.items())))
+        )
+    return len(descriptions) == 1
+
+
+def with_values_shown(columns: Columns, encodings: Encodings) -> Columns:
+    """Decode whichever of some whole columns are encoded."""
+    return [(name, decoded_field(cells, name, encodings)) for name, cells in columns]
 
 
 def _writable(cells: Column) -> Column:

@@ -13,7 +13,6 @@ from groupaudit.infer.columns import all_columns
 from groupaudit.infer.draft import nothing_to_check
 from groupaudit.infer.key_doubts import doubt_about
 from groupaudit.infer.recorded import RECORDED
-from groupaudit.infer.side_styles import refuse_mixed_styles
 from groupaudit.infer.unclaimed import read_unclaimed, unclaimed_names
 from groupaudit.infer.vocabulary import PEOPLE, convention
 from groupaudit.model.blocks import find_blocks
@@ -37,8 +36,6 @@ def refuse_doubtful_guesses(layout: Layout, data: Dataset) -> None:
     if layout.needs_claim:
         _refuse_nothing_to_check(layout, data)
         _refuse_people_on_two_sides(layout, data)
-        if not layout.spec.policy.exact:
-            refuse_mixed_styles(data)
 
 
 def _refuse_nothing_to_check(layout: Layout, data: Dataset) -> None:

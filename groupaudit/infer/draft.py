@@ -20,7 +20,7 @@ from groupaudit.infer.further_ids import POOLED_ID, further_id_names, with_poole
 from groupaudit.infer.joins import GivenMembers, Membership, find_ids, find_memberships
 from groupaudit.infer.keys import find_keys
 from groupaudit.infer.labels import recognise_labels
-from groupaudit.infer.opening import open_aliases, open_inputs
+from groupaudit.infer.opening import open_aliases, open_inputs, prefer_exact_names
 from groupaudit.infer.recorded import RecordedClaim, read_recorded_claim
 from groupaudit.infer.sides import FoundSides, find_sides
 from groupaudit.infer.vocabulary import ROW_IDS, convention
@@ -55,6 +55,8 @@ class Draft(NamedTuple):
     guesses: tuple[Guess, ...]
     skipped_files: tuple[str, ...]
     needs_claim: bool = True
+    ids_are_locked: bool = False
+    """True if `ids` are those that a lock covers, so that none is dropped."""
 
     @property
     def label(self) -> str | None:
@@ -111,10 +113,18 @@ class Draft(NamedTuple):
         return self._replace(manifest=with_pooled_id(self.manifest, names))
 
 
-def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool = True, extra: Columns = ()) -> Draft:
+def draft_layout(
+    spec: AuditSpec,
+    *,
+    has_sides: bool = True,
+    needs_claim: bool = True,
+    extra: Columns = (),
+    spellings: Sequence[str] = (),
+) -> Draft:
     """Without `has_sides`, the inputs are one table that is yet to be split.
 
     The `extra` columns are coded for the command's own use, and are never recognised as anything else.
+    `spellings` are the columns that the command's own options name, as the user wrote them.
     """
     opened = open_inputs(spec)
     stacks = with_derived(spec.inputs.derivations, opened.stacks)
@@ -122,6 +132,7 @@ def draft_layout(spec: AuditSpec, *, has_sides: bool = True, needs_claim: bool =
     _require_stated_columns(spec, stacks)
 
     recorded = RecordedClaim() if spec.claim.names_keys else read_recorded_claim(manifest.tables)
+    prefer_exact_names(stacks, spec, [*spellings, *recorded.keys, *recorded.content])
     taken = _stated_columns(spec) | set(extra)
     keys, time_within, guesses = find_keys(spec.claim, recorded, stacks, taken)
     if time_within is not None:

@@ -48,7 +48,7 @@ class JoinChooser:
         joins = [join for join in membership.joins if join.left_stack != MANIFEST or join.left not in self._counters]
         if not joins:
             raise AuditError(
-                f"{membership.joins[0].written} starts again in each file, "
+                f"{membership.joins[0].written} starts again in each file or side, "
                 f"so it cannot join them to {membership.stack.name}",
                 "Name the row id with --id COLUMN.",
             )

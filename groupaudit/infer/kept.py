@@ -7,7 +7,7 @@ from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
 from groupaudit.infer.draft import Draft
-from groupaudit.infer.opening import open_inputs
+from groupaudit.infer.opening import open_inputs, prefer_exact_names
 from groupaudit.infer.recorded import read_recorded_claim
 from groupaudit.infer.side_values import find_roles, refuse_contradicting_sides
 from groupaudit.infer.sides import FoundSides, find_sides
@@ -33,6 +33,7 @@ def open_kept(keep: object, draft: Draft) -> TableStack:
     unnamed = [*(column for columns in draft.ids for column in columns), *(key.name for key in draft.keys)]
     inputs = spec.inputs._replace(manifests=arguments, members=(), manifest_columns=(), id=unnamed[0])
     stacks = open_inputs(spec._replace(inputs=inputs)).stacks
+    prefer_exact_names(stacks, spec)
     for derivation in inputs.derivations:
         if exists(derivation.column, stacks):
             stacks = with_derived([derivation], stacks)
@@ -109,7 +110,10 @@ def _plan_match(found: FoundSides, layout: Layout) -> MatchPlan:
         plan = MatchPlan(values=_shared_columns(found, layout))
     for column in [*plan.values, *(column for columns in plan.ids for column in columns)]:
         require_throughout(column, "--keep", manifest)
-    return plan
+    contents = [key for key in layout.keys if key.kind == "content" and all(map(manifest.has, key.columns))]
+    own_columns = [column for column in manifest.columns if column not in (*found.layout.columns, *found.echoes)]
+    renamed = [column for column in own_columns if not exists(column, layout.store.stacks)]
+    return plan._replace(contents=tuple(contents), other_columns=tuple(renamed))
 
 
 def _shared_columns(found: FoundSides, layout: Layout) -> tuple[str, ...]:

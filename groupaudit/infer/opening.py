@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.tables import InputTable, TableStack, Unread
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.formats.table import KnownNames, ReadOptions, Table
 from groupaudit.formats.wide import is_wide, read_wide
 from groupaudit.infer.obstacles import refuse
 from groupaudit.infer.opener import Opener, expand
@@ -18,7 +18,25 @@ from groupaudit.infer.unread_sides import unexplained
 from groupaudit.infer.vocabulary import KNOWN_NAMES
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AliasArgument, AuditSpec
+from groupaudit.spec.options import Settings
 from groupaudit.wording import listed
+
+_OPTIONS_THAT_NAME_COLUMNS = (
+    "key",
+    "seen",
+    "content",
+    "files",
+    "id",
+    "label",
+    "count",
+    "split",
+    "per",
+    "fold",
+    "inner",
+    "time",
+    "time_end",
+    "time_within",
+)
 
 
 class OpenedInputs(NamedTuple):
@@ -63,13 +81,14 @@ def open_aliases(spec: AuditSpec, keys: Sequence[KeyLayout]) -> dict[str, list[T
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
     manifest_id, _, members_id = (spec.inputs.id or "id").partition("=")
+    expected = frozenset(map(column_name, _mentioned_columns(spec.written, filter(None, [spec.inputs.id]))))
     options = ReadOptions(
         columns=spec.inputs.manifest_columns,
         columns_option="--columns",
         id_column=manifest_id,
         encoding=spec.inputs.encoding,
-        expected=_mentioned_columns(spec),
-        known=KNOWN_NAMES,
+        expected=expected,
+        known=_known_names(expected),
         side_columns=frozenset(filter(None, [*spec.sides.columns, spec.sides.fold])),
     )
     if not for_members:
@@ -79,22 +98,33 @@ def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
     )
 
 
-def _mentioned_columns(spec: AuditSpec) -> frozenset[str]:
-    """Collect whatever the options could be naming as a column."""
-    inputs = spec.inputs
-    sides = spec.sides
-    mentions: list[str | None] = [*spec.claim.apart, *spec.claim.seen, *spec.claim.content, *spec.claim.files]
-    mentions += [inputs.id, *inputs.labels, inputs.count_column]
-    mentions += [*sides.columns, *sides.per, sides.fold, sides.inner]
-    if spec.claim.time:
-        mentions.append(spec.claim.time.start)
-    for derivation in inputs.derivations:
-        mentions += [derivation.name, derivation.column]
+def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: Iterable[str] = ()) -> None:
+    """Where columns differ only in case, use the one that the options, or some further names, spell exactly."""
+    joins = [members for members in spec.written.members if isinstance(members, str)]
+    join_columns = [members.rpartition(":")[2] for members in joins if ":" in members]
+    spellings = _mentioned_columns(spec.written, [*further, *join_columns])
+    for stack in stacks:
+        for table in stack.tables:
+            table.prefer(spellings)
 
-    names = set()
-    for mention in filter(None, mentions):
-        names |= {mention, *re.split("[=,/:]", mention)}
-    return frozenset(map(column_name, names))
+
+def _mentioned_columns(settings: Settings, further: Iterable[str]) -> set[str]:
+    """Collect whatever the options, or some further texts like them, could be naming as a column, as it is spelt."""
+    mentions = list(further)
+    for option in _OPTIONS_THAT_NAME_COLUMNS:
+        value = getattr(settings, option)
+        mentions += value if isinstance(value, tuple) else filter(None, [value])
+    mentions += [derivation.partition(":")[0] for derivation in settings.derive]
+    return {name.strip() for mention in mentions for name in [mention, *re.split("[=,/:+]", mention)]}
+
+
+def _known_names(expected: Collection[str]) -> KnownNames:
+    """A name that the options give to a column is no side's, even if it has a side word, as `is_train` has."""
+
+    def mentions_side(name: str) -> bool:
+        return KNOWN_NAMES.mentions_side(name) and column_name(name) not in expected
+
+    return KNOWN_NAMES._replace(mentions_side=mentions_side)
 
 
 def _open_manifests(spec: AuditSpec, opener: Opener) -> TableStack:

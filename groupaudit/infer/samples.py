@@ -54,6 +54,7 @@ def sample_columns(draft: Draft, columns: Sequence[str]) -> dict[str, Sample]:
 
 def load_what_fits(table: Table, columns: Sequence[str]) -> set[str]:
     """Load the columns, or else all but the table's last, which may run on over further tabs."""
+    columns = [column for column in columns if table.is_understood(column)]
     try:
         table.load(columns)
     except AuditError:

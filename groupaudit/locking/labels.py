@@ -10,7 +10,7 @@ from groupaudit.arrays.bridge import TEXT, one_array, take, to_arrow, to_numpy
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values, mix
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.text import booleans_as_digits, matching
 from groupaudit.model.column import CodedColumn
 
 _INTEGER_PART = r"(?:0|[1-9][0-9]*)"
@@ -28,8 +28,8 @@ _LARGEST_EXACT_INTEGER = 2**53
 
 def first_label_hashes(cells: CodedColumn) -> Hashes:
     """Hash the text of each row's first label, which is all that version 1 covers."""
-    first_cells = cells._replace(edges=Edges.one_each(cells.edges.first()))
-    return first_cells.booleans_as_digits().hashes()
+    first_cells = Edges.one_each(cells.edges.first())
+    return cells._replace(edges=first_cells, values=booleans_as_digits(cells.values)).hashes()
 
 
 def label_hashes(cells: CodedColumn) -> Hashes:
@@ -41,7 +41,7 @@ def label_hashes(cells: CodedColumn) -> Hashes:
 
     value_hashes = np.empty(cells.size, np.uint64)
     value_hashes[floats] = _float_hashes(take(text, floats))
-    words = cells._replace(values=take(text, others)).booleans_as_digits().values
+    words = booleans_as_digits(take(text, others))
     value_hashes[others] = hash_values(words)
     if len(floats):
         # Among floats, NaN is how a program writes a blank. Among words, NA may be a class.

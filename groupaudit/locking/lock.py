@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from groupaudit.model.usual_sides import USUAL_SIDES
 
-LOCK_VERSION = 2
+LOCK_VERSION = 3
+FIRST_VERSION_THAT_DECODES = 3
+"""Earlier versions cover the numbers that a ClassLabel or a period is stored as."""
 FIRST_VERSION = 1
 DIGEST_LENGTH = 16
 

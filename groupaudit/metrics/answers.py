@@ -12,25 +12,17 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import take, to_numpy
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
-from groupaudit.arrays.text import as_text, matching, respell_as_floats
+from groupaudit.arrays.text import matching
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
+from groupaudit.metrics.classes import as_classes, parse_numbers, positive_class, refuse_lists
 from groupaudit.model.attribute import Attribute
 from groupaudit.model.dataset import Dataset
-from groupaudit.wording import listed
 
-_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
-_MINUS_ZERO = "^-0$"
-"""Rounding a regression gives -0.0 for anything just below 0."""
 _NEVER_A_CLASS = r"(?i)^(nan|<na>)$"
 _WRONG_ANSWER = r"(?i)^(-1|unknown)$"
 _FILL_THEM_IN = "Leaving them out would change the score, so fill them in, or put them on the side `excluded`."
-_ONE_AGAINST_THE_REST = (
-    "Score one class against the rest, with a label of 0 and 1 and that class's probability, "
-    "or save the predicted class and use --metric balanced-accuracy."
-)
-_QUOTED = 3
 
 
 class Mentions(NamedTuple):
@@ -50,18 +42,15 @@ class Mentions(NamedTuple):
         return naming[naming > 0]
 
 
-class TwoClasses(NamedTuple):
-    positive_name: str
-    is_positive: Bools
-
-
 class AnswerSheet:
     """The column of labels and a column of predictions, over all the rows of the data."""
 
-    def __init__(self, data: Dataset, *, label: str, prediction: str) -> None:
+    def __init__(self, data: Dataset, *, label: Attribute, prediction: Attribute) -> None:
         self.data = data
-        self.label = data.extra[label]
-        self.prediction = data.extra[prediction]
+        self.label = label
+        self.prediction = prediction
+        self.positive: int | None = None
+        """The code of the positive class, once `choose_positive` has found it."""
         self._no_label = _lacking(self.label, self._says_no_label())
         self._no_prediction = _lacking(self.prediction, self._says_no_prediction())
 
@@ -73,13 +62,16 @@ class AnswerSheet:
             return self.label.name
         return None
 
-    def answers(self, rows: Ints) -> "Answers":
-        """Give the answers of these rows, each of which must have one label and one prediction."""
+    def require_answers(self, rows: Ints) -> None:
+        """Stop unless each of these rows has one label and one prediction."""
         self.refuse_disputes(rows, self.label)
         self.refuse_disputes(rows, self.prediction)
         self.refuse(rows, self._no_label[rows], f"no {self.label.name}", _FILL_THEM_IN)
         self.refuse(rows, self._no_prediction[rows], f"no {self.prediction.name}", _FILL_THEM_IN)
-        return Answers(self, rows)
+
+    def choose_positive(self, rows: Ints, stated: str | None) -> None:
+        """Settle which class is positive, for all the rows that are scored."""
+        self.positive = positive_class(self.label, rows, stated)
 
     def refuse_disputes(self, rows: Ints, column: Attribute) -> None:
         """Stop if the lines of any of these rows disagree on a column."""
@@ -100,13 +92,17 @@ class AnswerSheet:
     @cached_property
     def numbers(self) -> dict[str, NDArray[np.float64]]:
         """For each of the two columns, its values as numbers."""
-        return {column.name: _parse_numbers(column.values) for column in (self.label, self.prediction)}
+        return {column.name: parse_numbers(column.values) for column in (self.label, self.prediction)}
+
+    @cached_property
+    def class_names(self) -> tuple[pa.Array, pa.Array]:
+        """For the labels and then the predictions, each value spelt as its class."""
+        return as_classes(self.label.values, self.prediction.values)
 
     @cached_property
     def class_codes(self) -> list[Ints]:
         """For the labels and then the predictions, the class of each value. The two columns share their classes."""
-        values = [respell_as_floats(as_text(column.values), _MINUS_ZERO) for column in (self.label, self.prediction)]
-        return [column.target for column in encode_arrays(*values).columns]
+        return [column.target for column in encode_arrays(*self.class_names).columns]
 
     def _says_no_label(self) -> Bools:
         values = self.label.values
@@ -130,12 +126,14 @@ class AnswerSheet:
 class Answers:
     """The labels and predictions of some rows, which are numbered from 0. A metric reads them in the form it needs."""
 
-    def __init__(self, sheet: AnswerSheet, rows: Ints) -> None:
+    def __init__(self, sheet: AnswerSheet, rows: Ints, models: Ints) -> None:
         self._sheet = sheet
         self._rows = rows
+        self.models = models
+        """A number for each row. The ratings of rows with one number can be compared with each other."""
 
     def of_rows(self, positions: Ints) -> "Answers":
-        return Answers(self._sheet, self._rows[positions])
+        return Answers(self._sheet, self._rows[positions], self.models[positions])
 
     @property
     def holds_lists(self) -> bool:
@@ -154,24 +152,10 @@ class Answers:
         predictions = self._sheet.prediction.values_of(self._rows).recoded(predicted_classes)
         return _mentions(labels, matched_in=predictions), _mentions(predictions, matched_in=labels)
 
-    @cached_property
-    def two_classes(self) -> TwoClasses:
-        """The labels as two classes. The positive one is the greater number, or else the text that sorts last."""
-        label = self._sheet.label
-        _refuse_lists(label, "one of two classes", _ONE_AGAINST_THE_REST)
-        cells = self.whole_labels
-        codes = np.flatnonzero(mark(cells, len(label.values)))
-        if len(codes) > 2:
-            raise AuditError(
-                f"{label.name} has {len(codes):,} classes in the scored rows, and this metric compares two",
-                _ONE_AGAINST_THE_REST,
-                quoted=listed(take(label.spellings, codes[:_QUOTED]).to_pylist()),
-            )
-        order = self._sheet.numbers[label.name][codes]
-        if np.isnan(order).any():
-            order = np.array(take(label.values, codes).to_pylist())
-        positive = int(codes[order.argmax()])
-        return TwoClasses(label.spellings[positive].as_py(), is_positive=cells == positive)
+    @property
+    def is_positive(self) -> Bools:
+        is_positive: Bools = self.whole_labels == self._sheet.positive
+        return is_positive
 
     @cached_property
     def label_numbers(self) -> NDArray[np.float64]:
@@ -183,23 +167,18 @@ class Answers:
 
     def refuse_lists(self, wanted: str, remedy: str) -> None:
         """Stop if the labels or the predictions are lists."""
-        _refuse_lists(self._sheet.label, wanted, remedy)
-        _refuse_lists(self._sheet.prediction, wanted, remedy)
+        refuse_lists(self._sheet.label, wanted, remedy)
+        refuse_lists(self._sheet.prediction, wanted, remedy)
 
     def refuse_disputes(self, column: Attribute) -> None:
         """Stop if the lines of any of the rows disagree on some further column."""
         self._sheet.refuse_disputes(self._rows, column)
 
     def _as_numbers(self, column: Attribute) -> NDArray[np.float64]:
-        _refuse_lists(column, "one number", "Score one number at a time, such as the probability of one class.")
+        refuse_lists(column, "one number", "Score one number at a time, such as the probability of one class.")
         numbers: NDArray[np.float64] = gather(self._sheet.numbers[column.name], column.cell[self._rows])
         self._sheet.refuse(self._rows, ~np.isfinite(numbers), f"no number in {column.name}", _FILL_THEM_IN)
         return numbers
-
-
-def _refuse_lists(column: Attribute, wanted: str, remedy: str) -> None:
-    if column.holds_lists:
-        raise AuditError(f"{column.name} holds lists, not {wanted} for each row", remedy)
 
 
 def _lacking(column: Attribute, says_nothing: Bools) -> Bools:
@@ -214,14 +193,3 @@ def _mentions(edges: Edges, *, matched_in: Edges) -> Mentions:
     counterparts = matched_in.pick(edges.source)
     is_same_class = counterparts.target == counterparts.carry(edges.target)
     return Mentions(edges, matched=counterparts.touching(is_same_class))
-
-
-def _parse_numbers(text: pa.Array) -> NDArray[np.float64]:
-    """Read text as numbers, with NaN for what is not one."""
-    try:
-        return to_numpy(text.cast(pa.float64()))
-    except pa.ArrowInvalid:
-        numbers = np.full(len(text), np.nan)
-        numeric = np.flatnonzero(matching(text, _NUMBER))
-        numbers[numeric] = to_numpy(take(text, numeric).cast(pa.float64()))
-        return numbers

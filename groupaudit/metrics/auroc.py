@@ -1,4 +1,7 @@
-"""The area under the ROC curve: how often a positive row is rated above a negative one. A tie counts half."""
+"""The area under the ROC curve: how often a positive row is rated above a negative one. A tie counts half.
+
+Only rows that one model rated are compared. The score of several models is the mean of theirs, weighted by rows.
+"""
 
 from typing import NamedTuple
 
@@ -14,84 +17,144 @@ _COIN_TOSS = 0.5
 
 
 class _Pairs(NamedTuple):
-    """For each group, the weight of its two classes, and of the pairs of its own rows that are in the right order."""
+    """For each of some sets of rows, the weight of its two classes, and of its pairs that are in the right order."""
 
     positives: Floats
     negatives: Floats
     ordered: Floats
 
+    @property
+    def weight(self) -> Floats:
+        """What each set counts for in a mean: its rows, or nothing if they are all of one class."""
+        has_both_classes = (self.positives > 0) & (self.negatives > 0)
+        return np.where(has_both_classes, self.positives + self.negatives, 0)
+
+    @property
+    def weighted_score(self) -> Floats:
+        return self.weight * divide(self.ordered, self.positives * self.negatives, if_empty=0)
+
+    def at(self, sets: Ints) -> "_Pairs":
+        return _Pairs(self.positives[sets], self.negatives[sets], self.ordered[sets])
+
+
+class _Ranked(NamedTuple):
+    """Rows that are ranked within sets. The sets follow each other, each from its lowest rating to its highest."""
+
+    of_set: Ints
+    level: Ints
+    """The rank of the rating. Ties within a set have one level."""
+    positive: Floats
+    """What each row weighs as a positive. It is 0 for a negative row."""
+    negative: Floats
+
+    def totals(self, weight: Floats) -> Floats:
+        return np.bincount(self.of_set, weight).astype(np.float64)
+
+    def below(self, weight: Floats) -> Floats:
+        """For each row, total the weight at the lower levels of its set, and half of that at its own."""
+        at_level = np.bincount(self.level, weight)
+        in_set = self.totals(weight)
+        up_to_level = np.cumsum(at_level) - at_level / 2
+        in_earlier_sets = np.cumsum(in_set) - in_set
+        below: Floats = up_to_level[self.level] - in_earlier_sets[self.of_set]
+        return below
+
+    def pairs(self) -> _Pairs:
+        ordered = self.positive * self.below(self.negative)
+        return _Pairs(self.totals(self.positive), self.totals(self.negative), self.totals(ordered))
+
+
+class _Parts(NamedTuple):
+    """A part is the rows of one group that one model rated."""
+
+    group: Ints
+    model: Ints
+    ranked: _Ranked
+    order: Ints
+    """For each row of `ranked`, its place in the ranking that it came from."""
+
 
 class _Ranking(NamedTuple):
-    """The rows from the lowest prediction to the highest."""
+    """The rows of each model in turn, from the lowest rating to the highest."""
 
     row: Ints
+    model: Ints
     level: Ints
-    """The rank of the prediction. Ties have one level."""
     is_positive: Bools
 
     def scores(self, grouping: Grouping) -> Floats:
-        pairs = self._pairs(grouping)
-        return divide(pairs.ordered, pairs.positives * pairs.negatives, if_empty=np.nan).clip(0, 1)
+        parts = self._parts(grouping)
+        pairs = parts.ranked.pairs()
+        weighted_scores = np.bincount(parts.group, pairs.weighted_score, grouping.count)
+        weights = np.bincount(parts.group, pairs.weight, grouping.count)
+        return divide(weighted_scores, weights, if_empty=np.nan).clip(0, 1)
 
     def jackknife(self, blocks: Grouping) -> Jackknife:
-        positive, negative = self._weights(blocks)
-        negatives_below = _weight_below(negative, self.level)
-        positives_above = positive.sum() - _weight_below(positive, self.level)
-        ordered = float((positive * negatives_below).sum())
+        ranked = self._by_model(blocks)
+        models = ranked.pairs()
+        positives_above = models.positives[self.model] - ranked.below(ranked.positive)
+        ordered_of_row = ranked.positive * ranked.below(ranked.negative) + ranked.negative * positives_above
 
         # Leaving a block out removes the pairs of each of its rows, which counts those inside the block twice.
-        own = self._pairs(blocks)
-        of_row = positive * negatives_below + negative * positives_above
-        ordered_left = ordered - np.bincount(blocks.group[self.row], of_row, blocks.count) + own.ordered
-        positives = own.positives.sum()
-        negatives = own.negatives.sum()
-        pairs_left = (positives - own.positives) * (negatives - own.negatives)
-        return Jackknife(
-            score=ordered / float(positives * negatives),
-            without_block=divide(ordered_left, pairs_left, if_empty=np.nan),
-            block_share=(own.positives / positives + own.negatives / negatives) / 2,
-            rows=float(positives + negatives),
-            classes=2,
-            rare_classes=sum(
-                int(np.count_nonzero(weight) < RARE_BELOW_BLOCKS) for weight in (own.positives, own.negatives)
-            ),
+        parts = self._parts(blocks)
+        own = parts.ranked.pairs()
+        whole = models.at(parts.model)
+        left = _Pairs(
+            positives=whole.positives - own.positives,
+            negatives=whole.negatives - own.negatives,
+            ordered=whole.ordered - parts.ranked.totals(ordered_of_row[parts.order]) + own.ordered,
         )
 
-    def _weights(self, grouping: Grouping) -> tuple[Floats, Floats]:
-        """Give what each row weighs as a positive, and as a negative."""
+        def by_block(of_parts: Floats) -> Floats:
+            return np.bincount(parts.group, of_parts, blocks.count).astype(np.float64)
+
+        weight = float(models.weight.sum())
+        weighted_score = float(models.weighted_score.sum())
+        weight_left = weight + by_block(left.weight - whole.weight)
+        weighted_score_left = weighted_score + by_block(left.weighted_score - whole.weighted_score)
+        share_of_positives = by_block(divide(whole.weight * own.positives, whole.positives, if_empty=0)) / weight
+        share_of_negatives = by_block(divide(whole.weight * own.negatives, whole.negatives, if_empty=0)) / weight
+        blocks_with_class = [np.count_nonzero(share_of_positives), np.count_nonzero(share_of_negatives)]
+        return Jackknife(
+            score=weighted_score / weight,
+            without_block=divide(weighted_score_left, weight_left, if_empty=np.nan),
+            block_share=(share_of_positives + share_of_negatives) / 2,
+            rows=weight,
+            classes=2,
+            rare_classes=sum(int(count < RARE_BELOW_BLOCKS) for count in blocks_with_class),
+        )
+
+    def _by_model(self, grouping: Grouping) -> _Ranked:
         weight = np.ones(len(self.row))
         if grouping.weight is not None:
             weight = grouping.weight[self.row]
         positive = weight * self.is_positive
-        return positive, weight - positive
+        return _Ranked(self.model, self.level, positive, negative=weight - positive)
 
-    def _pairs(self, grouping: Grouping) -> _Pairs:
+    def _parts(self, grouping: Grouping) -> _Parts:
         group = grouping.group[self.row]
-        by_group = order_by(group)
-        group = group[by_group]
-        positive, negative = (weight[by_group] for weight in self._weights(grouping))
-        level = np.cumsum(run_starts(group) | run_starts(self.level[by_group])) - 1
-
-        positives = np.bincount(group, positive, grouping.count).astype(np.float64)
-        negatives = np.bincount(group, negative, grouping.count).astype(np.float64)
-        in_earlier_groups = np.cumsum(negatives) - negatives
-        negatives_below = _weight_below(negative, level) - in_earlier_groups[group]
-        ordered = np.bincount(group, positive * negatives_below, grouping.count).astype(np.float64)
-        return _Pairs(positives, negatives, ordered)
-
-
-def _weight_below(weight: Floats, level: Ints) -> Floats:
-    """For each row, total the weight at the levels below its own, and half of that at its own."""
-    at_level = np.bincount(level, weight)
-    below: Floats = np.cumsum(at_level) - at_level / 2
-    return below[level]
+        order = order_by(group)
+        group = group[order]
+        model = self.model[order]
+        starts_part = run_starts(group) | run_starts(model)
+        starts_level = starts_part | run_starts(self.level[order])
+        by_model = self._by_model(grouping)
+        ranked = _Ranked(
+            of_set=np.cumsum(starts_part) - 1,
+            level=np.cumsum(starts_level) - 1,
+            positive=by_model.positive[order],
+            negative=by_model.negative[order],
+        )
+        return _Parts(group[starts_part], model[starts_part], ranked, order)
 
 
 def _outcomes(answers: Answers) -> _Ranking:
-    predictions = answers.predicted_numbers
-    order = np.argsort(predictions)
-    level = np.cumsum(run_starts(predictions[order])) - 1
-    return _Ranking(order, level, is_positive=answers.two_classes.is_positive[order])
+    ratings = answers.predicted_numbers
+    order = np.argsort(ratings)
+    order = order[order_by(answers.models[order])]
+    model = answers.models[order]
+    level = np.cumsum(run_starts(model) | run_starts(ratings[order])) - 1
+    return _Ranking(order, model, level, is_positive=answers.is_positive[order])
 
 
 def _guessing(answers: Answers, weight: Floats | None) -> Guessing:

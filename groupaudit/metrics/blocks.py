@@ -15,9 +15,12 @@ _MOST_NAMES_COMPARED = 1000
 
 
 def blocks_of_rows(data: Dataset) -> Grouping:
-    """Find the block of every row. Rows on any side link blocks, and rows with no identity are one block."""
+    """Find the block of every row. Rows on any side link blocks, and rows with no identity are one block.
+
+    Every key links them, whatever its claim: the sessions of one known user still succeed and fail together.
+    """
     placed = _placed_rows(data)
-    ties = [(key.identities.edges.pick(placed), key.identities.size) for key in data.linking_keys]
+    ties = [(key.identities.edges.pick(placed), key.identities.size) for key in data.keys]
     if placed is None:
         block, count = find_blocks(ties, data.rows)
     else:
@@ -31,9 +34,10 @@ def blocks_of_rows(data: Dataset) -> Grouping:
 
 def worst_blocks(data: Dataset, rows: Ints, blocks: Grouping, scores: Floats, *, higher_is_better: bool) -> list[Part]:
     """List the blocks with the worst scores. Among equals the larger comes first, whatever the order of the rows."""
-    if not data.linking_keys:
+    if not data.keys:
         return []
-    identities = data.linking_keys[0].identities
+    known_keys = [key for key in data.keys if key.claim == "seen"]
+    identities = (known_keys or data.keys)[0].identities
     sizes = blocks.sizes()
     merit = scores if higher_is_better else -scores
     ranked = int(np.count_nonzero(~np.isnan(merit)))  # a block that has no score sorts last

@@ -1,6 +1,7 @@
 """Score one manifest: each side with its interval, and the headline in every way that is reported."""
 
 from collections.abc import Sequence
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,10 @@ from groupaudit.model.attribute import Attribute
 from groupaudit.wording import have
 
 _HARMLESS_CLASSES = ("0", "1")
+_POOLED = (
+    "most rows lie in folds of one class, so the ratings of different models were ranked together. "
+    "Such a score runs low, since each model was trained on less of its own fold's class"
+)
 
 
 class Context(NamedTuple):
@@ -61,19 +66,18 @@ def _evaluate(sheet: AnswerSheet, headline: Scorer, blocks: Grouping, context: C
     fold_scores = [fold.score for fold in folds]
     clean, leaked = headline.clean_and_leaked(context.leaked)
     guessing = metric.guessing(headline.answers, headline.blocks.weight)
-    positive_class = _positive_class(sheet, context)
-
-    warnings = [overall.interval_note, _left_out_folds(all_folds, folds, metric), *context.warnings]
-    if positive_class is not None and overall.by_row < guessing.score:
-        warnings.append(
-            f"the score is below guessing; if higher values of {sheet.prediction.name} stand for the other class, "
-            "save that class as 1 and this one as 0"
-        )
+    warnings = [
+        overall.interval_note,
+        _left_out_folds(all_folds, folds, metric) if headline.ranking != "pooled" else _POOLED,
+        _worse_than_guessing(overall.by_row, guessing.score, metric),
+        *context.warnings,
+    ]
     return Evaluation(
         name=data.interpretation.inputs[0].path,
         prediction=sheet.prediction.name,
-        positive_class=positive_class,
-        keys=[key.name for key in data.linking_keys],
+        positive_class=_positive_class(sheet, redact=context.redact),
+        ranking=headline.ranking,
+        keys=[key.name for key in data.keys],
         headline=overall.name,
         rows=overall.rows,
         blocks=overall.blocks,
@@ -122,14 +126,20 @@ def _score_sides(
     return scored, unscored
 
 
-def _positive_class(sheet: AnswerSheet, context: Context) -> str | None:
-    """Name the class that a high rating stands for. It is found over all the scored sides, so that they agree."""
-    if context.metric.takes != "ratings":
+def _positive_class(sheet: AnswerSheet, *, redact: bool) -> str | None:
+    if sheet.positive is None:
         return None
-    name = sheet.answers(context.selection.rows).two_classes.positive_name
-    if context.redact and name not in _HARMLESS_CLASSES:
-        return "(the class that sorts last)"
+    name: str = sheet.label.spellings[sheet.positive].as_py()
+    if redact and name not in _HARMLESS_CLASSES:
+        return "(withheld)"
     return name
+
+
+def _worse_than_guessing(score: float, guessing: float, metric: Metric) -> str | None:
+    if isclose(score, guessing) or (score > guessing) == metric.higher_is_better:
+        return None
+    worse = "score is below" if metric.higher_is_better else "error is above"
+    return f"the {worse} guessing, so check that the predictions belong to these rows and these labels"
 
 
 def _left_out_folds(all_folds: Sequence[Part], scored: Sequence[Part], metric: Metric) -> str | None:

@@ -1,6 +1,9 @@
 """What scoring concludes, as plain values. The names of the fields are those of the JSON report."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Ranking = Literal["apart", "pooled"]
+"""The ratings of several folds are each ranked on their own, or all together."""
 
 NO_VALUE = ""
 """In `Evaluation.by`, the name under which the rows that have no value are scored."""
@@ -49,6 +52,8 @@ class Evaluation(NamedTuple):
     prediction: str
     positive_class: str | None
     """The class that a high prediction stands for, under a metric that has one."""
+    ranking: Ranking | None
+    """None unless the metric ranks the rows, and they come from several folds or splits."""
     keys: list[str]
     headline: str
     """The name of the side that the figures are of, or `folds`."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.counting import mark
 from groupaudit.metrics import load_metric
-from groupaudit.metrics.answers import AnswerSheet
+from groupaudit.metrics.answers import Answers, AnswerSheet
 from groupaudit.metrics.blocks import worst_blocks
 from groupaudit.metrics.intervals import Interval, judge_gap, judge_score, too_few_blocks
 from groupaudit.metrics.metric import Grouping, Jackknife, Metric
-from groupaudit.metrics.results import Part, SideScore
+from groupaudit.metrics.results import Part, Ranking, SideScore
 from groupaudit.metrics.sides import ScoredSide
 
 _NO_KEY = Interval(None, "no key says which rows belong together, so there is no interval")
@@ -29,10 +29,25 @@ class Scorer:
     def __init__(self, metric: Metric, sheet: AnswerSheet, side: ScoredSide, all_blocks: Grouping) -> None:
         self.metric = metric
         self.side = side
-        self.answers = sheet.answers(side.rows)
         self.blocks = all_blocks.of_rows(side.rows)
         self._data = sheet.data
+        fold, self._fold_names = side.folds()
+        self._folds = Grouping(fold, len(self._fold_names), self.blocks.weight)
+        self.answers = Answers(sheet, side.rows, models=fold)
+        self.ranking = self._choose_ranking()
+        if self.ranking == "pooled":
+            self.answers = Answers(sheet, side.rows, models=np.zeros_like(fold))
         self._outcomes = metric.outcomes(self.answers)
+
+    def _choose_ranking(self) -> Ranking | None:
+        """Each fold has its own model, so folds are ranked apart, unless that would leave most rows unranked."""
+        if self.metric.takes != "ratings" or self._folds.count < 2:
+            return None
+        fold = self._folds.group
+        is_positive = self.answers.is_positive
+        has_both_classes = mark(fold[is_positive], self._folds.count) & mark(fold[~is_positive], self._folds.count)
+        sizes = self._folds.sizes()
+        return "pooled" if sizes[~has_both_classes].sum() > sizes.sum() / 2 else "apart"
 
     def with_interval(self) -> SideScore | None:
         """Score the side as a whole. None means that the metric is undefined for its rows."""
@@ -61,19 +76,10 @@ class Scorer:
 
     def folds(self) -> list[Part]:
         """Score each side of each split that the rows come from. One for which the metric is undefined gets NaN."""
-        names: list[str] = []
-        folds = []
-        for portion in self.side.portions:
-            split = portion.split
-            side = gather(split.side, portion.placements)
-            is_scored = mark(side, len(split.sides))
-            folds.append(gather(np.cumsum(is_scored) - 1 + len(names), side))
-            prefix = f"{split.name} " if len(self.side.portions) > 1 else ""
-            names += [prefix + split.sides[number].name for number in np.flatnonzero(is_scored)]
-        grouping = Grouping(np.concatenate(folds), len(names), self.blocks.weight)
+        scores = self._outcomes.scores(self._folds)
         return [
             Part(name, float(score), int(rows))
-            for name, score, rows in zip(names, self._outcomes.scores(grouping), grouping.sizes(), strict=True)
+            for name, score, rows in zip(self._fold_names, scores, self._folds.sizes(), strict=True)
         ]
 
     def clean_and_leaked(self, leaked: Bools | None) -> list[Subset]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
+from groupaudit.arrays.counting import gather, mark
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.results import UnscoredSide
@@ -30,6 +31,19 @@ class ScoredSide(NamedTuple):
     portions: list[Portion]
     rows: Ints
     """The rows of the portions, one portion after another."""
+
+    def folds(self) -> tuple[Ints, list[str]]:
+        """Number each side of each split that the rows come from. Give the number of each row, and the names."""
+        names: list[str] = []
+        folds = []
+        for portion in self.portions:
+            split = portion.split
+            side = gather(split.side, portion.placements)
+            is_scored = mark(side, len(split.sides))
+            folds.append(gather(np.cumsum(is_scored) - 1 + len(names), side))
+            prefix = f"{split.name} " if len(self.portions) > 1 else ""
+            names += [prefix + split.sides[number].name for number in np.flatnonzero(is_scored)]
+        return np.concatenate(folds), names
 
 
 class Selection(NamedTuple):

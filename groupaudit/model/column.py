@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
 from groupaudit.arrays.bridge import TEXT, chunks_of
@@ -37,13 +36,6 @@ class CodedColumn(NamedTuple):
         if self.edges.source is None:
             return edge_hashes
         return tally(self.edges.source, self.edges.size, edge_hashes.view(np.int64)).view(np.uint64)
-
-    def booleans_as_digits(self) -> "CodedColumn":
-        """Spell true as 1 and false as 0, since one file says True where another says true, or 1."""
-        values = pc.cast(self.values, TEXT)
-        values = pc.replace_substring_regex(values, "(?i)^true$", "1")
-        values = pc.replace_substring_regex(values, "(?i)^false$", "0")
-        return self._replace(values=values)
 
 
 def _integers_as_text(values: pa.Array) -> pa.Array:

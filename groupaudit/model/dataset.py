@@ -45,7 +45,9 @@ class Key(NamedTuple):
     """How many spellings the aliases folded into others."""
     kind: KeyKind = "identity"
     for_lock: Deferred[CodedColumn] | None = None
-    """For files, gives `identities` with a digest of every file. An audit reads only those that may be copies."""
+    """Gives `identities` as a lock covers them: with a digest of every file, or of the whole of every conversation."""
+    pathless: Ints = NO_ROWS
+    """For files, the rows that name none."""
 
     @property
     def name(self) -> str:

@@ -181,6 +181,8 @@ def _notes(evaluation: Evaluation) -> list[str]:
         notes.append(
             f"The positive class is {positive}: a higher value of {evaluation.prediction} is taken to stand for it."
         )
+    if evaluation.ranking == "apart":
+        notes.append("Each fold or split is ranked on its own, and the score is their mean, weighted by rows.")
     notes.append(_leak_note(evaluation))
     notes += [f"The side {side.name} went unscored: {side.reason}." for side in evaluation.unscored_sides]
     if evaluation.excluded_rows:

@@ -15,7 +15,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats import read_file
 from groupaudit.formats.limits import MAX_LINE
 from groupaudit.formats.nested import paths_in
-from groupaudit.formats.table import Columns, ReadOptions, Table
+from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
 from groupaudit.model.names import column_name
 from groupaudit.output.cell_text import NoText, spell, without_idle_digits
 from groupaudit.output.files import atomically
@@ -103,6 +103,8 @@ def _write_delimited(path: str, scratch: str, columns: Columns, sources: Sequenc
     styles = [_Style(delimiter)]
     if delimiter == "\t" and any(source.quotes_are_text for source in sources):
         styles.insert(0, _Style(delimiter, quotes_are_text=True))
+    if sources and share_encodings(sources):  # text has no schema, without which stored cells would mean nothing
+        columns = with_values_shown(columns, sources[0].encodings)
     text_columns = [
         _TextColumn(heading, without_idle_digits(cells), quotes_empty=cells.null_count > 0)
         for heading, cells in _without_records(columns)

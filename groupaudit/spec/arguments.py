@@ -22,10 +22,17 @@ _DERIVATION = re.compile(r"([^=]+)=([^:]+):(.+)", re.DOTALL)
 
 
 def as_manifests(data: object) -> object:
-    """Turn a dict of tables or paths into a pair for each side. A dict of columns is one table, and stays."""
+    """Turn a dict of tables or paths into a pair for each side. A dict of columns or a list of records is one table."""
+    if isinstance(data, list) and data and all(map(_is_record, data)):
+        return [data]
     if isinstance(data, dict) and not all(map(_is_column, data.values())):
         return [(str(side), table) for side, table in data.items()]
     return data
+
+
+def _is_record(value: object) -> bool:
+    """A row has a single value in some field, which a dict of columns never has."""
+    return isinstance(value, dict) and any(map(np.isscalar, value.values()))
 
 
 def _is_column(value: object) -> bool:

@@ -1,0 +1,135 @@
+"""Columns that a library stores in one way and shows in another. An audit reads them as they are shown.
+
+Hugging Face stores a `ClassLabel` as positions in a list of names, and pandas stores a period as a count. The numbers
+mean nothing without the schema, so two files may give one number two meanings.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from groupaudit.arrays import Column
+from groupaudit.arrays.bridge import chunks_of, nullable, offsets_of, one_array, texts, to_arrow, to_numpy
+from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.errors import AuditError
+
+HUGGING_FACE_METADATA = b"huggingface"
+_STORED_AS_SHOWN = ("arrow.", "datasets.", "geoarrow.", "ray.")
+"""The extension types of these libraries store the values themselves."""
+
+
+class Encoding(NamedTuple):
+    """How one column, or one field of its records, is stored."""
+
+    name: str
+    decode: Callable[[pa.Array], pa.Array] | None
+    """Turns stored values into text. It is None if the encoding is not understood."""
+    class_names: tuple[str, ...] = ()
+    parameters: bytes = b""
+
+
+Encodings = Mapping[str, Encoding]
+"""The encodings of a table, by the name of the column or of `column.field`. Most tables have none."""
+
+
+def encodings_in(path: str, schema: pa.Schema) -> Encodings:
+    """Find the encoded columns of the table at `path`."""
+    try:
+        note = json.loads((schema.metadata or {}).get(HUGGING_FACE_METADATA, b"{}"))
+        features = note.get("info", {}).get("features") or {}
+        return dict(found for field in schema for found in _encodings_of(field.name, field, features.get(field.name)))
+    except (ValueError, AttributeError, KeyError, TypeError):
+        raise AuditError(f"{path} describes its columns in a way that cannot be read", "Write it again.") from None
+
+
+def decoded_field(cells: Column, name: str, encodings: Encodings) -> Column:
+    """Give the cells of a column or field as their library shows them. What is not understood stays as it is."""
+    if not any(f"{encoded}.".startswith(f"{name}.") for encoded in encodings):
+        return cells
+    if isinstance(cells, pa.ChunkedArray):
+        return pa.chunked_array([decoded_field(chunk, name, encodings) for chunk in chunks_of(cells)])
+    if pa.types.is_dictionary(cells.type):
+        return decoded_field(cells.dictionary, name, encodings).take(cells.indices)
+    if is_list(cells.type):
+        offsets = to_arrow(offsets_of(list_lengths(cells)))
+        elements = decoded_field(cells.flatten(), name, encodings)
+        return pa.LargeListArray.from_arrays(offsets, elements, mask=cells.is_null())
+    if name not in encodings:
+        names = cells.type.names
+        fields = [
+            decoded_field(values, f"{name}.{inner}", encodings)
+            for inner, values in zip(names, cells.flatten(), strict=True)
+        ]
+        return pa.StructArray.from_arrays(fields, names, mask=cells.is_null())
+    decode = encodings[name].decode
+    return decode(getattr(cells, "storage", cells)) if decode else cells
+
+
+def _encodings_of(name: str, field: pa.Field, feature: Any) -> Iterator[tuple[str, Encoding]]:
+    """`feature` is what Hugging Face says of the field: a dict, a list of one for a list, or None."""
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    extension, parameters = _extension_of(kind, field.metadata or {})
+    feature = _element_of(feature)
+    if extension in _PANDAS_DECODERS:
+        yield (
+            name,
+            Encoding(extension, partial(_PANDAS_DECODERS[extension], json.loads(parameters)), parameters=parameters),
+        )
+    elif extension and not extension.startswith(_STORED_AS_SHOWN):
+        yield name, Encoding(extension, decode=None)
+    elif is_list(kind):
+        yield from _encodings_of(name, kind.value_field, feature)
+    elif pa.types.is_struct(kind):
+        for inner in kind:
+            yield from _encodings_of(f"{name}.{inner.name}", inner, feature.get(inner.name))
+    elif feature.get("_type") == "ClassLabel" and pa.types.is_integer(kind):
+        names = tuple(map(str, feature["names"]))
+        yield name, Encoding("ClassLabel", partial(_class_names, name, texts(names)), class_names=names)
+
+
+def _extension_of(kind: pa.DataType, metadata: Mapping[bytes, bytes]) -> tuple[str, bytes]:
+    """Give an extension type's name and parameters. Unless its library is loaded, they are in the field's metadata."""
+    if isinstance(kind, pa.ExtensionType):
+        return kind.extension_name, kind.__arrow_ext_serialize__()
+    return metadata.get(b"ARROW:extension:name", b"").decode(), metadata.get(b"ARROW:extension:metadata", b"")
+
+
+def _element_of(feature: Any) -> dict[str, Any]:
+    """Look through the lists around a feature."""
+    if isinstance(feature, list):
+        return _element_of(feature[0])
+    if isinstance(feature, dict) and isinstance(feature.get("_type"), str) and "feature" in feature:
+        return _element_of(feature["feature"])
+    return feature or {}
+
+
+def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
+    """The position -1 stands for no class, as it does for withheld test labels."""
+    positions = np.where(to_numpy(stored.is_valid()), to_numpy(stored).astype(np.int64), -1)
+    if positions.min(initial=0) < -1 or positions.max(initial=-1) >= len(names):
+        raise AuditError(f"{column} is a ClassLabel, and holds a number that has no name", "Write its table again.")
+    return names.take(nullable(positions))
+
+
+def _periods(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
+    import pandas as pd
+
+    coded = one_array(stored.dictionary_encode())
+    periods = pd.PeriodIndex.from_ordinals(to_numpy(coded.dictionary), freq=parameters["freq"])
+    return texts(list(map(str, periods))).take(coded.indices)
+
+
+def _intervals(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
+    import pandas as pd
+
+    left, right = (end.to_pandas() for end in stored.flatten())
+    intervals = pd.arrays.IntervalArray.from_arrays(left, right, closed=parameters["closed"])
+    codes, distinct = pd.factorize(intervals)
+    return texts(list(map(str, distinct))).take(nullable(codes))
+
+
+_PANDAS_DECODERS = {"pandas.period": _periods, "pandas.interval": _intervals}
