@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 import groupaudit
 
@@ -40,6 +42,7 @@ FOLLOWED_UP = [turn("user", "Add 2."), turn("assistant", "4"), turn("user", "Aga
         (TIDES, [{"from": "human", "value": "What makes tides?"}, {"from": "gpt", "value": "Wind."}]),
         (TIDES, [turn("user", [{"type": "text", "text": "What makes tides?"}])]),
         (TIDES, [turn("user", "What makes tides?"), turn("assistant", None, tool_calls=[{"name": "search"}])]),
+        (TIDES, {"from": ["human", "gpt"], "value": ["What makes tides?", "Wind."]}),
         (TIDES, "What makes tides?"),
         (TIDES, str(TIDES[1:2])),
         (TIDES, json.dumps(TIDES[1:2])),
@@ -59,6 +62,7 @@ def test_the_same_prompt_is_a_copy(project, train, test):
         (TIDES, [TIDES[0], turn("user", "What lights the night?"), TIDES[2]]),
         (FOLLOWED_UP, [turn("user", "Add 3."), turn("assistant", "4"), turn("user", "Again.")]),
         (asked("What is this?", "1.png"), asked("What is this?", "2.png")),
+        ([turn("user", "Transcribe.", audio="1.wav")], [turn("user", "Transcribe.", audio="2.wav")]),
         ([turn("assistant", "Hello.")], [turn("assistant", "Goodbye.")]),
     ],
 )
@@ -89,3 +93,18 @@ def test_a_lock_covers_the_answers_too(project, stored):
     assert project(f"{CHECK} --lock {lock}").code == 0
     write(train=[[*TIDES[:2], turn("assistant", "The sun.")], OTHERS[0]])
     assert project(f"{CHECK} --lock {lock}").named("error") == {"lock-mismatch"}
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        lambda answer: [*asked("What is this?", "1.png"), turn("assistant", [{"type": "text", "text": answer}])],
+        lambda answer: {"from": ["human", "gpt"], "value": ["What is this?", answer]},
+    ],
+)
+def test_a_conversation_is_known_in_parquet_and_as_pandas_prints_it(project, chat):
+    for side, answer in {"train": "A hat.", "test": "A cap."}.items():
+        parquet.write_table(pa.table({"chat": [chat(answer)]}), f"{side}.parquet")
+        pd.read_parquet(f"{side}.parquet").to_csv(f"{side}.csv")
+    for ending in ("parquet", "csv"):
+        assert "content-overlap:chat" in project(f"check train.{ending} test.{ending} --content chat").named("error")

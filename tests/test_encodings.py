@@ -62,8 +62,41 @@ def test_a_class_label_is_named_within_lists_and_records_too(key, cell, feature)
     assert error.examples[0].identity == "b"
 
 
-def test_a_class_label_of_minus_one_is_missing():
-    table = described({"speaker": [0, 0, -1], "split": ["train", "train", "test"]}, speaker=class_label("alto", "bass"))
+def test_a_table_with_bare_positions_is_read_by_the_names_of_the_others(project):
+    write_singers(train="alto bass tenor")
+    assert leaked(project("check train.parquet test.csv", {"test.csv": "speaker / 1 / 2"})) == {"bass"}
+    assert project("check train.parquet test.csv", {"test.csv": "speaker / 2 / 2"}).code == 0
+
+
+@pytest.mark.parametrize("sides", [{"train": "19 26 40"}, {"train": "alto bass", "val": "mezzo tenor"}])
+def test_bare_positions_are_refused_where_their_names_are_in_doubt(project, sides):
+    write_singers(**sides)
+    ran = project(f"check {' '.join(f'{side}.parquet' for side in sides)} test.csv", {"test.csv": "speaker / 1"})
+    assert ran.code == 2
+    assert "positions" in ran.err
+
+
+def test_a_kept_manifest_with_bare_positions_keeps_its_people(project):
+    table = described({"id": list("abcde"), "speaker": [0, 1, 2, 3, 4]}, speaker=class_label(*"VWXYZ"))
+    parquet.write_table(table, "new.parquet")
+    old = {"old.csv": "id,speaker,split / a,0,train / b,1,test / gone,2,test"}
+    assert project("split new.parquet --keep old.csv --sizes train=0.8,test=0.2 -o out.csv", old).code == 0
+    assert "c,X,test" in Path("out.csv").read_text()
+
+
+def test_a_class_label_whose_positive_name_is_stored_as_0_needs_the_option():
+    columns = {"user": list("AB"), "label": [1, 0], "p": [0.9, 0.1], "split": ["test"] * 2}
+    table = described(columns, label=class_label("pos", "neg"))
+    with pytest.raises(groupaudit.AuditError, match="--positive"):
+        groupaudit.score(table, prediction="p", metric="auroc")
+    assert groupaudit.score(table, prediction="p", metric="auroc", positive="neg").evaluations[0].by_row == 1
+
+
+@pytest.mark.parametrize("none", [-1, -100])
+def test_a_negative_class_label_is_missing(none):
+    table = described(
+        {"speaker": [0, 0, none], "split": ["train", "train", "test"]}, speaker=class_label("alto", "bass")
+    )
     assert "missing-identity" in [error.rule for error in groupaudit.check(table).errors]
 
 

@@ -54,6 +54,13 @@ def test_machine_codes_that_lost_their_case_on_one_side_look_alike(project):
     assert project("check m.csv -k account", accounts(str.lower)).named("error") == {"lookalike-identity:account"}
 
 
+def test_one_machine_code_that_lost_its_case_looks_like_its_original(project):
+    rng = random.Random(2)
+    codes = ["".join(rng.choices(string.ascii_letters + string.digits, k=11)) for _ in range(90)]
+    lines = [f"{code},{'train' if row < 60 else 'test'}" for row, code in enumerate([*codes, codes[0].lower()])]
+    assert project("check m.csv -k video", table("video,split", lines)).named("error") == {"lookalike-identity:video"}
+
+
 @pytest.mark.parametrize("form", ["{},{}", "({}, {})", "{}.5;-{}.25"])
 def test_a_cell_with_a_fixed_number_of_numbers_is_one_identity(project, form):
     lines = [f'"{form.format(x, y)}",{"test" if x == 3 else "train"}' for x in range(4) for y in range(4)]
@@ -65,3 +72,9 @@ def test_a_cell_with_a_fixed_number_of_numbers_is_one_identity(project, form):
 def test_cells_with_varying_numbers_of_numbers_are_still_taken_for_lists(project):
     ran = project("check m.csv -k author", 'author,split / "1,2",train / 3,train / "4,5,6",train / "2,7",test')
     assert ran.named("error") == {"damaged-identity:author"}
+
+
+@pytest.mark.parametrize("name", ["speakers", "drug_ids"])
+def test_two_numbers_under_a_plural_name_are_two_identities(project, name):
+    ran = project(f"check m.csv -k {name}", f"{name},split / 12;15,train / 3;7,train / 7;9,train / 15;12,test")
+    assert ran.named("error") == {f"damaged-identity:{name}"}

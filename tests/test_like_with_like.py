@@ -72,6 +72,26 @@ def test_a_row_is_not_scored_twice(project):
     assert [run["rows"] for run in evaluation(project(f"{SCORE} --per run"))["folds"]] == [2, 2]
 
 
+def test_two_runs_over_rows_that_count_from_0_are_the_same_rows(project):
+    files = {"a.csv": "id,user,y,p / 0,A,1,0.9 / 1,B,0,0.2", "b.csv": "id,user,y,p / 0,A,1,0.7 / 1,B,0,0.4"}
+    ran = project("score test=a.csv test=b.csv --prediction p --metric auroc", files)
+    assert ran.code == 2
+    assert "scored twice" in ran.err
+
+
+def test_the_questions_about_one_picture_are_rows_of_their_own(project):
+    rows = "image_id,user,y,p,split / i7,A,red,red,test / i7,A,two,one,test / i9,B,one,one,test / i9,B,red,red,test"
+    assert evaluation(project(SCORE, rows))["by_row"] == 0.75
+    assert project(f"{SCORE} --id image_id").code == 2
+
+
+def test_the_folds_within_a_scored_side_are_ranked_apart(project):
+    test_rows = "A,0,test,0,0.1 / B,0,test,1,0.2 / C,1,test,0,0.8 / D,1,test,1,0.9"
+    rows = f"user,fold,split,y,p / {test_rows} / E,0,val,0,0.1 / F,1,val,1,0.5"
+    found = evaluation(project(f"{SCORE} --metric auroc", rows))
+    assert (found["by_row"], found["ranking"]) == (1, "apart")
+
+
 def test_tables_that_each_have_folds_are_not_taken_for_sides():
     table = pd.DataFrame({"user": list("ABCD"), "fold": [0, 0, 1, 1], "y": [0, 1, 0, 1], "p": [0, 1, 1, 1]})
     with pytest.raises(groupaudit.AuditError, match="fold"):

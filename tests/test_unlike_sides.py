@@ -25,6 +25,10 @@ def check_rows(split="train train test", *, key, **columns):
         ("PAT001 PAT002", "P001 P003", "a prefix"),
         ("ann@a.org bo@a.org", "ann cy", "a suffix"),
         ("ann@a.org bo@a.org", "ann@b.net cy@b.net", "a suffix"),
+        ("NM7.2 NM8.11", "NM7 NM9", "a suffix"),
+        ("TX-A1-07-01A TX-A1-08-11B", "TX-A1-08 TX-B2-01", "a suffix"),
+        ("ann@a.org bo@b.net", "ann cy", "a suffix"),
+        ("v1:ann v2:bo", "ann cy", "a prefix"),
         ("k1_image k2_image", "k1_mask", "a suffix"),
     ],
 )
@@ -87,6 +91,13 @@ def test_a_scoped_key_whose_scopes_differ_could_not_match_anyway():
 def test_content_is_tested_too(train, test, cause):
     with pytest.raises(groupaudit.AuditError, match=cause):
         check(train, test, content="x")
+
+
+def test_a_part_of_the_content_that_one_side_withholds_is_refused():
+    table = {"q": ["why", "how", "why"], "a": ["so", "thus", None], "split": ["train", "train", "test"]}
+    with pytest.raises(groupaudit.AuditError, match="a holds text on one side and nothing on another"):
+        groupaudit.check(table, content="q/a")
+    assert groupaudit.check(table | {"q": ["why", "how", "who"]}, content="q/a").passed
 
 
 def test_content_that_only_starts_alike_passes():

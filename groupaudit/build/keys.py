@@ -78,7 +78,8 @@ def _read_key(
         part, pooled = read_part(rows, namespace, names, policy.na)
         parts.append(part)
         columns += pooled
-        is_plain = part.is_raw or several_ids.are_numeric_fields(part.values, policy.na)
+        has_fields = not key_layout.is_plural and several_ids.are_numeric_fields(part.values, policy.na)
+        is_plain = part.is_raw or has_fields
         damaged_of_parts.append(NO_ROWS if is_plain else spelling.damaged(part.values))
         if is_plain or policy.exact or _joins_a_table(names, layout):
             lists_of_parts.append(NO_ROWS)

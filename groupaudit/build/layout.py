@@ -35,6 +35,8 @@ class KeyLayout(NamedTuple):
     """If true, a row's two pooled values make one identity together."""
     folder: str | None = None
     """For files, the folder at which relative paths start, if that is not the folder of their table."""
+    is_plural: bool = False
+    """True if its name says that a cell may hold several identities, as `speakers` and `drug_ids` do."""
 
     @staticmethod
     def of_column(column: str) -> "KeyLayout":

@@ -11,7 +11,7 @@ from groupaudit.arrays import Piece
 from groupaudit.arrays.bridge import to_arrow
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
-from groupaudit.build.tables import ROW, TableStack
+from groupaudit.build.tables import ROW, TableStack, tables_of
 from groupaudit.columns.coding import Codes, combine, encode
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
@@ -112,7 +112,7 @@ class ColumnStore:
 
     def class_names(self, column: str) -> tuple[str, ...]:
         """Give the names among which a column is stored as positions, if all tables that have it agree on them."""
-        tables = [table for stack in self.stacks for table in stack.tables if table.has(column)]
+        tables = [table for table in tables_of(self.stacks) if table.has(column)]
         encodings = [table.encoding_of(column) for table in tables]
         names = {encoding.class_names if encoding else () for encoding in encodings}
         return names.pop() if len(names) == 1 else ()

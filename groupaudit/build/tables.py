@@ -1,7 +1,7 @@
 """Input tables with the columns that were made for them, and stacks of tables that are read as one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
@@ -139,3 +139,7 @@ class TableStack(NamedTuple):
                 return Place(table.path, table.line(line), line + 1)
             line -= table.rows
         raise IndexError(line)
+
+
+def tables_of(stacks: Sequence[TableStack]) -> list[Table]:
+    return [table for stack in stacks for table in stack.tables]

@@ -25,7 +25,7 @@ _MOST_SIDES = 20
 _SAMPLED_ROWS = 16
 _TEXT = frozenset(["text"])
 _REACHES = {
-    "identity": Reach([FOLDER, EXTENSION, LETTERS], shortest_stem=1),
+    "identity": Reach([FOLDER, EXTENSION, LETTERS], further_fields=True, shortest_stem=1),
     "content": Reach([], shortest_stem=12),
     "row id": Reach([FOLDER, EXTENSION], any_affix=False),  # Rows are often numbered anew: ann_1, bob_1.
 }
@@ -64,9 +64,9 @@ class _Values:
     def __init__(self, subject: _Subject, column: CodedColumn, side: _Side) -> None:
         self.side = side
         self._subject = subject
-        self._column = column
+        self.column = column
         sample = self._of_rows(side.rows[:: len(side.rows) // _SAMPLED_ROWS + 1])
-        self.sample = sample if len(sample) else self._of_rows(side.rows)[:_SAMPLED_ROWS]
+        self.sample = sample if len(sample) else self._of_all_rows()[:_SAMPLED_ROWS]
         self.reach = _REACHES[subject.kind]
         if side.is_fold:  # Each fold may well have a prefix of its own, such as its person's.
             self.reach = self.reach._replace(shortest_stem=None)
@@ -82,7 +82,7 @@ class _Values:
 
     @cached_property
     def writer(self) -> Writer:
-        values = pc.utf8_lower(self._of_rows(self.side.rows))
+        values = pc.utf8_lower(self._of_all_rows())
         return Writer(values, self.side.own_words(self._subject), by_looks=self._subject.kind != "content")
 
     @cached_property
@@ -104,11 +104,17 @@ class _Values:
 
         return kinds_of(values)
 
+    def _of_all_rows(self) -> pa.Array:
+        """Where several cells are compared together, one that is blank throughout a side still takes part."""
+        values = self._of_rows(self.side.rows)
+        is_a_part = self._subject.kind == "content" and len(self._subject.parts) > 1
+        return texts([""]) if is_a_part and not len(values) else values
+
     def _of_rows(self, rows: Ints) -> pa.Array:
-        codes = distinct(self._column.edges.pick(rows).known().target)
+        codes = distinct(self.column.edges.pick(rows).known().target)
         if not len(codes):
             return texts([])
-        chunks = chunks_of(self._column.values)
+        chunks = chunks_of(self.column.values)
         values = one_array(take_ascending(chunks, starts_of(chunks), codes)).cast(TEXT)
         return values.filter(to_arrow(to_numpy(pc.binary_length(values)) > 0))
 
@@ -161,9 +167,9 @@ def _compare_parts(subject: _Subject, pairs_of_parts: Sequence[Sequence[tuple[_V
 def _unlikeness(subject: _Subject, one: _Values, other: _Values) -> AuditError | None:
     if one.kinds.isdisjoint(other.kinds):
         return AuditError(
-            f"{subject.name} holds {min(one.kinds)} on one side and {min(other.kinds)} on another, "
+            f"{one.column.name} holds {min(one.kinds)} on one side and {min(other.kinds)} on another, "
             "so no copy could be found",
-            "Save it in one way on every side: lists, records and bytes need Parquet or JSON. "
+            "Save it in one way on every side (lists, records and bytes need Parquet or JSON), or leave it out. "
             "If the sides really hold different things, add --exact.",
         )
     if one.kinds | other.kinds != _TEXT or (one.writer.is_lone and other.writer.is_lone):

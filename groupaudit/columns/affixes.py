@@ -4,6 +4,7 @@
 prefix. All values here are in lower case.
 """
 
+import heapq
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -18,6 +19,8 @@ from groupaudit.columns.spelling import plain_forms
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[\W_]+")
 """A run of letters, of digits or of anything else. An affix ends where a token does."""
+_SEPARATOR = "[-_.@:]"
+_FIELD = "[^-_.@:]+"
 _LONG_WORD = 4
 """A shorter word turns up inside others by chance, as `dev` does in `device`."""
 _MOST_CUTS = 4
@@ -45,12 +48,23 @@ EXTENSION = Shape("an extension", rf"^(?P<stem>.+?)(?P<affix>{_EXTENSION})$", ma
 LETTERS = Shape("a prefix", r"^(?P<affix>[a-z]+[-_ ]?)(?P<stem>[0-9]+)$")
 
 
+def _further_fields(separators: int) -> list[Shape]:
+    """Give the shapes of whatever follows, or comes before, a stem with so many separators."""
+    stem = f"(?P<stem>{_FIELD}(?:{_SEPARATOR}{_FIELD}){{{separators}}})"
+    return [
+        Shape("a suffix", f"^{stem}(?P<affix>{_SEPARATOR}.+)$"),
+        Shape("a prefix", f"^(?P<affix>.+{_SEPARATOR}){stem}$"),
+    ]
+
+
 class Reach(NamedTuple):
     """Which affixes are looked for. The more easily values match by chance, the fewer."""
 
     shapes: Sequence[Shape]
     any_affix: bool = True
     """Whether to look for any text at all that starts or ends every value of a side."""
+    further_fields: bool = False
+    """Whether to look for fields, of any value, that only one side has: the version in `NM12.3` against `NM12`."""
     shortest_stem: int | None = None
     """How much must be left where each side loses such an affix, or a lone value does. None rules that out."""
 
@@ -78,10 +92,12 @@ class Style:
     def __init__(self, sample: Sequence[str], reach: Reach) -> None:
         self._affixes = {shape: {_affix_of(value, shape) for value in sample} for shape in reach.shapes}
         self._ends = _common_ends(sample, [value[::-1] for value in sample]) if reach.any_affix else None
+        self._separators = _separator_counts(sample) if reach.further_fields else set()
 
     def may_differ(self, other: "Style") -> bool:
         divided = (shape.divides(affixes, other._affixes[shape]) for shape, affixes in self._affixes.items())
-        return self._ends != other._ends or any(divided)
+        has_other_fields = bool(self._separators) and self._separators.isdisjoint(other._separators)
+        return self._ends != other._ends or has_other_fields or any(divided)
 
 
 class Writer:
@@ -109,6 +125,11 @@ class Writer:
         """Give what all the values start and end with. Most sides show in their first few that this is nothing."""
         ends = _ends_of(self.values[:_TRIAL_VALUES])
         return _ends_of(self.values) if any(ends) else ends
+
+    @cached_property
+    def separator_counts(self) -> set[int]:
+        """Count the separators in each of the first few values."""
+        return _separator_counts(self.values[:_TRIAL_VALUES].to_pylist())
 
     def owns(self, affix: str) -> bool:
         """Tell whether an affix has one of the side's own words, in full or cut short as in `val_` or `te_`."""
@@ -155,6 +176,13 @@ class Writer:
 
 def hiding_affix(one: Writer, other: Writer, reach: Reach) -> str | None:
     """Name what two sides differ in throughout, if some of their values match without it."""
+    affix = _hiding_shape_or_end(one, other, reach)
+    if affix is None and reach.further_fields:
+        return _hiding_fields(one, other) or _hiding_fields(other, one)
+    return affix
+
+
+def _hiding_shape_or_end(one: Writer, other: Writer, reach: Reach) -> str | None:
     removed = []
     for shape in reach.shapes:
         our_affixes, our_stems = one.taken_apart(shape)
@@ -168,6 +196,23 @@ def hiding_affix(one: Writer, other: Writer, reach: Reach) -> str | None:
     if reach.any_affix and _match_once_cut(*_without_shared_ends(one, other), reach.shortest_stem):
         return "a prefix or a suffix"
     return None
+
+
+def _hiding_fields(longer: Writer, shorter: Writer) -> str | None:
+    """Name the fields that every value of one side has beyond the other's, if they vary and hide a match."""
+    most = max(shorter.separator_counts)
+    if min(longer.separator_counts) <= most:
+        return None
+    for shape in _further_fields(most):
+        affixes, stems = longer.taken_apart(shape)
+        varies = len(affixes) > 1 and not any(map(longer.owns, heapq.nsmallest(_TRIAL_VALUES, affixes)))
+        if varies and shape.divides(affixes, shorter.taken_apart(shape)[0]) and stems.meets(shorter):
+            return shape.name
+    return None
+
+
+def _separator_counts(sample: Sequence[str]) -> set[int]:
+    return {len(re.findall(_SEPARATOR, value)) for value in sample}
 
 
 def _affix_of(value: str, shape: Shape) -> str:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, literal, take, text_from, text_parts, texts, to_numpy
-from groupaudit.arrays.counting import tally
+from groupaudit.arrays.counting import has_repeats, tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
     INVISIBLE,
@@ -119,17 +119,17 @@ def appearances(values: pa.Array, sides: Iterable[Ints] = ()) -> Ints | None:
         return None
     forms = plain_forms(values)
     codes, is_first = factorize([forms])
-    if not is_first.all() and _case_counts(values, sides):
+    if not is_first.all() and _case_counts(values, codes, sides):
         letters = pc.replace_substring_regex(values, "[^A-Za-z]+", "")
         codes, is_first = factorize([pc.binary_join_element_wise(forms, letters, literal(" "))])
     return None if is_first.all() else codes
 
 
-def _case_counts(values: pa.Array, sides: Iterable[Ints]) -> bool:
+def _case_counts(values: pa.Array, look_alikes: Ints, sides: Iterable[Ints]) -> bool:
     """Tell whether the values are machine codes that mix case freely on every side, as Salesforce's and YouTube's do.
 
-    Such codes have one length, and a place at which many capitals and many small letters occur. A side whose codes
-    have only one case has been through something that lost it.
+    Such codes have one length, and a place at which many capitals and many small letters occur. But something has
+    lost the case if a side's codes have only one, or if no two codes that look alike both have two.
     """
     offsets, data = text_parts(values)
     lengths = np.diff(offsets)
@@ -141,6 +141,8 @@ def _case_counts(values: pa.Array, sides: Iterable[Ints]) -> bool:
     if not any(_has_both_alphabets(data[starts + place]) for place in range(1, length)):
         return False
     has_both_cases = matching(values, "[A-Z]") & matching(values, "[a-z]")
+    if not has_repeats(look_alikes[has_both_cases], len(values)):
+        return False
     flags_of_sides = chain([has_both_cases], (has_both_cases[side] for side in sides))
     return all(flags.sum() >= _LEAST_MIXED_SHARE * len(flags) for flags in flags_of_sides)
 

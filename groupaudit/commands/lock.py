@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from groupaudit.build.layout import Layout
-from groupaudit.build.tables import ROW
+from groupaudit.build.tables import ROW, tables_of
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import require_anywhere
@@ -56,7 +56,7 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, sh
 
 
 def _has_encodings(draft: Draft) -> bool:
-    return any(table.encodings for stack in draft.stacks for table in stack.tables)
+    return any(table.encodings for table in tables_of(draft.stacks))
 
 
 def _cause_as_shown(error: AuditError, spec: AuditSpec) -> str:

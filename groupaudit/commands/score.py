@@ -13,7 +13,7 @@ from groupaudit.commands.score_join import allow_partial_predictions, refuse_rep
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns import require_anywhere
 from groupaudit.infer.draft import Draft, draft_layout
-from groupaudit.infer.predictions import labels_as_predicted, require_classes
+from groupaudit.infer.predictions import labels_as_predicted, require_classes, require_positive_last
 from groupaudit.infer.vocabulary import FOLDS, SIDES, convention, role_of
 from groupaudit.metrics import METRICS, load_metric
 from groupaudit.metrics.answers import AnswerSheet
@@ -81,7 +81,8 @@ def _score_manifest(spec: AuditSpec, question: _Question) -> list[Evaluation]:
             require_anywhere(column, option, draft.stacks)
     label = _the_label(draft, predictions)
     sides = draft.sides._replace(takes_lone_held_out_side=True)
-    layout, data = load(draft._replace(sides=sides, labels=(), extra=_column_names((label, *predictions, *by))))
+    extra = _column_names((label, *predictions, *by))
+    layout, data = load(draft._replace(sides=sides, labels=(), extra=extra, predictions=predictions))
     data = as_shown(allow_partial_predictions(layout, data, predictions), spec.policy)
 
     _refuse_named_splits(layout)
@@ -89,7 +90,7 @@ def _score_manifest(spec: AuditSpec, question: _Question) -> list[Evaluation]:
     positions = _splits_to_score(data, prefer_folds=spec.sides.fold is not None)
     require_sound_rows(data, positions)
     selection = select_sides(sheets, positions)
-    refuse_repeated_rows(layout, data, selection)
+    refuse_repeated_rows(layout, data, selection, data.extra[label])
     for sheet in sheets:
         for side in selection.scored:
             sheet.require_answers(side.rows)
@@ -97,6 +98,8 @@ def _score_manifest(spec: AuditSpec, question: _Question) -> list[Evaluation]:
             require_classes(sheet, selection.rows, exact=spec.policy.exact)
         elif metric.takes == "ratings":
             sheet.choose_positive(selection.rows, question.positive)
+            if question.positive is None:
+                require_positive_last(sheet, layout.store.class_names(label))
 
     context = Context(
         metric=metric,

@@ -6,15 +6,20 @@ from itertools import product
 
 import numpy as np
 
+from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, has_repeats, mark, tally
 from groupaudit.build.dataset import build_any_key
 from groupaudit.build.join import MEMBERSHIP_LINE, join_tables
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS
+from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.metrics.sides import Selection
+from groupaudit.model.attribute import Attribute
 from groupaudit.model.dataset import Dataset
 from groupaudit.wording import counted
+
+_MOST_MISLABELLED_SHARE = 0.1
 
 
 def allow_partial_predictions(layout: Layout, data: Dataset, predictions: Collection[str]) -> Dataset:
@@ -42,7 +47,7 @@ def allow_partial_predictions(layout: Layout, data: Dataset, predictions: Collec
     return replace(data, unknown=unknown, keys=tuple(keys.get(key.name, key) for key in data.keys))
 
 
-def refuse_repeated_rows(layout: Layout, data: Dataset, selection: Selection) -> None:
+def refuse_repeated_rows(layout: Layout, data: Dataset, selection: Selection, label: Attribute) -> None:
     """Refuse to score a row twice in one split, since it would weigh double."""
     portions = [portion for side in selection.scored for portion in side.portions]
     for column, portion in product(data.instances, portions):
@@ -57,12 +62,24 @@ def refuse_repeated_rows(layout: Layout, data: Dataset, selection: Selection) ->
                 "Give both an id for each row, and name it with --id, or save the predictions in the manifest.",
             )
         is_repeated = gather(tally(ids, column.size) > 1, ids, False)
+        is_key = any(key.name == column.name for key in data.keys)
+        if not layout.spec.inputs.id and (
+            is_key or _have_several_labels(ids[is_repeated], label.cell[rows[is_repeated]])
+        ):
+            continue
         raise AuditError(
             f"{data.place(int(rows[is_repeated.argmax()]))}: another scored row has the same {column.name or 'index'}, "
             "so one row would be scored twice",
             "Remove the repeats, or add --per COLUMN if the table holds several splits or models. "
             "If each line is an example of its own, name its id with --id COLUMN, or add --id @row.",
         )
+
+
+def _have_several_labels(ids: Ints, labels: Ints) -> bool:
+    """Tell whether the lines of one id are often different examples, as the questions about one picture are."""
+    _, distinct_pairs = number_pairs(ids, labels)
+    labels_of_id = tally(ids[distinct_pairs], int(ids.max()) + 1)
+    return bool(np.count_nonzero(labels_of_id > 1) > _MOST_MISLABELLED_SHARE * np.count_nonzero(labels_of_id))
 
 
 def stray_predictions(layout: Layout, data: Dataset, predictions: Collection[str]) -> list[str]:

@@ -24,7 +24,11 @@ BETWEEN_PARTS = "\x1f"
 """This stands between the parts of a list or a record. The lengths of the parts follow the last."""
 _FLOAT = r"(?i)^-?[0-9]+(\.[0-9]+(e[-+]?[0-9]{1,3})?|e[-+][0-9]{1,3})$"
 _DIGEST_BYTES = 16
-_SPELLINGS_OF_KINDS = {"lists or records": rf"{BETWEEN_PARTS}[0-9]+$", "bytes": r"^[0-9,]+ bytes [0-9a-f]{32}$"}
+_SPELLINGS_OF_KINDS = {
+    "nothing": "^$",
+    "lists or records": rf"{BETWEEN_PARTS}[0-9]+$",
+    "bytes": r"^[0-9,]+ bytes [0-9a-f]{32}$",
+}
 _MEDIA_FIELDS = frozenset(["bytes", "path"])
 """Hugging Face saves an image or a sound as a record with these fields."""
 

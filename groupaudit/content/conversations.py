@@ -7,7 +7,7 @@ import ast
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
@@ -29,7 +29,8 @@ Values: TypeAlias = "pa.Array | list[Json]"
 
 _SPEAKER_FIELDS = ("role", "from")
 _SAID_FIELDS = ("content", "value")
-_SHOWN_FIELDS = ("image", "images")
+_SHOWN_FIELDS = ("image", "images", "audio", "audios", "video", "videos")
+_TURN_FIELDS = (*_SPEAKER_FIELDS, *_SAID_FIELDS, *_SHOWN_FIELDS)
 _USER = r"^(user|human)$"
 _PRINTED_TURNS = r"""(?s)^\[?\s*\{.*["'](role|from)["']\s*:"""
 _BETWEEN_TURNS = " / "
@@ -37,7 +38,7 @@ _BETWEEN_TURNS = " / "
 
 def prompts_in(cells: pa.Array, *, exact: bool) -> pa.Array | None:
     """Spell the prompt of each cell, or give no text if it has none. None means that no cell has one."""
-    row_of_turn, turns = _elements(_parsed(cells))
+    row_of_turn, turns = _elements(_as_lists_of_turns(_parsed(cells)))
     if not len(row_of_turn):
         return None
     turns = _parsed(turns)
@@ -111,8 +112,36 @@ def _read_printed(text: str) -> Json:
     with suppress(ValueError, RecursionError, AuditError):
         return decoder_for("").decode(text)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return as_json(ast.literal_eval(text.replace("}\n {", "}, {")))
+        return as_json(ast.literal_eval(_ArraysAsLists().visit(ast.parse(text.replace("}\n {", "}, {"), mode="eval"))))
     return None
+
+
+class _ArraysAsLists(ast.NodeTransformer):
+    """Read `array([...], dtype=object)`, as NumPy prints an inner list, as that list."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_array = isinstance(node.func, ast.Name) and node.func.id == "array" and len(node.args) == 1
+        return self.generic_visit(node.args[0]) if is_array else node
+
+
+def _as_lists_of_turns(cells: Values) -> Values:
+    """Hugging Face may store a list of turns as one record, with a list of speakers and a list of what they say."""
+    if isinstance(cells, list):
+        return list(map(_transposed, cells))
+    lists = {name: _field(cells, name) for name in _TURN_FIELDS}
+    lengths = {name: list_lengths(field) for name, field in lists.items() if is_list(getattr(field, "type", TEXT))}
+    turn_counts = next((lengths[name] for name in _SPEAKER_FIELDS if name in lengths), None)
+    if turn_counts is None:
+        return cells
+    names = [name for name in lengths if np.array_equal(lengths[name], turn_counts)]
+    return lists_from(turn_counts, pa.StructArray.from_arrays([_elements(lists[name])[1] for name in names], names))
+
+
+def _transposed(cell: Json) -> Json:
+    if type(cell) is not dict:
+        return cell
+    lists = {name: cell[name] for name in _TURN_FIELDS if type(cell.get(name)) is list}
+    return [dict(zip(lists, turn, strict=True)) for turn in zip_longest(*lists.values())]
 
 
 def _elements(values: Values) -> tuple[Ints, Values]:

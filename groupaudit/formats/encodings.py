@@ -5,19 +5,22 @@ mean nothing without the schema, so two files may give one number two meanings.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import chunks_of, nullable, offsets_of, one_array, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, offsets_of, one_array, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
 
 HUGGING_FACE_METADATA = b"huggingface"
+_WHOLE_NUMBER = r"^-?[0-9]{1,18}$"
 _STORED_AS_SHOWN = ("arrow.", "datasets.", "geoarrow.", "ray.")
 """The extension types of these libraries store the values themselves."""
 
@@ -69,6 +72,32 @@ def decoded_field(cells: Column, name: str, encodings: Encodings) -> Column:
     return decode(getattr(cells, "storage", cells)) if decode else cells
 
 
+def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, ...]]) -> Encoding:
+    """Give the encoding of a plain column that other tables have as a ClassLabel, with these lists of names.
+
+    It may hold names, or the positions that Hugging Face's `to_csv`, `to_json` and `to_pandas` write.
+    """
+    names = next(iter(name_lists))
+    is_clear = len(name_lists) == 1 and not matching(texts(names), _WHOLE_NUMBER).any()
+    every_name = texts([name for names in name_lists for name in names])
+    class_count = max(map(len, name_lists))
+
+    def decode(cells: pa.Array) -> pa.Array:
+        text = as_text(cells)
+        strangers = np.flatnonzero(matching(text, _WHOLE_NUMBER) & ~to_numpy(pc.is_in(text, every_name)))
+        positions = take(text, strangers).cast(pa.int64())
+        if is_clear:
+            text = replace_at(text, strangers, _class_names(column, texts(names), positions).fill_null(""))
+        elif len(strangers) and 0 <= to_numpy(positions).max() < class_count:
+            raise AuditError(
+                f"{path}: {column} seems to hold the positions of classes, which another table stores as a ClassLabel",
+                "Save the classes' names in it, or save it as Parquet with its features.",
+            )
+        return pc.if_else(cells.is_valid(), text, pa.nulls(len(text), TEXT))
+
+    return Encoding("ClassLabel", decode, class_names=names if is_clear else ())
+
+
 def _encodings_of(name: str, field: pa.Field, feature: Any) -> Iterator[tuple[str, Encoding]]:
     """`feature` is what Hugging Face says of the field: a dict, a list of one for a list, or None."""
     kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
@@ -108,11 +137,11 @@ def _element_of(feature: Any) -> dict[str, Any]:
 
 
 def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
-    """The position -1 stands for no class, as it does for withheld test labels."""
+    """A negative position stands for no class: -1 for a withheld label, and -100 for padding."""
     positions = np.where(to_numpy(stored.is_valid()), to_numpy(stored).astype(np.int64), -1)
-    if positions.min(initial=0) < -1 or positions.max(initial=-1) >= len(names):
-        raise AuditError(f"{column} is a ClassLabel, and holds a number that has no name", "Write its table again.")
-    return names.take(nullable(positions))
+    if positions.max(initial=-1) >= len(names):
+        raise AuditError(f"{column} is a ClassLabel, and holds a number that has no name", "Save its names instead.")
+    return names.take(nullable(np.maximum(positions, -1)))
 
 
 def _periods(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:

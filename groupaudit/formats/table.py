@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from groupaudit.arrays import Bools, Column, Ints, Piece
 from groupaudit.arrays.bridge import repeated, to_arrow
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
-from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, decoded_field
+from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, bare_class_label, decoded_field
 from groupaudit.formats.limits import refuse_many_columns
 from groupaudit.formats.nested import decoded
 from groupaudit.model.names import column_name
@@ -273,6 +274,18 @@ class MemoryTable(Table):
         if self._saved:
             return self._saved()
         return [(name, self._column(position)) for position, name in enumerate(self.names)]
+
+
+def lend_class_names(tables: Sequence[Table]) -> None:
+    """Let a table that has a ClassLabel's column, but not its description, be read by the others' names."""
+    name_lists: dict[str, set[tuple[str, ...]]] = {}
+    for table in tables:
+        for heading, encoding in table.encodings.items():
+            if encoding.class_names:
+                name_lists.setdefault(column_name(heading), set()).add(encoding.class_names)
+    for (column, names), table in product(name_lists.items(), tables):
+        if column in map(column_name, table.names) and table.encoding_of(column) is None:
+            table.encodings = {**table.encodings, table.heading(column): bare_class_label(table.path, column, names)}
 
 
 def share_encodings(tables: Sequence[Table]) -> bool:

@@ -152,9 +152,8 @@ class _Lines:
         draft = self._draft
         keys = [name for key in draft.keys if key.kind == "identity" for name in key.columns]
         placing = {*draft.sides.columns, *draft.echoes, *(source.origin(SIDE) for source in draft.manifest.inputs)}
-        names = [
-            name for name in draft.manifest.columns if name != column and name not in placing and not is_unnamed(name)
-        ]
+        silent = {column, *placing, *draft.predictions}
+        names = [name for name in draft.manifest.columns if name not in silent and not is_unnamed(name)]
         yield from map(self._codes, filter(keys.__contains__, names))
         others = [name for name in names if name not in keys]
         with suppress(AuditError):  # Each is then tried on its own.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from groupaudit.build.layout import Columns, KeyLayout, SideLayout
-from groupaudit.build.tables import Derived, TableStack
+from groupaudit.build.tables import Derived, TableStack, tables_of
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import Table
+from groupaudit.formats.table import Table, lend_class_names
 from groupaudit.infer.columns import (
     MOST_COLUMNS_LISTED,
     all_columns,
@@ -55,6 +55,8 @@ class Draft(NamedTuple):
     guesses: tuple[Guess, ...]
     skipped_files: tuple[str, ...]
     needs_claim: bool = True
+    predictions: Columns = ()
+    """The columns that a model wrote. They say nothing of which row a line is."""
     ids_are_locked: bool = False
     """True if `ids` are those that a lock covers, so that none is dropped."""
 
@@ -133,6 +135,7 @@ def draft_layout(
 
     recorded = RecordedClaim() if spec.claim.names_keys else read_recorded_claim(manifest.tables)
     prefer_exact_names(stacks, spec, [*spellings, *recorded.keys, *recorded.content])
+    lend_class_names(tables_of(stacks))
     taken = _stated_columns(spec) | set(extra)
     keys, time_within, guesses = find_keys(spec.claim, recorded, stacks, taken)
     if time_within is not None:

@@ -3,8 +3,9 @@
 from groupaudit.build.kept_layout import KeptLayout, MatchPlan
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
-from groupaudit.build.tables import TableStack
+from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
+from groupaudit.formats.table import lend_class_names
 from groupaudit.infer.columns import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.opening import open_inputs, prefer_exact_names
@@ -34,6 +35,7 @@ def open_kept(keep: object, draft: Draft) -> TableStack:
     inputs = spec.inputs._replace(manifests=arguments, members=(), manifest_columns=(), id=unnamed[0])
     stacks = open_inputs(spec._replace(inputs=inputs)).stacks
     prefer_exact_names(stacks, spec)
+    lend_class_names(tables_of([*draft.stacks, *stacks]))
     for derivation in inputs.derivations:
         if exists(derivation.column, stacks):
             stacks = with_derived([derivation], stacks)

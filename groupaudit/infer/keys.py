@@ -74,7 +74,11 @@ def parse_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStac
                 keys.append(KeyLayout(name=written, written=written, pool=pool, claim=claim))
         else:
             keys.append(_named_key(text, claim, stacks, option))
-    return keys
+    return [key._replace(is_plural=any(map(_is_plural, key.columns))) for key in keys]
+
+
+def _is_plural(column: str) -> bool:
+    return column.endswith("ids") or (column.endswith("s") and convention(column[:-1], KEYS) is not None)
 
 
 def _is_pair(text: str, stacks: Sequence[TableStack]) -> bool:

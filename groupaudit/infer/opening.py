@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.tables import InputTable, TableStack, Unread
+from groupaudit.build.tables import InputTable, TableStack, Unread, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import KnownNames, ReadOptions, Table
 from groupaudit.formats.wide import is_wide, read_wide
@@ -103,9 +103,8 @@ def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: I
     joins = [members for members in spec.written.members if isinstance(members, str)]
     join_columns = [members.rpartition(":")[2] for members in joins if ":" in members]
     spellings = _mentioned_columns(spec.written, [*further, *join_columns])
-    for stack in stacks:
-        for table in stack.tables:
-            table.prefer(spellings)
+    for table in tables_of(stacks):
+        table.prefer(spellings)
 
 
 def _mentioned_columns(settings: Settings, further: Iterable[str]) -> set[str]:

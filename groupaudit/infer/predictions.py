@@ -58,6 +58,16 @@ def labels_as_predicted(
     )
 
 
+def require_positive_last(sheet: AnswerSheet, class_names: Sequence[str]) -> None:
+    """A model of a ClassLabel rates its last class, so a name that says otherwise leaves the positive one in doubt."""
+    if class_names and sheet.label.spellings[sheet.positive].as_py() == class_names[0]:
+        raise AuditError(
+            f"The class of {sheet.label.name} that is named as the positive one is stored as 0",
+            "Name the class that a high prediction stands for, with --positive CLASS.",
+            quoted=listed(class_names, _QUOTED),
+        )
+
+
 def require_classes(sheet: AnswerSheet, rows: Ints, *, exact: bool) -> None:
     """Stop unless the predictions for these rows are classes that can be compared with their labels."""
     label = sheet.label

@@ -33,20 +33,22 @@ class Scorer:
         self._data = sheet.data
         fold, self._fold_names = side.folds()
         self._folds = Grouping(fold, len(self._fold_names), self.blocks.weight)
-        self.answers = Answers(sheet, side.rows, models=fold)
-        self.ranking = self._choose_ranking()
+        models = side.models(sheet.data) if metric.takes == "ratings" else np.zeros_like(fold)
+        self.answers = Answers(sheet, side.rows, models)
+        self.ranking = self._choose_ranking(Grouping(models, int(models.max()) + 1, self.blocks.weight))
         if self.ranking == "pooled":
             self.answers = Answers(sheet, side.rows, models=np.zeros_like(fold))
         self._outcomes = metric.outcomes(self.answers)
 
-    def _choose_ranking(self) -> Ranking | None:
-        """Each fold has its own model, so folds are ranked apart, unless that would leave most rows unranked."""
-        if self.metric.takes != "ratings" or self._folds.count < 2:
+    def _choose_ranking(self, models: Grouping) -> Ranking | None:
+        """The rows of each model are ranked apart, unless that would leave most rows unranked."""
+        if models.count < 2:
             return None
-        fold = self._folds.group
         is_positive = self.answers.is_positive
-        has_both_classes = mark(fold[is_positive], self._folds.count) & mark(fold[~is_positive], self._folds.count)
-        sizes = self._folds.sizes()
+        has_both_classes = mark(models.group[is_positive], models.count) & mark(
+            models.group[~is_positive], models.count
+        )
+        sizes = models.sizes()
         return "pooled" if sizes[~has_both_classes].sum() > sizes.sum() / 2 else "apart"
 
     def with_interval(self) -> SideScore | None:
