@@ -246,3 +246,12 @@ def test_six_digit_dates_that_end_in_the_year_are_not_ordered_as_numbers():
     table = {"t": ["010224", "020224", "200124", "310124"], "split": ["train", "train", "test", "test"]}
     with pytest.raises(groupaudit.AuditError, match="date"):
         groupaudit.check(table, time="t")
+
+
+@pytest.mark.parametrize("year", ["2024", "24"])
+def test_placeholders_at_the_top_do_not_hide_dates_that_end_in_the_year(year):
+    train = ["1"] * 60 + [f"{day}02{year}" for day in range(10, 20)]
+    test = [f"{day}01{year}" for day in range(20, 30)]
+    table = {"t": train + test, "split": ["train"] * len(train) + ["test"] * len(test)}
+    with pytest.raises(groupaudit.AuditError, match="date"):
+        groupaudit.check(table, time="t")

@@ -30,7 +30,6 @@ _MONTH_AS_FRACTION = "(?:0[1-9]|1[0-2]?)"
 
 _NO_DATE = "^(?:|0|-1|9+|[^0-9]+)$"
 _TRIAL_CELLS = 100
-_LEAST_TRIAL_SHARE = 0.5
 _LEAST_FITTING_SHARE = 0.9
 """A few mistyped dates do not make a column one of plain numbers."""
 
@@ -95,7 +94,7 @@ def _may_hold_dates(piece: Column) -> bool:
     """Rule most columns of plain numbers out by a few cells, since spelling every number takes long."""
     trial = _without_blanks(as_text(piece.drop_null()[:_TRIAL_CELLS]))
     any_layout = "|".join(layout.pattern for layout in (*_LAYOUTS, _UNPADDED_MONTHS, _DAY_FIRST, _MONTH_FIRST))
-    return not len(trial) or bool(matching(trial, _whole(any_layout)).mean() >= _LEAST_TRIAL_SHARE)
+    return not len(trial) or bool(matching(trial, _whole(any_layout)).any())
 
 
 def _year_last_layout(spellings: pa.Array) -> _Layout | None:
