@@ -39,6 +39,16 @@ class Ran:
         return next(finding for finding in self.json["findings"] if finding["rule"] == rule)
 
 
+def evaluations(ran):
+    assert ran.code == 0, ran.err
+    return ran.json["evaluations"]
+
+
+def evaluation(ran):
+    (only,) = evaluations(ran)
+    return only
+
+
 class Project:
     """A folder to put files in and run commands from."""
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from conftest import evaluation
 
 import groupaudit
 
@@ -12,12 +13,6 @@ def answers(labels, predictions):
     pairs = zip(labels.split(), predictions.split(), strict=True)
     lines = [f"u{row},{label},{prediction},test" for row, (label, prediction) in enumerate(pairs)]
     return " / ".join(["user,y,p,split", *lines])
-
-
-def evaluation(ran):
-    assert ran.code == 0, ran.err
-    (only,) = ran.json["evaluations"]
-    return only
 
 
 @pytest.mark.parametrize(

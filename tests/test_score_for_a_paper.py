@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import evaluation, evaluations
 from sklearn.metrics import roc_auc_score
 
 import groupaudit
@@ -11,16 +12,6 @@ from groupaudit.metrics.metric import Grouping
 
 SCORE = "score m.csv --prediction p"
 AUROC = f"{SCORE} --metric auroc"
-
-
-def evaluations(ran):
-    assert ran.code == 0, ran.err
-    return ran.json["evaluations"]
-
-
-def evaluation(ran):
-    (only,) = evaluations(ran)
-    return only
 
 
 def assert_refused(ran, words):

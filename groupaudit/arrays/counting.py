@@ -71,6 +71,15 @@ def has_repeats(codes: Ints, size: int) -> bool:
     return bool(distinct_codes < occurrences)
 
 
+def recurs(codes: Ints, size: int) -> Bools:
+    """Flag each place whose code occurs at another place too.
+
+    >>> recurs(np.array([2, -1, 2, 0, -1]), size=3).tolist()
+    [True, False, True, False, False]
+    """
+    return gather(tally(codes, size) > 1, codes, False)
+
+
 def tally(codes: Ints, size: int, weights: Ints | None = None) -> Ints:
     """For each of `size` codes, count its occurrences, or total their weights.
 

@@ -45,6 +45,13 @@ class Edges(NamedTuple):
             return merged
         return Edges.one_each(merged.first())
 
+    @staticmethod
+    def merged(relations: Sequence["Edges"]) -> "Edges":
+        """Do as `union` does, but keep as it is a lone relation that has one edge for each source."""
+        if len(relations) == 1 and relations[0].source is None:
+            return relations[0]
+        return Edges.union(relations)
+
     def sources(self) -> Ints:
         """Give the source of each edge, even if `source` was left out."""
         if self.source is None:

@@ -25,6 +25,11 @@ def lists_from(lengths: Ints, elements: pa.Array) -> pa.Array:
     return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements)
 
 
+def with_elements_and_nulls(lists: pa.Array, elements: pa.Array) -> pa.Array:
+    """Do as `with_elements` does, but keep a null cell null where that makes it an empty list."""
+    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(list_lengths(lists))), elements, mask=lists.is_null())
+
+
 def with_elements(lists: pa.Array, elements: pa.Array) -> pa.Array:
     """Make lists of the same lengths as `lists` that hold other elements."""
     return lists_from(list_lengths(lists), elements)

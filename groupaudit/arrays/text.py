@@ -56,6 +56,11 @@ def spelt_as(values: Column, text: str) -> Bools:
     return to_numpy(pc.equal(one_array(values).cast(TEXT), wanted))
 
 
+def is_filled(values: pa.Array) -> Bools:
+    """Flag the texts that are not empty."""
+    return to_numpy(pc.binary_length(values)) > 0
+
+
 def matching(lines: pa.Array, pattern: str) -> Bools:
     """Flag the texts in which a regular expression, in Arrow's syntax, finds a match."""
     return to_numpy(pc.match_substring_regex(lines, pattern))

@@ -1,19 +1,19 @@
 """Make keys of the examples themselves: the cells of `--content`, and the files that `--files` names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column, Ints
-from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take, texts
 from groupaudit.arrays.counting import mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.lists import is_list
-from groupaudit.arrays.text import as_text, replace_at
+from groupaudit.arrays.text import as_text, is_filled, replace_at
 from groupaudit.arrays.threads import CORES, parallel
 from groupaudit.build.keys import BuiltKey
 from groupaudit.build.layout import KeyLayout
@@ -29,21 +29,22 @@ from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
 from groupaudit.model.deferred import Deferred
 
+Speller: TypeAlias = Callable[[pa.Array], pa.Array]
 
-class _Speller:
-    """Spells cells. A conversation is spelt by its prompt, unless it is wanted `whole`."""
 
-    def __init__(self, *, exact: bool, whole: bool = False) -> None:
+class _PromptSpeller:
+    """Spells a conversation by its prompt, and any other cell whole."""
+
+    def __init__(self, *, exact: bool) -> None:
         self._exact = exact
-        self._whole = whole
         self.found_prompts = False
 
     def __call__(self, cells: pa.Array) -> pa.Array:
-        prompts = None if self._whole else prompts_in(cells, exact=self._exact)
+        prompts = prompts_in(cells, exact=self._exact)
         if prompts is None:
             return spell(cells, exact=self._exact)
         self.found_prompts = True
-        others = np.flatnonzero(to_numpy(pc.binary_length(prompts)) == 0)
+        others = np.flatnonzero(~is_filled(prompts))
         return replace_at(prompts, others, spell(take(cells, others), exact=self._exact))
 
 
@@ -57,7 +58,7 @@ def build_content_key(layout: KeyLayout, rows: Rows, *, exact: bool, unknown: In
 
 
 def _key_of_cells(layout: KeyLayout, rows: Rows, stacks: Sequence[int], *, exact: bool) -> BuiltKey:
-    def spell_columns(speller: _Speller) -> list[pa.ChunkedArray]:
+    def spell_columns(speller: Speller) -> list[pa.ChunkedArray]:
         sources = _sources(rows, stacks)
         return [
             pa.chunked_array([chunk for source in sources for chunk in _spell_column(source, column, speller)], TEXT)
@@ -65,9 +66,9 @@ def _key_of_cells(layout: KeyLayout, rows: Rows, stacks: Sequence[int], *, exact
         ]
 
     def whole_cells() -> CodedColumn:
-        return _column(layout.name, rows, stacks, _joined(spell_columns(_Speller(exact=exact, whole=True))))
+        return _column(layout.name, rows, stacks, _joined(spell_columns(partial(spell, exact=exact))))
 
-    speller = _Speller(exact=exact)
+    speller = _PromptSpeller(exact=exact)
     columns = spell_columns(speller)
     key = Key(
         identities=_column(layout.name, rows, stacks, _joined(columns)),
@@ -140,9 +141,7 @@ def _from_rows(rows: Rows, stacks: Sequence[int], codes: Ints) -> Edges:
         rows.through(stack, Edges.one_each(own))
         for stack, own in zip(stacks, np.split(codes, stack_ends[:-1]), strict=True)
     ]
-    if len(relations) > 1 or relations[0].source is not None:
-        return Edges.union(relations)
-    return relations[0]
+    return Edges.merged(relations)
 
 
 def _joined(columns: Sequence[pa.ChunkedArray]) -> list[pa.Array]:
@@ -158,7 +157,7 @@ def _joined(columns: Sequence[pa.ChunkedArray]) -> list[pa.Array]:
     return parallel(join_chunk, range(len(chunks)))
 
 
-def _spell_column(source: InputTable, column: str, speller: _Speller) -> list[pa.Array]:
+def _spell_column(source: InputTable, column: str, speller: Speller) -> list[pa.Array]:
     """Spell a batch on each core at a time, so that large cells are never all in memory."""
     if column in source.made or not source.has(column):
         return [speller(one_array(fetch())) for fetch in source.pieces(column)]

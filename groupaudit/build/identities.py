@@ -44,9 +44,7 @@ def read_part(
 
 def _all_values(rows: Rows, columns: Sequence[LineValues]) -> RowIdentities:
     relations = [rows.through(*column) for column in columns]
-    merged = relations[0]
-    if len(relations) > 1 or merged.source is not None:
-        merged = Edges.union(relations)
+    merged = Edges.merged(relations)
 
     is_missing = merged.first() < 0
     for stack, edges in columns:

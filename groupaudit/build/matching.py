@@ -39,16 +39,14 @@ def find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) ->
         return [Match(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
     exact = layout.spec.policy.exact
     identities = [_match_identities(key, lines, layout, data) for key in plan.keys]
-    contents = [_match_identities(key, lines, layout, data) for key in plan.contents]
+    followed = identities + [_match_identities(key, lines, layout, data) for key in plan.contents]
     if plan.ids:
         ids = {row_id.columns: column for row_id, column in zip(layout.ids, data.ids, strict=True)}
-        return [
-            _match_ids(_values(lines, columns), ids[columns], exact=exact) for columns in plan.ids
-        ], identities + contents
+        return [_match_ids(_values(lines, columns), ids[columns], exact=exact) for columns in plan.ids], followed
     if plan.values:
         match, spellings = _match_exactly(_values(lines, plan.values), _values(join_tables(layout).rows, plan.values))
-        return [match.recoded(_appearances(match, spellings, exact=exact))], identities + contents
-    return identities, identities + contents
+        return [match.recoded(_appearances(match, spellings, exact=exact))], followed
+    return identities, followed
 
 
 def _values(rows: Rows, columns: Columns) -> CodedColumn:
@@ -81,9 +79,8 @@ def _match_ids(listed: CodedColumn, present: CodedColumn, *, exact: bool) -> Mat
     is_present = mark(match.rows.target, match.size)
     if is_present[is_listed].all():
         return match
-    codes = np.where(
-        is_listed & is_present, np.arange(match.size), match.size + _appearances(match, spellings, exact=exact)
-    )
+    by_looks = match.size + _appearances(match, spellings, exact=exact)
+    codes = np.where(is_listed & is_present, np.arange(match.size), by_looks)
     return match.recoded(codes)._replace(size=2 * match.size)
 
 

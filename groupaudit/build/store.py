@@ -76,7 +76,7 @@ class ColumnStore:
             parallel(self.codes, wanted)
             return
         # The largest takes its turn when the least is held: last, if the text of the others is loaded already.
-        if not all(table.reads_on_demand for stack in self.stacks for table in stack.tables):
+        if not all(table.reads_on_demand for table in tables_of(self.stacks)):
             wanted.reverse()
         for namespace in wanted:
             self.codes(namespace)

@@ -6,7 +6,9 @@ from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
-from groupaudit.arrays import Piece
+import numpy as np
+
+from groupaudit.arrays import Ints, Piece
 from groupaudit.arrays.bridge import repeated
 from groupaudit.columns.derive import derive
 from groupaudit.formats.table import Table
@@ -128,6 +130,10 @@ class TableStack(NamedTuple):
 
     def has(self, column: str) -> bool:
         return any(source.has(column) for source in self.inputs)
+
+    def table_of_line(self) -> Ints:
+        """Give, for each line, the position of the table that supplies it."""
+        return np.repeat(np.arange(len(self.inputs)), [table.rows for table in self.tables])
 
     def as_stored(self) -> "TableStack":
         """Give a view of the stack that decodes no column."""

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take_ascending, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import distinct
+from groupaudit.arrays.text import is_filled
 from groupaudit.build.keys import BuiltKey
 from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Style, Writer, hiding_affix
 from groupaudit.errors import AuditError
@@ -116,7 +117,7 @@ class _Values:
             return texts([])
         chunks = chunks_of(self.column.values)
         values = one_array(take_ascending(chunks, starts_of(chunks), codes)).cast(TEXT)
-        return values.filter(to_arrow(to_numpy(pc.binary_length(values)) > 0))
+        return values.filter(to_arrow(is_filled(values)))
 
 
 def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Piece
-from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_arrow
+from groupaudit.arrays.text import is_filled
 from groupaudit.columns.arrow_regex import groups_by_arrow
 from groupaudit.columns.compacting import compact
 from groupaudit.errors import AuditError
@@ -50,6 +51,6 @@ def _caught_by(group: int, matches: list[re.Match[str] | None]) -> pa.Array:
 
 def _join(left: pa.Array, right: pa.Array) -> pa.Array:
     """Join texts in pairs, with a `_` between them unless one is empty."""
-    has_both = (to_numpy(pc.binary_length(left)) > 0) & (to_numpy(pc.binary_length(right)) > 0)
+    has_both = is_filled(left) & is_filled(right)
     separators = pc.if_else(to_arrow(has_both), literal("_"), literal(""))
     return pc.binary_join_element_wise(left, right, separators)

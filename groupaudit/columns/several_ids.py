@@ -17,7 +17,7 @@ from groupaudit.arrays.bridge import TEXT, offsets_of, take, to_numpy
 from groupaudit.arrays.counting import HALF_BITS, distinct, mark, pack_pairs, tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import list_lengths
-from groupaudit.arrays.text import as_text, containing, end_bytes, matching, positions_of, search
+from groupaudit.arrays.text import as_text, containing, end_bytes, is_filled, matching, positions_of, search
 from groupaudit.columns import spelling
 from groupaudit.columns.respelling import NUMERIC_FIELDS
 
@@ -92,7 +92,7 @@ def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
     """
     if values.type != TEXT or not any(len(containing(values[:_TRIAL_VALUES], separator)) for separator in _SEPARATORS):
         return False
-    is_blank = (to_numpy(pc.binary_length(values)) == 0) | mark(spelling.missing(values, na), len(values))
+    is_blank = ~is_filled(values) | mark(spelling.missing(values, na), len(values))
     present = take(values, np.flatnonzero(~is_blank))
     if not matching(present, NUMERIC_FIELDS).all():
         return False
@@ -113,7 +113,7 @@ def _cut(values: pa.Array, cells: Ints, separator: str, na: Sequence[str]) -> _P
     lists = pc.split_pattern(take(values, cells), separator)
     lengths = list_lengths(lists)
     text = as_text(lists.flatten())
-    is_id = (to_numpy(pc.binary_length(text)) > 0) & ~mark(spelling.missing(text, na), len(text))
+    is_id = is_filled(text) & ~mark(spelling.missing(text, na), len(text))
 
     uncut = take(values, np.flatnonzero(~mark(cells, len(values))))
     codes, _ = factorize([spelling.plain_forms(pa.concat_arrays([text, uncut]))])

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, literal, take, text_from, text_parts, texts, to_numpy
-from groupaudit.arrays.counting import has_repeats, tally
+from groupaudit.arrays.counting import has_repeats, recurs
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
     INVISIBLE,
@@ -164,8 +164,7 @@ def plain_forms(values: pa.Array) -> pa.Array:
 
 def shared_only(codes: Ints) -> Ints | None:
     """Replace the codes that occur only once with -1. None means that they all do."""
-    occurrences = tally(codes, size=int(codes.max(initial=0)) + 1)
-    is_shared = (codes >= 0) & (occurrences[codes] > 1)
+    is_shared = recurs(codes, size=int(codes.max(initial=0)) + 1)
     if not is_shared.any():
         return None
     return np.where(is_shared, codes, NO_CODE)

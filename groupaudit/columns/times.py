@@ -112,8 +112,8 @@ def common_kind(parts: Sequence[Times], column: str) -> Kind | None:
 def refuse_mixed_units(parts: Sequence[Times], column: str) -> None:
     """Refuse numbers that are recent dates in two units, with nothing between them, as a count would have."""
     numbers = np.concatenate([part.values for part in parts])
-    earliest = numbers[numbers > 0].min(initial=numbers.max(initial=0))
     latest = numbers.max(initial=0)
+    earliest = numbers[numbers > 0].min(initial=latest)
     units = [unit for unit, (low, high) in _RECENT_DATES.items() if earliest <= high and latest >= low]
     if len(units) < 2:
         return

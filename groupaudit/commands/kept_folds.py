@@ -28,7 +28,7 @@ def keep_folds(layout: Layout, data: Dataset, new_side: Ints) -> KeptFolds | Non
     if len(data.splits) < 2 or layout.sides.fold is None:
         return None
     holdout, old_folds = data.splits
-    before = holdout.per_placement(_fold_of_rows(old_folds, data.rows))
+    before = holdout.per_placement(old_folds.side_of_rows(data.rows))
     after = carry_folds(data, holdout, new_side, before)
 
     is_folded_side = mark(holdout.side[before >= 0], len(holdout.sides))
@@ -65,11 +65,4 @@ def _holds(data: Dataset, folds: Split) -> bool:
 
 def _cells(folds: Split, row_count: int) -> pa.Array:
     names = [side.name for side in folds.sides]
-    return text_cells(names, _fold_of_rows(folds, row_count), is_excluded=mark(folds.excluded, row_count))
-
-
-def _fold_of_rows(folds: Split, row_count: int) -> Ints:
-    """Give each row's fold, or -1 if it is in none."""
-    fold = np.full(row_count, -1, np.int32)
-    fold[folds.placed_rows] = folds.side
-    return fold
+    return text_cells(names, folds.side_of_rows(row_count), is_excluded=mark(folds.excluded, row_count))

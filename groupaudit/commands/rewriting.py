@@ -11,7 +11,7 @@ from groupaudit.arrays.counting import has_repeats, run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import share_encodings, with_values_shown
+from groupaudit.formats.shared_encodings import share_encodings
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.model.ties import output_lines
@@ -77,12 +77,8 @@ def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[
     rest = np.sort(rest[first_of_line])
 
     tables = [table for table in layout.manifest.tables if table.rows]
-    parts = [(table.rows, table.whole()) for table in tables]
-    if not share_encodings(tables):
-        parts = [
-            (rows, with_values_shown(columns, table.encodings))
-            for table, (rows, columns) in zip(tables, parts, strict=True)
-        ]
+    are_stored_alike = share_encodings(tables)
+    parts = [(table.rows, table.whole() if are_stored_alike else table.whole_as_shown()) for table in tables]
     if len(rest):
         if len(layout.ids) != 1 or len(layout.ids[0].columns) != 1:
             raise AuditError("The rows that --rest adds need one id column to be written in", "Name it with --id.")

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather, has_repeats, mark, tally
+from groupaudit.arrays.counting import has_repeats, mark, recurs, tally
 from groupaudit.build.dataset import build_any_key
 from groupaudit.build.join import MEMBERSHIP_LINE, join_tables
 from groupaudit.build.layout import Layout
@@ -61,11 +61,11 @@ def refuse_repeated_rows(layout: Layout, data: Dataset, selection: Selection, la
                 "so it is not clear which lines belong together",
                 "Give both an id for each row, and name it with --id, or save the predictions in the manifest.",
             )
-        is_repeated = gather(tally(ids, column.size) > 1, ids, False)
-        is_key = any(key.name == column.name for key in data.keys)
-        if not layout.spec.inputs.id and (
-            is_key or _have_several_labels(ids[is_repeated], label.cell[rows[is_repeated]])
-        ):
+        is_repeated = recurs(ids, column.size)
+        was_only_recognised = not layout.spec.inputs.id
+        if was_only_recognised and any(key.name == column.name for key in data.keys):
+            continue
+        if was_only_recognised and _have_several_labels(ids[is_repeated], label.cell[rows[is_repeated]]):
             continue
         raise AuditError(
             f"{data.place(int(rows[is_repeated.argmax()]))}: another scored row has the same {column.name or 'index'}, "

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, literal, offsets_of, one_array, texts, to_arrow, to_numpy
 from groupaudit.arrays.lists import is_list, list_lengths
-from groupaudit.arrays.text import as_text, matching, replace_at, respell_as_floats
+from groupaudit.arrays.text import as_text, is_filled, matching, replace_at, respell_as_floats
 from groupaudit.content.normalising import normalised
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import cell_text, values_in
@@ -85,8 +85,8 @@ def _is_media_record(kind: pa.DataType) -> bool:
 def _spell_media(fields: Mapping[str, pa.Array]) -> pa.Array:
     """An image or a sound is its bytes, whatever its file was called."""
     spelt = spell(fields["bytes"], exact=True)
-    has_path = to_numpy(pc.binary_length(spell(fields["path"], exact=True))) > 0
-    if (has_path & (to_numpy(pc.binary_length(spelt)) == 0)).any():
+    has_path = is_filled(spell(fields["path"], exact=True))
+    if (has_path & ~is_filled(spelt)).any():
         raise AuditError(
             "--content: some records have a path and no bytes, so there is nothing in them to compare",
             "Compare the files that they name with --files COLUMN.path, or save the table with its bytes.",

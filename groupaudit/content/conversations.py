@@ -14,11 +14,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import TEXT, literal, take, to_arrow, to_numpy
+from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import TEXT, literal, take, to_arrow
 from groupaudit.arrays.counting import order_by, tally
 from groupaudit.arrays.lists import is_list, list_lengths, lists_from
-from groupaudit.arrays.text import end_bytes, matching, positions_of, search
+from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of, search
 from groupaudit.content.cells import spell, spell_json
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import values_in
@@ -57,14 +57,14 @@ def prompts_in(cells: pa.Array, *, exact: bool) -> pa.Array | None:
         turn_of_part, parts = _elements(said)
         without_parts = np.setdiff1d(each_turn, turn_of_part)
         text = _spell(_field(parts, "text"), exact=exact)
-        no_text = np.flatnonzero(~_is_filled(text))
+        no_text = np.flatnonzero(~is_filled(text))
         words += [(without_parts, _spell(_pick(said, without_parts), exact=exact)), (turn_of_part, text)]
         pictures.append((turn_of_part[no_text], _spell(_pick(parts, no_text), exact=exact)))
 
     row_of_turn = row_of_turn[by_user]
     all_words = _joined([(row_of_turn, _joined(words, len(turns)))], len(cells))
     all_pictures = _joined([(row_of_turn, _joined(pictures, len(turns)))], len(cells))
-    with_pictures = np.flatnonzero(_is_filled(all_pictures))
+    with_pictures = np.flatnonzero(is_filled(all_pictures))
     digests = spell(take(all_pictures, with_pictures).cast(pa.large_binary()), exact=True)
     return _joined([(np.arange(len(cells)), all_words), (with_pictures, digests)], len(cells))
 
@@ -73,13 +73,9 @@ def _joined(pieces: Sequence[tuple[Ints, pa.Array]], owners: int) -> pa.Array:
     """Join in order the spellings that belong to each owner."""
     owner = np.concatenate([owner for owner, _ in pieces])
     spellings = pa.concat_arrays([spelt for _, spelt in pieces])
-    filled = np.flatnonzero(_is_filled(spellings))
+    filled = np.flatnonzero(is_filled(spellings))
     in_order = take(spellings, filled[order_by(owner[filled])])
     return pc.binary_join(lists_from(tally(owner[filled], owners), in_order), literal(_BETWEEN_TURNS))
-
-
-def _is_filled(spellings: pa.Array) -> Bools:
-    return to_numpy(pc.binary_length(spellings)) > 0
 
 
 def _parsed(values: Values) -> Values:
@@ -112,7 +108,8 @@ def _read_printed(text: str) -> Json:
     with suppress(ValueError, RecursionError, AuditError):
         return decoder_for("").decode(text)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return as_json(ast.literal_eval(_ArraysAsLists().visit(ast.parse(text.replace("}\n {", "}, {"), mode="eval"))))
+        tree = ast.parse(text.replace("}\n {", "}, {"), mode="eval")
+        return as_json(ast.literal_eval(_ArraysAsLists().visit(tree)))
     return None
 
 

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, offsets_of, one_array, take, texts, to_arrow, to_numpy
-from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, one_array, take, texts, to_numpy
+from groupaudit.arrays.lists import is_list, with_elements_and_nulls
 from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
 
@@ -58,9 +58,7 @@ def decoded_field(cells: Column, name: str, encodings: Encodings) -> Column:
     if pa.types.is_dictionary(cells.type):
         return decoded_field(cells.dictionary, name, encodings).take(cells.indices)
     if is_list(cells.type):
-        offsets = to_arrow(offsets_of(list_lengths(cells)))
-        elements = decoded_field(cells.flatten(), name, encodings)
-        return pa.LargeListArray.from_arrays(offsets, elements, mask=cells.is_null())
+        return with_elements_and_nulls(cells, decoded_field(cells.flatten(), name, encodings))
     if name not in encodings:
         names = cells.type.names
         fields = [
@@ -104,10 +102,8 @@ def _encodings_of(name: str, field: pa.Field, feature: Any) -> Iterator[tuple[st
     extension, parameters = _extension_of(kind, field.metadata or {})
     feature = _element_of(feature)
     if extension in _PANDAS_DECODERS:
-        yield (
-            name,
-            Encoding(extension, partial(_PANDAS_DECODERS[extension], json.loads(parameters)), parameters=parameters),
-        )
+        decode = partial(_PANDAS_DECODERS[extension], json.loads(parameters))
+        yield name, Encoding(extension, decode, parameters=parameters)
     elif extension and not extension.startswith(_STORED_AS_SHOWN):
         yield name, Encoding(extension, decode=None)
     elif is_list(kind):

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import offsets_of, one_array, to_arrow
-from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.arrays.bridge import one_array
+from groupaudit.arrays.lists import is_list, with_elements_and_nulls
 from groupaudit.errors import AuditError
 from groupaudit.model.names import column_name
 
@@ -64,8 +64,7 @@ def descend(column: Column, path: FieldPath) -> Column:
         return field_column(_as_records("", column), ("", *path))
     array = one_array(column)
     if is_list(array.type):
-        offsets = to_arrow(offsets_of(list_lengths(array)))
-        return pa.LargeListArray.from_arrays(offsets, descend(array.flatten(), path), mask=array.is_null())
+        return with_elements_and_nulls(array, descend(array.flatten(), path))
     if not pa.types.is_struct(array.type):
         raise AuditError(
             f"The records that hold {path[0]!r} are mixed with other values", "Give it a column of its own."

@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import chain
-from operator import methodcaller
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -151,9 +150,8 @@ def _read_sequence(ids: Values, options: ReadOptions, name: str) -> Table:
     """Read a sequence as a list of ids, or as a table if it holds records."""
     if _are_records(ids):
         labels = dict.fromkeys(chain.from_iterable(ids))
-        return _ObjectTable(
-            name, [_GivenColumn(_heading(label), list(map(methodcaller("get", label), ids))) for label in labels]
-        )
+        columns = [_GivenColumn(_heading(label), [record.get(label) for record in ids]) for label in labels]
+        return _ObjectTable(name, columns)
     if isinstance(ids, np.ndarray) and (ids.dtype != object or ids.ndim != 1):
         return read_array(name, ids, options)
     column = audited_column(ids)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import nullable, take, text_parts, texts, to_arrow, to_numpy
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.text import is_filled, matching
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
@@ -72,7 +72,7 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
 def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> _Lines:
     text = pc.utf8_trim(source.lines(), "\n\ufeff" if keep_spaces else " \n\ufeff")
     numbers = np.arange(1, len(text) + 1)
-    filled = to_numpy(pc.binary_length(pc.utf8_ltrim(text, " \t,;|\xa0\ufeff"))) > 0
+    filled = is_filled(pc.utf8_ltrim(text, " \t,;|\xa0\ufeff"))
     if filled.all():
         return _Lines(text, numbers)
     return _Lines(text.filter(to_arrow(filled)), numbers[filled])

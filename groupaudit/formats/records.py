@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import literal, take, text_from, text_parts, to_arrow, to_numpy
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.text import is_filled, matching
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import refuse_long_lines
 
@@ -172,7 +172,7 @@ def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
     own_cells = _leading_cells(inside_quotes, dialect.delimiter, columns)
     alike = np.zeros(len(candidates), int)
     for own, usual in zip(own_cells, _leading_cells(rows, dialect.delimiter, columns), strict=True):
-        alike += to_numpy(pc.is_in(own, usual)) & (to_numpy(pc.binary_length(own)) > 0)
+        alike += to_numpy(pc.is_in(own, usual)) & is_filled(own)
     is_wide_enough = to_numpy(pc.count_substring(inside_quotes, dialect.delimiter)) >= dialect.width - 1
     resembles[candidates] = (alike >= 2) | (is_wide_enough & (2 * alike >= columns))
     return resembles

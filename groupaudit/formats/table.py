@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from functools import partial
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from groupaudit.arrays import Bools, Column, Ints, Piece
 from groupaudit.arrays.bridge import repeated, to_arrow
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
-from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, bare_class_label, decoded_field
+from groupaudit.formats.encodings import Encoding, Encodings, decoded_field
 from groupaudit.formats.limits import refuse_many_columns
 from groupaudit.formats.nested import decoded
 from groupaudit.model.names import column_name
@@ -216,9 +215,13 @@ class Table:
         """Return every column with its cells as they were saved, for writing."""
         return [*((name, _writable(cells)) for name, cells in self._whole()), *self._constant_columns()]
 
+    def whole_as_shown(self) -> Columns:
+        """Do as `whole` does, but decode the columns that are encoded."""
+        return with_values_shown(self.whole(), self.encodings)
+
     def as_read(self) -> Columns:
         """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
-        return [(name, decoded(cells)) for name, cells in with_values_shown(self.whole(), self.encodings)]
+        return [(name, decoded(cells)) for name, cells in self.whole_as_shown()]
 
     def saved_schema(self) -> pa.Schema | None:
         """Return the Arrow schema that came with the table, if one did, for the sake of its metadata."""
@@ -274,32 +277,6 @@ class MemoryTable(Table):
         if self._saved:
             return self._saved()
         return [(name, self._column(position)) for position, name in enumerate(self.names)]
-
-
-def lend_class_names(tables: Sequence[Table]) -> None:
-    """Let a table that has a ClassLabel's column, but not its description, be read by the others' names."""
-    name_lists: dict[str, set[tuple[str, ...]]] = {}
-    for table in tables:
-        for heading, encoding in table.encodings.items():
-            if encoding.class_names:
-                name_lists.setdefault(column_name(heading), set()).add(encoding.class_names)
-    for (column, names), table in product(name_lists.items(), tables):
-        if column in map(column_name, table.names) and table.encoding_of(column) is None:
-            table.encodings = {**table.encodings, table.heading(column): bare_class_label(table.path, column, names)}
-
-
-def share_encodings(tables: Sequence[Table]) -> bool:
-    """Tell whether a stored cell means the same in all of these tables, so that it can be written as it is."""
-    if not any(table.encodings for table in tables):
-        return True
-    descriptions = set()
-    for table in tables:
-        schema = table.saved_schema()
-        features = (schema.metadata or {}).get(HUGGING_FACE_METADATA) if schema else None
-        descriptions.add(
-            (features, *((name, encoding.parameters) for name, encoding in sorted(table.encodings.items())))
-        )
-    return len(descriptions) == 1
 
 
 def with_values_shown(columns: Columns, encodings: Encodings) -> Columns:

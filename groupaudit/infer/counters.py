@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, take, to_numpy
-from groupaudit.arrays.counting import gather, has_repeats, mark, tally
+from groupaudit.arrays.counting import has_repeats, mark, recurs, tally
 from groupaudit.arrays.text import matching
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import SIDE
@@ -45,7 +45,7 @@ class _Alike(NamedTuple):
 
     @classmethod
     def among(cls, lines: Ints, codes: Ints) -> "_Alike":
-        is_shared = gather(tally(codes, int(codes.max(initial=0)) + 1) > 1, codes, False)
+        is_shared = recurs(codes, int(codes.max(initial=0)) + 1)
         return cls(lines[is_shared], codes[is_shared])
 
     def alike_in(self, values: Ints) -> "_Alike":
@@ -84,8 +84,8 @@ def find_counter(draft: Draft, store: ColumnStore, column: str, coded: Codes) ->
     telling = [lines.splits]
     copies = recurring
     for values in lines.other_columns(column):
-        if mark(grouping.groups[values > 0], len(values)).sum() < mark(grouping.groups, len(values)).sum():
-            continue  # It is blank throughout some group, as test labels may be.
+        if _is_blank_throughout_a_group(values, grouping.groups):
+            continue
         telling.append(values)
         copies = copies.alike_in(values)
         if not len(copies.lines):
@@ -94,6 +94,12 @@ def find_counter(draft: Draft, store: ColumnStore, column: str, coded: Codes) ->
         return None
     contents = _combined(telling)
     return Counter(grouping.key, contents if _are_beyond_chance(copies.lines, contents) else None)
+
+
+def _is_blank_throughout_a_group(values: Ints, groups: Ints) -> bool:
+    """Such a column, as one of withheld test labels is, would make every row differ from its copy."""
+    group_count = int(groups.max()) + 1
+    return bool((mark(groups, group_count) & ~mark(groups[values > 0], group_count)).any())
 
 
 def _combined(columns: Sequence[Ints]) -> Ints:
@@ -136,8 +142,7 @@ class _Lines:
     def groupings(self) -> Iterator[_Grouping]:
         """Yield the ways in which rows may have been grouped when they were numbered."""
         draft = self._draft
-        tables = draft.manifest.tables
-        places = [np.repeat(np.arange(len(tables)), [table.rows for table in tables])]
+        places = [draft.manifest.table_of_line()]
         for column in filter(None, [*draft.sides.sides, draft.sides.fold]):
             places.append(number_pairs(self.splits, self._codes(column))[0])
         yield from map(_Grouping, places)

@@ -8,7 +8,8 @@ import pyarrow as pa
 from groupaudit.build.layout import Columns, KeyLayout, SideLayout
 from groupaudit.build.tables import Derived, TableStack, tables_of
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import Table, lend_class_names
+from groupaudit.formats.shared_encodings import lend_class_names
+from groupaudit.formats.table import Table
 from groupaudit.infer.columns import (
     MOST_COLUMNS_LISTED,
     all_columns,
@@ -77,7 +78,7 @@ class Draft(NamedTuple):
     @property
     def paths(self) -> list[str]:
         """Every file that is read."""
-        paths = [table.path for stack in self.stacks for table in stack.tables]
+        paths = [table.path for table in tables_of(self.stacks)]
         paths += [table.path for tables in self.aliases.values() for table in tables]
         paths += filter(None, [self.spec.written.config_in_force, self.spec.policy.lock])
         return paths

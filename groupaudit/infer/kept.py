@@ -5,7 +5,7 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import lend_class_names
+from groupaudit.formats.shared_encodings import lend_class_names
 from groupaudit.infer.columns import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
 from groupaudit.infer.draft import Draft
 from groupaudit.infer.opening import open_inputs, prefer_exact_names

@@ -17,7 +17,7 @@ from groupaudit.columns.spelling import plain_forms
 from groupaudit.errors import AuditError
 from groupaudit.infer.measurements import is_measurement
 from groupaudit.metrics.answers import AnswerSheet
-from groupaudit.metrics.classes import parse_numbers
+from groupaudit.metrics.classes import NAME_THE_POSITIVE, parse_numbers
 from groupaudit.metrics.metric import Metric
 from groupaudit.model.attribute import Attribute
 from groupaudit.wording import listed
@@ -63,7 +63,7 @@ def require_positive_last(sheet: AnswerSheet, class_names: Sequence[str]) -> Non
     if class_names and sheet.label.spellings[sheet.positive].as_py() == class_names[0]:
         raise AuditError(
             f"The class of {sheet.label.name} that is named as the positive one is stored as 0",
-            "Name the class that a high prediction stands for, with --positive CLASS.",
+            NAME_THE_POSITIVE,
             quoted=listed(class_names, _QUOTED),
         )
 

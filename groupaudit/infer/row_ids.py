@@ -65,9 +65,8 @@ def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
         return RankedIds(tuple(RowId(columns, id_namespaces(draft, columns)) for columns in draft.ids), counters=[])
     usual = _candidates(draft, store, draft.ids)
     ranked = _rank(draft, store, usual, among=usual)
-    if any(
-        is_throughout(row_id.columns, draft.manifest) and row_id.columns not in ranked.counters for row_id in ranked.ids
-    ):
+    true_ids = [row_id.columns for row_id in ranked.ids if row_id.columns not in ranked.counters]
+    if any(is_throughout(columns, draft.manifest) for columns in true_ids):
         return ranked
 
     # A stand-in counts only if it has a value on two sides, or twice in a table with no sides yet.

@@ -66,7 +66,7 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
     said = read_sides(Rows(store), column, layout)
     names = [*said.names, EXCLUDED_SIDE]
     codes = np.where(said.codes == EXCLUDED, len(said.names), said.codes.astype(np.int32))
-    file_of_line = np.repeat(np.arange(len(sources)), [source.table.rows for source in sources])
+    file_of_line = store.stacks[MANIFEST].table_of_line()
     cells = crosstab(file_of_line, len(sources), codes, len(names))
 
     said_in_file: dict[int, list[str]] = {}

@@ -68,8 +68,7 @@ def _are_a_series(paths: set[str]) -> bool:
 def _splits_with_files(layout: Layout, data: Dataset) -> list[tuple[str, Split]]:
     """Pair each split that a file's own structure gives with the path of that file."""
     tables = layout.manifest.tables
-    table_of_line = np.repeat(np.arange(len(tables)), [table.rows for table in tables])
-    table_of_row = gather(table_of_line, data.lines(MANIFEST).first())
+    table_of_row = gather(layout.manifest.table_of_line(), data.lines(MANIFEST).first())
     found = []
     for split in data.splits:
         if split.parent is None and split.folds_of is None:

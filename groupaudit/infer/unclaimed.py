@@ -56,10 +56,7 @@ def read_unclaimed(name: str, layout: Layout, data: Dataset) -> CodedColumn | No
         data.lines(stack).then(edges.recoded(known))
         for stack, edges in zip(namespace.stacks, coded.columns, strict=True)
     ]
-    edges = relations[0]
-    if len(relations) > 1 or edges.source is not None:
-        edges = Edges.union(relations)
-    column = CodedColumn(name, edges, len(coded.values), coded.values)
+    column = CodedColumn(name, Edges.merged(relations), len(coded.values), coded.values)
     return None if _is_flag(column, codes=np.flatnonzero(known >= 0)[: len(_ANSWERS) + 1].tolist()) else column
 
 

@@ -83,7 +83,7 @@ class _Ranking(NamedTuple):
     is_positive: Bools
 
     def scores(self, grouping: Grouping) -> Floats:
-        parts = self._parts(grouping)
+        parts = self._parts(grouping, self._by_model(grouping))
         pairs = parts.ranked.pairs()
         weighted_scores = np.bincount(parts.group, pairs.weighted_score, grouping.count)
         weights = np.bincount(parts.group, pairs.weight, grouping.count)
@@ -96,7 +96,7 @@ class _Ranking(NamedTuple):
         ordered_of_row = ranked.positive * ranked.below(ranked.negative) + ranked.negative * positives_above
 
         # Leaving a block out removes the pairs of each of its rows, which counts those inside the block twice.
-        parts = self._parts(blocks)
+        parts = self._parts(blocks, ranked)
         own = parts.ranked.pairs()
         whole = models.at(parts.model)
         left = _Pairs(
@@ -131,14 +131,13 @@ class _Ranking(NamedTuple):
         positive = weight * self.is_positive
         return _Ranked(self.model, self.level, positive, negative=weight - positive)
 
-    def _parts(self, grouping: Grouping) -> _Parts:
+    def _parts(self, grouping: Grouping, by_model: _Ranked) -> _Parts:
         group = grouping.group[self.row]
         order = order_by(group)
         group = group[order]
         model = self.model[order]
         starts_part = run_starts(group) | run_starts(model)
         starts_level = starts_part | run_starts(self.level[order])
-        by_model = self._by_model(grouping)
         ranked = _Ranked(
             of_set=np.cumsum(starts_part) - 1,
             level=np.cumsum(starts_level) - 1,

@@ -22,6 +22,7 @@ _ONE_AGAINST_THE_REST = (
     "Score one class against the rest, with a label of 0 and 1 and that class's probability, "
     "or save the predicted class and use --metric balanced-accuracy."
 )
+NAME_THE_POSITIVE = "Name the class that a high prediction stands for, with --positive CLASS."
 _QUOTED = 3
 
 
@@ -75,9 +76,7 @@ def positive_class(label: Attribute, rows: Ints, stated: str | None) -> int:
         found = _named(classes, stated)
         cause = f"--positive names no class that {label.name} has in the scored rows"
     if len(found) != 1:
-        raise AuditError(
-            cause, "Name the class that a high prediction stands for, with --positive CLASS.", quoted=quoted
-        )
+        raise AuditError(cause, NAME_THE_POSITIVE, quoted=quoted)
     return int(codes[found[0]])
 
 

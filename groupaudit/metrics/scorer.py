@@ -7,6 +7,7 @@ import numpy as np
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import mark
+from groupaudit.columns.coding import number_pairs
 from groupaudit.metrics import load_metric
 from groupaudit.metrics.answers import Answers, AnswerSheet
 from groupaudit.metrics.blocks import worst_blocks
@@ -33,23 +34,22 @@ class Scorer:
         self._data = sheet.data
         fold, self._fold_names = side.folds()
         self._folds = Grouping(fold, len(self._fold_names), self.blocks.weight)
-        models = side.models(sheet.data) if metric.takes == "ratings" else np.zeros_like(fold)
-        self.answers = Answers(sheet, side.rows, models)
-        self.ranking = self._choose_ranking(Grouping(models, int(models.max()) + 1, self.blocks.weight))
-        if self.ranking == "pooled":
-            self.answers = Answers(sheet, side.rows, models=np.zeros_like(fold))
+        self.answers = Answers(sheet, side.rows, models=np.zeros_like(fold))
+        self.ranking: Ranking | None = None
+        if metric.takes == "ratings":
+            models = self._models()
+            self.ranking = _choose_ranking(models, self.answers.is_positive)
+            if self.ranking == "apart":
+                self.answers = Answers(sheet, side.rows, models.group)
         self._outcomes = metric.outcomes(self.answers)
 
-    def _choose_ranking(self, models: Grouping) -> Ranking | None:
-        """The rows of each model are ranked apart, unless that would leave most rows unranked."""
-        if models.count < 2:
-            return None
-        is_positive = self.answers.is_positive
-        has_both_classes = mark(models.group[is_positive], models.count) & mark(
-            models.group[~is_positive], models.count
-        )
-        sizes = models.sizes()
-        return "pooled" if sizes[~has_both_classes].sum() > sizes.sum() / 2 else "apart"
+    def _models(self) -> Grouping:
+        """Group the rows by the model that rated them. Each fold or split has one, as has each fold within the side."""
+        inner_fold = self.side.inner_folds(self._data)
+        if inner_fold.max() < 0:
+            return self._folds
+        model, first_rows = number_pairs(self._folds.group, inner_fold + 1)
+        return Grouping(model, len(first_rows), self.blocks.weight)
 
     def with_interval(self) -> SideScore | None:
         """Score the side as a whole. None means that the metric is undefined for its rows."""
@@ -105,3 +105,14 @@ class Scorer:
     @cached_property
     def _jackknife(self) -> Jackknife:
         return self._outcomes.jackknife(self.blocks)
+
+
+def _choose_ranking(models: Grouping, is_positive: Bools) -> Ranking | None:
+    """The rows of each model are ranked apart, unless that would leave most rows unranked."""
+    if models.count < 2:
+        return None
+    has_positives = mark(models.group[is_positive], models.count)
+    has_negatives = mark(models.group[~is_positive], models.count)
+    sizes = models.sizes()
+    unranked = sizes[~(has_positives & has_negatives)].sum()
+    return "pooled" if unranked > sizes.sum() / 2 else "apart"

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import NO_CODE, Ints
-from groupaudit.arrays.counting import gather, mark, scatter
-from groupaudit.columns.coding import number_pairs
+from groupaudit.arrays.counting import gather, mark
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.results import UnscoredSide
@@ -47,17 +46,14 @@ class ScoredSide(NamedTuple):
             names += [prefix + split.sides[number].name for number in np.flatnonzero(is_scored)]
         return np.concatenate(folds), names
 
-    def models(self, data: Dataset) -> Ints:
-        """Number the model that predicted each row. Each fold or split has one, as has each fold within the side."""
-        models, _ = self.folds()
-        inner_folds = []
+    def inner_folds(self, data: Dataset) -> Ints:
+        """Give the fold that each row has within this side, or -1 if it has none."""
+        folds = []
         for portion in self.portions:
             rows = portion.split.rows_of(portion.placements)
             inner = next((split for split in data.splits if split.folds_of == portion.position), None)
-            fold = scatter(inner.placed_rows, data.rows, inner.side)[rows] if inner else np.full(len(rows), NO_CODE)
-            inner_folds.append(fold + 1)
-        inner_fold = np.concatenate(inner_folds)
-        return number_pairs(models, inner_fold)[0] if inner_fold.any() else models
+            folds.append(inner.side_of_rows(data.rows)[rows] if inner else np.full(len(rows), NO_CODE))
+        return np.concatenate(folds)
 
 
 class Selection(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.counting import gather, mark, scatter
 from groupaudit.model.names import Role
 
 
@@ -52,6 +52,10 @@ class Split(NamedTuple):
         if self.rows is None:
             return np.arange(len(self.side))
         return self.rows
+
+    def side_of_rows(self, row_count: int) -> Ints:
+        """Give each row's side, or -1 if it is on none. The data has `row_count` rows in all."""
+        return scatter(self.placed_rows, row_count, self.side)
 
     def allowances(self, key: str | None) -> set[tuple[int, int]]:
         """Give the pairs of sides, lower first, that need not be apart. Every other pair must be."""

@@ -15,7 +15,8 @@ from groupaudit.errors import AuditError
 from groupaudit.formats import read_file
 from groupaudit.formats.limits import MAX_LINE
 from groupaudit.formats.nested import paths_in
-from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
+from groupaudit.formats.shared_encodings import share_encodings
+from groupaudit.formats.table import Columns, ReadOptions, Table, with_values_shown
 from groupaudit.model.names import column_name
 from groupaudit.output.cell_text import NoText, spell, without_idle_digits
 from groupaudit.output.files import atomically
