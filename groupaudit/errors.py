@@ -9,6 +9,8 @@ class AuditError(Exception):
         self.cause = cause
         self.remedy = remedy
         self.quoted = quoted
+        self.commands: dict[str, str] = {}
+        """Whole commands that settle the error, the likeliest first, each with what it takes to be so."""
 
     def __str__(self) -> str:
         sentence = f"{self.cause} ({self.quoted})." if self.quoted else f"{self.cause}."

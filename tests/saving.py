@@ -14,7 +14,7 @@ from pyarrow import parquet
 import groupaudit
 from groupaudit.formats import read_file
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.vocabulary import KNOWN_NAMES
+from groupaudit.infer.words import KNOWN_NAMES
 
 ROW_GROUPS = 4
 

@@ -103,13 +103,13 @@ def test_what_could_hold_a_sides_rows_is_refused_by_name(project, files, culprit
     ran = project.text("check d", {**files, f"d/{culprit}": "x"})
     assert ran.code == 2
     assert f"d/{Path(culprit).parts[0]}" in ran.err.replace(os.sep, "/")
-    assert "groupaudit inspect" in ran.err
+    assert "--set-aside" in ran.err
 
 
 def test_an_empty_folder_and_a_broken_link_of_a_side_are_refused(project):
     project.write(TWO_SIDES)
     Path("d/val").mkdir()
-    assert "no table gives that side's rows" in project.text("check d").err
+    assert "val/ could hold rows" in project.text("check d").err
     Path("d/val").rmdir()
     Path("d/val").symlink_to("unmounted")
     assert "val could hold rows" in project.text("check d").err

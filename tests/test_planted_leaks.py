@@ -103,4 +103,4 @@ def test_a_clean_folder_passes_and_one_leak_in_it_never_does(project, seed):
 
     plant_leak(rng, shards)
     leaking = project("check d --id speaker -k speaker")
-    assert "could hold rows" in leaking.err or "identity-overlap:speaker" in leaking.named("error"), leaking.err
+    assert "--set-aside" in leaking.err or "identity-overlap:speaker" in leaking.named("error"), leaking.err

@@ -43,27 +43,11 @@ class Derived(NamedTuple):
     pattern: re.Pattern[str] | None = None
 
 
-class Unread(NamedTuple):
-    """A file, folder or link in a given folder that gave no rows."""
-
-    path: str
-    reason: str
-    """Why that is harmless. With no reason there can be no verdict."""
-    needs_side: str = ""
-    """If not empty, the reason holds only if a table supplies the side that this name gives."""
-    rests_on_name: bool = False
-    """True for a table or list that was set aside for its name. The reason holds only if it is unlike the sides."""
-    side_word: str = ""
-    """For such a file, the side word in its path."""
-
-
 class InputTable(NamedTuple):
     table: Table
     made: Mapping[str, Constant | Derived] = MappingProxyType({})
     stated_side: str | None = None
     """The side that the user gave it with `SIDE=PATH`."""
-    unread: tuple[Unread, ...] = ()
-    """For the first table of a stack, whatever else its folders hold."""
 
     def has(self, column: str) -> bool:
         return column in self.made or self.table.has(column)

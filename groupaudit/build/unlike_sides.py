@@ -19,6 +19,7 @@ from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Style,
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, KeyKind
+from groupaudit.model.questions import Question, answer
 from groupaudit.model.split import Split
 from groupaudit.wording import shortened
 
@@ -178,9 +179,10 @@ def _unlikeness(subject: _Subject, one: _Values, other: _Values) -> AuditError |
     affix = hiding_affix(one.writer, other.writer, one.reach)
     if affix is None:
         return None
-    return AuditError(
+    return Question(
         f"Every {subject.name} of one side has {affix} that those of another lack, and otherwise some are the same",
         "Write them in one style, or draw out what they have in common with --derive. "
         "If they really are different, add --exact.",
         quoted="; ".join(f"{values.side.name} has {shortened(values.sample[0].as_py())}" for values in (one, other)),
+        answers=[answer("--exact", [""], "they really are different")],
     )

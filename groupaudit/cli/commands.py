@@ -1,5 +1,6 @@
 """The commands. Each hands its options to the code behind the function of the same name in the Python API."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +71,7 @@ def check(output: Output, /, **given: Any) -> int:
     output.deliver(result)
     if isinstance(result, Audits) and result.failures:
         for name, failure in result.failures.items():
-            output.complain(f"audit {name}: {failure.message}")
+            output.complain(failure, subject=f"audit {name}: ")
         return COULD_NOT_AUDIT
     return 0 if result.passed else DATA_SAYS_NO
 
@@ -83,10 +84,18 @@ def check(output: Output, /, **given: Any) -> int:
 def inspect(**given: Any) -> None:
     """Say which claims a split supports.
 
-    Give it a folder or some files. It works out the sides and the possible identities, looks for copies, and ends with
-    the `check` command for the likeliest identity, whether or not that holds. It exits 0 whatever it finds.
+    Give it a folder or some files. It works out the sides and the possible identities, and looks for copies. If it is
+    sure of the claim it says whether that holds, and otherwise it shows the likeliest. It exits 0 whatever it finds.
     """
-    _run(api.inspect, given, doing="inspecting")
+    from groupaudit.commands.inspect_config import NoClaimChosen
+
+    try:
+        _run(api.inspect, given, doing="inspecting")
+    except NoClaimChosen as unsure:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        output: Output = click.get_current_context().obj
+        output.deliver(unsure.choose(output.ask(unsure.commands)))
 
 
 @groupaudit.command()

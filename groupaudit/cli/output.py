@@ -4,7 +4,7 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
@@ -15,7 +15,7 @@ from groupaudit.errors import AuditError
 from groupaudit.output import destinations
 from groupaudit.output.failure import Failure
 from groupaudit.output.renderers import renderer
-from groupaudit.output.terminal import tint, visible
+from groupaudit.output.terminal import bold, choices, page, tint, visible
 from groupaudit.spec.options import parse_reports
 
 if TYPE_CHECKING:
@@ -56,14 +56,23 @@ class Output:
         if self._step_summary:
             with suppress(AuditError):
                 _append(self._step_summary, renderer("markdown").render_error(failure))
-        self.complain(failure.message, heading="error:" if failure.verdict == "error" else "failed:")
+        self.complain(failure, heading="error:" if failure.verdict == "error" else "failed:")
         if self._format != "text" and not self._has_used_stdout:
             with suppress(AuditError):
                 self._print_report(renderer(self._format).render_error(failure))
 
-    def complain(self, message: str, *, heading: str = "error:") -> None:
+    def complain(self, failure: Failure, *, heading: str = "error:", subject: str = "") -> None:
+        message = f"{tint(heading, 'error')} {visible(subject + failure.message)}"
         with suppress(OSError):
-            self._print(f"{tint(heading, 'error')} {visible(message)}\n", sys.stderr)
+            self._print(page([message], choices(failure.commands)), sys.stderr)
+
+    def ask(self, commands: Mapping[str, str]) -> int:
+        """Let the user at a terminal choose one of some commands. Return its position."""
+        self._print(page([bold("Which claim should the gate hold the split to?")], choices(commands)), sys.stderr)
+        try:
+            return int(click.prompt("\nNumber", type=click.IntRange(1, len(commands)), err=True)) - 1
+        except click.Abort:
+            raise AuditError("No claim was chosen, so no gate was written") from None
 
     @property
     def _step_summary(self) -> str | None:

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING
 
 from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import audit, check_ignorable
-from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.loading import Loaded, as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.infer.draft import draft_layout
+from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import Finding
+from groupaudit.model.questions import Question
 from groupaudit.output.audits import Audits
 from groupaudit.output.destinations import is_report, refuse_reports_over_inputs, withdraw_earlier_reports
 from groupaudit.output.files import is_same_file, write_text
 from groupaudit.output.report import Report
 from groupaudit.progress import counting
+from groupaudit.spec.amending import amended_spec
 from groupaudit.spec.audit import AuditSpec, Inputs
 from groupaudit.spec.config import outline
 from groupaudit.spec.options import Settings
@@ -67,8 +69,7 @@ def judge(spec: AuditSpec) -> Report:
         known = read_baseline(spec.claim.baseline, settings)
 
     with _step("reading the inputs", settings):
-        draft = draft_layout(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
-        layout, data = load(draft)
+        draft, (layout, data) = _load_or_ask(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
     if known is not None:
         data = known.applied_to(data)
     shown = as_shown(data, policy)
@@ -85,6 +86,20 @@ def judge(spec: AuditSpec) -> Report:
     if not policy.redact:
         report.listing = Deferred(partial(_list_offenders, layout, data, report.findings, strict=policy.strict))
     return report
+
+
+def _load_or_ask(spec: AuditSpec) -> tuple[Draft, Loaded]:
+    """Load the data if its reading is sure. Otherwise give the question the commands that `inspect` would offer."""
+    try:
+        draft = draft_layout(spec)
+        return draft, load(draft)
+    except Question as question:
+        from groupaudit.commands.inspect import commands_that_settle
+
+        if question.is_sure:
+            return _load_or_ask(amended_spec(spec, question.answers[0]))
+        question.commands = commands_that_settle(spec)
+        raise
 
 
 def write_reports(reports: Sequence[tuple[str, str]], result: Report | Audits) -> None:

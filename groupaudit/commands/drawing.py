@@ -9,7 +9,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.commands.new_split import audit_new_splits, refuse_failure, split_of_rows
 from groupaudit.errors import AuditError, ViolationError
-from groupaudit.infer.vocabulary import SIDE_WORDS, role_of
+from groupaudit.infer.words import SIDE_WORDS, role_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.kept import KEPT_OUT, Kept, KeptSplit, describe_row
 from groupaudit.solve.draw import make_split

@@ -1,59 +1,57 @@
-"""Look for one example on two sides, in whichever columns hold examples or name their files."""
+"""Look for one example on two sides, in whichever columns hold examples or name their files. Look for times too."""
 
-from dataclasses import replace
+from collections.abc import Collection
 from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
-from groupaudit.commands.loading import load
+from groupaudit.commands.inspect_ladder import Rated, offer_of
+from groupaudit.commands.loading import as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.explain.ladder import leaked_share
-from groupaudit.infer.draft import Draft
-from groupaudit.infer.examples import find_examples
+from groupaudit.infer.columns.draft import Draft
+from groupaudit.infer.identities.examples import find_examples, find_times
+from groupaudit.infer.identities.likelihood import REASONS, Likelihood
 from groupaudit.model.ladder import Copies
+from groupaudit.model.questions import Answer, answer
 from groupaudit.model.shell import quoted
 from groupaudit.rules.view import SplitView
-from groupaudit.spec.options import Settings
 
 
 class Search(NamedTuple):
     copies: list[Copies]
+    claims: list[Rated]
     notes: list[str]
     """What could not be searched, and why."""
-    copied: list[KeyLayout]
-    """The keys that have copies on two sides."""
 
-    def claimed_in(self, settings: Settings) -> Settings:
-        """Add to the settings the options that audit the copies."""
-        content = [key.written for key in self.copied if key.kind == "content"]
-        files = [key.written for key in self.copied if key.kind == "files"]
-        return replace(
-            settings,
-            content=tuple(dict.fromkeys([*settings.content, *content])),
-            files=tuple(dict.fromkeys([*settings.files, *files])),
-        )
+    @property
+    def found(self) -> Answer:
+        """The options that audit the copies which are on two sides."""
+        return tuple(claim.guesses[0] for claim in self.claims if claim.drawbacks[0] == Likelihood.COPIES)
 
 
-def search_for_copies(draft: Draft) -> Search:
-    """Content and files are loaded apart, so that a missing file does not stop the search in the text."""
-    examples = find_examples(draft)
-    search = Search(copies=[], notes=[], copied=[])
-    for kind in ("content", "files"):
-        keys = [key for key in examples if key.kind == kind]
+def search_examples(draft: Draft, free: Collection[str]) -> Search:
+    """Each kind is loaded apart, so that a missing file does not stop the search in the text."""
+    stated = [key for key in draft.keys if key.kind != "identity"]
+    examples = [*stated, *find_examples(draft.stacks, free)]
+    times = [] if draft.spec.claim.time else list(map(KeyLayout.of_column, find_times(draft.stacks, free)[:1]))
+    search = Search(copies=[], claims=[], notes=[])
+    for option in ("--content", "--files", "--time"):
+        keys = times if option == "--time" else [key for key in examples if option == f"--{key.kind}"]
         if not keys:
             continue
         try:
             data = load(draft._replace(keys=keys, labels=(), aliases={}, time_within=None)).data
         except AuditError as error:
-            search.notes.append(f"copies were not sought with {' '.join(map(_option, keys))}: {error.cause}")
+            flags = " ".join(f"{option} {quoted(key.written)}" for key in keys)
+            search.notes.append(f"copies were not sought with {flags}: {error.cause}")
             continue
-        view = SplitView(data, 0)
-        for layout, key in zip(keys, data.keys, strict=True):
-            shared = view.overlap(key.name).codes
-            search.copies.append(Copies(key.name, _option(layout), shared, leaked_share(view, key)))
-            if shared:
-                search.copied.append(layout)
+        view = SplitView(as_shown(data, draft.spec.policy), 0)
+        for layout, key in zip(keys, view.data.keys, strict=True):
+            rating = Likelihood.COPIES if view.overlap(key.name).codes else Likelihood.EXAMPLES
+            if option == "--time":
+                rating = Likelihood.TIME
+            guesses = answer(option, [layout.written], REASONS[rating])
+            offer = offer_of(view, key, guesses)
+            search.claims.append(Rated((rating,), offer, guesses))
+            if option != "--time":
+                search.copies.append(Copies(key.name, offer.options, offer.shared, offer.leaked_share))
     return search
-
-
-def _option(key: KeyLayout) -> str:
-    return f"--{key.kind} {quoted(key.written)}"

@@ -4,53 +4,100 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from groupaudit.arrays.counting import distinct
 from groupaudit.commands.audit import audit
-from groupaudit.explain.ladder import measure_rung, relate
-from groupaudit.infer.candidates import Candidate
-from groupaudit.infer.claims import informative_keys
+from groupaudit.explain.ladder import leaked_share, measure_rung, relate
+from groupaudit.infer.identities.candidates import Candidate
+from groupaudit.infer.identities.likelihood import REASONS, Likelihood, Spreading, drawbacks, likelihood
+from groupaudit.model.blocks import nests
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Finding
-from groupaudit.model.ladder import Relation, Rung
+from groupaudit.model.ladder import Offer, Relation, Rung
+from groupaudit.model.questions import Answer
 from groupaudit.rules.view import SplitView
 
 _MOST_RELATED_KEYS = 6
+_ROWS_TO_TELL_A_COPY = 20
+"""With fewer rows than this, two columns may group them alike by chance."""
+
+
+class Rated(NamedTuple):
+    """A claim that could be offered."""
+
+    drawbacks: tuple[int, ...]
+    """A sort key, which starts with its Likelihood."""
+    offer: Offer
+    guesses: Answer
 
 
 class Ladder(NamedTuple):
-    """The candidates that say something, from the narrowest claim to the broadest."""
+    """The candidates that say something."""
 
-    keys: list[Key]
+    claims: list[Rated]
     rungs: list[Rung]
-    general_errors: list[Finding]
-    """The errors that are about no candidate, such as a row on two sides."""
-
-    @property
-    def notes(self) -> list[str]:
-        """The general errors of the first split that has any, in words."""
-        errors = [error for error in self.general_errors if error.split == self.general_errors[0].split]
-        return list(dict.fromkeys(f"{error.message} [{error.rule}]" for error in errors))
+    """From the narrowest claim to the broadest."""
+    relations: list[Relation]
+    notes: list[str]
+    """The errors that are about no candidate, such as a row on two sides, in the first split that has any."""
 
 
-def measure_ladder(view: SplitView, candidates: Mapping[str, Candidate]) -> Ladder:
-    cells = {name: spread.cells for name, spread in view.spreads.items()}
-    keys = informative_keys(view.data, candidates, cells, rows=view.rows)
-    keys.sort(key=lambda key: -view.spreads[key.name].codes)
+def measure_ladder(data: Dataset, candidates: Mapping[str, Candidate]) -> Ladder:
+    view = SplitView(data, 0)
+    claims = []
+    for key in data.apart_keys:
+        candidate = candidates[key.name]
+        spreading = Spreading.of(view.spreads[key.name].cells)
+        rating = likelihood(candidate, spreading, rows=view.rows)
+        if rating != Likelihood.NO_IDENTITY:
+            guesses = candidate.stated(REASONS[rating])
+            claims.append(Rated(drawbacks(candidate, spreading, rating), offer_of(view, key, guesses), guesses))
+    claims.sort(key=lambda claim: claim.drawbacks)
+
+    by_name = {key.name: key for key in data.apart_keys}
+    keys: list[Key] = []
+    for key in (by_name[claim.offer.name] for claim in claims):
+        if candidates[key.name].is_named or not _restates(key, keys, view):
+            keys.append(key)
+    claims = [claim for claim in claims if any(key.name == claim.offer.name for key in keys)]
+    related = [key for key in keys[:_MOST_RELATED_KEYS] if candidates[key.name].origin != "listed"]
+
+    def breadth(key: Key) -> int:
+        return -view.spreads[key.name].codes
 
     # Holding in the first split is not enough: a claim that is said to hold has passed a whole audit.
-    errors = _audit_errors(view.data, [key for key in keys if not view.overlap(key.name).codes])
+    errors = _audit_errors(data, [key for key in keys if not view.overlap(key.name).codes])
+    general = [error for error in errors if error.key not in candidates]
     return Ladder(
-        keys=keys,
-        rungs=[_rung(view, key, candidates[key.name], errors) for key in keys],
-        general_errors=[error for error in errors if error.key not in candidates],
+        claims=claims,
+        rungs=[_rung(view, key, candidates[key.name], errors) for key in sorted(keys, key=breadth)],
+        relations=relate(sorted(related, key=breadth)),
+        notes=list(
+            dict.fromkeys(f"{error.message} [{error.rule}]" for error in general if error.split == general[0].split)
+        ),
     )
 
 
-def relate_likely_keys(ladder: Ladder, candidates: Mapping[str, Candidate], offered: Sequence[str]) -> list[Relation]:
-    """Relate the keys that are offered or named like identities. With fewer than two, relate all whole columns."""
-    keys = [key for key in ladder.keys if candidates[key.name].named or key.name in offered]
-    if len(keys) < 2:
-        keys = [key for key in ladder.keys if not candidates[key.name].derivations]
-    return relate(keys[:_MOST_RELATED_KEYS])
+def offer_of(view: SplitView, key: Key, guesses: Answer) -> Offer:
+    """Describe a key by three of its values, from its start, its middle and its end."""
+    codes = distinct(view.spreads[key.name].cells.a)
+    shown = [key.identities.show(code) for code in codes[:: max(len(codes) // 3, 1)][:3]]
+    return Offer(
+        name=key.name,
+        identities=view.spreads[key.name].codes,
+        shared=view.overlap(key.name).codes,
+        leaked_share=leaked_share(view, key),
+        examples=[str(value) for value in shown if value is not None],
+        options=" ".join(guess.flag for guess in guesses),
+    )
+
+
+def _restates(key: Key, likelier: Sequence[Key], view: SplitView) -> bool:
+    """Tell whether a key groups the rows just as the label or a likelier key does."""
+    others = [other.identities for other in likelier]
+    if view.data.label and view.data.label.name != key.name:
+        others.append(view.data.label)
+    is_copy = any(nests(key.identities, other) and nests(other, key.identities) for other in others)
+    return is_copy and view.rows > _ROWS_TO_TELL_A_COPY
 
 
 def _audit_errors(data: Dataset, apart: Sequence[Key]) -> list[Finding]:
@@ -64,4 +111,4 @@ def _audit_errors(data: Dataset, apart: Sequence[Key]) -> list[Finding]:
 def _rung(view: SplitView, key: Key, candidate: Candidate, errors: Sequence[Finding]) -> Rung:
     objection = next((error.rule for error in errors if error.key == key.name), None)
     derive = next(iter(candidate.derivations), None)
-    return measure_rung(view, key, objection=objection, named=candidate.named, derive=derive)
+    return measure_rung(view, key, objection=objection, named=candidate.is_named, derive=derive)

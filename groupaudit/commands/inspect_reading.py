@@ -1,95 +1,188 @@
 """Inspect one reading of the inputs: load it, measure its possible identities, and offer a claim."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from groupaudit.commands.inspect_copies import search_for_copies
-from groupaudit.commands.inspect_ladder import measure_ladder, relate_likely_keys
-from groupaudit.commands.inspect_offer import offer_identities, with_copies
-from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.answering import Settled, check_command, settlements
+from groupaudit.commands.audit import audit
+from groupaudit.commands.inspect_copies import search_examples
+from groupaudit.commands.inspect_ladder import Ladder, Rated, measure_ladder
+from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.infer.candidates import find_candidates, with_candidates
-from groupaudit.infer.draft import Draft, draft_layout
-from groupaudit.infer.survey.proposals import Proposal
+from groupaudit.infer.columns.draft import Draft, draft_layout, nothing_to_check
+from groupaudit.infer.files.choosing import SEPARATE_DATA
+from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
+from groupaudit.infer.identities.likelihood import REASONS, Likelihood
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.interpretation import Guess, Interpretation
+from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.ladder import OtherClaim, SetAside
+from groupaudit.model.questions import Answer, Question
 from groupaudit.output.inspection import Inspection
 from groupaudit.rules.view import SplitView
+from groupaudit.spec.amending import amended
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.options import Settings
-from groupaudit.spec.parse import parse_spec
+from groupaudit.spec.options import AUDIT_SETTINGS, Settings
+from groupaudit.spec.words import config_text
 
-_WITHHELD = "..."
+_MOST_WAYS = 3
+
+
+class Trial(NamedTuple):
+    """A reading that was loaded with every candidate as a key."""
+
+    draft: Draft
+    free: list[str]
+    """The columns that have no use yet, and the row ids."""
+    candidates: dict[str, Candidate]
+    data: Dataset
+
+
+class Way(NamedTuple):
+    """A whole claim on a reading, under which `check` gives a verdict."""
+
+    settings: Settings
+    meaning: str
+    """What it takes to be so."""
+
+    @property
+    def command(self) -> str:
+        return check_command(self.settings)
 
 
 class Measured(NamedTuple):
     inspection: Inspection
-    settings: Settings | None
-    """The settings that audit the likeliest claim, if there is one, and any copies that were found."""
+    ways: list[Way]
+    """The likeliest comes first."""
+    copies: Answer
+    """The options that audit the copies which were found."""
+    sources: list[str]
+    """The manifest's files, and its folders of media."""
     paths: list[str]
     """Every file that was read."""
-    is_second_choice: bool
-    """True if a likelier reading covers the same files."""
-    needs_options: bool
-    """True if the lines have fields that no option has named."""
+    set_aside: list[SetAside]
 
 
-def measure(proposal: Proposal, typed: AuditSpec) -> Measured:
-    """Inspect the files as the proposal reads them. Its settings add guesses to `typed`, which the user gave."""
-    spec = parse_spec(proposal.settings) if proposal.guesses else typed
+def try_candidates(spec: AuditSpec) -> Trial:
     draft = draft_layout(spec, needs_claim=False)
-    search = search_for_copies(draft)
-    candidates, hints = find_candidates(draft)
-    data = _load(with_candidates(draft, candidates), proposal, typed)
+    labels = () if spec.inputs.labels else draft.labels  # A label with many values may be the identity itself.
+    free = [*(columns[0] for columns in draft.ids), *draft.unused_columns, *labels]
+    candidates = find_candidates(draft.stacks, draft.keys, free)
+    keys = [*(candidate.key for candidate in candidates), *(key for key in draft.keys if key.claim != "apart")]
+    data = load(draft.with_stacks(with_pieces(draft.stacks, candidates))._replace(keys=keys)).data
+    return Trial(draft, free, {candidate.key.name: candidate for candidate in candidates}, data)
 
+
+def choices_among(readings: Sequence[Measured]) -> list[Way]:
+    """Give the claims on the likeliest reading, and then the likeliest claim on each other one."""
+    first, *others = readings
+    return [*first.ways, *(way for other in others for way in other.ways[:1])]
+
+
+def measure(settled: Settled[Trial]) -> Measured:
+    draft, free, candidates, data = settled.result
+    spec = draft.spec
+    data = as_shown(data, spec.policy)
+    ladder = measure_ladder(data, candidates)
+    search = search_examples(draft, free)
+    claims = sorted([*ladder.claims, *search.claims], key=lambda claim: claim.drawbacks)
+    notes = [*search.notes, *ladder.notes]
+    try:
+        tried = list(islice(_try_claims(draft, claims), _MOST_WAYS))
+    except Question:
+        tried = []
+    except AuditError as error:
+        notes.append(cause_as_shown(error, spec))
+        tried = []
+
+    guesses = [*draft.opened.assumed, *settled.guesses]
+    ways = [_way(one, claims, settled.guesses) for one in tried]
+    chosen = _claims_in(ways[0].settings, claims) if ways else []
+    claims = [*chosen, *(claim for claim in claims if claim not in chosen)]
+    verdicts = {rung.key: rung.verdict for rung in ladder.rungs}
+    holds = bool(chosen) and all(
+        verdicts[claim.offer.name] == "holds" if claim in ladder.claims else not claim.offer.shared for claim in chosen
+    )
+    is_alone = all(guess.evidence == SEPARATE_DATA for guess in settled.guesses if guess.option != "--columns")
     view = SplitView(data, 0)
-    ladder = measure_ladder(view, candidates)
-    offer = offer_identities(ladder.rungs, candidates, spec, view)
-    offer = with_copies(offer, search, candidates, spec)
-    has_stated_copies = any(key in draft.keys for key in search.copied)
-
     inspection = Inspection(
         interpretation=_without_claim(data.interpretation),
-        guesses=_shown_guesses(proposal.guesses, redact=spec.policy.redact),
+        guesses=[guess._replace(value="...") if spec.policy.redact else guess for guess in dict.fromkeys(guesses)],
         split=view.split.name,
         splits=len(data.splits),
         sides={side.name: int(rows) for side, rows in zip(view.split.sides, view.side_rows, strict=True)},
+        sure=bool(tried) and not tried[0].causes and is_alone,
+        questions=[] if spec.policy.redact else [*settled.causes, *(tried[0].causes if tried else ())],
+        candidates=[claim.offer._replace(examples=[]) if spec.policy.redact else claim.offer for claim in claims],
         ladder=ladder.rungs,
         copies=search.copies,
-        relations=relate_likely_keys(ladder, candidates, offer.mentioned_keys),
-        keys=offer.keys,
-        reason=offer.reason,
-        holds=offer.holds,
-        passes=offer.holds and not ladder.general_errors and not has_stated_copies,
-        command=offer.command,
-        narrower=offer.narrower,
-        config=offer.config,
-        notes=[*filter(None, [proposal.doubt]), *hints, *search.notes, *ladder.notes],
+        relations=ladder.relations,
+        keys=[claim.offer.name for claim in chosen],
+        reason=next(("it was stated" if spec.claim.apart else claim.guesses[0].evidence for claim in chosen), None),
+        holds=holds,
+        passes=bool(tried) and tried[0].result.passes(),
+        command=ways[0].command if ways else None,
+        narrower=None if holds or not chosen else _narrower(spec, chosen[0], ladder),
+        config=config_text(ways[0].settings, AUDIT_SETTINGS) if ways and not spec.policy.redact else None,
+        notes=notes,
     )
-    gate = offer.settings and search.claimed_in(offer.settings)
-    return Measured(
-        inspection, gate, draft.paths, is_second_choice=proposal.is_second_choice, needs_options=bool(hints)
-    )
+    sources = [source.path for source in draft.opened.reading.columns]
+    return Measured(inspection, ways, search.found, sources, draft.paths, draft.opened.reading.set_aside)
 
 
-def _load(draft: Draft, proposal: Proposal, typed: AuditSpec) -> Dataset:
-    data = load(draft).data
-    if len(data.splits) < proposal.splits:
-        raise AuditError(
-            f"{draft.manifest.name} seem to hold several splits of the same rows, which could not be told apart",
-            "Inspect the files of one split, as in train=PATH test=PATH.",
-        )
-    # The survey's paths were found and not typed, which matters to --redact.
-    interpretation = data.interpretation._replace(typed_paths=typed.inputs.typed_paths)
-    return as_shown(replace(data, interpretation=interpretation), typed.policy)
+class _Checked(NamedTuple):
+    """What `check` loaded, with its keys stated."""
+
+    settings: Settings
+    data: Dataset
+
+    def passes(self) -> bool:
+        return audit(self.data, shown=self.data).passed
 
 
-def _shown_guesses(guesses: Sequence[Guess], *, redact: bool) -> list[Guess]:
-    """A guess's value may name a file or quote a cell. Its evidence never does."""
-    if not redact:
-        return list(guesses)
-    return [guess._replace(value=_WITHHELD) for guess in guesses]
+def _try_claims(draft: Draft, claims: Sequence[Rated]) -> Iterator[Settled[_Checked]]:
+    """Run `check` as it stands, or else under each answer to its questions."""
+
+    def attempt(spec: AuditSpec) -> _Checked:
+        own = draft._replace(needs_claim=True) if spec is draft.spec else draft_layout(spec)
+        layout, data = load(own)
+        if not layout.keys and not spec.claim.time:
+            raise nothing_to_check(own.stacks, own.manifest.columns)
+        recognised = [guess for guess in layout.guesses if guess.option in ("--key", "--content", "--files")]
+        return _Checked(amended(own.spec.written, recognised), data)
+
+    return settlements(draft.spec, attempt, keys=[claim.guesses for claim in claims[: 2 * _MOST_WAYS]])
+
+
+def _claims_in(settings: Settings, claims: Sequence[Rated]) -> list[Rated]:
+    stated = {
+        "--key": settings.key,
+        "--content": settings.content,
+        "--files": settings.files,
+        "--time": [settings.time],
+    }
+    return [claim for claim in claims if claim.guesses[-1].value in stated[claim.guesses[-1].option]]
+
+
+def _way(tried: Settled[_Checked], claims: Sequence[Rated], guesses: Answer) -> Way:
+    settings = tried.result.settings
+    assumed = [guess for guess in (*guesses, *tried.guesses) if guess.evidence not in REASONS.values()]
+    meanings = [guess.evidence for guess in assumed[-1:]]
+    if len(assumed) < len(guesses) + len(tried.guesses):
+        meanings = [claim.offer.summary for claim in _claims_in(settings, claims)[:1]]
+    return Way(settings, "" if settings.redact else "".join(meanings))
+
+
+def _narrower(spec: AuditSpec, chosen: Rated, ladder: Ladder) -> OtherClaim | None:
+    """Give the likeliest key that holds and has more identities than the chosen one, and is more than the row."""
+    holding = {
+        rung.key for rung in ladder.rungs if rung.verdict == "holds" and rung.identities > chosen.offer.identities
+    }
+    for claim in ladder.claims:
+        if claim.offer.name in holding and claim.drawbacks[0] != Likelihood.LISTED:
+            return OtherClaim(claim.offer.name, check_command(amended(replace(spec.written, key=()), claim.guesses)))
+    return None
 
 
 def _without_claim(interpretation: Interpretation) -> Interpretation:

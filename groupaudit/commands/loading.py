@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
 from groupaudit.build.layout import Layout
-from groupaudit.infer.accounting import account_for_everything
-from groupaudit.infer.doubts import refuse_doubtful_guesses, weigh_recognised_keys
-from groupaudit.infer.draft import Draft
-from groupaudit.infer.layout import settle_layout
-from groupaudit.infer.side_values import with_query_and_gallery_as_test
+from groupaudit.errors import AuditError
+from groupaudit.infer.columns.derived_columns import refuse_unlike_spellings
+from groupaudit.infer.columns.draft import Draft
+from groupaudit.infer.columns.layout import settle_layout
+from groupaudit.infer.columns.side_values import with_query_and_gallery_as_test
+from groupaudit.infer.rivals.keys import weigh_keys
+from groupaudit.infer.rivals.side_columns import ask_about_repeats, ask_about_side_columns
+from groupaudit.infer.rivals.splits import ask_about_stages, refuse_sides_that_never_meet_train
 from groupaudit.model.dataset import Dataset
-from groupaudit.spec.audit import Policy
+from groupaudit.spec.audit import AuditSpec, Policy
 
 
 class Loaded(NamedTuple):
@@ -21,10 +24,25 @@ class Loaded(NamedTuple):
 def load(draft: Draft) -> Loaded:
     layout = with_query_and_gallery_as_test(settle_layout(draft))
     data = build_dataset(layout)
-    account_for_everything(layout, data)
-    data = weigh_recognised_keys(layout, data)
-    refuse_doubtful_guesses(layout, data)
+    refuse_unlike_spellings(layout)
+    if layout.sides.columns:
+        refuse_sides_that_never_meet_train(data)
+        ask_about_repeats(layout, data)
+    if layout.needs_claim and layout.sides.columns:
+        ask_about_stages(layout, data)
+        ask_about_side_columns(layout, data)
+    if layout.needs_claim:
+        data = weigh_keys(layout, data)
     return Loaded(layout, data)
+
+
+def cause_as_shown(error: AuditError, spec: AuditSpec) -> str:
+    """Give the cause of an error as a report may quote it."""
+    if not spec.policy.redact:
+        return error.cause
+    from groupaudit.redaction import redact_error
+
+    return redact_error(error, spec.inputs.typed_paths).cause
 
 
 def as_shown(data: Dataset, policy: Policy) -> Dataset:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import ROW, tables_of
-from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns import require_anywhere
-from groupaudit.infer.content_keys import parse_content, parse_files
-from groupaudit.infer.draft import Draft, draft_layout
-from groupaudit.infer.keys import parse_keys
+from groupaudit.infer.columns.content_keys import parse_content, parse_files
+from groupaudit.infer.columns.draft import Draft, draft_layout
+from groupaudit.infer.columns.finding import require_anywhere
+from groupaudit.infer.columns.keys import parse_keys
 from groupaudit.locking.changes import find_changes
 from groupaudit.locking.fingerprints import fingerprint, make_lock
 from groupaudit.locking.lock import FIRST_VERSION_THAT_DECODES, LockedColumns
@@ -51,20 +51,12 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, sh
         try:
             data = load(_as_locked(draft, locked.columns)).data
         except AuditError as error:
-            return [LockChange(_cause_as_shown(error, draft.spec))]
+            return [LockChange(cause_as_shown(error, draft.spec))]
     return find_changes(locked, data, shown.splits)
 
 
 def _has_encodings(draft: Draft) -> bool:
     return any(table.encodings for table in tables_of(draft.stacks))
-
-
-def _cause_as_shown(error: AuditError, spec: AuditSpec) -> str:
-    if not spec.policy.redact:
-        return error.cause
-    from groupaudit.redaction import redact_error
-
-    return redact_error(error, spec.inputs.typed_paths).cause
 
 
 def _columns(layout: Layout, data: Dataset) -> LockedColumns:

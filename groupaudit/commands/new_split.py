@@ -9,7 +9,7 @@ from groupaudit.build.claim import with_splits
 from groupaudit.commands.audit import audit
 from groupaudit.commands.loading import as_shown
 from groupaudit.errors import AuditError, ViolationError
-from groupaudit.infer.vocabulary import role_of
+from groupaudit.infer.words import role_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Side, Split
 from groupaudit.output.report import Report

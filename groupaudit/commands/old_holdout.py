@@ -4,7 +4,7 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.sides import side_names
 from groupaudit.errors import AuditError
 from groupaudit.infer.kept import find_kept_sides, settle_kept
-from groupaudit.infer.vocabulary import role_of
+from groupaudit.infer.words import role_of
 from groupaudit.output.outcome import OldHoldout
 from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.request import Request, request_words

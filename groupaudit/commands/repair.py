@@ -16,8 +16,8 @@ from groupaudit.commands.new_split import audit_new_splits, refuse_counts, refus
 from groupaudit.commands.rewriting import require_writable
 from groupaudit.commands.saving import save_split
 from groupaudit.errors import AuditError, ViolationError
-from groupaudit.infer.doubts import refuse_unsure_claim
-from groupaudit.infer.draft import draft_layout, nothing_to_check
+from groupaudit.infer.columns.draft import draft_layout, nothing_to_check
+from groupaudit.infer.rivals.keys import refuse_unsure_claim
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 from groupaudit.output.outcome import Cost, Outcome

@@ -11,10 +11,10 @@ from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_claim import broken_claims, leaked_rows, require_sound_rows
 from groupaudit.commands.score_join import allow_partial_predictions, refuse_repeated_rows, stray_predictions
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns import require_anywhere
-from groupaudit.infer.draft import Draft, draft_layout
+from groupaudit.infer.columns.draft import Draft, draft_layout
+from groupaudit.infer.columns.finding import require_anywhere
 from groupaudit.infer.predictions import labels_as_predicted, require_classes, require_positive_last
-from groupaudit.infer.vocabulary import FOLDS, SIDES, convention, role_of
+from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
 from groupaudit.metrics import METRICS, load_metric
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.evaluation import Context, evaluate

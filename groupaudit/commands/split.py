@@ -13,9 +13,9 @@ from groupaudit.commands.old_holdout import old_holdout
 from groupaudit.commands.rewriting import require_writable
 from groupaudit.commands.saving import save_split
 from groupaudit.errors import AuditError
-from groupaudit.infer.doubts import refuse_coarse_keys
-from groupaudit.infer.draft import draft_layout
+from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.infer.kept import open_kept, settle_kept
+from groupaudit.infer.rivals.keys import refuse_coarse_keys
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import SplitCounts
 from groupaudit.model.kept import Kept

@@ -2,6 +2,8 @@
 
 import os
 import zlib
+from collections.abc import Callable
+from copy import copy
 from importlib import import_module
 from typing import NamedTuple
 
@@ -51,10 +53,10 @@ TABLE_EXTENSIONS = {ending for reader in READERS if not reader.is_seldom_a_split
 READABLE_EXTENSIONS = {"zip", *(ending for reader in READERS for ending in reader.extensions)}
 
 
-def read_file(path: str, options: ReadOptions) -> list[Table]:
+def read_file(path: str, options: ReadOptions, open_file: Callable[[str], FileContent] = FileContent) -> list[Table]:
     """Return the tables in a file. The path `-` is standard input."""
     try:
-        source = FileContent(path)
+        source = copy(open_file(path))
         if _is_idle_part(source):
             return []
         return _reader_for(source).read(source, options)

@@ -6,12 +6,13 @@ from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.shared_encodings import lend_class_names
-from groupaudit.infer.columns import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
-from groupaudit.infer.draft import Draft
-from groupaudit.infer.opening import open_inputs, prefer_exact_names
+from groupaudit.infer.assumptions import OpenedInputs
+from groupaudit.infer.columns.draft import Draft
+from groupaudit.infer.columns.finding import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
+from groupaudit.infer.columns.side_values import find_roles, refuse_contradicting_sides
+from groupaudit.infer.columns.sides import FoundSides, find_sides
+from groupaudit.infer.files.opening import prefer_exact_names
 from groupaudit.infer.recorded import read_recorded_claim
-from groupaudit.infer.side_values import find_roles, refuse_contradicting_sides
-from groupaudit.infer.sides import FoundSides, find_sides
 from groupaudit.model.names import is_unnamed
 from groupaudit.spec.arguments import as_manifests, parse_manifest
 from groupaudit.spec.audit import ManifestArgument
@@ -33,7 +34,7 @@ def open_kept(keep: object, draft: Draft) -> TableStack:
     # A plain list has no header, and is taken to list row ids or else identities.
     unnamed = [*(column for columns in draft.ids for column in columns), *(key.name for key in draft.keys)]
     inputs = spec.inputs._replace(manifests=arguments, members=(), manifest_columns=(), id=unnamed[0])
-    stacks = open_inputs(spec._replace(inputs=inputs)).stacks
+    stacks = OpenedInputs(spec._replace(inputs=inputs), has_sides=True, may_assume=False).stacks
     prefer_exact_names(stacks, spec)
     lend_class_names(tables_of([*draft.stacks, *stacks]))
     for derivation in inputs.derivations:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from groupaudit.wording import counted, shortened
+
 Verdict = Literal["holds", "unproven", "nearly", "leaks"]
 
 
@@ -24,6 +26,28 @@ class Rung(NamedTuple):
     """True if the column's name, or the user, says that it is an identity."""
     derive: str | None
     """The `--derive` that makes the column, if it is a part of another."""
+
+
+class Offer(NamedTuple):
+    """One claim that the split could be held to. The figures are for the first split."""
+
+    name: str
+    identities: int
+    shared: int
+    leaked_share: float
+    examples: list[str]
+    """Three of its values."""
+    options: str
+    """What `check` needs in order to audit it."""
+
+    @property
+    def summary(self) -> str:
+        values = counted(self.identities, "value")
+        if self.examples:
+            values += f", such as {', '.join(shortened(example, 24) for example in self.examples)}"
+        if self.options.startswith("--time"):
+            return f"the order of {shortened(self.name)}: {values}"
+        return f"{shortened(self.name)}: {values}; {self.shared:,} on two sides"
 
 
 class Copies(NamedTuple):

@@ -1,6 +1,8 @@
 """A run that ended without a result."""
 
 import os
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Self
 
 from groupaudit.errors import AuditError, ViolationError
@@ -16,6 +18,8 @@ class Failure(NamedTuple):
     """The message for people, in which long values are cut short."""
     whole_message: str
     verdict: Literal["error", "fail"] = "error"
+    commands: Mapping[str, str] = MappingProxyType({})
+    """Whole commands that settle it, each with what it takes to be so."""
 
     @classmethod
     def saying(cls, message: str) -> Self:
@@ -29,7 +33,7 @@ class Failure(NamedTuple):
         message = str(error)
         for part in (error.cause, error.quoted):
             message = message.replace(part, abridged(part), 1)
-        return cls(message=message, whole_message=str(error))
+        return cls(message=message, whole_message=str(error), commands=error.commands)
 
     @classmethod
     def explaining(cls, error: Exception, *, redact: bool) -> Self:
@@ -56,7 +60,7 @@ class Failure(NamedTuple):
         return {
             "schema_version": SCHEMA_VERSION,
             "verdict": self.verdict,
-            "error": {"message": self.whole_message},
+            "error": {"message": self.whole_message, "commands": list(self.commands)},
             "findings": [],
             "splits": [],
         }

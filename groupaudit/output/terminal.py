@@ -1,7 +1,7 @@
 """Lay out text for a terminal or a log. Users' text must go through `visible` first."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from click import style, unstyle
 
@@ -84,6 +84,14 @@ def section(title: str, header: list[str] | None, rows: Sequence[Sequence[str]],
     if header:
         rows = [header, *rows]
     return [bold(visible(title)), *table(visible_cells(rows), left=left, header=bool(header), indent="  ")]
+
+
+def choices(commands: Mapping[str, str]) -> list[str]:
+    """Number some commands, each below what it takes to be so."""
+    lines = []
+    for number, (command, meaning) in enumerate(commands.items(), start=1):
+        lines += [f"  {number}  {visible(meaning)}".rstrip(), f"     {bold(visible(command))}"]
+    return lines
 
 
 def page(*paragraphs: Iterable[str]) -> str:

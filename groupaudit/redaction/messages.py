@@ -34,10 +34,12 @@ def redact_error(error: AuditError, typed_paths: Sequence[str]) -> AuditError:
         name = os.path.basename(path)
         if name in message or _escaped(name) in message:
             stand_ins[path] = _FOLDER if is_folder else file_number(files_listed)
-    return AuditError(
+    redacted = AuditError(
         hide_paths(error.cause, stand_ins, typed_paths),
         hide_paths(error.remedy, stand_ins, typed_paths),
     )
+    redacted.commands = dict.fromkeys(error.commands, "")
+    return redacted
 
 
 def hide_paths(sentence: str, stand_ins: Mapping[str, str], typed_paths: Collection[str]) -> str:

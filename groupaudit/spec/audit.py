@@ -54,11 +54,10 @@ class Inputs(NamedTuple):
     """The encoding of every text file that has none of its own."""
     file_encodings: Mapping[str, str]
     """The encodings of single files, by the path as it was written."""
-
-    @property
-    def typed_paths(self) -> tuple[str, ...]:
-        arguments = [*self.manifests, *self.members, *self.aliases]
-        return tuple(data for data, _ in arguments if isinstance(data, str))
+    set_aside: tuple[str, ...]
+    """Patterns for the files that are not to be read."""
+    typed_paths: tuple[str, ...]
+    """The files, folders and patterns as the user wrote them."""
 
 
 class StatedSides(NamedTuple):

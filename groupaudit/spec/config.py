@@ -18,10 +18,14 @@ _FILE_NAMES = ("groupaudit.toml", "pyproject.toml")
 _PATHS = ("members", "lock", "baseline")
 _LABELLED_PATHS = ("manifest", "aliases", "report")
 """These settings take `NAME=PATH` as well as a path."""
-_PATHS_WITHIN = {"encoding": re.compile(r"^.+(?==)"), "files": re.compile(r"(?<=:).+")}
-"""These settings may hold a path: `FILE=NAME` and `COLUMN:FOLDER`."""
+_PATHS_WITHIN = {
+    "encoding": re.compile(r"^.+(?==)"),
+    "files": re.compile(r"(?<=:).+"),
+    "set_aside": re.compile(r".*/.*"),
+}
+"""These settings may hold a path: `FILE=NAME`, `COLUMN:FOLDER`, and a pattern that is more than a name."""
 _DATA_SETTINGS = ("manifest", "members", "aliases", "lock")
-_NEVER_INPUTS = ("format", "report", "name")
+_NEVER_INPUTS = ("format", "report", "name", "set-aside")
 
 
 class Config(NamedTuple):

@@ -28,6 +28,7 @@ class CommonOptions(TypedDict, total=False):
     columns: Texts | None
     members_columns: Texts | None
     encoding: Texts | None
+    set_aside: Texts | None
     count: str | None
 
     key: Texts | None

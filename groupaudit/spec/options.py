@@ -80,6 +80,7 @@ class Settings:
     columns: str | None = _text("A,B", "Name the leading columns of a manifest with no header.")
     members_columns: str | None = _text("A,B", "The same for a membership table.")
     encoding: tuple[str, ...] = _texts("[FILE=]NAME", "The encoding of one text file, or of all, if not UTF-8.")
+    set_aside: tuple[str, ...] = _texts("GLOB", "These files or folders hold no rows of the split.")
     count: str | None = _text("COLUMN", "Each line stands for this many rows.")
 
     split: tuple[str, ...] = _texts("COLUMN", "Holds the side; one split for each column.")
@@ -138,7 +139,7 @@ OPTIONS: dict[str, Option] = {
 }
 DEFAULTS = Settings()
 
-INPUT = ("members", "id", "label", "derive", "columns", "members_columns", "encoding", "count")
+INPUT = ("members", "id", "label", "derive", "columns", "members_columns", "encoding", "set_aside", "count")
 SIDES = ("split", "fold", "per", "inner", "side", "rest")
 CLAIM = (
     "key",
@@ -158,6 +159,8 @@ IDENTITY = ("aliases", "missing", "na", "exact")
 VERDICT = ("strict", "ignore")
 CONFIG = ("config", "no_config", "audit")
 
+AUDIT_SETTINGS = ("manifest", *INPUT, *SIDES, *CLAIM, *IDENTITY)
+"""What says which data one audit reads, and what it claims of them."""
 EVERY_COMMAND = (*INPUT, *CLAIM, *IDENTITY, *CONFIG, "redact")
 ACCEPTED = {
     "check": (*EVERY_COMMAND, *SIDES, *VERDICT, "lock", "report"),

@@ -34,10 +34,13 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
 
 
 def parse_inputs(settings: Settings) -> Inputs:
+    manifests = tuple(map(parse_manifest, settings.manifest))
+    members = tuple(map(parse_members, settings.members))
+    aliases = tuple(map(parse_aliases, settings.aliases))
     return Inputs(
-        manifests=tuple(map(parse_manifest, settings.manifest)),
-        members=tuple(map(parse_members, settings.members)),
-        aliases=tuple(map(parse_aliases, settings.aliases)),
+        manifests=manifests,
+        members=members,
+        aliases=aliases,
         id=settings.id,
         labels=_distinct_columns(settings.label),
         count_column=_column(settings.count),
@@ -46,6 +49,8 @@ def parse_inputs(settings: Settings) -> Inputs:
         members_columns=_headings(settings.members_columns),
         encoding=_general_encoding(settings.encoding),
         file_encodings=_file_encodings(settings.encoding),
+        set_aside=settings.set_aside,
+        typed_paths=tuple(data for data, _ in (*manifests, *members, *aliases) if isinstance(data, str)),
     )
 
 

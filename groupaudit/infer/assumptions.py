@@ -1,0 +1,159 @@
+"""Open the inputs, and add the options that they make plain: their fields, their sides, a join and a person."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from groupaudit.build.tables import FOLD, SIDE, TableStack
+from groupaudit.errors import AuditError
+from groupaudit.formats.table import LINE_COLUMN
+from groupaudit.infer.columns.finding import all_columns
+from groupaudit.infer.files.answers import set_aside
+from groupaudit.infer.files.choosing import Choice, is_damaged_table
+from groupaudit.infer.files.opening import mentioned_columns, open_members, read_manifests, read_options, read_table
+from groupaudit.infer.files.samples import Sample
+from groupaudit.infer.files.side_columns import find_side_column
+from groupaudit.infer.identities.candidates import name_columns, sample_of
+from groupaudit.infer.identities.name_pieces import person_piece
+from groupaudit.infer.joining import find_joins
+from groupaudit.infer.words import FOLDS, KEYS, PEOPLE, SIDES, convention, is_key
+from groupaudit.model.interpretation import Guess
+from groupaudit.model.questions import Answer, Question, answer
+from groupaudit.spec.amending import amended_spec
+from groupaudit.spec.audit import AuditSpec
+
+_LEAST_TO_BRING_A_KEY = 2
+
+
+class OpenedInputs:
+    """The manifest and the membership tables. What is sure is assumed, and what is only likely raises a Question."""
+
+    def __init__(self, spec: AuditSpec, *, has_sides: bool, may_assume: bool) -> None:
+        self.spec = spec
+        """With all that was assumed."""
+        self.assumed: list[Guess] = []
+        self.reading = read_manifests(spec, has_sides=has_sides)
+        self._members = open_members(spec)
+        if may_assume and not spec.sides.positions:
+            self._assume_fields()
+            self._assume_sides()
+            self._assume_join(least=_LEAST_TO_BRING_A_KEY)
+            self._assume_person()
+            if not spec.claim.names_keys and not any(map(is_key, self._columns)):
+                self._assume_join(least=1)
+
+    @property
+    def stacks(self) -> list[TableStack]:
+        """The manifest, and then a stack for each `--members`."""
+        return [self._manifest, *self._members]
+
+    @property
+    def _manifest(self) -> TableStack:
+        return self.reading.stack(read_options(self.spec))
+
+    @property
+    def _columns(self) -> list[str]:
+        return [*all_columns(self.stacks), *(derivation.name for derivation in self.spec.inputs.derivations)]
+
+    def _assume(self, guesses: Answer) -> None:
+        self.assumed += guesses
+        self.spec = amended_spec(self.spec, guesses)
+
+    def _ask(self, cause: str, remedy: str, answers: Iterable[Answer]) -> Question:
+        return Question(cause, remedy, answers=[(*self.assumed, *own) for own in answers])
+
+    def _assume_fields(self) -> None:
+        """An option that names a column of a list, or joins it, takes its lines whole."""
+        inputs = self.spec.inputs
+        lead = self.reading.choice.lead
+        if inputs.manifest_columns or inputs.id:
+            return
+        names = [name for table in lead.first.opened[:1] for name in table.names]
+        if not any(map(lead.first.options.mentions, [*names, LINE_COLUMN])) and not (inputs.members and names):
+            self._assume(answer("--columns", filter(None, [",".join(lead.fields)]), "the lines have these fields"))
+        named = [source for source in self._manifest.inputs if not source.table.bare]
+        if 0 < len(named) < len(self._manifest.inputs) and not named[0].has("id"):
+            self._assume(answer("--id", Sample(named).id_columns[:1], "the bare lists hold ids like these"))
+
+    def _assume_sides(self) -> None:
+        manifest = self._manifest
+        stated = self.spec.sides
+        is_named = any(convention(column.rpartition(".")[2], SIDES + FOLDS) for column in self._columns)
+        if stated.columns or stated.fold or is_named or manifest.has(SIDE) or manifest.has(FOLD):
+            return
+        column = find_side_column(Sample(manifest.inputs), manifest.tables[0].path)
+        if column and not column.is_sure:
+            cause = f"The sides of {manifest.name} may be in {column.name or 'its paths'}"
+            raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])
+        if column:
+            self._assume(column.guesses)
+
+    @property
+    def _lacks_a_key(self) -> bool:
+        """True if a stated key is in no table, or if none is stated and no column is a person's."""
+        claim = self.spec.claim
+        if claim.names_keys:
+            return set(self._columns).isdisjoint(mentioned_columns(claim.apart + claim.seen))
+        is_recorded = any(table.recorded for table in self._manifest.tables)
+        return not is_recorded and not any(is_key(column, PEOPLE) for column in self._columns)
+
+    def _assume_join(self, *, least: int) -> None:
+        """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
+        choice = self.reading.choice
+        tables = [family for family in choice.aside if not family.has_named_sides and not family.first.media]
+        if self._members or not tables or not self._lacks_a_key:
+            return
+        tables = list(filter(choice.is_readable, tables))
+        joins = find_joins(sample_of(self._manifest), tables, self.spec.inputs.id)
+        joins = [join for join in joins if join.brings >= least or self.spec.claim.names_keys]
+        if not joins:
+            self._ask_for_an_encoding(choice)
+            return
+        answers = [join.guesses for join in joins]
+        if choice.lead.roles <= {"val", "test"} and not any("train" in family.roles for family in choice.read):
+            rest = answer("--rest", [] if self.spec.sides.rest else ["train"], "no file lists the training rows")
+            answers = [(*own, *rest) for own in answers]
+        rivals = [join for join in joins if join.brings == joins[0].brings]
+        if len(rivals) > 1 or not joins[0].is_sure or answers[0] != joins[0].guesses:
+            unjoined = set_aside(tables, choice.read, "no table says whose the rows are")
+            cause = f"{joins[0].guesses[0].value} may say whose the rows of {self._manifest.name} are"
+            raise self._ask(cause, "Name the membership table with -m, and its id with --id.", [*answers, unjoined])
+        self._assume(answers[0])
+        self._members = open_members(self.spec)
+
+    def _ask_for_an_encoding(self, choice: Choice) -> None:
+        for family in choice.aside:
+            error = family.first.error
+            if error and is_damaged_table(family):
+                raise error
+
+    def _assume_person(self) -> None:
+        if not self._lacks_a_key:
+            return
+        for column, names in name_columns(list(map(sample_of, self.stacks))).items():
+            piece = person_piece(names)
+            if piece and convention(piece.word, KEYS):
+                evidence = "this piece of each name starts with a word for a person"
+                self._assume(answer("--derive", [f"{piece.word}={column}:{piece.pattern}"], evidence))
+                return
+
+    @contextmanager
+    def asking_how_to_join(self) -> Iterator[None]:
+        """If a table that `-m` names cannot be joined as it stands, offer the join that its values suggest."""
+        try:
+            yield
+        except Question as question:
+            inputs = self.spec.inputs
+            if len(inputs.members) == 1 and not (inputs.id or inputs.members[0].column or inputs.members_columns):
+                lead = self.reading.choice.lead
+                fields = () if inputs.manifest_columns else lead.fields
+                manifest = self.reading.stack(
+                    read_options(self.spec)._replace(columns=inputs.manifest_columns or fields)
+                )
+                columns = answer("--columns", filter(None, [",".join(fields)]), "the lines have these fields")
+                table = read_table(inputs.members[0].data, self.spec, read_options(self.spec, for_members=True))
+                for join in find_joins(sample_of(manifest), table.choice.read, stated_id=None):
+                    question.answers.append((*self.assumed, *columns, *join.guesses))
+                    question.is_sure = join.is_sure
+            if question.answers:
+                raise
+            raise AuditError(question.cause, question.remedy, quoted=question.quoted) from None

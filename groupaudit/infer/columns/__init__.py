@@ -1,0 +1,1 @@
+"""Give each column its part: `draft` by names alone, and `layout` once values are loaded."""

@@ -1,0 +1,65 @@
+"""The second step of inference: load the columns, and settle what only their values can."""
+
+from collections.abc import Sequence
+
+from groupaudit.build.layout import Layout, RowId
+from groupaudit.build.tables import FOLD
+from groupaudit.infer.columns.draft import Draft
+from groupaudit.infer.columns.further_ids import POOLED_ID
+from groupaudit.infer.columns.join_values import JoinChooser
+from groupaudit.infer.columns.joins import PossibleJoin
+from groupaudit.infer.columns.labels import describe_label
+from groupaudit.infer.columns.namespaces import load_columns
+from groupaudit.infer.columns.row_ids import rank_ids
+from groupaudit.infer.columns.side_values import (
+    find_roles,
+    holds_sides,
+    refuse_contradicting_folds,
+    refuse_contradicting_sides,
+)
+from groupaudit.model.interpretation import Guess
+
+
+def settle_layout(draft: Draft) -> Layout:
+    draft = draft.with_pooled_id()
+    store = load_columns(draft)
+    ids, counters = rank_ids(draft, store)
+    chooser = JoinChooser(draft, store, counters)
+    with draft.opened.asking_how_to_join():
+        joins = chooser.choose_all()
+
+    if draft.spec.sides.fold is None and draft.sides.fold not in (None, FOLD):
+        refuse_contradicting_folds(store, draft.sides.fold)
+    draft = draft._replace(echoes=tuple(column for column in draft.echoes if holds_sides(store, column)))
+    for column in draft.echoes:
+        refuse_contradicting_sides(store, column, draft.sides)
+
+    id_names = {row_id.name for row_id in ids}
+    return Layout(
+        spec=draft.spec,
+        store=store,
+        joins=joins,
+        ids=ids,
+        keys=tuple(draft.keys),
+        time_within=draft.time_within,
+        aliases=draft.aliases,
+        labels=tuple(describe_label(store, column) for column in draft.labels),
+        sides=draft.sides._replace(roles=find_roles(store, draft.sides)),
+        extra=draft.extra,
+        guesses=(*draft.guesses, *_id_guess(draft, chooser.chosen, ids)),
+        counters=tuple(map("/".join, counters)),
+        unused_columns=tuple(column for column in draft.unused_columns if column not in id_names),
+        skipped_files=tuple(file.path for file in draft.opened.reading.set_aside),
+        needs_claim=draft.needs_claim,
+    )
+
+
+def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId]) -> list[Guess]:
+    """Record the row id that was taken, unless `--id` named it."""
+    if draft.spec.inputs.id:
+        return []
+    for join, membership in zip(joins, draft.members, strict=True):
+        if membership.on_row_id:
+            return [Guess("--id", join.written, "its values are in both the manifest and the membership table")]
+    names = [row_id.name for row_id in ids if row_id.outranked_by is None and row_id.name != POOLED_ID]
+    return [Guess("--id", name, "it is named like a row id") for name in names[:1]]

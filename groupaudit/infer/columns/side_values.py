@@ -1,0 +1,112 @@
+"""What the values in the side columns say: each side's role, and whether they agree with the files' names."""
+
+import numpy as np
+
+from groupaudit.arrays.bridge import TEXT
+from groupaudit.arrays.counting import crosstab
+from groupaudit.build.layout import Layout, SideLayout
+from groupaudit.build.rows import Rows
+from groupaudit.build.sides import EXCLUDED, read_sides, side_names
+from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
+from groupaudit.build.tables import FOLD, PATH, SIDE
+from groupaudit.infer.words import TEST_PARTS, role_of
+from groupaudit.model.blocks import nests
+from groupaudit.model.names import EXCLUDED_SIDE, EXCLUDED_SIDES, Role, side_name
+from groupaudit.model.questions import Question, answer
+from groupaudit.spec.audit import AuditSpec
+
+_VALUES_JUDGED = 100
+
+
+def find_roles(store: ColumnStore, layout: SideLayout) -> dict[str, Role]:
+    """Give the role of every side that has one in its name."""
+    names = {*layout.renames.values(), layout.rest or ""}
+    for column in filter(None, [*layout.sides, layout.fold]):
+        names.update(side_names(store, column, renames={}))
+    roles = {name: role_of(name) for name in names}
+    return {name: role for name, role in roles.items() if role is not None}
+
+
+def with_query_and_gallery_as_test(layout: Layout) -> Layout:
+    """Beside a train side, the values `query` and `gallery` are parts of test, unless an option names them."""
+    sides = layout.sides
+    if "train" not in sides.roles.values():
+        return layout
+    names = {name for column in sides.sides for name in side_names(layout.store, column, sides.renames)}
+    parts = names.intersection(TEST_PARTS)
+    if not parts or len(names & {"test", *parts}) < 2 or parts & _sides_in_options(layout.spec):
+        return layout
+    renames = {**dict.fromkeys(parts, "test"), **sides.renames}
+    return layout._replace(sides=sides._replace(renames=renames, roles={**sides.roles, "test": "test"}))
+
+
+def _sides_in_options(spec: AuditSpec) -> set[str]:
+    names = {*spec.sides.renames, *spec.sides.renames.values()}
+    names.update(side_name(argument.side) for argument in spec.inputs.manifests if argument.side)
+    names.update(side for allowance in spec.claim.allowances for side in allowance.sides)
+    names.update(side for waiver in spec.claim.waivers for side in waiver.sides)
+    return names
+
+
+def refuse_contradicting_folds(store: ColumnStore, column: str) -> None:
+    """Refuse a recognised fold column unless it groups the rows just as the folds in the files' names do."""
+    if not store.stacks[MANIFEST].has(FOLD):
+        return
+    rows = Rows(store)
+    by_column = rows.cells(column, Namespace.of(MANIFEST, column))
+    by_path = rows.cells(FOLD, Namespace.of(MANIFEST, FOLD))
+    if not (nests(by_column, by_path) and nests(by_path, by_column)):
+        raise Question(
+            f"The files are named as folds, but their column {column} says otherwise",
+            f"Add --fold {column} to go by the column, or --fold @path to go by the files.",
+            answers=[
+                answer("--fold", [PATH], "the files are the folds"),
+                answer("--fold", [column], "it has the folds"),
+            ],
+        )
+
+
+def holds_sides(store: ColumnStore, column: str) -> bool:
+    """Tell whether a column that is named like one of sides has a side word, or excludes rows."""
+    values = store.codes(Namespace.of(MANIFEST, column)).whole().values[:_VALUES_JUDGED].cast(TEXT).to_pylist()
+    return any(role_of(value) or value.lower() in EXCLUDED_SIDES for value in values)
+
+
+def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayout) -> None:
+    """Refuse a file that is named as one side while its side column says another, or several."""
+    sources = store.stacks[MANIFEST].inputs
+    said = read_sides(Rows(store), column, layout)
+    names = [*said.names, EXCLUDED_SIDE]
+    codes = np.where(said.codes == EXCLUDED, len(said.names), said.codes.astype(np.int32))
+    file_of_line = store.stacks[MANIFEST].table_of_line()
+    cells = crosstab(file_of_line, len(sources), codes, len(names))
+
+    said_in_file: dict[int, list[str]] = {}
+    for file, code in zip(cells.a.tolist(), cells.b.tolist(), strict=True):
+        said_in_file.setdefault(file, []).append(names[code])
+    for file, said_values in said_in_file.items():
+        values = said_values
+        source = sources[file]
+        side = source.constant(SIDE)
+        if side is None or source.stated_side is not None:
+            continue
+        if role_of(side) == "test":
+            values = list(dict.fromkeys("test" if value in TEST_PARTS else value for value in values))
+        for value in values:
+            if value != side_name(side) and (len(values) > 1 or not _could_mean(value, side)):
+                named = [f"{own.constant(SIDE)}={own.table.path}" for own in sources if own.constant(SIDE)]
+                answers = [
+                    answer("--split", [column], "it has the sides"),
+                    answer("", named, "the files are the sides"),
+                ]
+                raise Question(
+                    f"{source.table.path} is named as one side, but its column {column} says otherwise",
+                    f"Add --split {column} to go by the column, or write SIDE=PATH to go by the files.",
+                    quoted=f"{side} against {value}",
+                    answers=answers if role_of(side) == "train" and "test" not in values else reversed(answers),
+                )
+
+
+def _could_mean(value: str, side: str) -> bool:
+    """Tell whether a value such as `training` or `0` could be another name for the side."""
+    return role_of(value) == role_of(side) or (role_of(value) is None and value != EXCLUDED_SIDE)

@@ -1,0 +1,122 @@
+"""Which columns put rows on sides, in folds and in splits, going by names alone."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from groupaudit.build.layout import Columns, SideLayout
+from groupaudit.build.tables import FOLD, PATH, SIDE, SPLIT, Derived, TableStack
+from groupaudit.errors import AuditError
+from groupaudit.infer.columns.finding import MOST_COLUMNS_LISTED, no_such_column, require_throughout
+from groupaudit.infer.words import FOLDS, SIDES, convention
+from groupaudit.model.interpretation import Guess
+from groupaudit.model.questions import Question, answer
+from groupaudit.spec.audit import StatedSides
+from groupaudit.wording import listed
+
+
+class FoundSides(NamedTuple):
+    manifest: TableStack
+    """With the columns that its paths imply."""
+    layout: SideLayout = SideLayout()
+    echoes: Columns = ()
+    """Recognised side columns that must agree with the sides that the files give."""
+    guesses: Sequence[Guess] = ()
+
+
+def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -> FoundSides:
+    """`free` lists the manifest's columns that no option has taken."""
+    guesses: list[Guess] = []
+    _require_stated_columns(stated, manifest)
+
+    sides = stated.columns
+    if not sides and any(SIDE not in source.made for source in manifest.inputs):
+        recognised = _recognise(free, SIDES, what="side", option="--split")
+        sides = tuple(guess.value for guess in recognised)
+        guesses += recognised
+
+    echoes: Columns = ()
+    if manifest.has(SIDE):
+        manifest = _with_side_throughout(manifest, sides)
+        sides = (SIDE,)
+        # SIDE=PATH overrules a side column, which the report then lists as not checked.
+        if any(source.stated_side is None for source in manifest.inputs):
+            echoes = tuple(column for column in free if convention(column, SIDES))
+    else:
+        for column in sides:
+            require_throughout(column, "--split", manifest, "Name each file's side, as in train=PATH.")
+
+    fold = stated.fold
+    if fold is None:
+        for guess in _recognise(free, FOLDS, what="fold", option="--fold"):
+            fold = guess.value
+            guesses.append(guess)
+    if fold is None and manifest.has(FOLD) and PATH not in stated.per:
+        fold = FOLD
+    if not sides and not fold:
+        raise _no_sides(manifest)
+
+    per = (SPLIT, *stated.per) if manifest.has(SPLIT) else stated.per
+    layout = SideLayout(
+        sides=sides,
+        fold=fold,
+        per=per,
+        inner=stated.inner,
+        renames=stated.renames,
+        rest=stated.rest,
+        # A recognised column that only repeats the number of a file's own split has nothing to add.
+        skips_lone_fold=bool(per) and stated.fold is None,
+    )
+    return FoundSides(manifest, layout, echoes, guesses)
+
+
+def _require_stated_columns(stated: StatedSides, manifest: TableStack) -> None:
+    by_option: dict[str, Sequence[str | None]] = {
+        "--split": stated.columns,
+        "--per": stated.per,
+        "--fold": [stated.fold],
+        "--inner": [stated.inner],
+    }
+    for option, columns in by_option.items():
+        for column in columns:
+            if column and not manifest.has(column):
+                raise no_such_column(column, option, [manifest])
+
+
+def _recognise(free: Sequence[str], names: Collection[str], *, what: str, option: str) -> list[Guess]:
+    """Guess the one column, or else the one field of a record, that has one of these names, if there is one."""
+    columns = [column for column in free if convention(column, names)]
+    columns = columns or [column for column in free if convention(column.rpartition(".")[2], names)]
+    if len(columns) > 1:
+        raise Question(
+            f"The {what} could be in {' or '.join(columns)}",
+            f"Choose, as in {option} {columns[0]}.",
+            answers=[answer(option, [column], f"it has the {what}s") for column in columns],
+        )
+    return [Guess(option, column, f"it is named like a column of {what}s") for column in columns]
+
+
+def _with_side_throughout(manifest: TableStack, side_columns: Columns) -> TableStack:
+    """When some files are a side each, the others take their `@side` from their side column."""
+    sideless = TableStack(tuple(source for source in manifest.inputs if SIDE not in source.made))
+    if len(side_columns) > 1 or (side_columns and not sideless.inputs):
+        raise AuditError("The files name their sides, so --split has no use", "Drop --split, or the side names.")
+    if not sideless.inputs:
+        return manifest
+    if not side_columns:
+        raise AuditError(
+            f"{sideless.name} has no side, while other files do",
+            "Name it, as in test=PATH, or pass a membership table with -m.",
+        )
+    require_throughout(side_columns[0], "--split", sideless)
+    copy = Derived(side_columns[0])
+    inputs = [source if SIDE in source.made else source.with_column(SIDE, copy) for source in manifest.inputs]
+    return TableStack(tuple(inputs))
+
+
+def _no_sides(manifest: TableStack) -> AuditError:
+    return AuditError(
+        f"Nothing in {manifest.name} says which side each row is on",
+        "Name the column with --split or --fold, or give a file for each side, as in train=PATH test=PATH. "
+        "A file with no header needs --columns, as in --columns id,split.",
+        quoted=f"columns: {listed(manifest.columns, MOST_COLUMNS_LISTED)}",
+    )

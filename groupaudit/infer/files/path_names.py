@@ -1,0 +1,162 @@
+"""What a path says of its rows: their side, the split or fold that they belong to, and which shard they are."""
+
+import re
+from collections.abc import Collection, Sequence
+from enum import IntEnum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS
+from groupaudit.formats.readers import READABLE_EXTENSIONS
+from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, TEST_PARTS, WEAK_SIDE_WORDS, words_in
+from groupaudit.model.names import REMEMBERED_NAMES, Role
+
+SLOT = "*"
+"""This stands for the side in a template."""
+
+_WORD = re.compile(r"(?i:h[eo]ld[-_ ]?out)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RUN_TOGETHER = re.compile(f"({'|'.join(SIDE_WORDS)})((?:set|list|data|dataset|split|file|id|idx|image|img|label)s?)")
+_TRAIN_AND_MORE = re.compile(r"train(?:and)?(?:val|valid|validation|dev|test)+")
+_SHARD_MARK = re.compile(
+    r"""(?<![a-z0-9])(
+        [0-9]+-of-[0-9]+
+        | (part|shard|chunk)[-_.]?([rm]-)?[0-9]+
+        | [0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-c[0-9]+)?  # a UUID, as Spark writes it
+        | (?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{6,} | [a-f]{8,}  # a hash in hexadecimal
+        | (?=[a-z0-9]{12})[a-z]*([0-9]+[a-z]+){2,}[0-9]*  # a hash in any letters
+    )(?![a-z0-9])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_FOLD = re.compile(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?0*([0-9]+)")
+_DRAW_FOLDER = re.compile(r"(?<![a-z])(seed|split|repeat|cv|fold(?==)|k(?==))[-_= ]?0*([0-9]+)")
+_SEED = re.compile(r"(?<![a-z])(seed)[-_= ]?0*([0-9]+)")
+NUMBER_IN_A_NAME = re.compile(r"[0-9]+")
+
+
+class Strength(IntEnum):
+    """How surely a name gives a side."""
+
+    NONE = auto()
+    WEAK = auto()
+    """A word such as `base`."""
+    UNION = auto()
+    """Several sides at once, as in `train_val`."""
+    PART = auto()
+    """`query` or `gallery`, which are sure unless the path has a side word too."""
+    SURE = auto()
+
+
+class Mention(NamedTuple):
+    """The side in one name."""
+
+    strength: Strength = Strength.NONE
+    word: str = ""
+    role: Role | None = None
+    start: int = 0
+    end: int = 0
+
+
+class PathName(NamedTuple):
+    """What the names on the way to a file say."""
+
+    side: Mention
+    template: str
+    """The path with a slot for the side, and without the marks of shards. The files of one split have the same."""
+    qualifiers: tuple[str, ...]
+    """The words beside the side word: `seen` in test_seen.csv."""
+    fold: str
+    """The numbers after the word fold."""
+    draw: str
+    """The words that make it one of several splits, as in `seed 1 fold 3`."""
+    is_contradicted: bool
+    """True if a file is named for another side than its folder, which then decides."""
+
+    @property
+    def number(self) -> str:
+        """What could tell its split from others whose paths differ only in numbers."""
+        return self.draw or " ".join(NUMBER_IN_A_NAME.findall(self.template))
+
+    @property
+    def series(self) -> str:
+        """The template with `#` for each number."""
+        return NUMBER_IN_A_NAME.sub("#", self.template)
+
+
+def parse_path(names: Sequence[str], *, mute: Collection[int] = ()) -> PathName:
+    """Read the folders and the name of a file. Those at the positions in `mute` give no side."""
+    mentions = [Mention() if position in mute else mention_in(name) for position, name in enumerate(names)]
+    side = max(reversed(mentions), key=lambda mention: mention.strength)
+    sure = [mention for mention in mentions if mention.strength == Strength.SURE]
+    is_contradicted = len({mention.role for mention in sure}) > 1
+    if is_contradicted:
+        side = sure[0]
+
+    slotted = []
+    qualifiers = []
+    for name, mention in zip(names, mentions, strict=True):
+        is_the_side = side.role and (mention.role, mention.strength) == (side.role, side.strength)
+        rest = _without_shard_marks(name[: mention.start] + SLOT + name[mention.end :] if is_the_side else name)
+        slotted.append(rest)
+        if is_the_side:
+            qualifiers += [mention.word, *words_in(stem_of(rest))]
+
+    *folders, last = (name.lower() for name in names)
+    fold = "_".join(number for name in (*folders, last) for number in _FOLD.findall(name))
+    draws = [*(found for folder in folders for found in _DRAW_FOLDER.findall(folder)), *_SEED.findall(last)]
+    if fold:
+        draws.append(("fold", fold))
+    return PathName(
+        side=side,
+        template="/".join(slotted),
+        qualifiers=tuple(
+            word for word in qualifiers if word not in (side.word, "fold", "batch", *TEST_PARTS, *FILLER_WORDS)
+        ),
+        fold=fold,
+        draw=" ".join(dict.fromkeys(map(" ".join, draws))),
+        is_contradicted=is_contradicted,
+    )
+
+
+@lru_cache(REMEMBERED_NAMES)
+def mention_in(name: str) -> Mention:
+    """Find the surest side in one name. A partition such as `split=train` is a column, and has none."""
+    found = [_mention(match) for match in _WORD.finditer(name) if "=" not in name[: match.start()]]
+    surest = max(found, key=lambda mention: mention.strength, default=Mention())
+    others = [other for other in found if other.strength == Strength.SURE and other.role != surest.role]
+    if not others:
+        return surest
+    end = others[-1].end
+    return surest._replace(strength=Strength.UNION, word=name[surest.start : end].lower(), end=end)
+
+
+def _mention(match: re.Match[str]) -> Mention:
+    word = re.sub(r"[-_ ]", "", match[0].lower())
+    start, end = match.span()
+    together = _RUN_TOGETHER.fullmatch(word)
+    if together and word not in SIDE_WORDS:
+        word = together[1]
+        end = start + len(word)
+    if word in SIDE_WORDS:
+        return Mention(Strength.SURE, word, SIDE_WORDS[word], start, end)
+    if word in TEST_PARTS:
+        return Mention(Strength.PART, "test", "test", start, end)
+    if _TRAIN_AND_MORE.fullmatch(word):
+        return Mention(Strength.UNION, word, "train", start, end)
+    if word in WEAK_SIDE_WORDS:
+        return Mention(Strength.WEAK, word, WEAK_SIDE_WORDS[word], start, end)
+    return Mention()
+
+
+def _without_shard_marks(name: str) -> str:
+    """A partition's value marks a shard too, unless it numbers a split, as in `k=0`."""
+    if "=" in name and not _DRAW_FOLDER.search(name.lower()):
+        return name.partition("=")[0] + "="
+    return _SHARD_MARK.sub("", name)
+
+
+def stem_of(name: str) -> str:
+    """Give a file's name without the extensions that only say its format. `u1.test` keeps its own."""
+    stem, dot, ending = name.rpartition(".")
+    if dot and ending.lower() in {"txt", "list", "gz", *READABLE_EXTENSIONS, *NEVER_TEXT_EXTENSIONS}:
+        return stem_of(stem)
+    return name

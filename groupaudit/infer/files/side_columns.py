@@ -1,0 +1,82 @@
+"""Find the column that puts a table's rows on sides or in folds, whatever its name."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from groupaudit.infer.files.samples import Sample
+from groupaudit.infer.files.value_shapes import are_plain_numbers
+from groupaudit.infer.words import FLAGS, FOLDS, SIDES, WEAK_SIDE_WORDS, YES, convention, is_key, role_of, words_in
+from groupaudit.model.interpretation import Guess
+from groupaudit.model.questions import Answer, answer
+
+_MOST_SIDES = 12
+_MOST_FOLDS = 100
+_SPLIT_IN_NAME = re.compile(r"split|partition|train.*test")
+_SIDE_VALUE = re.compile(r"[^\W\d]+([- ][^\W\d]+){0,2}\d?")
+"""A few words, as in `test_unseen` and `val2`, and not an id such as `train_0042`."""
+_SIDE_FOLDER = r"(?i)(?:^|/)(train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?)/"
+
+
+class SideColumn(NamedTuple):
+    name: str
+    guesses: Answer
+    """The options that read it."""
+    is_sure: bool
+
+
+def find_side_column(sample: Sample, path: str) -> SideColumn | None:
+    """Side words in cells are sure, and so are folds. Flags, numbers and folders in paths are only likely."""
+    few = {column: values for column, values in sample.values.items() if 1 < len(values) <= _MOST_FOLDS}
+    columns = [
+        column for column, values in sample.values.items() if convention(column, SIDES) and any(map(role_of, values))
+    ]
+    columns = columns or [column for column in few if not is_key(column) and _holds_side_words(sample.cells[column])]
+    if columns:
+        return SideColumn(columns[0], answer("--split", columns, "its cells name sides"), is_sure=True)
+
+    folds = [column for column in few if convention(column, FOLDS) or {"fold", "folds", "cv"} & set(words_in(column))]
+    folds = [column for column in folds if are_plain_numbers(few[column]) or "fold" in few[column][0].lower()]
+    if folds:
+        option = "--fold" if len(folds) == 1 else "--split"
+        return SideColumn(folds[0], answer(option, folds, "it is named for folds"), is_sure=len(folds) == 1)
+
+    is_file_named = len(sample.columns) == 2 and _SPLIT_IN_NAME.search(os.path.basename(path).lower())
+    for column, values in few.items():
+        sides = _sides_of_codes(column, sample.cells[column])
+        is_named = convention(column, SIDES) or _SPLIT_IN_NAME.search(column) or (is_file_named and sides)
+        is_flag = role_of(column) and FLAGS.issuperset(map(str.lower, values))
+        if (is_named or is_flag) and len(values) <= _MOST_SIDES:
+            renames = answer("--side", sides, "the likeliest meaning, on which the overlaps do not depend")
+            guesses = (Guess("--split", column, "it is named for a split, and has few values"), *renames)
+            return SideColumn(column, guesses, is_sure=False)
+
+    for column in sample.id_columns:
+        folders = [re.search(_SIDE_FOLDER, value) for value in sample.values[column]]
+        if all(folders) and _holds_side_words([match[1] for match in folders if match]):
+            evidence = "each path goes through a folder that is named for a side"
+            derivation = Guess("--derive", f"split={column}:{_SIDE_FOLDER}", evidence)
+            return SideColumn("", (derivation,), is_sure=False)
+    return None
+
+
+def _holds_side_words(cells: Sequence[str]) -> bool:
+    counts = Counter(cells)
+    roles = {value: role_of(value) for value in counts if _SIDE_VALUE.fullmatch(value)}
+    with_a_role = sum(counts[value] for value, role in roles.items() if role)
+    return len(counts) <= _MOST_SIDES and len(set(roles.values()) - {None}) > 1 and 2 * with_a_role > len(cells)
+
+
+def _sides_of_codes(column: str, cells: Sequence[str]) -> list[str]:
+    """Say what `--side` should make of flags, of short words, or of 0, 1 and 2, where the commonest is train."""
+    values = [value for value, _ in Counter(map(str.lower, cells)).most_common()]
+    role = role_of(column)
+    if role and FLAGS.issuperset(values):
+        other = "test" if role == "train" else "train"
+        return [f"{role if value in YES else other}={value}" for value in values]
+    if set(values) <= {"0", "1", "2"}:
+        others = sorted(values[1:], reverse=True)
+        return [f"{side}={value}" for side, value in zip(("train", "test", "val"), [values[0], *others], strict=False)]
+    return [f"{WEAK_SIDE_WORDS[value]}={value}" for value in values if value in WEAK_SIDE_WORDS]

@@ -1,0 +1,86 @@
+"""What a sample of cells looks like: numbers, codes, dates or prose."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import islice, pairwise
+
+_CELLS_JUDGED = 100
+_MOST_WORDS_IN_A_NAME = 3
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?$")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})")
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d($|[ T]\d)|\d\d?[/:]\d\d?[/:]\d+($|[ .])")
+_DIGIT = re.compile(r"\d")
+_FILE_ENDING = re.compile(r"(\.[A-Za-z]\w{1,4})+$")
+
+
+def shape_of(text: str) -> str:
+    """Reduce a value to its pattern, so that `p12_left` and `q7_far_right` are both `a0_a`."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+([-_ ]+[^\W\d_]+)*", "a", text))
+
+
+def shapes_of(values: Collection[str]) -> set[str]:
+    """Give the patterns of some names, less any folders and extensions."""
+    return {shape_of(_FILE_ENDING.sub("", re.split(r"[/\\]", value)[-1])) for value in _first(values)}
+
+
+def have_like_shapes(ours: Collection[str], theirs: Collection[str]) -> bool:
+    return not shapes_of(ours).isdisjoint(shapes_of(theirs))
+
+
+def are_plain_numbers(values: Collection[str]) -> bool:
+    """Tell whether these are whole numbers with no leading zero, which match other numbers by chance."""
+    return all(map(_PLAIN_NUMBER.fullmatch, _first(values)))
+
+
+def are_digits(values: Collection[str]) -> bool:
+    return all(value.isdigit() for value in _first(values))
+
+
+def are_fractions(values: Collection[str]) -> bool:
+    return _share_matching(values, _FRACTION) > 0.3
+
+
+def are_dates(values: Collection[str]) -> bool:
+    return _share_matching(values, _DATE_OR_TIME) > 0.5
+
+
+def are_prose(values: Collection[str]) -> bool:
+    """Tell whether many of these are sentences, or printed lists and records."""
+    judged = _first(values)
+    long = sum(len(value.split()) > _MOST_WORDS_IN_A_NAME or value[0] in "[{" for value in judged)
+    return long > len(judged) / 3 and not are_file_names(judged)
+
+
+def are_file_names(values: Collection[str]) -> bool:
+    judged = _first(values)
+    return sum(bool(_FILE_ENDING.search(value)) for value in judged) > 0.9 * len(judged)
+
+
+def has_folder_or_extension(values: Collection[str]) -> bool:
+    return any("/" in value or "\\" in value or _FILE_ENDING.search(value) for value in values)
+
+
+def have_digits(values: Collection[str]) -> bool:
+    judged = _first(values)
+    return sum(bool(_DIGIT.search(value)) for value in judged) > len(judged) / 2
+
+
+def could_be_ids(values: Collection[str]) -> bool:
+    return any(values) and not (are_fractions(values) or are_dates(values) or are_prose(values))
+
+
+def counts_anew(cells: Sequence[str]) -> bool:
+    """Tell whether most cells are one more than the cell before, and start again, as frames do."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal()]
+    steps = sum(after == before + 1 for before, after in pairwise(numbers))
+    return 2 * steps > len(cells) and 2 * len(set(cells)) < len(cells)
+
+
+def _first(values: Collection[str]) -> list[str]:
+    """Give a few filled values, from all over the sample."""
+    return list(islice(filter(None, values), 0, None, len(values) // _CELLS_JUDGED + 1))
+
+
+def _share_matching(values: Collection[str], pattern: re.Pattern[str]) -> float:
+    judged = _first(values)
+    return sum(bool(pattern.match(value)) for value in judged) / max(len(judged), 1)

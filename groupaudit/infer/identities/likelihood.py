@@ -1,0 +1,126 @@
+"""How likely a candidate is to be the identity that matters, once its values are known."""
+
+from enum import IntEnum, auto
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from groupaudit.arrays.counting import Cells
+from groupaudit.infer.files.samples import NEARLY_ALL
+from groupaudit.infer.identities.candidates import Candidate
+from groupaudit.infer.words import surely_names_a_person
+
+_MOST_CLASSES = 12
+_FEWEST_IDENTITIES = 8
+_SHARE_OF_CHANCE = 0.25
+"""A split keeps a key apart if it shares under this much of what a split by rows would."""
+
+
+class Likelihood(IntEnum):
+    """From the best reason to the worst."""
+
+    PERSON = auto()
+    POOL = auto()
+    KEPT_APART = auto()
+    NAMED = auto()
+    CODE = auto()
+    COPIES = auto()
+    LISTED = auto()
+    RECURRING = auto()
+    TIME = auto()
+    EXAMPLES = auto()
+    PAIR = auto()
+    CLASS = auto()
+    NO_IDENTITY = auto()
+
+
+REASONS = {
+    Likelihood.PERSON: "it is named like a person",
+    Likelihood.POOL: "both columns hold things of one kind",
+    Likelihood.KEPT_APART: "its values recur, and the split all but keeps them apart",
+    Likelihood.NAMED: "it is named like an identity",
+    Likelihood.CODE: "its values recur, and look like ids",
+    Likelihood.COPIES: "some examples are on two sides",
+    Likelihood.LISTED: "the listed ids may be the identities themselves",
+    Likelihood.RECURRING: "its values recur",
+    Likelihood.TIME: "train may have to come first",
+    Likelihood.EXAMPLES: "it holds the examples themselves",
+    Likelihood.PAIR: "each may be shared, as long as no pair is",
+    Likelihood.CLASS: "its values recur, though it may be only a class",
+}
+
+
+class Spreading(NamedTuple):
+    """How the values of a column lie over the sides of a split."""
+
+    identities: int
+    rows: int
+    """The rows that have a value."""
+    shared: int
+    by_chance: float
+    """How many would be shared if the rows were dealt out at random."""
+    sides: int
+    is_everywhere: bool
+    """True if nearly all rows have a value that is on every side."""
+
+    @classmethod
+    def of(cls, cells: Cells) -> Self:
+        rows = np.bincount(cells.a, cells.weight)
+        sides = np.bincount(cells.a)
+        side_rows = np.bincount(cells.b, cells.weight)
+        sizes, counts = np.unique(rows[rows > 1], return_counts=True)
+        on_one_side = ((side_rows[:, None] / rows.sum()) ** sizes).sum(axis=0)
+        return cls(
+            identities=int(np.count_nonzero(rows)),
+            rows=int(rows.sum()),
+            shared=int(np.count_nonzero(sides > 1)),
+            by_chance=float((counts * (1 - on_one_side)).sum()),
+            sides=len(side_rows),
+            is_everywhere=bool(rows[sides == len(side_rows)].sum() > NEARLY_ALL * rows.sum()),
+        )
+
+    @property
+    def is_a_class(self) -> bool:
+        """True if it has a few large values, which are each on every side."""
+        return 1 < self.identities <= min(_MOST_CLASSES, self.rows / 2) and self.is_everywhere
+
+
+def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Likelihood:
+    """Rate a candidate. That it holds can show that it was meant, but a likely identity is no less likely for leaking."""
+    identities = spreading.identities
+    is_mostly_missing = 2 * spreading.rows < rows
+    if candidate.is_person and not is_mostly_missing:
+        return Likelihood.PERSON
+    restates_sides = not spreading.shared and identities <= spreading.sides < rows / 10
+    is_unique = identities == spreading.rows and candidate.origin in ("column", "leading", "inner")
+    if (identities < 2 or restates_sides or is_unique or is_mostly_missing) and not candidate.is_claimed:
+        return Likelihood.NO_IDENTITY
+    if candidate.origin == "pair":
+        return Likelihood.PAIR
+    if len(candidate.key.pool) > 1 and not spreading.is_a_class:
+        return Likelihood.POOL
+    if spreading.shared < _SHARE_OF_CHANCE * spreading.by_chance and spreading.by_chance > 2:
+        return Likelihood.KEPT_APART
+    if spreading.is_a_class and not (candidate.is_code and identities >= _FEWEST_IDENTITIES):
+        return Likelihood.CLASS
+    if candidate.origin == "listed":
+        return Likelihood.LISTED
+    if candidate.is_named:
+        return Likelihood.NAMED
+    if identities < _FEWEST_IDENTITIES < rows / 2 or (spreading.is_everywhere and not candidate.is_code):
+        return Likelihood.CLASS
+    return Likelihood.CODE if candidate.is_code and candidate.origin != "inner" else Likelihood.RECURRING
+
+
+def drawbacks(candidate: Candidate, spreading: Spreading, rating: Likelihood) -> tuple[int, ...]:
+    """Give a sort key. Of equally likely groups the broadest comes first, and of others the one with most values."""
+    prefers_broad = rating in (Likelihood.KEPT_APART, Likelihood.CODE, Likelihood.POOL)
+    is_person = rating == Likelihood.PERSON
+    return (
+        rating,
+        is_person and (spreading.is_a_class or spreading.identities == spreading.rows),
+        is_person and candidate.origin == "column" and not surely_names_a_person(candidate.key.name),
+        not candidate.is_named,
+        candidate.origin == "inner",
+        spreading.identities if prefers_broad else -spreading.identities,
+    )

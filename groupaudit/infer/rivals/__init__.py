@@ -1,0 +1,1 @@
+"""Look at the finished data for another reading that would change the verdict, and ask if there is one."""

@@ -1,0 +1,134 @@
+"""Ask about an unused column that holds sides too, as `fold_0` and `is_valid` do, or that tells splits apart."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
+
+from groupaudit.arrays.counting import crosstab, distinct, has_repeats
+from groupaudit.build.layout import Layout
+from groupaudit.build.tables import FOLD, PATH, SIDE
+from groupaudit.columns.coding import number_pairs
+from groupaudit.errors import AuditError
+from groupaudit.infer.files.samples import NEARLY_ALL
+from groupaudit.infer.rivals.keys import read_column
+from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, role_of, words_in
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.questions import Question, answer
+from groupaudit.rules.spread import Spread
+from groupaudit.rules.view import SplitView
+from groupaudit.wording import listed
+
+_FOLD_WORDS = {*FOLDS, "folds", "cv", "split"}
+_QUALIFIERS = {"k", "id", "idx", "index", "no", "num", "inner", "outer", "strat", "stratified", "group", "seed"}
+_FLAG_WORDS = {"is", "in", "for", "use", "flag", "mask", "set", *SIDE_WORDS}
+_PROPOSING_WORDS = {
+    *(*SIDE_WORDS, *SIDES, *_FOLD_WORDS, *DRAW_WORDS),
+    *("splits", "side", "cohort", "phase", "stage", "mode", "usage", "role", "dataset"),
+}
+"""Only a column with one of these in its name is read, so that other columns cost nothing."""
+_SUPERSEDED_WORDS = {"old", "orig", "original", "prev", "previous", "former"}
+_MOST_SIDES = 50
+
+
+def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
+    """Ask if such a column divides an identity, unless the options have already said where the sides are."""
+    stated = layout.spec.sides
+    if stated.columns or (stated.fold and not layout.sides.sides):
+        return
+    if all(source.stated_side is not None for source in layout.manifest.inputs):
+        return
+    dividing = [column.name for column in _proposed(layout, data) if _are_sides(column) and _divides(column, data)]
+    if not dividing:
+        return
+
+    files = [f"{source.constant(SIDE)}={source.table.path}" for source in layout.manifest.inputs]
+    option = "--split" if layout.sides.sides else "--fold"
+    alone = answer(option, layout.sides.sides or [layout.sides.fold or ""], "only these are the sides")
+    further = answer("--split", dividing, "these hold sides too")
+    answers = [(*alone, *further), alone]
+    if SIDE in layout.sides.sides:
+        answers = [further[:1], answer("", files, "only the files are the sides")]
+    verb = "seems" if len(dividing) == 1 else "seem"
+    raise Question(
+        f"{listed(dividing)} {verb} to hold sides too, and some identity is on two of those",
+        "Say which columns count with --split, or name the side of each file, as in train=PATH.",
+        answers=answers,
+    )
+
+
+def ask_about_repeats(layout: Layout, data: Dataset) -> None:
+    """Ask if the same rows are placed again under each value of a column, or in each fold."""
+    views = [SplitView(data, position) for position in range(min(len(data.splits), 2))]
+    for view in views if not (layout.spec.sides.per or layout.spec.sides.fold) else ():
+        overlaps = [repeated.overlap for repeated in view.repeated_ids]
+        if view.split.folds_of is not None and any(2 * own.codes > own.spread.codes for own in overlaps):
+            per = PATH if layout.sides.fold == FOLD else layout.sides.fold or ""
+            raise _is_each_a_split(per, layout)
+        overlaps = overlaps or [view.overlap(key.name) for key in data.apart_keys]
+        for overlap in overlaps if view.split.folds_of is None and layout.sides.sides else ():
+            if 2 * overlap.codes > overlap.spread.codes:
+                for column in _proposed(layout, data, also=layout.sides.fold):
+                    if _lists_each_once(column, overlap.spread) and not _are_sides(column, of_any_name=True):
+                        raise _is_each_a_split(column.name, layout)
+
+
+def _is_each_a_split(column: str, layout: Layout) -> Question:
+    return Question(
+        f"Most rows of {layout.manifest.name} recur under each {column}",
+        f"If each is a split of its own, add --per {column}.",
+        answers=[answer("--per", [column], "the same rows are placed again under each of its values")],
+    )
+
+
+def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
+    values = ids.edges.carry(ids.split.per_placement(column.edges.first()))
+    cells = crosstab(ids.edges.target, ids.size, values, column.size)
+    is_named = not set(DRAW_WORDS).isdisjoint(words_in(column.name))
+    return (
+        is_named
+        and cells.weight.max(initial=0) == 1
+        and len(cells.a) > NEARLY_ALL * ids.codes * column.size > ids.codes
+    )
+
+
+def _proposed(layout: Layout, data: Dataset, also: str | None = None) -> Iterator[CodedColumn]:
+    for name in filter(None, [*layout.unused_columns, also]):
+        words = set(words_in(name))
+        if words & _PROPOSING_WORDS and not words & _SUPERSEDED_WORDS and layout.manifest.has(name):
+            with suppress(AuditError):  # A column that cannot be read, such as one of records, holds no sides.
+                column = read_column(name, layout.store, layout, data)
+                if column.size <= _MOST_SIDES:
+                    yield column
+
+
+def _are_sides(column: CodedColumn, *, of_any_name: bool = False) -> bool:
+    """Side words are sides under any name. Flags, marks and numbers are only under a name that says nothing else."""
+    values = {str(column.show(code)).lower() for code in range(column.size)} - {""}
+    roles = set(map(role_of, values)) - {None}
+    if len(roles) > 1 or (roles and len(values) == 1 and "train" not in roles) or of_any_name:
+        return bool(roles)
+    words = set(words_in(column.name))
+    if (values <= FLAGS or len(values) == 1) and words & SIDE_WORDS.keys():
+        return words <= _FLAG_WORDS
+    are_numbers = all(value.removeprefix("-").isdecimal() for value in values)
+    return are_numbers and bool(words & _FOLD_WORDS) and words <= _FOLD_WORDS.union(_QUALIFIERS, SIDE_WORDS)
+
+
+def _divides(column: CodedColumn, data: Dataset) -> bool:
+    """What crosses the sides themselves is the audit's own finding, so only the rows of one side are compared."""
+    values = column.edges.first().astype(np.int32)
+    if len(distinct(values[values >= 0])) == 1:  # It marks some rows, and leaves the others blank.
+        values = (values >= 0).astype(np.int32)
+    identities = [key.identities for key in data.apart_keys] or data.instances
+    for key, split in product(identities, [split for split in data.splits if split.folds_of is None]):
+        edges = key.edges.pick(split.rows)
+        own = edges.carry(split.per_placement(values))
+        counts = (edges.target >= 0) & (own >= 0)
+        if counts.any():
+            on_side, firsts = number_pairs(edges.target[counts], edges.carry(split.side)[counts].astype(np.int32))
+            if has_repeats(crosstab(on_side, len(firsts), own[counts], _MOST_SIDES).a, len(firsts)):
+                return True
+    return False

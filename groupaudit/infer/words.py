@@ -1,0 +1,195 @@
+"""Every word that means something in the name of a file, a column or a side."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from groupaudit.formats.table import KnownNames
+from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name
+
+SIDE_WORDS: dict[str, Role] = {
+    **dict.fromkeys(["train", "training", "trn"], "train"),
+    **dict.fromkeys(["val", "valid", "validation", "validate", "dev", "devel", "development"], "val"),
+    **dict.fromkeys(["test", "testing", "tst", "eval", "evaluate", "evaluation", "holdout", "heldout"], "test"),
+}
+WEAK_SIDE_WORDS: dict[str, Role] = {
+    **dict.fromkeys(["tr", "base", "learn"], "train"),
+    **dict.fromkeys(["va", "vl", "cv", "tune", "tuning"], "val"),
+    **dict.fromkeys(["ts", "te", "tt", "novel"], "test"),
+}
+"""These suggest a side only beside a word for another side, as u1.base does beside u1.test."""
+TEST_PARTS = ("query", "gallery")
+"""Retrieval looks the first up in the second, so they share identities and are one side."""
+DRAW_WORDS = ("fold", "seed", "split", "repeat", "cv", "run", "trial")
+"""Before a number, these name one of several splits."""
+
+PEOPLE = (
+    *("speaker", "spk", "subject", "patient", "participant", "person", "user", "client", "customer", "account"),
+    *("author", "writer", "case", "signer", "actor", "artist", "singer", "donor", "driver", "student"),
+)
+ONLY_WITH_A_SUFFIX = ("driver",)
+"""A `driver_id` is a person, but a `driver` is as often a gene or a piece of software."""
+SHORT_PEOPLE = {"sub": "subject", "subj": "subject", "pat": "patient", "pid": "person"}
+_LIKELY_PEOPLE = (
+    *("identity", "individual", "volunteer", "performer", "talker", "reader", "player", "child", "infant"),
+    *("composer", "usubj", "mrn", "reviewer"),
+)
+_OFTEN_NO_PEOPLE = ("case", "account", "driver", "sub", "pat", "pid", "child", "identity")
+_LIKELY_GROUPS = (
+    *("video", "scene", "location", "source", "document", "recording", "slide", "study", "series", "sequence"),
+    *("cluster", "family", "scaffold", "smiles", "protein", "album", "song", "dialogue", "conversation", "animal"),
+)
+PLACES = ("site", "center", "centre", "hospital")
+KEYS = (*PEOPLE, "lesion", "device", *PLACES, "session", "group")
+SIDES = ("split", "subset", "set", "partition")
+FOLDS = ("fold", "kfold", "cvfold", "stratfold")
+LABELS = ("label", "labels", "target", "class", "y", "diagnosis")
+ROW_IDS = ("id", "rowid", "sample", "recording", "clip", "image", "img", "path", "filepath", "file", "filename")
+QUANTITIES = frozenset(
+    [
+        *("age", "height", "weight", "width", "length", "size", "area", "volume", "diameter", "bmi", "price"),
+        *("score", "count", "votes", "bytes", "duration", "seconds", "days", "months", "year", "years"),
+    ]
+)
+"""Words for what is measured or counted."""
+ATTRIBUTES = QUANTITIES.union(
+    LABELS,
+    ("category", "emotion", "sentiment", "dx", "diagnostic", "grade", "stage", "rating", "sex", "gender"),
+    ("prediction", "pred", "prob", "probability"),
+    ("sr", "index", "x", "xmin", "xmax", "ymin", "ymax"),
+    ("time", "timestamp", "timestamps", "date", "starttime", "endtime", "start", "end"),
+)
+"""Words for what describes a row, and does not identify anyone."""
+
+_POSITIONS = ("frame", "slice", "patch", "tile", "take", "trial", "step", "segment", "turn", "role", "channel")
+_AMOUNTS_AND_FLAGS = ("n", "num", "total", "is", "has", "same")
+_ID_WORDS = ("id", "ids", "uid", "uuid", "identifier")
+_SUFFIXES = {*_ID_WORDS, "name", "code", "no", "nr", "num", "nbr", "number", "key", "hash", "idx", "a", "b"}
+
+YES = frozenset(["1", "true", "yes", "y"])
+FLAGS = YES.union(["0", "false", "no", "n"])
+
+NOTE_WORDS = frozenset(
+    [
+        *("log", "logs", "history", "metrics", "result", "results", "stats", "statistics", "summary", "report"),
+        *("loss", "predictions", "preds", "submission", "descriptor", "counts", "distribution", "dictionary"),
+        *("config", "configs", "settings", "params", "hparams", "args", "requirements", "dockerfile", "docker"),
+        *("classes", "vocab", "tokenizer", "mean", "std", "scaler", "model", "models", "weights", "checkpoint"),
+        *("checkpoints", "ckpt", "best", "epoch", "wandb", "mlruns", "runs", "plots", "figures"),
+    ]
+)
+"""Words for what a run reads or writes, other than its data. A file with one in its path may still hold rows."""
+ANNOTATION_WORDS = frozenset(["label", "labels", "annotation", "annotations", "mask", "masks", "gt", "seg", "trans"])
+FILLER_WORDS = frozenset(["set", "list", "data", "dataset", "split", "file", "files", "id", "ids", "of"])
+"""Words that tell no file from another."""
+CONTENT_WORDS = ANNOTATION_WORDS.union(
+    ("image", "images", "img", "imgs", "frames", "audio", "wav", "wavs", "clips", "video", "videos", "scans"),
+    ("features", "feats", "embeddings"),
+)
+"""Words for what a file or folder holds about the rows of a side."""
+
+_WORD = re.compile(r"[^\W\d_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ID_LIKE_SUFFIX = re.compile(r"(?:ids|uu?id|guid|idx|index|identifier|no|nr|nbr|num|number|code|key|hash|ref|mrn)$")
+
+
+def joined_name(header: str) -> str:
+    """Give a header in lower case, without whatever divides its words."""
+    return re.sub(r"[\s_.-]", "", column_name(header))
+
+
+def convention(header: str, names: Collection[str]) -> str | None:
+    """Say which of `names` a header is, bare or with an id suffix: `Patient_ID` is `patient`.
+
+    An identity may have any id-like suffix, as in `patient_nbr`. Other names may not: `image_num` is seldom a row id.
+    """
+    joined = joined_name(header)
+    if joined in ONLY_WITH_A_SUFFIX:
+        return None
+    for name in (joined, joined.removesuffix("id")):
+        if name in names:
+            return name
+    name = _ID_LIKE_SUFFIX.sub("", joined)
+    return name if name in KEYS and name in names else None
+
+
+def is_key(column: str, names: Collection[str] = KEYS) -> bool:
+    """Tell whether a column, or a field such as `meta.speaker_id`, has the conventional name of an identity."""
+    return bool(convention(column, names) or convention(column.rpartition(".")[2], names))
+
+
+@lru_cache(maxsize=REMEMBERED_NAMES)
+def is_conventional(header: str) -> bool:
+    return convention(header, KEYS + SIDES + FOLDS + LABELS + ROW_IDS) is not None
+
+
+def words_in(text: str) -> list[str]:
+    """Give the runs of letters in a text, in lower case. A capital after a small letter starts one, as in trainSet."""
+    return _WORD.findall(_CAMEL_HUMP.sub(" ", text).lower())
+
+
+@lru_cache(maxsize=REMEMBERED_NAMES)
+def side_words(text: str) -> tuple[str, ...]:
+    """Give the side words in a text. Capitals may divide them, as in testSet, or lie within one, as in HoldOut."""
+    whole_words = tuple(word for word in words_in(text.lower()) if word in SIDE_WORDS)
+    divided_words = tuple(word for word in words_in(text) if word in SIDE_WORDS)
+    return max(whole_words, divided_words, key=len)
+
+
+def roles_in(text: str) -> set[Role]:
+    return {SIDE_WORDS[word] for word in side_words(text)}
+
+
+def role_of(name: str) -> Role | None:
+    """Give the role of a side's name. A name with none, or with several such as `train_val`, has no role."""
+    roles = roles_in(name)
+    if len(roles) != 1:
+        return None
+    return roles.pop()
+
+
+def telling_words(column: str) -> list[str]:
+    """Give the words of a name, less those such as `id` that any identity may have."""
+    return [word for word in words_in(column) if word not in _SUFFIXES]
+
+
+def _noun(column: str) -> str:
+    """Give the word that says what a column holds: `speaker` for `source_speaker_id` and for `SpeakerName`."""
+    last = "".join(telling_words(column)[-1:])
+    return last if last in SHORT_PEOPLE else last.removesuffix("id").removesuffix("name")
+
+
+def names_a_person(column: str) -> bool:
+    """Accept `patient`, `source_speaker_id` and `id_user`, but not `patient_age` or `num_speaker`."""
+    if describes_a_row(column.removeprefix("target")):  # a target is a label, but a target_speaker is a speaker
+        return False
+    return bool(convention(column, PEOPLE)) or _noun(column) in (*PEOPLE, *SHORT_PEOPLE, *_LIKELY_PEOPLE)
+
+
+def surely_names_a_person(column: str) -> bool:
+    return names_a_person(column) and _noun(column) not in _OFTEN_NO_PEOPLE
+
+
+def is_named_like_an_identity(column: str) -> bool:
+    """Accept more than `check` would take for a key unasked: `video`, `src_id` and `patient_name` too."""
+    if describes_a_row(column):
+        return names_a_person(column)
+    return names_a_person(column) or column.endswith(_ID_WORDS) or _noun(column) in (*KEYS, *_LIKELY_GROUPS)
+
+
+def describes_a_row(column: str) -> bool:
+    """Tell whether a name is that of a label, a measurement, a role or a counter."""
+    first, *others = words_in(column) or [""]
+    is_amount = bool(others) and first in _AMOUNTS_AND_FLAGS
+    return (
+        is_amount or first in _POSITIONS or _noun(column) in _POSITIONS or not ATTRIBUTES.isdisjoint([first, *others])
+    )
+
+
+KNOWN_NAMES = KnownNames(
+    is_column=is_conventional,
+    is_side_word=lambda name: column_name(name) in SIDE_WORDS,
+    is_side=lambda name: role_of(name) is not None,
+    is_person=lambda name: convention(name, PEOPLE) not in (None, "author"),  # a file's author is not its subject
+    mentions_side=lambda name: bool(side_words(name)),
+)
