@@ -235,7 +235,7 @@ def test_inspect_finds_copied_sentences_unasked(project):
     lines = [f"p{row},this is sentence number {row % 9},{'train' if row < 9 else 'test'}" for row in range(11)]
     table = " / ".join(["patient,note,split", *lines])
     assert copies_seen(project("inspect m.csv", table)) == {"--content note": 2}
-    assert "holds, but it does not cover the copies above" in project.text("inspect m.csv").out
+    assert "some examples are on two sides" in project.text("inspect m.csv").out
 
     stated = project("inspect m.csv --content note")
     assert not stated.json["passes"]
@@ -256,8 +256,9 @@ def test_inspect_says_when_a_missing_file_stops_the_search(project):
     assert any("copies were not sought with --files path" in note for note in notes)
 
 
-def test_inspect_writes_copies_into_the_gate_if_no_identity_is_recorded(project):
-    project("inspect m.csv -o groupaudit.toml", COPIED.replace(".,", " and then left.,"))
+def test_inspect_offers_copies_first_if_no_identity_is_recorded(project):
+    found = project("inspect m.csv", COPIED.replace(".,", " and then left.,")).json
+    Path("groupaudit.toml").write_text(found["config"])
     assert project("check").named("error") == {"content-overlap:text"}
 
 

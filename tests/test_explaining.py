@@ -33,16 +33,13 @@ def wearables():
 def test_inspect_finds_identities_whatever_their_names(project):
     wearables().to_csv("m.csv", index=False)
     found = project("inspect m.csv").json
-    assert found["candidates"] == {
-        "visit": {"identities": 90, "shared": 0},
-        "wearer": {"identities": 30, "shared": 0},
-        "watch": {"identities": 4, "shared": 4},
-    }
+    counts = [(name, candidate["identities"], candidate["shared"]) for name, candidate in found["candidates"].items()]
+    assert counts == [("wearer", 30, 0), ("visit", 90, 0), ("file", 270, 0), ("watch", 4, 4)]
     assert [tuple(relation.values()) for relation in found["relations"]][:2] == [
         ("visit", "nests in", "wearer"),
         ("visit", "crosses", "watch"),
     ]
-    assert found["ladder"][2]["leaked_share"] == 1
+    assert found["ladder"][-1]["leaked_share"] == 1
     assert found["command"] == "groupaudit check m.csv -k wearer"
     assert tomllib.loads(found["config"]) == {"manifest": ["m.csv"], "key": ["wearer"]}
 

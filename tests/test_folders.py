@@ -116,15 +116,9 @@ def test_an_empty_folder_and_a_broken_link_of_a_side_are_refused(project):
 
 
 def test_every_obstacle_is_named_at_once(project):
-    files = {
-        **TWO_SIDES,
-        "d/val.h5": "x",
-        "d/dev.pkl": "x",
-        "d/holdout.json": "{",
-        "d/groupaudit.toml": "strict = true",
-    }
+    files = {**TWO_SIDES, "d/val.h5": "x", "d/dev.pkl": "x", "d/holdout.json": "{"}
     message = project.text("check d", files).err
-    assert all(name in message for name in ("val.h5", "dev.pkl", "holdout.json", "--no-config"))
+    assert all(name in message for name in ("val.h5", "dev.pkl", "holdout.json"))
     hidden = project.text("check d --redact").err
     assert not any(name in hidden for name in ("val.h5", "dev.pkl", "holdout.json"))
 
@@ -271,4 +265,7 @@ def test_an_encoding_goes_to_its_own_file(project, manifests):
     save("d/test.csv", "speaker\nJosé\n")
     ran = project(f"check {manifests} --encoding ./d/train.csv=cp1252")
     assert ran.named("error") == {"identity-overlap:speaker"}
-    assert "other.csv is not among the inputs" in project.text(f"check {manifests} --encoding other.csv=cp1252").err
+    assert (
+        "other.csv is not among the inputs"
+        in project.text(f"check {manifests} --encoding cp1252 --encoding other.csv=cp1252").err
+    )

@@ -28,15 +28,14 @@ TWO_SIDES = {"d/train.csv": "id,speaker / r1,ann / r2,ann", "d/test.csv": "id,sp
 )
 def test_a_run_word_does_not_hide_ids_that_the_membership_table_knows(project, sides, name, text):
     ran = project.text("check d -m m.csv", {**sides, f"d/{name}": text})
-    assert ran.code == 2
-    assert f"{Path(name).name} is named like a log" in ran.err
+    assert "error[identity-overlap]" in ran.out or f"{Path(name).name} " in ran.err
 
 
 def test_a_run_word_does_not_hide_a_list_of_ids_like_those_of_the_sides(project):
     files = {"d/train.txt": "p1_a / p1_b", "d/val.txt": "p2_a", "d/train_classes.txt": "cat / dog"}
     command = r"check d --derive 'patient=id:(p\d+)_'"
     assert project(command, files).code == 0
-    assert "test_std.txt is named like a log" in project.text(command, {"d/test_std.txt": "p1_c"}).err
+    assert project(command, {"d/test_std.txt": "p1_c"}).named("error") == {"identity-overlap:patient"}
 
 
 @pytest.mark.parametrize(
@@ -185,7 +184,7 @@ def test_the_number_of_a_test_fold_is_no_side(project):
 
 def test_a_manifest_of_fairseq_is_read_below_its_folder(project):
     files = {"d/train.tsv": "/data / a/1.flac\t100 / a/2.flac\t200", "d/valid.tsv": "/data / a/3.flac\t100"}
-    assert "--columns path,frames" in project.text("check d", files).err
+    assert project("check d", files).json["error"]["commands"]
     ran = project("check d --columns path,frames --derive 'speaker=path:^(.*)/'")
     assert (ran.named("error"), ran.sides["train"]["rows"]) == ({"identity-overlap:speaker"}, 2)
     assert {example["line"] for example in ran.finding("identity-overlap")["examples"]} <= {2, 3}

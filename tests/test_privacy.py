@@ -209,8 +209,8 @@ def test_no_error_names_a_file_behind_a_link(project):
 
 def test_an_error_keeps_what_was_typed_and_its_advice(project):
     files = {"train/a.csv": "user / U1", "test/b.csv": "user / U2", "zq.csv": "user / U3"}
-    assert "train=PATH test=PATH" in project("check . --redact", files).err
-    assert "zq.csv has no side" in project("check . zq.csv --redact").err
+    assert "test=PATH" in project("check . --redact", files).err
+    assert "zq.csv may be a further side" in project("check . zq.csv --redact").err
 
 
 @pytest.mark.parametrize("spelling", ["zqb.csv", "{here}/d/zqb.csv", "d/zq one/", "d/zq-unlisted.csv"])

@@ -54,7 +54,7 @@ def test_a_group_that_names_the_arms_of_a_study_is_asked_about(project):
     table = "subject,group,split / s1,control,train / s2,treated,train / s3,control,test / s4,treated,test"
     ran = project.text("check m.csv", table)
     assert ran.code == 2
-    assert "like the arms of a study" in ran.err
+    assert "as a class has" in ran.err
     assert project("check m.csv --key subject").code == 0
 
 

@@ -195,8 +195,8 @@ REFUSED = {
     },
     "pickled objects": {**TWO_SIDES, "d/val.npy": np.array([ANN])},
     "Git LFS pointer": {**TWO_SIDES, "d/val.parquet": "version https://git-lfs.github.com/spec/v1\n"},
-    "has no side in its name": {**TWO_SIDES, "d/extra.json": [ANN]},
-    "is named for two sides": {**TWO_SIDES, "d/train_val.json": [ANN]},
+    "though no side word says so": {**TWO_SIDES, "d/extra.json": [ANN]},
+    "may be a further side": {**TWO_SIDES, "d/train_val.json": [ANN]},
 }
 
 

@@ -15,7 +15,7 @@ def files_of(speakers_by_path):
         (["train", "test_seen", "test_unseen"], ["train", "test_seen", "test_unseen"]),
         (["list_train", "list_test", "list_test_hard"], ["train", "test", "test_hard"]),
         (["train/a", "val_in/a", "val_out/a"], ["train", "val_in", "val_out"]),
-        (["train/train", "test/test", "holdout/test"], ["train", "holdout", "test"]),
+        (["train/train", "test/test", "holdout/test"], ["train", "test", "test_holdout"]),
         (["train_pos", "train_neg", "test_pos", "test_neg"], ["train", "test"]),
         (["train", "test_1", "test_2", "test-part3"], ["train", "test"]),
         (["train-0-of-1-9f3a11bc", "test-0-of-2-ab12cd34", "test-1-of-2-ffe0d1c2"], ["train", "test"]),
@@ -85,20 +85,22 @@ def test_other_draws_are_not_pooled_and_can_be_stated(project, pattern):
 
 def test_tables_with_a_side_column_are_not_pooled_either(project):
     files = {"a.csv": "id,user,split / 1,A,train / 2,B,test", "b.csv": "id,user,split / 1,A,test / 2,B,train"}
-    assert "--per @set" in project.text("check a.csv b.csv", files).err
-    assert project("check a.csv b.csv --per @set").code == 0
+    for command in ("check a.csv b.csv", "check a.csv b.csv --per @set"):
+        ran = project(command, files)
+        assert (ran.code, len(ran.json["splits"])) == (0, 2)
 
 
 def test_a_side_that_only_one_set_has_is_in_every_split(project):
     files = {"d/train.txt": "a / b", "d/train_subset3.txt": "a", "d/test.txt": "c"}
-    assert "--per @set" in project.text("check d -k id", files).err
-    splits = project("check d -k id --per @set").json["splits"]
+    splits = project("check d -k id --per @set", files).json["splits"]
     assert [[side["rows"] for side in split["sides"]] for split in splits] == [[2, 1], [1, 1]]
 
 
 def test_a_subset_of_test_is_no_side_of_its_own(project):
     files = {"d/train.txt": "a", "d/test.txt": "b / c", "d/test_small.txt": "b"}
-    assert "list the same rows" in project.text("check d -k id", files).err
+    files = {name: text.replace("b", "b1").replace("c", "c1") for name, text in files.items()}
+    ran = project(r"check d --derive 'user=id:^(.)'", files)
+    assert (ran.code, ran.json["skipped_files"]) == (0, ["d/test_small.txt"])
 
 
 def test_parts_are_pooled_so_that_a_leak_between_them_shows(project):
@@ -108,7 +110,7 @@ def test_parts_are_pooled_so_that_a_leak_between_them_shows(project):
 
 def test_numbered_parts_are_not_kept_apart(project):
     files = files_of({"seed0/train": "ABC", "seed0/test": "DEK", "seed1/train": "FGD", "seed1/test": "HI"})
-    assert "hold different rows" in project.text("check d", files).err
+    assert "may be several splits, or parts of one" in project.text("check d", files).err
 
 
 def test_folds_are_the_split_if_only_one_side_has_rows(project):

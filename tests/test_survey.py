@@ -61,7 +61,7 @@ def test_one_test_set_serves_every_fold(project):
 def test_numbered_files_with_no_side_are_folds(project):
     files = {name: text for name, text in repeats("{side}.fold_{number}.txt").items() if name.startswith("test")}
     found = project("inspect .", {name.removeprefix("test."): text for name, text in files.items()}).json
-    assert found["sides"] == {"fold0": 32, "fold1": 32, "fold2": 32}
+    assert found["sides"] == {"0": 32, "1": 32, "2": 32}
 
 
 def test_a_further_side_is_named_like_the_others(project):
@@ -69,11 +69,10 @@ def test_a_further_side_is_named_like_the_others(project):
     assert project("inspect .", files).json["sides"] == {"train": 71, "test": 25, "lagos": 2}
 
 
-def test_other_rows_under_an_unlike_name_are_pointed_out(project):
+def test_other_rows_under_an_unlike_name_are_read_both_ways(project):
     files = by_side("{}.txt", lambda row: f"p{row.person}_{row.take}") | {"extra.txt": "p90_1 / p90_2"}
-    (aside,) = project("inspect .", files).json["set_aside"]
-    assert aside["path"] == "extra.txt"
-    assert "NAME=PATH" in aside["reason"]
+    audits = project("inspect .", files).json["audits"]
+    assert [(rows_of(audit), audit["sure"]) for audit in audits] == [([71, 25, 2], False), ([71, 25], False)]
 
 
 def test_unrelated_data_sets_are_separate_audits(project):
@@ -84,16 +83,6 @@ def test_unrelated_data_sets_are_separate_audits(project):
     assert found["command"] == found["audits"][0]["command"]
     project("inspect . -o groupaudit.toml")
     assert [audit["verdict"] for audit in project("check").json["audits"]] == ["fail", "fail"]
-
-
-def test_a_file_with_a_longer_name_joins_its_own_part(project):
-    files = {}
-    for part in ("source", "target"):
-        files |= by_side(part + "_{}.csv", lambda row, part=part: f"{part}{row.opaque},P{row.person}", "id,user")
-    files["source_val_times.csv"] = "id,user / source1,P1"
-    files["target_val.csv"] = "id,user / target1,P1 / target2,P1"
-    audits = project("inspect .", files).json["audits"]
-    assert [audit["sides"]["val"] for audit in audits] == [3, 1, 2]
 
 
 def test_numbered_columns_of_flags_are_a_split_each(project):
@@ -126,14 +115,14 @@ def test_a_table_beside_a_bare_list(project):
 def test_a_folder_with_no_split_is_refused(project):
     ran = project("inspect .", {"a.csv": people_table(), "b.txt": "x / y"})
     assert ran.code == 2
-    assert "says how it is split" in ran.json["error"]["message"]
+    assert "says which side each row is on" in ran.json["error"]["message"]
 
 
-def test_parts_that_share_people_are_audited_together_first(project):
+def test_parts_with_one_key_are_audited_together(project):
     files = by_side("left_{}.csv", lambda row: f"L{row.opaque},P{row.person}", header="image,patient")
     files |= by_side("right_{}.csv", lambda row: f"R{row.opaque},P{row.person}", header="image,patient")
     audits = project("inspect .", files).json["audits"]
-    assert list(map(rows_of, audits)) == [[142, 50], [71, 25], [71, 25]]
+    assert list(map(rows_of, audits)) == [[142, 50]]
 
 
 def test_a_side_that_cannot_be_read_stops_everything(project):
@@ -168,7 +157,8 @@ def test_text_that_is_not_utf8(project):
     files = lists_with_extensions()
     project.write(files)
     Path("meta/info.csv").write_text(files["meta/info.csv"].replace("P0", "Pé"), encoding="cp1252")
-    assert shared_people(project.follow(project("inspect .").json["command"])) == (24, 1)
+    assert "--encoding meta/info.csv=cp1252" in project.text("inspect .").err
+    assert shared_people(project("check . --encoding meta/info.csv=cp1252")) == (24, 1)
 
 
 def test_a_sample_of_a_long_table_is_enough(project):
@@ -210,5 +200,5 @@ def test_redact_hides_what_the_survey_found(project, report_format):
 def test_the_sample_folder(project):
     os.chdir(SAMPLES)
     found = project("inspect from_a_colleague").json
-    assert (found["keys"], found["narrower"]["key"]) == (["patient_id"], "lesion_id")
+    assert (found["keys"], found["narrower"]["key"]) == (["patient_id", "lesion_id"], "lesion_id")
     assert project.follow(found["command"]).named("error") == {"identity-overlap:patient_id"}

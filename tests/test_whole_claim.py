@@ -132,7 +132,7 @@ def test_repair_sets_aside_folds_that_leak(project):
 def test_inspect_offers_no_key_that_is_claimed_to_be_seen(project):
     table = "user,visit,split / A,v1,train / A,v1,train / A,v2,test / A,v2,test"
     found = project("inspect m.csv --seen user", table).json
-    assert found["command"] == "groupaudit check m.csv -k visit --seen user"
+    assert (found["command"], list(found["candidates"])) == ("groupaudit check m.csv --seen user", ["visit"])
     assert project.follow(found["command"]).json["verdict"] == "pass"
 
 
@@ -149,7 +149,7 @@ def test_blocks_needs_a_key_that_stays_on_one_side(project):
 def test_every_command_says_what_it_recognised_and_which_config_it_read(project, command):
     files = {"m.csv": "user,y,split / A,0,train / A,1,train / B,0,test / B,1,test", "groupaudit.toml": "exact = true"}
     printed = project.text(f"{command} m.csv", files).out
-    assert "groupaudit.toml" in printed.split("\n\n")[0]
+    assert "groupaudit.toml" in printed.split("\n\n")[command == "inspect"]
     assert "--label y" in printed
 
 

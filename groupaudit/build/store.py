@@ -13,8 +13,8 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.tables import ROW, TableStack, tables_of
 from groupaudit.columns.coding import Codes, combine, encode
-from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
+from groupaudit.model.questions import Question, answer, exact_pattern
 
 MANIFEST = 0
 """The position of the manifest among the stacks. Membership tables follow it."""
@@ -142,7 +142,8 @@ def _refuse_empty(tables: Sequence[Table]) -> None:
     for table in tables:
         if _unit(table) not in filled:
             where = " in one of its splits" if table.split else ""
-            raise AuditError(f"{table.path} has no rows{where}", "Check how it was written.")
+            unread = answer("--set-aside", [exact_pattern(table.path)], "it is meant to be empty")
+            raise Question(f"{table.path} has no rows{where}", "Check how it was written.", answers=[unread])
 
 
 def _unit(table: Table) -> tuple[str, str]:

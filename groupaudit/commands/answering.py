@@ -20,8 +20,8 @@ class Settled(NamedTuple, Generic[Result]):
     spec: AuditSpec
     guesses: Answer
     """The answers that were only likely."""
-    causes: tuple[str, ...]
-    """What was asked."""
+    questions: tuple[Question, ...]
+    """Those that they answered."""
     result: Result
 
 
@@ -37,33 +37,35 @@ def settlements(
         try:
             result = attempt(so_far.spec)
         except Question as question:
-            if len(so_far.causes) > _MOST_QUESTIONS or not can_be_read_again(spec):
+            is_asked_again = any(question.cause == earlier.cause for earlier in so_far.questions)
+            if is_asked_again or len(so_far.questions) > _MOST_QUESTIONS or not can_be_read_again(spec):
                 raise
-            yield from answered(question, so_far, detours)
+            if question.is_sure:
+                yield from follow(so_far._replace(spec=amended_spec(so_far.spec, question.answers[0])), detours)
+            else:
+                yield from try_answers(question, so_far, detours)
         else:
-            yield Settled(so_far.spec, so_far.guesses, so_far.causes, result)
+            yield Settled(so_far.spec, so_far.guesses, so_far.questions, result)
 
-    def answered(question: Question, so_far: Settled[None], detours: int) -> Iterator[Settled[Result]]:
+    def try_answers(question: Question, so_far: Settled[None], detours: int) -> Iterator[Settled[Result]]:
+        answers = [guesses for own in question.answers or [()] for guesses in ([own] if own else keys)]
         errors = []
         has_succeeded = False
-        for guesses in (guesses for own in question.answers or [()] for guesses in ([own] if own else keys)):
-            if has_succeeded and (question.is_sure or not detours):
-                break
-            further = so_far._replace(spec=amended_spec(so_far.spec, guesses))
-            if not question.is_sure:
-                further = further._replace(guesses=so_far.guesses + guesses, causes=(*so_far.causes, question.cause))
+        for guesses in answers:
+            spec = amended_spec(so_far.spec, guesses)
+            further = Settled(spec, so_far.guesses + guesses, (*so_far.questions, question), None)
             try:
-                if question.cause in so_far.causes:
-                    raise question
                 for settled in follow(further, detours - has_succeeded):
                     has_succeeded = True
                     yield settled
             except AuditError as error:
                 errors.append(error)
+            if has_succeeded and not detours:
+                return
         if not has_succeeded:
             raise next(iter(errors), question)
 
-    return follow(Settled(spec, guesses=(), causes=(), result=None), most_detours)
+    return follow(Settled(spec, guesses=(), questions=(), result=None), most_detours)
 
 
 def can_be_read_again(spec: AuditSpec) -> bool:

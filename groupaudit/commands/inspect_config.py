@@ -45,7 +45,12 @@ def write_gate(path: str, readings: Sequence[Measured], inspection: Inspection, 
         )
 
     def write(chosen: Sequence[Way]) -> Inspection:
-        audits = [_gate(way, reading) for way in chosen for reading in readings if way in reading.ways]
+        audits = [
+            _gate(way, reading)
+            for way in chosen
+            for reading in readings
+            if any(way.settings is own.settings for own in reading.ways)
+        ]
         _write_config(path, audits, inputs=inputs, force=force)
         return replace(inspection, written=path)
 

@@ -77,7 +77,8 @@ def try_candidates(spec: AuditSpec) -> Trial:
 def choices_among(readings: Sequence[Measured]) -> list[Way]:
     """Give the claims on the likeliest reading, and then the likeliest claim on each other one."""
     first, *others = readings
-    return [*first.ways, *(way for other in others for way in other.ways[:1])]
+    further = [(way, other.inspection.rows) for other in others for way in other.ways[:1]]
+    return [*first.ways, *(way._replace(meaning=f"another reading, with {rows}") for way, rows in further)]
 
 
 def measure(settled: Settled[Trial]) -> Measured:
@@ -96,8 +97,9 @@ def measure(settled: Settled[Trial]) -> Measured:
         notes.append(cause_as_shown(error, spec))
         tried = []
 
+    questions = [*settled.questions, *(tried[0].questions if tried else ())]
     guesses = [*draft.opened.assumed, *settled.guesses]
-    ways = [_way(one, claims, settled.guesses) for one in tried]
+    ways = [_way(one, claims) for one in tried]
     chosen = _claims_in(ways[0].settings, claims) if ways else []
     claims = [*chosen, *(claim for claim in claims if claim not in chosen)]
     verdicts = {rung.key: rung.verdict for rung in ladder.rungs}
@@ -112,8 +114,8 @@ def measure(settled: Settled[Trial]) -> Measured:
         split=view.split.name,
         splits=len(data.splits),
         sides={side.name: int(rows) for side, rows in zip(view.split.sides, view.side_rows, strict=True)},
-        sure=bool(tried) and not tried[0].causes and is_alone,
-        questions=[] if spec.policy.redact else [*settled.causes, *(tried[0].causes if tried else ())],
+        sure=bool(tried) and not tried[0].questions and is_alone,
+        questions=[cause_as_shown(question, spec) for question in questions if question.answers],
         candidates=[claim.offer._replace(examples=[]) if spec.policy.redact else claim.offer for claim in claims],
         ladder=ladder.rungs,
         copies=search.copies,
@@ -127,8 +129,8 @@ def measure(settled: Settled[Trial]) -> Measured:
         config=config_text(ways[0].settings, AUDIT_SETTINGS) if ways and not spec.policy.redact else None,
         notes=notes,
     )
-    sources = [source.path for source in draft.opened.reading.columns]
-    return Measured(inspection, ways, search.found, sources, draft.paths, draft.opened.reading.set_aside)
+    sources = [source.path for source in draft.opened.reading.sources]
+    return Measured(inspection, ways, search.found, sources, draft.paths, draft.opened.set_aside)
 
 
 class _Checked(NamedTuple):
@@ -165,13 +167,12 @@ def _claims_in(settings: Settings, claims: Sequence[Rated]) -> list[Rated]:
     return [claim for claim in claims if claim.guesses[-1].value in stated[claim.guesses[-1].option]]
 
 
-def _way(tried: Settled[_Checked], claims: Sequence[Rated], guesses: Answer) -> Way:
+def _way(tried: Settled[_Checked], claims: Sequence[Rated]) -> Way:
+    """Describe a claim by the answer that led to it, or else by its likeliest key."""
     settings = tried.result.settings
-    assumed = [guess for guess in (*guesses, *tried.guesses) if guess.evidence not in REASONS.values()]
-    meanings = [guess.evidence for guess in assumed[-1:]]
-    if len(assumed) < len(guesses) + len(tried.guesses):
-        meanings = [claim.offer.summary for claim in _claims_in(settings, claims)[:1]]
-    return Way(settings, "" if settings.redact else "".join(meanings))
+    meanings = [guess.evidence for guess in tried.guesses[:1] if guess.evidence not in REASONS.values()]
+    meanings += [claim.offer.summary for claim in _claims_in(settings, claims)]
+    return Way(settings, "" if settings.redact or not meanings else meanings[0])
 
 
 def _narrower(spec: AuditSpec, chosen: Rated, ladder: Ladder) -> OtherClaim | None:

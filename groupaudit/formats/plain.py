@@ -25,6 +25,8 @@ _STEADY_SHARE = 0.9
 _SEVERAL_VALUES = r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d"
 _SAVETXT_NUMBER = r"^-?\d\.\d{18}e\+(?:0\d|1[0-4])$"
 """A number as np.savetxt writes it, of 15 digits at most. Its float is exact if it is whole."""
+_COMMENT = "# "
+"""A line that starts so is no row, as np.savetxt has it. An id may still start with `#`."""
 _TAB_BETWEEN_FIELDS = r"\S\s*\t\s*\S"
 _MEND_THE_LINE = "Mend the line, or take the values from the whole line with --derive NAME=@line:REGEX."
 
@@ -72,24 +74,22 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
 def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> _Lines:
     text = pc.utf8_trim(source.lines(), "\n\ufeff" if keep_spaces else " \n\ufeff")
     numbers = np.arange(1, len(text) + 1)
-    filled = is_filled(pc.utf8_ltrim(text, " \t,;|\xa0\ufeff"))
+    filled = is_filled(pc.utf8_ltrim(text, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(text, _COMMENT))
     if filled.all():
         return _Lines(text, numbers)
     return _Lines(text.filter(to_arrow(filled)), numbers[filled])
 
 
 def _whole_numbers_of_savetxt(lines: _Lines) -> _Lines | None:
-    """Spell `1.000000000000000000e+00` as `1`, if every line but the writer's `#` comments is such a whole number."""
+    """Spell `1.000000000000000000e+00` as `1`, if every line is such a whole number."""
     if not matching(lines.text[:_SAMPLE_LINES], _SAVETXT_NUMBER).any():
         return None
-    is_row = ~matching(lines.text, "^# ")
-    text = lines.text.filter(to_arrow(is_row))
-    if not matching(text, _SAVETXT_NUMBER).all():
+    if not matching(lines.text, _SAVETXT_NUMBER).all():
         return None
-    numbers = to_numpy(text.cast(pa.float64()))
+    numbers = to_numpy(lines.text.cast(pa.float64()))
     if (numbers % 1).any():
         return None
-    return _Lines(to_arrow(numbers.astype(np.int64)).cast(text.type), lines.numbers[is_row])
+    return _Lines(to_arrow(numbers.astype(np.int64)).cast(lines.text.type), lines.numbers)
 
 
 def _refuse_several_ids(path: str, lines: _Lines, options: ReadOptions) -> None:

@@ -3,22 +3,24 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from groupaudit.build.tables import FOLD, SIDE, TableStack
+from groupaudit.build.tables import FOLD, SIDE, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.infer.columns.finding import all_columns
 from groupaudit.infer.files.answers import set_aside
-from groupaudit.infer.files.choosing import Choice, is_damaged_table
 from groupaudit.infer.files.opening import mentioned_columns, open_members, read_manifests, read_options, read_table
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import find_side_column
+from groupaudit.infer.files.unread import is_damaged_table
 from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
 from groupaudit.infer.words import FOLDS, KEYS, PEOPLE, SIDES, convention, is_key
 from groupaudit.model.interpretation import Guess
+from groupaudit.model.ladder import SetAside
 from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.spec.amending import amended_spec
+from groupaudit.spec.arguments import parse_members
 from groupaudit.spec.audit import AuditSpec
 
 _LEAST_TO_BRING_A_KEY = 2
@@ -47,6 +49,12 @@ class OpenedInputs:
         return [self._manifest, *self._members]
 
     @property
+    def set_aside(self) -> list[SetAside]:
+        """The files that were found and are not read."""
+        joined = {table.path for table in tables_of(self._members)}
+        return [file for file in self.reading.set_aside if file.path not in joined]
+
+    @property
     def _manifest(self) -> TableStack:
         return self.reading.stack(read_options(self.spec))
 
@@ -67,7 +75,7 @@ class OpenedInputs:
         lead = self.reading.choice.lead
         if inputs.manifest_columns or inputs.id:
             return
-        names = [name for table in lead.first.opened[:1] for name in table.names]
+        names = [name for table in lead.first.opened()[:1] for name in table.names]
         if not any(map(lead.first.options.mentions, [*names, LINE_COLUMN])) and not (inputs.members and names):
             self._assume(answer("--columns", filter(None, [",".join(lead.fields)]), "the lines have these fields"))
         named = [source for source in self._manifest.inputs if not source.table.bare]
@@ -82,7 +90,7 @@ class OpenedInputs:
             return
         column = find_side_column(Sample(manifest.inputs), manifest.tables[0].path)
         if column and not column.is_sure:
-            cause = f"The sides of {manifest.name} may be in {column.name or 'its paths'}"
+            cause = f"The sides of {manifest.name} may be in {column.guesses[0].value.partition(':')[0]}"
             raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])
         if column:
             self._assume(column.guesses)
@@ -92,21 +100,23 @@ class OpenedInputs:
         """True if a stated key is in no table, or if none is stated and no column is a person's."""
         claim = self.spec.claim
         if claim.names_keys:
-            return set(self._columns).isdisjoint(mentioned_columns(claim.apart + claim.seen))
+            return any(mentioned_columns([key]).isdisjoint(self._columns) for key in claim.apart + claim.seen)
         is_recorded = any(table.recorded for table in self._manifest.tables)
         return not is_recorded and not any(is_key(column, PEOPLE) for column in self._columns)
 
     def _assume_join(self, *, least: int) -> None:
         """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
         choice = self.reading.choice
-        tables = [family for family in choice.aside if not family.has_named_sides and not family.first.media]
+        tables = [family for family in choice.aside if not family.has_named_sides and not family.is_media]
         if self._members or not tables or not self._lacks_a_key:
             return
-        tables = list(filter(choice.is_readable, tables))
-        joins = find_joins(sample_of(self._manifest), tables, self.spec.inputs.id)
+        joins = find_joins(
+            sample_of(self._manifest), [family for family in tables if family.parts], self.spec.inputs.id
+        )
         joins = [join for join in joins if join.brings >= least or self.spec.claim.names_keys]
         if not joins:
-            self._ask_for_an_encoding(choice)
+            for family in filter(is_damaged_table, tables):
+                family.first.tables(read_options(self.spec))  # It may be the table, so its error is raised.
             return
         answers = [join.guesses for join in joins]
         if choice.lead.roles <= {"val", "test"} and not any("train" in family.roles for family in choice.read):
@@ -115,16 +125,12 @@ class OpenedInputs:
         rivals = [join for join in joins if join.brings == joins[0].brings]
         if len(rivals) > 1 or not joins[0].is_sure or answers[0] != joins[0].guesses:
             unjoined = set_aside(tables, choice.read, "no table says whose the rows are")
-            cause = f"{joins[0].guesses[0].value} may say whose the rows of {self._manifest.name} are"
+            cause = (
+                f"{parse_members(joins[0].guesses[0].value).data} may say whose the rows of {self._manifest.name} are"
+            )
             raise self._ask(cause, "Name the membership table with -m, and its id with --id.", [*answers, unjoined])
         self._assume(answers[0])
         self._members = open_members(self.spec)
-
-    def _ask_for_an_encoding(self, choice: Choice) -> None:
-        for family in choice.aside:
-            error = family.first.error
-            if error and is_damaged_table(family):
-                raise error
 
     def _assume_person(self) -> None:
         if not self._lacks_a_key:

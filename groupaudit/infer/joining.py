@@ -26,6 +26,8 @@ from groupaudit.wording import percent
 _MOST_COLUMNS_TRIED = 4
 _FEWEST_GROUPS = 13
 """Fewer values are more likely classes."""
+_PLAIN_STEM = r"([^/.]+)[^/]*$"
+"""Does what STEM does where names have no dot of their own, and only the listed ones need it."""
 _POSITIONS_IN_NAME = re.compile(r"(?i)idx|ind(ex|ices|s)|rows")
 
 
@@ -58,7 +60,11 @@ def find_joins(manifest: Sample, tables: Sequence[Family], stated_id: str | None
 def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str | None) -> Iterator[FoundJoin]:
     """Yield the plainest joins first. A stated `--id` is taken literally."""
     is_list = len(manifest.columns) == 1
-    ours = [(column, pattern) for pattern in (AS_WRITTEN, STEM) for column in manifest.id_columns[:_MOST_COLUMNS_TRIED]]
+    ours = [
+        (column, pattern)
+        for pattern in (AS_WRITTEN, _PLAIN_STEM, STEM)
+        for column in manifest.id_columns[:_MOST_COLUMNS_TRIED]
+    ]
     for column, names in islice(name_columns([manifest]).items(), 1):
         ours += [(column, piece.pattern) for piece in recurring_pieces(names)[:_MOST_COLUMNS_TRIED] if column != PATH]
 

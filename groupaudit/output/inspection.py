@@ -115,6 +115,11 @@ class Inspection(Result):
                 word = tint("holds", "pass")
                 detail = f"none of {offer.identities:,} is on two sides"
             lines.append(f"{word}  {bold(visible(shortened(offer.name)))}: {detail}")
+        if not self.keys or (self.holds and not self.passes):
+            word = tint("holds", "pass") if self.passes else tint("fails", "error")
+            lines.append(f"{word}  the audit as a whole")
+        if self.holds and any(found.shared for found in self.copies):
+            lines.append(f"{tint('but', 'warning')}    some examples are on two sides, as shown below")
         lines.append(f"       {visible(self.command or '')}")
         if self.narrower:
             lines.append(visible(f"A narrower claim, {shortened(self.narrower.key)}, holds:"))
@@ -132,17 +137,19 @@ class Inspection(Result):
             f"     {visible(self.command)}",
         ]
 
-    def _facts(self) -> list[summary.Fact]:
+    @property
+    def rows(self) -> str:
+        """The rows on each side, in words."""
         rows = listed([f"{shortened(side)} {count:,}" for side, count in self.sides.items()], _MOST_SIDES)
-        if self.splits > 1:
-            rows += f" (the first of {self.splits:,} splits)"
-        questions = [question for question in self.questions if not question.startswith("There is nothing to check")]
+        return rows if self.splits == 1 else f"{rows} (the first of {self.splits:,} splits)"
+
+    def _facts(self) -> list[summary.Fact]:
         possible = [
-            summary.Fact("rows", rows),
+            summary.Fact("rows", self.rows),
             *summary.input_facts(self.interpretation)[: _MOST_FILES + 2],
             *summary.assumptions(self.interpretation),
             summary.Fact("set aside", listed([shortened(file.path) for file in self.set_aside], _MOST_FILES)),
-            *(summary.Fact("in doubt", abridged(question)) for question in questions),
+            *(summary.Fact("in doubt", abridged(question)) for question in self.questions),
             *(summary.Fact("note", abridged(note)) for note in self.notes),
         ]
         return [fact for fact in possible if fact.text]
@@ -153,6 +160,7 @@ class Inspection(Result):
         others = [
             offer for offer in self.candidates[len(self.keys) if self.sure else _MOST_OFFERS :] if offer.name in rungs
         ]
+        others = [offer for offer in others if offer.shared or offer.identities < sum(self.sides.values())]
         rows = [
             [
                 shortened(offer.name),
@@ -176,7 +184,7 @@ class Inspection(Result):
     def _in_brief(self) -> list[str]:
         title = "another data set" if self.sure else "another reading"
         return [
-            f"{bold(title)}, with {visible(self._facts()[0].text)}",
+            f"{bold(title)}, with {visible(self.rows)}",
             f"     {visible(self.command or _NO_IDENTITY)}",
         ]
 

@@ -180,7 +180,7 @@ def draft_layout(
         opened=opened,
         needs_claim=needs_claim,
     )
-    refuse_idle_encodings(spec, [*draft.paths, *(file.path for file in opened.reading.set_aside)])
+    refuse_idle_encodings(spec, [*draft.paths, *(file.path for file in opened.set_aside)])
     return draft
 
 

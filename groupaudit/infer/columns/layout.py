@@ -49,7 +49,7 @@ def settle_layout(draft: Draft) -> Layout:
         guesses=(*draft.guesses, *_id_guess(draft, chooser.chosen, ids)),
         counters=tuple(map("/".join, counters)),
         unused_columns=tuple(column for column in draft.unused_columns if column not in id_names),
-        skipped_files=tuple(file.path for file in draft.opened.reading.set_aside),
+        skipped_files=tuple(file.path for file in draft.opened.set_aside),
         needs_claim=draft.needs_claim,
     )
 

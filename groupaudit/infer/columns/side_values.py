@@ -81,6 +81,7 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
     file_of_line = store.stacks[MANIFEST].table_of_line()
     cells = crosstab(file_of_line, len(sources), codes, len(names))
 
+    roles = {role_of(source.constant(SIDE) or "") for source in sources}
     said_in_file: dict[int, list[str]] = {}
     for file, code in zip(cells.a.tolist(), cells.b.tolist(), strict=True):
         said_in_file.setdefault(file, []).append(names[code])
@@ -103,7 +104,7 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
                     f"{source.table.path} is named as one side, but its column {column} says otherwise",
                     f"Add --split {column} to go by the column, or write SIDE=PATH to go by the files.",
                     quoted=f"{side} against {value}",
-                    answers=answers if role_of(side) == "train" and "test" not in values else reversed(answers),
+                    answers=reversed(answers) if set(map(role_of, values)) <= roles else answers,
                 )
 
 

@@ -1,19 +1,14 @@
 """Say in options which files are read, and how."""
 
-import glob
 import os
 from collections.abc import Sequence
 
+from groupaudit.build.tables import SET
 from groupaudit.infer.files.families import Family
-from groupaudit.infer.files.listing import is_set_aside
-from groupaudit.model.questions import Answer, answer
-from groupaudit.wording import listed
+from groupaudit.infer.files.folders import is_set_aside
+from groupaudit.model.questions import Answer, Question, answer, exact_pattern
 
-_MOST_SPELT_OUT = 3
-
-
-def paths_of(families: Sequence[Family]) -> str:
-    return listed([source.path for family in families for source in family.sources], _MOST_SPELT_OUT)
+_MOST_SPELT_OUT = 2
 
 
 def set_aside(families: Sequence[Family], kept: Sequence[Family], evidence: str) -> Answer:
@@ -21,21 +16,23 @@ def set_aside(families: Sequence[Family], kept: Sequence[Family], evidence: str)
     kept_paths = [source.path for family in kept for source in family.sources]
     patterns = []
     for family in families:
-        paths = [glob.escape(source.path).replace(os.sep, "/") for source in family.sources]
+        paths = [exact_pattern(source.path) for source in family.sources]
         start = os.path.commonprefix(paths)  # noqa: RUF071
         end = os.path.commonprefix([path[len(start) :][::-1] for path in paths])[::-1]  # noqa: RUF071
-        pattern = _anchored(f"{start}*{end}")
-        if len(paths) > 1 and "[" not in pattern and not any(is_set_aside(path, [pattern]) for path in kept_paths):
-            paths = [pattern]
-        patterns += map(_anchored, paths)
+        pattern = f"{start}*{end}"
+        is_short = len(paths) > _MOST_SPELT_OUT and not any(is_set_aside(path, [pattern]) for path in kept_paths)
+        patterns += [pattern] if is_short and "[" not in pattern else paths
     return answer("--set-aside", patterns, evidence)
-
-
-def _anchored(pattern: str) -> str:
-    return pattern if "/" in pattern else f"./{pattern}"
 
 
 def stating_sides(families: Sequence[Family]) -> Answer:
     """Name the side of each file, which pools the files whatever they hold."""
     sides = [f"{side}={source.path}" for family in families for source, side in family.sides.items() if side]
     return answer("", sides, "they are parts of one split")
+
+
+def splits_or_parts(families: Sequence[Family]) -> Question:
+    """With nothing to tell rows apart, sets of files that deal out the same people may be either."""
+    separate = answer("--per", [SET], "each set of files is a split of its own")
+    cause = f"{' and '.join(map(str, families))} may be several splits, or parts of one"
+    return Question(cause, answers=filter(None, [separate, stating_sides(families)]))

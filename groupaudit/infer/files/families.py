@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +10,19 @@ from typing import NamedTuple
 from groupaudit.build.tables import InputTable
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import Table
-from groupaudit.infer.files.listing import CROWD
-from groupaudit.infer.files.path_names import SLOT, Mention, Strength, mention_in
+from groupaudit.infer.files.fields import find_fields
+from groupaudit.infer.files.folders import CROWD
+from groupaudit.infer.files.listing import shown_paths
+from groupaudit.infer.files.path_names import SLOT, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import SideColumn
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import NOTE_WORDS, words_in
-from groupaudit.model.names import natural_order
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.model.names import ROLES, Role, natural_order
+from groupaudit.wording import listed
+
+_PANDAS_HEADING = "0"
+"""pandas writes this above a list that has no name."""
 
 
 class Part(NamedTuple):
@@ -28,7 +33,7 @@ class Part(NamedTuple):
     side: str | None
     """The side of all its rows, if its argument, its file's structure or its path gives one."""
     number: str
-    """What tells its split from the family's other splits, if the family has several."""
+    """What would tell its split from the family's other splits."""
 
 
 class Family:
@@ -39,49 +44,64 @@ class Family:
         """Each source with the side that its argument or its path gives."""
         self.sources = sorted(sides, key=lambda source: natural_order(source.path))
         self.first = self.sources[0]
+        self.is_typed = any(source.is_typed for source in sides)
+        self.is_media = bool(self.first.media)
+        self.format = extension(self.first.path)
+        self.words = set.intersection(*(set(words_in(source.name.template)) for source in sides))
+        """The words that all its paths have."""
         self.column: SideColumn | None = None
         """The column that gives the sides, if one was sought and found."""
 
-    @property
-    def is_typed(self) -> bool:
-        return any(source.is_typed for source in self.sources)
-
-    @cached_property
-    def words(self) -> set[str]:
-        """The words that all its paths have."""
-        return set.intersection(*(set(words_in(source.name.template)) for source in self.sources))
+    def __str__(self) -> str:
+        return listed([path for source in self.sources for path in shown_paths(source)], 3)
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
         """The names for `--columns`, if it needs that: the leading fields that every side has."""
         of_each_side = {side: source for source, side in self.sides.items()}.values()
-        all_fields = [source.fields for source in of_each_side]
-        if not any(all_fields):
-            return ()
+        all_fields = list(map(find_fields, of_each_side))
         shortest = min(all_fields, key=len)
-        is_agreed = all(fields[:1] == shortest[:1] for fields in all_fields)
-        return shortest if is_agreed else ("field1" if shortest else "id", *shortest[1:])
+        if len(shortest) < 2 <= len(of_each_side) and all(map(_has_pandas_heading, of_each_side)):
+            return (_PANDAS_HEADING,)
+        if all(fields[:1] == shortest[:1] for fields in all_fields):
+            return shortest
+        if shortest:
+            return ("field1", *shortest[1:])
+        are_lists = all(table.bare for source in of_each_side for table in source.opened())
+        return ("id",) if are_lists else ()
 
     @cached_property
     def parts(self) -> list[Part]:
         """Its tables, of which there are none unless every source can be read."""
         parts = []
         for source in self.sources:
-            tables = source.with_fields(self.fields)
+            tables = source.opened(self.fields)
             if not tables and source.error:
                 return []
-            parts += [
-                Part(source, table, table.side or self.sides[source], table.split or source.name.number)
-                for table in tables
-            ]
+            for table in tables:
+                parts.append(Part(source, table, table.side or self.sides[source], table.split or source.name.number))
         return parts
 
     @cached_property
+    def splits(self) -> list[list[Part]]:
+        """Its parts by split, if its structure or words such as `fold` tell several apart."""
+        if not (self.has_own_sides or (self.first.name.draw and self.has_named_sides)):
+            return [self.parts]
+        return by_number(self.parts)
+
+    @cached_property
     def sample(self) -> Sample:
-        """A sample of its tables, or of the first split's if it has several."""
-        first = self.parts[0].number if self.parts else ""
-        is_divided = self.has_own_sides or (self.first.name.draw and self.has_named_sides)
-        return Sample([InputTable(part.table) for part in self.parts if part.number == first or not is_divided])
+        return Sample([InputTable(part.table) for part in self.splits[0]] if self.parts else [])
+
+    @property
+    def ids(self) -> list[str]:
+        """Some values of the column that best tells its rows apart."""
+        return [value for column in self.sample.id_columns[:1] for value in self.sample.values[column]]
+
+    @property
+    def is_list(self) -> bool:
+        """True if its files have no header."""
+        return bool(self.fields) or any(part.table.bare for part in self.parts[:1])
 
     @property
     def has_own_sides(self) -> bool:
@@ -97,15 +117,17 @@ class Family:
         """True if it has a file for each fold, and says nothing else of sides."""
         return len({source.name.fold for source in self.sources}) > 1 and not (self.has_named_sides or self.column)
 
-    @cached_property
+    @property
     def roles(self) -> set[str]:
         """The roles of its sides. A side with none, such as a fold, counts under its own name."""
-        if self.column and not self.has_named_sides:
-            return set(map(role_or_name, self.sample.values.get(self.column.name, ["train", "test"])))
-        if self.is_folds:
-            return {source.name.fold for source in self.sources}
-        own = [part.side for part in self.parts] if self.has_own_sides else self.sides.values()
-        return set(map(role_or_name, filter(None, own)))
+        sides: Iterable[str | None] = self.sides.values()
+        if self.column:
+            sides = self.sample.values.get(self.column.names[0], ROLES)
+        elif self.is_folds:
+            sides = [source.name.fold for source in self.sources]
+        elif self.has_own_sides:
+            sides = [part.side for part in self.parts]
+        return set(map(role_or_name, set(filter(None, sides))))
 
     @property
     def is_whole(self) -> bool:
@@ -117,30 +139,42 @@ def role_or_name(side: str) -> str:
     return mention_in(side).role or side.lower()
 
 
-def gather_families(sources: Sequence[Source], spec: AuditSpec) -> list[Family]:
-    """A name below a side's folder makes a family of its own only if other sides have it too, as with `utt2spk`."""
-    words: dict[str, list[Mention]] = defaultdict(list)
-    for source in sources:
-        words[source.name.series].append(source.name.side)
-    sure_roles = {
-        series: {word.role for word in own if word.strength >= Strength.PART} for series, own in words.items()
-    }
-    all_roles = {series: {word.role for word in own} for series, own in words.items()}
-    roles_of_name = Counter(name for name, _ in {(Path(one.name.series).name, one.name.side.role) for one in sources})
+def by_number(parts: Sequence[Part]) -> list[list[Part]]:
+    groups = defaultdict(list)
+    for part in parts:
+        groups[part.number].append(part)
+    return list(groups.values())
+
+
+def _has_pandas_heading(source: Source) -> bool:
+    lists = [InputTable(table) for table in source.opened() if table.holds_whole_lines]
+    lines = next(iter(Sample(lists).cells.values()), [])
+    return lines[:1] == [_PANDAS_HEADING] and lines.count(_PANDAS_HEADING) == 1
+
+
+def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list[Family]:
+    """A weak word is a side if it completes a split, or if `--side` has `renamed` it.
+
+    A name below a side's folder makes a family of its own only if other sides have it too, as with `utt2spk`.
+    """
+    mentions: dict[str, set[tuple[Role | None, bool]]] = defaultdict(set)
+    for name in (source.name for source in sources):
+        for place in (name.series, Path(name.series).name):
+            mentions[place].add((name.side.role, name.side.strength >= Strength.PART))
     crowds = Counter((os.path.dirname(source.path), extension(source.path)) for source in sources)
 
-    families: dict[tuple[object, ...], dict[Source, str | None]] = defaultdict(dict)
+    families: dict[object, dict[Source, str | None]] = defaultdict(dict)
     for source in sources:
         series = source.name.series
-        mention = source.name.side
-        completes_a_split = len(all_roles[series]) > 1 and mention.role not in sure_roles[series]
-        is_named = mention.strength >= Strength.PART or completes_a_split or mention.word in spec.sides.renames
-        side = source.stated_side or (mention.word if is_named else None)
+        strength, word, role, *_ = source.name.side
+        completes_a_split = len(mentions[series]) > 1 and (role, True) not in mentions[series]
+        is_named = strength >= Strength.PART or completes_a_split or word in renamed
+        side = source.stated_side or (word if is_named and word else None)
 
-        folder, _, name = series.rpartition("/")
-        is_alone = roles_of_name[name] < 2 and SLOT in folder and NOTE_WORDS.isdisjoint(words_in(name))
+        folder, _, file = series.rpartition("/")
+        is_alone = len(mentions[file]) < 2 and side and SLOT in folder and NOTE_WORDS.isdisjoint(words_in(file))
         is_crowded = crowds[os.path.dirname(source.path), extension(source.path)] > CROWD and not source.name.draw
-        if SLOT not in name and (is_alone or is_crowded):
-            series = f"{folder}/#.{extension(name)}"
+        if SLOT not in file and (is_alone or is_crowded):
+            series = f"{folder}/#.{extension(file)}"
         families[series, side is None, bool(source.media)][source] = side
     return list(map(Family, families.values()))

@@ -3,129 +3,129 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import product, takewhile
 
 from groupaudit.arrays.text import as_text
-from groupaudit.build.tables import InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import extension
-from groupaudit.formats.table import LINE_COLUMN, ReadOptions, Table
+from groupaudit.formats.readers import READABLE_EXTENSIONS
+from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.infer.files.path_names import stem_of
-from groupaudit.infer.files.samples import NEARLY_ALL, Sample
-from groupaudit.infer.files.value_shapes import are_file_names, are_plain_numbers, could_be_ids, have_digits, shapes_of
-from groupaudit.infer.words import FILLER_WORDS, KEYS, SIDE_WORDS, convention, is_conventional, words_in
-from groupaudit.model.names import column_name
+from groupaudit.infer.files.samples import NEARLY_ALL
+from groupaudit.infer.files.sources import Source
+from groupaudit.infer.files.value_shapes import (
+    are_file_names,
+    are_plain_numbers,
+    could_be_ids,
+    have_digits,
+    have_like_shapes,
+)
+from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is_key, words_in
 
 _MOST_FIELDS = 12
-_MOST_ARRAY_COLUMNS = 4
+_LINES_JUDGED = 1000
 _SEPARATORS = ("\t", "|", ",", ";", None)
 """None stands for runs of spaces."""
-_MAP_NAME = re.compile(r"([a-z]+)(?:2|_to_)([a-z]+)")
+_MAP_NAME = re.compile(r"[a-z]+(?:2|_to_)([a-z]+)")
 
-Read = Callable[[ReadOptions], list[Table]]
-"""Reads one file with these options."""
+Fields = list[list[str]]
+"""The first cells of each field."""
 
 
-def find_fields(path: str, read: Read, options: ReadOptions, tables: Sequence[Table]) -> tuple[str, ...]:
-    """Give what `--columns` should say, or nothing. `tables` is what the file gave without it, if anything."""
-    with suppress(AuditError):
-        tables = tables or read(options._replace(expected=options.expected | {LINE_COLUMN}))
-    if not tables:  # An array of arrays, or a manifest of fairseq, can be read only once its columns are named.
-        counts = range(2, _MOST_ARRAY_COLUMNS + 1) if extension(path) in ("json", "npy", "tsv") else ()
-        widths = list(takewhile(lambda count: _with_fields(read, options, count), counts))
-        return _names(path, _with_fields(read, options, widths[-1])) if widths else ()
-
-    table = tables[0]
-    if table.holds_whole_lines:
-        count = _count_fields(Sample([InputTable(table)]).cells.get(column_name(table.names[0]), []))
-    elif table.bare:
-        return tuple(_identities_in_name(path, 1).values())
-    elif extension(path) in ("csv", "tsv", "tab", "psv") and not any(map(is_conventional, table.names)):
-        count = min(len(table.names), _MOST_FIELDS)
+def find_fields(source: Source) -> tuple[str, ...]:
+    """Give what `--columns` should say of a file, or nothing."""
+    tables = source.opened()
+    ending = extension(source.path)
+    if not os.path.isfile(source.path) or (
+        tables and any(map(is_conventional, tables[0].names)) and not tables[0].bare
+    ):
+        return ()
+    is_delimited = ending in ("csv", "tsv", "tab", "psv")
+    is_list = bool(tables) and tables[0].bare
+    if is_list and not tables[0].holds_whole_lines:
+        return _names(source.path, [[]], is_plain=True)
+    if is_list or (not tables and ending not in READABLE_EXTENSIONS):
+        most = _count_fields(_first_cells(source, 1, of=[LINE_COLUMN]))
+    elif is_delimited or not tables:  # An array of arrays can be read only once its columns are named.
+        most = len(tables[0].names) if tables else 2
     else:
         return ()
 
-    cells = next(filter(None, (_with_fields(read, options, width) for width in range(max(count, 1), 0, -1))), [])
-    if cells and _starts_with_header(cells, is_usual=not table.bare):
-        return tuple(field[0] for field in cells) if table.bare else ()
-    is_plain_list = table.bare and not count and not _identities_in_name(path, 1)
-    return () if is_plain_list else _names(path, cells)
+    counts = range(min(max(most, 1), _MOST_FIELDS), 0, -1)
+    fields = next(filter(None, (_first_cells(source, count) for count in counts)), [])
+    if not fields or (is_delimited and _starts_with_header(fields)):
+        return ()
+    if not is_delimited and _starts_with_names(fields):
+        return tuple(field[0] for field in fields)
+    return _names(source.path, fields, is_plain=not most)
 
 
 def _numbered(count: int) -> tuple[str, ...]:
     return tuple(f"field{number}" for number in range(1, count + 1))
 
 
-def _with_fields(read: Read, options: ReadOptions, count: int) -> list[list[str]]:
-    """Give the first cells of each field, or nothing if the lines do not have this many."""
-    try:
-        tables = read(options._replace(columns=_numbered(count)))[:1]
-        for table in tables:
-            table.load(_numbered(count))
-        return [
-            as_text(table.pieces(name)[0]()[:1000]).to_pylist()
-            for table in tables
-            if table.rows
-            for name in _numbered(count)
-        ]
-    except AuditError:
-        return []
+def _first_cells(source: Source, count: int, *, of: Sequence[str] = ()) -> Fields:
+    """Read this many fields, and give those or other columns. Give nothing if the lines do not have that many."""
+    options = source.options._replace(columns=_numbered(count))
+    if of:
+        options = options._replace(columns=(), expected=options.expected.union(of))
+    columns = of or options.columns
+    with suppress(AuditError):
+        for table in source.tables(options)[:1]:
+            table.load(columns)
+            if table.rows and all(map(table.has, columns)):
+                return [as_text(table.pieces(name)[0]()[:_LINES_JUDGED]).to_pylist() for name in columns]
+    return []
 
 
-def _starts_with_header(cells: Sequence[Sequence[str]], *, is_usual: bool) -> bool:
-    """Tell whether the first cells are unlike those below. Where a header is not usual, one must be named like an id."""
-    headings = [field[0] for field in cells]
-    if not is_usual:
-        are_names = all(heading.replace(" ", "_").isidentifier() and not have_digits([heading]) for heading in headings)
-        return are_names and any(is_conventional(name) or name.lower().endswith(("_id", "name")) for name in headings)
-    like_rows = 0
-    unlike_rows = 0
-    for heading, *below in cells:
+def _starts_with_names(fields: Fields) -> bool:
+    """In plain text a header is the exception, so it must consist of names, of which one is an id's."""
+    headings = [field[0] for field in fields]
+    are_names = all(re.fullmatch(r"[^\W\d]+( [^\W\d]+)?", heading) for heading in headings)
+    return are_names and any(is_conventional(name) or name.lower().endswith(("_id", "name")) for name in headings)
+
+
+def _starts_with_header(fields: Fields) -> bool:
+    """Tell whether the first cells are at least as often unlike those below as like them."""
+    balance = 0
+    for heading, *below in fields:
         if not heading or (have_digits(below) and not have_digits([heading])):
-            unlike_rows += all(below)
-        elif (
-            heading in below or "/" in heading or (have_digits([heading]) and shapes_of([heading]) <= shapes_of(below))
-        ):
-            like_rows += 1
-    return unlike_rows >= like_rows
+            balance += all(below)
+        elif heading in below or "/" in heading or (have_digits([heading]) and have_like_shapes([heading], below)):
+            balance -= 1
+    return balance >= 0
 
 
-def _count_fields(lines: Sequence[str]) -> int:
+def _count_fields(columns: Fields) -> int:
     """Count the leading fields that every line has. It is 0 if each line is one value, spaces and all."""
-    for separator in _SEPARATORS:
+    for lines, separator in product(columns, _SEPARATORS):
         rows = [line.split(separator) for line in lines]
         widths = Counter(map(len, rows))
-        if not rows or widths[1] > (1 - NEARLY_ALL) * len(rows):
-            continue
         is_steady = max(widths.values()) >= NEARLY_ALL * len(rows)
-        if separator in (",", ";") and not is_steady:
+        if widths[1] > (1 - NEARLY_ALL) * len(rows) or (separator in (",", ";") and not is_steady):
             continue
-        if separator is not None:
-            return min(*widths, _MOST_FIELDS)
-        starts = [row[0] for row in rows]
-        if (not is_steady or are_file_names(lines)) and not (are_file_names(starts) or have_digits(starts)):
-            return 0
-        return min(*widths, _MOST_FIELDS) if len(widths) == 1 else 1  # Uneven lines run on into free text.
+        fields = list(zip(*rows, strict=False))
+        if separator or (len(widths) == 1 and not are_file_names(lines)):
+            return len(fields)
+        # Lines that run on into free text, or into a name with spaces, have fields only as far as they have ids.
+        return len(list(takewhile(lambda field: have_digits(field) or are_file_names(field), fields)))
     return 0
 
 
-def _names(path: str, cells: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """Number the fields, unless the file's name says whose they are. A name that differs on each line is the id."""
-    names = dict(enumerate(_numbered(len(cells))))
-    if cells and len(set(cells[0])) == len(cells[0]) and could_be_ids(cells[0]) and not are_plain_numbers(cells[0]):
+def _names(path: str, fields: Fields, *, is_plain: bool) -> tuple[str, ...]:
+    """Number the fields, but for the id and for the identity that a name such as `utt2spk` or `train_users` gives."""
+    names = list(_numbered(len(fields)))
+    first = fields[0]
+    if len(set(first)) == len(first) and could_be_ids(first) and not are_plain_numbers(first):
         names[0] = "id"
-    return tuple((names | _identities_in_name(path, len(cells))).values())
 
-
-def _identities_in_name(path: str, count: int) -> dict[int, str]:
-    """Give the fields, by position, that a name such as `utt2spk` or `train_subjects` calls identities."""
     stem = stem_of(os.path.basename(path))
-    mapping = _MAP_NAME.fullmatch(stem)
     words = [word.removesuffix("s") for word in words_in(stem) if word not in FILLER_WORDS.union(SIDE_WORDS)]
-    if mapping:
-        words = list(mapping.groups()[:count])
-    elif count != 1 or len(words) != 1:
-        return {}
-    return {position: word for position, word in enumerate(words) if convention(word, KEYS)}
+    mapping = _MAP_NAME.fullmatch(stem)
+    if mapping and len(names) == 2 and is_key(mapping[1]):
+        return names[0], mapping[1]
+    if len(names) == len(words) == 1 and is_key(words[0]):
+        return tuple(words)
+    return () if is_plain else tuple(names)

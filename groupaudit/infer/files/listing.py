@@ -1,128 +1,141 @@
-"""List what lies below a folder, and leave out what can never hold rows."""
+"""Turn the arguments of a command into sources."""
 
-import glob
-import json
 import os
-import re
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePath
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
 
-from groupaudit.errors import AuditError
-from groupaudit.formats.extensions import MEDIA_EXTENSIONS, extension
-from groupaudit.formats.readers import unreadable
-from groupaudit.infer.files.locations import refuse_logged_table, refuse_part_of_logged_table
+from groupaudit.formats.extensions import extension
+from groupaudit.formats.table import ReadOptions
+from groupaudit.infer.files.folders import Folder, expand, fixed_folder, is_set_aside, walk
+from groupaudit.infer.files.locations import refuse_url
+from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
+from groupaudit.infer.files.sources import Source
+from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
+from groupaudit.model.names import Role
+from groupaudit.spec.audit import AuditSpec, ManifestArgument
 
-CROWD = 30
-"""More files of one format than this in one folder are shards, or examples of a file each."""
-
-_NEVER_ROWS = {
-    *("md", "rst", "tex", "bib", "pptx", "svg", "eps", "cff", "crc", "md5", "sha256", "lock", "cache", "bak"),
-    *("py", "pyc", "ipynb", "sh", "bat", "ps1", "r", "rmd", "m", "jl", "pl", "js", "sql", "c", "cpp", "h", "lua"),
-    *("slurm", "sbatch", "toml", "cfg", "ini", "conf", "env", "log", "out", "err", "wandb"),
-    *("ckpt", "safetensors", "onnx", "keras", "tflite", "pb", "weights", "gguf"),
-}
-_NOTES = re.compile(
-    r"(?i:readme|licen[cs]e|copying|notice|changelog|citation|makefile|(md5|sha[0-9]*|check)sums?)\b.*"
-    r"|_SUCCESS|_(common_)?metadata|_(started|committed)_.*|dataset_(infos?|dict)\.json"
-    r"|Thumbs\.db|.*_\$folder\$|.*:Zone\.Identifier|.*\.tfevents\..*"
-)
-_BOOKKEEPING_FOLDERS = {"_temporary", "_spark_metadata", "__MACOSX", "__pycache__"}
-_LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
-_HIDDEN = (".", "~$")
+_MOST_MEDIA_LISTED = 5
 
 
-class Folder(NamedTuple):
-    """One folder's own files, by what they are."""
+class Listing:
+    """The sources that some arguments name, and the files among them that are left out by name."""
 
-    path: str
-    """The path as it is shown. It ends with a separator, unless it is the empty one of the working folder."""
-    files: list[str]
-    media: list[str]
-    notes: list[str]
-    is_empty: bool
-    """True if nothing is here that could explain the folder: no data, no script and no placeholder."""
+    def __init__(self, arguments: Sequence[ManifestArgument], spec: AuditSpec, options: ReadOptions) -> None:
+        self.sources: list[Source] = []
+        self.left_out: list[str] = []
+        self._spec = spec
+        self._options = options
+        self._encodings = {os.path.realpath(path): name for path, name in spec.inputs.file_encodings.items()}
+        self._reports = {os.path.realpath(path) for _, path in spec.reports}
+
+        typed = [data for data, _ in arguments if isinstance(data, str)]
+        tables = [path for path in spec.inputs.typed_paths if not side_words(os.path.basename(path))]
+        self._named_elsewhere = {os.path.abspath(path) for data in (*typed, *tables) for path in expand(data)}
+        self._above_all = os.path.commonprefix([_names_in(fixed_folder(data)) for data in typed])  # noqa: RUF071
+        self._top = len(self._above_all)
+        if len(typed) == 1 and (spec.sides.rest or os.path.isfile(typed[0])):
+            self._top -= 1  # Alone, test/list.txt is still named for its side.
+
+        for number, (data, side) in enumerate(arguments, start=1):
+            if not isinstance(data, str):
+                title = side or ("data" if len(arguments) == 1 else f"data {number}")
+                self.sources.append(Source(f"<{title}>", options, side=side, is_typed=True))
+                self.sources[-1].data = data
+                continue
+            refuse_url(data)
+            for path in expand(data):
+                if os.path.isdir(path):
+                    self._add_folders(list(walk(path, skipped=self._named_elsewhere)), side)
+                else:
+                    self._add(path, side, is_typed=True)
+        self._parse_paths([source for source in self.sources if source.data is None])
+
+    def _add(self, path: str, side: str | None, *, is_typed: bool = False) -> Source:
+        encoding = self._encodings and self._encodings.get(os.path.realpath(path))
+        options = self._options._replace(encoding=encoding) if encoding else self._options
+        source = Source(path, options, side=side, is_typed=is_typed)
+        if is_set_aside(path, self._spec.inputs.set_aside):
+            self.left_out.append(path)
+        elif not self._reports or os.path.realpath(path) not in self._reports:
+            self.sources.append(source)
+        return source
+
+    def _add_folders(self, folders: Sequence[Folder], side: str | None) -> None:
+        """A file with the name of an example of its own side describes that example, as a label's file does."""
+        roles = [parse_path(self._below_top(folder.path)).side.role for folder in folders]
+        examples: dict[Role | None, set[str]] = defaultdict(set)
+        for folder, role in zip(folders, roles, strict=True):
+            examples[role].update(name.partition(".")[0] for name in folder.media)
+
+        media: dict[str, list[str]] = defaultdict(list)
+        for folder, role in zip(folders, roles, strict=True):
+            self.left_out += [folder.path + name for name in folder.notes]
+            for name in folder.files:
+                could_be_a_split = extension(name) in ("csv", "parquet") or side_words(name) or "split" in name
+                if name.partition(".")[0] in examples[role] and not could_be_a_split:
+                    self.left_out.append(folder.path + name)
+                else:
+                    self._add(folder.path + name, side)
+            if folder.is_empty and role and NOTE_WORDS.isdisjoint(words_in(folder.path)):
+                self._add(folder.path, side)  # A side's folder with nothing in it cannot be read.
+            media[_telling_folder(folder.path, root=folders[0].path)] += [folder.path + name for name in folder.media]
+
+        patterns = self._spec.inputs.set_aside
+        for path, files in media.items():
+            kept = [file.replace(os.sep, "/") for file in files if not is_set_aside(file, patterns)]
+            if kept:
+                self._add(path, side).media = kept
+            if len(kept) < len(files):
+                self.left_out.append(path + "*")
+
+    def _parse_paths(self, sources: Sequence[Source]) -> None:
+        """A folder that holds train and other sides, as `evaluation_setup/` may, is no side itself."""
+        names = {source: self._below_top(source.path) for source in sources}
+        roles_in_folder: dict[tuple[str, ...], set[Role | None]] = defaultdict(set)
+        for own in names.values():
+            for depth, mention in enumerate(map(mention_in, own)):
+                if mention.strength == Strength.SURE:
+                    roles_in_folder[own[:depth]].add(mention.role)
+        holders = {folder for folder, roles in roles_in_folder.items() if "train" in roles and len(roles) > 1}
+        for holder in list(holders):  # So is one further up, unless another side stands beside it.
+            holders.update(holder[:end] for end in range(1, len(holder)) if len(roles_in_folder[holder[: end - 1]]) < 2)
+
+        for source, own in names.items():
+            source.name = parse_path(own, mute=[depth for depth in range(len(own)) if own[: depth + 1] in holders])
+            source.partitions = list(filter(self._is_partition, os.path.dirname(source.path).split(os.sep)))
+
+    def _is_partition(self, folder: str) -> bool:
+        """One above all the inputs, such as /home/user=ann, counts only if it is a side or an option names it."""
+        name, _, text = folder.partition("=")
+        is_meant = folder not in self._above_all or self._options.mentions(name) or role_of(text)
+        return bool(name and "=" in folder and is_meant)
+
+    def _below_top(self, path: str) -> tuple[str, ...]:
+        """Give the names on a path that tell it from the other inputs. A folder's last name is empty."""
+        folder, name = os.path.split(path)
+        return (*_names_in(folder)[self._top :], name)
 
 
-def walk(folder: str) -> Iterator[Folder]:
-    """Give a folder and all below it, in order, less hidden names. Links are followed."""
-    refuse_part_of_logged_table(folder)
-    try:
-        yield from _walk(os.path.join(folder, "").removeprefix("./"), above=())
-    except OSError as error:
-        raise unreadable(folder, error) from error
+def _names_in(path: str) -> list[str]:
+    return os.path.abspath(path).rstrip(os.sep).split(os.sep)
 
 
-def _walk(path: str, above: tuple[str, ...]) -> Iterator[Folder]:
-    location = path or os.curdir
-    real_path = os.path.realpath(location)
-    if real_path in above:
-        raise AuditError(f"{location.rstrip(os.sep)} links back to a folder above it")
-    with os.scandir(location) as entries:
-        is_folder = {entry.name: entry.is_dir() for entry in entries}
-    if not _LOG_FOLDERS.isdisjoint(is_folder):
-        refuse_logged_table(location, shown=location.rstrip(os.sep))
-
-    shown = sorted(name for name in is_folder if not name.startswith(_HIDDEN))
-    folder = Folder(path, files=[], media=[], notes=[], is_empty=all(map(_NOTES.fullmatch, is_folder)))
-    shards = _saved_shards(path) if "state.json" in is_folder else None
-    is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
-    for name in shown:
-        if is_folder[name]:
-            continue
-        ending = extension(name)
-        is_left_over = shards is not None and name.endswith((".arrow", ".json")) and name not in shards
-        if ending in MEDIA_EXTENSIONS and not is_bookkeeping:
-            folder.media.append(name)
-        elif is_bookkeeping or is_left_over or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
-            folder.notes.append(name)
-        else:
-            folder.files.append(name)
-    folder.files.extend(name for name in shards or () if name not in is_folder)  # Reading it will fail.
-    yield folder
-
-    for name in filter(is_folder.__getitem__, shown):
-        yield from _walk(path + name + os.sep, (*above, real_path))
+def _telling_folder(folder: str, *, root: str) -> str:
+    """Give the deepest folder on the way whose name says something of the media below it, or else the first."""
+    below = folder.removeprefix(root).split(os.sep)[:-1]
+    while len(below) > 1:
+        name = parse_path([below[-1], ""])
+        if name.side.role or name.draw or "=" in below[-1] or ANNOTATION_WORDS.intersection(words_in(below[-1])):
+            break
+        below.pop()
+    return os.path.join(root, *below, "") or os.curdir + os.sep
 
 
-def _saved_shards(folder: str) -> list[str] | None:
-    """Give the files that Hugging Face's `load_from_disk` would load from this folder, if it saved one."""
-    try:
-        state = json.loads(Path(folder, "state.json").read_bytes())
-        return [str(file["filename"]) for file in state["_data_files"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-
-
-def expand(path: str) -> list[str]:
-    """Expand a pattern, since no shell does that in a config file or after `SIDE=`."""
-    if "*" not in path or os.path.exists(path):
-        return [path]
-    refuse_part_of_logged_table(fixed_folder(path))
-    return sorted(glob.glob(path, recursive=True)) or [path]
-
-
-def fixed_folder(path: str) -> str:
-    """Give the folder that a path names or lies in. For a pattern, that is the one before its first `*`."""
-    if os.path.isdir(path):
-        return path
-    if not os.path.exists(path):
-        path = path.partition("*")[0]
-    return os.path.dirname(path) or os.curdir
-
-
-def is_set_aside(path: str, patterns: Sequence[str]) -> bool:
-    """Match a file, or a folder above it. A pattern with no slash matches a name at any depth."""
-    if not patterns:
-        return False
-    whole = PurePath(os.path.relpath(path))
-    for pattern in patterns:
-        for place in (whole, *whole.parents):
-            if (
-                fnmatchcase(str(place), os.path.relpath(pattern))
-                if "/" in pattern
-                else fnmatchcase(place.name, pattern)
-            ):
-                return True
-    return False
+def shown_paths(source: Source) -> list[str]:
+    """Give a source's path, or those of its media. Many of one format in one folder become a pattern."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for path in source.media or [source.path]:
+        groups[f"{path[: path.rfind('/') + 1]}*.{path.rpartition('.')[2]}"].append(path)
+    return [
+        shown for pattern, own in groups.items() for shown in (own if len(own) <= _MOST_MEDIA_LISTED else [pattern])
+    ]

@@ -1,8 +1,8 @@
 """One measure for all that two groups of files can be to each other: the share of one's rows that the other has."""
 
 import re
-from collections.abc import Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_numpy
+from groupaudit.build.layout import Columns
 from groupaudit.build.tables import InputTable
 from groupaudit.columns.derive import derive
 from groupaudit.errors import AuditError
-from groupaudit.infer.files.families import Family, Part, role_or_name
-from groupaudit.infer.files.samples import Sample, whole_column
-from groupaudit.infer.files.value_shapes import are_digits, has_folder_or_extension, have_like_shapes
-from groupaudit.infer.words import FOLDS, LABELS, SIDES, convention, is_key
+from groupaudit.infer.files.families import Family, Part, by_number, role_or_name
+from groupaudit.infer.files.samples import whole_column
+from groupaudit.infer.files.value_shapes import affixes_of, are_digits, have_like_shapes
+from groupaudit.infer.words import FOLDS, LABELS, NOTE_WORDS, SIDES, convention, is_key
 from groupaudit.model.names import is_unnamed
 
 AS_WRITTEN = ""
@@ -28,9 +29,9 @@ _MOST_COLUMNS = 12
 
 
 class Match(NamedTuple):
-    share: float
+    share: float = 0
     """The share of the distinct rows that were found."""
-    tells_rows_apart: bool
+    tells_rows_apart: bool = False
     """False if only identities were compared, or cells that many rows have."""
 
     @property
@@ -38,95 +39,114 @@ class Match(NamedTuple):
         return self.share > 1 / 2 and self.tells_rows_apart
 
 
-class _Spelling(NamedTuple):
-    """What stands for a row: some columns, or what a pattern finds in one."""
-
-    columns: Sequence[str]
-    pattern: str = AS_WRITTEN
+ALL_ROWS = Match(share=1, tells_rows_apart=True)
 
 
-def match(ours: Sequence[Part], theirs: Sequence[Family], *, family: Family, on_same_side: bool = False) -> Match:
-    """Seek some parts of a family in others: by the columns that name things, or else as whole rows."""
-    best = Match(share=0, tells_rows_apart=False)
-    found: dict[tuple[Sequence[str], str], Bools] = {}
-    try:
-        for other in theirs:
-            for own, foreign in _spellings(family, other.sample):
-                rows = _rows(ours, family, own, on_same_side=on_same_side)
-                distinct_rows = pc.unique(rows)
-                is_in = pc.is_in(distinct_rows, _rows(other.parts, other, foreign, on_same_side=on_same_side))
-                found[own] = to_numpy(is_in) | found.get(own, False)
-                are_keys = all(map(is_key, own.columns))
-                are_many = 2 * len(distinct_rows) > len(rows) / len({part.number for part in ours})
-                best = max(best, Match(found[own].sum() / max(len(distinct_rows), 1), are_many and not are_keys))
+class Rows(NamedTuple):
+    """The rows of a family, or of some of its parts."""
+
+    family: Family
+    parts: Sequence[Part] = ()
+
+    def texts(self, columns: Sequence[str], pattern: str, *, with_sides: bool) -> pa.Array:
+        """Give a text for each row. With its side, it also has the position of its split among the family's."""
+        rows = []
+        for position, parts in enumerate([self.parts] if self.parts else self.family.splits):
+            for part in parts:
+                part.table.load(columns)
+                cells = [spelt(whole_column(InputTable(part.table), column), pattern) for column in columns]
+                for offset, roles in enumerate(self._roles(part) if with_sides else [literal("")]):
+                    split = literal(str(position + offset) if with_sides else "")
+                    rows.append(pc.binary_join_element_wise(*cells, roles, split, literal("\t")))
+        return one_array(pa.chunked_array(rows, TEXT))
+
+    def _roles(self, part: Part) -> Iterator[pa.Array | pa.Scalar]:
+        """Yield the roles of a part's rows, once for each column of sides."""
+        if self.family.column is None:
+            yield literal(role_or_name(part.side or part.source.name.fold))
+        for column in self.family.column.names if self.family.column else ():
+            sides = whole_column(InputTable(part.table), column).dictionary_encode()
+            yield texts(list(map(role_or_name, sides.dictionary.to_pylist()))).take(sides.indices)
+
+
+def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> Match:
+    """Seek some rows among others: by the columns that name things, or else as whole rows."""
+    best = Match()
+    found: dict[object, Bools] = {}
+    with suppress(AuditError):  # What cannot be read matches nothing.
+        for theirs in others:
+            for columns, pattern, their_columns, their_pattern in _spellings(ours.family, theirs.family):
+                rows = ours.texts(columns, pattern, with_sides=on_same_side)
+                distinct_rows = rows.unique()
+                is_in = pc.is_in(distinct_rows, theirs.texts(their_columns, their_pattern, with_sides=on_same_side))
+                so_far = found[columns, pattern] = to_numpy(is_in) | found.get((columns, pattern), False)
+                are_many = 2 * len(distinct_rows) * len(by_number(ours.parts or ours.family.parts)) > len(rows)
+                best = max(
+                    best, Match(int(so_far.sum()) / max(len(so_far), 1), are_many and not all(map(is_key, columns)))
+                )
                 if best.share == 1:
                     return best
-    except AuditError:  # What cannot be read matches nothing.
-        pass
     return best
 
 
-def match_parts(first: Sequence[Part], second: Sequence[Part], family: Family, *, on_same_side: bool = False) -> Match:
-    """Seek some parts of a family in others of the same."""
-    other = copy(family)
-    other.parts = list(second)
-    return match(first, [other], family=family, on_same_side=on_same_side)
-
-
-def _spellings(family: Family, theirs: Sample) -> Iterator[tuple[_Spelling, _Spelling]]:
-    """Yield the ways in which the same row could be written in two tables, the plainest first."""
+def _spellings(family: Family, other_family: Family) -> Iterator[tuple[Columns, str, Columns, str]]:
+    """Yield the columns that could stand for a row in each of two tables, each with a pattern, plainest first."""
     ours = family.sample
+    theirs = other_family.sample
+    sides = [name for one in (family, other_family) if one.column for name in one.column.names]
     common = [
         column
         for column, values in ours.values.items()
-        if column in theirs.values and not is_unnamed(column) and not convention(column, SIDES + FOLDS + LABELS)
+        if column in theirs.values
+        and column not in sides
+        and not is_unnamed(column)
+        and not convention(column, SIDES + FOLDS + LABELS)
         if not family.fields or have_like_shapes(values, theirs.values[column])
     ]
     finest = ours.id_columns[:1]
     if common and set(finest) <= set(common):
         audited = [column for column in common if is_key(column) or family.first.options.mentions(column)]
-        has_row_id = finest and ours.is_unique(finest[0]) and not are_digits(ours.values[finest[0]])
         naming = [column for column in ours.id_columns if column in common]
-        further = [] if has_row_id else naming if len(naming) > 2 else common
-        columns = tuple(dict.fromkeys([*finest, *audited, *further[:_MOST_COLUMNS]]))
-        yield _Spelling(columns), _Spelling(columns)
+        if finest and ours.is_unique(finest[0]) and not are_digits(family.ids):
+            naming = finest
+        elif len(naming) < 3:
+            naming = common
+        columns = tuple(dict.fromkeys([*audited, *naming[:_MOST_COLUMNS]]))
+        yield columns, AS_WRITTEN, columns, AS_WRITTEN
         if len(columns) > 1:
             return
-    for column, foreign in product(finest, theirs.id_columns[:_MOST_COLUMNS]):
-        is_tried = column == foreign and not has_folder_or_extension(
-            [ours.values[column][0], theirs.values[foreign][0]]
-        )
-        if not is_tried and have_like_shapes(ours.values[column], theirs.values[foreign]):
-            yield _Spelling((column,), STEM), _Spelling((foreign,), STEM)
-        if ours.values[column][0].endswith("/"):
-            yield _Spelling((column,)), _Spelling((foreign,), _FOLDER)
-
-
-def _rows(parts: Sequence[Part], family: Family, spelling: _Spelling, *, on_same_side: bool) -> pa.Array:
-    """Give a text for each row. With its side, it also has the position of its split among the family's."""
-    splits = list(dict.fromkeys(part.number for part in parts))
-    is_divided = family.has_own_sides or bool(family.first.name.draw)
-    rows = []
-    for part in parts:
-        source = InputTable(part.table)
-        part.table.load(spelling.columns)
-        cells = [spelt(whole_column(source, column), spelling.pattern) for column in spelling.columns]
-        if on_same_side:
-            position = splits.index(part.number) if is_divided and not family.is_folds else 0
-            cells += [_roles(part, family), literal(str(position))]
-        rows.append(pc.binary_join_element_wise(*cells, literal("\t")))
-    return one_array(pa.chunked_array(rows, TEXT))
+    for column, other in product(finest, theirs.id_columns[:_MOST_COLUMNS]):
+        differs = affixes_of(family.ids[0]) != affixes_of(theirs.values[other][0])
+        pattern = STEM if differs else AS_WRITTEN
+        if (differs or column != other) and have_like_shapes(family.ids, theirs.values[other]):
+            yield (column,), pattern, (other,), pattern
+        if family.ids[0].endswith("/"):
+            yield (column,), AS_WRITTEN, (other,), _FOLDER
 
 
 def spelt(cells: pa.Array, pattern: str) -> pa.Array:
     """Give what a pattern finds in each cell."""
-    if not pattern or (not has_folder_or_extension(cells[:1].to_pylist()) and pattern == STEM) or not len(cells):
-        return cells
-    return derive(lambda: cells, re.compile(pattern)).cast(TEXT)
+    return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells
 
 
-def _roles(part: Part, family: Family) -> pa.Array | pa.Scalar:
-    if part.side or family.column is None:
-        return literal(role_or_name(part.side or part.source.name.fold))
-    sides = whole_column(InputTable(part.table), family.column.name).dictionary_encode()
-    return texts(list(map(role_or_name, sides.dictionary.to_pylist()))).take(sides.indices)
+def are_alike(family: Family, lead: Family) -> bool:
+    """Tell whether a family could be read as more of the lead's rows."""
+    ours = set(family.sample.columns)
+    theirs = set(lead.sample.columns)
+    needed = {column for column in theirs if lead.first.options.mentions(column) or is_key(column)}
+    if (family.is_media, len(family.fields)) != (lead.is_media, len(lead.fields)) or not needed <= ours:
+        return False
+    if family.is_media and "/" in family.first.name.template:
+        return not is_note(family, lead)
+    if family.is_list or lead.is_list:
+        return have_like_shapes(family.ids, lead.ids)
+    if is_note(family, lead):
+        return ours == theirs
+    has_ids = bool(needed) or ours.issuperset(lead.sample.id_columns[:1])
+    return has_ids and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def is_note(family: Family, lead: Family) -> bool:
+    """Tell whether a family is named like what a run reads or writes, other than its data."""
+    is_settings = family.format in ("yaml", "yml") and not (family.has_named_sides or family.format == lead.format)
+    return is_settings or not NOTE_WORDS.isdisjoint(family.words - lead.words)

@@ -102,7 +102,8 @@ def parse_path(names: Sequence[str], *, mute: Collection[int] = ()) -> PathName:
 
     *folders, last = (name.lower() for name in names)
     fold = "_".join(number for name in (*folders, last) for number in _FOLD.findall(name))
-    draws = [*(found for folder in folders for found in _DRAW_FOLDER.findall(folder)), *_SEED.findall(last)]
+    above = folders[: mentions.index(side) + 1] if side.role else folders  # train/split2/ holds a part of train.
+    draws = [*(found for folder in above for found in _DRAW_FOLDER.findall(folder)), *_SEED.findall(last)]
     if fold:
         draws.append(("fold", fold))
     return PathName(

@@ -1,153 +1,127 @@
-"""Give each table that is read the side, split and fold that its argument, its structure or its path implies."""
+"""Give each source that is read the side, split and fold that its argument or its path implies."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
-from groupaudit.infer.files.choosing import Choice, Doubt, same_identities_again
-from groupaudit.infer.files.families import Family, Part, role_or_name
-from groupaudit.infer.files.matching import match_parts
+from groupaudit.infer.files.answers import splits_or_parts
+from groupaudit.infer.files.choosing import Choice
+from groupaudit.infer.files.families import Family, by_number, role_or_name
+from groupaudit.infer.files.matching import Rows, match
 from groupaudit.infer.files.path_names import stem_of
 from groupaudit.infer.files.sources import Source
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.infer.words import words_in
+from groupaudit.model.questions import Question
+from groupaudit.spec.audit import AuditSpec, StatedSides
 
-_PLAIN_SET = "main"
-"""The name of the set whose paths say nothing but the sides."""
 _TOKEN = re.compile(r"[^\W_]+")
+_DOWN_TO_THE_SIDE = re.compile(r".*[*=][^/]*/|.*")
+
+Texts = dict[Source, str]
+"""What one built-in column holds for all the rows of each source."""
 
 
-class Placement(NamedTuple):
-    """What is known of all the rows in one source, by the built-in column that will say it."""
-
-    columns: dict[Source, dict[str, str]]
-    doubts: list[Doubt]
-
-
-def place(choice: Choice, spec: AuditSpec) -> Placement:
-    sides = _name_sides(choice.read, spec)
-    placement = Placement({source: {} for family in choice.read for source in family.sources}, doubts=[])
-    titles = _titles(choice, sides, spec, placement.doubts)
-    folds = {source: source.name.fold for source in placement.columns if source.name.fold}
-
+def place(choice: Choice, spec: AuditSpec) -> dict[str, Texts]:
+    """Give the built-in columns by name. What is only likely goes among the doubts of the choice."""
+    sources = [source for family in choice.read for source in family.sources]
+    sides = _name_sides(choice.read, spec.sides)
+    folds = {source: source.name.fold for source in sources if source.name.fold}
+    titles = {source: f"fold {folds[source]}" for source in sides if source in folds}
+    if not (spec.sides.per or spec.sides.fold):
+        titles = _titles(choice)
     if len(set(titles.values())) < 2 or not (len(choice.versions) > 1 or _all_sides_meet(titles, sides)):
         titles = {}
-    is_one_side = len({sides.get(source) for source in folds}) == 1 and not any(source.stated_side for source in folds)
-    if is_one_side and len(set(folds.values())) > 1 and not (sides and (spec.sides.per or spec.sides.rest)):
-        if sides or not titles:
-            titles = {}
+
+    # Numbers that only divide one side, as in train/fold0.csv beside test.csv, are that side's folds.
+    is_one_side = len(set(map(sides.get, folds))) == 1 and not any(source.stated_side for source in folds)
+    are_splits = (spec.sides.per or spec.sides.rest) if sides else titles
+    if is_one_side and len(set(folds.values())) > 1 and not are_splits:
+        titles = {}
     else:
         folds = {}
-    sets = _sets(list(placement.columns), sides) if SET in spec.sides.per else {}
-
-    for column, texts_of_sources in {SIDE: sides, SPLIT: titles, FOLD: {} if titles else folds, SET: sets}.items():
-        for source, text in texts_of_sources.items():
-            if text or column == SET:
-                placement.columns[source][column] = text
-    return placement
+    return {SIDE: sides, SPLIT: titles, FOLD: folds, SET: _sets(sources, sides) if SET in spec.sides.per else {}}
 
 
-def _name_sides(families: Sequence[Family], spec: AuditSpec) -> dict[Source, str]:
+def _name_sides(families: Sequence[Family], stated: StatedSides) -> Texts:
     """Held-out files that differ by a word that no train file has are separate sides, as test_seen and test_unseen."""
     sides = {source: side for family in families for source, side in family.sides.items() if side}
-    stated = {source: side for source, side in sides.items() if source.stated_side}
-    for source in [source for source in sides if source not in stated]:
-        if any(table.side or any(map(table.has, spec.sides.columns)) for table in source.opened):
-            del sides[source]
-    has_other_sides = spec.sides.rest or len(sides) < sum(len(family.sources) for family in families)
-    if len(set(sides.values())) < 2 and not has_other_sides:
-        return stated  # One side word alone is no split: train_labels.csv is often a whole table with a side column.
-
-    named = [source for source in sides if source not in stated]
+    named = [source for source in sides if not source.stated_side]
+    has_other_sides = (
+        stated.rest or len(set(sides.values())) > 1 or len(sides) < sum(len(one.sides) for one in families)
+    )
     training = {word for source in sides if role_or_name(sides[source]) == "train" for word in source.name.qualifiers}
-    for side in {sides[source] for source in named}:
-        alike = [source for source in named if source.name.side.word == side]
-        untelling = training | set.intersection(*(set(source.name.qualifiers) for source in alike))
-        for source in alike:
-            sides[source] = "_".join(dict.fromkeys([side, *(w for w in source.name.qualifiers if w not in untelling)]))
+    shared: dict[str, set[str]] = {}
+    for name in (source.name for source in named):
+        shared.setdefault(name.side.word, set(name.qualifiers)).intersection_update(name.qualifiers)
+
+    for source in named:
+        word = sides[source]
+        telling = [other for other in source.name.qualifiers if other not in training | shared[word]]
+        sides[source] = "_".join(dict.fromkeys([word, *telling]))
+        # One side word alone is no split: train_labels.csv is often a whole table with a side column.
+        if not has_other_sides or any(table.side or any(map(table.has, stated.columns)) for table in source.opened()):
+            del sides[source]
     return sides
 
 
-def _titles(choice: Choice, sides: Mapping[Source, str], spec: AuditSpec, doubts: list[Doubt]) -> dict[Source, str]:
+def _titles(choice: Choice) -> Texts:
     """Name each source's split. One with no name is in every split, as a single test set beside folds is."""
-    if spec.sides.per or spec.sides.fold:
-        return {source: source.name.fold and f"fold {source.name.fold}" for source in sides}
     titles = {}
     for position, version in enumerate(choice.versions, start=1):
-        name = " ".join([f"set {position}:", *_shared_tokens(version[0])]).removesuffix(":")
+        words = [word for word in words_in(stem_of(version[0].first.name.template)) if word in version[0].words]
         for family in version:
             others = [other for other in choice.read if other is not family]
-            serves_all = not family.is_whole and all(family.roles.isdisjoint(other.roles) for other in others)
-            prefix = name if len(choice.versions) > 1 and not serves_all else ""
-            is_numbered = _holds_several_splits(family, doubts)
+            is_alone = len(choice.versions) == 1
+            serves_all = is_alone or (not family.is_whole and all(family.roles.isdisjoint(one.roles) for one in others))
+            prefix = [] if serves_all else [f"set {position}", *words]
+            is_numbered = _holds_several_splits(family, choice.doubts)
             for source in family.sources:
-                titles[source] = f"{prefix} {source.name.number if is_numbered else ''}".strip()
-    return titles
+                titles[source] = " ".join([*prefix, source.name.number] if is_numbered else prefix)
+    return {source: title for source, title in titles.items() if title}
 
 
-def _shared_tokens(family: Family) -> list[str]:
-    first, *others = (_TOKEN.findall(stem_of(source.name.template)) for source in family.sources)
-    return [token for token in first if all(token in other for other in others)]
-
-
-def _holds_several_splits(family: Family, doubts: list[Doubt]) -> bool:
+def _holds_several_splits(family: Family, doubts: list[Question]) -> bool:
     """Numbers after the word fold make splits. Other numbers do if the first two sets of files have the same rows."""
     name = family.first.name
-    has_a_side_each = family.has_named_sides or (family.column and f"{family.column.name}=" in name.template)
+    has_a_side_each = family.has_named_sides or (family.column and f"{family.column.names[0]}=" in name.template)
     if (name.fold and has_a_side_each) or all(source.stated_side for source in family.sources):
         return bool(name.draw)
-    templates = {source.name.template for source in family.sources}
-    if len(templates) < 2 or len({source.name.series for source in family.sources}) > 1 or family.has_own_sides:
+    is_one_series = len({source.name.series for source in family.sources}) == 1
+    is_numbered = len({source.name.number for source in family.sources}) > 1
+    if not (is_one_series and is_numbered and (family.has_named_sides or family.column) and family.parts):
         return False
-    by_number: dict[str, list[Part]] = defaultdict(list)
-    for part in family.parts:
-        by_number[part.number].append(part)
-    if len(by_number) < 2 or not (family.has_named_sides or family.column):
-        return False
-    first, second, *_ = by_number.values()
-    found = match_parts(first, second, family)
-    is_repeated = found.share > 1 / 2
-    if name.draw and has_a_side_each:
-        if not is_repeated:
-            doubts.append(same_identities_again([family]))
-        return True
-    if is_repeated and not found.tells_rows_apart:
-        is_repeated = match_parts(first, second, family, on_same_side=True).share < found.share
-        if is_repeated:
-            doubts.append(same_identities_again([family]))
-    return is_repeated
+    first, second, *_ = (Rows(family, parts) for parts in by_number(family.parts))
+    found = match(first, [second])
+    if found.is_most_rows or family.has_own_sides:
+        return not family.has_own_sides
+    is_drawn = bool(name.draw and has_a_side_each)
+    are_dealt_again = found.share > 1 / 2 and match(first, [second], on_same_side=True).share < found.share
+    if (found.share <= 1 / 2) if is_drawn else are_dealt_again:
+        doubts.append(splits_or_parts([family]))
+    return is_drawn or are_dealt_again
 
 
-def _all_sides_meet(titles: Mapping[Source, str], sides: Mapping[Source, str]) -> bool:
+def _all_sides_meet(titles: Texts, sides: Texts) -> bool:
     """Tell whether a split for each title would compare every two sides. For train=fold1.csv test=fold2.csv, no."""
-    sides_of_title: dict[str, set[str]] = defaultdict(set)
+    sides_of_title: dict[str | None, set[str]] = defaultdict(set)
     for source, side in sides.items():
-        sides_of_title[titles[source]].add(side)
-    in_every_split = sides_of_title.pop("", set())
+        sides_of_title[titles.get(source)].add(side)
+    in_every_split = sides_of_title.pop(None, set())
     splits = [own | in_every_split for own in sides_of_title.values()]
     return all(any(split.issuperset(pair) for split in splits) for pair in combinations(set(sides.values()), 2))
 
 
-def _sets(sources: Sequence[Source], sides: Mapping[Source, str]) -> dict[Source, str]:
+def _sets(sources: Sequence[Source], sides: Texts) -> Texts:
     """Give each source its `@set`. A side that only one set has gets none, which puts it in every split."""
-    names = _set_names([source.name.template[: _end_of_side(source)] for source in sources])
+    names = _set_names([_DOWN_TO_THE_SIDE.findall(source.name.template)[0] for source in sources])
     if len(set(names)) < 2:
         names = _set_names([source.name.template for source in sources])
-    sets_of_side: dict[str | None, set[str]] = defaultdict(set)
-    for source, name in zip(sources, names, strict=True):
-        sets_of_side[sides.get(source)].add(name)
+    sets_of_side = Counter(side for side, _ in set(zip(map(sides.get, sources), names, strict=True)))
     return {
-        source: name if len(sets_of_side[sides.get(source)]) > 1 else ""
-        for source, name in zip(sources, names, strict=True)
+        source: name if sets_of_side[sides.get(source)] > 1 else "" for source, name in zip(sources, names, strict=True)
     }
-
-
-def _end_of_side(source: Source) -> int | None:
-    """Give the place in a template where the folder of its side ends, if it has one."""
-    folder = re.match(r".*[*=][^/]*/", source.name.template)
-    return folder.end() if folder else None
 
 
 def _set_names(templates: Sequence[str]) -> list[str]:
@@ -155,4 +129,4 @@ def _set_names(templates: Sequence[str]) -> list[str]:
     token_lists = [_TOKEN.findall(stem_of(template).lower()) for template in templates]
     common = set.intersection(*map(set, token_lists))
     untelling = {token for token in common if len(common) > 1 and not token.isdecimal()}
-    return [" ".join(token for token in tokens if token not in untelling) or _PLAIN_SET for tokens in token_lists]
+    return [" ".join(token for token in tokens if token not in untelling) or "main" for tokens in token_lists]

@@ -50,15 +50,13 @@ class Sample:
         wanted = [*self.columns[:_COLUMNS_AT_EACH_END], *named, *self.columns[-_COLUMNS_AT_EACH_END:]]
         cells: dict[str, list[str]] = {column: [] for column in wanted if not column.endswith(".bytes")}
         for source in self._sampled:
-            with suppress(AuditError):  # Each column is then tried on its own.
-                source.table.load(list(map(source.origin, cells)))
-            for column in list(cells):
-                try:
+            for column in set(cells).difference(_load(source, list(cells))):
+                del cells[column]
+            for column, own in cells.items():
+                with suppress(AuditError):
                     pieces = _spread(source.pieces(column), _MOST_PIECES) if source.table.rows else []
                     for fetch in pieces:
-                        cells[column] += _some_of(one_array(fetch()), _MOST_CELLS // len(self._sampled) // len(pieces))
-                except AuditError:
-                    del cells[column]
+                        own.extend(_some_of(one_array(fetch()), _MOST_CELLS // len(self._sampled) // len(pieces)))
         return {column: own for column, own in cells.items() if own}
 
     @cached_property
@@ -82,6 +80,15 @@ class Sample:
             return False
         is_index = are_digits(values) and (is_unnamed(column) or counts_anew(self.cells[column]))
         return could_be_ids(values) and not is_index and not FLAGS.issuperset(map(str.lower, values))
+
+
+def _load(source: InputTable, columns: Sequence[str]) -> Sequence[str]:
+    """Load the columns, or else all but the last, which may run on over further tabs. Give those that were loaded."""
+    for tried in (columns, columns[:-1]):
+        with suppress(AuditError):
+            source.table.load(list(map(source.origin, tried)))
+            return tried
+    return []
 
 
 def whole_column(source: InputTable, column: str) -> pa.Array:

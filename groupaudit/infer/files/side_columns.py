@@ -21,7 +21,8 @@ _SIDE_FOLDER = r"(?i)(?:^|/)(train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?
 
 
 class SideColumn(NamedTuple):
-    name: str
+    names: Sequence[str]
+    """One for each split."""
     guesses: Answer
     """The options that read it."""
     is_sure: bool
@@ -35,13 +36,13 @@ def find_side_column(sample: Sample, path: str) -> SideColumn | None:
     ]
     columns = columns or [column for column in few if not is_key(column) and _holds_side_words(sample.cells[column])]
     if columns:
-        return SideColumn(columns[0], answer("--split", columns, "its cells name sides"), is_sure=True)
+        return SideColumn(columns, answer("--split", columns, "its cells name sides"), is_sure=True)
 
     folds = [column for column in few if convention(column, FOLDS) or {"fold", "folds", "cv"} & set(words_in(column))]
     folds = [column for column in folds if are_plain_numbers(few[column]) or "fold" in few[column][0].lower()]
     if folds:
         option = "--fold" if len(folds) == 1 else "--split"
-        return SideColumn(folds[0], answer(option, folds, "it is named for folds"), is_sure=len(folds) == 1)
+        return SideColumn(folds, answer(option, folds, "it is named for folds"), is_sure=len(folds) == 1)
 
     is_file_named = len(sample.columns) == 2 and _SPLIT_IN_NAME.search(os.path.basename(path).lower())
     for column, values in few.items():
@@ -51,14 +52,14 @@ def find_side_column(sample: Sample, path: str) -> SideColumn | None:
         if (is_named or is_flag) and len(values) <= _MOST_SIDES:
             renames = answer("--side", sides, "the likeliest meaning, on which the overlaps do not depend")
             guesses = (Guess("--split", column, "it is named for a split, and has few values"), *renames)
-            return SideColumn(column, guesses, is_sure=False)
+            return SideColumn([column], guesses, is_sure=False)
 
     for column in sample.id_columns:
         folders = [re.search(_SIDE_FOLDER, value) for value in sample.values[column]]
         if all(folders) and _holds_side_words([match[1] for match in folders if match]):
             evidence = "each path goes through a folder that is named for a side"
             derivation = Guess("--derive", f"split={column}:{_SIDE_FOLDER}", evidence)
-            return SideColumn("", (derivation,), is_sure=False)
+            return SideColumn(["split"], (derivation,), is_sure=False)
     return None
 
 

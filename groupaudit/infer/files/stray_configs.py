@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from groupaudit.errors import AuditError
-from groupaudit.infer.files.listing import fixed_folder
+from groupaudit.infer.files.folders import fixed_folder
 from groupaudit.model.shell import quoted
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import configs_in

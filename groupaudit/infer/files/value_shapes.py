@@ -56,8 +56,11 @@ def are_file_names(values: Collection[str]) -> bool:
     return sum(bool(_FILE_ENDING.search(value)) for value in judged) > 0.9 * len(judged)
 
 
-def has_folder_or_extension(values: Collection[str]) -> bool:
-    return any("/" in value or "\\" in value or _FILE_ENDING.search(value) for value in values)
+def affixes_of(name: str) -> tuple[str, str]:
+    """Give a name's first folder and its extension."""
+    folder = re.match(r"[/\\]?[^/\\]*[/\\]", name)
+    ending = _FILE_ENDING.search(name)
+    return folder[0] if folder else "", ending[0] if ending else ""
 
 
 def have_digits(values: Collection[str]) -> bool:

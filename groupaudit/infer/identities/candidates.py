@@ -18,7 +18,7 @@ from groupaudit.infer.files.value_shapes import (
     have_like_shapes,
 )
 from groupaudit.infer.identities.name_pieces import NamePiece, Origin, recurring_pieces
-from groupaudit.infer.words import LABELS, convention, is_named_like_an_identity, names_a_person
+from groupaudit.infer.words import LABELS, ROW_IDS, convention, is_named_like_an_identity, names_a_person
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.questions import Answer, answer
 from groupaudit.spec.arguments import parse_derivation
@@ -72,7 +72,8 @@ def name_columns(samples: Sequence[Sample]) -> dict[str, list[str]]:
         for column in sample.id_columns:
             values = sample.values[column]
             is_fine = 4 * len(values) > len(sample.cells[column]) and have_digits(values)
-            is_name = column in ("field1", *sample.id_columns[:1]) or are_file_names(values) or is_fine
+            is_name = column.startswith("field") or convention(column, ROW_IDS) or are_file_names(values) or is_fine
+            is_name = is_name or (column == sample.id_columns[0] and have_digits(values))
             if column and is_name and could_be_ids(values) and not are_digits(values):
                 names[column] = values
     paths = list(dict.fromkeys(source.table.path for source in samples[0].inputs))
@@ -98,7 +99,8 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
         is_code = column == "field1" or (have_digits(own) and not are_plain_numbers(own) and " " not in own[0])
         is_listed = column in samples[0].id_columns[:1] and not names_a_person(column) and samples[0].is_unique(column)
         found.append(Candidate(KeyLayout.of_column(column), "listed" if is_listed else "column", is_code=is_code))
-    partners = dict(_pairs_of_one_kind(values))
+    cells = {column: own for sample in samples for column, own in sample.cells.items() if column in values}
+    partners = dict(_pairs_of_one_kind(cells))
     found += [Candidate(_pooled_key("_or_".join(pair), pair), "pool") for pair in partners.items()]
     found += _interactions(values, samples[0])
 
@@ -137,7 +139,7 @@ def _piece_candidate(piece: NamePiece, columns: Sequence[str]) -> Candidate:
 
 def _pairs_of_one_kind(values: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
     """Find the columns that hold two things of one kind, such as buyer and seller."""
-    varied = [column for column in values if len(values[column]) >= _FEWEST_VALUES][:_MOST_COLUMNS_POOLED]
+    varied = [column for column in values if len(set(values[column])) >= _FEWEST_VALUES][:_MOST_COLUMNS_POOLED]
     for one, other in combinations(varied, 2):
         ours = values[one]
         theirs = values[other]
@@ -146,8 +148,9 @@ def _pairs_of_one_kind(values: Mapping[str, Sequence[str]]) -> Iterator[tuple[st
             are_padded = not are_plain_numbers(ours) and len(set(map(len, [*ours, *theirs]))) == 1
             is_pair = are_padded or (are_named_alike and is_named_like_an_identity(_PAIR_ENDING.sub("", one)))
         else:
-            is_pair = are_named_alike or 10 * len(set(ours).intersection(theirs)) > len(ours)
-        if is_pair and ours != theirs and have_like_shapes(ours, theirs):
+            is_pair = are_named_alike or 10 * len(set(ours).intersection(theirs)) > len(set(ours))
+        is_one_thing_twice = 4 * sum(map(str.__eq__, ours, theirs)) > len(ours)
+        if is_pair and not is_one_thing_twice and have_like_shapes(ours, theirs):
             yield one, other
 
 

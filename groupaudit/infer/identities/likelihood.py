@@ -86,7 +86,7 @@ class Spreading(NamedTuple):
 
 
 def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Likelihood:
-    """Rate a candidate. That it holds can show that it was meant, but a likely identity is no less likely for leaking."""
+    """Rate a candidate. Holding can show that it was meant, but a likely identity is no less likely for leaking."""
     identities = spreading.identities
     is_mostly_missing = 2 * spreading.rows < rows
     if candidate.is_person and not is_mostly_missing:
@@ -122,5 +122,6 @@ def drawbacks(candidate: Candidate, spreading: Spreading, rating: Likelihood) ->
         is_person and candidate.origin == "column" and not surely_names_a_person(candidate.key.name),
         not candidate.is_named,
         candidate.origin == "inner",
+        not candidate.is_code and rating == Likelihood.CLASS,
         spreading.identities if prefers_broad else -spreading.identities,
     )

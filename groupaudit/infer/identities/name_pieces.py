@@ -39,10 +39,10 @@ def person_piece(names: Sequence[str]) -> NamePiece | None:
     for word, mark in _WORD_AND_NUMBER.findall(names[0]):
         person = SHORT_PEOPLE.get(word.lower(), word.lower())
         if person in PEOPLE:
-            pattern = rf"({word}{mark[0]}[A-Za-z]*\d+)" if mark else rf"({word}\d+)"
-            values = _find(pattern, names)
-            if all(values):
-                return NamePiece(person, pattern, "person", values)
+            plain = rf"({word}{mark[0]}[A-Za-z]*\d+)" if mark else rf"({word}\d+)"
+            for pattern in (plain, f"(?i){plain}"):
+                if all(_find(pattern, names)):
+                    return NamePiece(person, pattern, "person")
     return None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from groupaudit.arrays.counting import crosstab, run_starts, tally
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.identities.likelihood import Spreading
-from groupaudit.infer.words import PEOPLE, PLACES, convention
+from groupaudit.infer.words import PEOPLE, PLACES, convention, is_key
 from groupaudit.model.dataset import Key
 from groupaudit.rules.view import SplitView
 
@@ -28,7 +28,7 @@ def doubt_about(key: Key, others: Sequence[Key], view: SplitView | None) -> str 
     if convention(key.name, PEOPLE) and not has_finer_person:
         return None
     if view is None:  # With no sides yet, only these names are as often those of classes.
-        is_class = has_finer_person and key.identities.size <= _MOST_CLASSES and convention(key.name, ["group", "case"])
+        is_class = has_finer_person and key.identities.size <= _MOST_CLASSES and is_key(key.name, ["group", "case"])
     else:
         spreading = Spreading.of(view.spreads[key.name].cells)
         is_class = spreading.is_a_class and (has_finer_person or spreading.rows >= 10 * spreading.identities)

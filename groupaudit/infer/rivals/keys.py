@@ -32,7 +32,7 @@ from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.rules.overlap import Overlap
 from groupaudit.rules.view import SplitView
-from groupaudit.wording import counted
+from groupaudit.wording import counted, listed
 
 _MOST_COARSENING = 10
 """A recognised key may not cut the number of blocks by this factor when a split is drawn."""
@@ -61,7 +61,8 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         return replace(data, interpretation=said._replace(notes=(*said.notes, *notes), doubted_keys=tuple(doubts)))
     if doubts:
         cause = "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items())
-        raise _which_keys(cause, _stating(sure, "only these are identities"), _stating([*sure, *doubts], "all are"))
+        without = _stating(sure, f"{listed(list(doubts))} may be shared")
+        raise _which_keys(cause, without, _stating([*sure, *doubts], f"{listed(list(doubts))} must stay on one side"))
     if not data.keys and not layout.spec.claim.time:  # Rows that are all distinct prove nothing.
         raise nothing_to_check(layout.store.stacks, all_columns(layout.store.stacks))
 
@@ -71,7 +72,9 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         is_piece_of_a_key = any(f"={name}:" in text for text in candidate.derivations for name in sure)
         is_likely = rating <= Likelihood.CODE or candidate.is_claimed
         if is_likely and (is_piece_of_a_key or any(overlap.codes for overlap in overlaps)):
-            raise _is_it_a_key(candidate, sure, "recurs" if is_piece_of_a_key else "has values on two sides")
+            question = _is_it_a_key(candidate, sure, "recurs" if is_piece_of_a_key else "has values on two sides")
+            question.is_sure = candidate.origin == "person"
+            raise question
     return data
 
 
@@ -81,7 +84,7 @@ def _recognised_keys(layout: Layout, data: Dataset) -> list[Key]:
 
 
 def _other_identities(layout: Layout, data: Dataset, keys: Sequence[Key]) -> Iterator[tuple[Candidate, CodedColumn]]:
-    """Yield what no key covers: columns named for people or made by `--derive`, and more if no key is a true person's."""
+    """Yield what no key covers: columns named for people or made by `--derive`, and more if no key is a person's."""
     spec = layout.spec
     if (
         spec.claim.names_keys

@@ -32,10 +32,8 @@ class _Stage(NamedTuple):
             return False
         if first.has_test and not self.has_test:
             return True
-        return (
-            self.listed[first.held_out].mean() <= 1 / 2
-            and self.listed[first.listed & ~first.held_out].mean() >= NEARLY_ALL
-        )
+        has_the_training_rows = self.listed[first.listed & ~first.held_out].mean() >= NEARLY_ALL
+        return bool(has_the_training_rows and self.listed[first.held_out].mean() <= 1 / 2)
 
 
 def ask_about_stages(layout: Layout, data: Dataset) -> None:
