@@ -92,7 +92,7 @@ def inspect(**given: Any) -> None:
     try:
         _run(api.inspect, given, doing="inspecting")
     except NoClaimChosen as unsure:
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        if not _is_in_a_terminal():
             raise
         output: Output = click.get_current_context().obj
         output.deliver(unsure.choose(output.ask(unsure.commands)))
@@ -186,6 +186,10 @@ def lock(**given: Any) -> None:
     The lock holds counts and digests for each side, and no id or identity.
     """
     _run(api.lock, given, doing="locking")
+
+
+def _is_in_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def _run(function: Callable[..., "Result"], given: dict[str, Any], *, doing: str) -> None:

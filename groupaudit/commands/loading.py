@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
 from groupaudit.build.layout import Layout
+from groupaudit.build.named_columns import refuse_unlike_spellings
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns.derived_columns import refuse_unlike_spellings
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.columns.layout import settle_layout
 from groupaudit.infer.columns.side_values import with_query_and_gallery_as_test

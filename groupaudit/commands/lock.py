@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from groupaudit.build.layout import Layout
+from groupaudit.build.named_columns import require_anywhere
+from groupaudit.build.stated_keys import parse_content, parse_files
 from groupaudit.build.tables import ROW, tables_of
 from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns.content_keys import parse_content, parse_files
 from groupaudit.infer.columns.draft import Draft, draft_layout
-from groupaudit.infer.columns.finding import require_anywhere
 from groupaudit.infer.columns.keys import parse_keys
 from groupaudit.locking.changes import find_changes
 from groupaudit.locking.fingerprints import fingerprint, make_lock

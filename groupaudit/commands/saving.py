@@ -12,7 +12,7 @@ from groupaudit.commands.check import check
 from groupaudit.commands.file_places import place_files
 from groupaudit.commands.rewriting import claimed_columns, lists_groups, with_columns
 from groupaudit.errors import AuditError
-from groupaudit.infer.recorded import RecordedClaim
+from groupaudit.formats.recorded_claim import RecordedClaim
 from groupaudit.infer.words import FOLDS, SIDES, convention
 from groupaudit.model.dataset import Dataset
 from groupaudit.output.files import atomically

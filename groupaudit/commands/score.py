@@ -6,14 +6,14 @@ import numpy as np
 
 from groupaudit.build.bare_lists import lines_of_tables
 from groupaudit.build.layout import Columns, Layout
+from groupaudit.build.named_columns import require_anywhere
 from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_claim import broken_claims, leaked_rows, require_sound_rows
 from groupaudit.commands.score_join import allow_partial_predictions, refuse_repeated_rows, stray_predictions
+from groupaudit.commands.score_predictions import labels_as_predicted, require_classes, require_positive_last
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft, draft_layout
-from groupaudit.infer.columns.finding import require_anywhere
-from groupaudit.infer.predictions import labels_as_predicted, require_classes, require_positive_last
 from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
 from groupaudit.metrics import METRICS, load_metric
 from groupaudit.metrics.answers import AnswerSheet

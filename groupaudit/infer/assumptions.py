@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from groupaudit.build.named_columns import all_columns
 from groupaudit.build.tables import FOLD, SIDE, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
-from groupaudit.infer.columns.finding import all_columns
 from groupaudit.infer.files.answers import set_aside
 from groupaudit.infer.files.opening import mentioned_columns, open_members, read_manifests, read_options, read_table
 from groupaudit.infer.files.samples import Sample

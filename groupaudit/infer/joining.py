@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import texts, to_numpy
 from groupaudit.build.tables import PATH, ROW, InputTable
+from groupaudit.columns.value_shapes import are_digits, are_plain_numbers, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.families import Family
 from groupaudit.infer.files.matching import AS_WRITTEN, STEM, spelt
 from groupaudit.infer.files.samples import NEARLY_ALL, Sample, whole_column
-from groupaudit.infer.files.value_shapes import are_digits, are_plain_numbers, have_like_shapes
 from groupaudit.infer.identities.candidates import name_columns
 from groupaudit.infer.identities.name_pieces import recurring_pieces
 from groupaudit.infer.words import PEOPLE, is_key

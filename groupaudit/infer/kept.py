@@ -2,17 +2,17 @@
 
 from groupaudit.build.kept_layout import KeptLayout, MatchPlan
 from groupaudit.build.layout import Layout
+from groupaudit.build.named_columns import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
+from groupaudit.formats.recorded_claim import read_recorded_claim
 from groupaudit.formats.shared_encodings import lend_class_names
 from groupaudit.infer.assumptions import OpenedInputs
 from groupaudit.infer.columns.draft import Draft
-from groupaudit.infer.columns.finding import MOST_COLUMNS_LISTED, exists, require_throughout, with_derived
 from groupaudit.infer.columns.side_values import find_roles, refuse_contradicting_sides
 from groupaudit.infer.columns.sides import FoundSides, find_sides
 from groupaudit.infer.files.opening import prefer_exact_names
-from groupaudit.infer.recorded import read_recorded_claim
 from groupaudit.model.names import is_unnamed
 from groupaudit.spec.arguments import as_manifests, parse_manifest
 from groupaudit.spec.audit import ManifestArgument

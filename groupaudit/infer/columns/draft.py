@@ -4,18 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from groupaudit.build.layout import Columns, KeyLayout, SideLayout
-from groupaudit.build.tables import Derived, TableStack, tables_of
-from groupaudit.errors import AuditError
-from groupaudit.formats.shared_encodings import lend_class_names
-from groupaudit.formats.table import Table
-from groupaudit.infer.assumptions import OpenedInputs
-from groupaudit.infer.columns.finding import (
+from groupaudit.build.named_columns import (
     MOST_COLUMNS_LISTED,
     all_columns,
     require_anywhere,
     require_throughout,
     with_derived,
 )
+from groupaudit.build.tables import Derived, TableStack, tables_of
+from groupaudit.errors import AuditError
+from groupaudit.formats.recorded_claim import RecordedClaim, read_recorded_claim
+from groupaudit.formats.shared_encodings import lend_class_names
+from groupaudit.formats.table import Table
+from groupaudit.infer.assumptions import OpenedInputs
 from groupaudit.infer.columns.further_ids import POOLED_ID, further_id_names, with_pooled_id
 from groupaudit.infer.columns.joins import GivenMembers, Membership, find_ids, find_memberships
 from groupaudit.infer.columns.keys import find_keys
@@ -23,7 +24,6 @@ from groupaudit.infer.columns.labels import recognise_labels
 from groupaudit.infer.columns.sides import FoundSides, find_sides
 from groupaudit.infer.files.opening import open_aliases, prefer_exact_names, refuse_idle_encodings
 from groupaudit.infer.identities.examples import holds_long_bytes
-from groupaudit.infer.recorded import RecordedClaim, read_recorded_claim
 from groupaudit.infer.words import ROW_IDS, convention
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import column_name, is_unnamed

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from groupaudit.build.layout import Columns
+from groupaudit.build.named_columns import MOST_COLUMNS_LISTED, no_such_column, require_throughout
 from groupaudit.build.store import MANIFEST
 from groupaudit.build.tables import ROW, TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns.finding import MOST_COLUMNS_LISTED, no_such_column, require_throughout
 from groupaudit.infer.words import KEYS, ROW_IDS, convention
 from groupaudit.model.names import column_name
 from groupaudit.model.questions import Question

@@ -1,19 +1,17 @@
 """Which columns hold identities."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from groupaudit.build.layout import Columns, KeyLayout
+from groupaudit.build.layout import KeyLayout
+from groupaudit.build.named_columns import all_columns
+from groupaudit.build.stated_keys import parse_content, parse_files, stated_keys
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns.content_keys import parse_content, parse_files
-from groupaudit.infer.columns.finding import all_columns, exists, no_such_column
-from groupaudit.infer.recorded import RECORDED, RecordedClaim
+from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
 from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.names import column_name
 from groupaudit.spec.audit import Claim
 
 
@@ -65,62 +63,13 @@ def _recognise(columns: Sequence[str]) -> list[str]:
 
 
 def parse_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str) -> list[KeyLayout]:
-    """Read `speaker`, `a,b` (two keys), `site/patient`, `NAME=a,b` and `NAME=a+b`.
-
-    A real column name wins over that syntax.
-    """
-    keys = []
-    for text in map(str.strip, texts):
-        if _is_pair(text, stacks):
-            keys.append(_pair_key(text, claim, stacks, option))
-        elif exists(text, stacks) or "=" not in text:
-            for written in map(str.strip, _divide(text, ",", stacks)):
-                pool = (_scoped_columns(written, stacks, option),)
-                keys.append(KeyLayout(name=written, written=written, pool=pool, claim=claim))
-        else:
-            keys.append(_named_key(text, claim, stacks, option))
+    """Read the keys that an option states, and note those whose names are plural."""
+    keys = stated_keys(texts, claim, stacks, option=option)
     return [key._replace(is_plural=any(map(_is_plural, key.columns))) for key in keys]
 
 
 def _is_plural(column: str) -> bool:
     return column.endswith("ids") or (column.endswith("s") and convention(column[:-1], KEYS) is not None)
-
-
-def _is_pair(text: str, stacks: Sequence[TableStack]) -> bool:
-    columns = text.rpartition("=")[2]
-    if exists(text, stacks) or "+" not in columns:
-        return False
-    return not all(exists(column, stacks) for column in re.split("[,/]", columns))
-
-
-def _pair_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
-    name, _, columns = text.rpartition("=")
-    pool = tuple(_scoped_columns(member, stacks, option) for member in columns.split("+"))
-    if len(set(pool)) != 2 or len(pool) != 2 or len(pool[0]) != len(pool[1]):
-        raise AuditError(f"{option} {text} is not a pair", "Write two columns, as in edge=source+target.")
-    return KeyLayout(name=name.strip() or text, written=text, pool=pool, claim=claim, is_unordered_pair=True)
-
-
-def _named_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
-    name, _, columns = text.partition("=")
-    pool = tuple(dict.fromkeys(_scoped_columns(member, stacks, option) for member in _divide(columns, ",", stacks)))
-    if not name.strip() or len(set(map(len, pool))) > 1:
-        raise AuditError(f"{option} {text} is not a key", "Write speaker, site/patient or protein=a,b.")
-    return KeyLayout(name=name.strip(), written=text, pool=pool, claim=claim)
-
-
-def _scoped_columns(text: str, stacks: Sequence[TableStack], option: str) -> Columns:
-    names = _divide(text, "/", stacks)
-    for name in names:
-        if not exists(name, stacks):
-            raise no_such_column(name.strip(), option, stacks)
-    return tuple(map(column_name, names))
-
-
-def _divide(text: str, separator: str, stacks: Sequence[TableStack]) -> list[str]:
-    if exists(text, stacks):
-        return [text]
-    return text.split(separator)
 
 
 def _time_within(claim: Claim, stacks: Sequence[TableStack]) -> KeyLayout | None:

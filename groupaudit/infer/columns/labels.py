@@ -10,8 +10,8 @@ from groupaudit.arrays.text import matching
 from groupaudit.build.labels import NUMBER
 from groupaudit.build.layout import LabelLayout
 from groupaudit.build.store import ColumnStore
-from groupaudit.infer.columns.measurements import is_measurement
-from groupaudit.infer.recorded import RECORDED, RecordedClaim
+from groupaudit.columns.value_shapes import is_measurement
+from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
 from groupaudit.infer.words import KEYS, LABELS, QUANTITIES, ROW_IDS, convention, words_in
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.label import LabelKind

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from groupaudit.build.layout import Columns, SideLayout
+from groupaudit.build.named_columns import MOST_COLUMNS_LISTED, no_such_column, require_throughout
 from groupaudit.build.tables import FOLD, PATH, SIDE, SPLIT, Derived, TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns.finding import MOST_COLUMNS_LISTED, no_such_column, require_throughout
 from groupaudit.infer.words import FOLDS, SIDES, convention
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.questions import Question, answer

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from groupaudit.build.tables import SET
 from groupaudit.infer.files.families import Family
-from groupaudit.infer.files.folders import is_set_aside
 from groupaudit.model.questions import Answer, Question, answer, exact_pattern
+from groupaudit.spec.paths import is_set_aside
 
 _MOST_SPELT_OUT = 2
 

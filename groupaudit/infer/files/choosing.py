@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 
+from groupaudit.columns.value_shapes import have_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.formats.readers import TABLE_EXTENSIONS
 from groupaudit.infer.files.answers import set_aside, splits_or_parts, stating_sides
@@ -14,7 +15,6 @@ from groupaudit.infer.files.path_names import stem_of
 from groupaudit.infer.files.ranking import ranked
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.files.unread import could_hold_rows, describes_a_side
-from groupaudit.infer.files.value_shapes import have_digits, have_like_shapes
 from groupaudit.infer.words import ANNOTATION_WORDS, is_key, words_in
 from groupaudit.model.names import ROLES
 from groupaudit.model.questions import Answer, Question, answer

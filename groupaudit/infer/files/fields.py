@@ -8,6 +8,13 @@ from contextlib import suppress
 from itertools import product, takewhile
 
 from groupaudit.arrays.text import as_text
+from groupaudit.columns.value_shapes import (
+    are_file_names,
+    are_plain_numbers,
+    could_be_ids,
+    have_digits,
+    have_like_shapes,
+)
 from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import READABLE_EXTENSIONS
@@ -15,13 +22,6 @@ from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.infer.files.path_names import stem_of
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
-from groupaudit.infer.files.value_shapes import (
-    are_file_names,
-    are_plain_numbers,
-    could_be_ids,
-    have_digits,
-    have_like_shapes,
-)
 from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is_key, words_in
 
 _MOST_FIELDS = 12

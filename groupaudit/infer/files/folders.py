@@ -1,19 +1,17 @@
 """List what lies below a folder, and leave out what can never hold rows."""
 
-import glob
 import json
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePath
+from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSIONS, extension
+from groupaudit.formats.locations import refuse_logged_table, refuse_part_of_logged_table
 from groupaudit.formats.readers import unreadable
-from groupaudit.infer.files.locations import refuse_logged_table, refuse_part_of_logged_table
 
 CROWD = 30
 """More files of one format than this in one folder are shards, or examples of a file each."""
@@ -95,36 +93,3 @@ def _saved_shards(folder: str) -> list[str]:
         return [str(file["filename"]) for file in state["_data_files"]]
     except (OSError, ValueError, KeyError, TypeError):
         return []
-
-
-def expand(path: str) -> list[str]:
-    """Expand a pattern, since no shell does that in a config file or after `SIDE=`."""
-    if "*" not in path or os.path.exists(path):
-        return [path]
-    refuse_part_of_logged_table(fixed_folder(path))
-    return sorted(glob.glob(path, recursive=True)) or [path]
-
-
-def fixed_folder(path: str) -> str:
-    """Give the folder that a path names or lies in. For a pattern, that is the one before its first `*`."""
-    if os.path.isdir(path):
-        return path
-    if not os.path.exists(path):
-        path = path.partition("*")[0]
-    return os.path.dirname(path) or os.curdir
-
-
-def is_set_aside(path: str, patterns: Sequence[str]) -> bool:
-    """Match a file, or a folder above it. A pattern with no slash matches a name at any depth."""
-    if not patterns:
-        return False
-    whole = PurePath(os.path.relpath(path))
-    for pattern in patterns:
-        for place in (whole, *whole.parents):
-            if (
-                fnmatchcase(str(place), os.path.relpath(pattern))
-                if "/" in pattern
-                else fnmatchcase(place.name, pattern)
-            ):
-                return True
-    return False

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from groupaudit.formats.extensions import extension
+from groupaudit.formats.locations import refuse_part_of_logged_table, refuse_url
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.files.folders import Folder, expand, fixed_folder, is_set_aside, walk
-from groupaudit.infer.files.locations import refuse_url
+from groupaudit.infer.files.folders import Folder, walk
 from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
 from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
+from groupaudit.spec.paths import expand, fixed_folder, is_set_aside
 
 _MOST_MEDIA_LISTED = 5
 
@@ -43,6 +44,8 @@ class Listing:
                 self.sources[-1].data = data
                 continue
             refuse_url(data)
+            if "*" in data:
+                refuse_part_of_logged_table(fixed_folder(data))
             for path in expand(data):
                 if os.path.isdir(path):
                     self._add_folders(list(walk(path, skipped=self._named_elsewhere)), side)

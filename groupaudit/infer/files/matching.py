@@ -14,10 +14,10 @@ from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_numpy
 from groupaudit.build.layout import Columns
 from groupaudit.build.tables import InputTable
 from groupaudit.columns.derive import derive
+from groupaudit.columns.value_shapes import affixes_of, are_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.families import Family, Part, by_number, role_or_name
 from groupaudit.infer.files.samples import whole_column
-from groupaudit.infer.files.value_shapes import affixes_of, are_digits, have_like_shapes
 from groupaudit.infer.words import FOLDS, LABELS, NOTE_WORDS, SIDES, convention, is_key
 from groupaudit.model.names import is_unnamed
 

@@ -10,11 +10,11 @@ from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import KnownNames, ReadOptions, Table
 from groupaudit.infer.files.reading import Reading, read_arguments
-from groupaudit.infer.files.stray_configs import refuse_stray_configs
 from groupaudit.infer.words import KNOWN_NAMES
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AliasArgument, AuditSpec, ManifestArgument
 from groupaudit.spec.options import Settings
+from groupaudit.spec.stray_configs import refuse_stray_configs
 from groupaudit.wording import listed
 
 _OPTIONS_THAT_NAME_COLUMNS = (

@@ -12,9 +12,9 @@ from groupaudit.arrays.bridge import TEXT, one_array, repeated, to_arrow
 from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import as_text
 from groupaudit.build.tables import InputTable, TableStack
+from groupaudit.columns.value_shapes import are_digits, could_be_ids, counts_anew
 from groupaudit.content.cells import holds_bytes
 from groupaudit.errors import AuditError
-from groupaudit.infer.files.value_shapes import are_digits, could_be_ids, counts_anew
 from groupaudit.infer.words import FLAGS, FOLDS, ROW_IDS, SIDES, convention, describes_a_row, is_named_like_an_identity
 from groupaudit.model.names import is_unnamed
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from groupaudit.columns.value_shapes import are_plain_numbers
 from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.files.value_shapes import are_plain_numbers
 from groupaudit.infer.words import FLAGS, FOLDS, SIDES, WEAK_SIDE_WORDS, YES, convention, is_key, role_of, words_in
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.questions import Answer, answer

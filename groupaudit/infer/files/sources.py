@@ -9,10 +9,10 @@ from groupaudit.arrays.bridge import texts
 from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
+from groupaudit.formats.locations import refuse_database
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import ReadOptions, Table, id_list
 from groupaudit.formats.wide import is_wide, read_wide
-from groupaudit.infer.files.locations import refuse_database
 from groupaudit.infer.files.path_names import parse_path
 from groupaudit.infer.files.samples import whole_column
 from groupaudit.infer.words import SIDES, convention, role_of

@@ -6,10 +6,9 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
+from groupaudit.build.named_columns import all_columns, with_derived
 from groupaudit.build.tables import MEDIA_SHAPE, PATH, SPLIT, TableStack
-from groupaudit.infer.columns.finding import all_columns, with_derived
-from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.files.value_shapes import (
+from groupaudit.columns.value_shapes import (
     are_digits,
     are_file_names,
     are_plain_numbers,
@@ -17,6 +16,7 @@ from groupaudit.infer.files.value_shapes import (
     have_digits,
     have_like_shapes,
 )
+from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.identities.name_pieces import NamePiece, Origin, recurring_pieces
 from groupaudit.infer.words import LABELS, ROW_IDS, convention, is_named_like_an_identity, names_a_person
 from groupaudit.model.interpretation import Guess

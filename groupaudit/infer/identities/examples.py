@@ -8,11 +8,11 @@ import pyarrow as pa
 from groupaudit.build.content import folder_of_files
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.tables import InputTable, TableStack
+from groupaudit.columns.value_shapes import are_dates, are_file_names, are_prose
 from groupaudit.content.cells import holds_bytes
 from groupaudit.formats.streaming import cells_in_batches
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.files.value_shapes import are_dates, are_file_names, are_prose
 from groupaudit.model.names import column_name
 
 _MOST_FOUND = 4

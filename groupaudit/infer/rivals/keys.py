@@ -9,13 +9,13 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import crosstab, has_repeats
 from groupaudit.arrays.edges import Edges
 from groupaudit.build.layout import KeyLayout, Layout
+from groupaudit.build.named_columns import all_columns
 from groupaudit.build.store import ColumnStore
 from groupaudit.columns import spelling
+from groupaudit.formats.recorded_claim import RECORDED
 from groupaudit.infer.columns.draft import nothing_to_check
-from groupaudit.infer.columns.finding import all_columns
 from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
 from groupaudit.infer.identities.likelihood import Likelihood, Spreading, likelihood
-from groupaudit.infer.recorded import RECORDED
 from groupaudit.infer.rivals.classes import doubt_about
 from groupaudit.infer.words import (
     FLAGS,

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from groupaudit.errors import AuditError
-from groupaudit.infer.files.folders import fixed_folder
 from groupaudit.model.shell import quoted
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import configs_in
+from groupaudit.spec.paths import fixed_folder
 
 _CONFIG_NAMES = (f"{os.sep}groupaudit.toml", f"{os.sep}pyproject.toml")
 

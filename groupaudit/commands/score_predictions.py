@@ -14,8 +14,8 @@ from groupaudit.arrays.hashing import hash_values, mix
 from groupaudit.arrays.text import as_text, booleans_as_digits, matching
 from groupaudit.build.labels import MAX_CLASSES
 from groupaudit.columns.spelling import plain_forms
+from groupaudit.columns.value_shapes import is_measurement
 from groupaudit.errors import AuditError
-from groupaudit.infer.columns.measurements import is_measurement
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.classes import NAME_THE_POSITIVE, parse_numbers
 from groupaudit.metrics.metric import Metric

@@ -4,11 +4,19 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import islice, pairwise
 
+import pyarrow as pa
+
+from groupaudit.arrays.text import matching
+
 _CELLS_JUDGED = 100
 _MOST_WORDS_IN_A_NAME = 3
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?$")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d($|[ T]\d)|\d\d?[/:]\d\d?[/:]\d+($|[ .])")
+_FEWEST_MEASUREMENTS = 21
+_CELLS_MEASURED = 10_000
+_SHARE_OF_FRACTIONS = 0.3
+_PLAIN_FRACTION = r"^-?[0-9]*[.,][0-9]+([eE]-[0-9]+)?$"
 _DIGIT = re.compile(r"\d")
 _FILE_ENDING = re.compile(r"(\.[A-Za-z]\w{1,4})+$")
 
@@ -87,3 +95,9 @@ def _first(values: Collection[str]) -> list[str]:
 def _share_matching(values: Collection[str], pattern: re.Pattern[str]) -> float:
     judged = _first(values)
     return sum(bool(pattern.match(value)) for value in judged) / max(len(judged), 1)
+
+
+def is_measurement(text: pa.Array, least: int = _FEWEST_MEASUREMENTS) -> bool:
+    """Tell whether there are at least `least` distinct values, and many of them are numbers with a fraction."""
+    sample = text[:_CELLS_MEASURED]
+    return len(sample) >= least and bool(matching(sample, _PLAIN_FRACTION).mean() > _SHARE_OF_FRACTIONS)

@@ -1,0 +1,218 @@
+"""What is sure gets a verdict. What is not gets a question, with whole commands that settle it."""
+
+import json
+import os
+import random
+import string
+import sys
+from pathlib import Path
+
+import pytest
+from published_layouts import LAYOUTS
+
+import groupaudit
+
+CLEAN = {"d/train.csv": "id,patient / a,P1 / b,P1", "d/val.csv": "id,patient / c,P2 / d,P2"}
+
+
+def table(header, lines):
+    return " / ".join([header, *lines])
+
+
+def rows_of(ran):
+    return {side: facts["rows"] for side, facts in ran.sides.items()}
+
+
+def exit_codes(project, ran):
+    """Run every command that a question offers."""
+    assert ran.code == 2
+    return [project.follow(command).code for command in ran.json["error"]["commands"]]
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"d/everything.csv": "id,patient / a,P1 / b,P1 / c,P2 / d,P2"},
+        {"d/trainval.csv": "id,patient / a,P1 / b,P1 / c,P2 / d,P2"},
+        {"d/again_train.csv": CLEAN["d/train.csv"], "d/again_val.csv": CLEAN["d/val.csv"]},
+        {"d/y_train.csv": "label / 0 / 1", "d/y_val.csv": "label / 1 / 1"},
+        {"d/train_labels.csv": "id,label / b,0 / a,1"},
+        {"d/train.csv.dvc": "outs: []", "d/val_features.npy": "x"},
+        {"d/split_summary.csv": "split,rows / train,2 / val,2"},
+    ],
+)
+def test_what_adds_no_row_is_set_aside(project, beside):
+    ran = project("check d", CLEAN | beside)
+    assert (ran.code, rows_of(ran), set(ran.json["skipped_files"])) == (0, {"train": 2, "val": 2}, set(beside))
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"d/test.csv": CLEAN["d/val.csv"]},
+        {"d/train.csv": "id,patient / a,P1 / b,P1 / c,P2 / d,P2"},
+        {"d/devel.csv": "id,patient / e,P1"},
+        {"d/test_seen.csv": "id,patient / e,P3 / f,P4", "d/test_unseen.csv": "id,patient / e,P3"},
+        {"d/val.json": '[{"id": "c", "patient": "P2"}, {"id": "d", "patient": "P1"}]'},
+    ],
+)
+def test_rows_on_two_sides_are_no_copy(project, beside):
+    assert "identity-overlap:patient" in project("check d", CLEAN | beside).named("error")
+
+
+@pytest.mark.parametrize("name", ["test.csv.dvc", "tst.h5", "val_external.h5"])
+def test_set_aside_settles_a_file_that_went_unread(project, name):
+    ran = project("check d", CLEAN | {f"d/{name}": "outs:"})
+    assert exit_codes(project, ran) == [0]
+    assert project(f"check d --set-aside '*.{name.rpartition('.')[2]}'").json["skipped_files"] == [f"d/{name}"]
+
+
+def test_a_pattern_with_a_slash_starts_at_its_config(project):
+    files = CLEAN | {"d/old/test.h5": "x", "conf/a.toml": 'manifest = ["../d"] / set-aside = ["../d/old"]'}
+    assert project("check --config conf/a.toml", files).json["verdict"] == "pass"
+    assert "d/test.h5" in project.text("check --config conf/a.toml", {"d/test.h5": "x"}).err
+
+
+@pytest.mark.parametrize("name", ["train-0000{}-of-00003.csv", "train/part-{}.csv"])
+def test_a_gap_among_shards_is_a_question(project, name):
+    files = {f"d/{name.format(number)}": f"id,patient / r{number},P{number}" for number in (0, 2)}
+    ran = project("check d", files | {"d/test.csv": "id,patient / x,P9"})
+    assert "shards" in ran.json["error"]["message"]
+    assert exit_codes(project, ran) == [0]
+
+
+def test_a_further_side_is_offered_both_ways(project):
+    ran = project("check d", CLEAN | {"d/oslo.csv": "id,patient / e,P1 / f,P7"})
+    assert exit_codes(project, ran) == [1, 0]
+
+
+def test_the_one_table_with_the_listed_ids_is_joined(project):
+    files = {
+        "train.txt": " / ".join(f"scans/s{row:02}.png" for row in range(21)),
+        "test.txt": " / ".join(f"scans/s{row:02}.png" for row in range(21, 30)),
+        "people.csv": table("scan,patient", [f"s{row:02},P{row // 2}" for row in range(30)]),
+    }
+    for command in ("check .", "check train.txt test.txt -m people.csv"):
+        assert project(command, files).named("error") == {"identity-overlap:patient"}
+    assert exit_codes(project, project("check .", {"others.csv": files["people.csv"]}))[0] == 1
+
+
+def test_plain_numbers_make_a_join_only_likely(project):
+    files = {
+        "train.txt": " / ".join(map(str, range(100, 121))),
+        "test.txt": " / ".join(map(str, range(121, 130))),
+        "people.csv": table("scan,patient", [f"{row},P{row // 2}" for row in range(100, 130)]),
+    }
+    assert exit_codes(project, project("check .", files))[0] == 1
+
+
+@pytest.mark.parametrize("name", ["sub-{:02}_run{}.edf", "x/pat_{:02}/{}.png", "Patient{}-{}"])
+def test_a_person_in_a_name_is_a_key_beside_a_device(project, name):
+    lines = [f"{name.format(row // 4, row % 4)},D{row // 2},{'test' if row >= 18 else 'train'}" for row in range(24)]
+    (error,) = project("check m.csv", table("file,device,split", lines)).named("error")
+    assert error in ("identity-overlap:subject", "identity-overlap:patient")
+
+
+def test_a_nested_field_and_the_names_of_lists_give_keys(project):
+    lines = [json.dumps({"meta": {"speaker_id": "A"}, "split": side}) for side in ("train", "test")]
+    files = {"m.jsonl": " / ".join(lines), "k/train/utt2spk": "u1 A / u2 A", "k/test/utt2spk": "u3 A"}
+    files |= {"s/train_subjects.txt": "# drawn by hand / S1 / S2", "s/test_subjects.txt": "S2"}
+    for inputs, key in {"m.jsonl": "meta.speaker_id", "k": "spk", "s": "subject"}.items():
+        assert f"identity-overlap:{key}" in project(f"check {inputs}", files).named("error")
+
+
+def test_a_key_that_is_the_row_while_a_piece_recurs_is_a_question(project):
+    lines = [f"{101 + row // 5}_{row % 5},{'test' if row >= 42 else 'train'}" for row in range(50)]
+    assert exit_codes(project, project("check m.csv", table("speaker,split", lines))) == [1, 0]
+
+
+def test_a_class_beside_a_person_is_a_question_and_the_only_person_is_not(project):
+    lines = [f"U{row // 4},{['phone', 'laptop'][row % 2]},{'test' if row >= 64 else 'train'}" for row in range(80)]
+    assert exit_codes(project, project("check m.csv", table("user,device,split", lines))) == [0, 1]
+    assert project("check m.csv", table("visit,speaker,split", lines)).named("error") == {"identity-overlap:speaker"}
+
+
+def test_a_likely_identity_that_leaks_beside_a_clean_device_is_a_question(project):
+    lines = [f"M{row % 14},D{row // 2},{'test' if row >= 40 else 'train'}" for row in range(56)]
+    assert exit_codes(project, project("check m.csv", table("member_id,device,split", lines))) == [1, 0]
+
+
+@pytest.mark.parametrize(("no", "yes"), [("N", "Y"), ("", "x")])
+def test_a_mark_of_held_out_rows_is_a_question(project, no, yes):
+    rows = f"speaker,split,is_valid / A,train,{no} / A,train,{yes} / B,train,{no} / C,test,{no}"
+    assert "is_valid seems to hold sides" in project.text("check m.csv", rows).err
+
+
+def test_rows_that_each_seed_places_again_are_a_question(project):
+    lines = [f"r{row},P{row},{seed},{'test' if row % 2 == seed else 'train'}" for seed in (0, 1) for row in range(6)]
+    assert exit_codes(project, project("check m.csv", table("id,patient,seed,split", lines))) == [0]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_check_and_inspect_read_a_folder_alike(project, layout):
+    found = project("inspect .", layout()).json
+    checked = project("check .")
+    assert found["sure"] == (checked.code != 2)
+    if checked.code == 2:
+        assert 2 not in exit_codes(project, checked)
+        checked = project.follow(checked.json["error"]["commands"][0])
+    assert rows_of(checked) == found["sides"]
+
+
+def test_a_guess_is_shown_with_its_values_and_without_a_verdict(project):
+    files = {
+        f"{side}.txt": " / ".join(f"GOPR{video}_{frame:04}.jpg" for video in videos for frame in range(0, 90, 15))
+        for side, videos in {"train": range(10, 20), "test": range(20, 23)}.items()
+    }
+    text = project.text("inspect .", files).out
+    assert text.startswith("not sure")
+    assert "GOPR" in text
+    assert "holds" not in text
+    assert "GOPR" not in project.text("inspect . --redact").out + project.text("check . --redact").err
+
+
+def test_random_ids_are_not_cut_at_their_dashes(project):
+    rng = random.Random(0)
+    ids = ["".join(rng.choices(string.ascii_letters + "-_", k=11)) + f"_{row % 90:04}" for row in range(3000)]
+    found = project("inspect .", {"train.txt": "\n".join(ids[:2000]), "test.txt": "\n".join(ids[2000:])}).json
+    assert found["keys"] == ["id"]
+
+
+def test_times_are_offered_where_there_is_no_identity(project):
+    lines = [f"2021-03-{day:02},{day / 7:.3f},{'train' if day % 4 else 'test'}" for day in range(1, 29)]
+    found = project("inspect m.csv", table("day,price,split", lines)).json
+    assert project.follow(found["command"]).named("error") == {"time-order"}
+
+
+@pytest.mark.parametrize("config", ["groupaudit.toml", "conf/groupaudit.toml"])
+def test_the_gate_sees_files_come_and_go(project, config):
+    project(f"inspect d -o {config}", CLEAN | {"d/test.csv": "id,patient / e,P3"})
+    gate = f"check --config {config}"
+    assert project(gate, {"d/NOTES.md": "Drawn in May.", "d/loss.png": "x"}).json["verdict"] == "pass"
+    assert project(gate, {"d/train_2.csv": "id,patient / f,P3"}).named("error") == {"identity-overlap:patient"}
+    os.remove("d/train_2.csv")
+    os.remove("d/test.csv")
+    assert "test.csv does not exist" in project.text(gate).err
+
+
+def unsure_folder(project):
+    project.write({"train.txt": "a1_x / a1_y / a2_x / a2_y", "test.txt": "a2_z / a3_x / a3_y"})
+
+
+def test_no_gate_is_written_on_a_guess(project):
+    unsure_folder(project)
+    ran = project("inspect . -o groupaudit.toml")
+    assert (ran.code, Path("groupaudit.toml").exists()) == (2, False)
+    with pytest.raises(groupaudit.AuditError) as raised:
+        groupaudit.inspect(".", output="groupaudit.toml")
+    assert list(raised.value.commands) == ran.json["error"]["commands"] != []
+
+
+@pytest.mark.parametrize(("typed", "key"), [("1", "id_prefix1"), ("7\n2", "id")])
+def test_in_a_terminal_the_user_chooses_the_gate(project, monkeypatch, typed, key):
+    unsure_folder(project)
+    sys.stdin.buffer.write(f"{typed}\n".encode())
+    sys.stdin.seek(0)
+    monkeypatch.setattr("groupaudit.cli.commands._is_in_a_terminal", lambda: True)
+    assert "wrote groupaudit.toml" in project.text("inspect . -o groupaudit.toml").out
+    assert f'key = ["{key}"]' in Path("groupaudit.toml").read_text()
