@@ -60,6 +60,72 @@ def test_rows_on_two_sides_are_no_copy(project, beside):
     assert "identity-overlap:patient" in project("check d", CLEAN | beside).named("error")
 
 
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"d/train_final.csv": "id,patient / a,P1 / b,P1 / c,P2 / d,P2 / z,P3"},
+        {"d/train_final.csv": "id,patient / a,P1 / b,P1 / e,P3 / f,P4"},
+        {"d/trainval.csv": "id,patient / a,P1 / b,P1 / c,P2 / d,P2 / e,P3"},
+        {"d/extra.csv": "id,patient / a,P1 / b,P1 / c,P2 / d,P2 / z,P3"},
+        {"d/calibration.csv": "id,patient,weight / y,P1,0.5 / z,P8,0.5"},
+        {"d/train_folds.csv": "id,patient,fold / a,P1,0 / b,P1,1"},
+    ],
+)
+def test_a_file_with_more_than_the_sides_have_is_asked_about(project, beside):
+    ran = project("check d", CLEAN | {"d/test.csv": "id,patient / e,P3 / f,P4"} | beside)
+    assert 1 in exit_codes(project, ran)
+
+
+@pytest.mark.parametrize(
+    ("beside", "key"),
+    [
+        ({"d/test_results.csv": "id,patient,score / y,P1,0.5"}, "patient"),
+        (
+            {
+                "d/train.tsv": "id\tpatient\tuser / a\tP1\tU / b\tP1\tU",
+                "d/val.tsv": "id\tpatient\tuser / c\tP2\tU / d\tP2\tU",
+            },
+            "user",
+        ),
+    ],
+)
+def test_further_rows_and_further_keys_are_read_whatever_the_name(project, beside, key):
+    assert project("check d", CLEAN | beside).named("error") == {f"identity-overlap:{key}"}
+
+
+def test_as_many_rows_make_no_copy_of_a_file_that_names_people(project):
+    files = {"train.csv": "patient,x / P1,1 / P1,2", "test.csv": "patient,x / P2,3 / P2,4"}
+    ran = project("check .", files | {"test_external.csv": "pid,z / P1,5 / P1,6"})
+    assert "test_external.csv may give other sides" in ran.json["error"]["message"]
+
+
+def test_a_shard_on_two_sides_does_not_make_two_splits(project):
+    shard = table("id,patient", [f"a{row},P{row}" for row in range(9)])
+    files = {"train/0.csv": shard, "test/0.csv": "id,patient / b1,Q1", "test/1.csv": shard}
+    assert 1 in exit_codes(project, project("check .", files | {"train/1.csv": "id,patient / c1,R1 / c2,R2"}))
+
+
+def test_a_class_that_is_named_like_masks_is_never_left_out_unasked(project):
+    files = {"train/face/patient1_a.png": "1", "test/face/patient2_b.png": "2"}
+    masked = {"train/{}/patient3_c.png": "3", "test/{}/patient3_d.png": "4"}
+    project.write({f"one/{path.format('with_mask')}": text for path, text in (files | masked).items()})
+    project.write({f"two/{path.format('mask')}": text for path, text in (files | masked).items()})
+    assert project("check one").named("error") == {"identity-overlap:patient"}
+    assert project("inspect two").json["sure"] is False
+
+
+def test_the_folder_around_a_project_gives_no_side(project):
+    files = {"test_run/test.txt": "a1", "test_run/people.csv": "id,patient / a1,P1 / a2,P1 / a3,P2"}
+    assert project("check test_run --rest train", files).named("error") == {"identity-overlap:patient"}
+
+
+def test_split_takes_a_twin_once_and_a_table_of_any_name(project):
+    rows = [f"r{row},P{row}" for row in range(8)]
+    files = {"d/a.csv": table("id,patient", rows), "d/a.tsv": table("id,patient", rows).replace(",", "\t")}
+    project("split d --folds 2 -o out.csv", files | {"d/model.csv": "id,patient,dose / s1,Q1,3 / s2,Q2,4"})
+    assert len(Path("out.csv").read_text().splitlines()) == 1 + 8 + 2
+
+
 @pytest.mark.parametrize("name", ["test.csv.dvc", "tst.h5", "val_external.h5"])
 def test_set_aside_settles_a_file_that_went_unread(project, name):
     ran = project("check d", CLEAN | {f"d/{name}": "outs:"})

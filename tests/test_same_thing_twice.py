@@ -85,7 +85,7 @@ def test_a_side_in_another_style_is_asked_about(project, train, test):
     ran = project.text("check .", sides("subject", train, test))
     assert ran.code == 2
     assert "that those of another lack" in ran.err
-    assert project("check . --exact").code == 0
+    assert project("check . -k subject --exact").code == 0
 
 
 @pytest.mark.parametrize(("train", "test"), [("train_1 / train_2", "test_1"), ("sub-01 / sub-02", "03")])

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import islice
 
-from groupaudit.commands.answering import can_be_read_again, settlements
+from groupaudit.commands.answering import Settled, can_be_read_again, settlements
 from groupaudit.commands.inspect_config import write_gate
-from groupaudit.commands.inspect_reading import Measured, choices_among, measure, try_candidates
+from groupaudit.commands.inspect_reading import Measured, Trial, choices_among, measure, try_candidates
 from groupaudit.errors import AuditError
 from groupaudit.output.inspection import Inspection
 from groupaudit.spec.audit import AuditSpec
@@ -18,8 +18,7 @@ _MOST_COMMANDS = 6
 def inspect(spec: AuditSpec, *, output: str | None, force: bool) -> Inspection:
     readings = _measure_readings(spec)
     first, *others = (reading.inspection for reading in readings)
-    read = {path for reading in readings for path in reading.paths}
-    set_aside = [file for file in readings[0].set_aside if file.path not in read]
+    set_aside = readings[0].set_aside
     if spec.policy.redact:
         set_aside = [file._replace(path="<file>") for file in set_aside]
     inspection = replace(first, others=others, set_aside=set_aside)
@@ -45,10 +44,9 @@ def commands_that_settle(spec: AuditSpec) -> dict[str, str]:
 
 def _measure_readings(spec: AuditSpec) -> list[Measured]:
     """Measure the likeliest reading of the files, and each rival that the questions on the way leave open."""
-    readings: dict[object, Measured] = {}
+    readings: dict[object, Settled[Trial]] = {}
     for settled in islice(settlements(spec, try_candidates, most_detours=2), _MOST_READINGS):
         draft = settled.result.draft
-        reading = (draft.manifest.name, len(draft.manifest.inputs), *draft.sides.columns)
-        if reading not in readings:
-            readings[reading] = measure(settled)
-    return list(readings.values())
+        readings.setdefault((draft.manifest.name, len(draft.manifest.inputs), *draft.sides.columns), settled)
+    read = {path for settled in readings.values() for path in settled.result.draft.paths}
+    return [measure(settled, read) for settled in readings.values()]

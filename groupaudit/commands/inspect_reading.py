@@ -1,6 +1,6 @@
 """Inspect one reading of the inputs: load it, measure its possible identities, and offer a claim."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from groupaudit.infer.files.choosing import SEPARATE_DATA
 from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
 from groupaudit.infer.identities.likelihood import REASONS, Likelihood
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import OtherClaim, SetAside
 from groupaudit.model.questions import Answer, Question
 from groupaudit.output.inspection import Inspection
@@ -24,6 +24,7 @@ from groupaudit.rules.view import SplitView
 from groupaudit.spec.amending import amended
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import AUDIT_SETTINGS, Settings
+from groupaudit.spec.paths import is_set_aside
 from groupaudit.spec.words import config_text
 
 _MOST_WAYS = 3
@@ -62,6 +63,7 @@ class Measured(NamedTuple):
     paths: list[str]
     """Every file that was read."""
     set_aside: list[SetAside]
+    """The files that no reading opens."""
 
 
 def try_candidates(spec: AuditSpec) -> Trial:
@@ -81,7 +83,8 @@ def choices_among(readings: Sequence[Measured]) -> list[Way]:
     return [*first.ways, *(way._replace(meaning=f"another reading, with {rows}") for way, rows in further)]
 
 
-def measure(settled: Settled[Trial]) -> Measured:
+def measure(settled: Settled[Trial], read: Collection[str]) -> Measured:
+    """`read` has the paths that any reading opens."""
     draft, free, candidates, data = settled.result
     spec = draft.spec
     data = as_shown(data, spec.policy)
@@ -106,7 +109,7 @@ def measure(settled: Settled[Trial]) -> Measured:
     holds = bool(chosen) and all(
         verdicts[claim.offer.name] == "holds" if claim in ladder.claims else not claim.offer.shared for claim in chosen
     )
-    is_alone = all(guess.evidence == SEPARATE_DATA for guess in settled.guesses if guess.option != "--columns")
+    unread = [file for file in draft.opened.set_aside if file.path not in read]
     view = SplitView(data, 0)
     inspection = Inspection(
         interpretation=_without_claim(data.interpretation),
@@ -114,7 +117,7 @@ def measure(settled: Settled[Trial]) -> Measured:
         split=view.split.name,
         splits=len(data.splits),
         sides={side.name: int(rows) for side, rows in zip(view.split.sides, view.side_rows, strict=True)},
-        sure=bool(tried) and not tried[0].questions and is_alone,
+        sure=bool(tried) and not tried[0].questions and all(_loses_nothing(guess, unread) for guess in settled.guesses),
         questions=[cause_as_shown(question, spec) for question in questions if question.answers],
         candidates=[claim.offer._replace(examples=[]) if spec.policy.redact else claim.offer for claim in claims],
         ladder=ladder.rungs,
@@ -130,7 +133,13 @@ def measure(settled: Settled[Trial]) -> Measured:
         notes=notes,
     )
     sources = [source.path for source in draft.opened.reading.sources]
-    return Measured(inspection, ways, search.found, sources, draft.paths, draft.opened.set_aside)
+    return Measured(inspection, ways, search.found, sources, draft.paths, unread)
+
+
+def _loses_nothing(guess: Guess, unread: Sequence[SetAside]) -> bool:
+    """Tell whether an answer only names fields, or leaves out a data set that has an audit of its own."""
+    is_audited = not any(is_set_aside(file.path, [guess.value]) for file in unread)
+    return guess.option == "--columns" or (guess.evidence == SEPARATE_DATA and is_audited)
 
 
 class _Checked(NamedTuple):

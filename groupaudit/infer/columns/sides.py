@@ -103,9 +103,11 @@ def _with_side_throughout(manifest: TableStack, side_columns: Columns) -> TableS
     if not sideless.inputs:
         return manifest
     if not side_columns:
-        raise AuditError(
+        paths = [table.path for table in sideless.tables]
+        raise Question(
             f"{sideless.name} has no side, while other files do",
             "Name it, as in test=PATH, or pass a membership table with -m.",
+            answers=[answer("", [f"train={path}" for path in paths], "its rows are for training")],
         )
     require_throughout(side_columns[0], "--split", sideless)
     copy = Derived(side_columns[0])

@@ -3,27 +3,25 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 
 from groupaudit.columns.value_shapes import have_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.formats.readers import TABLE_EXTENSIONS
 from groupaudit.infer.files.answers import set_aside, splits_or_parts, stating_sides
 from groupaudit.infer.files.families import Family, Part, role_or_name
-from groupaudit.infer.files.matching import ALL_ROWS, Match, Rows, are_alike, is_note, match
-from groupaudit.infer.files.path_names import stem_of
+from groupaudit.infer.files.matching import ALL_ROWS, Match, Rows, are_alike, has_the_form_of, is_note, match
+from groupaudit.infer.files.path_names import Strength, stem_of
 from groupaudit.infer.files.ranking import ranked
+from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.files.unread import could_hold_rows, describes_a_side
-from groupaudit.infer.words import ANNOTATION_WORDS, is_key, words_in
-from groupaudit.model.names import ROLES
-from groupaudit.model.questions import Answer, Question, answer
+from groupaudit.infer.words import ANNOTATION_WORDS, FOLDS, SIDES, convention, is_key, names_a_person, role_of, words_in
+from groupaudit.model.questions import Question, answer
 from groupaudit.spec.audit import AuditSpec
 
 SEPARATE_DATA = "it is a data set of its own"
 """The evidence for setting aside what has no row in common with the files that are read."""
 _COPY = "rows that the sides already have"
-_OTHER_FILES = "the other files are the split"
 
 
 class Choice:
@@ -70,25 +68,22 @@ class Choice:
     def _judge_sideless(self, family: Family) -> None:
         """A file that is named for no side is a further one if it has the form of the sides, and other rows."""
         lead = self.lead
-        has_their_columns = family.sample.columns == lead.sample.columns and not is_note(family, lead)
-        is_alike = are_alike(family, lead) and family.is_list == lead.is_list
-        if not lead.roles and (is_alike or (family.format in TABLE_EXTENSIONS and not is_note(family, lead))):
-            self._add(family)
-            return
-        could_be_a_side = is_alike and (
-            has_their_columns or (not family.is_list and have_like_shapes(family.ids, lead.ids))
-        )
         self.aside[family] = "no side"
-        if not could_be_a_side and not family.is_typed:
+        if not lead.roles:
+            is_table = family.format in TABLE_EXTENSIONS and not is_note(family, lead)
+            is_twin = family.format != lead.format and match(Rows(family), map(Rows, self.read)) == ALL_ROWS
+            if (is_table or are_alike(family, lead)) and not is_twin:
+                self._add(family)
             return
-        is_known = (
-            match(Rows(family), map(Rows, self.read)) == ALL_ROWS or match(Rows(lead), [Rows(family)]).share > 1 / 2
-        )
+        if not (family.is_typed or has_the_form_of(family, lead)):
+            return
+        is_known = _has_no_other_rows(family, self.read)
         if is_known and not family.is_typed and len({role for other in self.read for role in other.roles}) > 1:
             self.aside[family] = _COPY
             return
         answers = [answer("", map(self._as_a_side, family.sources), "it holds other rows like those of the sides")]
-        answers.insert(has_their_columns and not is_known, set_aside([family], self.read, "it is no side"))
+        is_likely = family.sample.columns == lead.sample.columns and not (is_known or is_note(family, lead))
+        answers.insert(is_likely, set_aside([family], self.read, "it is no side"))
         self.doubts.append(Question(f"{family} may be a further side, though no side word says so", answers=answers))
 
     def _as_a_side(self, source: Source) -> str:
@@ -109,31 +104,36 @@ class Choice:
             self._add(family)
         elif is_a_split:
             self._judge_whole(family)
-        elif _overlap(family, self._nearest(family), on_same_side=True).is_most_rows:
-            self._ask_which(family, "may be another version of a side that is read", _OTHER_FILES)
+        elif _overlap(family, _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
+            has_more = match(Rows(family), map(Rows, self.read), on_same_side=True).share < 1
+            self._ask_which(
+                family, "may be another version of a side that is read", pooled=[family] if has_more else []
+            )
         else:
             self._add(family)
 
     def _judge_unlike(self, family: Family) -> None:
         """Labels, notes and results stop nothing, unless they list ids like those of the sides, which no side has."""
         found = match(Rows(family), map(Rows, self.read))
-        has_further_ids = found.share < 1 and have_like_shapes(family.ids, self.lead.ids) and have_digits(family.ids)
+        has_like_ids = have_like_shapes(family.ids, self.lead.ids) and have_digits(family.ids)
         is_named_so = is_note(family, self.lead) or describes_a_side(family, self.read)
-        if is_named_so and (family.is_whole or not has_further_ids):
+        if is_named_so and (found.share == 1 or not has_like_ids):
             self.aside[family] = "labels, notes or results"
         elif family.is_whole and not found.share:
-            self._ask_which(family, "may hold another data set", SEPARATE_DATA)
+            self._ask_which(family, "may hold another data set", evidence=SEPARATE_DATA)
         else:
-            self._ask_which(family, "may give other sides than the files that are read", _OTHER_FILES)
+            pooled = [family] if has_like_ids and not family.is_whole else []
+            self._ask_which(family, "may give other sides than the files that are read", pooled=pooled)
 
     def _judge_whole(self, family: Family) -> None:
         """The same rows under other sides are another split. Other rows are a further part of the same one."""
         for version in self.versions:
-            found = _overlap(family, version)
+            rows = list(map(Rows, version))
+            found = _overlap(family, rows)
             if found.share <= 1 / 2:
                 self._pool(family, version)
                 return
-            if not found.tells_rows_apart and _overlap(family, version, on_same_side=True).share == found.share:
+            if not found.tells_rows_apart and _overlap(family, rows, on_same_side=True).share == found.share:
                 version.append(family)  # The same people, on the same sides.
                 return
         self.versions.append([family])
@@ -148,61 +148,104 @@ class Choice:
             claim.names_keys or claim.content or claim.files or (is_beside and any(map(is_key, family.sample.columns)))
         )
         if not (has_key or family.is_typed or family.column):
-            cause = "may be a further part of one data set, or another"
-            self._ask_which(family, cause, SEPARATE_DATA, stating_sides([*self.read, family]))
+            self._ask_which(family, "may be a further part of one data set, or another", pooled=[*self.read, family])
         version.append(family)
 
-    def _ask_which(self, family: Family, cause: str, evidence: str, *likelier: Answer) -> None:
-        """Offer to leave a family out, or to read it in place of those that have its sides."""
+    def _ask_which(
+        self,
+        family: Family,
+        cause: str,
+        *,
+        evidence: str = "the other files are the split",
+        pooled: Sequence[Family] = (),
+    ) -> None:
+        """Offer to read some families as one split, to leave this one out, or to read it in place of others."""
         replaced = [other for other in self.read if other.roles <= family.roles or family.is_whole] or [self.lead]
         copies = [other for other, reason in self.aside.items() if reason == _COPY]
-        answers = [set_aside([family], self.read, evidence), set_aside([*replaced, *copies], [family], evidence)]
-        self.doubts.append(Question(f"{family} {cause}", answers=[*likelier, *answers]))
+        answers = [
+            stating_sides(pooled),
+            set_aside([family], self.read, evidence),
+            set_aside([*replaced, *copies], [family], evidence),
+        ]
+        self.doubts.append(Question(f"{family} {cause}", answers=filter(None, answers)))
 
     def _nearest(self, family: Family) -> list[Family]:
         """Give the version whose paths are most like this family's."""
         return max(self.versions, key=lambda version: (len(version[0].words & family.words), -len(version[0].words)))
 
     def _add(self, family: Family) -> None:
+        self.aside.pop(family, None)
         self._nearest(family).append(family)
 
 
 def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bool:
-    """Tell whether a family adds no row to any side of a version."""
+    """Tell whether a family adds no row to any side of a version, and no column that an audit would use."""
     if family.is_media and ANNOTATION_WORDS.isdisjoint(family.words):  # Two pictures may have one name.
         return False
-    same_sides = [other for other in version if not is_alike or _has_the_sides_of(family, other)]
-    found = match(Rows(family), map(Rows, same_sides), on_same_side=True)
+    if is_alike and _adds_a_telling_column(family, version[0]):
+        return False
+    others = _same_sides(family, version) if is_alike else [Rows(other, roles=family.roles) for other in version]
+    found = match(Rows(family), others, on_same_side=True)
     if found.share == 1 and (found.tells_rows_apart or not is_alike or family.format != version[0].format):
         return True
     if family.roles == {"train"} and _was_split(family, version):
         return True
     # With no ids, a file may still have a line for each row, as y_train.csv has beside X_train.csv.
-    if is_alike or any(map(family.sample.is_unique, family.sample.id_columns)):
+    if is_alike or any(
+        names_a_person(column) or is_key(column) or family.sample.is_unique(column)
+        for column in family.sample.id_columns
+    ):
         return False
     return {_length(part) for other in version for part in other.parts}.issuperset(map(_length, family.parts))
 
 
-def _has_the_sides_of(family: Family, other: Family) -> bool:
+def _adds_a_telling_column(family: Family, lead: Family) -> bool:
+    """Tell whether it has a further key, or a further column that divides the rows of one side."""
+    added = set(family.sample.columns).difference(lead.sample.columns, family.column.names if family.column else ())
+    values = Sample(family.sample.inputs[:1]).values
+    dividing = [column for column in added if convention(column, SIDES + FOLDS) or role_of(column)]
+    return any(map(is_key, added)) or any(len(values.get(column, ())) > 1 for column in dividing)
+
+
+def _same_sides(family: Family, version: Sequence[Family]) -> list[Rows]:
     """test.csv has the side of test_small.csv, but neither test_seen.csv nor holdout.csv has."""
+    is_held_out = family.roles <= {"val", "test"}
+    return [Rows(other, roles=family.roles) for other in version if not is_held_out or _has_the_sides_of(family, other)]
+
+
+def _has_the_sides_of(family: Family, other: Family) -> bool:
     has_further_words = not other.is_whole and not family.words.issuperset(other.first.name.qualifiers)
-    return family.is_whole or (set(family.sides.values()) <= set(other.sides.values()) and not has_further_words)
+    return set(family.sides.values()) <= set(other.sides.values()) and not has_further_words
+
+
+def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
+    """Tell whether a file with no side is some of the rows that are read, or the table that they were drawn from."""
+    name = family.first.name.side
+    if name.strength == Strength.UNION and "test" not in name.word:
+        return _was_split(family, read)
+    sides = (Rows(read[0], roles=[role]) for role in read[0].roles)
+    return match(Rows(family), map(Rows, read)) == ALL_ROWS or all(
+        match(side, [Rows(family)]).share > 1 / 2 for side in sides
+    )
 
 
 def _was_split(family: Family, version: Sequence[Family]) -> bool:
-    """Tell whether a training file holds all of another one, and all of a held-out side too."""
-    covered = set()
-    for other, role in product(version, ROLES):
-        parts = [part for part in other.parts if role_or_name(part.side or "") == role]
-        if parts and match(Rows(other, parts), [Rows(family)]) == ALL_ROWS:
-            covered.add(role)
-    return "train" in covered and len(covered) > 1
+    """Tell whether a training file is just some sides put together. A test side that stands beside it never counts."""
+    sides = [
+        Rows(other, roles=[role])
+        for other in version
+        for role in other.roles
+        if role != "test" or not other.words <= family.words
+    ]
+    held = [side for side in sides if match(side, [Rows(family)]) == ALL_ROWS]
+    roles = {role for side in held for role in side.roles}
+    return len(roles) > 1 and roles != {"val", "test"} and match(Rows(family), held) == ALL_ROWS
 
 
-def _overlap(family: Family, others: Sequence[Family], *, on_same_side: bool = False) -> Match:
+def _overlap(family: Family, others: Sequence[Rows], *, on_same_side: bool = False) -> Match:
     """Measure from whichever end gives more, since one may be a small part of the other."""
-    backwards = match(Rows(others[0]), [Rows(family)], on_same_side=on_same_side)
-    return max(backwards, match(Rows(family), map(Rows, others), on_same_side=on_same_side))
+    backwards = [match(other, [Rows(family)], on_same_side=on_same_side) for other in others[:1]]
+    return max([*backwards, match(Rows(family), others, on_same_side=on_same_side)])
 
 
 def _kind(family: Family) -> tuple[object, ...]:

@@ -34,8 +34,6 @@ class Listing:
         self._named_elsewhere = {os.path.abspath(path) for data in (*typed, *tables) for path in expand(data)}
         self._above_all = os.path.commonprefix([_names_in(fixed_folder(data)) for data in typed])  # noqa: RUF071
         self._top = len(self._above_all)
-        if len(typed) == 1 and (spec.sides.rest or os.path.isfile(typed[0])):
-            self._top -= 1  # Alone, test/list.txt is still named for its side.
 
         for number, (data, side) in enumerate(arguments, start=1):
             if not isinstance(data, str):
@@ -51,7 +49,13 @@ class Listing:
                     self._add_folders(list(walk(path, skipped=self._named_elsewhere)), side)
                 else:
                     self._add(path, side, is_typed=True)
-        self._parse_paths([source for source in self.sources if source.data is None])
+
+        files = [source for source in self.sources if source.data is None]
+        self._parse_paths(files)
+        is_one_side = len(typed) == 1 and (spec.sides.rest or os.path.isfile(typed[0]))
+        if is_one_side and not any(source.name.side.role for source in files):
+            self._top -= 1  # Alone, test/list.txt is still named for its side.
+            self._parse_paths(files)
 
     def _add(self, path: str, side: str | None, *, is_typed: bool = False) -> Source:
         encoding = self._encodings and self._encodings.get(os.path.realpath(path))
@@ -128,7 +132,8 @@ def _telling_folder(folder: str, *, root: str) -> str:
     below = folder.removeprefix(root).split(os.sep)[:-1]
     while len(below) > 1:
         name = parse_path([below[-1], ""])
-        if name.side.role or name.draw or "=" in below[-1] or ANNOTATION_WORDS.intersection(words_in(below[-1])):
+        is_annotation = set() < set(words_in(below[-1])) <= ANNOTATION_WORDS
+        if name.side.role or name.draw or "=" in below[-1] or is_annotation:
             break
         below.pop()
     return os.path.join(root, *below, "") or os.curdir + os.sep

@@ -1,7 +1,7 @@
 """One measure for all that two groups of files can be to each other: the share of one's rows that the other has."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -26,6 +26,8 @@ STEM = r"([^/\\]+?)(?:\.[A-Za-z]\w*)?(?:\.gz)?$"
 """Finds a name without its folders and its extension."""
 _FOLDER = r"^(.*/)"
 _MOST_COLUMNS = 12
+_ROWS_TRIED = 2000
+"""If none of so many rows from all over a table is found, it counts as having none in common."""
 
 
 class Match(NamedTuple):
@@ -47,18 +49,23 @@ class Rows(NamedTuple):
 
     family: Family
     parts: Sequence[Part] = ()
+    roles: Collection[str] = ()
+    """If any are given, files that are named for other sides are left out."""
 
     def texts(self, columns: Sequence[str], pattern: str, *, with_sides: bool) -> pa.Array:
         """Give a text for each row. With its side, it also has the position of its split among the family's."""
         rows = []
         for position, parts in enumerate([self.parts] if self.parts else self.family.splits):
-            for part in parts:
+            for part in filter(self._is_wanted, parts):
                 part.table.load(columns)
                 cells = [spelt(whole_column(InputTable(part.table), column), pattern) for column in columns]
                 for offset, roles in enumerate(self._roles(part) if with_sides else [literal("")]):
                     split = literal(str(position + offset) if with_sides else "")
                     rows.append(pc.binary_join_element_wise(*cells, roles, split, literal("\t")))
         return one_array(pa.chunked_array(rows, TEXT))
+
+    def _is_wanted(self, part: Part) -> bool:
+        return not self.roles or not part.side or bool(self.family.column) or role_or_name(part.side) in self.roles
 
     def _roles(self, part: Part) -> Iterator[pa.Array | pa.Scalar]:
         """Yield the roles of a part's rows, once for each column of sides."""
@@ -77,8 +84,11 @@ def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> 
         for theirs in others:
             for columns, pattern, their_columns, their_pattern in _spellings(ours.family, theirs.family):
                 rows = ours.texts(columns, pattern, with_sides=on_same_side)
+                their_rows = theirs.texts(their_columns, their_pattern, with_sides=on_same_side)
+                if not pc.any(pc.is_in(their_rows, rows[:: len(rows) // _ROWS_TRIED + 1])).as_py():
+                    continue
                 distinct_rows = rows.unique()
-                is_in = pc.is_in(distinct_rows, theirs.texts(their_columns, their_pattern, with_sides=on_same_side))
+                is_in = pc.is_in(distinct_rows, their_rows)
                 so_far = found[columns, pattern] = to_numpy(is_in) | found.get((columns, pattern), False)
                 are_many = 2 * len(distinct_rows) * len(by_number(ours.parts or ours.family.parts)) > len(rows)
                 best = max(
@@ -141,9 +151,18 @@ def are_alike(family: Family, lead: Family) -> bool:
     if family.is_list or lead.is_list:
         return have_like_shapes(family.ids, lead.ids)
     if is_note(family, lead):
-        return ours == theirs
+        return ours == theirs or (bool(needed) and ours > theirs)
     has_ids = bool(needed) or ours.issuperset(lead.sample.id_columns[:1])
     return has_ids and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def has_the_form_of(family: Family, lead: Family) -> bool:
+    """Tell whether a family could be a side though no name says so: it has most of the lead's columns, or like ids."""
+    if not are_alike(family, lead) or family.is_list != lead.is_list:
+        return False
+    theirs = lead.sample.columns
+    has_most = 2 * len(set(family.sample.columns).intersection(theirs)) > len(theirs)
+    return has_most or (not family.is_list and have_like_shapes(family.ids, lead.ids))
 
 
 def is_note(family: Family, lead: Family) -> bool:

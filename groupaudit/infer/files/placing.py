@@ -11,6 +11,7 @@ from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import Family, by_number, role_or_name
 from groupaudit.infer.files.matching import Rows, match
 from groupaudit.infer.files.path_names import stem_of
+from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
 from groupaudit.model.questions import Question
@@ -94,10 +95,11 @@ def _holds_several_splits(family: Family, doubts: list[Question]) -> bool:
         return False
     first, second, *_ = (Rows(family, parts) for parts in by_number(family.parts))
     found = match(first, [second])
-    if found.is_most_rows or family.has_own_sides:
+    are_the_same_rows = found.is_most_rows and min(found, match(second, [first])).share >= NEARLY_ALL
+    if are_the_same_rows or family.has_own_sides:
         return not family.has_own_sides
     is_drawn = bool(name.draw and has_a_side_each)
-    are_dealt_again = found.share > 1 / 2 and match(first, [second], on_same_side=True).share < found.share
+    are_dealt_again = found.is_most_rows or match(first, [second], on_same_side=True).share < found.share > 1 / 2
     if (found.share <= 1 / 2) if is_drawn else are_dealt_again:
         doubts.append(splits_or_parts([family]))
     return is_drawn or are_dealt_again

@@ -21,9 +21,9 @@ class _Drawbacks(NamedTuple):
     is_unreadable: bool
     has_no_sides: bool
     is_named_like_a_note: bool
-    lacks_stated_columns: bool
+    minus_stated_columns: int
     has_no_person: bool
-    has_no_key: bool
+    minus_keys: int
     has_no_ids: bool
     is_a_part: bool
     has_sides_in_a_column: bool
@@ -82,9 +82,9 @@ def _drawbacks(family: Family) -> _Drawbacks:
         is_unreadable=not family.parts,
         has_no_sides=not family.roles,
         is_named_like_a_note=not family.is_typed and (is_private or not NOTE_WORDS.isdisjoint(family.words)),
-        lacks_stated_columns=not any(map(family.first.options.mentions, columns)),
+        minus_stated_columns=-sum(map(family.first.options.mentions, columns)),
         has_no_person=not any(is_key(column, PEOPLE) for column in keys),
-        has_no_key=not keys,
+        minus_keys=-len(keys),
         has_no_ids=not (keys or family.ids),
         is_a_part=not family.is_whole,
         has_sides_in_a_column=family.column is not None,

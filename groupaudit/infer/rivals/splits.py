@@ -8,7 +8,7 @@ import numpy as np
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import mark
 from groupaudit.build.layout import Layout
-from groupaudit.build.tables import PATH, SPLIT
+from groupaudit.build.tables import PATH, SET, SIDE, SPLIT
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.model.column import CodedColumn
@@ -52,7 +52,11 @@ def ask_about_stages(layout: Layout, data: Dataset) -> None:
             # In nested folds, a second stage need only keep clear of one first stage: its own.
             firsts = list(filter(second.follows, stages))
             if firsts and all((first.held_out & second.listed).any() for first in firsts):
-                per = PATH if any(table.split for table in layout.manifest.tables) else SPLIT
+                per = (
+                    PATH
+                    if all(source.table.split or not source.has(SIDE) for source in layout.manifest.inputs)
+                    else SET
+                )
                 raise Question(
                     f"{second.path} seems to divide the training rows of {firsts[0].path}, "
                     f"but has some {column.name} that is held out there",
