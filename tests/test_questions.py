@@ -5,8 +5,10 @@ import os
 import random
 import string
 import sys
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from published_layouts import LAYOUTS
 
@@ -282,3 +284,43 @@ def test_in_a_terminal_the_user_chooses_the_gate(project, monkeypatch, typed, ke
     monkeypatch.setattr("groupaudit.cli.commands._is_in_a_terminal", lambda: True)
     assert "wrote groupaudit.toml" in project.text("inspect . -o groupaudit.toml").out
     assert f'key = ["{key}"]' in Path("groupaudit.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "0.5 / 1.25 / 0.75 / 2.5",
+        "we went to the market / it was closed on that day / so we all walked back home again",
+        "the O / cat B / the O / dog B / the O",
+    ],
+)
+def test_lines_that_may_be_no_ids_give_no_verdict_until_they_are_called_ids(project, lines):
+    files = {"d/train.txt": lines, "d/test.txt": lines}
+    assert project("check d", files).code == 2
+    assert project("check d --id id").named("error") == {"row-overlap"}
+
+
+def test_many_arrays_are_examples_on_every_side(project):
+    """The test folder alone has too few to be a crowd."""
+    for side, people in [("train", range(20)), ("test", range(19, 22))]:
+        os.makedirs(f"d/{side}")
+        for person, take in product(people, range(2)):
+            np.save(f"d/{side}/patient{person}_{side[:2]}{take}.npy", [0.5, person])
+    ran = project("check d")
+    assert (rows_of(ran), ran.named("error")) == ({"train": 40, "test": 6}, {"identity-overlap:patient"})
+
+
+def test_many_arrays_that_are_shards_or_folds_are_read(project):
+    for side, start in [("train", 0), ("test", 39)]:
+        os.makedirs(f"d/{side}")
+        for shard in range(40):
+            np.save(f"d/{side}/part-{shard}.npy", [f"r{start + shard}"])
+    assert project("check d").named("error") == {"row-overlap"}
+
+
+def test_a_name_is_not_cut_at_dashes_that_only_some_have(project):
+    events = ["flood", "east-fire", "far-north-storm"]
+    names = [f"{event}_{scene:04d}_{when}" for event in events for scene in range(10) for when in ("pre", "post")]
+    files = {"train.txt": " / ".join(names[:41]), "test.txt": " / ".join(names[41:])}
+    candidates = project("inspect .", files).json["candidates"]
+    assert (30, 1) in [(own["identities"], own["shared"]) for own in candidates.values()]

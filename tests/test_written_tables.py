@@ -21,7 +21,8 @@ import groupaudit
 from groupaudit.errors import AuditError
 from groupaudit.formats.objects import read_object
 from groupaudit.formats.table import ReadOptions
-from groupaudit.output.tables import has_column, stack, write_table
+from groupaudit.output.stacking import stack
+from groupaudit.output.tables import has_column, write_table
 
 SEEDS = range(4 * int(os.environ.get("GROUPAUDIT_FUZZ", "1")))
 OUTPUTS = ["o.parquet", "o.csv", "o.tsv", "o.csv.gz"]

@@ -12,11 +12,13 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
 from groupaudit.formats.shared_encodings import share_encodings
+from groupaudit.formats.table import Columns
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.model.ties import output_lines
 from groupaudit.output.files import refuse_overwrite
-from groupaudit.output.tables import Columns, can_write, concatenate, has_column, stack
+from groupaudit.output.stacking import concatenate, stack
+from groupaudit.output.tables import can_write, has_column
 
 
 def require_writable(path: str, inputs: Iterable[str], force: bool) -> None:

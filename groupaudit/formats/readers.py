@@ -45,6 +45,7 @@ READERS = [
     Reader("numpy_arrays.read_npy", extensions=("npy",)),
     Reader("npz_files.read_npz", extensions=("npz",), is_seldom_a_split=True),
     Reader("yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
+    Reader("fasta.read_fasta", extensions=("fasta", "fa", "faa", "fna"), is_text=True),
     Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
 ]
 _ANY_OTHER_FILE = Reader("unknown_text.read_unknown_text", is_text=True)

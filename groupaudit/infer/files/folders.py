@@ -3,18 +3,17 @@
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSIONS, extension
+from groupaudit.formats.extensions import MEDIA_EXTENSIONS, extension
 from groupaudit.formats.locations import refuse_logged_table, refuse_part_of_logged_table
 from groupaudit.formats.readers import unreadable
 
 CROWD = 30
-"""More files of one format than this in one folder are shards, or examples of a file each."""
+"""More files of one format than this in one place are shards, or examples of a file each."""
 
 _NEVER_ROWS = {
     *("md", "rst", "tex", "bib", "pptx", "svg", "eps", "cff", "crc", "md5", "sha256", "lock", "cache", "bak"),
@@ -66,7 +65,6 @@ def _walk(path: str, skipped: Collection[str], above: tuple[str, ...]) -> Iterat
     start = os.path.join(os.path.abspath(location), "")
     names = sorted(name for name in is_folder if not name.startswith(_HIDDEN) and start + name not in skipped)
     endings = {name: extension(name) for name in names if not is_folder[name]}
-    crowds = Counter(endings.values())
     shards = _saved_shards(path) if "state.json" in is_folder else []
     is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
     missing = [name for name in shards if name not in is_folder]  # Reading these will fail.
@@ -74,7 +72,7 @@ def _walk(path: str, skipped: Collection[str], above: tuple[str, ...]) -> Iterat
     for name, ending in endings.items():
         is_left_over = shards and ending in ("arrow", "json") and name not in shards
         is_pulled = ending == "dvc" and name.removesuffix(".dvc") in is_folder
-        if not is_bookkeeping and ending in (NEVER_TEXT_EXTENSIONS if crowds[ending] > CROWD else MEDIA_EXTENSIONS):
+        if not is_bookkeeping and ending in MEDIA_EXTENSIONS:
             folder.media.append(name)
         elif is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
             folder.notes.append(name)

@@ -1,14 +1,15 @@
 """Turn the arguments of a command into sources."""
 
 import os
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-from groupaudit.formats.extensions import extension
+from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.locations import refuse_part_of_logged_table, refuse_url
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.files.folders import Folder, walk
-from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
+from groupaudit.infer.files.folders import CROWD, Folder, walk
+from groupaudit.infer.files.path_names import PathName, Strength, mention_in, parse_path
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
 from groupaudit.model.names import Role
@@ -16,6 +17,8 @@ from groupaudit.spec.audit import AuditSpec, ManifestArgument
 from groupaudit.spec.paths import expand, fixed_folder, is_set_aside
 
 _MOST_MEDIA_LISTED = 5
+_NAME_OF_A_SPLIT = re.compile(r"(?i)split|fold[-_]?\d|^(part|shard)[-_.]?\d|\d-of-\d|\.(csv|parquet)(\.\w+)?$")
+_ARRAY_EXTENSIONS = {"npy", "npz", *NEVER_TEXT_EXTENSIONS}
 
 
 class Listing:
@@ -69,7 +72,9 @@ class Listing:
 
     def _add_folders(self, folders: Sequence[Folder], side: str | None) -> None:
         """A file with the name of an example of its own side describes that example, as a label's file does."""
-        roles = [parse_path(self._below_top(folder.path)).side.role for folder in folders]
+        places = [parse_path(self._below_top(folder.path)) for folder in folders]
+        folders = list(_with_crowds_as_media(folders, places))
+        roles = [place.side.role for place in places]
         examples: dict[Role | None, set[str]] = defaultdict(set)
         for folder, role in zip(folders, roles, strict=True):
             examples[role].update(name.partition(".")[0] for name in folder.media)
@@ -78,8 +83,7 @@ class Listing:
         for folder, role in zip(folders, roles, strict=True):
             self.left_out += [folder.path + name for name in folder.notes]
             for name in folder.files:
-                could_be_a_split = extension(name) in ("csv", "parquet") or side_words(name) or "split" in name
-                if name.partition(".")[0] in examples[role] and not could_be_a_split:
+                if name.partition(".")[0] in examples[role] and not _could_be_a_split(name):
                     self.left_out.append(folder.path + name)
                 else:
                     self._add(folder.path + name, side)
@@ -121,6 +125,25 @@ class Listing:
         """Give the names on a path that tell it from the other inputs. A folder's last name is empty."""
         folder, name = os.path.split(path)
         return (*_names_in(folder)[self._top :], name)
+
+
+def _could_be_a_split(name: str) -> bool:
+    return bool(side_words(name) or _NAME_OF_A_SPLIT.search(name))
+
+
+def _with_crowds_as_media(folders: Sequence[Folder], places: Sequence[PathName]) -> Iterator[Folder]:
+    """Many arrays of one format are an example each. The folders of all the sides are counted together."""
+    crowds: Counter[tuple[str, str]] = Counter()
+    for folder, place in zip(folders, places, strict=True):
+        crowds.update((place.series, extension(name)) for name in filter(_could_be_an_example, folder.files))
+    for folder, place in zip(folders, places, strict=True):
+        arrays = filter(_could_be_an_example, folder.files)
+        examples = [name for name in arrays if crowds[place.series, extension(name)] > CROWD]
+        yield folder._replace(files=sorted(set(folder.files).difference(examples)), media=folder.media + examples)
+
+
+def _could_be_an_example(name: str) -> bool:
+    return extension(name) in _ARRAY_EXTENSIONS and not _could_be_a_split(name)
 
 
 def _names_in(path: str) -> list[str]:

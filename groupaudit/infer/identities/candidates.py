@@ -51,8 +51,7 @@ class Candidate(NamedTuple):
     @property
     def is_named(self) -> bool:
         """True if its name, or the user, says that it is an identity."""
-        is_column = self.origin == "column"
-        return self.is_claimed or self.is_person or (is_column and is_named_like_an_identity(self.key.name))
+        return self.is_claimed or self.is_person or is_named_like_an_identity(self.key.name)
 
     def stated(self, evidence: str) -> Answer:
         """Give the options that audit it."""

@@ -90,6 +90,8 @@ def _possible_pieces(names: Sequence[str]) -> Iterator[NamePiece]:
     yield NamePiece("uuid", f"({_WHOLE_TOKENS['uuid']})", "leading")
     stem = re.sub(_EXTENSION, "", file_name)
     marks = "".join(mark for mark in "._ #:@+-" if mark in re.sub("|".join(_WHOLE_TOKENS.values()), "0", stem)) or "_"
+    if "_" in marks and len({other.count("-") for other in names}) > 1:  # as in north-east_07 beside south_07
+        marks = marks.replace("-", "")
     mark = marks if len(marks) == 1 and marks not in ".+" else f"[{marks}]"
     plain = f"[^{slash}{marks}]+"
     tokens = [

@@ -12,8 +12,10 @@ from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.named_columns import all_columns
 from groupaudit.build.store import ColumnStore
 from groupaudit.columns import spelling
+from groupaudit.columns.value_shapes import could_be_ids
 from groupaudit.formats.recorded_claim import RECORDED
 from groupaudit.infer.columns.draft import nothing_to_check
+from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
 from groupaudit.infer.identities.likelihood import Likelihood, Spreading, likelihood
 from groupaudit.infer.rivals.classes import doubt_about
@@ -51,11 +53,10 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         and (not views or any(view.overlap(key.name).codes for view in views))
     }
     sure = [key.name for key in keys if key.name not in doubts]
-    fails_anyway = not layout.spec.claim.baseline and any(
-        any(repeated.overlap.codes for repeated in view.repeated_ids) or any(view.overlap(name).codes for name in sure)
-        for view in views
-    )
-    if fails_anyway:
+    shares_a_key = any(view.overlap(name).codes for view in views for name in sure)
+    shares_rows = any(repeated.overlap.codes for view in views for repeated in view.repeated_ids)
+    fails_anyway = shares_a_key or (shares_rows and _has_sure_ids(layout))
+    if fails_anyway and not layout.spec.claim.baseline:
         notes = [f"{name} {doubt}, so it may be no identity, and sharing it no leak" for name, doubt in doubts.items()]
         said = data.interpretation
         return replace(data, interpretation=said._replace(notes=(*said.notes, *notes), doubted_keys=tuple(doubts)))
@@ -76,6 +77,14 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
             question.is_sure = candidate.origin == "person"
             raise question
     return data
+
+
+def _has_sure_ids(layout: Layout) -> bool:
+    """Nothing says what a bare list holds. Amounts, sentences and lines that recur on one side may be no ids."""
+    if layout.spec.inputs.id or layout.keys or not layout.manifest.tables[0].bare:
+        return True
+    sample = Sample(layout.manifest.inputs[:1])
+    return all(could_be_ids(values) and sample.is_unique(column) for column, values in sample.values.items())
 
 
 def _recognised_keys(layout: Layout, data: Dataset) -> list[Key]:

@@ -32,7 +32,8 @@ class _Stage(NamedTuple):
             return False
         if first.has_test and not self.has_test:
             return True
-        has_the_training_rows = self.listed[first.listed & ~first.held_out].mean() >= NEARLY_ALL
+        training = first.listed & ~first.held_out
+        has_the_training_rows = self.listed[training].sum() >= NEARLY_ALL * training.sum() > 0
         return bool(has_the_training_rows and self.listed[first.held_out].mean() <= 1 / 2)
 
 
