@@ -324,3 +324,12 @@ def test_a_name_is_not_cut_at_dashes_that_only_some_have(project):
     files = {"train.txt": " / ".join(names[:41]), "test.txt": " / ".join(names[41:])}
     candidates = project("inspect .", files).json["candidates"]
     assert (30, 1) in [(own["identities"], own["shared"]) for own in candidates.values()]
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+@pytest.mark.parametrize("test", ["p3 / p5", "p5{0}p3{0}p6"])
+def test_a_list_on_one_line_is_never_cut_down_to_its_first_id(project, separator, test):
+    files = {"d/train.txt": separator.join(["p1", "p2", "p3", "p4"]), "d/test.txt": test.format(separator)}
+    error = project("check d", files).json["error"]
+    assert "one line of several values" in error["message"]
+    assert not error.get("commands")

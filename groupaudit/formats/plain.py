@@ -22,7 +22,7 @@ _PUNCTUATION = ",;"
 _SAMPLE_LINES = 1000
 _STEADY_SHARE = 0.9
 """Punctuation separates fields if this share of the lines have the same amount of it."""
-_SEVERAL_VALUES = r"[,;|].*[,;|]|\d, *\d|\d\S* +\S*\d\S* +\S*\d"
+_SEVERAL_VALUES = r"[,;|].*[,;|]|\d, *\d|\d\S*\s+\S*\d\S*\s+\S*\d"
 _SAVETXT_NUMBER = r"^-?\d\.\d{18}e\+(?:0\d|1[0-4])$"
 """A number as np.savetxt writes it, of 15 digits at most. Its float is exact if it is whole."""
 _COMMENT = "# "

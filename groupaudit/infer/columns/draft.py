@@ -233,5 +233,5 @@ def nothing_to_check(stacks: Sequence[TableStack], free: Sequence[str]) -> Quest
     return Question(
         f"There is nothing to check: no column of {files} is named like an identity",
         _NAME_A_KEY,
-        quoted=f"columns: {listed(free, MOST_COLUMNS_LISTED)}",
+        quoted=f"columns: {listed(list(filter(None, free)), MOST_COLUMNS_LISTED)}",
     )

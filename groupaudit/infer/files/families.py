@@ -59,7 +59,9 @@ class Family:
     def fields(self) -> tuple[str, ...]:
         """The names for `--columns`, if it needs that: the leading fields that every side has."""
         of_each_side = {side: source for source, side in self.sides.items()}.values()
-        all_fields = list(map(find_fields, of_each_side))
+        all_fields = [fields for fields in map(find_fields, of_each_side) if fields is not None]
+        if len(all_fields) < len(of_each_side):
+            return ()
         shortest = min(all_fields, key=len)
         if len(shortest) < 2 <= len(of_each_side) and all(map(_has_pandas_heading, of_each_side)):
             return (_PANDAS_HEADING,)

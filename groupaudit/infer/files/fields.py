@@ -34,8 +34,8 @@ Fields = list[list[str]]
 """The first cells of each field."""
 
 
-def find_fields(source: Source) -> tuple[str, ...]:
-    """Give what `--columns` should say of a file, or nothing."""
+def find_fields(source: Source) -> tuple[str, ...] | None:
+    """Give what `--columns` should say of a file, if anything. None means that it would cut ids off a list."""
     tables = source.opened()
     ending = extension(source.path)
     if not os.path.isfile(source.path) or (
@@ -57,6 +57,8 @@ def find_fields(source: Source) -> tuple[str, ...]:
     fields = next(filter(None, (_first_cells(source, count) for count in counts)), [])
     if not fields or (is_delimited and _starts_with_header(fields)):
         return ()
+    if len(fields[0]) == 1 and len(fields) > 2:  # A lone line may be the whole list.
+        return None
     if not is_delimited and _starts_with_names(fields):
         return tuple(field[0] for field in fields)
     return _names(source.path, fields, is_plain=not most)
