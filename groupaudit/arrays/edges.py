@@ -58,6 +58,9 @@ class Edges(NamedTuple):
             return np.arange(self.size, dtype=np.int32)
         return self.source
 
+    def equals(self, other: "Edges") -> bool:
+        return np.array_equal(self.target, other.target) and np.array_equal(self.sources(), other.sources())
+
     def fans_out(self) -> bool:
         """Say whether any source has more than one edge."""
         return self.source is not None and not run_starts(self.source).all()

@@ -14,10 +14,14 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import booleans_as_digits, end_bytes
+from groupaudit.build.layout import Layout
 from groupaudit.build.rows import Rows
-from groupaudit.build.store import Namespace
+from groupaudit.build.store import ColumnStore, Namespace
+from groupaudit.columns import spelling
 from groupaudit.columns.coding import Codes, encode_arrays
 from groupaudit.model.attribute import Attribute
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Dataset
 
 
 class _Cells(NamedTuple):
@@ -105,3 +109,16 @@ def _agreed(given: Sequence[Edges]) -> tuple[Ints, Ints]:
     for edges in given:
         is_disputed |= edges.touching((edges.target >= 0) & (edges.target != edges.carry(cell)))
     return np.where(is_disputed, -1, cell), np.flatnonzero(is_disputed)
+
+
+def read_column(name: str, store: ColumnStore, layout: Layout, data: Dataset) -> CodedColumn:
+    """Lead each row to its values in a column that the audit does not use."""
+    namespace = store.everywhere(name, lists=True)
+    coded = store.codes(namespace).whole()
+    known = np.arange(len(coded.values), dtype=np.int32)
+    known[spelling.missing(coded.values, layout.spec.policy.na)] = -1
+    relations = [
+        data.lines(stack).then(edges.recoded(known))
+        for stack, edges in zip(namespace.stacks, coded.columns, strict=True)
+    ]
+    return CodedColumn(name, Edges.merged(relations), len(coded.values), coded.values)

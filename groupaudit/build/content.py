@@ -184,3 +184,12 @@ def _column_of_files(
     files = list(dict.fromkeys(filter(None, paths)))
     spelling_of = dict(zip(files, spell_files(files, digest_all=digest_all), strict=True))
     return _column(name, rows, stacks, [texts([spelling_of.get(path, "") for path in paths])])
+
+
+def as_key_of_files(source: InputTable, column: str, names: Sequence[str]) -> list[KeyLayout]:
+    """Give the key that finds these files, from the table's folder or else from the working one, if either does."""
+    from_table = KeyLayout.of_column(column)._replace(kind="files")
+    for key in (from_table, from_table._replace(folder=".", written=f"{column}:.")):
+        if all(os.path.isfile(os.path.join(folder_of_files(key, source), name)) for name in names):
+            return [key]
+    return []

@@ -1,9 +1,17 @@
 """How to read the manifest of `split --keep`. Like a Layout, this leaves nothing open."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from groupaudit.build.layout import Columns, KeyLayout, SideLayout
+from groupaudit.build.layout import Columns, KeyLayout, Layout, SideLayout
+from groupaudit.build.named_columns import MOST_COLUMNS_LISTED, exists, require_throughout
 from groupaudit.build.store import ColumnStore
+from groupaudit.build.tables import TableStack
+from groupaudit.errors import AuditError
+from groupaudit.formats.recorded_claim import read_recorded_claim
+from groupaudit.model.names import is_unnamed
+from groupaudit.wording import listed
 
 
 class MatchPlan(NamedTuple):
@@ -23,6 +31,10 @@ class MatchPlan(NamedTuple):
     def columns(self) -> Columns:
         return tuple(map("/".join, self.ids)) or self.values or tuple(key.name for key in self.keys)
 
+    @property
+    def columns_read(self) -> list[str]:
+        return [*self.values, *chain(*self.ids), *(column for key in self.keys for column in key.columns)]
+
 
 class KeptLayout(NamedTuple):
     """Exactly how to read a kept manifest."""
@@ -30,3 +42,45 @@ class KeptLayout(NamedTuple):
     store: ColumnStore
     sides: SideLayout
     plan: MatchPlan
+
+
+def refuse_dropped_keys(manifest: TableStack, keys: Sequence[KeyLayout]) -> None:
+    """A new version must not keep less apart than the old one did, only because an option was forgotten."""
+    in_force = {key.written for key in keys}
+    dropped = [key for key in read_recorded_claim(manifest.tables).keys if key not in in_force]
+    if dropped:
+        raise AuditError(
+            f"--keep: {manifest.name} was split by {listed(dropped)}, which is no key now", "Name the keys with --key."
+        )
+
+
+def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout) -> MatchPlan:
+    """A manifest lists row ids if it has any; or else identities; or else the values of the columns that it shares."""
+    own_columns = [column for column in manifest.columns if column not in side_columns]
+    keys = tuple(key for key in layout.keys if key.kind == "identity" and all(map(manifest.has, key.columns)))
+    lasting_ids = [row_id.columns for row_id in layout.ids if row_id.outranked_by is None and not row_id.is_local]
+    ids = tuple(columns for columns in lasting_ids if all(map(manifest.has, columns)))
+    if ids:
+        plan = MatchPlan(ids=ids, keys=keys)
+    elif len(keys) == 1:
+        plan = MatchPlan(keys=keys)
+    elif keys:
+        plan = MatchPlan(values=tuple(dict.fromkeys(column for key in keys for column in key.columns)), keys=keys)
+    else:
+        plan = MatchPlan(values=_shared_columns(manifest, own_columns, layout))
+    for column in [*plan.values, *(column for columns in plan.ids for column in columns)]:
+        require_throughout(column, "--keep", manifest)
+    contents = [key for key in layout.keys if key.kind == "content" and all(map(manifest.has, key.columns))]
+    renamed = [column for column in own_columns if not exists(column, layout.store.stacks)]
+    return plan._replace(contents=tuple(contents), other_columns=tuple(renamed))
+
+
+def _shared_columns(manifest: TableStack, own: Sequence[str], layout: Layout) -> tuple[str, ...]:
+    shared = tuple(column for column in own if not is_unnamed(column) and exists(column, layout.store.stacks))
+    if not shared:
+        raise AuditError(
+            f"--keep: {manifest.name} has no column in common with {layout.manifest.name}",
+            "Name its ids or values as the table does.",
+            quoted=f"columns: {listed(manifest.columns, MOST_COLUMNS_LISTED)}",
+        )
+    return shared

@@ -3,7 +3,7 @@
 It leaves nothing open. `groupaudit.infer` makes it, and `build_dataset` follows it to the letter.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -41,6 +41,10 @@ class KeyLayout(NamedTuple):
     @staticmethod
     def of_column(column: str) -> "KeyLayout":
         return KeyLayout(name=column, written=column, pool=((column,),))
+
+    @staticmethod
+    def pooled(name: str, columns: Sequence[str]) -> "KeyLayout":
+        return KeyLayout(name=name, written=f"{name}={','.join(columns)}", pool=tuple((column,) for column in columns))
 
     @property
     def columns(self) -> list[str]:

@@ -1,16 +1,17 @@
 """Find the columns that the options name, and add those that they make."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
 
 from groupaudit.build.layout import Layout
-from groupaudit.build.tables import Derived, InputTable, TableStack
+from groupaudit.build.tables import Derived, InputTable, TableStack, tables_of
 from groupaudit.columns.coding import encode
 from groupaudit.errors import AuditError
 from groupaudit.model.names import column_name
-from groupaudit.spec.audit import Derivation
+from groupaudit.spec.audit import AuditSpec, Derivation, StatedSides
+from groupaudit.spec.mentions import mentioned_spellings
 from groupaudit.wording import did_you_mean, listed
 
 MOST_COLUMNS_LISTED = 30
@@ -99,3 +100,39 @@ def _disagrees(source: InputTable, derivation: Derivation) -> bool:
     source.table.load([derivation.name, derived.origin(derivation.name)])
     own, made = encode([source.pieces(derivation.name), derived.pieces(derivation.name)], lists=False).columns
     return bool(np.any((own.target != made.target) & (own.target >= 0) & (made.target >= 0)))
+
+
+def stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> set[str]:
+    """Collect the columns to which an option has given a use other than that of a key. Those of values must exist."""
+    options = dict.fromkeys(spec.inputs.labels, "--label")
+    if spec.inputs.count_column:
+        options[spec.inputs.count_column] = "--count"
+    if spec.claim.time:
+        options |= zip(spec.claim.time.columns, ("--time", "--time-end"), strict=False)
+    for column, option in options.items():
+        require_anywhere(column, option, stacks)
+    return {*options, *_side_columns(spec.sides)}
+
+
+def require_side_columns(stated: StatedSides, manifest: TableStack) -> None:
+    for column, option in _side_columns(stated).items():
+        require_anywhere(column, option, [manifest])
+
+
+def _side_columns(stated: StatedSides) -> dict[str, str]:
+    """Give each column that an option about sides names, with that option."""
+    options = dict.fromkeys(stated.columns, "--split") | dict.fromkeys(stated.per, "--per")
+    if stated.fold:
+        options[stated.fold] = "--fold"
+    if stated.inner:
+        options[stated.inner] = "--inner"
+    return options
+
+
+def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: Iterable[str] = ()) -> None:
+    """Where columns differ only in case, use the one that the options, or some further names, spell exactly."""
+    joins = [members for members in spec.written.members if isinstance(members, str)]
+    join_columns = [members.rpartition(":")[2] for members in joins if ":" in members]
+    spellings = mentioned_spellings(spec.written, [*further, *join_columns])
+    for table in tables_of(stacks):
+        table.prefer(spellings)

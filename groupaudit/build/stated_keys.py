@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 
 from groupaudit.build.layout import Columns, KeyLayout
-from groupaudit.build.named_columns import exists, no_such_column, require_anywhere
+from groupaudit.build.named_columns import exists, no_such_column, require_anywhere, require_throughout
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
+from groupaudit.formats.table import Table
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.names import column_name
+from groupaudit.spec.audit import AliasArgument
+from groupaudit.wording import listed
 
 
 def stated_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str) -> list[KeyLayout]:
@@ -87,3 +90,44 @@ def parse_files(text: str, stacks: Sequence[TableStack], *, option: str = "--fil
     name = name.strip()
     require_anywhere(name, option, stacks)
     return KeyLayout(name=name, written=text, pool=((column_name(name),),), kind="files", folder=folder)
+
+
+def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableStack]) -> None:
+    """A key that only one stack supplies must be in all of that stack's files."""
+    for key in keys:
+        option = f"--{key.kind}"
+        remedy = "Give the column one name in all of them."
+        if key.kind == "identity":
+            option = "--key"
+            remedy = "Give it that column, pass only the files that have it, or name the keys that all have with --key."
+        for column in key.columns:
+            having = [stack for stack in stacks if stack.has(column)]
+            if len(having) == 1:
+                require_throughout(column, option, having[0], remedy)
+
+
+def without_repeats(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
+    kept: dict[str, KeyLayout] = {}
+    for key in keys:
+        first = kept.setdefault(key.name.lower(), key)
+        if (first.pool, first.kind, first.is_unordered_pair) != (key.pool, key.kind, key.is_unordered_pair):
+            raise AuditError(f"Two different keys are named {key.name!r}", "Rename one, as in NAME=COLUMN.")
+        if {first.claim, key.claim} == {"apart", "seen"}:
+            raise AuditError(
+                f"{key.name} cannot both stay on one side and be seen in train", "Drop its --key or its --seen."
+            )
+    return list(kept.values())
+
+
+def key_of_aliases(argument: AliasArgument, table: Table, keys: Sequence[KeyLayout]) -> KeyLayout:
+    """Find the key that was named, or the only key, or the key that one of the table's columns is named for."""
+    if argument.key is None and len(keys) == 1:
+        return keys[0]
+    names = set(map(column_name, [argument.key] if argument.key else table.headers))
+    matches = [key for key in keys if key.name.lower() in names]
+    if len(matches) != 1:
+        raise AuditError(
+            f"--aliases: it is not clear which key {table.path} belongs to",
+            f"Write --aliases KEY={table.path}, with one of: {listed([key.name for key in keys])}.",
+        )
+    return matches[0]

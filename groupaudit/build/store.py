@@ -14,7 +14,8 @@ from groupaudit.arrays.threads import parallel
 from groupaudit.build.tables import ROW, TableStack, tables_of
 from groupaudit.columns.coding import Codes, combine, encode
 from groupaudit.formats.table import Table
-from groupaudit.model.questions import Question, answer, exact_pattern
+from groupaudit.model.questions import Question, answer
+from groupaudit.spec.paths import exact_pattern
 
 MANIFEST = 0
 """The position of the manifest among the stacks. Membership tables follow it."""

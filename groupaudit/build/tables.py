@@ -115,6 +115,9 @@ class TableStack(NamedTuple):
     def has(self, column: str) -> bool:
         return any(source.has(column) for source in self.inputs)
 
+    def has_throughout(self, *columns: str) -> bool:
+        return all(source.has(column) for source in self.inputs for column in columns)
+
     def table_of_line(self) -> Ints:
         """Give, for each line, the position of the table that supplies it."""
         return np.repeat(np.arange(len(self.inputs)), [table.rows for table in self.tables])

@@ -54,3 +54,8 @@ def _join(left: pa.Array, right: pa.Array) -> pa.Array:
     has_both = is_filled(left) & is_filled(right)
     separators = pc.if_else(to_arrow(has_both), literal("_"), literal(""))
     return pc.binary_join_element_wise(left, right, separators)
+
+
+def spelt(cells: pa.Array, pattern: str) -> pa.Array:
+    """Give what a pattern finds in each cell."""
+    return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells

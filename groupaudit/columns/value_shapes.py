@@ -101,3 +101,12 @@ def is_measurement(text: pa.Array, least: int = _FEWEST_MEASUREMENTS) -> bool:
     """Tell whether there are at least `least` distinct values, and many of them are numbers with a fraction."""
     sample = text[:_CELLS_MEASURED]
     return len(sample) >= least and bool(matching(sample, _PLAIN_FRACTION).mean() > _SHARE_OF_FRACTIONS)
+
+
+_LEAST_UNSPACED_CHARACTERS = 12
+"""Chinese, Japanese and Thai sentences have no spaces to count."""
+
+
+def are_sentences(values: Sequence[str]) -> bool:
+    wide_characters = sum(len(value.encode()) - len(value) for value in values) // 2
+    return are_prose(values) or wide_characters > _LEAST_UNSPACED_CHARACTERS * len(values)

@@ -8,12 +8,13 @@ from groupaudit.arrays.counting import distinct
 from groupaudit.commands.audit import audit
 from groupaudit.explain.ladder import leaked_share, measure_rung, relate
 from groupaudit.infer.identities.candidates import Candidate
-from groupaudit.infer.identities.likelihood import REASONS, Likelihood, Spreading, drawbacks, likelihood
+from groupaudit.infer.identities.likelihood import REASONS, Likelihood, drawbacks, likelihood
 from groupaudit.model.blocks import nests
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Finding
 from groupaudit.model.ladder import Offer, Relation, Rung
 from groupaudit.model.questions import Answer
+from groupaudit.rules.spread import Spreading
 from groupaudit.rules.view import SplitView
 
 _MOST_RELATED_KEYS = 6

@@ -159,7 +159,7 @@ def _try_claims(draft: Draft, claims: Sequence[Rated]) -> Iterator[Settled[_Chec
         own = draft._replace(needs_claim=True) if spec is draft.spec else draft_layout(spec)
         layout, data = load(own)
         if not layout.keys and not spec.claim.time:
-            raise nothing_to_check(own.stacks, own.manifest.columns)
+            raise nothing_to_check(own.stacks)
         recognised = [guess for guess in layout.guesses if guess.option in ("--key", "--content", "--files")]
         return _Checked(amended(own.spec.written, recognised), data)
 

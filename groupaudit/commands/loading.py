@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
 from groupaudit.build.layout import Layout
+from groupaudit.build.lone_sides import refuse_sides_that_never_meet_train
 from groupaudit.build.named_columns import refuse_unlike_spellings
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
@@ -11,7 +12,7 @@ from groupaudit.infer.columns.layout import settle_layout
 from groupaudit.infer.columns.side_values import with_query_and_gallery_as_test
 from groupaudit.infer.rivals.keys import weigh_keys
 from groupaudit.infer.rivals.side_columns import ask_about_repeats, ask_about_side_columns
-from groupaudit.infer.rivals.splits import ask_about_stages, refuse_sides_that_never_meet_train
+from groupaudit.infer.rivals.splits import ask_about_stages
 from groupaudit.model.dataset import Dataset
 from groupaudit.spec.audit import AuditSpec, Policy
 

@@ -36,7 +36,7 @@ def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -
     check_ignorable(spec.policy.ignore)
     draft = draft_layout(spec)
     if not draft.keys and not spec.claim.time:
-        raise nothing_to_check(draft.stacks, draft.manifest.columns)
+        raise nothing_to_check(draft.stacks)
     if output:
         require_writable(output, draft.paths, force)
     layout, data = load(draft)

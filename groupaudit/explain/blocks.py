@@ -7,7 +7,7 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import crosstab, gather, mark, tally
-from groupaudit.model.blocks import find_blocks
+from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.wording import counted
 
@@ -30,7 +30,7 @@ class Narrowing(NamedTuple):
 
 def blocks_by_size(data: Dataset, keys: Sequence[Key]) -> tuple[Ints, Ints]:
     """Give the block of each row, numbered from the largest, and the rows in each block."""
-    block, count = find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows)
+    block, count = blocks_by_keys(data, keys)
     sizes = tally(block, count, data.weight)
     largest_first = np.argsort(-sizes, kind="stable")
     rank = np.argsort(largest_first).astype(np.int32)

@@ -97,3 +97,11 @@ def _reader_for(source: FileContent) -> Reader:
             f"{source.path}: .{ending} files are not read", "Save the split as CSV, Parquet, JSON or .npy."
         )
     return _ANY_OTHER_FILE
+
+
+def stem_of(name: str) -> str:
+    """Give a file's name without the extensions that only say its format. `u1.test` keeps its own."""
+    stem, dot, ending = name.rpartition(".")
+    if dot and ending.lower() in {"txt", "list", "gz", *READABLE_EXTENSIONS, *NEVER_TEXT_EXTENSIONS}:
+        return stem_of(stem)
+    return name

@@ -1,14 +1,14 @@
 """Open the inputs, and add the options that they make plain: their fields, their sides, a join and a person."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from groupaudit.build.named_columns import all_columns
 from groupaudit.build.tables import FOLD, SIDE, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
-from groupaudit.infer.files.answers import set_aside
-from groupaudit.infer.files.opening import mentioned_columns, open_members, read_manifests, read_options, read_table
+from groupaudit.infer.files.answers import naming_fields, set_aside
+from groupaudit.infer.files.opening import open_members, read_manifests, read_options, read_table
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import find_side_column
 from groupaudit.infer.files.unread import is_damaged_table
@@ -22,6 +22,7 @@ from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.spec.amending import amended_spec
 from groupaudit.spec.arguments import parse_members
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.mentions import mentioned_columns
 
 _LEAST_TO_BRING_A_KEY = 2
 
@@ -66,9 +67,6 @@ class OpenedInputs:
         self.assumed += guesses
         self.spec = amended_spec(self.spec, guesses)
 
-    def _ask(self, cause: str, remedy: str, answers: Iterable[Answer]) -> Question:
-        return Question(cause, remedy, answers=[(*self.assumed, *own) for own in answers])
-
     def _assume_fields(self) -> None:
         """An option that names a column of a list, or joins it, takes its lines whole."""
         inputs = self.spec.inputs
@@ -77,7 +75,7 @@ class OpenedInputs:
             return
         names = [name for table in lead.first.opened()[:1] for name in table.names]
         if not any(map(lead.first.options.mentions, [*names, LINE_COLUMN])) and not (inputs.members and names):
-            self._assume(answer("--columns", filter(None, [",".join(lead.fields)]), "the lines have these fields"))
+            self._assume(naming_fields(lead.fields))
         named = [source for source in self._manifest.inputs if not source.table.bare]
         if 0 < len(named) < len(self._manifest.inputs) and not named[0].has("id"):
             self._assume(answer("--id", Sample(named).id_columns[:1], "the bare lists hold ids like these"))
@@ -91,7 +89,9 @@ class OpenedInputs:
         column = find_side_column(Sample(manifest.inputs), manifest.tables[0].path)
         if column and not column.is_sure:
             cause = f"The sides of {manifest.name} may be in {column.guesses[0].value.partition(':')[0]}"
-            raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])
+            raise Question(
+                cause, "Name their column with --split or --fold.", answers=[(*self.assumed, *column.guesses)]
+            )
         if column:
             self._assume(column.guesses)
 
@@ -124,11 +124,13 @@ class OpenedInputs:
             answers = [(*own, *rest) for own in answers]
         rivals = [join for join in joins if join.brings == joins[0].brings]
         if len(rivals) > 1 or not joins[0].is_sure or answers[0] != joins[0].guesses:
-            unjoined = set_aside(tables, choice.read, "no table says whose the rows are")
-            cause = (
-                f"{parse_members(joins[0].guesses[0].value).data} may say whose the rows of {self._manifest.name} are"
+            answers.append(set_aside(tables, choice.read, "no table says whose the rows are"))
+            table = parse_members(joins[0].guesses[0].value).data
+            raise Question(
+                f"{table} may say whose the rows of {self._manifest.name} are",
+                "Name the membership table with -m, and its id with --id.",
+                answers=[(*self.assumed, *own) for own in answers],
             )
-            raise self._ask(cause, "Name the membership table with -m, and its id with --id.", [*answers, unjoined])
         self._assume(answers[0])
         self._members = open_members(self.spec)
 
@@ -150,15 +152,11 @@ class OpenedInputs:
         except Question as question:
             inputs = self.spec.inputs
             if len(inputs.members) == 1 and not (inputs.id or inputs.members[0].column or inputs.members_columns):
-                lead = self.reading.choice.lead
-                fields = () if inputs.manifest_columns else lead.fields
-                manifest = self.reading.stack(
-                    read_options(self.spec)._replace(columns=inputs.manifest_columns or fields)
-                )
-                columns = answer("--columns", filter(None, [",".join(fields)]), "the lines have these fields")
+                fields = inputs.manifest_columns or self.reading.choice.lead.fields
+                manifest = self.reading.stack(read_options(self.spec)._replace(columns=fields))
                 table = read_table(inputs.members[0].data, self.spec, read_options(self.spec, for_members=True))
                 for join in find_joins(sample_of(manifest), table.choice.read, stated_id=None):
-                    question.answers.append((*self.assumed, *columns, *join.guesses))
+                    question.answers.append((*self.assumed, *naming_fields(fields), *join.guesses))
                     question.is_sure = join.is_sure
             if question.answers:
                 raise

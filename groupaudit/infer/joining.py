@@ -10,12 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import texts, to_numpy
+from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import PATH, ROW, InputTable
+from groupaudit.columns.derive import spelt
 from groupaudit.columns.value_shapes import are_digits, are_plain_numbers, have_like_shapes
 from groupaudit.errors import AuditError
+from groupaudit.infer.files.answers import naming_fields
 from groupaudit.infer.files.families import Family
-from groupaudit.infer.files.matching import AS_WRITTEN, STEM, spelt
-from groupaudit.infer.files.samples import NEARLY_ALL, Sample, whole_column
+from groupaudit.infer.files.matching import AS_WRITTEN, STEM
+from groupaudit.infer.files.samples import NEARLY_ALL, Sample
 from groupaudit.infer.identities.candidates import name_columns
 from groupaudit.infer.identities.name_pieces import recurring_pieces
 from groupaudit.infer.words import PEOPLE, is_key
@@ -49,10 +52,9 @@ def find_joins(manifest: Sample, tables: Sequence[Family], stated_id: str | None
         options = table.first.options._replace(columns=tuple(names))
         with suppress(AuditError):
             sample = Sample([InputTable(own) for source in table.sources for own in source.tables(options)])
-            paths = [source.path for source in table.sources]
-            join = max(_joins(manifest, sample, paths, stated_id), key=lambda join: join[1:3], default=None)
+            join = max(_joins(manifest, sample, table.paths, stated_id), key=lambda join: join[1:3], default=None)
             if join and join.brings:
-                columns = answer("--members-columns", filter(None, [",".join(names)]), "it has no header")
+                columns = naming_fields(names, option="--members-columns")
                 joins.append(join._replace(guesses=(*join.guesses, *columns)))
     return sorted(joins, reverse=True)
 
@@ -69,7 +71,8 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
         ours += [(column, piece.pattern) for piece in recurring_pieces(names)[:_MOST_COLUMNS_TRIED] if column != PATH]
 
     for (left, pattern), right in product(ours, table.id_columns[: 3 * _MOST_COLUMNS_TRIED]):
-        if not left or not right or (stated_id and (pattern or {left, right} != set(stated_id.lower().split("=")))):
+        is_other_than_stated = stated_id and (pattern or {left, right} != set(stated_id.lower().split("=")))
+        if not (left and right) or is_other_than_stated:
             continue
         ids = pc.unique(spelt(texts(manifest.values[left]), pattern))
         is_chance = are_plain_numbers(ids.to_pylist())

@@ -13,6 +13,7 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.threads import STRIDE
 from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Dataset, Key
 
 Tie = tuple[Edges, int]
 """A relation from rows to codes, and the number of codes. Rows that share a code are tied together."""
@@ -41,6 +42,11 @@ def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
     is_block_root = mark(root[is_anchor], anchor_count)
     block_of_anchor = (np.cumsum(is_block_root, dtype=np.int32) - 1)[root]
     return gather(block_of_anchor, anchor), int(np.count_nonzero(is_block_root))
+
+
+def blocks_by_keys(data: Dataset, keys: Sequence[Key]) -> tuple[Ints, int]:
+    """Find the blocks that some keys make of all the rows."""
+    return find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows)
 
 
 def _code_count(tie: Tie) -> int:

@@ -1,7 +1,5 @@
 """What is raised where the files can be read in more than one way."""
 
-import glob
-import os
 from collections.abc import Iterable
 
 from groupaudit.errors import AuditError
@@ -21,12 +19,6 @@ class Question(AuditError):
         self.answers = list(dict.fromkeys(answers))
         self.is_sure = is_sure
         """True if the first answer may be taken without asking."""
-
-
-def exact_pattern(path: str) -> str:
-    """Give the pattern for `--set-aside` that matches this path alone."""
-    pattern = glob.escape(path).replace(os.sep, "/")
-    return pattern if "/" in pattern else f"./{pattern}"
 
 
 def answer(option: str, values: Iterable[str], evidence: str) -> Answer:

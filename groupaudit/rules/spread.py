@@ -1,6 +1,7 @@
 """How the values of a column lie over the sides of a split."""
 
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -109,3 +110,33 @@ def train_sides(split: Split) -> Bools:
 
 def held_out_sides(split: Split) -> Bools:
     return np.array([side.held_out for side in split.sides])
+
+
+class Spreading(NamedTuple):
+    """How the values of a column lie over the sides of a split."""
+
+    identities: int
+    rows: int
+    """The rows that have a value."""
+    shared: int
+    by_chance: float
+    """How many would be shared if the rows were dealt out at random."""
+    sides: int
+    share_everywhere: float
+    """The share of the rows whose value is on every side."""
+
+    @classmethod
+    def of(cls, cells: Cells) -> Self:
+        rows = np.bincount(cells.a, cells.weight)
+        sides = np.bincount(cells.a)
+        side_rows = np.bincount(cells.b, cells.weight)
+        sizes, counts = np.unique(rows[rows > 1], return_counts=True)
+        on_one_side = ((side_rows[:, None] / rows.sum()) ** sizes).sum(axis=0)
+        return cls(
+            identities=int(np.count_nonzero(rows)),
+            rows=int(rows.sum()),
+            shared=int(np.count_nonzero(sides > 1)),
+            by_chance=float((counts * (1 - on_one_side)).sum()),
+            sides=len(side_rows),
+            share_everywhere=float(rows[sides == len(side_rows)].sum() / max(rows.sum(), 1)),
+        )

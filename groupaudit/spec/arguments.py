@@ -10,7 +10,7 @@ import numpy as np
 from groupaudit.errors import AuditError
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AliasArgument, Derivation, ManifestArgument, MembersArgument
-from groupaudit.spec.coercion import path_as_text
+from groupaudit.spec.coercion import coerce, path_as_text
 from groupaudit.wording import shortened
 
 if TYPE_CHECKING:
@@ -96,3 +96,20 @@ def _name_and_data(argument: object) -> tuple[str | None, object]:
     if "/" in name and not os.path.exists(path):
         return None, argument
     return name, path
+
+
+def are_the_same_manifests(first: tuple[ManifestArgument, ...], second: tuple[ManifestArgument, ...]) -> bool:
+    def identify(argument: ManifestArgument) -> tuple[object, str | None]:
+        return argument.data if isinstance(argument.data, str) else id(argument.data), argument.side
+
+    return list(map(identify, first)) == list(map(identify, second))
+
+
+def parse_keep(keep: object) -> tuple[ManifestArgument, ...]:
+    """Read what `split --keep` names."""
+    given = coerce("manifest", as_manifests(keep), "--keep")
+    assert isinstance(given, tuple)
+    arguments = tuple(map(parse_manifest, given))
+    if not arguments or any(isinstance(data, str) and not data.strip() for data, _ in arguments):
+        raise AuditError("--keep is empty", "Name a manifest.")
+    return arguments

@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePath
@@ -37,3 +38,33 @@ def is_set_aside(path: str, patterns: Sequence[str]) -> bool:
             ):
                 return True
     return False
+
+
+_MOST_SPELT_OUT = 2
+
+
+def exact_pattern(path: str) -> str:
+    """Give the pattern for `--set-aside` that matches this path alone."""
+    pattern = glob.escape(path).replace(os.sep, "/")
+    return pattern if "/" in pattern else f"./{pattern}"
+
+
+def patterns_for(paths: Sequence[str], spared: Sequence[str]) -> list[str]:
+    """Give the patterns that set some files aside. Many get one, if that matches none of those to be spared."""
+    exact = list(map(exact_pattern, paths))
+    start = os.path.commonprefix(exact)  # noqa: RUF071
+    end = os.path.commonprefix([path[len(start) :][::-1] for path in exact])[::-1]  # noqa: RUF071
+    pattern = f"{start}*{end}"
+    is_safe = "[" not in pattern and not any(is_set_aside(path, [pattern]) for path in spared)
+    return [pattern] if len(paths) > _MOST_SPELT_OUT and is_safe else exact
+
+
+_MOST_SHOWN = 5
+
+
+def shown_paths(paths: Sequence[str]) -> list[str]:
+    """Give some paths for people to read. Many of one format in one folder become a pattern."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        groups[f"{path[: path.rfind('/') + 1]}*.{path.rpartition('.')[2]}"].append(path)
+    return [shown for pattern, own in groups.items() for shown in (own if len(own) <= _MOST_SHOWN else [pattern])]

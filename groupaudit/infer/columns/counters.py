@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, take, to_numpy
-from groupaudit.arrays.counting import has_repeats, mark, recurs, tally
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.counting import tally
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import SIDE
 from groupaudit.columns.coding import Codes, number_pairs
+from groupaudit.columns.numbering import (
+    AlikeLines,
+    combined_codes,
+    is_blank_throughout_a_group,
+    numbers_each_group,
+    whole_numbers,
+)
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.model.names import is_unnamed
-
-_PLAIN_NUMBER = r"^(0|[1-9][0-9]*)$"
-_TRIAL_LINES = 100
 
 
 class Counter(NamedTuple):
@@ -37,36 +37,6 @@ class _Grouping(NamedTuple):
     key: str | None = None
 
 
-class _Alike(NamedTuple):
-    """The lines that are like some other line so far, with a code that those which are alike share."""
-
-    lines: Ints
-    codes: Ints
-
-    @classmethod
-    def among(cls, lines: Ints, codes: Ints) -> "_Alike":
-        is_shared = recurs(codes, int(codes.max(initial=0)) + 1)
-        return cls(lines[is_shared], codes[is_shared])
-
-    def alike_in(self, values: Ints) -> "_Alike":
-        return self.among(self.lines, number_pairs(self.codes, values[self.lines])[0])
-
-
-def whole_numbers(coded: Codes) -> Ints | None:
-    """Give the number on each line of the manifest, or -1 for a blank. None means that some are no plain numbers."""
-    codes = coded.columns[0].target
-    filled = np.flatnonzero(codes >= 0)
-    values = coded.whole().values
-    if not matching(take(values, codes[filled[:_TRIAL_LINES]]).cast(TEXT), _PLAIN_NUMBER).all():
-        return None
-    numbers = np.full(len(codes), -1, np.int64)
-    try:
-        numbers[filled] = to_numpy(take(values, codes[filled]).cast(pa.int64()))
-    except pa.ArrowInvalid:
-        return None
-    return numbers
-
-
 def find_counter(draft: Draft, store: ColumnStore, column: str, coded: Codes) -> Counter | None:
     """Give what a column counts, unless it is a row id: one whose equal values mostly lie in equal rows."""
     numbers = whole_numbers(coded)
@@ -74,17 +44,17 @@ def find_counter(draft: Draft, store: ColumnStore, column: str, coded: Codes) ->
         return None
     lines = _Lines(draft, store)
     ids = coded.columns[0].target
-    recurring = _Alike.among(np.arange(len(ids)), ids).alike_in(lines.splits)
+    recurring = AlikeLines.among(np.arange(len(ids)), ids).alike_in(lines.splits)
     if not len(recurring.lines):
         return None
-    grouping = next((found for found in lines.groupings() if _counts_anew(numbers, found.groups)), None)
+    grouping = next((found for found in lines.groupings() if numbers_each_group(numbers, found.groups)), None)
     if grouping is None:
         return None
 
     telling = [lines.splits]
     copies = recurring
     for values in lines.other_columns(column):
-        if _is_blank_throughout_a_group(values, grouping.groups):
+        if is_blank_throughout_a_group(values, grouping.groups):
             continue
         telling.append(values)
         copies = copies.alike_in(values)
@@ -92,37 +62,8 @@ def find_counter(draft: Draft, store: ColumnStore, column: str, coded: Codes) ->
             return Counter(grouping.key)
     if 2 * len(copies.lines) > len(recurring.lines):
         return None
-    contents = _combined(telling)
+    contents = combined_codes(telling)
     return Counter(grouping.key, contents if _are_beyond_chance(copies.lines, contents) else None)
-
-
-def _is_blank_throughout_a_group(values: Ints, groups: Ints) -> bool:
-    """Such a column, as one of withheld test labels is, would make every row differ from its copy."""
-    group_count = int(groups.max()) + 1
-    return bool((mark(groups, group_count) & ~mark(groups[values > 0], group_count)).any())
-
-
-def _combined(columns: Sequence[Ints]) -> Ints:
-    return reduce(lambda codes, more: number_pairs(codes, more)[0], columns)
-
-
-def _counts_anew(numbers: Ints, groups: Ints) -> bool:
-    """Tell whether each group has a run of numbers, each once, and whether most of them start at 0 or 1."""
-    group_count = int(groups.max()) + 1
-    is_numbered = numbers >= 0
-    numbers = numbers[is_numbered]
-    groups = groups[is_numbered]
-    sizes = tally(groups, group_count)
-    lowest = np.full(group_count, numbers.max())
-    np.minimum.at(lowest, groups, numbers)
-    starting = np.count_nonzero(lowest[sizes > 0] <= 1)
-    if starting < max(2, np.count_nonzero(sizes) / 2):
-        return False
-    places = numbers - lowest[groups]
-    if (places >= sizes[groups]).any():
-        return False
-    group_starts = np.cumsum(sizes) - sizes
-    return not has_repeats(group_starts[groups] + places, len(places))
 
 
 def _are_beyond_chance(copies: Ints, contents: Ints) -> bool:
@@ -173,4 +114,4 @@ class _Lines:
         return self._store.codes(namespace).columns[0].first().astype(np.int32) + 1
 
     def _together(self, columns: Sequence[str]) -> Ints:
-        return _combined([np.zeros(self._draft.manifest.rows, np.int32), *map(self._codes, columns)])
+        return combined_codes([np.zeros(self._draft.manifest.rows, np.int32), *map(self._codes, columns)])

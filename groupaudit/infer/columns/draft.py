@@ -7,31 +7,32 @@ from groupaudit.build.layout import Columns, KeyLayout, SideLayout
 from groupaudit.build.named_columns import (
     MOST_COLUMNS_LISTED,
     all_columns,
-    require_anywhere,
-    require_throughout,
+    prefer_exact_names,
+    stated_columns,
     with_derived,
 )
+from groupaudit.build.sampling import holds_long_bytes
+from groupaudit.build.stated_joins import GivenMembers, Membership, Memberships
+from groupaudit.build.stated_keys import require_keys_throughout
 from groupaudit.build.tables import Derived, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RecordedClaim, read_recorded_claim
 from groupaudit.formats.shared_encodings import lend_class_names
 from groupaudit.formats.table import Table
 from groupaudit.infer.assumptions import OpenedInputs
-from groupaudit.infer.columns.further_ids import POOLED_ID, further_id_names, with_pooled_id
-from groupaudit.infer.columns.joins import GivenMembers, Membership, find_ids, find_memberships
+from groupaudit.infer.columns.further_ids import POOLED_ID, further_id_names
+from groupaudit.infer.columns.joins import find_ids, find_memberships
 from groupaudit.infer.columns.keys import find_keys
 from groupaudit.infer.columns.labels import recognise_labels
 from groupaudit.infer.columns.sides import FoundSides, find_sides
-from groupaudit.infer.files.opening import open_aliases, prefer_exact_names, refuse_idle_encodings
-from groupaudit.infer.identities.examples import holds_long_bytes
+from groupaudit.infer.files.opening import open_aliases
 from groupaudit.infer.words import ROW_IDS, convention
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import column_name, is_unnamed
 from groupaudit.model.questions import Question
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.mentions import refuse_idle_encodings
 from groupaudit.wording import listed
-
-_NAME_A_KEY = "Name one with --key, add a membership table with -m, or draw it out of an id with --derive."
 
 
 class Draft(NamedTuple):
@@ -58,9 +59,8 @@ class Draft(NamedTuple):
     """True if `ids` are those that a lock covers, so that none is dropped."""
 
     @property
-    def label(self) -> str | None:
-        """The first label."""
-        return self.labels[0] if self.labels else None
+    def memberships(self) -> Memberships:
+        return Memberships(self.members, has_rest=self.sides.rest is not None)
 
     @property
     def stacks(self) -> list[TableStack]:
@@ -86,10 +86,9 @@ class Draft(NamedTuple):
             used.update(self.spec.claim.time.columns)
         for key in self.keys:
             used.update(key.columns)
-        for columns in self.ids:
-            used.update(columns)
-        for membership in self.members:
-            used.update(column for join in membership.joins if join.by_name for column in join.right)
+        used.update(*self.ids)
+        for _, join in self.memberships.named_joins:
+            used.update(join.right)
         for source in self.manifest.inputs:  # a side column that was copied into @side
             built_in = [made for name, made in source.made.items() if name.startswith("@")]
             used.update(made.column for made in built_in if isinstance(made, Derived))
@@ -103,13 +102,6 @@ class Draft(NamedTuple):
         pooled = [POOLED_ID] if self.manifest.has(POOLED_ID) else []
         indexes = list(filter(is_unnamed, self.manifest.columns))[:1]
         return [*further_id_names(self.manifest, self.unused_columns), *pooled, *indexes]
-
-    def with_pooled_id(self) -> "Draft":
-        if self.spec.inputs.id or not self.needs_claim:
-            return self
-        names = [*(column for columns in self.ids for column in columns), *self.further_ids]
-        names = [name for name in names if not is_unnamed(name)]
-        return self._replace(manifest=with_pooled_id(self.manifest, names))
 
 
 def draft_layout(
@@ -129,20 +121,16 @@ def draft_layout(
     spec = opened.spec
     stacks = with_derived(spec.inputs.derivations, opened.stacks)
     manifest, *tables = stacks
-    _require_stated_columns(spec, stacks)
+    taken = stated_columns(spec, stacks).union(extra)
 
     recorded = RecordedClaim() if spec.claim.names_keys else read_recorded_claim(manifest.tables)
     prefer_exact_names(stacks, spec, [*spellings, *recorded.keys, *recorded.content])
     lend_class_names(tables_of(stacks))
-    taken = _stated_columns(spec) | set(extra)
     keys, time_within, guesses = find_keys(spec.claim, recorded, stacks, taken)
     if time_within is not None:
         taken.update(time_within.columns)
     free = [column for column in all_columns(stacks) if column not in taken]
     id_columns = [column for column in free if manifest.has(column) and not _holds_examples(column, manifest)]
-    is_keyless = needs_claim and not keys and not spec.claim.time
-    if is_keyless and not has_sides:
-        raise nothing_to_check(stacks, free)
 
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]
@@ -163,7 +151,7 @@ def draft_layout(
     given = [GivenMembers(stack, argument.column) for stack, argument in zip(tables, spec.inputs.members, strict=True)]
     with opened.asking_how_to_join():
         members = find_memberships(given, manifest, written_id=spec.inputs.id, ids=ids, wanted=key_columns or set(free))
-    _require_keys_throughout(keys, [manifest, *(membership.stack for membership in members)])
+    require_keys_throughout(keys, [manifest, *(membership.stack for membership in members)])
     draft = Draft(
         spec=spec,
         manifest=manifest,
@@ -184,41 +172,6 @@ def draft_layout(
     return draft
 
 
-def _value_columns(spec: AuditSpec) -> dict[str, str]:
-    """Give each column that an option about a row's values names, with that option."""
-    options = dict.fromkeys(spec.inputs.labels, "--label")
-    if spec.inputs.count_column:
-        options[spec.inputs.count_column] = "--count"
-    if spec.claim.time:
-        options |= zip(spec.claim.time.columns, ("--time", "--time-end"), strict=False)
-    return options
-
-
-def _require_stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> None:
-    for column, option in _value_columns(spec).items():
-        require_anywhere(column, option, stacks)
-
-
-def _stated_columns(spec: AuditSpec) -> set[str]:
-    """Collect the columns to which an option has given a use other than that of a key."""
-    sides = spec.sides
-    return set(filter(None, [*_value_columns(spec), *sides.columns, *sides.per, sides.fold, sides.inner]))
-
-
-def _require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableStack]) -> None:
-    """A key that only one stack supplies must be in all of that stack's files."""
-    for key in keys:
-        option = f"--{key.kind}"
-        remedy = "Give the column one name in all of them."
-        if key.kind == "identity":
-            option = "--key"
-            remedy = "Give it that column, pass only the files that have it, or name the keys that all have with --key."
-        for column in key.columns:
-            having = [stack for stack in stacks if stack.has(column)]
-            if len(having) == 1:
-                require_throughout(column, option, having[0], remedy)
-
-
 def _holds_examples(column: str, manifest: TableStack) -> bool:
     """Tell whether a column such as `image` holds records or whole files, which are no ids."""
     if not convention(column, ROW_IDS):
@@ -228,10 +181,10 @@ def _holds_examples(column: str, manifest: TableStack) -> bool:
     return has_fields or holds_long_bytes(table, column)
 
 
-def nothing_to_check(stacks: Sequence[TableStack], free: Sequence[str]) -> Question:
+def nothing_to_check(stacks: Sequence[TableStack]) -> Question:
     files = " or ".join(stack.name for stack in stacks)
     return Question(
         f"There is nothing to check: no column of {files} is named like an identity",
-        _NAME_A_KEY,
-        quoted=f"columns: {listed(list(filter(None, free)), MOST_COLUMNS_LISTED)}",
+        "Name one with --key, add a membership table with -m, or draw it out of an id with --derive.",
+        quoted=f"columns: {listed(list(filter(None, all_columns(stacks))), MOST_COLUMNS_LISTED)}",
     )

@@ -7,9 +7,9 @@ were not there.
 import re
 from collections.abc import Sequence
 
-from groupaudit.build.layout import Columns
 from groupaudit.build.tables import Derived, TableStack
 from groupaudit.infer.words import joined_name
+from groupaudit.model.names import is_unnamed
 
 POOLED_ID = "@id"
 """The made column that holds each table's own row id, where the tables name it differently."""
@@ -32,13 +32,9 @@ def further_id_names(manifest: TableStack, unused: Sequence[str]) -> list[str]:
     return [column for column in named if manifest.has(column) and column not in records]
 
 
-def is_throughout(columns: Columns, manifest: TableStack) -> bool:
-    return all(source.has(column) for source in manifest.inputs for column in columns)
-
-
 def with_pooled_id(manifest: TableStack, names: Sequence[str]) -> TableStack:
     """Copy into one column the ids that only some tables have, as with `image` in train and `filename` in test."""
-    partial = [name for name in names if not is_throughout((name,), manifest)]
+    partial = [name for name in names if not is_unnamed(name) and not manifest.has_throughout(name)]
     partial.sort(key=lambda name: name == "id")  # A file's name is likelier to be in every table.
     own_names = [next(filter(source.has, partial), None) for source in manifest.inputs]
     if len(set(filter(None, own_names))) < 2:

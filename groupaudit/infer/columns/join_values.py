@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from groupaudit.arrays.bridge import one_array
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import as_text
 from groupaudit.build.layout import Columns, Join
 from groupaudit.build.rows import FIRST_MEMBERS
+from groupaudit.build.stated_joins import Membership, PossibleJoin
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
-from groupaudit.infer.columns.joins import Membership, PossibleJoin
-from groupaudit.infer.columns.namespaces import join_namespaces
 from groupaudit.infer.words import KEYS, ROW_IDS, convention
 from groupaudit.model.questions import Question
 
@@ -36,7 +33,7 @@ class JoinChooser:
         for stack, membership in enumerate(self._draft.members, start=FIRST_MEMBERS):
             chosen = self._choose(stack, membership)
             self.chosen.append(chosen)
-            join = Join(join_namespaces(self._draft, stack, chosen), on_row_id=membership.on_row_id)
+            join = Join(self._draft.memberships.join_namespaces(stack, chosen), on_row_id=membership.on_row_id)
             if self._lists_groups(chosen):
                 join = join._replace(lists_groups=True, own_row_ids=self._own_row_ids(stack, chosen))
             joins.append(join)
@@ -59,7 +56,7 @@ class JoinChooser:
 
         first, *others = supported
         for other in others:
-            if not _same_edges(self._link(stack, first), self._link(stack, other)):
+            if not self._link(stack, first).equals(self._link(stack, other)):
                 raise AuditError(
                     f"{first.written} and {other.written} join {membership.stack.name} differently",
                     f"Choose the row id, as in --id {other.written}.",
@@ -68,7 +65,7 @@ class JoinChooser:
 
     def _link(self, stack: int, join: PossibleJoin) -> Edges:
         """Relate the lines of the manifest to those of a membership table."""
-        link = self._store.links(join_namespaces(self._draft, stack, join))[0]
+        link = self._store.links(self._draft.memberships.join_namespaces(stack, join))[0]
         if join.left_stack == MANIFEST:
             return link
         return self._link(join.left_stack, self.chosen[join.left_stack - FIRST_MEMBERS]).then(link)
@@ -120,7 +117,3 @@ class JoinChooser:
             "A table with no header needs --members-columns.",
             quoted=f"the first has {', '.join(ours)}; the second has {', '.join(theirs)}",
         )
-
-
-def _same_edges(one: Edges, other: Edges) -> bool:
-    return np.array_equal(one.target, other.target) and np.array_equal(one.sources(), other.sources())

@@ -19,10 +19,10 @@ from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import SPLIT
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import Codes, number_pairs
-from groupaudit.infer.columns.counters import find_counter, whole_numbers
+from groupaudit.columns.numbering import whole_numbers
+from groupaudit.infer.columns.counters import find_counter
 from groupaudit.infer.columns.draft import Draft
-from groupaudit.infer.columns.further_ids import POOLED_ID, is_named_like_a_path, is_throughout
-from groupaudit.infer.columns.namespaces import id_namespaces
+from groupaudit.infer.columns.further_ids import POOLED_ID, is_named_like_a_path
 from groupaudit.model.names import is_unnamed
 
 _ONLY_IN_EQUAL_ROWS = "recurs with all the rest of some rows, so those are taken for one row"
@@ -62,11 +62,13 @@ class _Candidate(NamedTuple):
 def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
     """Every row id is checked, unless there is evidence that equal values in it are different rows."""
     if draft.spec.inputs.id:
-        return RankedIds(tuple(RowId(columns, id_namespaces(draft, columns)) for columns in draft.ids), counters=[])
+        return RankedIds(
+            tuple(RowId(columns, draft.memberships.id_namespaces(columns)) for columns in draft.ids), counters=[]
+        )
     usual = _candidates(draft, store, draft.ids)
     ranked = _rank(draft, store, usual, among=usual)
     true_ids = [row_id.columns for row_id in ranked.ids if row_id.columns not in ranked.counters]
-    if any(is_throughout(columns, draft.manifest) for columns in true_ids):
+    if any(draft.manifest.has_throughout(*columns) for columns in true_ids):
         return ranked
 
     # A stand-in counts only if it has a value on two sides, or twice in a table with no sides yet.
@@ -79,7 +81,7 @@ def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
 
 
 def _candidates(draft: Draft, store: ColumnStore, ids: Sequence[Columns]) -> list[_Candidate]:
-    row_ids = [RowId(columns, id_namespaces(draft, columns)) for columns in ids]
+    row_ids = [RowId(columns, draft.memberships.id_namespaces(columns)) for columns in ids]
     return [_Candidate(row_id, store.id_codes(row_id.namespaces)) for row_id in row_ids]
 
 
@@ -117,9 +119,8 @@ def _recurs_as_a_row(draft: Draft, store: ColumnStore, candidate: _Candidate) ->
     """A path is one example however often it occurs. A name or a number must be nearly unique within each side."""
     sides = np.zeros(len(candidate.codes), np.int32)
     for column in draft.sides.columns:
-        sides, _ = number_pairs(
-            sides, store.codes(Namespace.of(MANIFEST, column)).columns[0].target.astype(np.int32) + 1
-        )
+        codes = store.codes(Namespace.of(MANIFEST, column)).columns[0].target
+        sides, _ = number_pairs(sides, codes.astype(np.int32) + 1)
     _, first_lines = number_pairs(sides, candidate.codes)
     repeated = candidate.codes[first_lines] if draft.sides.columns else candidate.codes[candidate.codes >= 0]
     values = candidate.coded.whole().values

@@ -13,7 +13,7 @@ from groupaudit.infer.words import TEST_PARTS, role_of
 from groupaudit.model.blocks import nests
 from groupaudit.model.names import EXCLUDED_SIDE, EXCLUDED_SIDES, Role, side_name
 from groupaudit.model.questions import Question, answer
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.mentions import mentioned_sides
 
 _VALUES_JUDGED = 100
 
@@ -34,18 +34,10 @@ def with_query_and_gallery_as_test(layout: Layout) -> Layout:
         return layout
     names = {name for column in sides.sides for name in side_names(layout.store, column, sides.renames)}
     parts = names.intersection(TEST_PARTS)
-    if not parts or len(names & {"test", *parts}) < 2 or parts & _sides_in_options(layout.spec):
+    if not parts or len(names & {"test", *parts}) < 2 or parts & mentioned_sides(layout.spec):
         return layout
     renames = {**dict.fromkeys(parts, "test"), **sides.renames}
     return layout._replace(sides=sides._replace(renames=renames, roles={**sides.roles, "test": "test"}))
-
-
-def _sides_in_options(spec: AuditSpec) -> set[str]:
-    names = {*spec.sides.renames, *spec.sides.renames.values()}
-    names.update(side_name(argument.side) for argument in spec.inputs.manifests if argument.side)
-    names.update(side for allowance in spec.claim.allowances for side in allowance.sides)
-    names.update(side for waiver in spec.claim.waivers for side in waiver.sides)
-    return names
 
 
 def refuse_contradicting_folds(store: ColumnStore, column: str) -> None:
@@ -85,16 +77,14 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
     said_in_file: dict[int, list[str]] = {}
     for file, code in zip(cells.a.tolist(), cells.b.tolist(), strict=True):
         said_in_file.setdefault(file, []).append(names[code])
-    for file, said_values in said_in_file.items():
-        values = said_values
+    for file, values in said_in_file.items():
         source = sources[file]
         side = source.constant(SIDE)
         if side is None or source.stated_side is not None:
             continue
-        if role_of(side) == "test":
-            values = list(dict.fromkeys("test" if value in TEST_PARTS else value for value in values))
-        for value in values:
-            if value != side_name(side) and (len(values) > 1 or not _could_mean(value, side)):
+        sides = dict.fromkeys("test" if value in TEST_PARTS else value for value in values)
+        for value in sides:
+            if value != side_name(side) and (len(sides) > 1 or not _could_mean(value, side)):
                 named = [f"{own.constant(SIDE)}={own.table.path}" for own in sources if own.constant(SIDE)]
                 answers = [
                     answer("--split", [column], "it has the sides"),
@@ -104,7 +94,7 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
                     f"{source.table.path} is named as one side, but its column {column} says otherwise",
                     f"Add --split {column} to go by the column, or write SIDE=PATH to go by the files.",
                     quoted=f"{side} against {value}",
-                    answers=reversed(answers) if set(map(role_of, values)) <= roles else answers,
+                    answers=reversed(answers) if set(map(role_of, sides)) <= roles else answers,
                 )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from groupaudit.build.layout import Columns, SideLayout
-from groupaudit.build.named_columns import MOST_COLUMNS_LISTED, no_such_column, require_throughout
+from groupaudit.build.named_columns import MOST_COLUMNS_LISTED, require_side_columns, require_throughout
 from groupaudit.build.tables import FOLD, PATH, SIDE, SPLIT, Derived, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import FOLDS, SIDES, convention
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.questions import Question, answer
+from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.spec.audit import StatedSides
 from groupaudit.wording import listed
 
@@ -25,14 +25,13 @@ class FoundSides(NamedTuple):
 
 def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -> FoundSides:
     """`free` lists the manifest's columns that no option has taken."""
-    guesses: list[Guess] = []
-    _require_stated_columns(stated, manifest)
+    guesses: Answer = ()
+    require_side_columns(stated, manifest)
 
     sides = stated.columns
     if not sides and any(SIDE not in source.made for source in manifest.inputs):
-        recognised = _recognise(free, SIDES, what="side", option="--split")
-        sides = tuple(guess.value for guess in recognised)
-        guesses += recognised
+        sides = _recognise(free, SIDES, what="side", option="--split")
+        guesses += answer("--split", sides, "it is named like a column of sides")
 
     echoes: Columns = ()
     if manifest.has(SIDE):
@@ -47,9 +46,8 @@ def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -
 
     fold = stated.fold
     if fold is None:
-        for guess in _recognise(free, FOLDS, what="fold", option="--fold"):
-            fold = guess.value
-            guesses.append(guess)
+        for fold in _recognise(free, FOLDS, what="fold", option="--fold"):
+            guesses += answer("--fold", [fold], "it is named like a column of folds")
     if fold is None and manifest.has(FOLD) and PATH not in stated.per:
         fold = FOLD
     if not sides and not fold:
@@ -69,21 +67,8 @@ def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -
     return FoundSides(manifest, layout, echoes, guesses)
 
 
-def _require_stated_columns(stated: StatedSides, manifest: TableStack) -> None:
-    by_option: dict[str, Sequence[str | None]] = {
-        "--split": stated.columns,
-        "--per": stated.per,
-        "--fold": [stated.fold],
-        "--inner": [stated.inner],
-    }
-    for option, columns in by_option.items():
-        for column in columns:
-            if column and not manifest.has(column):
-                raise no_such_column(column, option, [manifest])
-
-
-def _recognise(free: Sequence[str], names: Collection[str], *, what: str, option: str) -> list[Guess]:
-    """Guess the one column, or else the one field of a record, that has one of these names, if there is one."""
+def _recognise(free: Sequence[str], names: Collection[str], *, what: str, option: str) -> Columns:
+    """Find the one column, or else the one field of a record, that has one of these names, if there is one."""
     columns = [column for column in free if convention(column, names)]
     columns = columns or [column for column in free if convention(column.rpartition(".")[2], names)]
     if len(columns) > 1:
@@ -92,7 +77,7 @@ def _recognise(free: Sequence[str], names: Collection[str], *, what: str, option
             f"Choose, as in {option} {columns[0]}.",
             answers=[answer(option, [column], f"it has the {what}s") for column in columns],
         )
-    return [Guess(option, column, f"it is named like a column of {what}s") for column in columns]
+    return tuple(columns)
 
 
 def _with_side_throughout(manifest: TableStack, side_columns: Columns) -> TableStack:

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from groupaudit.columns.value_shapes import have_digits, have_like_shapes
 from groupaudit.errors import AuditError
-from groupaudit.formats.readers import TABLE_EXTENSIONS
+from groupaudit.formats.readers import TABLE_EXTENSIONS, stem_of
 from groupaudit.infer.files.answers import set_aside, splits_or_parts, stating_sides
 from groupaudit.infer.files.families import Family, Part, role_or_name
 from groupaudit.infer.files.matching import ALL_ROWS, Match, Rows, are_alike, has_the_form_of, is_note, match
-from groupaudit.infer.files.path_names import Strength, stem_of
+from groupaudit.infer.files.path_names import Strength
 from groupaudit.infer.files.ranking import ranked
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.sources import Source
@@ -59,8 +59,6 @@ class Choice:
         self.aside[family] = "examples of the rows" if family.is_media else "not readable as rows"
         if could_hold_rows(family, self.read):
             error = next(filter(None, (source.error for source in family.sources)), None)
-            if error and family.is_whole and not self.lead.is_whole:
-                raise error
             why = f" ({str(error).rstrip('.')})" if error and family.format in TABLE_EXTENSIONS else ""
             unread = set_aside([family], self.read, "it holds no rows of the split")
             self.doubts.append(Question(f"{family} could hold rows of a side, but went unread{why}", answers=[unread]))
@@ -106,9 +104,8 @@ class Choice:
             self._judge_whole(family)
         elif _overlap(family, _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
             has_more = match(Rows(family), map(Rows, self.read), on_same_side=True).share < 1
-            self._ask_which(
-                family, "may be another version of a side that is read", pooled=[family] if has_more else []
-            )
+            pooled = [family] if has_more else []
+            self._ask_which(family, "may be another version of a side that is read", pooled=pooled)
         else:
             self._add(family)
 
@@ -144,9 +141,8 @@ class Choice:
         """Pooling hides no leak, but only a key shows that the files are of one data set."""
         claim = self._spec.claim
         is_beside = os.path.dirname(family.first.name.series) == os.path.dirname(self.lead.first.name.series)
-        has_key = (
-            claim.names_keys or claim.content or claim.files or (is_beside and any(map(is_key, family.sample.columns)))
-        )
+        has_stated_key = claim.names_keys or claim.content or claim.files
+        has_key = has_stated_key or (is_beside and any(map(is_key, family.sample.columns)))
         if not (has_key or family.is_typed or family.column):
             self._ask_which(family, "may be a further part of one data set, or another", pooled=[*self.read, family])
         version.append(family)
@@ -191,10 +187,8 @@ def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bo
     if family.roles == {"train"} and _was_split(family, version):
         return True
     # With no ids, a file may still have a line for each row, as y_train.csv has beside X_train.csv.
-    if is_alike or any(
-        names_a_person(column) or is_key(column) or family.sample.is_unique(column)
-        for column in family.sample.id_columns
-    ):
+    ids = family.sample.id_columns
+    if is_alike or any(names_a_person(column) or is_key(column) or family.sample.is_unique(column) for column in ids):
         return False
     return {_length(part) for other in version for part in other.parts}.issuperset(map(_length, family.parts))
 
@@ -224,9 +218,8 @@ def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
     if name.strength == Strength.UNION and "test" not in name.word:
         return _was_split(family, read)
     sides = (Rows(read[0], roles=[role]) for role in read[0].roles)
-    return match(Rows(family), map(Rows, read)) == ALL_ROWS or all(
-        match(side, [Rows(family)]).share > 1 / 2 for side in sides
-    )
+    is_a_subset = match(Rows(family), map(Rows, read)) == ALL_ROWS
+    return is_a_subset or all(match(side, [Rows(family)]).share > 1 / 2 for side in sides)
 
 
 def _was_split(family: Family, version: Sequence[Family]) -> bool:

@@ -12,13 +12,13 @@ from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.fields import find_fields
 from groupaudit.infer.files.folders import CROWD
-from groupaudit.infer.files.listing import shown_paths
 from groupaudit.infer.files.path_names import SLOT, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import SideColumn
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import NOTE_WORDS, words_in
 from groupaudit.model.names import ROLES, Role, natural_order
+from groupaudit.spec.paths import shown_paths
 from groupaudit.wording import listed
 
 _PANDAS_HEADING = "0"
@@ -43,6 +43,7 @@ class Family:
         self.sides = sides
         """Each source with the side that its argument or its path gives."""
         self.sources = sorted(sides, key=lambda source: natural_order(source.path))
+        self.paths = [source.path for source in self.sources]
         self.first = self.sources[0]
         self.is_typed = any(source.is_typed for source in sides)
         self.is_media = bool(self.first.media)
@@ -53,7 +54,11 @@ class Family:
         """The column that gives the sides, if one was sought and found."""
 
     def __str__(self) -> str:
-        return listed([path for source in self.sources for path in shown_paths(source)], 3)
+        return listed(self.shown_paths, 3)
+
+    @property
+    def shown_paths(self) -> list[str]:
+        return [path for source in self.sources for path in shown_paths(source.media or [source.path])]
 
     @cached_property
     def fields(self) -> tuple[str, ...]:

@@ -17,9 +17,8 @@ from groupaudit.columns.value_shapes import (
 )
 from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import extension
-from groupaudit.formats.readers import READABLE_EXTENSIONS
+from groupaudit.formats.readers import READABLE_EXTENSIONS, stem_of
 from groupaudit.formats.table import LINE_COLUMN
-from groupaudit.infer.files.path_names import stem_of
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is_key, words_in

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.locations import refuse_part_of_logged_table, refuse_url
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.files.folders import CROWD, Folder, walk
+from groupaudit.infer.files.folders import CROWD, Folder, list_folders
 from groupaudit.infer.files.path_names import PathName, Strength, mention_in, parse_path
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
@@ -16,7 +16,6 @@ from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
 from groupaudit.spec.paths import expand, fixed_folder, is_set_aside
 
-_MOST_MEDIA_LISTED = 5
 _NAME_OF_A_SPLIT = re.compile(r"(?i)split|fold[-_]?\d|^(part|shard)[-_.]?\d|\d-of-\d|\.(csv|parquet)(\.\w+)?$")
 _ARRAY_EXTENSIONS = {"npy", "npz", *NEVER_TEXT_EXTENSIONS}
 
@@ -49,7 +48,7 @@ class Listing:
                 refuse_part_of_logged_table(fixed_folder(data))
             for path in expand(data):
                 if os.path.isdir(path):
-                    self._add_folders(list(walk(path, skipped=self._named_elsewhere)), side)
+                    self._add_folders(list_folders(path, skipped=self._named_elsewhere), side)
                 else:
                     self._add(path, side, is_typed=True)
 
@@ -160,13 +159,3 @@ def _telling_folder(folder: str, *, root: str) -> str:
             break
         below.pop()
     return os.path.join(root, *below, "") or os.curdir + os.sep
-
-
-def shown_paths(source: Source) -> list[str]:
-    """Give a source's path, or those of its media. Many of one format in one folder become a pattern."""
-    groups: dict[str, list[str]] = defaultdict(list)
-    for path in source.media or [source.path]:
-        groups[f"{path[: path.rfind('/') + 1]}*.{path.rpartition('.')[2]}"].append(path)
-    return [
-        shown for pattern, own in groups.items() for shown in (own if len(own) <= _MOST_MEDIA_LISTED else [pattern])
-    ]

@@ -1,6 +1,5 @@
 """One measure for all that two groups of files can be to each other: the share of one's rows that the other has."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
@@ -12,12 +11,12 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_numpy
 from groupaudit.build.layout import Columns
+from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import InputTable
-from groupaudit.columns.derive import derive
+from groupaudit.columns.derive import spelt
 from groupaudit.columns.value_shapes import affixes_of, are_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.families import Family, Part, by_number, role_or_name
-from groupaudit.infer.files.samples import whole_column
 from groupaudit.infer.words import FOLDS, LABELS, NOTE_WORDS, SIDES, convention, is_key
 from groupaudit.model.names import is_unnamed
 
@@ -91,9 +90,8 @@ def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> 
                 is_in = pc.is_in(distinct_rows, their_rows)
                 so_far = found[columns, pattern] = to_numpy(is_in) | found.get((columns, pattern), False)
                 are_many = 2 * len(distinct_rows) * len(by_number(ours.parts or ours.family.parts)) > len(rows)
-                best = max(
-                    best, Match(int(so_far.sum()) / max(len(so_far), 1), are_many and not all(map(is_key, columns)))
-                )
+                share = int(so_far.sum()) / len(so_far)
+                best = max(best, Match(share, tells_rows_apart=are_many and not all(map(is_key, columns))))
                 if best.share == 1:
                     return best
     return best
@@ -132,11 +130,6 @@ def _spellings(family: Family, other_family: Family) -> Iterator[tuple[Columns, 
             yield (column,), pattern, (other,), pattern
         if family.ids[0].endswith("/"):
             yield (column,), AS_WRITTEN, (other,), _FOLDER
-
-
-def spelt(cells: pa.Array, pattern: str) -> pa.Array:
-    """Give what a pattern finds in each cell."""
-    return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells
 
 
 def are_alike(family: Family, lead: Family) -> bool:

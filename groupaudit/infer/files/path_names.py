@@ -6,8 +6,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS
-from groupaudit.formats.readers import READABLE_EXTENSIONS
+from groupaudit.formats.readers import stem_of
 from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, TEST_PARTS, WEAK_SIDE_WORDS, words_in
 from groupaudit.model.names import REMEMBERED_NAMES, Role
 
@@ -153,11 +152,3 @@ def _without_shard_marks(name: str) -> str:
     if "=" in name and not _DRAW_FOLDER.search(name.lower()):
         return name.partition("=")[0] + "="
     return _SHARD_MARK.sub("", name)
-
-
-def stem_of(name: str) -> str:
-    """Give a file's name without the extensions that only say its format. `u1.test` keeps its own."""
-    stem, dot, ending = name.rpartition(".")
-    if dot and ending.lower() in {"txt", "list", "gz", *READABLE_EXTENSIONS, *NEVER_TEXT_EXTENSIONS}:
-        return stem_of(stem)
-    return name

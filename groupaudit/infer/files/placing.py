@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
+from groupaudit.formats.readers import stem_of
 from groupaudit.infer.files.answers import splits_or_parts
 from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import Family, by_number, role_or_name
 from groupaudit.infer.files.matching import Rows, match
-from groupaudit.infer.files.path_names import stem_of
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
@@ -99,8 +99,10 @@ def _holds_several_splits(family: Family, doubts: list[Question]) -> bool:
     if are_the_same_rows or family.has_own_sides:
         return not family.has_own_sides
     is_drawn = bool(name.draw and has_a_side_each)
-    are_dealt_again = found.is_most_rows or match(first, [second], on_same_side=True).share < found.share > 1 / 2
-    if (found.share <= 1 / 2) if is_drawn else are_dealt_again:
+    share_most = found.share > 1 / 2
+    change_sides = match(first, [second], on_same_side=True).share < found.share
+    are_dealt_again = share_most and (found.tells_rows_apart or change_sides)
+    if (is_drawn and not share_most) or (are_dealt_again and not is_drawn):
         doubts.append(splits_or_parts([family]))
     return is_drawn or are_dealt_again
 

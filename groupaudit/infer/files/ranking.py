@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from groupaudit.formats.readers import TABLE_EXTENSIONS
+from groupaudit.formats.readers import TABLE_EXTENSIONS, stem_of
 from groupaudit.infer.files.families import Family, role_or_name
-from groupaudit.infer.files.path_names import stem_of
 from groupaudit.infer.files.side_columns import SideColumn, find_side_column
 from groupaudit.infer.words import ANNOTATION_WORDS, FOLDS, NOTE_WORDS, PEOPLE, SIDES, convention, is_key
 from groupaudit.spec.audit import StatedSides

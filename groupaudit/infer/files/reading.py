@@ -10,7 +10,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import gather_families
-from groupaudit.infer.files.listing import Listing, shown_paths
+from groupaudit.infer.files.listing import Listing
 from groupaudit.infer.files.path_names import Strength
 from groupaudit.infer.files.placing import Texts, place
 from groupaudit.infer.files.sources import Source
@@ -70,7 +70,7 @@ def read_arguments(
 
     aside = [SetAside(path, "a note, a script, or named by --set-aside") for path in listing.left_out]
     for family, reason in choice.aside.items():
-        aside += [SetAside(path, reason) for source in family.sources for path in shown_paths(source)]
+        aside += [SetAside(path, reason) for path in family.shown_paths]
     return Reading(choice, sources, columns, sorted(aside))
 
 
@@ -97,10 +97,9 @@ def _missing_shards(sources: Sequence[Source], read: Sequence[Source]) -> Iterat
             numbers[shard[1], shard[3]].add(int(shard[2]))
     for (start, total), found in numbers.items():
         if len(found) < (int(total) if total else max(found) - min(found) + 1):
-            named = answer(
-                "", [source.path for source in read if source.path.startswith(start)], "these are all of them"
-            )
-            if named:
+            paths = [source.path for source in read if source.path.startswith(start)]
+            if paths:
+                named = answer("", paths, "these are all of them")
                 yield Question(f"some of the numbered shards {start}* are missing", answers=[named])
 
 

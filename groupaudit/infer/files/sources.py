@@ -6,6 +6,7 @@ from itertools import product
 from urllib.parse import unquote
 
 from groupaudit.arrays.bridge import texts
+from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
@@ -14,7 +15,6 @@ from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import ReadOptions, Table, id_list
 from groupaudit.formats.wide import is_wide, read_wide
 from groupaudit.infer.files.path_names import parse_path
-from groupaudit.infer.files.samples import whole_column
 from groupaudit.infer.words import SIDES, convention, role_of
 from groupaudit.model.names import column_name
 

@@ -1,14 +1,11 @@
 """How likely a candidate is to be the identity that matters, once its values are known."""
 
 from enum import IntEnum, auto
-from typing import NamedTuple, Self
 
-import numpy as np
-
-from groupaudit.arrays.counting import Cells
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.identities.candidates import Candidate
 from groupaudit.infer.words import surely_names_a_person
+from groupaudit.rules.spread import Spreading
 
 _MOST_CLASSES = 12
 _FEWEST_IDENTITIES = 8
@@ -50,39 +47,10 @@ REASONS = {
 }
 
 
-class Spreading(NamedTuple):
-    """How the values of a column lie over the sides of a split."""
-
-    identities: int
-    rows: int
-    """The rows that have a value."""
-    shared: int
-    by_chance: float
-    """How many would be shared if the rows were dealt out at random."""
-    sides: int
-    is_everywhere: bool
-    """True if nearly all rows have a value that is on every side."""
-
-    @classmethod
-    def of(cls, cells: Cells) -> Self:
-        rows = np.bincount(cells.a, cells.weight)
-        sides = np.bincount(cells.a)
-        side_rows = np.bincount(cells.b, cells.weight)
-        sizes, counts = np.unique(rows[rows > 1], return_counts=True)
-        on_one_side = ((side_rows[:, None] / rows.sum()) ** sizes).sum(axis=0)
-        return cls(
-            identities=int(np.count_nonzero(rows)),
-            rows=int(rows.sum()),
-            shared=int(np.count_nonzero(sides > 1)),
-            by_chance=float((counts * (1 - on_one_side)).sum()),
-            sides=len(side_rows),
-            is_everywhere=bool(rows[sides == len(side_rows)].sum() > NEARLY_ALL * rows.sum()),
-        )
-
-    @property
-    def is_a_class(self) -> bool:
-        """True if it has a few large values, which are each on every side."""
-        return 1 < self.identities <= min(_MOST_CLASSES, self.rows / 2) and self.is_everywhere
+def is_a_class(spreading: Spreading) -> bool:
+    """Tell whether a column has a few large values, which are each on every side."""
+    are_few = 1 < spreading.identities <= min(_MOST_CLASSES, spreading.rows / 2)
+    return are_few and spreading.share_everywhere > NEARLY_ALL
 
 
 def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Likelihood:
@@ -97,17 +65,18 @@ def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Like
         return Likelihood.NO_IDENTITY
     if candidate.origin == "pair":
         return Likelihood.PAIR
-    if len(candidate.key.pool) > 1 and not spreading.is_a_class:
+    if len(candidate.key.pool) > 1 and not is_a_class(spreading):
         return Likelihood.POOL
     if spreading.shared < _SHARE_OF_CHANCE * spreading.by_chance and spreading.by_chance > 2:
         return Likelihood.KEPT_APART
-    if spreading.is_a_class and not (candidate.is_code and identities >= _FEWEST_IDENTITIES):
+    if is_a_class(spreading) and not (candidate.is_code and identities >= _FEWEST_IDENTITIES):
         return Likelihood.CLASS
     if candidate.origin == "listed":
         return Likelihood.LISTED
     if candidate.is_named:
         return Likelihood.NAMED
-    if identities < _FEWEST_IDENTITIES < rows / 2 or (spreading.is_everywhere and not candidate.is_code):
+    is_everywhere = spreading.share_everywhere > NEARLY_ALL
+    if identities < _FEWEST_IDENTITIES < rows / 2 or (is_everywhere and not candidate.is_code):
         return Likelihood.CLASS
     return Likelihood.CODE if candidate.is_code and candidate.origin != "inner" else Likelihood.RECURRING
 
@@ -118,7 +87,7 @@ def drawbacks(candidate: Candidate, spreading: Spreading, rating: Likelihood) ->
     is_person = rating == Likelihood.PERSON
     return (
         rating,
-        is_person and (spreading.is_a_class or spreading.identities == spreading.rows),
+        is_person and (is_a_class(spreading) or spreading.identities == spreading.rows),
         is_person and candidate.origin == "column" and not surely_names_a_person(candidate.key.name),
         not candidate.is_named,
         candidate.origin == "inner",

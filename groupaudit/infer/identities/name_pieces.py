@@ -69,11 +69,8 @@ def _could_identify(values: Sequence[str], origin: Origin) -> bool:
     counts = Counter(filter(None, values))
     usual_length = median(map(len, counts))
     recurring = [value for value, count in counts.items() if count > 1]
-    if (
-        not recurring
-        or all(mention_in(value).role for value in counts)
-        or 2 * median(map(len, recurring)) < usual_length
-    ):
+    are_sides = all(mention_in(value).role for value in counts)
+    if are_sides or not recurring or 2 * median(map(len, recurring)) < usual_length:
         return False
     return origin != "inner" or (len(counts) >= 5 and usual_length > 1)
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from groupaudit.arrays.counting import crosstab, run_starts, tally
 from groupaudit.infer.files.samples import NEARLY_ALL
-from groupaudit.infer.identities.likelihood import Spreading
+from groupaudit.infer.identities.likelihood import is_a_class
 from groupaudit.infer.words import PEOPLE, PLACES, convention, is_key
 from groupaudit.model.dataset import Key
+from groupaudit.rules.spread import Spreading
 from groupaudit.rules.view import SplitView
 
 _MOST_CLASSES = 12
@@ -31,7 +32,7 @@ def doubt_about(key: Key, others: Sequence[Key], view: SplitView | None) -> str 
         is_class = has_finer_person and key.identities.size <= _MOST_CLASSES and is_key(key.name, ["group", "case"])
     else:
         spreading = Spreading.of(view.spreads[key.name].cells)
-        is_class = spreading.is_a_class and (has_finer_person or spreading.rows >= 10 * spreading.identities)
+        is_class = is_a_class(spreading) and (has_finer_person or spreading.rows >= 10 * spreading.identities)
     return "has only a few large values, as a class has" if is_class else None
 
 

@@ -3,21 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import crosstab, has_repeats
-from groupaudit.arrays.edges import Edges
+from groupaudit.build.attributes import read_column
 from groupaudit.build.layout import KeyLayout, Layout
-from groupaudit.build.named_columns import all_columns
 from groupaudit.build.store import ColumnStore
-from groupaudit.columns import spelling
 from groupaudit.columns.value_shapes import could_be_ids
 from groupaudit.formats.recorded_claim import RECORDED
 from groupaudit.infer.columns.draft import nothing_to_check
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
-from groupaudit.infer.identities.likelihood import Likelihood, Spreading, likelihood
+from groupaudit.infer.identities.likelihood import Likelihood, likelihood
 from groupaudit.infer.rivals.classes import doubt_about
 from groupaudit.infer.words import (
     FLAGS,
@@ -28,11 +23,12 @@ from groupaudit.infer.words import (
     surely_names_a_person,
     telling_words,
 )
-from groupaudit.model.blocks import find_blocks
+from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.rules.overlap import Overlap
+from groupaudit.rules.spread import Spreading
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted, listed
 
@@ -42,16 +38,15 @@ _MOST_COARSENING = 10
 
 def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
     """Ask if the result would rest on a guess. If a sure key fails anyway, only note the doubtful ones."""
+    if layout.spec.claim.names_keys:
+        return data
     views = [SplitView(data, position) for position in range(len(data.splits))]
     keys = _recognised_keys(layout, data)
-    if data.keys and not keys and layout.spec.claim.names_keys:
-        return data
-    doubts = {
-        key.name: doubt
-        for key in keys
-        if (doubt := doubt_about(key, [other for other in keys if other is not key], next(iter(views), None)))
-        and (not views or any(view.overlap(key.name).codes for view in views))
-    }
+    doubts = {}
+    for key in keys:
+        doubt = doubt_about(key, [other for other in keys if other is not key], next(iter(views), None))
+        if doubt and (not views or any(view.overlap(key.name).codes for view in views)):
+            doubts[key.name] = doubt
     sure = [key.name for key in keys if key.name not in doubts]
     shares_a_key = any(view.overlap(name).codes for view in views for name in sure)
     shares_rows = any(repeated.overlap.codes for view in views for repeated in view.repeated_ids)
@@ -62,10 +57,12 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         return replace(data, interpretation=said._replace(notes=(*said.notes, *notes), doubted_keys=tuple(doubts)))
     if doubts:
         cause = "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items())
-        without = _stating(sure, f"{listed(list(doubts))} may be shared")
-        raise _which_keys(cause, without, _stating([*sure, *doubts], f"{listed(list(doubts))} must stay on one side"))
+        without = answer("--key", sure, f"{listed(list(doubts))} may be shared")
+        raise _which_keys(
+            cause, without, answer("--key", [*sure, *doubts], f"{listed(list(doubts))} must stay on one side")
+        )
     if not data.keys and not layout.spec.claim.time:  # Rows that are all distinct prove nothing.
-        raise nothing_to_check(layout.store.stacks, all_columns(layout.store.stacks))
+        raise nothing_to_check(layout.store.stacks)
 
     for candidate, column in _other_identities(layout, data, keys) if views else ():
         overlaps = [Overlap(view.spread(column), view.split.allowances(None)) for view in views]
@@ -95,11 +92,8 @@ def _recognised_keys(layout: Layout, data: Dataset) -> list[Key]:
 def _other_identities(layout: Layout, data: Dataset, keys: Sequence[Key]) -> Iterator[tuple[Candidate, CodedColumn]]:
     """Yield what no key covers: columns named for people or made by `--derive`, and more if no key is a person's."""
     spec = layout.spec
-    if (
-        spec.claim.names_keys
-        or any(guess.evidence == RECORDED for guess in layout.guesses)
-        or (spec.claim.time and not keys)
-    ):
+    is_recorded = any(guess.evidence == RECORDED for guess in layout.guesses)
+    if spec.claim.names_keys or is_recorded or (spec.claim.time and not keys):
         return
     people = [key for key in keys if names_a_person(key.name)]
     derived = {one.name for one in spec.inputs.derivations} - {one.column for one in spec.inputs.derivations}
@@ -126,29 +120,12 @@ def _other_identities(layout: Layout, data: Dataset, keys: Sequence[Key]) -> Ite
             yield candidate, column
 
 
-def read_column(name: str, store: ColumnStore, layout: Layout, data: Dataset) -> CodedColumn:
-    """Lead each row to its values in a column that the audit does not use."""
-    namespace = store.everywhere(name, lists=True)
-    coded = store.codes(namespace).whole()
-    known = np.arange(len(coded.values), dtype=np.int32)
-    known[spelling.missing(coded.values, layout.spec.policy.na)] = -1
-    relations = [
-        data.lines(stack).then(edges.recoded(known))
-        for stack, edges in zip(namespace.stacks, coded.columns, strict=True)
-    ]
-    return CodedColumn(name, Edges.merged(relations), len(coded.values), coded.values)
-
-
-def _stating(keys: Sequence[str], evidence: str) -> Answer:
-    return answer("--key", keys, evidence)
-
-
 def _is_it_a_key(candidate: Candidate, keys: Sequence[str], how: str) -> Question:
     name = candidate.key.name
     evidence = f"{name} must stay on one side"
-    with_it = (*_stating(keys, evidence), *candidate.stated(evidence))
+    with_it = (*answer("--key", keys, evidence), *candidate.stated(evidence))
     cause = f"{name} may be an identity and {how}, but it is not among the keys"
-    return _which_keys(cause, with_it, _stating(keys, f"{name} may be shared"))
+    return _which_keys(cause, with_it, answer("--key", keys, f"{name} may be shared"))
 
 
 def _which_keys(cause: str, *answers: Answer) -> Question:
@@ -163,12 +140,14 @@ def refuse_unsure_claim(layout: Layout, data: Dataset) -> None:
     names = [key.name for key in keys]
     doubted = data.interpretation.doubted_keys
     if doubted:
-        sure = _stating([name for name in names if name not in doubted], "")
+        sure = answer("--key", [name for name in names if name not in doubted], "")
         raise _which_keys(
-            f"{' and '.join(doubted)} may be no identity, and a repair would rest on it", sure, _stating(names, "")
+            f"{' and '.join(doubted)} may be no identity, and a repair would rest on it",
+            sure,
+            answer("--key", names, ""),
         )
     for candidate, column in _other_identities(layout, replace(data, splits=()), keys):
-        blocks, block_count = _blocks(data, data.apart_keys)
+        blocks, block_count = blocks_by_keys(data, data.apart_keys)
         cells = crosstab(column.edges.target, column.size, column.edges.carry(blocks), block_count)
         if has_repeats(cells.a, column.size):
             raise _is_it_a_key(candidate, names, "could end up on two sides")
@@ -183,21 +162,16 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
     keys = _recognised_keys(layout, data)
     if len(keys) < 2:
         return
-    likeliest = [key for key in keys if convention(key.name, PEOPLE)] or [
-        max(keys, key=lambda key: key.identities.size)
-    ]
+    people = [key for key in keys if convention(key.name, PEOPLE)]
+    likeliest = people or [max(keys, key=lambda key: key.identities.size)]
     names = [key.name for key in likeliest]
     others = [key for key in keys if key.name not in names]
-    _, fine = _blocks(data, likeliest)
-    _, coarse = _blocks(data, keys)
+    _, fine = blocks_by_keys(data, likeliest)
+    _, coarse = blocks_by_keys(data, keys)
     if coarse and fine >= _MOST_COARSENING * coarse:
-        culprit = min(others, key=lambda key: _blocks(data, [*likeliest, key])[1]).name
+        culprit = min(others, key=lambda key: blocks_by_keys(data, [*likeliest, key])[1]).name
         cause = (
             f"It is not clear what the sides should keep apart: {' and '.join(names)} gives "
             f"{counted(fine, 'block')}, and keeping {culprit} apart too leaves {coarse:,}"
         )
-        raise _which_keys(cause, _stating(names, ""), _stating([*names, culprit], ""))
-
-
-def _blocks(data: Dataset, keys: Sequence[Key]) -> tuple[Ints, int]:
-    return find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows)
+        raise _which_keys(cause, answer("--key", names, ""), answer("--key", [*names, culprit], ""))

@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats
+from groupaudit.build.attributes import read_column
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import FOLD, PATH, SIDE
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.samples import NEARLY_ALL
-from groupaudit.infer.rivals.keys import read_column
 from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, role_of, words_in
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset

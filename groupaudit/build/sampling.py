@@ -1,0 +1,89 @@
+"""Take cells from all over some tables, or a whole column, as text."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from groupaudit.arrays.bridge import TEXT, one_array, repeated, to_arrow
+from groupaudit.arrays.lists import is_list
+from groupaudit.arrays.text import as_text
+from groupaudit.build.tables import InputTable
+from groupaudit.content.cells import holds_bytes
+from groupaudit.errors import AuditError
+from groupaudit.formats.streaming import cells_in_batches
+from groupaudit.formats.table import Table
+from groupaudit.model.names import column_name
+
+_MOST_PIECES = 4
+
+
+_MOST_CELLS = 6000
+
+
+_RUN = 20
+"""Rows are sampled in runs, since neighbours are the ones that share an identity."""
+
+
+def sampled_cells(inputs: Sequence[InputTable], columns: Sequence[str]) -> dict[str, list[str]]:
+    """Give some filled cells of each column that can be read."""
+    cells: dict[str, list[str]] = {column: [] for column in columns}
+    for source in inputs:
+        for column in set(cells).difference(_load(source, list(cells))):
+            del cells[column]
+        for column, own in cells.items():
+            with suppress(AuditError):
+                pieces = at_even_steps(source.pieces(column), _MOST_PIECES) if source.table.rows else []
+                for fetch in pieces:
+                    own.extend(_some_of(one_array(fetch()), _MOST_CELLS // len(inputs) // len(pieces)))
+    return {column: own for column, own in cells.items() if own}
+
+
+def _load(source: InputTable, columns: Sequence[str]) -> Sequence[str]:
+    """Load the columns, or else all but the last, which may run on over further tabs. Give those that were loaded."""
+    for tried in (columns, columns[:-1]):
+        with suppress(AuditError):
+            source.table.load(list(map(source.origin, tried)))
+            return tried
+    return []
+
+
+def whole_column(source: InputTable, column: str) -> pa.Array:
+    """Give every cell of a column as text."""
+    cells = [one_array(fetch()) for fetch in source.pieces(column)]
+    if any(pa.types.is_nested(piece.type) for piece in cells):
+        return repeated("", source.table.rows).cast(TEXT)
+    return one_array(pa.chunked_array(list(map(as_text, cells)), TEXT))
+
+
+_Item = TypeVar("_Item")
+
+
+def at_even_steps(items: Sequence[_Item], most: int) -> list[_Item]:
+    """Pick some items at even steps, with the first and the last."""
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
+
+
+def _some_of(cells: pa.Array, most: int) -> list[str]:
+    while is_list(cells.type):
+        cells = cells.flatten()
+    if pa.types.is_nested(cells.type) or holds_bytes(cells.type):
+        return []
+    step = len(cells) // most + 1
+    rows = np.flatnonzero(np.arange(len(cells)) // _RUN % step == 0)
+    return list(filter(None, as_text(cells.take(to_arrow(rows))).to_pylist()))
+
+
+_LEAST_BYTES = 64
+"""Shorter bytes are an id or a digest."""
+
+
+def holds_long_bytes(table: Table, column: str) -> bool:
+    """Only a table that came with an Arrow schema can hold bytes, and its first cells are enough to tell."""
+    types = [field.type for field in table.saved_schema() or () if column_name(field.name) == column.partition(".")[0]]
+    if not any("binary" in str(kind) for kind in types):
+        return False
+    cells = next(cells_in_batches(table, column), pa.nulls(0))
+    return holds_bytes(cells.type) and cells.nbytes > _LEAST_BYTES * len(cells)
