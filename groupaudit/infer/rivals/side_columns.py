@@ -9,7 +9,7 @@ import numpy as np
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats
 from groupaudit.build.attributes import read_column
 from groupaudit.build.layout import Layout
-from groupaudit.build.tables import FOLD, PATH, SIDE
+from groupaudit.build.tables import FOLD, SET, SIDE
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.samples import NEARLY_ALL
@@ -61,23 +61,25 @@ def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
 
 def ask_about_repeats(layout: Layout, data: Dataset) -> None:
     """Ask if the same rows are placed again under each value of a column, or in each fold."""
-    views = [SplitView(data, position) for position in range(min(len(data.splits), 2))]
-    for view in views if not (layout.spec.sides.per or layout.spec.sides.fold) else ():
+    if layout.spec.sides.per or layout.spec.sides.fold:
+        return
+    fold = layout.sides.fold or ""
+    for position in range(min(len(data.splits), 2)):
+        view = SplitView(data, position)
         overlaps = [repeated.overlap for repeated in view.repeated_ids]
         if view.split.folds_of is not None and any(2 * own.codes > own.spread.codes for own in overlaps):
-            per = PATH if layout.sides.fold == FOLD else layout.sides.fold or ""
-            raise _is_each_a_split(per, layout)
+            raise _is_each_a_split("fold", SET if fold == FOLD else fold, layout)
         overlaps = overlaps or [view.overlap(key.name) for key in data.apart_keys]
         for overlap in overlaps if view.split.folds_of is None and layout.sides.sides else ():
             if 2 * overlap.codes > overlap.spread.codes:
-                for column in _proposed(layout, data, also=layout.sides.fold):
+                for column in _proposed(layout, data, also=fold):
                     if _lists_each_once(column, overlap.spread) and not _are_sides(column, of_any_name=True):
-                        raise _is_each_a_split(column.name, layout)
+                        raise _is_each_a_split(column.name, column.name, layout)
 
 
-def _is_each_a_split(column: str, layout: Layout) -> Question:
+def _is_each_a_split(what: str, column: str, layout: Layout) -> Question:
     return Question(
-        f"Most rows of {layout.manifest.name} recur under each {column}",
+        f"Most rows of {layout.manifest.name} recur under each {what}",
         f"If each is a split of its own, add --per {column}.",
         answers=[answer("--per", [column], "the same rows are placed again under each of its values")],
     )
@@ -94,7 +96,7 @@ def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
     )
 
 
-def _proposed(layout: Layout, data: Dataset, also: str | None = None) -> Iterator[CodedColumn]:
+def _proposed(layout: Layout, data: Dataset, also: str = "") -> Iterator[CodedColumn]:
     for name in filter(None, [*layout.unused_columns, also]):
         words = set(words_in(name))
         if words & _PROPOSING_WORDS and not words & _SUPERSEDED_WORDS and layout.manifest.has(name):

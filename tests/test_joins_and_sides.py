@@ -1,0 +1,80 @@
+"""Ways of stating joins, keys and sides: those that work, and those that are refused with their cause."""
+
+import pytest
+
+SPLIT = {"m.csv": "id,split / a,train / b,test"}
+KEYED = {"m.csv": "id,user,item,t,split / a,u1,i1,1,train / b,u2,i2,2,test"}
+LISTS = {"train.txt": "a", "test.txt": "b"}
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "cause"),
+    [
+        ("check m.csv -m p.csv", SPLIT | {"p.csv": "x,user / 1,u1"}, "which column joins"),
+        ("check m.csv -m p.csv:x", SPLIT | {"p.csv": "x,user / 1,u1"}, "there is no column 'x' in m.csv"),
+        ("check m.csv -m p.csv --id id=x/y", SPLIT | {"p.csv": "x,y,user / 1,2,u1"}, "more columns on one side"),
+        (
+            "check train.csv test.csv -m p.csv",
+            {"train.csv": "id,a / 0,x / 1,y", "test.csv": "id,a / 0,z / 1,w", "p.csv": "id,user / 0,u1 / 1,u2"},
+            "starts again in each file",
+        ),
+        ("check m.csv -k e=user+user", KEYED, "is not a pair"),
+        ("check m.csv -k e=user,item/t", KEYED, "is not a key"),
+        ("check m.csv -k e=user -k e=item", KEYED, "Two different keys"),
+        ("check m.csv --time t --time-within user,item", KEYED, "takes one key"),
+        ("check m.csv -k x --derive 'x=id:(.)' --derive 'x=id:(.+)'", KEYED, "makes x twice"),
+        ("check train=m.csv test=n.csv --split split", KEYED | {"n.csv": KEYED["m.csv"]}, "--split has no use"),
+        ("check test=m.csv n.csv", {"m.csv": "id,user / a,u1", "n.csv": "id,user / b,u1"}, "n.csv"),
+        (
+            "check fold0.csv fold1.csv",
+            {"fold0.csv": "user,fold / u1,0 / u2,1", "fold1.csv": "user,fold / u1,0 / u2,1"},
+            "their column fold says otherwise",
+        ),
+    ],
+)
+def test_a_refusal_names_its_cause(project, command, files, cause):
+    ran = project(command, files)
+    assert ran.code == 2
+    assert cause in ran.json["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("check train.txt test.txt -m p.csv:clip", LISTS | {"p.csv": "clip,user / a,u1 / b,u1"}),
+        (
+            "check m.csv -m users.csv:take -m takes.csv:id",
+            SPLIT | {"users.csv": "take,user / t1,u1 / t2,u1", "takes.csv": "id,take / a,t1 / b,t2"},
+        ),
+        (
+            "check m.csv -m x.csv -m p.csv --id id=name",
+            SPLIT | {"x.csv": "name,label / a,0 / b,1", "p.csv": "id,user / a,u1 / b,u1"},
+        ),
+    ],
+)
+def test_a_stated_join_leads_to_the_leak(project, command, files):
+    assert project(command, files).named("error") == {"identity-overlap:user"}
+
+
+def test_the_training_rows_of_each_fold_are_not_taken_for_folds(project):
+    """Each file lists all but one fold, so every row is in most of them."""
+    files = {"test.csv": "id,user / z,u9"}
+    for fold in range(3):
+        files[f"train/fold{fold}.csv"] = " / ".join(["id,user", *(f"r{n},u{n}" for n in range(3) if n != fold)])
+    ran = project("check .", files)
+    assert ran.code == 2
+    assert project.follow(ran.json["error"]["commands"][0]).json["verdict"] == "pass"
+
+
+def test_the_heading_that_pandas_gives_a_list_is_no_shared_id(project):
+    files = {"d/train.csv": "0 / p1_a / p1_b", "d/test.csv": "0 / p2_a / p2_b"}
+    assert project("inspect d", files).json["sides"] == {"train": 2, "test": 2}
+
+
+def test_a_training_file_that_was_divided_keeps_clear_of_the_test_file(project):
+    files = {"train.csv": "id,user / a,u1 / b,u2", "new_train.csv": "id,user / a,u1", "new_val.csv": "id,user / b,u2"}
+    ran = project("check .", files | {"test.csv": "id,user / c,u3"})
+    assert ran.json["verdict"] == "pass"
+    ran = project("check .", {"new_val.csv": "id,user / b,u2 / d,u3"})
+    assert ran.code == 2
+    assert "has some user that is held out there" in ran.json["error"]["message"]
