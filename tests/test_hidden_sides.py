@@ -208,7 +208,7 @@ def test_between_tabs_only_a_cell_that_is_quoted_from_end_to_end_loses_its_quote
 @pytest.mark.parametrize(("name", "no", "yes"), [("holdout", "False", "True"), ("cohort", "train", "test")])
 def test_a_held_out_column_beside_folds_is_asked_about(project, name, no, yes):
     table = f"patient,fold,{name} / ann,0,{no} / bob,1,{no} / ann,0,{yes}"
-    assert f"{name} seems to hold sides too" in project.text("check m.csv", table).err
+    assert f"{name} may hold sides too" in project.text("check m.csv", table).err
     assert project("check m.csv", table.replace(f"ann,0,{yes}", f"cy,0,{yes}")).code == 0
 
 

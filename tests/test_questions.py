@@ -208,7 +208,7 @@ def test_a_likely_identity_that_leaks_beside_a_clean_device_is_a_question(projec
 @pytest.mark.parametrize(("no", "yes"), [("N", "Y"), ("", "x")])
 def test_a_mark_of_held_out_rows_is_a_question(project, no, yes):
     rows = f"speaker,split,is_valid / A,train,{no} / A,train,{yes} / B,train,{no} / C,test,{no}"
-    assert "is_valid seems to hold sides" in project.text("check m.csv", rows).err
+    assert "is_valid may hold sides" in project.text("check m.csv", rows).err
 
 
 def test_rows_that_each_seed_places_again_are_a_question(project):
@@ -333,3 +333,25 @@ def test_a_list_on_one_line_is_never_cut_down_to_its_first_id(project, separator
     error = project("check d", files).json["error"]
     assert "one line of several values" in error["message"]
     assert not error.get("commands")
+
+
+def test_the_source_of_augmented_copies_comes_before_their_file_names(project):
+    """Each file has two boxes, so the split keeps its name apart, which says nothing of what it was made from."""
+    files = {}
+    for side, sources in [("train", range(20)), ("test", range(15, 25))]:
+        names = [f"cow{source}_jpg.rf.{side[:2]}{source}x{copy}.jpg" for source in sources for copy in range(2)]
+        files[f"{side}.csv"] = table("filename,class", [f"{name},{label}" for name in names for label in "ab"])
+    assert project("inspect .", files).json["keys"] == ["filename_source"]
+
+
+def test_the_number_of_a_part_is_no_person(project):
+    lines = [f"e{eeg},{part},{'test' if eeg > 14 else 'train'}" for eeg in range(20) for part in range(4)]
+    assert project("inspect m.csv", {"m.csv": table("eeg_id,eeg_sub_id,split", lines)}).json["keys"] == ["eeg_id"]
+
+
+def test_a_kaldi_side_with_one_speaker_gets_a_verdict(project):
+    files = {"train/utt2spk": "a-1 a / b-1 b", "train/spk2utt": "a a-1 / b b-1"}
+    files |= {"test/utt2spk": "c-1 c / c-2 c / c-3 c", "test/spk2utt": "c c-1 c-2 c-3"}
+    assert project("check .", files).json["verdict"] == "pass"
+    os.remove("test/utt2spk")
+    assert project("check .", {"dev/utt2spk": "d-1 d / d-2 d"}).code == 2

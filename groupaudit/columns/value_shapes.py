@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import islice, pairwise
 
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow as pa
 from groupaudit.arrays.text import matching
 
 _CELLS_JUDGED = 100
+_REMEMBERED_SHAPES = 10_000
 _MOST_WORDS_IN_A_NAME = 3
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?$")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})")
@@ -28,7 +30,12 @@ def shape_of(text: str) -> str:
 
 def shapes_of(values: Collection[str]) -> set[str]:
     """Give the patterns of some names, less any folders and extensions."""
-    return {shape_of(_FILE_ENDING.sub("", re.split(r"[/\\]", value)[-1])) for value in _first(values)}
+    return set(map(_shape_of_name, _first(values)))
+
+
+@lru_cache(_REMEMBERED_SHAPES)
+def _shape_of_name(value: str) -> str:
+    return shape_of(_FILE_ENDING.sub("", re.split(r"[/\\]", value)[-1]))
 
 
 def have_like_shapes(ours: Collection[str], theirs: Collection[str]) -> bool:

@@ -110,20 +110,18 @@ class OpenedInputs:
         tables = [family for family in choice.aside if not family.has_named_sides and not family.is_media]
         if self._members or not tables or not self._lacks_a_key:
             return
-        joins = find_joins(
-            sample_of(self._manifest), [family for family in tables if family.parts], self.spec.inputs.id
-        )
+        readable = [family for family in tables if family.parts]
+        joins = find_joins(sample_of(self._manifest), readable, self.spec.inputs.id)
         joins = [join for join in joins if join.brings >= least or self.spec.claim.names_keys]
         if not joins:
             for family in filter(is_damaged_table, tables):
                 family.first.tables(read_options(self.spec))  # It may be the table, so its error is raised.
             return
-        answers = [join.guesses for join in joins]
-        if choice.lead.roles <= {"val", "test"} and not any("train" in family.roles for family in choice.read):
-            rest = answer("--rest", [] if self.spec.sides.rest else ["train"], "no file lists the training rows")
-            answers = [(*own, *rest) for own in answers]
-        rivals = [join for join in joins if join.brings == joins[0].brings]
-        if len(rivals) > 1 or not joins[0].is_sure or answers[0] != joins[0].guesses:
+        lacks_train = not self.spec.sides.rest and all(family.roles <= {"val", "test"} for family in choice.read)
+        rest = answer("--rest", ["train"] if lacks_train else [], "no file lists the training rows")
+        answers = [(*join.guesses, *rest) for join in joins]
+        has_rival = any(join.brings == joins[0].brings for join in joins[1:])
+        if has_rival or lacks_train or not joins[0].is_sure:
             answers.append(set_aside(tables, choice.read, "no table says whose the rows are"))
             table = parse_members(joins[0].guesses[0].value).data
             raise Question(

@@ -181,9 +181,8 @@ def describes_a_row(column: str) -> bool:
     """Tell whether a name is that of a label, a measurement, a role or a counter."""
     first, *others = words_in(column) or [""]
     is_amount = bool(others) and first in _AMOUNTS_AND_FLAGS
-    return (
-        is_amount or first in _POSITIONS or _noun(column) in _POSITIONS or not ATTRIBUTES.isdisjoint([first, *others])
-    )
+    is_position = first in _POSITIONS or _noun(column) in _POSITIONS
+    return is_amount or is_position or not ATTRIBUTES.isdisjoint([first, *others])
 
 
 KNOWN_NAMES = KnownNames(

@@ -107,7 +107,7 @@ class Inspection(Result):
             if offer.shared:
                 word = tint("leaks", "error")
                 detail = f"{offer.shared:,} of {offer.identities:,} are on two sides"
-                detail += f", in {percent(offer.leaked_share)} of the held-out rows"
+                detail += f", which ties {percent(offer.leaked_share)} of the held-out rows to training"
             elif rung and rung.objection:
                 word = tint("fails", "error")
                 detail = f"none of {offer.identities:,} is shared in the first split, but see {rung.objection}"
@@ -140,7 +140,7 @@ class Inspection(Result):
     @property
     def rows(self) -> str:
         """The rows on each side, in words."""
-        rows = listed([f"{shortened(side)} {count:,}" for side, count in self.sides.items()], _MOST_SIDES)
+        rows = listed([f"{shortened(side)}: {count:,}" for side, count in self.sides.items()], _MOST_SIDES)
         return rows if self.splits == 1 else f"{rows} (the first of {self.splits:,} splits)"
 
     def _facts(self) -> list[summary.Fact]:
@@ -171,7 +171,7 @@ class Inspection(Result):
             ]
             for offer in others[:_MOST_RUNGS]
         ]
-        header = ["", "such as", "values", "on two sides", "held-out rows with those"]
+        header = ["", "such as", "values", "on two sides", "held-out rows tied to training"]
         lines = section("other possible keys", header, rows, left=2)
         if len(others) > _MOST_RUNGS:
             lines.append(dim(f"  and {len(others) - _MOST_RUNGS:,} more in --format json"))

@@ -59,7 +59,7 @@ class Choice:
         self.aside[family] = "examples of the rows" if family.is_media else "not readable as rows"
         if could_hold_rows(family, self.read):
             error = next(filter(None, (source.error for source in family.sources)), None)
-            why = f" ({str(error).rstrip('.')})" if error and family.format in TABLE_EXTENSIONS else ""
+            why = f" ({str(error).rstrip('.')})" if error else ""
             unread = set_aside([family], self.read, "it holds no rows of the split")
             self.doubts.append(Question(f"{family} could hold rows of a side, but went unread{why}", answers=[unread]))
 

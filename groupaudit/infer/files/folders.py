@@ -20,8 +20,9 @@ _NEVER_ROWS = {
 _NOTES = re.compile(
     r"(?i:readme|licen[cs]e|copying|notice|changelog|citation|makefile|(md5|sha[0-9]*|check)sums?)\b.*"
     r"|_SUCCESS|_(common_)?metadata|_(started|committed)_.*|dataset_(infos?|dict)\.json"
-    r"|Thumbs\.db|.*_\$folder\$|.*:Zone\.Identifier|.*\.tfevents\..*"
+    r"|spk2utt|Thumbs\.db|.*_\$folder\$|.*:Zone\.Identifier|.*\.tfevents\..*"
 )
+"""What people and libraries keep beside rows. Kaldi makes `spk2utt` out of `utt2spk`."""
 _BOOKKEEPING_FOLDERS = {"_temporary", "_spark_metadata", "__MACOSX", "__pycache__"}
 
 

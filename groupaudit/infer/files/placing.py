@@ -49,9 +49,8 @@ def _name_sides(families: Sequence[Family], stated: StatedSides) -> Texts:
     """Held-out files that differ by a word that no train file has are separate sides, as test_seen and test_unseen."""
     sides = {source: side for family in families for source, side in family.sides.items() if side}
     named = [source for source in sides if not source.stated_side]
-    has_other_sides = (
-        stated.rest or len(set(sides.values())) > 1 or len(sides) < sum(len(one.sides) for one in families)
-    )
+    has_sideless_files = not all(side for family in families for side in family.sides.values())
+    has_other_sides = stated.rest or has_sideless_files or len(set(sides.values())) > 1
     training = {word for source in sides if role_or_name(sides[source]) == "train" for word in source.name.qualifiers}
     shared: dict[str, set[str]] = {}
     for name in (source.name for source in named):
@@ -122,10 +121,9 @@ def _sets(sources: Sequence[Source], sides: Texts) -> Texts:
     names = _set_names([_DOWN_TO_THE_SIDE.findall(source.name.template)[0] for source in sources])
     if len(set(names)) < 2:
         names = _set_names([source.name.template for source in sources])
-    sets_of_side = Counter(side for side, _ in set(zip(map(sides.get, sources), names, strict=True)))
-    return {
-        source: name if sets_of_side[sides.get(source)] > 1 else "" for source, name in zip(sources, names, strict=True)
-    }
+    set_of = dict(zip(sources, names, strict=True))
+    sets_of_side = Counter(side for side, _ in {(sides.get(source), name) for source, name in set_of.items()})
+    return {source: name if sets_of_side[sides.get(source)] > 1 else "" for source, name in set_of.items()}
 
 
 def _set_names(templates: Sequence[str]) -> list[str]:

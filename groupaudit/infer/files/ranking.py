@@ -68,9 +68,8 @@ def _find_side_columns(families: Sequence[Family], stated: StatedSides) -> None:
 
 def _is_costly(family: Family) -> bool:
     is_read_whole = family.format not in TABLE_EXTENSIONS - {"json", "xlsx", "npy"} and not family.is_typed
-    return (
-        is_read_whole and os.path.isfile(family.first.path) and os.path.getsize(family.first.path) > _LARGEST_NEIGHBOUR
-    )
+    path = family.first.path
+    return is_read_whole and os.path.isfile(path) and os.path.getsize(path) > _LARGEST_NEIGHBOUR
 
 
 def _drawbacks(family: Family) -> _Drawbacks:

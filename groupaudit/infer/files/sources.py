@@ -2,7 +2,7 @@
 
 import os
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from urllib.parse import unquote
 
 from groupaudit.arrays.bridge import texts
@@ -71,9 +71,8 @@ class Source:
             add_partition(table, folder)
         if options.columns_option != "--columns" or options.always_header:
             return tables
-        return [
-            side for table in tables for side in (read_wide(table, options) if is_wide(table, options) else [table])
-        ]
+        sides = (read_wide(table, options) if is_wide(table, options) else [table] for table in tables)
+        return list(chain.from_iterable(sides))
 
 
 def add_partition(table: Table, folder: str) -> None:

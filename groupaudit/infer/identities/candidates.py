@@ -95,7 +95,8 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
     found = [Candidate(key, is_claimed=True) for key in claimed]
     for column, own in values.items():
         is_code = column == "field1" or (have_digits(own) and not are_plain_numbers(own) and " " not in own[0])
-        is_listed = column in samples[0].id_columns[:1] and not names_a_person(column) and samples[0].is_unique(column)
+        is_finest = column in samples[0].id_columns[:1] and not names_a_person(column)
+        is_listed = is_finest and (samples[0].is_unique(column) or are_file_names(own))
         found.append(Candidate(KeyLayout.of_column(column), "listed" if is_listed else "column", is_code=is_code))
     cells = {column: own for sample in samples for column, own in sample.cells.items() if column in values}
     partners = dict(_pairs_of_one_kind(cells))
@@ -113,7 +114,7 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
     affordable = min(_MOST_PIECES, _CELLS_FOR_PIECES // max(stacks[0].rows, 1))
     if affordable < _MOST_PIECES and any(candidate.is_person for candidate in found):
         pieces = []
-    taken = set(all_columns(stacks))
+    taken = {*all_columns(stacks), *(f"{stacks[0].inputs[0].origin(key.name)}_{key.name}" for key in claimed)}
     found += [piece for piece in pieces if piece.key.name not in taken][: max(affordable, 2)]
     return list({candidate.key.name: candidate for candidate in reversed(found)}.values())[::-1]
 

@@ -4,10 +4,10 @@ from enum import IntEnum, auto
 
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.identities.candidates import Candidate
-from groupaudit.infer.words import surely_names_a_person
+from groupaudit.infer.words import surely_names_a_person, telling_words
 from groupaudit.rules.spread import Spreading
 
-_MOST_CLASSES = 12
+MOST_CLASSES = 12
 _FEWEST_IDENTITIES = 8
 _SHARE_OF_CHANCE = 0.25
 """A split keeps a key apart if it shares under this much of what a split by rows would."""
@@ -49,15 +49,21 @@ REASONS = {
 
 def is_a_class(spreading: Spreading) -> bool:
     """Tell whether a column has a few large values, which are each on every side."""
-    are_few = 1 < spreading.identities <= min(_MOST_CLASSES, spreading.rows / 2)
+    are_few = 1 < spreading.identities <= min(MOST_CLASSES, spreading.rows / 2)
     return are_few and spreading.share_everywhere > NEARLY_ALL
+
+
+def _is_vaguely_named(candidate: Candidate) -> bool:
+    """After another word, as in `eeg_sub_id`, a word that only may be a person's seldom is."""
+    name = candidate.key.name
+    return candidate.origin == "column" and len(telling_words(name)) > 1 and not surely_names_a_person(name)
 
 
 def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Likelihood:
     """Rate a candidate. Holding can show that it was meant, but a likely identity is no less likely for leaking."""
     identities = spreading.identities
     is_mostly_missing = 2 * spreading.rows < rows
-    if candidate.is_person and not is_mostly_missing:
+    if candidate.is_person and not (is_mostly_missing or _is_vaguely_named(candidate)):
         return Likelihood.PERSON
     restates_sides = not spreading.shared and identities <= spreading.sides < rows / 10
     is_unique = identities == spreading.rows and candidate.origin in ("column", "leading", "inner")
@@ -65,14 +71,14 @@ def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Like
         return Likelihood.NO_IDENTITY
     if candidate.origin == "pair":
         return Likelihood.PAIR
+    if candidate.origin == "listed":
+        return Likelihood.LISTED
     if len(candidate.key.pool) > 1 and not is_a_class(spreading):
         return Likelihood.POOL
     if spreading.shared < _SHARE_OF_CHANCE * spreading.by_chance and spreading.by_chance > 2:
         return Likelihood.KEPT_APART
     if is_a_class(spreading) and not (candidate.is_code and identities >= _FEWEST_IDENTITIES):
         return Likelihood.CLASS
-    if candidate.origin == "listed":
-        return Likelihood.LISTED
     if candidate.is_named:
         return Likelihood.NAMED
     is_everywhere = spreading.share_everywhere > NEARLY_ALL

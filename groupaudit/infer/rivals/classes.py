@@ -7,13 +7,12 @@ import numpy as np
 
 from groupaudit.arrays.counting import crosstab, run_starts, tally
 from groupaudit.infer.files.samples import NEARLY_ALL
-from groupaudit.infer.identities.likelihood import is_a_class
+from groupaudit.infer.identities.likelihood import MOST_CLASSES, is_a_class
 from groupaudit.infer.words import PEOPLE, PLACES, convention, is_key
 from groupaudit.model.dataset import Key
 from groupaudit.rules.spread import Spreading
 from groupaudit.rules.view import SplitView
 
-_MOST_CLASSES = 12
 _MOST_COUNTED = 10_000
 _NUMBERED = re.compile(r"\D*([0-9]{1,4})")
 
@@ -23,13 +22,12 @@ def doubt_about(key: Key, others: Sequence[Key], view: SplitView | None) -> str 
     for other in others:
         if _could_count_within(key, other) and _counts_within(key, other):
             return f"only counts 1, 2, ... within each {other.name}"
-    has_finer_person = any(
-        convention(other.name, PEOPLE) and other.identities.size > key.identities.size for other in others
-    )
+    size = key.identities.size
+    has_finer_person = any(convention(other.name, PEOPLE) and other.identities.size > size for other in others)
     if convention(key.name, PEOPLE) and not has_finer_person:
         return None
     if view is None:  # With no sides yet, only these names are as often those of classes.
-        is_class = has_finer_person and key.identities.size <= _MOST_CLASSES and is_key(key.name, ["group", "case"])
+        is_class = has_finer_person and size <= MOST_CLASSES and is_key(key.name, ["group", "case"])
     else:
         spreading = Spreading.of(view.spreads[key.name].cells)
         is_class = is_a_class(spreading) and (has_finer_person or spreading.rows >= 10 * spreading.identities)

@@ -51,9 +51,8 @@ def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
     answers = [(*alone, *further), alone]
     if SIDE in layout.sides.sides:
         answers = [further[:1], answer("", files, "only the files are the sides")]
-    verb = "seems" if len(dividing) == 1 else "seem"
     raise Question(
-        f"{listed(dividing)} {verb} to hold sides too, and some identity is on two of those",
+        f"{listed(dividing)} may hold sides too, and some identity is on two of those",
         "Say which columns count with --split, or name the side of each file, as in train=PATH.",
         answers=answers,
     )
@@ -89,11 +88,8 @@ def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
     values = ids.edges.carry(ids.split.per_placement(column.edges.first()))
     cells = crosstab(ids.edges.target, ids.size, values, column.size)
     is_named = not set(DRAW_WORDS).isdisjoint(words_in(column.name))
-    return (
-        is_named
-        and cells.weight.max(initial=0) == 1
-        and len(cells.a) > NEARLY_ALL * ids.codes * column.size > ids.codes
-    )
+    has_nearly_all = len(cells.a) > NEARLY_ALL * ids.codes * column.size > ids.codes
+    return is_named and has_nearly_all and cells.weight.max() == 1
 
 
 def _proposed(layout: Layout, data: Dataset, also: str = "") -> Iterator[CodedColumn]:
