@@ -25,7 +25,7 @@ COMMANDS = [
     "check {manifest} -m {members} --allow-overlap train,val",
     "check {manifest} -m {members} --seen speaker",
     "check {manifest} -m {members} -k speaker/session",
-    "check {manifest} -m {members} -k any=speaker,device",
+    "check {manifest} -m {members} -k any=speaker,device --exact",
     "check {manifest} -m {members} --derive 'batch=id:rec_(...)' -k batch",
     "check {manifest} -m {members} --time at --embargo 1h",
     "check {manifest} -m {members} --time at --time-within speaker",

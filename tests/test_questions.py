@@ -355,3 +355,11 @@ def test_a_kaldi_side_with_one_speaker_gets_a_verdict(project):
     assert project("check .", files).json["verdict"] == "pass"
     os.remove("test/utt2spk")
     assert project("check .", {"dev/utt2spk": "d-1 d / d-2 d"}).code == 2
+
+
+def test_a_numbered_set_that_deals_out_a_part_of_another_is_not_pooled_unasked(project):
+    files = {}
+    for number, train, test in [(0, range(15), range(15, 20)), (1, range(14, 18), range(2))]:
+        files[f"d/train-type-{number}.csv"] = table("id,patient", [f"r{row},P{row}" for row in train])
+        files[f"d/test-type-{number}.csv"] = table("id,patient", [f"r{row},P{row}" for row in test])
+    assert set(exit_codes(project, project("check d", files))) == {0, 1}

@@ -66,7 +66,12 @@ def _possible_joins(
         return [join_on_stated_id(written_id, members.stack, earlier, ids[0])]
     joins = _joins_on_row_ids(members.stack, earlier[MANIFEST], ids) or _joins_on_like_names(members.stack, earlier)
     if not joins:
-        raise _no_join(members.stack, earlier[MANIFEST])
+        raise Question(
+            f"It is not clear which column joins {earlier[MANIFEST].name} to {members.stack.name}",
+            "Name it with --id COLUMN, or --id A=B if their names differ, or --id @row for saved positions. "
+            "A file with no header needs --members-columns.",
+            quoted=f"the second has: {listed(members.stack.columns, MOST_COLUMNS_LISTED)}",
+        )
     return joins
 
 
@@ -100,12 +105,3 @@ def _joins_on_like_names(stack: TableStack, earlier: Sequence[TableStack]) -> li
 def _have_one_convention(left: str, right: str, names: Collection[str]) -> bool:
     name = convention(left, names)
     return name is not None and name == convention(right, names)
-
-
-def _no_join(stack: TableStack, manifest: TableStack) -> Question:
-    return Question(
-        f"It is not clear which column joins {manifest.name} to {stack.name}",
-        "Name it with --id COLUMN, or --id A=B if their names differ, or --id @row for saved positions. "
-        "A file with no header needs --members-columns.",
-        quoted=f"the second has: {listed(stack.columns, MOST_COLUMNS_LISTED)}",
-    )

@@ -9,7 +9,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.readers import TABLE_EXTENSIONS, stem_of
 from groupaudit.infer.files.answers import set_aside, splits_or_parts, stating_sides
 from groupaudit.infer.files.families import Family, Part, role_or_name
-from groupaudit.infer.files.matching import ALL_ROWS, Match, Rows, are_alike, has_the_form_of, is_note, match
+from groupaudit.infer.files.matching import ALL_ROWS, Rows, are_alike, has_the_form_of, is_note, match, overlap
 from groupaudit.infer.files.path_names import Strength
 from groupaudit.infer.files.ranking import ranked
 from groupaudit.infer.files.samples import Sample
@@ -102,7 +102,7 @@ class Choice:
             self._add(family)
         elif is_a_split:
             self._judge_whole(family)
-        elif _overlap(family, _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
+        elif overlap(Rows(family), _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
             has_more = match(Rows(family), map(Rows, self.read), on_same_side=True).share < 1
             pooled = [family] if has_more else []
             self._ask_which(family, "may be another version of a side that is read", pooled=pooled)
@@ -126,11 +126,11 @@ class Choice:
         """The same rows under other sides are another split. Other rows are a further part of the same one."""
         for version in self.versions:
             rows = list(map(Rows, version))
-            found = _overlap(family, rows)
+            found = overlap(Rows(family), rows)
             if found.share <= 1 / 2:
                 self._pool(family, version)
                 return
-            if not found.tells_rows_apart and _overlap(family, rows, on_same_side=True).share == found.share:
+            if not found.tells_rows_apart and overlap(Rows(family), rows, on_same_side=True).share == found.share:
                 version.append(family)  # The same people, on the same sides.
                 return
         self.versions.append([family])
@@ -233,12 +233,6 @@ def _was_split(family: Family, version: Sequence[Family]) -> bool:
     held = [side for side in sides if match(side, [Rows(family)]) == ALL_ROWS]
     roles = {role for side in held for role in side.roles}
     return len(roles) > 1 and roles != {"val", "test"} and match(Rows(family), held) == ALL_ROWS
-
-
-def _overlap(family: Family, others: Sequence[Rows], *, on_same_side: bool = False) -> Match:
-    """Measure from whichever end gives more, since one may be a small part of the other."""
-    backwards = [match(other, [Rows(family)], on_same_side=on_same_side) for other in others[:1]]
-    return max([*backwards, match(Rows(family), others, on_same_side=on_same_side)])
 
 
 def _kind(family: Family) -> tuple[object, ...]:

@@ -97,6 +97,12 @@ def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> 
     return best
 
 
+def overlap(ours: Rows, others: Sequence[Rows], *, on_same_side: bool = False) -> Match:
+    """Measure from whichever end gives more, since one may be a small part of the other."""
+    backwards = [match(other, [ours], on_same_side=on_same_side) for other in others[:1]]
+    return max([*backwards, match(ours, others, on_same_side=on_same_side)])
+
+
 def _spellings(family: Family, other_family: Family) -> Iterator[tuple[Columns, str, Columns, str]]:
     """Yield the columns that could stand for a row in each of two tables, each with a pattern, plainest first."""
     ours = family.sample

@@ -10,7 +10,7 @@ from groupaudit.formats.readers import stem_of
 from groupaudit.infer.files.answers import splits_or_parts
 from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import Family, by_number, role_or_name
-from groupaudit.infer.files.matching import Rows, match
+from groupaudit.infer.files.matching import Rows, match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
@@ -93,14 +93,14 @@ def _holds_several_splits(family: Family, doubts: list[Question]) -> bool:
     if not (is_one_series and is_numbered and (family.has_named_sides or family.column) and family.parts):
         return False
     first, second, *_ = (Rows(family, parts) for parts in by_number(family.parts))
-    found = match(first, [second])
-    are_the_same_rows = found.is_most_rows and min(found, match(second, [first])).share >= NEARLY_ALL
+    least, found = sorted([match(first, [second]), match(second, [first])])
+    are_the_same_rows = found.is_most_rows and least.share >= NEARLY_ALL
     if are_the_same_rows or family.has_own_sides:
         return not family.has_own_sides
     is_drawn = bool(name.draw and has_a_side_each)
     share_most = found.share > 1 / 2
-    change_sides = match(first, [second], on_same_side=True).share < found.share
-    are_dealt_again = share_most and (found.tells_rows_apart or change_sides)
+    change_sides = share_most and overlap(first, [second], on_same_side=True).share < found.share
+    are_dealt_again = found.is_most_rows or change_sides
     if (is_drawn and not share_most) or (are_dealt_again and not is_drawn):
         doubts.append(splits_or_parts([family]))
     return is_drawn or are_dealt_again
