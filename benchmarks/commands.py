@@ -47,7 +47,7 @@ COMMANDS = [
     "check {manifest} -m {members} --baseline {folder}/known.csv",
     "check {manifest} -m {members} --label label --label n --label seconds",
     "check {manifest} -m {members} --content id",
-    "check {manifest} -m {members} -k pair=speaker+device",
+    "check {manifest} -m {members} -k pair=speaker+device --exact",
     WRITE_LOCK,
     "inspect {manifest} -m {members}",
     "blocks {members}",

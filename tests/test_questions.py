@@ -363,3 +363,10 @@ def test_a_numbered_set_that_deals_out_a_part_of_another_is_not_pooled_unasked(p
         files[f"d/train-type-{number}.csv"] = table("id,patient", [f"r{row},P{row}" for row in train])
         files[f"d/test-type-{number}.csv"] = table("id,patient", [f"r{row},P{row}" for row in test])
     assert set(exit_codes(project, project("check d", files))) == {0, 1}
+
+
+def test_the_person_of_a_time_order_is_a_recognised_person(project):
+    """So a column of codes beside it is no more of a question than it is beside a person who is a key."""
+    lines = [f"u{n % 4},s{n // 2}x,c{n % 9},{n},{'test' if n >= 28 else 'train'}" for n in range(40)]
+    files = {"m.csv": table("user,session,code,t,split", lines)}
+    assert project("check m.csv --time t --time-within user", files).json["verdict"] == "pass"
