@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays.bridge import TEXT, one_array, repeated, to_arrow
+from groupaudit.arrays.counting import spans
 from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import as_text
 from groupaudit.build.tables import InputTable
@@ -72,7 +73,8 @@ def _some_of(cells: pa.Array, most: int) -> list[str]:
     if pa.types.is_nested(cells.type) or holds_bytes(cells.type):
         return []
     step = len(cells) // most + 1
-    rows = np.flatnonzero(np.arange(len(cells)) // _RUN % step == 0)
+    starts = np.arange(0, len(cells), _RUN * step)
+    rows = spans(starts, np.minimum(len(cells) - starts, _RUN))
     return list(filter(None, as_text(cells.take(to_arrow(rows))).to_pylist()))
 
 

@@ -8,6 +8,7 @@ from groupaudit.commands.inspect_ladder import Rated, offer_of
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
+from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.identities.examples import find_examples, find_times
 from groupaudit.infer.identities.likelihood import REASONS, Likelihood
 from groupaudit.model.ladder import Copies
@@ -28,11 +29,12 @@ class Search(NamedTuple):
         return tuple(claim.guesses[0] for claim in self.claims if claim.drawbacks[0] == Likelihood.COPIES)
 
 
-def search_examples(draft: Draft, free: Collection[str]) -> Search:
+def search_examples(draft: Draft, free: Collection[str], *, offers_time: bool) -> Search:
     """Each kind is loaded apart, so that a missing file does not stop the search in the text."""
+    samples = [Sample(stack.inputs[:1]) for stack in draft.stacks]
     stated = [key for key in draft.keys if key.kind != "identity"]
-    examples = [*stated, *find_examples(draft.stacks, free)]
-    times = [] if draft.spec.claim.time else list(map(KeyLayout.of_column, find_times(draft.stacks, free)[:1]))
+    examples = [*stated, *find_examples(samples, free)]
+    times = list(map(KeyLayout.of_column, find_times(samples, free)[:1])) if offers_time else []
     search = Search(copies=[], claims=[], notes=[])
     for option in ("--content", "--files", "--time"):
         keys = times if option == "--time" else [key for key in examples if option == f"--{key.kind}"]

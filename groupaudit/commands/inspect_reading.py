@@ -89,7 +89,8 @@ def measure(settled: Settled[Trial], read: Collection[str]) -> Measured:
     spec = draft.spec
     data = as_shown(data, spec.policy)
     ladder = measure_ladder(data, candidates)
-    search = search_examples(draft, free)
+    has_a_claim = any(rung.verdict == "holds" and candidates[rung.key].is_claimed for rung in ladder.rungs)
+    search = search_examples(draft, free, offers_time=not (has_a_claim or spec.claim.time))
     claims = sorted([*ladder.claims, *search.claims], key=lambda claim: claim.drawbacks)
     notes = [*search.notes, *ladder.notes]
     try:
