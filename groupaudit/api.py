@@ -85,14 +85,14 @@ def inspect(
     data
         A folder to work out, or a manifest as for `check`.
     output, force
-        A config file to write, under which `check` audits the likeliest claim; and whether it may replace another.
+        A config file to write, if the claim is sure or an option states it; and whether it may replace another.
     **options
         The options of `groupaudit inspect`.
 
     Returns
     -------
     Inspection
-        Its `ladder` says how each possible key fares, and its `command` audits the likeliest claim.
+        Its `candidates` come likeliest first, its `command` audits the first, and `sure` says if that is certain.
 
     Examples
     --------

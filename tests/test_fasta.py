@@ -26,4 +26,11 @@ def test_sequences_that_only_share_a_line_pass(project):
 def test_text_that_starts_with_no_name_is_refused(project, text):
     Path("train.fasta").write_text(TRAIN)
     Path("test.fasta").write_text(text)
-    assert "test.fasta is not FASTA" in project("check train.fasta test.fasta -k sequence").json["error"]["message"]
+    ran = project("check train.fasta test.fasta -k sequence")
+    assert ran.code == 2
+    assert "test.fasta has no column 'sequence'" in ran.json["error"]["message"]
+
+
+def test_persian_text_is_read_by_lines(project):
+    ran = project("check train.fa test.fa --key id", {"train.fa": "سلام / کتاب", "test.fa": "کتاب / درخت"})
+    assert "identity-overlap:id" in ran.named("error")

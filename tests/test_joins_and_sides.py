@@ -78,3 +78,10 @@ def test_a_training_file_that_was_divided_keeps_clear_of_the_test_file(project):
     ran = project("check .", {"new_val.csv": "id,user / b,u2 / d,u3"})
     assert ran.code == 2
     assert "has some user that is held out there" in ran.json["error"]["message"]
+
+
+@pytest.mark.parametrize("rows", [100, 120, 127])
+def test_the_rest_of_a_table_whose_codes_fit_a_byte(project, rows):
+    members = " / ".join(["id,patient", *(f"r{row},P{row // 4}" for row in range(rows))])
+    files = {"meta.csv": members, "test.txt": " / ".join(f"r{row}" for row in range(rows - 9, rows))}
+    assert project("check test.txt -m meta.csv --rest train", files).named("error") == {"identity-overlap:patient"}

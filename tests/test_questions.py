@@ -370,3 +370,24 @@ def test_the_person_of_a_time_order_is_a_recognised_person(project):
     lines = [f"u{n % 4},s{n // 2}x,c{n % 9},{n},{'test' if n >= 28 else 'train'}" for n in range(40)]
     files = {"m.csv": table("user,session,code,t,split", lines)}
     assert project("check m.csv --time t --time-within user", files).json["verdict"] == "pass"
+
+
+def test_a_few_arrays_beside_many_may_be_a_further_side(project):
+    for side, people in [("train", range(40)), ("val", range(40, 45)), ("external", [3, 50])]:
+        project.write({f"d/{side}/patient{person}.{'pt' if side == 'train' else 'h5'}": "x" for person in people})
+    assert exit_codes(project, project("check d")) == [1, 0]
+    assert project("check test=d/external train=d/train").named("error") == {"identity-overlap:patient"}
+
+
+def test_people_who_are_two_joins_away_are_asked_about(project):
+    files = {"d/train.txt": "a1 / a2", "d/test.txt": "a3", "d/images.csv": "id,lesion_id / a1,L1 / a2,L1 / a3,L2"}
+    ran = project("check d", files | {"d/lesions.csv": "lesion_id,patient_id / L1,P1 / L2,P1"})
+    assert project.follow(ran.json["error"]["commands"][0]).named("error") == {"identity-overlap:patient_id"}
+    assert project("check d --key lesion_id").json["verdict"] == "pass"
+
+
+def test_the_paths_of_media_are_not_offered_as_a_key(project):
+    """They have their side's folder in them, so that claim could never fail."""
+    files = {f"d/{side}/{number:03d}.png": f"{side} {number}" for side in ("train", "test") for number in range(9)}
+    candidates = project("inspect d", files).json["candidates"]
+    assert "--key id" not in [candidate["options"] for candidate in candidates.values()] != []

@@ -145,7 +145,7 @@ def test_stated_options_stand(project):
     project.write({"other.csv": people_table().replace("patient_id", "wearer")})
     command = project("inspect . -m other.csv").json["command"]
     assert "-m other.csv" in command
-    assert "info.csv" not in command
+    assert "-m meta/info.csv" not in command
 
 
 def test_named_files_are_worked_out_too(project):

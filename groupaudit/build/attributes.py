@@ -1,4 +1,4 @@
-"""Give each row its label or prediction, from all of its lines in all of the tables."""
+"""Give each row its label, its prediction or another value, from all of its lines in all of the tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -45,7 +45,7 @@ class KeptLayout(NamedTuple):
 
 
 def refuse_dropped_keys(manifest: TableStack, keys: Sequence[KeyLayout]) -> None:
-    """A new version must not keep less apart than the old one did, only because an option was forgotten."""
+    """Refuse keys that keep less apart than the manifest records, since an option may have been forgotten."""
     in_force = {key.written for key in keys}
     dropped = [key for key in read_recorded_claim(manifest.tables).keys if key not in in_force]
     if dropped:

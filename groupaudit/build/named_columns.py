@@ -9,6 +9,7 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.tables import Derived, InputTable, TableStack, tables_of
 from groupaudit.columns.coding import encode
 from groupaudit.errors import AuditError
+from groupaudit.formats.table import ReadOptions
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AuditSpec, Derivation, StatedSides
 from groupaudit.spec.mentions import mentioned_spellings
@@ -136,3 +137,21 @@ def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: I
     spellings = mentioned_spellings(spec.written, [*further, *join_columns])
     for table in tables_of(stacks):
         table.prefer(spellings)
+
+
+def stated_read_options(spec: AuditSpec, *, for_members: bool) -> ReadOptions:
+    """Tell the readers which columns the options name, in the manifest or in a membership table."""
+    manifest_id, _, members_id = (spec.inputs.id or "id").partition("=")
+    options = ReadOptions(
+        columns=spec.inputs.manifest_columns,
+        columns_option="--columns",
+        id_column=manifest_id,
+        encoding=spec.inputs.encoding,
+        expected=frozenset(map(column_name, mentioned_spellings(spec.written, filter(None, [spec.inputs.id])))),
+        side_columns=frozenset(filter(None, [*spec.sides.columns, spec.sides.fold])),
+    )
+    if not for_members:
+        return options
+    return options._replace(
+        columns=spec.inputs.members_columns, columns_option="--members-columns", id_column=members_id or manifest_id
+    )

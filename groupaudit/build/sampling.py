@@ -18,6 +18,9 @@ from groupaudit.formats.streaming import cells_in_batches
 from groupaudit.formats.table import Table
 from groupaudit.model.names import column_name
 
+_Item = TypeVar("_Item")
+_LEAST_BYTES = 64
+"""Shorter bytes are an id or a digest."""
 _MOST_PIECES = 4
 
 
@@ -59,9 +62,6 @@ def whole_column(source: InputTable, column: str) -> pa.Array:
     return one_array(pa.chunked_array(list(map(as_text, cells)), TEXT))
 
 
-_Item = TypeVar("_Item")
-
-
 def at_even_steps(items: Sequence[_Item], most: int) -> list[_Item]:
     """Pick some items at even steps, with the first and the last."""
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
@@ -76,10 +76,6 @@ def _some_of(cells: pa.Array, most: int) -> list[str]:
     starts = np.arange(0, len(cells), _RUN * step)
     rows = spans(starts, np.minimum(len(cells) - starts, _RUN))
     return list(filter(None, as_text(cells.take(to_arrow(rows))).to_pylist()))
-
-
-_LEAST_BYTES = 64
-"""Shorter bytes are an id or a digest."""
 
 
 def holds_long_bytes(table: Table, column: str) -> bool:

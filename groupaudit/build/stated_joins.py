@@ -68,6 +68,7 @@ def _id_columns(text: str, stack: TableStack) -> Columns:
 
 
 def join_on_stated_id(written: str, stack: TableStack, earlier: Sequence[TableStack], left: Columns) -> PossibleJoin:
+    """Join a table to the manifest's columns `left`, as `--id` says."""
     manifest_half, members_half = _halves(written, earlier[MANIFEST])
     right = _id_columns(members_half, stack)
     if len(earlier) > 1 and not all(map(stack.has, right)):  # a further table may use the manifest's name
@@ -79,6 +80,7 @@ def join_on_stated_id(written: str, stack: TableStack, earlier: Sequence[TableSt
 
 
 def join_on_column(column: str, stack: TableStack, earlier: Sequence[TableStack]) -> PossibleJoin:
+    """Join a table to the first earlier one that has the column, or else to bare lists."""
     columns = _id_columns(column, stack)
     for name in columns:
         require_throughout(name, "--members", stack)

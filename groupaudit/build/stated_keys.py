@@ -107,6 +107,7 @@ def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableSta
 
 
 def without_repeats(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
+    """Keep the first key of each name, and refuse two that cannot both be meant."""
     kept: dict[str, KeyLayout] = {}
     for key in keys:
         first = kept.setdefault(key.name.lower(), key)

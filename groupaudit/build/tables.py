@@ -11,6 +11,7 @@ import numpy as np
 from groupaudit.arrays import Ints, Piece
 from groupaudit.arrays.bridge import repeated
 from groupaudit.columns.derive import derive
+from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
 from groupaudit.model.findings import Place
 from groupaudit.model.names import column_name
@@ -136,3 +137,15 @@ class TableStack(NamedTuple):
 
 def tables_of(stacks: Sequence[TableStack]) -> list[Table]:
     return [table for stack in stacks for table in stack.tables]
+
+
+def with_built_ins(table: Table, from_path: Mapping[str, str], stated_side: str | None) -> InputTable:
+    """Give a table the built-in columns that its path implies, and those that its file's structure does."""
+    if stated_side is not None and table.side is not None and table.split:
+        raise AuditError(f"{table.path} names its own sides", f"Drop the {stated_side}= before it.")
+    made = {name: Constant(text) for name, text in from_path.items()}
+    if table.side is not None:
+        made.setdefault(SIDE, Constant(table.side))
+    if table.split:
+        made[SPLIT] = Constant(table.split)
+    return InputTable(table, made, stated_side)

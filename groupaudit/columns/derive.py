@@ -57,5 +57,5 @@ def _join(left: pa.Array, right: pa.Array) -> pa.Array:
 
 
 def spelt(cells: pa.Array, pattern: str) -> pa.Array:
-    """Give what a pattern finds in each cell."""
+    """Give what a pattern finds in each cell. An empty pattern leaves the cells as they are."""
     return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells

@@ -69,10 +69,11 @@ class AlikeLines(NamedTuple):
 
 
 def combined_codes(columns: Sequence[Ints]) -> Ints:
+    """Give lines one code if they have the same in every column."""
     return reduce(lambda codes, more: number_pairs(codes, more)[0], columns)
 
 
 def is_blank_throughout_a_group(values: Ints, groups: Ints) -> bool:
-    """Such a column, as one of withheld test labels is, would make every row differ from its copy."""
+    """Tell whether some group has only the code 0, as the test side has if its labels are withheld."""
     group_count = int(groups.max()) + 1
     return bool((mark(groups, group_count) & ~mark(groups[values > 0], group_count)).any())

@@ -12,6 +12,8 @@ from groupaudit.arrays.text import matching
 _CELLS_JUDGED = 100
 _REMEMBERED_SHAPES = 10_000
 _MOST_WORDS_IN_A_NAME = 3
+_LEAST_UNSPACED_CHARACTERS = 12
+"""Chinese, Japanese and Thai sentences have no spaces to count."""
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?$")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d($|[ T]\d)|\d\d?[/:]\d\d?[/:]\d+($|[ .])")
@@ -66,6 +68,11 @@ def are_prose(values: Collection[str]) -> bool:
     return long > len(judged) / 3 and not are_file_names(judged)
 
 
+def are_sentences(values: Sequence[str]) -> bool:
+    wide_characters = sum(len(value.encode()) - len(value) for value in values) // 2
+    return are_prose(values) or wide_characters > _LEAST_UNSPACED_CHARACTERS * len(values)
+
+
 def are_file_names(values: Collection[str]) -> bool:
     judged = _first(values)
     return sum(bool(_FILE_ENDING.search(value)) for value in judged) > 0.9 * len(judged)
@@ -108,12 +115,3 @@ def is_measurement(text: pa.Array, least: int = _FEWEST_MEASUREMENTS) -> bool:
     """Tell whether there are at least `least` distinct values, and many of them are numbers with a fraction."""
     sample = text[:_CELLS_MEASURED]
     return len(sample) >= least and bool(matching(sample, _PLAIN_FRACTION).mean() > _SHARE_OF_FRACTIONS)
-
-
-_LEAST_UNSPACED_CHARACTERS = 12
-"""Chinese, Japanese and Thai sentences have no spaces to count."""
-
-
-def are_sentences(values: Sequence[str]) -> bool:
-    wide_characters = sum(len(value.encode()) - len(value) for value in values) // 2
-    return are_prose(values) or wide_characters > _LEAST_UNSPACED_CHARACTERS * len(values)

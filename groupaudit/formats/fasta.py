@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 from groupaudit.arrays.bridge import literal, take, to_arrow, to_numpy
 from groupaudit.arrays.lists import lists_from
 from groupaudit.arrays.text import is_filled
-from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.table import MemoryTable, ReadOptions, Table
+from groupaudit.formats.unknown_text import read_unknown_text
 
 
 def read_fasta(source: FileContent, options: ReadOptions) -> list[Table]:
@@ -17,7 +17,7 @@ def read_fasta(source: FileContent, options: ReadOptions) -> list[Table]:
     is_name = to_numpy(pc.starts_with(lines, ">"))
     starts = np.flatnonzero(is_name)
     if not is_name[is_filled(lines)][:1].any():
-        raise AuditError(f"{source.path} is not FASTA: it does not start with a line such as >name")
+        return read_unknown_text(source, options)  # Persian text is saved as .fa too.
 
     names = pc.utf8_slice_codeunits(take(lines, starts), 1)
     lengths = np.diff(starts, append=len(lines)) - 1

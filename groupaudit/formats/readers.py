@@ -45,7 +45,7 @@ READERS = [
     Reader("numpy_arrays.read_npy", extensions=("npy",)),
     Reader("npz_files.read_npz", extensions=("npz",), is_seldom_a_split=True),
     Reader("yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
-    Reader("fasta.read_fasta", extensions=("fasta", "fa", "faa", "fna"), is_text=True),
+    Reader("fasta.read_fasta", extensions=("fasta", "fa", "fas", "faa", "fna"), is_text=True),
     Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
 ]
 _ANY_OTHER_FILE = Reader("unknown_text.read_unknown_text", is_text=True)
@@ -69,6 +69,8 @@ def unreadable(path: str, error: Exception) -> AuditError:
     """Put a failure to open or unpack a file into the user's words."""
     if isinstance(error, FileNotFoundError):
         return AuditError(f"{error.filename} does not exist", "Check the path.")
+    if isinstance(error, IsADirectoryError):
+        return AuditError(f"{path} is a folder with no rows in it")
     culprit = getattr(error, "filename", None) or path
     cause = getattr(error, "strerror", None) or error
     return AuditError(f"{culprit} could not be read: {cause}")

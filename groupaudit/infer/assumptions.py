@@ -1,6 +1,6 @@
 """Open the inputs, and add the options that they make plain: their fields, their sides, a join and a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from groupaudit.build.named_columns import all_columns
@@ -8,6 +8,7 @@ from groupaudit.build.tables import FOLD, SIDE, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.infer.files.answers import naming_fields, set_aside
+from groupaudit.infer.files.families import Family
 from groupaudit.infer.files.opening import open_members, read_manifests, read_options, read_table
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import find_side_column
@@ -43,6 +44,7 @@ class OpenedInputs:
             self._assume_person()
             if not spec.claim.names_keys and not any(map(is_key, self._columns)):
                 self._assume_join(least=1)
+            self._ask_about_further_join()
 
     @property
     def stacks(self) -> list[TableStack]:
@@ -63,9 +65,16 @@ class OpenedInputs:
     def _columns(self) -> list[str]:
         return [*all_columns(self.stacks), *(derivation.name for derivation in self.spec.inputs.derivations)]
 
+    @property
+    def _sideless_tables(self) -> list[Family]:
+        return [family for family in self.reading.choice.aside if not (family.has_named_sides or family.is_media)]
+
     def _assume(self, guesses: Answer) -> None:
         self.assumed += guesses
         self.spec = amended_spec(self.spec, guesses)
+
+    def _ask(self, cause: str, remedy: str, answers: Iterable[Answer]) -> Question:
+        return Question(cause, remedy, answers=[(*self.assumed, *own) for own in answers])
 
     def _assume_fields(self) -> None:
         """An option that names a column of a list, or joins it, takes its lines whole."""
@@ -89,9 +98,7 @@ class OpenedInputs:
         column = find_side_column(Sample(manifest.inputs), manifest.tables[0].path)
         if column and not column.is_sure:
             cause = f"The sides of {manifest.name} may be in {column.guesses[0].value.partition(':')[0]}"
-            raise Question(
-                cause, "Name their column with --split or --fold.", answers=[(*self.assumed, *column.guesses)]
-            )
+            raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])
         if column:
             self._assume(column.guesses)
 
@@ -107,7 +114,7 @@ class OpenedInputs:
     def _assume_join(self, *, least: int) -> None:
         """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
         choice = self.reading.choice
-        tables = [family for family in choice.aside if not family.has_named_sides and not family.is_media]
+        tables = self._sideless_tables
         if self._members or not tables or not self._lacks_a_key:
             return
         readable = [family for family in tables if family.parts]
@@ -124,13 +131,20 @@ class OpenedInputs:
         if has_rival or lacks_train or not joins[0].is_sure:
             answers.append(set_aside(tables, choice.read, "no table says whose the rows are"))
             table = parse_members(joins[0].guesses[0].value).data
-            raise Question(
-                f"{table} may say whose the rows of {self._manifest.name} are",
-                "Name the membership table with -m, and its id with --id.",
-                answers=[(*self.assumed, *own) for own in answers],
-            )
+            cause = f"{table} may say whose the rows of {self._manifest.name} are"
+            raise self._ask(cause, "Name the membership table with -m, and its id with --id.", answers)
         self._assume(answers[0])
         self._members = open_members(self.spec)
+
+    def _ask_about_further_join(self) -> None:
+        """Ask about a table of people that is joined to a membership table, as lesions.csv is to images.csv."""
+        for family in self._sideless_tables if self._members and self._lacks_a_key else ():
+            links = [column for column in family.sample.id_columns if column in self._columns]
+            if links and any(is_key(column, PEOPLE) for column in family.sample.columns):
+                joined = answer("--members", [f"{path}:{links[0]}" for path in family.paths], "it names the people")
+                unjoined = set_aside([family], self.reading.choice.read, "its people may be shared")
+                cause = f"{family} may say whose each {links[0]} is"
+                raise self._ask(cause, "Add it with -m PATH:COLUMN, or name the keys with --key.", [joined, unjoined])
 
     def _assume_person(self) -> None:
         if not self._lacks_a_key:

@@ -31,9 +31,9 @@ def output_lines(data: Dataset) -> Ints:
         return lines
     new_lines: Ints = np.arange(data.rows)
     if data.ids:
-        row_ids = data.ids[0].edges.target
+        row_ids = data.ids[0].edges.target.astype(np.int64)
         new_lines = np.where(row_ids >= 0, row_ids + data.rows, new_lines)
-    return np.where(lines >= 0, lines, new_lines + lines.max() + 1)
+    return np.where(lines >= 0, lines, new_lines + int(lines.max()) + 1)
 
 
 def row_ties(data: Dataset) -> list[Tie]:
@@ -68,11 +68,16 @@ def in_canonical_order(codes: Ints, size: int, hashes: Hashes) -> Ints:
 
 
 def all_edges(ties: list[Tie]) -> tuple[Edges, int]:
-    """Merge ties into one, in which the codes of each follow those of the ties before it."""
+    """Merge ties into one, in which the codes of each follow those of the ties before it.
+
+    >>> narrow = Edges.one_each(np.array([99], np.int8))
+    >>> all_edges([(narrow, 100), (narrow, 100)])[0].target.tolist()
+    [99, 199]
+    """
     shifted = []
     code_count = 0
     for edges, size in ties:
         known = edges.known()
-        shifted.append(known._replace(target=known.target + code_count))
+        shifted.append(known._replace(target=known.target.astype(np.int32) + code_count))
         code_count += int(size)
     return Edges.union(shifted).known(), code_count

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
+_MOST_SPELT_OUT = 2
+_MOST_SHOWN = 5
+
 
 def expand(path: str) -> list[str]:
     """Expand a pattern, since no shell does that in a config file or after `SIDE=`."""
@@ -31,16 +34,11 @@ def is_set_aside(path: str, patterns: Sequence[str]) -> bool:
     whole = PurePath(os.path.relpath(path))
     for pattern in patterns:
         for place in (whole, *whole.parents):
-            if (
-                fnmatchcase(str(place), os.path.relpath(pattern))
-                if "/" in pattern
-                else fnmatchcase(place.name, pattern)
-            ):
+            if "/" in pattern and fnmatchcase(str(place), os.path.relpath(pattern)):
+                return True
+            if "/" not in pattern and fnmatchcase(place.name, pattern):
                 return True
     return False
-
-
-_MOST_SPELT_OUT = 2
 
 
 def exact_pattern(path: str) -> str:
@@ -57,9 +55,6 @@ def patterns_for(paths: Sequence[str], spared: Sequence[str]) -> list[str]:
     pattern = f"{start}*{end}"
     is_safe = "[" not in pattern and not any(is_set_aside(path, [pattern]) for path in spared)
     return [pattern] if len(paths) > _MOST_SPELT_OUT and is_safe else exact
-
-
-_MOST_SHOWN = 5
 
 
 def shown_paths(paths: Sequence[str]) -> list[str]:

@@ -55,7 +55,7 @@ def find_counter(draft: Draft, store: ColumnStore, column: str, coded: Codes) ->
     copies = recurring
     for values in lines.other_columns(column):
         if is_blank_throughout_a_group(values, grouping.groups):
-            continue
+            continue  # It would make every row differ from its copy.
         telling.append(values)
         copies = copies.alike_in(values)
         if not len(copies.lines):

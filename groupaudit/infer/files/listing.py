@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
+from groupaudit.columns.value_shapes import have_digits
 from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.locations import refuse_part_of_logged_table, refuse_url
+from groupaudit.formats.readers import stem_of
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.folders import CROWD, Folder, list_folders
-from groupaudit.infer.files.path_names import PathName, Strength, mention_in, parse_path
+from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
 from groupaudit.model.names import Role
@@ -33,10 +35,11 @@ class Listing:
 
         typed = [data for data, _ in arguments if isinstance(data, str)]
         tables = [path for path in spec.inputs.typed_paths if not side_words(os.path.basename(path))]
-        self._named_elsewhere = {os.path.abspath(path) for data in (*typed, *tables) for path in expand(data)}
+        named_elsewhere = {os.path.abspath(path) for data in (*typed, *tables) for path in expand(data)}
         self._above_all = os.path.commonprefix([_names_in(fixed_folder(data)) for data in typed])  # noqa: RUF071
         self._top = len(self._above_all)
 
+        trees = _list_trees([path for data in typed for path in expand(data)], skipped=named_elsewhere)
         for number, (data, side) in enumerate(arguments, start=1):
             if not isinstance(data, str):
                 title = side or ("data" if len(arguments) == 1 else f"data {number}")
@@ -47,8 +50,8 @@ class Listing:
             if "*" in data:
                 refuse_part_of_logged_table(fixed_folder(data))
             for path in expand(data):
-                if os.path.isdir(path):
-                    self._add_folders(list_folders(path, skipped=self._named_elsewhere), side)
+                if path in trees:
+                    self._add_folders(trees[path], side)
                 else:
                     self._add(path, side, is_typed=True)
 
@@ -71,9 +74,7 @@ class Listing:
 
     def _add_folders(self, folders: Sequence[Folder], side: str | None) -> None:
         """A file with the name of an example of its own side describes that example, as a label's file does."""
-        places = [parse_path(self._below_top(folder.path)) for folder in folders]
-        folders = list(_with_crowds_as_media(folders, places))
-        roles = [place.side.role for place in places]
+        roles = [parse_path(self._below_top(folder.path)).side.role for folder in folders]
         examples: dict[Role | None, set[str]] = defaultdict(set)
         for folder, role in zip(folders, roles, strict=True):
             examples[role].update(name.partition(".")[0] for name in folder.media)
@@ -130,15 +131,20 @@ def _could_be_a_split(name: str) -> bool:
     return bool(side_words(name) or _NAME_OF_A_SPLIT.search(name))
 
 
-def _with_crowds_as_media(folders: Sequence[Folder], places: Sequence[PathName]) -> Iterator[Folder]:
-    """Many arrays of one format are an example each. The folders of all the sides are counted together."""
-    crowds: Counter[tuple[str, str]] = Counter()
-    for folder, place in zip(folders, places, strict=True):
-        crowds.update((place.series, extension(name)) for name in filter(_could_be_an_example, folder.files))
-    for folder, place in zip(folders, places, strict=True):
-        arrays = filter(_could_be_an_example, folder.files)
-        examples = [name for name in arrays if crowds[place.series, extension(name)] > CROWD]
-        yield folder._replace(files=sorted(set(folder.files).difference(examples)), media=folder.media + examples)
+def _list_trees(paths: Sequence[str], *, skipped: Collection[str]) -> dict[str, list[Folder]]:
+    """List the paths that are folders. If together they hold many arrays, those are an example each."""
+    trees = {path: list_folders(path, skipped=skipped) for path in filter(os.path.isdir, paths)}
+    names = (name for tree in trees.values() for folder in tree for name in folder.files)
+    if sum(map(_could_be_an_example, names)) <= CROWD:
+        return trees
+    return {path: list(map(_with_arrays_as_media, tree)) for path, tree in trees.items()}
+
+
+def _with_arrays_as_media(folder: Folder) -> Folder:
+    """Where arrays are an example each, a few of them are too, unless they are named as `labels.npy` is."""
+    arrays = list(filter(_could_be_an_example, folder.files))
+    examples = arrays if len(arrays) > CROWD else [name for name in arrays if have_digits([stem_of(name)])]
+    return folder._replace(files=sorted(set(folder.files).difference(examples)), media=folder.media + examples)
 
 
 def _could_be_an_example(name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from groupaudit.build.layout import KeyLayout
+from groupaudit.build.named_columns import stated_read_options
 from groupaudit.build.stated_keys import key_of_aliases
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
@@ -12,7 +13,6 @@ from groupaudit.infer.files.reading import Reading, read_arguments
 from groupaudit.infer.words import KNOWN_NAMES
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
-from groupaudit.spec.mentions import mentioned_spellings
 from groupaudit.spec.stray_configs import refuse_stray_configs
 
 
@@ -51,22 +51,9 @@ def read_table(data: object, spec: AuditSpec, options: ReadOptions) -> Reading:
 
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
-    manifest_id, _, members_id = (spec.inputs.id or "id").partition("=")
-    expected = frozenset(map(column_name, mentioned_spellings(spec.written, filter(None, [spec.inputs.id]))))
-    options = ReadOptions(
-        columns=spec.inputs.manifest_columns,
-        columns_option="--columns",
-        id_column=manifest_id,
-        encoding=spec.inputs.encoding,
-        expected=expected,
-        known=_known_names(expected),
-        side_columns=frozenset(filter(None, [*spec.sides.columns, spec.sides.fold])),
-    )
-    if not for_members:
-        return options
-    return options._replace(
-        columns=spec.inputs.members_columns, columns_option="--members-columns", id_column=members_id or manifest_id
-    )
+    """Give the readers what the options say, and the vocabulary."""
+    options = stated_read_options(spec, for_members=for_members)
+    return options._replace(known=_known_names(options.expected))
 
 
 @lru_cache

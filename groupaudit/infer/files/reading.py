@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from groupaudit.build.tables import PATH, SIDE, SPLIT, Constant, InputTable, TableStack
+from groupaudit.build.tables import PATH, SIDE, TableStack, with_built_ins
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.choosing import Choice
@@ -37,15 +37,8 @@ class Reading(NamedTuple):
         """Open the sources that are read."""
         inputs = []
         for source in self.sources:
-            for table in source.tables(options):
-                if source.stated_side is not None and table.side is not None and table.split:
-                    raise AuditError(f"{table.path} names its own sides", f"Drop the {source.stated_side}= before it.")
-                made = {name: Constant(texts[source]) for name, texts in self.columns.items() if source in texts}
-                if table.side is not None:
-                    made.setdefault(SIDE, Constant(table.side))
-                if table.split:
-                    made[SPLIT] = Constant(table.split)
-                inputs.append(InputTable(table, made, source.stated_side))
+            from_path = {name: texts[source] for name, texts in self.columns.items() if source in texts}
+            inputs += [with_built_ins(table, from_path, source.stated_side) for table in source.tables(options)]
         return TableStack(tuple(inputs))
 
 

@@ -85,11 +85,12 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
     samples = list(map(sample_of, stacks))
     claimed = [key for key in keys if key.claim == "apart" and key.kind == "identity"]
     usable = {*free, PATH, *(key.name for key in claimed)}
+    whole = usable - stacks[0].path_columns  # No path can be in the folders of two sides.
     values: dict[str, list[str]] = {}
     for sample in samples:
         for column, own in sample.values.items():
             is_many_classes = convention(column, LABELS) and len(own) >= _FEWEST_VALUES and could_be_ids(own)
-            if column and column in usable and (column in sample.id_columns or is_many_classes):
+            if column and column in whole and (column in sample.id_columns or is_many_classes):
                 values.setdefault(column, own)
 
     found = [Candidate(key, is_claimed=True) for key in claimed]
