@@ -85,3 +85,14 @@ def test_the_rest_of_a_table_whose_codes_fit_a_byte(project, rows):
     members = " / ".join(["id,patient", *(f"r{row},P{row // 4}" for row in range(rows))])
     files = {"meta.csv": members, "test.txt": " / ".join(f"r{row}" for row in range(rows - 9, rows))}
     assert project("check test.txt -m meta.csv --rest train", files).named("error") == {"identity-overlap:patient"}
+
+
+def test_the_labels_beside_a_column_of_ids_are_no_side(project):
+    files = {"s.csv": ",train,train_label,test,test_label / 0,a,0,c,0 / 1,b,1,,"}
+    ran = project("check s.csv -k id", files)
+    assert (ran.json["verdict"], list(ran.sides)) == ("pass", ["train", "test"])
+
+
+def test_a_column_of_labelled_ids_is_a_side(project):
+    files = {"s.csv": "train_label,train_unlabel,test / a,b,a / d,e,c"}
+    assert "identity-overlap:id" in project("check s.csv -k id", files).named("error")

@@ -1,5 +1,6 @@
 """A table with a column for each side, whose cells are ids, or booleans for the ids in its index."""
 
+import re
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from groupaudit.model.names import is_unnamed
 _TRUE = ["true", "1"]
 _FALSE = ["false", "0", ""]
 _BOOLEAN_WORDS = ["true", "false"]
+_LABEL_ENDING = re.compile(r"[ _-]labels?$")
+_ID_ENDING = re.compile(r"[ _-]ids?$")
 
 
 class _WideColumn(NamedTuple):
@@ -29,6 +32,12 @@ class _WideColumn(NamedTuple):
 
     def filled(self) -> Bools:
         return to_numpy(pc.binary_length(self.text)) > 0
+
+    def labels(self, other: "_WideColumn") -> bool:
+        """Tell whether this has a label for each id of the other, as `train_label` has for `train` or `train_id`."""
+        side, is_named_so = _LABEL_ENDING.subn("", self.name.lower())
+        is_its_side = is_named_so and _ID_ENDING.sub("", other.name.lower()) == side
+        return bool(is_its_side) and np.array_equal(self.filled(), other.filled())
 
     def is_one_of(self, words: list[str]) -> Bools:
         return to_numpy(pc.is_in(pc.utf8_lower(self.text), texts(words)))
@@ -54,6 +63,7 @@ def read_wide(table: Table, options: ReadOptions) -> list[Table]:
     index, columns = _index_and_columns(table)
     if not columns:  # The side words were fields of records.
         return [table]
+    columns = [column for column in columns if not any(map(column.labels, columns))]
     if not _holds_booleans(columns, table.rows):
         shape = "a column a side"
         sides = [_Side(column.name, column, column.filled()) for column in columns]
