@@ -391,3 +391,21 @@ def test_the_paths_of_media_are_not_offered_as_a_key(project):
     files = {f"d/{side}/{number:03d}.png": f"{side} {number}" for side in ("train", "test") for number in range(9)}
     candidates = project("inspect d", files).json["candidates"]
     assert "--key id" not in [candidate["options"] for candidate in candidates.values()] != []
+
+
+def test_a_text_that_is_named_like_a_person_stands_for_no_person(project):
+    lines = [f"d{n // 2}x,V{n % 15:03d},question number {n} here,{'test' if n >= 40 else 'train'}" for n in range(60)]
+    ran = project("check m.csv --content user", {"m.csv": table("device,video,user,split", lines)})
+    assert ran.code == 2
+    assert "video may be an identity" in ran.json["error"]["message"]
+
+
+def test_keeping_a_split_of_a_table_with_no_key_asks_for_one(project):
+    files = {"t.csv": "a,b / 1,x / 2,y / 3,z", "old.csv": "a,split / 1,train / 2,test"}
+    ran = project("split t.csv --keep old.csv --sizes train=0.5,test=0.5 -o new.csv", files)
+    assert "There is nothing to check" in ran.json["error"]["message"]
+
+
+def test_a_side_column_that_says_query_in_a_validation_file_contradicts_nothing(project):
+    files = {"train.csv": "user,split / a,train / a,train", "val.csv": "user,split / b,query / b,query"}
+    assert project("check train.csv val.csv", files).json["verdict"] == "pass"

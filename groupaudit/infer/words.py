@@ -49,7 +49,6 @@ QUANTITIES = frozenset(
     [
         *("age", "height", "weight", "width", "length", "size", "area", "volume", "diameter", "bmi", "price"),
         *("score", "count", "votes", "bytes", "duration", "seconds", "days", "months", "year", "years"),
-        *("rate", "pressure", "temperature"),
     ]
 )
 """Words for what is measured or counted."""

@@ -131,6 +131,8 @@ def draft_layout(
         taken.update(time_within.columns)
     free = [column for column in all_columns(stacks) if column not in taken]
     id_columns = [column for column in free if manifest.has(column) and not _holds_examples(column, manifest)]
+    if needs_claim and not (has_sides or keys or spec.claim.time):
+        raise nothing_to_check(stacks)
 
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]

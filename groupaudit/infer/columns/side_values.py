@@ -82,7 +82,8 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
         side = source.constant(SIDE)
         if side is None or source.stated_side is not None:
             continue
-        sides = dict.fromkeys("test" if value in TEST_PARTS else value for value in values)
+        test_parts = TEST_PARTS if role_of(side) == "test" else ()
+        sides = dict.fromkeys("test" if value in test_parts else value for value in values)
         for value in sides:
             if value != side_name(side) and (len(sides) > 1 or not _could_mean(value, side)):
                 named = [f"{own.constant(SIDE)}={own.table.path}" for own in sources if own.constant(SIDE)]

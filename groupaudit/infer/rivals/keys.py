@@ -95,7 +95,7 @@ def _other_identities(layout: Layout, data: Dataset, keys: Sequence[Key]) -> Ite
     is_recorded = any(guess.evidence == RECORDED for guess in layout.guesses)
     if spec.claim.names_keys or is_recorded or (spec.claim.time and not keys):
         return
-    people = [key for key in data.keys if names_a_person(key.name)]
+    people = [key for key in data.keys if key.kind == "identity" and names_a_person(key.name)]
     derived = {one.name for one in spec.inputs.derivations} - {one.column for one in spec.inputs.derivations}
     namesakes = {f"{convention(key.name, PEOPLE)}name" for key in people}
     is_person = surely_names_a_person if people else names_a_person
