@@ -68,7 +68,7 @@ def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout
         plan = MatchPlan(values=tuple(dict.fromkeys(column for key in keys for column in key.columns)), keys=keys)
     else:
         plan = MatchPlan(values=_shared_columns(manifest, own_columns, layout))
-    for column in [*plan.values, *(column for columns in plan.ids for column in columns)]:
+    for column in [*plan.values, *chain(*plan.ids)]:
         require_throughout(column, "--keep", manifest)
     contents = [key for key in layout.keys if key.kind == "content" and all(map(manifest.has, key.columns))]
     renamed = [column for column in own_columns if not exists(column, layout.store.stacks)]

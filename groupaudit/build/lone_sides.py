@@ -9,7 +9,7 @@ from groupaudit.model.split import Split
 
 def refuse_sides_that_never_meet_train(data: Dataset) -> None:
     """Refuse a split that holds rows out and has no train side, while training rows lie outside it."""
-    outer = [split for split in data.splits if split.parent is None and split.folds_of is None]
+    outer = outer_splits(data)
     with_train = [split for split in outer if any(side.role == "train" for side in split.sides)]
     if len(with_train) in (0, len(outer)):
         return
@@ -30,3 +30,8 @@ def refuse_sides_that_never_meet_train(data: Dataset) -> None:
 def file_of(split: Split, data: Dataset) -> str:
     """Name a file that holds rows of a split."""
     return data.place(int(split.rows_of(np.array([split.side.argmin()]))[0])).file
+
+
+def outer_splits(data: Dataset) -> list[Split]:
+    """List the splits that lie within no other, as inner splits and the folds of one side do."""
+    return [split for split in data.splits if split.parent is None and split.folds_of is None]

@@ -22,11 +22,7 @@ _Item = TypeVar("_Item")
 _LEAST_BYTES = 64
 """Shorter bytes are an id or a digest."""
 _MOST_PIECES = 4
-
-
 _MOST_CELLS = 6000
-
-
 _RUN = 20
 """Rows are sampled in runs, since neighbours are the ones that share an identity."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from groupaudit.build.layout import Columns
+from groupaudit.build.layout import Columns, RowId
 from groupaudit.build.named_columns import no_such_column, require_throughout
 from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.store import MANIFEST, ColumnRef, IdNamespaces, Namespace
@@ -119,7 +119,10 @@ class Memberships(NamedTuple):
             for part in range(len(join.left))
         )
 
-    def id_namespaces(self, columns: Columns) -> IdNamespaces:
+    def row_ids(self, ids: Sequence[Columns]) -> tuple[RowId, ...]:
+        return tuple(RowId(columns, self._id_namespaces(columns)) for columns in ids)
+
+    def _id_namespaces(self, columns: Columns) -> IdNamespaces:
         """Give the namespaces of a row id. One that is joined on is coded once, with its counterpart."""
         for stack, join in self.named_joins:
             if join.left_stack == MANIFEST and join.left == columns:

@@ -14,8 +14,6 @@ from groupaudit.arrays.text import matching
 from groupaudit.columns.coding import Codes, number_pairs
 
 _PLAIN_NUMBER = r"^(0|[1-9][0-9]*)$"
-
-
 _TRIAL_LINES = 100
 
 

@@ -11,8 +11,6 @@ from groupaudit.formats.locations import refuse_logged_table, refuse_part_of_log
 from groupaudit.formats.readers import unreadable
 
 _LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
-
-
 _HIDDEN = (".", "~$")
 
 

@@ -33,12 +33,6 @@ class _WideColumn(NamedTuple):
     def filled(self) -> Bools:
         return to_numpy(pc.binary_length(self.text)) > 0
 
-    def labels(self, other: "_WideColumn") -> bool:
-        """Tell whether this has a label for each id of the other, as `train_label` has for `train` or `train_id`."""
-        side, is_named_so = _LABEL_ENDING.subn("", self.name.lower())
-        is_its_side = is_named_so and _ID_ENDING.sub("", other.name.lower()) == side
-        return bool(is_its_side) and np.array_equal(self.filled(), other.filled())
-
     def is_one_of(self, words: list[str]) -> Bools:
         return to_numpy(pc.is_in(pc.utf8_lower(self.text), texts(words)))
 
@@ -63,7 +57,7 @@ def read_wide(table: Table, options: ReadOptions) -> list[Table]:
     index, columns = _index_and_columns(table)
     if not columns:  # The side words were fields of records.
         return [table]
-    columns = [column for column in columns if not any(map(column.labels, columns))]
+    columns = _without_labels(columns)
     if not _holds_booleans(columns, table.rows):
         shape = "a column a side"
         sides = [_Side(column.name, column, column.filled()) for column in columns]
@@ -90,6 +84,19 @@ def _index_and_columns(table: Table) -> tuple[_WideColumn | None, list[_WideColu
         elif column.filled().any():
             raise AuditError(f"{table.path} has a column a side, and one with no name", "Name its side, or delete it.")
     return index, columns
+
+
+def _without_labels(columns: list[_WideColumn]) -> list[_WideColumn]:
+    """Drop a column that has a label for each id of another, as `train_label` has for `train` or `train_id`."""
+
+    def is_labels(column: _WideColumn) -> bool:
+        side, is_named_so = _LABEL_ENDING.subn("", column.name.lower())
+        if not is_named_so:
+            return False
+        of_that_side = [other for other in columns if _ID_ENDING.sub("", other.name.lower()) == side]
+        return any(np.array_equal(column.filled(), other.filled()) for other in of_that_side)
+
+    return [column for column in columns if not is_labels(column)]
 
 
 def _holds_booleans(columns: list[_WideColumn], rows: int) -> bool:

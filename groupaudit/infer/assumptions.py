@@ -138,9 +138,13 @@ class OpenedInputs:
 
     def _ask_about_further_join(self) -> None:
         """Ask about a table of people that is joined to a membership table, as lesions.csv is to images.csv."""
-        for family in self._sideless_tables if self._members and self._lacks_a_key else ():
+        if not (self._members and self._lacks_a_key):
+            return
+        for family in self._sideless_tables:
+            if not any(is_key(column, PEOPLE) for column in family.sample.columns):
+                continue
             links = [column for column in family.sample.id_columns if column in self._columns]
-            if links and any(is_key(column, PEOPLE) for column in family.sample.columns):
+            if links:
                 joined = answer("--members", [f"{path}:{links[0]}" for path in family.paths], "it names the people")
                 unjoined = set_aside([family], self.reading.choice.read, "its people may be shared")
                 cause = f"{family} may say whose each {links[0]} is"

@@ -136,13 +136,9 @@ def side_words(text: str) -> tuple[str, ...]:
     return max(whole_words, divided_words, key=len)
 
 
-def roles_in(text: str) -> set[Role]:
-    return {SIDE_WORDS[word] for word in side_words(text)}
-
-
 def role_of(name: str) -> Role | None:
     """Give the role of a side's name. A name with none, or with several such as `train_val`, has no role."""
-    roles = roles_in(name)
+    roles = {SIDE_WORDS[word] for word in side_words(name)}
     if len(roles) != 1:
         return None
     return roles.pop()

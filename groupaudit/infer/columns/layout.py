@@ -75,8 +75,8 @@ def _load_columns(draft: Draft) -> ColumnStore:
     namespaces: list[Namespace] = []
     for stack, join in draft.memberships.named_joins:
         namespaces += draft.memberships.join_namespaces(stack, join)
-    for columns in draft.ids:
-        namespaces += draft.memberships.id_namespaces(columns)
+    for row_id in draft.memberships.row_ids(draft.ids):
+        namespaces += row_id.namespaces
     if not any(draft.manifest.has_throughout(*columns) for columns in draft.ids):
         namespaces += [Namespace.of(MANIFEST, column) for column in draft.further_ids]
     for key in draft.keys:

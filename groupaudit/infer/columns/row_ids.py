@@ -62,9 +62,7 @@ class _Candidate(NamedTuple):
 def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
     """Every row id is checked, unless there is evidence that equal values in it are different rows."""
     if draft.spec.inputs.id:
-        return RankedIds(
-            tuple(RowId(columns, draft.memberships.id_namespaces(columns)) for columns in draft.ids), counters=[]
-        )
+        return RankedIds(draft.memberships.row_ids(draft.ids), counters=[])
     usual = _candidates(draft, store, draft.ids)
     ranked = _rank(draft, store, usual, among=usual)
     true_ids = [row_id.columns for row_id in ranked.ids if row_id.columns not in ranked.counters]
@@ -81,8 +79,7 @@ def rank_ids(draft: Draft, store: ColumnStore) -> RankedIds:
 
 
 def _candidates(draft: Draft, store: ColumnStore, ids: Sequence[Columns]) -> list[_Candidate]:
-    row_ids = [RowId(columns, draft.memberships.id_namespaces(columns)) for columns in ids]
-    return [_Candidate(row_id, store.id_codes(row_id.namespaces)) for row_id in row_ids]
+    return [_Candidate(row_id, store.id_codes(row_id.namespaces)) for row_id in draft.memberships.row_ids(ids)]
 
 
 def _rank(draft: Draft, store: ColumnStore, candidates: list[_Candidate], *, among: list[_Candidate]) -> RankedIds:

@@ -46,8 +46,9 @@ def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -
 
     fold = stated.fold
     if fold is None:
-        for fold in _recognise(free, FOLDS, what="fold", option="--fold"):
-            guesses += answer("--fold", [fold], "it is named like a column of folds")
+        folds = _recognise(free, FOLDS, what="fold", option="--fold")
+        guesses += answer("--fold", folds, "it is named like a column of folds")
+        fold = folds[0] if folds else None
     if fold is None and manifest.has(FOLD) and PATH not in stated.per:
         fold = FOLD
     if not sides and not fold:

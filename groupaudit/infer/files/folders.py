@@ -9,7 +9,7 @@ from groupaudit.formats.extensions import MEDIA_EXTENSIONS, extension
 from groupaudit.formats.walking import saved_shards, walk
 
 CROWD = 30
-"""More files of one format than this in one place are shards, or examples of a file each."""
+"""More like files than this are shards, or examples of a file each."""
 
 _NEVER_ROWS = {
     *("md", "rst", "tex", "bib", "pptx", "svg", "eps", "cff", "crc", "md5", "sha256", "lock", "cache", "bak"),

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from groupaudit.columns.value_shapes import have_digits
 from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
@@ -35,11 +36,12 @@ class Listing:
 
         typed = [data for data, _ in arguments if isinstance(data, str)]
         tables = [path for path in spec.inputs.typed_paths if not side_words(os.path.basename(path))]
-        named_elsewhere = {os.path.abspath(path) for data in (*typed, *tables) for path in expand(data)}
+        paths_of = {data: expand(data) for data in (*typed, *tables)}
+        named_elsewhere = set(map(os.path.abspath, chain(*paths_of.values())))
         self._above_all = os.path.commonprefix([_names_in(fixed_folder(data)) for data in typed])  # noqa: RUF071
         self._top = len(self._above_all)
 
-        trees = _list_trees([path for data in typed for path in expand(data)], skipped=named_elsewhere)
+        trees = _list_trees([path for data in typed for path in paths_of[data]], skipped=named_elsewhere)
         for number, (data, side) in enumerate(arguments, start=1):
             if not isinstance(data, str):
                 title = side or ("data" if len(arguments) == 1 else f"data {number}")
@@ -49,7 +51,7 @@ class Listing:
             refuse_url(data)
             if "*" in data:
                 refuse_part_of_logged_table(fixed_folder(data))
-            for path in expand(data):
+            for path in paths_of[data]:
                 if path in trees:
                     self._add_folders(trees[path], side)
                 else:

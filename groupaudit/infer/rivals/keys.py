@@ -57,10 +57,10 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         return replace(data, interpretation=said._replace(notes=(*said.notes, *notes), doubted_keys=tuple(doubts)))
     if doubts:
         cause = "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items())
-        without = answer("--key", sure, f"{listed(list(doubts))} may be shared")
-        raise _which_keys(
-            cause, without, answer("--key", [*sure, *doubts], f"{listed(list(doubts))} must stay on one side")
-        )
+        names = listed(list(doubts))
+        without = answer("--key", sure, f"{names} may be shared")
+        with_them = answer("--key", [*sure, *doubts], f"{names} must stay on one side")
+        raise _which_keys(cause, without, with_them)
     if not data.keys and not layout.spec.claim.time:  # Rows that are all distinct prove nothing.
         raise nothing_to_check(layout.store.stacks)
 

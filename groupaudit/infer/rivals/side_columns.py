@@ -93,7 +93,7 @@ def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
 
 
 def _proposed(layout: Layout, data: Dataset, also: str = "") -> Iterator[CodedColumn]:
-    for name in filter(None, [*layout.unused_columns, also]):
+    for name in (*layout.unused_columns, also):
         words = set(words_in(name))
         if words & _PROPOSING_WORDS and not words & _SUPERSEDED_WORDS and layout.manifest.has(name):
             with suppress(AuditError):  # A column that cannot be read, such as one of records, holds no sides.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import mark
 from groupaudit.build.layout import Layout
-from groupaudit.build.lone_sides import file_of
+from groupaudit.build.lone_sides import file_of, outer_splits
 from groupaudit.build.tables import PATH, SET, SIDE, SPLIT
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.model.column import CodedColumn
@@ -39,7 +39,7 @@ def ask_about_stages(layout: Layout, data: Dataset) -> None:
     """Ask if a split was made in two stages, and the second uses what the first held out."""
     if len(data.splits) < 2 or layout.spec.sides.per or not layout.manifest.has(SPLIT):
         return
-    splits = [(file_of(split, data), split) for split in data.splits if split.parent is None and split.folds_of is None]
+    splits = [(file_of(split, data), split) for split in outer_splits(data)]
     is_one_series = len({re.sub(r"[0-9]+", "0", path) for path, _ in splits}) == 1
     if is_one_series and (len(splits) > 2 or not any(table.split for table in layout.manifest.tables)):
         return
