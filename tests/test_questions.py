@@ -409,3 +409,8 @@ def test_keeping_a_split_of_a_table_with_no_key_asks_for_one(project):
 def test_a_side_column_that_says_query_in_a_validation_file_contradicts_nothing(project):
     files = {"train.csv": "user,split / a,train / a,train", "val.csv": "user,split / b,query / b,query"}
     assert project("check train.csv val.csv", files).json["verdict"] == "pass"
+
+
+def test_a_plain_list_beside_lists_of_people_may_be_a_further_side(project):
+    files = {"d/train_subjects.txt": "S1 / S2 / S3", "d/test_subjects.txt": "S4 / S5", "d/external.txt": "S3 / S6"}
+    assert exit_codes(project, project("check d", files)) == [1, 0]

@@ -19,7 +19,7 @@ from groupaudit.infer.columns.side_values import (
     refuse_contradicting_sides,
 )
 from groupaudit.infer.words import names_a_person
-from groupaudit.model.interpretation import Guess
+from groupaudit.model.questions import Answer, answer
 
 
 def settle_layout(draft: Draft) -> Layout:
@@ -58,15 +58,15 @@ def settle_layout(draft: Draft) -> Layout:
     )
 
 
-def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId]) -> list[Guess]:
+def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId]) -> Answer:
     """Record the row id that was taken, unless `--id` named it."""
     if draft.spec.inputs.id:
-        return []
+        return ()
     for join, membership in zip(joins, draft.members, strict=True):
         if membership.on_row_id:
-            return [Guess("--id", join.written, "its values are in both the manifest and the membership table")]
+            return answer("--id", [join.written], "its values are in both the manifest and the membership table")
     names = [row_id.name for row_id in ids if row_id.outranked_by is None and row_id.name != POOLED_ID]
-    return [Guess("--id", name, "it is named like a row id") for name in names[:1]]
+    return answer("--id", names[:1], "it is named like a row id")
 
 
 def _load_columns(draft: Draft) -> ColumnStore:

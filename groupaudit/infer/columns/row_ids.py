@@ -54,6 +54,10 @@ class _Candidate(NamedTuple):
     def has_repeats(self) -> bool:
         return has_repeats(self.codes, len(self.coded.values))
 
+    @property
+    def first_texts(self) -> pa.Array:
+        return self.texts(np.flatnonzero(self.codes >= 0)[:_SAMPLED_NAMES])
+
     def texts(self, lines: Ints) -> pa.Array:
         """Give the value on each of these lines, none of which may be blank."""
         return take(self.coded.whole().values, self.codes[lines]).cast(TEXT)
@@ -108,8 +112,7 @@ def _is_index_of_numbers(candidate: _Candidate) -> bool:
     """An unnamed index of numbers may have been counted anew in each table. One of text holds ids."""
     if not all(map(is_unnamed, candidate.row_id.columns)):
         return False
-    lines = np.flatnonzero(candidate.codes >= 0)[:_SAMPLED_NAMES]
-    return not matching(candidate.texts(lines), r"^\pL").any()
+    return not matching(candidate.first_texts, r"^\pL").any()
 
 
 def _recurs_as_a_row(draft: Draft, store: ColumnStore, candidate: _Candidate) -> bool:
@@ -148,7 +151,7 @@ def _ranked(draft: Draft, candidate: _Candidate, others: list[_Candidate]) -> Ro
 def _numbers_files_anew(draft: Draft, candidate: _Candidate, names: _Candidate) -> bool:
     """Tell whether each table numbers its files from the start, with a number for each name, as COCO's do."""
     numbers = whole_numbers(candidate.coded)
-    if numbers is None or not _holds_file_names(names):
+    if numbers is None or not matching(names.first_texts, _FILE_NAME).all():
         return False
     tables_starting_at: Counter[tuple[str | None, int]] = Counter()
     for source, lines in zip(draft.manifest.inputs, lines_of_tables(draft.manifest), strict=True):
@@ -158,11 +161,6 @@ def _numbers_files_anew(draft: Draft, candidate: _Candidate, names: _Candidate) 
         if source.table.rows:
             tables_starting_at[source.constant(SPLIT), int(numbers[lines].min())] += 1
     return any(start in (0, 1) and tables > 1 for (_, start), tables in tables_starting_at.items())
-
-
-def _holds_file_names(candidate: _Candidate) -> bool:
-    lines = np.flatnonzero(candidate.codes >= 0)[:_SAMPLED_NAMES]
-    return bool(matching(candidate.texts(lines), _FILE_NAME).all())
 
 
 def _is_end_of_path(names: _Candidate, paths: _Candidate) -> bool:

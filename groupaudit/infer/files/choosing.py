@@ -80,7 +80,8 @@ class Choice:
             self.aside[family] = _COPY
             return
         answers = [answer("", map(self._as_a_side, family.sources), "it holds other rows like those of the sides")]
-        is_likely = family.sample.columns == lead.sample.columns and not (is_known or is_note(family, lead))
+        has_all_columns = family.is_list or family.sample.columns == lead.sample.columns
+        is_likely = has_all_columns and not (is_known or is_note(family, lead))
         answers.insert(is_likely, set_aside([family], self.read, "it is no side"))
         self.doubts.append(Question(f"{family} may be a further side, though no side word says so", answers=answers))
 

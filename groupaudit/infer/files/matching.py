@@ -157,11 +157,14 @@ def are_alike(family: Family, lead: Family) -> bool:
 
 def has_the_form_of(family: Family, lead: Family) -> bool:
     """Tell whether a family could be a side though no name says so: it has most of the lead's columns, or like ids."""
-    if not are_alike(family, lead) or family.is_list != lead.is_list:
+    if family.is_list != lead.is_list:
         return False
+    ours = family.sample.columns
     theirs = lead.sample.columns
-    has_most = 2 * len(set(family.sample.columns).intersection(theirs)) > len(theirs)
-    return has_most or (not family.is_list and have_like_shapes(family.ids, lead.ids))
+    if lead.is_list and not lead.is_media:  # Its columns are named after its file, as with train_subjects.txt.
+        return len(ours) == len(theirs) and have_like_shapes(family.ids, lead.ids)
+    has_most = 2 * len(set(ours).intersection(theirs)) > len(theirs)
+    return are_alike(family, lead) and (has_most or have_like_shapes(family.ids, lead.ids))
 
 
 def is_note(family: Family, lead: Family) -> bool:

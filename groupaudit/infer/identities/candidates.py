@@ -90,7 +90,7 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
     for sample in samples:
         for column, own in sample.values.items():
             is_many_classes = convention(column, LABELS) and len(own) >= _FEWEST_VALUES and could_be_ids(own)
-            if column and column in whole and (column in sample.id_columns or is_many_classes):
+            if column in whole and (column in sample.id_columns or is_many_classes):
                 values.setdefault(column, own)
 
     found = [Candidate(key, is_claimed=True) for key in claimed]
