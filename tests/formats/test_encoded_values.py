@@ -116,7 +116,7 @@ def test_a_written_table_keeps_the_names_where_its_inputs_number_them_differentl
 
 
 def test_a_stored_lock_covers_class_labels_by_their_positions(project):
-    command = f"check {SIDES} --lock {Path(__file__).parent}/stored/version_2_class_labels.lock"
+    command = f"check {SIDES} --lock {Path(__file__).parents[1]}/stored/version_2_class_labels.lock"
     for side, codes in {"train": [0, 0, 1], "test": [2, 2]}.items():
         table = described({"speaker": codes}, speaker=class_label("alto", "bass", "tenor"))
         parquet.write_table(table, f"{side}.parquet")

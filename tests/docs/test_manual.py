@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from manual import Reader
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 DOCS = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md"))]
 PAGES = ["README.md", "CHANGELOG.md", "sample_data/README.md", *DOCS]
 

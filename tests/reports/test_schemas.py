@@ -17,7 +17,7 @@ from jsonschema import Draft7Validator
 from groupaudit.spec.schema import config_schema
 
 FOLDER = files("groupaudit") / "schemas"
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 CLEAN = "user,split / A,train / A,train / B,test"
 
 

@@ -1,4 +1,4 @@
-"""Random input against the readers. For a longer run: GROUPAUDIT_FUZZ=50 pytest tests/test_fuzz.py"""
+"""Random input against the readers. For a longer run: GROUPAUDIT_FUZZ=50 pytest tests/formats/test_fuzz.py"""
 
 import csv
 import io
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 from layouts import SHAPES, random_split
 from saving import delimited, rows_of, save, scratch_folder, table_of_text  # noqa: F401
-from test_more_formats import SAVED
+from test_arrow_yaml_and_archives import SAVED
 
 from groupaudit.cli.running import run
 from groupaudit.errors import AuditError

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from manual import Reader
 
-PAGE = Path(__file__).parent.parent / "docs" / "ci.md"
+PAGE = Path(__file__).parents[2] / "docs" / "ci.md"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the manual's commands are those of a POSIX shell")

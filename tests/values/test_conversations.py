@@ -88,7 +88,7 @@ def test_a_picture_within_a_turn_is_compared_by_its_bytes(pixels, passes):
 @pytest.mark.parametrize("stored", [False, True])
 def test_a_lock_covers_the_answers_too(project, stored):
     write(train=[TIDES, OTHERS[0]], test=[OTHERS[1]])
-    lock = Path(__file__).parent / "stored" / "version_2_chats.lock" if stored else "new.lock"
+    lock = Path(__file__).parents[1] / "stored" / "version_2_chats.lock" if stored else "new.lock"
     assert project("lock train.jsonl test.jsonl --content chat -o new.lock").code == 0
     assert project(f"{CHECK} --lock {lock}").code == 0
     write(train=[[*TIDES[:2], turn("assistant", "The sun.")], OTHERS[0]])

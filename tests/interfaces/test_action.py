@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-ACTION = (Path(__file__).parent.parent / "action.yml").read_text()
+ACTION = (Path(__file__).parents[2] / "action.yml").read_text()
 pytestmark = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs a POSIX bash")
 
 

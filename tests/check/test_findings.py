@@ -110,7 +110,7 @@ def test_every_file_of_the_catalog_is_listed():
 
 
 def test_every_rule_has_a_section_in_the_manual():
-    manual = (Path(__file__).parent.parent / "docs" / "rules.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
     assert set(re.findall(r"(?m)^### (.+)", manual)) == {rule.name for rule in catalog.RULES}
 
 

@@ -11,7 +11,7 @@ import pytest
 from conftest import SAMPLES
 from pyarrow import parquet
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 ROWS = "id,speaker,y,split / 1,Anna,True,train / 2,Bela,False,train / 3,Cleo,True,test"
 
 BOXES = {

@@ -9,7 +9,7 @@ from conftest import SAMPLES
 
 import groupaudit
 
-SNAPSHOT_FOLDER = Path(__file__).parent / "snapshots"
+SNAPSHOT_FOLDER = Path(__file__).parents[1] / "snapshots"
 SNAPSHOTS = {
     "leak": "check four_speakers/by_recording.csv",
     "pass": "check study/manifest.parquet",

@@ -11,7 +11,7 @@ import pytest
 
 import groupaudit
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 KNOWN = "id,speaker,split / r1,A,train / r2,A,train / r3,A,test / r4,B,train / r5,C,test"
 STORED_DATA = (
     "id,speaker,text,split / r1,=A,x,train / r2,=A,y,test / r3,007,z,train / r4,007,u,test / r5,Zoë,v,train"
