@@ -1,11 +1,13 @@
 """Arrow columns whose cells are lists."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import offsets_of, to_arrow, to_numpy
+from groupaudit.arrays.bridge import nullable, offsets_of, to_arrow, to_numpy
 
 _LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
@@ -18,6 +20,13 @@ def is_list(kind: pa.DataType) -> bool:
 def list_lengths(column: pa.Array) -> Ints:
     """Count the elements of each list. A null cell has none."""
     return np.where(to_numpy(column.is_valid()), to_numpy(pc.list_value_length(column)), 0)
+
+
+def elements_at(lists: pa.Array, positions: Iterable[int]) -> list[pa.Array]:
+    """Make a column of the elements at each of these positions. A list that is too short gives a null."""
+    offsets = to_numpy(lists.offsets)
+    lengths = np.diff(offsets)
+    return [lists.values.take(nullable(np.where(place < lengths, offsets[:-1] + place, -1))) for place in positions]
 
 
 def lists_from(lengths: Ints, elements: pa.Array) -> pa.Array:

@@ -66,6 +66,16 @@ def matching(lines: pa.Array, pattern: str) -> Bools:
     return to_numpy(pc.match_substring_regex(lines, pattern))
 
 
+def occurrences(values: pa.Array, part: str) -> Ints:
+    """Count how often each text holds a part."""
+    return to_numpy(pc.count_substring(values, part))
+
+
+def joined(*parts: pa.Array | pa.Scalar) -> pa.Array:
+    """Join texts row by row, with nothing between them. A null in any gives a null."""
+    return pc.binary_join_element_wise(*parts, literal(""))
+
+
 def search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
     """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
     if not len(candidates):

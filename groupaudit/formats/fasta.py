@@ -7,13 +7,14 @@ from groupaudit.arrays.bridge import literal, take, to_arrow, to_numpy
 from groupaudit.arrays.lists import lists_from
 from groupaudit.arrays.text import is_filled
 from groupaudit.formats.content import FileContent
+from groupaudit.formats.delimited.records import split_lines
 from groupaudit.formats.table import MemoryTable, ReadOptions, Table
 from groupaudit.formats.unknown_text import read_unknown_text
 
 
 def read_fasta(source: FileContent, options: ReadOptions) -> list[Table]:
     """Give a row for each record, with its `name` and its `sequence`, which may be wrapped over several lines."""
-    lines = pc.utf8_trim(source.lines(), " \t\n\ufeff")
+    lines = pc.utf8_trim(split_lines(source.path, source.text()), " \t\n\ufeff")
     is_name = to_numpy(pc.starts_with(lines, ">"))
     starts = np.flatnonzero(is_name)
     if not is_name[is_filled(lines)][:1].any():

@@ -1,7 +1,9 @@
 """The limits on input, which stop a small or endless file from using up the memory."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterable, Iterator
 
 from groupaudit.errors import AuditError
 
@@ -42,10 +44,11 @@ def too_large(path: str, limit: int, remedy: str) -> AuditError:
     return AuditError(f"{path} comes to more than the limit of {limit // MIB:,} MiB", remedy)
 
 
-def line_too_long(path: str) -> AuditError:
-    return AuditError(
-        f"{path} has a line or cell longer than the limit of {MAX_LINE // MIB} MiB", "Save it as Parquet."
-    )
+def refuse_long_line(path: str, length: int) -> None:
+    if length > MAX_LINE:
+        raise AuditError(
+            f"{path} has a line or cell longer than the limit of {MAX_LINE // MIB} MiB", "Save it as Parquet."
+        )
 
 
 def refuse_many_columns(path: str, columns: int) -> None:
@@ -59,32 +62,34 @@ def after_last_line_end(block: bytes) -> int:
     return max(after_feed, block.rfind(b"\r", after_feed) + 1)
 
 
-class LineWatch:
-    """Sees a file go by in blocks, and stops an endless line or endless blank lines before they are all in memory."""
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._first_byte = b""
-        self._line_length = 0
-        self._blank_lines = 0
-
-    def see(self, block: bytes) -> None:
-        if not self._first_byte:
-            self._first_byte = block.lstrip(_BEFORE_JSON)[:1]
-        self._measure_line(block)
-        if not NOT_BLANK.search(block):
-            self._count_blank_lines(block)
-
-    def _measure_line(self, block: bytes) -> None:
+def watched(path: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Pass on the blocks of a file, but stop an endless line or endless blank lines before they are all in memory."""
+    first_byte = b""
+    line_length = 0
+    blank_lines = 0
+    for block in blocks:
+        first_byte = first_byte or block.lstrip(_BEFORE_JSON)[:1]
         line_start = after_last_line_end(block)
         if line_start:
-            self._line_length = 0
-        self._line_length += len(block) - line_start
-        may_be_json = self._first_byte in (b"[", b"{")  # A large document is often one line.
-        if self._line_length > MAX_LINE and not may_be_json:
-            raise line_too_long(self._path)
+            line_length = 0
+        line_length += len(block) - line_start
+        if first_byte not in (b"[", b"{"):  # A large JSON document is often one line.
+            refuse_long_line(path, line_length)
+        if not NOT_BLANK.search(block):
+            blank_lines += max(block.count(b"\n"), block.count(b"\r"))
+        if blank_lines > MAX_BLANK_LINES:
+            raise AuditError(f"{path} has more blank lines than the limit of {MAX_BLANK_LINES:,}", "Delete them.")
+        yield block
 
-    def _count_blank_lines(self, block: bytes) -> None:
-        self._blank_lines += max(block.count(b"\n"), block.count(b"\r"))
-        if self._blank_lines > MAX_BLANK_LINES:
-            raise AuditError(f"{self._path} has more blank lines than the limit of {MAX_BLANK_LINES:,}", "Delete them.")
+
+def read_within(path: str, blocks: Iterable[bytes], limit: int, remedy: str) -> bytes:
+    """Read a stream of unknown length into memory, and refuse it as soon as it passes a limit."""
+    with io.BytesIO() as held:
+        try:
+            for block in watched(path, blocks):
+                held.write(block)
+                if held.tell() > limit:
+                    raise too_large(path, limit, remedy)
+            return held.getvalue()
+        except MemoryError:
+            raise AuditError(f"{path} comes to more than fits in memory", remedy) from None

@@ -1,91 +1,75 @@
 """Compressed files, and zip archives of one file."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
+from io import BufferedIOBase
+from typing import IO
 
 import pyarrow as pa
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import extension
-
-if TYPE_CHECKING:
-    from bz2 import BZ2Decompressor
-    from lzma import LZMADecompressor
-    from zipfile import ZipInfo
+from groupaudit.formats.limits import read_within
 
 MAGIC_BYTES = 10
 """How many of a file's first bytes show how it was packed."""
 ZIP_MAGIC = b"PK"
-
-_BZIP2_BLOCK = b"1AY&SY"
-_BZIP2_END = b"\x17rE8P\x90"
 _MAGICS = {
-    "gzip": (b"\x1f\x8b",),
-    "zstd": (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"),
-    "xz": (b"\xfd7zXZ\0",),
-    "bzip2": tuple(b"BZh%d%s" % (level, start) for level in range(1, 10) for start in (_BZIP2_BLOCK, _BZIP2_END)),
+    "gzip": rb"\x1f\x8b",
+    "zstd": rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18",
+    "xz": rb"\xfd7zXZ\0",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
 }
-
-
 _BLOCK_BYTES = 1 << 18
-
-
-class Stream(Protocol):
-    def read(self, size: int, /) -> bytes: ...
-
-
-class Unpacked(NamedTuple):
-    blocks: Iterator[bytes]
-    name: str
-    """The name whose extension gives the format of what is inside."""
 
 
 def packing_of(path: str, opening: bytes) -> str | None:
     """Tell how a file was packed. A zip archive must also be named as one, since spreadsheets are zip archives too."""
-    for packing, magics in _MAGICS.items():
-        if opening.startswith(magics):
+    for packing, magic in _MAGICS.items():
+        if re.match(magic, opening):
             return packing
     if opening.startswith(ZIP_MAGIC) and extension(path) == "zip":
         return "zip"
     return None
 
 
-@contextmanager
-def unpacking(path: str, packed: BinaryIO, packing: str) -> Iterator[Unpacked]:
-    """Open a packed file as a stream. Damage, however a library reports it, is raised as an OSError."""
-    import bz2
+def unpack(path: str, packed: IO[bytes], packing: str, limit: int) -> tuple[str, bytes]:
+    """Give the name and the bytes of what is inside. Damage, however a library reports it, is raised as an OSError."""
     import gzip
     import lzma
     import zipfile
 
-    decompressors: dict[str, type[BZ2Decompressor | LZMADecompressor]] = {
-        "bzip2": bz2.BZ2Decompressor,
-        "xz": lzma.LZMADecompressor,
-    }
+    name = path
     try:
         if packing == "zip":
-            with zipfile.ZipFile(packed) as archive:
-                member = _only_member(path, archive.infolist())
-                yield Unpacked(blocks_of(archive.open(member)), member.filename)
-        elif packing in decompressors:
-            yield Unpacked(_every_stream(packed, decompressors[packing]), path)
+            archive = zipfile.ZipFile(packed)
+            name = _only_file(path, archive.namelist())
+            blocks = blocks_of(archive.open(name))
+        elif packing == "gzip":
+            blocks = blocks_of(gzip.open(packed))
+        elif packing == "zstd":
+            blocks = blocks_of(pa.CompressedInputStream(packed, packing))
         else:
-            with gzip.open(packed) if packing == "gzip" else pa.CompressedInputStream(packed, packing) as stream:
-                yield Unpacked(blocks_of(stream), path)
+            blocks = _every_stream(packed, packing)
+        return name, read_within(path, blocks, limit, "Unpack it, and pass the unpacked file.")
     except (lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, ValueError) as error:
         raise OSError(str(error)) from error
     except RuntimeError as error:
         raise OSError("it needs a password, or was packed by a method that is not supported") from error
 
 
-def blocks_of(stream: Stream) -> Iterator[bytes]:
+def blocks_of(stream: IO[bytes] | BufferedIOBase) -> Iterator[bytes]:
+    """Read a stream to its end, a block at a time."""
     return iter(partial(stream.read, _BLOCK_BYTES), b"")
 
 
-def _every_stream(packed: BinaryIO, start_stream: "type[BZ2Decompressor | LZMADecompressor]") -> Iterator[bytes]:
+def _every_stream(packed: IO[bytes], packing: str) -> Iterator[bytes]:
     """Unpack streams that follow each other. `bz2.open` and `lzma.open` would pass over a damaged later one."""
+    from bz2 import BZ2Decompressor
+    from lzma import LZMADecompressor
+
+    start_stream = LZMADecompressor if packing == "xz" else BZ2Decompressor
     stream = start_stream()
     for data in blocks_of(packed):
         while data or not (stream.eof or stream.needs_input):
@@ -100,12 +84,9 @@ def _every_stream(packed: BinaryIO, start_stream: "type[BZ2Decompressor | LZMADe
         raise EOFError("it ends in the middle of a compressed stream")
 
 
-def _only_member(path: str, members: list["ZipInfo"]) -> "ZipInfo":
-    files = [member for member in members if not member.is_dir() and not _was_added_by_macos(member.filename)]
+def _only_file(path: str, names: list[str]) -> str:
+    """Pick the one file of an archive, past its folders and what macOS adds."""
+    files = [name for name in names if not name.startswith("__MACOSX/") and not name.endswith(("/", ".DS_Store"))]
     if len(files) != 1:
         raise AuditError(f"{path} is an archive of {len(files):,} files, not of one", "Unpack it, and pass the folder.")
     return files[0]
-
-
-def _was_added_by_macos(name: str) -> bool:
-    return name.startswith("__MACOSX/") or name.endswith(".DS_Store")

@@ -4,87 +4,116 @@ import csv
 import io
 import re
 import zipfile
+from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, MergedCellsNotSupported
 
 from groupaudit.errors import AuditError
+from groupaudit.formats import limits
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.delimited import DelimitedTable
-from groupaudit.formats.header import find_header
+from groupaudit.formats.delimited.dialect import find_dialect
+from groupaudit.formats.delimited.table import DelimitedTable
+from groupaudit.formats.packing import ZIP_MAGIC, blocks_of
 from groupaudit.formats.table import ReadOptions, Table
-from groupaudit.formats.workbook_size import refuse_large_workbook
 
 _EXACT_BELOW = 1e15
 """A spreadsheet keeps 15 digits of a number."""
 _ODS_CELL_OVER_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
+_STATED_CORNER = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>(?!</c>)')
+_LONGEST_TAG = 200
+_LETTERS = 26
 
 Grid = list[list[object]]
-Corner = tuple[int, int]
-"""The row and the column of a cell, from 0."""
 
 
 def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Read the one sheet that has data. Below the header, a merged cell gives its value to every cell that it covers."""
     try:
-        refuse_large_workbook(source)
-        sheet = _only_sheet(source)
-        merged_ranges = _merged_ranges(source, sheet)
+        with source.open() as file:
+            if source.starts_with(ZIP_MAGIC):
+                _check_archive(source, zipfile.ZipFile(file))
+            file.seek(0)
+            book = CalamineWorkbook.from_filelike(file)
+            try:
+                sheet = _only_sheet(source.path, book, load_merged_cells=True)
+                merged_ranges = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:
+                sheet = _only_sheet(source.path, book, load_merged_cells=False)
+                merged_ranges = []
     except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError) as error:
         raise AuditError(f"{source.path} is not a readable spreadsheet: {error}") from error
+
     grid: Grid = list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True)))
-    export = FileContent(source.path, _as_csv(grid, width=sheet.width))
+    export = FileContent(source.path, _as_csv(grid, sheet.width))
     if merged_ranges:
-        _fill_merged_cells(grid, merged_ranges, first_row=_rows_above_data(export, options))
-        export = FileContent(source.path, _as_csv(grid, width=sheet.width))
-    return [DelimitedTable(export, options, spreadsheet=True)]
+        titles_and_header = export.head(find_dialect(export, options).offset).decode()
+        first_row = len(list(csv.reader(io.StringIO(titles_and_header, newline=""))))
+        for (top, left), (bottom, right) in merged_ranges:
+            if first_row <= top < len(grid) and left < len(grid[top]):
+                covered = slice(left, right + 1)
+                for row in grid[top : bottom + 1]:
+                    row[covered] = [grid[top][left] if cell == "" else cell for cell in row[covered]]
+        export = FileContent(source.path, _as_csv(grid, sheet.width))
+    return [DelimitedTable(export, options, is_spreadsheet=True)]
 
 
-def _only_sheet(source: FileContent) -> CalamineSheet:
-    with source.open() as file:
-        book = CalamineWorkbook.from_filelike(file)
-        try:
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
-        except MergedCellsNotSupported:
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+def _only_sheet(path: str, book: CalamineWorkbook, *, load_merged_cells: bool) -> CalamineSheet:
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=load_merged_cells) for name in book.sheet_names]
     filled = [sheet for sheet in sheets if sheet.height]
     if not filled:
-        raise AuditError(f"{source.path} is empty")
+        raise AuditError(f"{path} is empty")
     if len(filled) > 1:
         raise AuditError(
-            f"{source.path} has {len(filled)} sheets with data, and any that went unread could hold a leak",
+            f"{path} has {len(filled)} sheets with data, and any that went unread could hold a leak",
             "Save each sheet as a file of its own.",
         )
     return filled[0]
 
 
-def _merged_ranges(source: FileContent, sheet: CalamineSheet) -> list[tuple[Corner, Corner]]:
-    """Return the first and last cell of each merged range. In an ods file they cannot be found, only refused."""
-    try:
-        return sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        with source.open() as file, zipfile.ZipFile(file) as archive:
-            if _ODS_CELL_OVER_ROWS.search(archive.read("content.xml")):
-                raise AuditError(f"{source.path} has a cell merged over several rows", "Save it as xlsx.") from None
-        return []
+def _check_archive(source: FileContent, archive: zipfile.ZipFile) -> None:
+    """Refuse what the parser must not meet. It ends the process when memory runs out, and finds no merges in ods."""
+    limit = limits.unpacked_limit(source.size(), allowance=limits.SHEET_ALLOWANCE)
+    if sum(member.file_size for member in archive.filelist) > limit:
+        raise limits.too_large(source.path, limit, "Save the sheet as CSV.")
+    for member in archive.filelist:
+        if member.filename.startswith("xl/worksheets/"):
+            _refuse_sprawling_sheet(source.path, archive.open(member), max(limits.SHEET_CELLS, member.file_size))
+        elif member.filename == "content.xml" and _ODS_CELL_OVER_ROWS.search(archive.read(member)):
+            raise AuditError(f"{source.path} has a cell merged over several rows", "Save it as xlsx.")
 
 
-def _rows_above_data(export: FileContent, options: ReadOptions) -> int:
-    header = find_header(export, options)
-    if header.is_first_row:
-        return 0
-    titles_and_header = export.head(header.line.end).decode()
-    return len(list(csv.reader(io.StringIO(titles_and_header, newline=""))))
+def _refuse_sprawling_sheet(path: str, xml: IO[bytes], most_cells: int) -> None:
+    """Refuse a sheet with a cell far from the rest, since the parser makes room for all that lies between."""
+    rows = columns = 0
+    end_of_previous = b""
+    for block in blocks_of(xml):
+        stated = _STATED_CORNER.search(block)
+        if stated and 0 < _column_number(stated[1]) * int(stated[2]) <= most_cells:
+            return
+        # The stated size also counts cells that are only formatted, so it is the filled ones that decide.
+        row_of_column = dict(_FILLED_CELL.findall(end_of_previous + block))
+        end_of_previous = block[-_LONGEST_TAG:]
+        for letters, row in row_of_column.items():
+            rows = max(rows, int(row))
+            columns = max(columns, _column_number(letters))
+        if rows * columns > most_cells:
+            raise AuditError(
+                f"{path} reaches to row {rows:,} and column {columns:,}, "
+                f"which is more cells than the limit of {most_cells:,}",
+                "Delete any stray cell far from the table, or save the sheet as CSV.",
+            )
 
 
-def _fill_merged_cells(grid: Grid, ranges: list[tuple[Corner, Corner]], *, first_row: int) -> None:
-    """Give a merged cell's value to every cell that it covers. Above `first_row`, it is a title or a heading."""
-    for (top, left), (bottom, right) in ranges:
-        if first_row <= top < len(grid) and left < len(grid[top]):
-            for row in grid[top : bottom + 1]:
-                covered = row[left : right + 1]
-                row[left : right + 1] = [grid[top][left] if cell == "" else cell for cell in covered]
+def _column_number(letters: bytes) -> int:
+    """Return 1 for column A, and 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = number * _LETTERS + letter - ord("A") + 1
+    return number
 
 
-def _as_csv(grid: Grid, *, width: int) -> bytes:
+def _as_csv(grid: Grid, width: int) -> bytes:
     export = io.StringIO()
     # Unless it is quoted, a lone cell that holds a `;` looks like two.
     writer = csv.writer(export, quoting=csv.QUOTE_ALL if width == 1 else csv.QUOTE_MINIMAL)

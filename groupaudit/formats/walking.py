@@ -14,7 +14,7 @@ _LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
 _HIDDEN = (".", "~$")
 
 
-class Listed(NamedTuple):
+class ListedFolder(NamedTuple):
     path: str
     """The folder as it is shown. It ends with a separator, unless it is the empty path of the working folder."""
     files: list[str]
@@ -23,7 +23,7 @@ class Listed(NamedTuple):
     """Every name in it."""
 
 
-def walk(folder: str, *, skipped: Collection[str]) -> Iterator[Listed]:
+def walk(folder: str, *, skipped: Collection[str]) -> Iterator[ListedFolder]:
     """Give a folder and all below it, in order, less hidden names and some absolute paths. Links are followed."""
     refuse_part_of_logged_table(folder)
     try:
@@ -32,7 +32,7 @@ def walk(folder: str, *, skipped: Collection[str]) -> Iterator[Listed]:
         raise unreadable(folder, error) from error
 
 
-def _walk(path: str, skipped: Collection[str], above: tuple[str, ...]) -> Iterator[Listed]:
+def _walk(path: str, skipped: Collection[str], above: tuple[str, ...]) -> Iterator[ListedFolder]:
     location = path or os.curdir
     real_path = os.path.realpath(location)
     if real_path in above:
@@ -40,11 +40,11 @@ def _walk(path: str, skipped: Collection[str], above: tuple[str, ...]) -> Iterat
     with os.scandir(location) as entries:
         is_folder = {entry.name: entry.is_dir() for entry in entries}
     if not _LOG_FOLDERS.isdisjoint(is_folder):
-        refuse_logged_table(location, shown=location.rstrip(os.sep))
+        refuse_logged_table(Path(location), shown=location.rstrip(os.sep))
 
     start = os.path.join(os.path.abspath(location), "")
     names = sorted(name for name in is_folder if not name.startswith(_HIDDEN) and start + name not in skipped)
-    yield Listed(path, [name for name in names if not is_folder[name]], is_folder)
+    yield ListedFolder(path, [name for name in names if not is_folder[name]], is_folder)
     for name in filter(is_folder.__getitem__, names):
         yield from _walk(path + name + os.sep, skipped, (*above, real_path))
 

@@ -126,7 +126,7 @@ def test_a_quote_left_open_on_a_long_last_line():
 
 
 def test_a_stray_quote_anywhere_in_a_block(monkeypatch):
-    monkeypatch.setattr("groupaudit.formats.delimited.BLOCK_SIZE", 64)
+    monkeypatch.setattr("groupaudit.formats.delimited.table.BLOCK_SIZE", 64)
     for before in range(20):
         with pytest.raises(AuditError, match=f":{before + 2}: a quote opens"):
             rows_of(table_of_text(HEADER + "r1,S01,test\n" * before + 'r2,S02,"x\n' + BODY))

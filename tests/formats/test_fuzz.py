@@ -133,8 +133,9 @@ def with_stray_quotes(text, rng):
 @pytest.mark.parametrize("block_size", [64, 1 << 20])
 def test_delimited_text_reads_as_the_csv_module_does(monkeypatch, block_size, seed):
     """Small blocks put quotes and line ends on the cuts that otherwise only files of megabytes have."""
-    monkeypatch.setattr("groupaudit.formats.delimited.BLOCK_SIZE", block_size)
-    monkeypatch.setattr("groupaudit.formats.content.BLOCK_SIZE", block_size)
+    monkeypatch.setattr("groupaudit.formats.delimited.table.BLOCK_SIZE", block_size)
+    monkeypatch.setattr("groupaudit.formats.packing._BLOCK_BYTES", block_size)
+    monkeypatch.setattr("groupaudit.formats.content._SMALLEST_SEGMENT", 4 * block_size)
     rng = random.Random(seed)
     agreed = 0
     for _ in range(150):

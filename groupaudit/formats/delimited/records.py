@@ -1,0 +1,157 @@
+"""Account for every line of delimited text: which lines form one row, and which are no row at all."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.bridge import Bytes, literal, take, text_from, text_parts, to_arrow, to_numpy
+from groupaudit.arrays.lists import elements_at
+from groupaudit.arrays.text import joined, matching, occurrences
+from groupaudit.errors import AuditError
+from groupaudit.formats.delimited.dialect import Dialect
+from groupaudit.formats.delimited.quotes import INSIDE_QUOTES, QUOTED, ends_inside_quotes
+from groupaudit.formats.limits import refuse_long_line
+
+_BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
+_ONE_EMPTY_CELL = '""\n'
+_SAMPLE_ROWS = 300
+_TELLING_COLUMNS = 8
+"""How many leading columns are compared to tell a swallowed row from a line of prose."""
+_MOST_COLUMNS_TO_CUT = 200
+_BARE_CELL = r"[^\t\r\n]*"
+_CELL = f'(?:{QUOTED})?(?:[^"\t\r\n]{_BARE_CELL})?'
+
+
+def split_lines(path: str, data: bytes) -> pa.Array:
+    """Give every line of some text, with its line end, which is LF, CRLF or CR."""
+    body = np.frombuffer(data, np.uint8)
+    follows_end = body[:-1] == ord("\n")
+    if b"\r" in data:
+        follows_end |= (body[:-1] == ord("\r")) & (body[1:] != ord("\n"))
+    return _cut_text(path, np.concatenate([[0], np.flatnonzero(follows_end) + 1, [len(data)]]), data)
+
+
+def _cut_text(path: str, offsets: Ints, data: bytes | Bytes) -> pa.Array:
+    """Cut text into lines or rows at these offsets, unless one would be too long."""
+    refuse_long_line(path, np.diff(offsets).max(initial=0))
+    return text_from(offsets, data)
+
+
+class RowTexts:
+    """The lines below the header, grouped into rows, less the blank ones.
+
+    After a stray quote, tab-separated text has a row on each line, and any other is refused. `trust_quotes` says that
+    no quote can be stray, as in the export of a spreadsheet.
+    """
+
+    def __init__(self, path: str, lines: pa.Array, dialect: Dialect, *, trust_quotes: bool) -> None:
+        first_line = dialect.lines_above + 1
+        blank = matching(lines, _BLANK_LINE)
+        continues = ends_inside_quotes(lines, dialect.delimiter)
+        stray = None if trust_quotes else _stray_quote(lines, continues, blank, dialect)
+        if stray is not None:
+            if dialect.delimiter != "\t":
+                raise AuditError(
+                    f"{path}:{first_line + stray}: a quote opens here and would swallow the rows after it",
+                    "Close the quote, or double it inside a quoted cell. "
+                    "If those lines really are one cell, save the table as Parquet or JSON lines.",
+                )
+            continues[:] = False
+        starts = np.flatnonzero(~np.roll(continues, 1))
+        offsets, content = text_parts(lines)
+        self.text = _cut_text(path, np.append(offsets[starts], offsets[-1]), content)
+        """The text of each row, with its line end."""
+        self.lines = self._lines_of_all = starts + first_line
+        """The line on which each row starts."""
+        self.quoting = stray is None
+        """False if quotes are ordinary characters."""
+
+        blank = blank[starts]
+        if dialect.width == 1:  # There, a blank line between rows is how a missing value is saved.
+            self.text = pc.if_else(to_arrow(blank), literal(_ONE_EMPTY_CELL), self.text)
+            blank = np.logical_and.accumulate(blank) | np.logical_and.accumulate(blank[::-1])[::-1]
+        self.keep(~blank)
+
+    def keep(self, is_row: Bools) -> None:
+        if not is_row.all():
+            self.text = self.text.filter(to_arrow(is_row))
+            self.lines = self.lines[is_row]
+
+    def first_skipped_line(self) -> int | None:
+        """Give the first line that is no row and has a row below it."""
+        expected = self._lines_of_all[: len(self.lines)]
+        return next(map(int, expected[expected != self.lines]), None)
+
+    def cut_to_width(self, width: int) -> pa.Array | None:
+        """Cut off the tab-separated fields past the header's last, and give them. A row that has none gives a null."""
+        most_tabs = occurrences(self.text, "\t").max(initial=0)
+        if most_tabs < width or width > _MOST_COLUMNS_TO_CUT:
+            return None
+        cell = _CELL if self.quoting else _BARE_CELL
+        pattern = f"^(?P<head>(?:{cell}\t){{{width - 1}}}{cell})(?P<tail>\t[^\r\n]*)(?P<end>\r\n|\r|\n)$"
+        head, tail, end = pc.extract_regex(self.text, pattern).flatten()
+        self.text = pc.coalesce(joined(head, end), self.text)
+        return tail if tail.null_count < len(tail) else None
+
+
+def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Dialect) -> int | None:
+    """Return the line of a quote that never closes, or that spans lines which could be rows of their own."""
+    if not continues.any():
+        return None
+    continued = np.append(False, continues[:-1])
+    openers = np.flatnonzero(continues & ~continued)
+    if continues[-1]:
+        return int(openers[-1])
+
+    spanned = np.flatnonzero(continues | continued)
+    whole_rows = take(lines, np.flatnonzero(~continues & ~continued)[:_SAMPLE_ROWS])
+    like_a_row = blank[spanned] | _could_be_rows(take(lines, spanned), continued[spanned], whole_rows, dialect)
+    spans_only_rows = np.logical_and.reduceat(like_a_row, np.searchsorted(spanned, openers))
+
+    swallowed = np.flatnonzero(continued)
+    sure_rows = take(lines, np.flatnonzero(~continued & ~blank)[:_SAMPLE_ROWS])
+    span_starts = np.searchsorted(swallowed, openers)
+    resembling = np.add.reduceat(_resembles(take(lines, swallowed), sure_rows, dialect), span_starts, dtype=int)
+    filled = np.add.reduceat(~blank[swallowed], span_starts, dtype=int)
+    is_stray = spans_only_rows | ((resembling > 0) & (2 * resembling >= filled))
+    return next(map(int, openers[is_stray]), None)
+
+
+def _could_be_rows(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialect: Dialect) -> Bools:
+    """Flag the lines that have a row's number of delimiters, with or without those in quoted cells, and are no prose.
+
+    If the `rows` follow a comma or a semicolon with a space only inside quotes, that marks prose: in the cell that a
+    line leaves open, or that it closes properly.
+    """
+    delimiter = dialect.delimiter
+    quoted_cell = f"(^|[{delimiter}]){QUOTED}"
+    without_quoted = pc.replace_substring_regex(lines, quoted_cell, r"\1")
+    fits: Bools = occurrences(lines, delimiter) == dialect.width - 1
+    fits |= occurrences(without_quoted, delimiter) == dialect.width - 1
+    if delimiter not in ",;" or matching(pc.replace_substring_regex(rows, quoted_cell, r"\1"), f"{delimiter} ").any():
+        return fits
+    prose = f"{INSIDE_QUOTES}{delimiter} {INSIDE_QUOTES}"
+    opens_prose = matching(lines, f'(?:^|{delimiter})"{prose}$')
+    goes_on_with_prose = matching(lines, f'^{prose}(?:$|"[{delimiter}\r\n]|"$)')
+    return fits & ~np.where(starts_inside, goes_on_with_prose, opens_prose)
+
+
+def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
+    """Tell which lines, up to any closing quote, start with cells like those of the rows. All numbers are alike."""
+    delimiter = dialect.delimiter
+    columns = min(dialect.width - 1, _TELLING_COLUMNS)
+
+    def leading_cells(text: pa.Array) -> list[pa.Array]:
+        cells = elements_at(pc.split_pattern(text, delimiter, max_splits=columns), range(columns))
+        return [pc.replace_substring_regex(column, "[0-9]+", "0") for column in cells]
+
+    is_candidate = matching(lines, f"[{delimiter}][^ ]") & (columns > 0)  # In prose, a space follows each delimiter.
+    candidates = lines.filter(to_arrow(is_candidate))
+    inside_quotes = pc.replace_substring_regex(candidates, f'(?s)^({INSIDE_QUOTES})".*', r"\1")
+    pairs = zip(leading_cells(inside_quotes), leading_cells(rows), strict=True)
+    alike = sum(to_numpy(pc.is_in(own, usual)) & matching(own, "(?s).") for own, usual in pairs)
+    is_wide_enough = occurrences(inside_quotes, delimiter) >= dialect.width - 1
+    resembles = np.zeros(len(lines), bool)
+    resembles[is_candidate] = (alike >= 2) | (is_wide_enough & (2 * alike >= columns))
+    return resembles
