@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Column, Ints
+from groupaudit.arrays import Column, Ints
 
 Bytes = NDArray[np.uint8]
 
@@ -37,38 +37,26 @@ _SHRINKABLE_TYPES = (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_())
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
     """Wrap numbers or booleans in an Arrow array with no nulls."""
-    if values.dtype == bool:
-        data = pa.py_buffer(np.packbits(values, bitorder="little"))
-    else:
-        data = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
     """Give a read-only view of a numeric or boolean array. A null boolean is False, and a null number is arbitrary."""
     start = array.offset
     stop = start + len(array)
-    validity, data = array.buffers()
-    if not pa.types.is_boolean(array.type):
-        return np.frombuffer(data or b"", _number_dtype(array.type), count=stop)[start:]
-    flags = _unpack_bits(data, start, stop)
-    if array.null_count:
-        return flags & _unpack_bits(validity, start, stop)
-    return flags
-
-
-def _number_dtype(arrow_type: pa.DataType) -> str:
-    """Name the NumPy type with the same layout. Timestamps and dates are signed integers."""
-    if pa.types.is_floating(arrow_type):
-        return f"float{arrow_type.bit_width}"
-    if pa.types.is_unsigned_integer(arrow_type):
-        return f"uint{arrow_type.bit_width}"
-    return f"int{arrow_type.bit_width}"
-
-
-def _unpack_bits(buffer: pa.Buffer | None, start: int, stop: int) -> Bools:
-    packed = np.frombuffer(buffer or b"", np.uint8)
-    return np.unpackbits(packed, count=stop, bitorder="little")[start:].view(bool)
+    kind = array.type
+    _, data = array.buffers()
+    if kind == pa.bool_():
+        bits = np.unpackbits(np.frombuffer(data or b"", np.uint8), count=stop, bitorder="little")
+        flags = bits[start:].view(bool)
+        return flags & to_numpy(array.is_valid()) if array.null_count else flags
+    family = "int"  # which timestamps and dates are too
+    if pa.types.is_floating(kind):
+        family = "float"
+    elif pa.types.is_unsigned_integer(kind):
+        family = "uint"
+    return np.frombuffer(data or b"", f"{family}{kind.bit_width}", count=stop)[start:]
 
 
 def nullable(codes: Ints) -> pa.Array:
@@ -111,8 +99,7 @@ def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
     if not len(array):
         return np.zeros(1, np.int64), np.empty(0, np.uint8)
     _, offset_buffer, data_buffer = array.buffers()
-    is_large = array.type in (TEXT, pa.large_binary())
-    offset_dtype = "int64" if is_large else "int32"
+    offset_dtype = "int64" if array.type in (TEXT, pa.large_binary()) else "int32"
     # A slice of an array shares the buffers of the whole, so only a stretch of each belongs to it.
     offsets: Ints = np.frombuffer(offset_buffer, offset_dtype, count=array.offset + len(array) + 1)[array.offset :]
     data = np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]]
@@ -124,11 +111,8 @@ def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
 def texts(values: Sequence[str]) -> pa.Array:
     """Build a text array from Python strings. A character that UTF-8 cannot hold is written as its escape."""
     joined = "".join(values)
-    if joined.isascii():
-        byte_counts = map(len, values)
-    else:
-        byte_counts = map(len, [value.encode(errors="backslashreplace") for value in values])
-    lengths = np.fromiter(byte_counts, np.int64, count=len(values))
+    encoded = values if joined.isascii() else [value.encode(errors="backslashreplace") for value in values]
+    lengths = np.fromiter(map(len, encoded), np.int64, count=len(values))
     return text_from(offsets_of(lengths), joined.encode(errors="backslashreplace"))
 
 
@@ -170,14 +154,22 @@ def starts_of(chunks: Sequence[pa.Array]) -> Ints:
     return offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
 
 
+def batches_of(chunks: Sequence[pa.Array], step: int) -> list[tuple[int, pa.Array]]:
+    """Cut chunks into batches of at most `step` cells. Each comes after its position in the whole column."""
+    return [
+        (start + offset, chunk[offset : offset + step])
+        for start, chunk in zip(starts_of(chunks).tolist(), chunks, strict=False)
+        for offset in range(0, len(chunk), step)
+    ]
+
+
 def take_ascending(chunks: Sequence[pa.Array], starts: Ints, positions: Ints) -> pa.ChunkedArray:
     """Pick ascending positions from chunks that begin at `starts`. Arrow's own `take` would first join the chunks."""
     bounds = np.searchsorted(positions, starts)
-    wanted_chunks = np.flatnonzero(np.diff(bounds)).tolist()
-    picked = []
-    for number in wanted_chunks:
-        in_chunk = positions[bounds[number] : bounds[number + 1]]
-        picked.append(take(chunks[number], in_chunk - starts[number]))
+    picked = [
+        take(chunks[number], positions[bounds[number] : bounds[number + 1]] - starts[number])
+        for number in np.flatnonzero(np.diff(bounds)).tolist()
+    ]
     return pa.chunked_array(picked)
 
 
@@ -217,8 +209,6 @@ def shrink(column: Column) -> list[pa.Array]:
 def _sample(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
     """Pick evenly spaced pairs of neighbours. In a sorted column, only neighbours show that the values repeat."""
     starts = starts_of(chunks)
-    last_position = starts[-1] - 1
     pairs = SAMPLE // 2
-    spots = np.arange(pairs) * last_position // pairs
-    positions = np.column_stack([spots, spots + 1]).ravel()
-    return take_ascending(chunks, starts, positions)
+    spots = np.arange(pairs) * (starts[-1] - 1) // pairs
+    return take_ascending(chunks, starts, np.column_stack([spots, spots + 1]).ravel())

@@ -66,9 +66,7 @@ def mark(codes: Ints, size: int) -> Bools:
 
 def has_repeats(codes: Ints, size: int) -> bool:
     """Say whether any code occurs more than once."""
-    distinct_codes = np.count_nonzero(mark(codes, size))
-    occurrences = np.count_nonzero(codes >= 0)
-    return bool(distinct_codes < occurrences)
+    return bool(np.count_nonzero(mark(codes, size)) < np.count_nonzero(codes >= 0))
 
 
 def recurs(codes: Ints, size: int) -> Bools:
@@ -88,14 +86,8 @@ def tally(codes: Ints, size: int, weights: Ints | None = None) -> Ints:
     """
     totals = np.zeros(size + 1, np.int64)
     for part in strides(len(codes)):
-        np.add.at(totals, codes[part].astype(np.intp), _weights_in(part, weights))
+        np.add.at(totals, codes[part].astype(np.intp), 1 if weights is None else weights[part])
     return totals[:size]
-
-
-def _weights_in(part: slice, weights: Ints | None) -> Ints | int:
-    if weights is None:
-        return 1
-    return weights[part]
 
 
 def run_starts(ordered: NDArray[Any]) -> Bools:
@@ -159,7 +151,7 @@ class Cells(NamedTuple):
     def where(self, keep: Bools) -> "Cells":
         """Keep only the flagged cells."""
         kept = np.flatnonzero(keep)
-        return Cells(a=self.a.take(kept), b=self.b.take(kept), weight=self.weight.take(kept))
+        return Cells(self.a[kept], self.b[kept], self.weight[kept])
 
 
 def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = None) -> Cells:
@@ -178,38 +170,22 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
     # The cells are numbered row by row, so the pair (a, b) falls in cell a * width + b.
     width = max(b_size, 1)
     table_size = a_size * width
+    cell_of_pair: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
+    cell_of_pair *= width
+    cell_of_pair += b
     if table_size <= min(len(a), _MAX_CELLS_IN_CACHE):
-        cell_numbers, totals = _total_in_table(a, b, weights, width=width, table_size=table_size)
-    else:
-        cell_numbers, totals = _total_by_sorting(a, b, weights, width=width, table_size=table_size)
+        table = tally(cell_of_pair, table_size, weights)
+        cell_numbers = np.flatnonzero(table != 0)
+        totals = table[cell_numbers]
+    else:  # A table that is large, or mostly empty, is not made. The pairs are sorted, and each run is totalled.
+        if weights is not None:
+            weights = weights[np.argsort(cell_of_pair)]
+        cell_of_pair.sort()
+        starts = np.flatnonzero(run_starts(cell_of_pair))
+        cell_numbers = cell_of_pair[starts]
+        totals = np.diff(starts, append=len(a)) if weights is None else np.add.reduceat(weights, starts)
     rows = cell_numbers // width
-    columns = (cell_numbers - rows * width).astype(np.int32)
-    return Cells(a=rows.astype(np.int32), b=columns, weight=totals)
-
-
-def _total_in_table(a: Ints, b: Ints, weights: Ints | None, *, width: int, table_size: int) -> tuple[Ints, Ints]:
-    """Add each pair to its cell of the whole table, and give the numbers and totals of the cells that are used."""
-    table = np.zeros(table_size, np.int64)
-    for part in strides(len(a)):
-        np.add.at(table, a[part].astype(np.intp) * width + b[part], _weights_in(part, weights))
-    cell_numbers = np.flatnonzero(table != 0)
-    return cell_numbers, table[cell_numbers]
-
-
-def _total_by_sorting(a: Ints, b: Ints, weights: Ints | None, *, width: int, table_size: int) -> tuple[Ints, Ints]:
-    """Sort the pairs by cell and total each run. This suits a table that is large, or mostly empty."""
-    cell_numbers: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
-    cell_numbers *= width
-    cell_numbers += b
-    if weights is None:
-        cell_numbers.sort()
-        starts = np.flatnonzero(run_starts(cell_numbers))
-        run_lengths = np.diff(starts, append=len(cell_numbers))
-        return cell_numbers[starts], run_lengths
-    order = np.argsort(cell_numbers)
-    cell_numbers = cell_numbers[order]
-    starts = np.flatnonzero(run_starts(cell_numbers))
-    return cell_numbers[starts], np.add.reduceat(weights[order], starts)
+    return Cells(rows.astype(np.int32), (cell_numbers - rows * width).astype(np.int32), totals)
 
 
 def heaviest(cells: Cells, a_size: int) -> Ints:
@@ -218,6 +194,4 @@ def heaviest(cells: Cells, a_size: int) -> Ints:
     np.maximum.at(greatest_weight, cells.a, cells.weight)
     winners = cells.where(cells.weight == greatest_weight[cells.a])
     winners = winners.where(run_starts(winners.a))
-    winning_b = np.full(a_size, NO_CODE, np.int32)
-    winning_b[winners.a] = winners.b
-    return winning_b
+    return scatter(winners.a, a_size, winners.b)

@@ -14,7 +14,7 @@ import numpy as np
 
 from groupaudit.arrays import NO_CODE, Ints
 from groupaudit.arrays.bridge import offsets_of
-from groupaudit.arrays.counting import Cells, crosstab, gather, order_by, run_starts, tally
+from groupaudit.arrays.counting import crosstab, gather, order_by, run_starts, scatter, tally
 from groupaudit.arrays.graph import components
 
 
@@ -24,8 +24,8 @@ class _Tree(NamedTuple):
     number: Ints
     """The preorder number of each node of the graph. The other fields are indexed by these numbers."""
     parent: Ints
-    subtree_size: Ints
-    """The subtree of node n is the nodes from n up to, and not including, n + subtree_size[n]."""
+    end: Ints
+    """The subtree of node n is the nodes from n up to, and not including, end[n]."""
 
     @property
     def size(self) -> int:
@@ -44,7 +44,14 @@ def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     hooked_by = np.full(size, NO_CODE, np.int32)
     component = components(size, [(a, b)], via=hooked_by)
     tree = _spanning_tree(a, b, hooked_by)
-    pieces = _hanging_pieces(tree, ring=_rings(tree, a, b), weight=weight)
+    ring = _rings(tree, a, b)
+
+    weight_in_preorder = np.zeros(tree.size, np.int64)
+    weight_in_preorder[tree.number] = weight
+    weight_before = offsets_of(weight_in_preorder)
+    hanging = np.flatnonzero(ring != ring[tree.parent])
+    subtree_weight = weight_before[tree.end[hanging]] - weight_before[hanging]
+    pieces = crosstab(tree.parent[hanging], tree.size, ring[hanging], tree.size, subtree_weight)
 
     heaviest_below = np.zeros(tree.size, np.int64)
     np.maximum.at(heaviest_below, pieces.a, pieces.weight)
@@ -57,48 +64,44 @@ def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
 
 
 def _spanning_tree(a: Ints, b: Ints, hooked_by: Ints) -> _Tree:
-    """Build the tree from the links that joined the components, and a link from the extra node to each root."""
-    top = len(hooked_by)
-    links = hooked_by[hooked_by >= 0]
-    roots = np.flatnonzero(hooked_by < 0).astype(np.int32)
-    ends = np.concatenate([a[links], np.full(len(roots), top, np.int32)])
-    other_ends = np.concatenate([b[links], roots])
-    return _number_in_preorder(ends, other_ends, top)
+    """Build the tree from the links that joined the components, and a link from the extra node to each root.
 
-
-def _number_in_preorder(ends: Ints, other_ends: Ints, top: int) -> _Tree:
-    """Number the nodes in the order in which a walk round the tree, from its highest node `top`, first meets them.
-
-    The walk passes each edge twice, down and later up, so each edge is two arcs. Arc i and arc i + `edges` are
-    opposites, which means that rolling an array by `edges` gives each arc the value of its opposite.
+    Nodes are numbered in the order in which a walk round the tree first meets them. The walk passes each edge twice,
+    down and later up, so each edge is two arcs. There are as many edges as nodes, and arc i and arc i + `nodes` are
+    opposites, which means that rolling an array by `nodes` gives each arc the value of its opposite.
     """
-    edges = len(ends)
-    arcs = 2 * edges
-    tail = np.concatenate([ends, other_ends])
-    head = np.concatenate([other_ends, ends])
+    nodes = len(hooked_by)
+    links = hooked_by[hooked_by >= 0]
+    roots = np.flatnonzero(hooked_by < 0)
+    tail = np.concatenate([a[links], np.full(len(roots), nodes), b[links], roots], dtype=np.int32)
     steps_left = _steps_to_end_of_walk(tail)
-    steps_left_on_return = np.roll(steps_left, edges)
+    steps_left_on_return = np.roll(steps_left, nodes)
+    walk = scatter(steps_left, len(tail), np.arange(len(tail)))[::-1]
+    descents = walk[(steps_left > steps_left_on_return)[walk]]
 
-    walk = np.empty(arcs, np.int32)
-    walk[arcs - 1 - steps_left] = np.arange(arcs)
-    leads_down = steps_left > steps_left_on_return
-    descents = walk[leads_down[walk]]
-
-    number = np.zeros(top + 1, np.int32)
-    number[head[descents]] = np.arange(1, top + 1)
+    head = np.roll(tail, nodes)
+    number = np.zeros(nodes + 1, np.int32)
+    number[head[descents]] = np.arange(1, nodes + 1)
     # From an arc down to its opposite, the walk takes two arcs for each node of the subtree.
-    subtree_size = (steps_left[descents] - steps_left_on_return[descents] + 1) // 2
-    return _Tree(
-        number=number[:top],
-        parent=np.insert(number[tail[descents]], 0, 0),
-        subtree_size=np.insert(subtree_size, 0, top + 1),
-    )
+    subtree_size = (steps_left - steps_left_on_return)[descents] // 2 + 1
+    parent = np.insert(number[tail[descents]], 0, 0)
+    return _Tree(number[:nodes], parent, end=np.arange(nodes + 1) + np.insert(subtree_size, 0, nodes + 1))
 
 
 def _steps_to_end_of_walk(tail: Ints) -> Ints:
-    """For each arc, count the arcs that the walk takes after it. `tail` is the node that each arc leaves."""
-    successor, first_arc = _closed_walk(tail)
-    last_arc = int((successor == first_arc).argmax())
+    """For each arc, count the arcs after it in a walk that starts at the highest node and passes them all.
+
+    `tail` is the node that each arc leaves. The arcs that leave a node are put in a circle. Having come in by one
+    edge, the walk leaves by the next.
+    """
+    by_node = order_by(tail)
+    circle_starts = np.flatnonzero(run_starts(tail[by_node]))
+    next_in_circle = np.roll(by_node, -1)
+    next_in_circle[np.roll(circle_starts, -1) - 1] = by_node[circle_starts]
+    opposite = (by_node + len(tail) // 2) % len(tail)
+    successor = scatter(opposite, len(tail), next_in_circle)
+
+    last_arc = opposite[-1]
     successor[last_arc] = last_arc
     steps = np.ones(len(tail), np.int32)
     steps[last_arc] = 0
@@ -109,37 +112,19 @@ def _steps_to_end_of_walk(tail: Ints) -> Ints:
     return steps
 
 
-def _closed_walk(tail: Ints) -> tuple[Ints, int]:
-    """Give the successor of each arc in a walk that passes them all, and an arc that leaves the highest node.
-
-    The arcs that leave a node are put in a circle. Having come in by one edge, the walk leaves by the next.
-    """
-    by_node = order_by(tail)
-    circle_starts = np.flatnonzero(run_starts(tail[by_node]))
-    circle_ends = np.roll(circle_starts, -1) - 1
-    neighbours = np.roll(by_node, -1)
-    neighbours[circle_ends] = by_node[circle_starts]
-    next_in_circle = np.empty(len(tail), np.int32)
-    next_in_circle[by_node] = neighbours
-    next_after_opposite = np.roll(next_in_circle, len(tail) // 2)
-    return next_after_opposite, int(by_node[circle_starts[-1]])
-
-
 def _rings(tree: _Tree, a: Ints, b: Ints) -> Ints:
     """For each node, give a code for the ring of the tree edge above it."""
     earlier = np.minimum(tree.number[a], tree.number[b])
     later = np.maximum(tree.number[a], tree.number[b])
 
     # A link from one branch to another closes a cycle through the edges above both of its ends.
-    crosses = later >= earlier + tree.subtree_size[earlier]
+    crosses = later >= tree.end[earlier]
     across_branches = (earlier[crosses], later[crosses])
 
     # A link from a node's subtree that leaves its parent's subtree closes a cycle through the edges above those two.
     lowest_reached = _farthest_reached(tree, np.minimum, origins=later, destinations=earlier)
     highest_reached = _farthest_reached(tree, np.maximum, origins=earlier, destinations=later)
-    escapes_before = lowest_reached < tree.parent
-    escapes_after = highest_reached >= tree.parent + tree.subtree_size[tree.parent]
-    escaping = np.flatnonzero(escapes_before | escapes_after)
+    escaping = np.flatnonzero((lowest_reached < tree.parent) | (highest_reached >= tree.end[tree.parent]))
     past_parents = (escaping, tree.parent[escaping])
 
     return components(tree.size, [across_branches, past_parents])
@@ -148,32 +133,12 @@ def _rings(tree: _Tree, a: Ints, b: Ints) -> Ints:
 def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinations: Ints) -> Ints:
     """For each node, give the lowest or the highest node that its subtree holds or is linked to.
 
-    A subtree is a run of numbers, and two overlapping windows whose width is a power of two cover any run. So the
-    extreme of every window is found for the widths 1, 2, 4 and so on, and each node reads the width that suits it.
+    Each node hands what it has to its parent, then to its grandparent, and so on, twice as far in each round.
     """
-    in_window = np.arange(tree.size, dtype=np.int32)
-    extreme.at(in_window, origins, destinations)
-    in_subtree = in_window.copy()
-
-    _, bit_length = np.frexp(tree.subtree_size)
-    suitable_power = bit_length.astype(np.int8) - 1
-    highest_power = int(suitable_power[1:].max(initial=0))  # the extra node needs no answer
-    for power in range(1, highest_power + 1):
-        width = 2**power
-        half = width // 2
-        in_window = extreme(in_window[:-half], in_window[half:])
-        nodes = np.flatnonzero(suitable_power == power)
-        last_windows = nodes + tree.subtree_size[nodes] - width
-        in_subtree[nodes] = extreme(in_window[nodes], in_window[last_windows])
-    return in_subtree
-
-
-def _hanging_pieces(tree: _Tree, ring: Ints, weight: Ints) -> Cells:
-    """Weigh the pieces that hang from each node. In the result, `a` is the node and `b` is the piece's ring."""
-    weight_in_preorder = np.zeros(tree.size, np.int64)
-    weight_in_preorder[tree.number] = weight
-    weight_before = offsets_of(weight_in_preorder)
-
-    hanging = np.flatnonzero(ring != ring[tree.parent])
-    subtree_weight = weight_before[hanging + tree.subtree_size[hanging]] - weight_before[hanging]
-    return crosstab(tree.parent[hanging], tree.size, ring[hanging], tree.size, weights=subtree_weight)
+    reached = np.arange(tree.size, dtype=np.int32)
+    extreme.at(reached, origins, destinations)
+    ancestor = tree.parent
+    while ancestor.any():
+        extreme.at(reached, ancestor, reached.copy())
+        ancestor = gather(ancestor, ancestor)
+    return reached

@@ -30,7 +30,7 @@ class Edges(NamedTuple):
     @staticmethod
     def one_each(target: Ints) -> "Edges":
         """Make the relation in which source i leads to `target[i]`."""
-        return Edges(size=len(target), target=target)
+        return Edges(len(target), target)
 
     @staticmethod
     def union(relations: Sequence["Edges"]) -> "Edges":
@@ -38,8 +38,7 @@ class Edges(NamedTuple):
         size = relations[0].size
         source = np.concatenate([relation.sources() for relation in relations])
         target = np.concatenate([relation.target for relation in relations])
-        target_count = int(target.max(initial=0)) + 1
-        pairs = crosstab(source, size, target, target_count)
+        pairs = crosstab(source, size, target, int(target.max(initial=0)) + 1)
         merged = Edges(size=size, target=pairs.b, source=pairs.a)
         if merged.fans_out():
             return merged
@@ -74,9 +73,7 @@ class Edges(NamedTuple):
     def where(self, keep: Bools) -> "Edges":
         """Keep only the flagged edges. The sources keep their numbers."""
         kept = np.flatnonzero(keep)
-        if self.source is None:
-            return Edges(size=self.size, target=self.target[kept], source=kept)
-        return Edges(size=self.size, target=self.target[kept], source=self.source[kept])
+        return Edges(self.size, self.target[kept], source=kept if self.source is None else self.source[kept])
 
     def known(self) -> "Edges":
         """Keep only the edges that lead somewhere."""
@@ -90,9 +87,7 @@ class Edges(NamedTuple):
             return self.target
         known = self.known()
         leading = known.where(run_starts(known.sources()))
-        targets = np.full(self.size, NO_CODE, np.int32)
-        targets[leading.source] = leading.target
-        return targets
+        return scatter(leading.sources(), self.size, leading.target)
 
     def columns(self) -> list[Ints]:
         """Lay the targets out in columns: each source's first target, then its second, and so on.
@@ -122,7 +117,7 @@ class Edges(NamedTuple):
 
     def recoded(self, codes: Ints) -> "Edges":
         """Replace each target t with `codes[t]`."""
-        return Edges(size=self.size, target=gather(codes, self.target), source=self.source)
+        return self._replace(target=gather(codes, self.target))
 
     def then(self, onward: "Edges") -> "Edges":
         """Follow these edges and then the onward ones. Rows to clips, then clips to speakers, is rows to speakers."""

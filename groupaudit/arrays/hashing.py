@@ -6,11 +6,10 @@ round at 2^64.
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.bridge import Bytes, text_parts, to_numpy
-from groupaudit.arrays.threads import STRIDE, Stretch, parallel, stretches
+from groupaudit.arrays.bridge import batches_of, text_parts, to_numpy
+from groupaudit.arrays.threads import STRIDE, parallel
 
 _WINDOW_BYTES = 32
 _WINDOW_WORDS = 4
@@ -19,18 +18,11 @@ _WINDOW_WORDS = 4
 _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
 """One for each word of a window. They are odd, so that multiplying by one loses nothing."""
 
-_WORD_SHIFT = np.uint64(29)
-_HASH_SHIFT = np.uint64(32)
+_WORD_SHIFT = 29
+_HASH_SHIFT = 32
 _BATCH = STRIDE // 2
-
-
-def _prefix_masks() -> Hashes:
-    """Make a table whose row n keeps the first n bytes of a window and blanks the rest."""
-    keeps_byte = np.arange(_WINDOW_BYTES) < np.arange(_WINDOW_BYTES + 1)[:, np.newaxis]
-    return np.where(keeps_byte, 0xFF, 0).astype(np.uint8).view(np.uint64)
-
-
-_PREFIX_MASKS = _prefix_masks()
+_PREFIX_MASKS = (np.tri(_WINDOW_BYTES + 1, _WINDOW_BYTES, k=-1, dtype=np.uint8) * 0xFF).view(np.uint64)
+"""Row n keeps the first n bytes of a window, and blanks the rest."""
 
 
 def mix(hashes: Hashes) -> Hashes:
@@ -48,21 +40,21 @@ def hash_values(*chunks: pa.Array) -> Hashes:
     """Hash every value in chunks of text or of int64, which must have no nulls."""
     hashes = np.empty(sum(map(len, chunks)), np.uint64)
 
-    def fill(batch: Stretch) -> None:
-        values = chunks[batch.chunk][batch.in_chunk]
-        if values.type == pa.int64():
-            hashes[batch.in_column] = mix(to_numpy(values).view(np.uint64))
-        else:
-            hashes[batch.in_column] = _hash_text(values)
+    def fill(batch: tuple[int, pa.Array]) -> None:
+        start, values = batch
+        own = mix(to_numpy(values).view(np.uint64)) if values.type == pa.int64() else _hash_text(values)
+        hashes[start : start + len(own)] = own
 
-    parallel(fill, stretches(map(len, chunks), _BATCH))
+    parallel(fill, batches_of(chunks, _BATCH))
     return hashes
 
 
 def _hash_text(values: pa.Array) -> Hashes:
     """Start each hash from its value's length, and fold in one window of every unfinished value at a time."""
     offsets, data = text_parts(values)
-    window_at = _sliding_windows(data)
+    padded = np.concatenate([data, np.zeros(_WINDOW_BYTES, np.uint8)])
+    # Item i of this is the window that starts at byte i.
+    window_at = np.ndarray(shape=len(data) + 1, dtype=f"V{_WINDOW_BYTES}", buffer=padded.data, strides=(1,))
     position = offsets[:-1].astype(np.intp)
     bytes_left = np.diff(offsets).astype(np.intp)
     hashes = bytes_left.astype(np.uint64)
@@ -83,9 +75,3 @@ def _hash_text(values: pa.Array) -> Hashes:
             bytes_left = bytes_left[continues]
         position += _WINDOW_BYTES
         bytes_left -= _WINDOW_BYTES
-
-
-def _sliding_windows(data: Bytes) -> NDArray[np.void]:
-    """Make an array whose item i is the window that starts at byte i. Past the end of the data, the bytes are 0."""
-    padded = np.concatenate([data, np.zeros(_WINDOW_BYTES, np.uint8)])
-    return np.ndarray(shape=len(data) + 1, dtype=f"V{_WINDOW_BYTES}", buffer=padded.data, strides=(1,))

@@ -29,16 +29,11 @@ def elements_at(lists: pa.Array, positions: Iterable[int]) -> list[pa.Array]:
     return [lists.values.take(nullable(np.where(place < lengths, offsets[:-1] + place, -1))) for place in positions]
 
 
-def lists_from(lengths: Ints, elements: pa.Array) -> pa.Array:
-    """Cut a flat array of elements into lists of these lengths."""
-    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements)
+def lists_from(lengths: Ints, elements: pa.Array, nulls: pa.Array | None = None) -> pa.Array:
+    """Cut a flat array of elements into lists of these lengths. `nulls` flags the cells that are null instead."""
+    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements, mask=nulls)
 
 
 def with_elements_and_nulls(lists: pa.Array, elements: pa.Array) -> pa.Array:
-    """Do as `with_elements` does, but keep a null cell null where that makes it an empty list."""
-    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(list_lengths(lists))), elements, mask=lists.is_null())
-
-
-def with_elements(lists: pa.Array, elements: pa.Array) -> pa.Array:
-    """Make lists of the same lengths as `lists` that hold other elements."""
-    return lists_from(list_lengths(lists), elements)
+    """Make lists of the same lengths as `lists` that hold other elements. A null cell stays null."""
+    return lists_from(list_lengths(lists), elements, lists.is_null())

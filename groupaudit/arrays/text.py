@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Bools, Column, Ints
 from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import distinct, mark
-from groupaudit.arrays.lists import is_list, with_elements
+from groupaudit.arrays.lists import is_list, list_lengths, lists_from
 from groupaudit.errors import AuditError
 
 INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
@@ -76,6 +76,11 @@ def joined(*parts: pa.Array | pa.Scalar) -> pa.Array:
     return pc.binary_join_element_wise(*parts, literal(""))
 
 
+def in_quotes(values: pa.Array) -> pa.Array:
+    """Put a double quote before and after each text."""
+    return joined(literal('"'), values, literal('"'))
+
+
 def search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
     """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
     if not len(candidates):
@@ -90,10 +95,10 @@ def positions_of(wanted: bytes, *, among: Bytes) -> Ints:
     return np.flatnonzero(is_wanted.take(among))
 
 
-def containing(values: pa.Array, character: str) -> Ints:
-    """List the positions of the texts that hold an ASCII character."""
+def containing(values: pa.Array, characters: str) -> Ints:
+    """List the positions of the texts that hold any of some ASCII characters."""
     offsets, data = text_parts(values)
-    places = np.flatnonzero(data == ord(character))
+    places = np.concatenate([np.flatnonzero(data == byte) for byte in characters.encode()])
     return distinct(np.searchsorted(offsets, places, side="right") - 1)
 
 
@@ -105,9 +110,8 @@ def booleans_as_digits(values: pa.Array) -> pa.Array:
 
 def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
     """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
-    offsets, _ = text_parts(values)
-    numbers = search(values, pattern, candidates=np.flatnonzero(np.diff(offsets) <= _LONGEST_FLOAT))
-    return through_floats_at(values, numbers)
+    short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= _LONGEST_FLOAT)
+    return through_floats_at(values, search(values, pattern, candidates=short))
 
 
 def through_floats_at(values: pa.Array, positions: Ints) -> pa.Array:
@@ -169,7 +173,7 @@ def _spell(array: pa.Array) -> pa.Array:
     if pa.types.is_decimal(kind):
         return pc.replace_substring_regex(array.cast(TEXT), _ZEROS_OF_WHOLE_DECIMAL, r"\1")
     if is_list(kind):
-        lists_of_text = with_elements(array, as_text(array.flatten()))
+        lists_of_text = lists_from(list_lengths(array), as_text(array.flatten()))
         return pc.binary_join(lists_of_text, literal("|"))
     is_extension = isinstance(kind, pa.BaseExtensionType)
     if is_extension and kind.extension_name != "arrow.uuid":
@@ -185,20 +189,17 @@ def _spell_binary(array: pa.Array) -> pa.Array:
     """Write bytes so that no two become one. Those that cleaning would change, by a trim say, are put in quotes."""
     text = _decode(array)
     changed = np.flatnonzero(to_numpy(pc.not_equal(_clean(text), text)))
-    quote = literal('"')
-    return replace_at(text, changed, pc.binary_join_element_wise(quote, take(text, changed), quote, literal("")))
+    return replace_at(text, changed, in_quotes(take(text, changed)))
 
 
 def _decode(array: pa.Array) -> pa.Array:
-    """Write each binary value as `_spell_bytes` does, whatever its neighbours hold. A cast does most of them."""
-    if not is_binary(array.type):
-        return _spell_objects(array)
-    try:
-        text = pc.coalesce(array.cast(TEXT), literal(""))
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return _spell_objects(array)
-    may_be_uuids = np.flatnonzero(to_numpy(pc.binary_length(text)) == _UUID_BYTES)
-    return replace_at(text, may_be_uuids, _spell_objects(take(text, may_be_uuids).cast(pa.large_binary())))
+    """Write each binary value as `_spell_object` does, whatever its neighbours hold. A cast does most of them."""
+    if is_binary(array.type):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            text = pc.coalesce(array.cast(TEXT), literal(""))
+            may_be_uuids = np.flatnonzero(to_numpy(pc.binary_length(text)) == _UUID_BYTES)
+            return replace_at(text, may_be_uuids, _spell_objects(take(text, may_be_uuids).cast(pa.large_binary())))
+    return _spell_objects(array)
 
 
 def _spell_objects(array: pa.Array) -> pa.Array:
@@ -236,16 +237,14 @@ def _spell_timestamps(array: pa.Array) -> pa.Array:
 
 
 def _spell_object(value: object) -> str:
-    """Write a value that Arrow has no text for, such as a UUID, a digest or a record."""
+    """Write a value that Arrow has no text for, such as a UUID, a digest or a record.
+
+    Bytes are written as the text that they hold, as a cast would have done, and failing that in hexadecimal.
+    """
     if value is None:
         return ""
-    if isinstance(value, bytes):
-        return _spell_bytes(value)
-    return str(value)
-
-
-def _spell_bytes(value: bytes) -> str:
-    """Write bytes as the text that they hold, as a cast would have done. Failing that, write them in hexadecimal."""
+    if not isinstance(value, bytes):
+        return str(value)
     may_be_uuid = len(value) == _UUID_BYTES
     with suppress(UnicodeDecodeError):
         text = value.decode()
@@ -269,8 +268,11 @@ def _clean(array: pa.Array) -> pa.Array:
         array = pc.ascii_trim(array, _ASCII_SPACES)
         first_byte, last_byte = end_bytes(array)
     # The digits and the minus sign all come no later than "9".
-    numbers_ending_in_zero = np.flatnonzero((first_byte <= ord("9")) & (last_byte == ord("0")))
-    return _drop_point_zero(array, candidates=numbers_ending_in_zero)
+    ending_in_zero = np.flatnonzero((first_byte <= ord("9")) & (last_byte == ord("0")))
+    numbers = take(array, ending_in_zero)
+    if ord(".") not in bytes_of(numbers):
+        return array
+    return replace_at(array, ending_in_zero, pc.replace_substring_regex(numbers, _WHOLE_FLOAT, r"\1"))
 
 
 def _compose_accents(array: pa.Array) -> pa.Array:
@@ -281,12 +283,3 @@ def _compose_accents(array: pa.Array) -> pa.Array:
         return texts([unicodedata.normalize("NFC", text) for text in array.to_pylist()])
     except UnicodeDecodeError:
         raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
-
-
-def _drop_point_zero(array: pa.Array, candidates: Ints) -> pa.Array:
-    if not len(candidates):
-        return array
-    values = take(array, candidates)
-    if not (bytes_of(values) == ord(".")).any():
-        return array
-    return replace_at(array, candidates, pc.replace_substring_regex(values, _WHOLE_FLOAT, r"\1", max_replacements=1))

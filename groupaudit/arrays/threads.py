@@ -8,13 +8,13 @@ and the executor's threads just help when they are free. A caller only ever wait
 import operator
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,13 +23,8 @@ OtherResult = TypeVar("OtherResult")
 _MAX_CORES = 8
 
 
-def _available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-CORES = min(_available_cores(), _MAX_CORES)
+_ALL_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CORES = min(_ALL_CORES or 1, _MAX_CORES)
 
 STRIDE = 2**16
 """The number of rows to handle at a time, so that temporary arrays stay in the cache and reuse their memory."""
@@ -47,64 +42,43 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_executor.cache_clear)  # a forked process lacks its parent's threads
 
 
-class _Job(Generic[Result]):
-    """The tasks of one call of `parallel`. Several threads can take them at once, since a deque pops atomically."""
-
-    def __init__(self, tasks: Iterable[Callable[[], Result]]) -> None:
-        self._unstarted = deque(enumerate(tasks))
-        self._results: dict[int, Result] = {}
-        self._failures: dict[int, Exception] = {}
-
-    def run_tasks(self) -> None:
-        """Run tasks until none is left. A failure drops the rest, which all come after it."""
-        while True:
-            try:
-                index, task = self._unstarted.popleft()
-            except IndexError:
-                return
-            try:
-                self._results[index] = task()
-            except Exception as error:
-                self._failures[index] = error
-                self._unstarted.clear()
-
-    def results(self) -> list[Result]:
-        """Give the results in order, or raise the earliest failure."""
-        if self._failures:
-            raise self._failures[min(self._failures)]
-        return [self._results[index] for index in range(len(self._results))]
-
-    def close(self) -> None:
-        """Drop the tasks that Ctrl-C left, and let go of the results: a job may linger in the executor's queue."""
-        self._unstarted.clear()
-        self._results.clear()
-
-
 def parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Give `work(item)` for each item, in order. If any fail, raise the failure of the earliest item.
 
     >>> parallel(abs, [-1, 2, -3])
     [1, 2, 3]
     """
-    job = _Job(partial(work, item) for item in items)
-    try:
-        helpers = _ask_for_help(job, helper_count=min(CORES, len(items)) - 1)
-        job.run_tasks()
-        started_helpers = [helper for helper in helpers if not helper.cancel()]
-        for helper in started_helpers:
-            helper.result()
-        return job.results()
-    finally:
-        job.close()
+    unstarted = deque(enumerate(partial(work, item) for item in items))
+    results: dict[int, Result] = {}
+    failures: dict[int, Exception] = {}
 
+    def run_tasks() -> None:
+        """Run tasks until none is left. Several threads can take them at once, since a deque pops atomically."""
+        with suppress(IndexError):
+            while True:
+                index, task = unstarted.popleft()
+                try:
+                    results[index] = task()
+                except Exception as error:
+                    failures[index] = error
+                    unstarted.clear()  # They all come after this one.
 
-def _ask_for_help(job: _Job[Any], helper_count: int) -> list["Future[None]"]:
-    """Queue helpers for a job. Once Python has begun to exit the executor refuses, and the caller works alone."""
     helpers = []
-    with suppress(RuntimeError):
-        for _ in range(helper_count):
-            helpers.append(_executor().submit(job.run_tasks))
-    return helpers
+    try:
+        with suppress(RuntimeError):  # Once Python has begun to exit the executor refuses, and the caller works alone.
+            for _ in range(min(CORES, len(items)) - 1):
+                helpers.append(_executor().submit(run_tasks))
+        run_tasks()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        if failures:
+            raise failures[min(failures)]
+        return [results[index] for index in range(len(items))]
+    finally:
+        # Drop the tasks that Ctrl-C left, and let go of the results: a helper may linger in the executor's queue.
+        unstarted.clear()
+        results.clear()
 
 
 def both(first: Callable[[], Result], second: Callable[[], OtherResult]) -> tuple[Result, OtherResult]:
@@ -121,25 +95,3 @@ def strides(size: int, step: int = STRIDE) -> list[slice]:
     [slice(0, 3, None), slice(3, 5, None)]
     """
     return [slice(start, min(start + step, size)) for start in range(0, size, step)]
-
-
-class Stretch(NamedTuple):
-    """Some neighbouring rows of a column, which all lie in one of its chunks."""
-
-    chunk: int
-    in_chunk: slice
-    """The rows, counted from the start of their chunk."""
-    in_column: slice
-    """The same rows, counted from the start of the column."""
-
-
-def stretches(chunk_lengths: Iterable[int], step: int) -> list[Stretch]:
-    """Cut a column with chunks of these lengths into stretches of at most `step` rows."""
-    found = []
-    chunk_start = 0
-    for chunk, length in enumerate(chunk_lengths):
-        for in_chunk in strides(length, step):
-            in_column = slice(chunk_start + in_chunk.start, chunk_start + in_chunk.stop)
-            found.append(Stretch(chunk=chunk, in_chunk=in_chunk, in_column=in_column))
-        chunk_start += length
-    return found

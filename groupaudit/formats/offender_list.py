@@ -16,9 +16,19 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from groupaudit.arrays import Bools, Hashes, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, texts, to_numpy
 from groupaudit.arrays.hashing import hash_values, mix
-from groupaudit.arrays.text import bytes_of, end_bytes, is_ascii, matching, replace_at
+from groupaudit.arrays.text import (
+    bytes_of,
+    containing,
+    end_bytes,
+    in_quotes,
+    is_ascii,
+    is_filled,
+    joined,
+    matching,
+    replace_at,
+)
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 
@@ -40,7 +50,7 @@ _CHECKSUMS = 1_000_000
 _NEEDED_COLUMNS = (*_CHECKED_COLUMNS, "version", "checksum")
 _WRITE_AGAIN = "Restore the file, or write it again with --report csv=PATH."
 
-_SPECIAL_BYTES = b'",;\t\r\n'
+_SPECIAL_CHARACTERS = '",;\t\r\n'
 _STARTS_SAFELY = np.array([bytes([byte]).isalnum() for byte in range(256)])
 _CELL_START = r"(^|[;\t\r\n])"
 """Depending on its language, a spreadsheet may start a new cell after any of these."""
@@ -54,7 +64,7 @@ def checksums(cells: Mapping[str, pa.Array]) -> Ints:
     hashes = np.zeros(len(cells["rule"]), np.uint64)
     for name in _CHECKED_COLUMNS:
         hashes = mix(hashes ^ _hashes(cells[name]))
-    return (hashes % np.uint64(_CHECKSUMS)).astype(np.int64)
+    return (hashes % _CHECKSUMS).astype(np.int64)
 
 
 def _hashes(cells: pa.Array) -> Hashes:
@@ -83,7 +93,7 @@ def encode_failure(message: str) -> list[Bytes]:
 def _lines(batch: pa.RecordBatch) -> pa.Array:
     """Join the cells of each line. Arrow's CSV writer takes twice as long, since it spells out every repeated cell."""
     *cells, last = map(_written, batch.columns)
-    last = pc.binary_join_element_wise(last, literal(""), literal("\n"))
+    last = joined(last, literal("\n"))
     parts = []
     for is_constant, run in groupby([*cells, last], key=lambda part: isinstance(part, pa.Scalar)):
         if is_constant:
@@ -100,28 +110,23 @@ def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
         return values[0] if len(values) == 1 else values.take(cells.indices)
     if cells.type != TEXT:
         return cells.cast(TEXT)
-    positions = np.flatnonzero(_may_need_care(cells))
+    positions = _may_need_care(cells)
     # An apostrophe goes before each formula, and before each apostrophe that could be taken for such a one.
     escaped = pc.replace_substring_regex(take(cells, positions), _CELL_START + _FORMULA_START, r"\1'\2")
-    escaped = pc.replace_substring(escaped, '"', '""')
-    return replace_at(cells, positions, pc.binary_join_element_wise(literal('"'), literal('"'), escaped))
+    return replace_at(cells, positions, in_quotes(pc.replace_substring(escaped, '"', '""')))
 
 
 def _unescaped(cells: pa.Array) -> pa.Array:
-    positions = np.flatnonzero(_may_need_care(cells))
+    positions = containing(cells, "'")
     return replace_at(cells, positions, pc.replace_substring_regex(take(cells, positions), _CELL_START + "'", r"\1"))
 
 
-def _may_need_care(cells: pa.Array) -> Bools:
-    """Flag the cells that may need quotes or an apostrophe. Their bytes rule out nearly all, and quickly."""
-    offsets, all_bytes = text_parts(cells)
+def _may_need_care(cells: pa.Array) -> Ints:
+    """List the cells that may need quotes or an apostrophe. Their bytes rule out nearly all, and quickly."""
     first_bytes, _ = end_bytes(cells)
-    flags: Bools = ~_STARTS_SAFELY[first_bytes] & (np.diff(offsets) > 0)
-    is_special = np.zeros(len(all_bytes), bool)
-    for byte in _SPECIAL_BYTES:
-        is_special |= all_bytes == byte
-    flags[np.searchsorted(offsets, np.flatnonzero(is_special), side="right") - 1] = True
-    return flags
+    flags = ~_STARTS_SAFELY[first_bytes] & is_filled(cells)
+    flags[containing(cells, _SPECIAL_CHARACTERS)] = True
+    return np.flatnonzero(flags)
 
 
 # Reading

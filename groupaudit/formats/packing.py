@@ -47,7 +47,7 @@ def unpack(path: str, packed: IO[bytes], packing: str, limit: int) -> tuple[str,
             name = _only_file(path, archive.namelist())
             blocks = blocks_of(archive.open(name))
         elif packing == "gzip":
-            blocks = blocks_of(gzip.open(packed))
+            blocks = blocks_of(gzip.GzipFile(fileobj=packed))
         elif packing == "zstd":
             blocks = blocks_of(pa.CompressedInputStream(packed, packing))
         else:

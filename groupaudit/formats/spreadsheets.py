@@ -28,7 +28,7 @@ Grid = list[list[object]]
 
 
 def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
-    """Read the one sheet that has data. Below the header, a merged cell gives its value to every cell that it covers."""
+    """Read the one sheet that has data. Below the header, a merged cell gives its value to all that it covers."""
     try:
         with source.open() as file:
             if source.starts_with(ZIP_MAGIC):

@@ -1,4 +1,4 @@
-"""Decide how delimited text is laid out: its delimiter, whether it has a header, and which lines above that are titles."""
+"""Decide how delimited text is laid out: its delimiter, its header if it has one, and the titles above that."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -133,7 +133,7 @@ def _named_fields(path: str, lines: pa.Array, numbers: Ints, separator: str, opt
         misfits |= counts > wanted
     # A line with fewer fields than most must not have, in a named one, a separator that no full line has there.
     is_short = counts < np.median(counts)
-    if is_short.any():
+    if is_short.any() and not misfits.any():
         for field, other_separator in product(fields, _SEPARATORS):
             has_separator = to_numpy(pc.match_substring(field, other_separator))
             if not has_separator[~is_short].any():

@@ -142,6 +142,13 @@ class DelimitedTable(Table):
         if tails is not None and not verbatim:
             self._require_in_place(max(positions), rows, tails)
         table = self._parse_rows(rows, positions, verbatim)
+        is_row = ~repeats_of_header(self.path, rows, table, dialect)
+        if not is_row.all():
+            table = table.filter(to_arrow(is_row))
+            rows.keep(is_row)
+        self.rows = table.num_rows
+        self.lines = rows.lines
+        self.skipped_line = rows.first_skipped_line()
         if not rows.quoting and not self.quotes_are_text:
             self.quotes_are_text = True
             self.shape += ", quotes read as text"
@@ -153,19 +160,13 @@ class DelimitedTable(Table):
                 columns = list(map(partial(quotes.with_quotes_as_text, delimiter=dialect.delimiter), columns, raw))
                 self.quotes_are_text = columns != table.columns
             if tails is not None:
-                columns[-1] = _with_tails(columns[-1], tails)
+                columns[-1] = _with_tails(columns[-1], tails.filter(to_arrow(is_row)))
         # Between tabs, the reading of a cell depends on nothing else in its file, so that equal cells stay equal.
         elif not rows.quoting:
             columns = list(map(quotes.unquoted, columns))
         elif dialect.delimiter == "\t" and quotes.has_text_after_quotes(rows.text):
             columns = list(map(quotes.unquoted, quotes.raw_columns(rows.text, "\t", positions)))
-
-        is_row = ~repeats_of_header(self.path, rows, table, dialect)
-        rows.keep(is_row)
-        self.rows = len(rows.lines)
-        self.lines = rows.lines
-        self.skipped_line = rows.first_skipped_line()
-        return columns if is_row.all() else [column.filter(to_arrow(is_row)) for column in columns]
+        return columns
 
     def _lines_of_rows(self, verbatim: bool) -> pa.Array:
         """Return the lines below the header. If backslashes escape their quotes, those are doubled from now on."""

@@ -2,10 +2,8 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product, takewhile
+from itertools import takewhile
 
 from groupaudit.arrays.text import as_text
 from groupaudit.columns.value_shapes import (
@@ -16,17 +14,15 @@ from groupaudit.columns.value_shapes import (
     have_like_shapes,
 )
 from groupaudit.errors import AuditError
+from groupaudit.formats.delimited.plain import SAMPLED_LINES, find_separator
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import READABLE_EXTENSIONS, stem_of
-from groupaudit.formats.table import LINE_COLUMN
+from groupaudit.formats.table import LINE_COLUMN, ReadOptions
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is_key, words_in
 
 _MOST_FIELDS = 12
-_LINES_JUDGED = 1000
-_SEPARATORS = ("\t", "|", ",", ";", None)
-"""None stands for runs of spaces."""
 _MAP_NAME = re.compile(r"[a-z]+(?:2|_to_)([a-z]+)")
 
 Fields = list[list[str]]
@@ -35,25 +31,26 @@ Fields = list[list[str]]
 
 def find_fields(source: Source) -> tuple[str, ...] | None:
     """Give what `--columns` should say of a file, if anything. None means that it would cut ids off a list."""
-    tables = source.opened()
+    table = next(iter(source.opened()), None)
     ending = extension(source.path)
-    if not os.path.isfile(source.path) or (
-        tables and any(map(is_conventional, tables[0].names)) and not tables[0].bare
-    ):
-        return ()
     is_delimited = ending in ("csv", "tsv", "tab", "psv")
-    is_list = bool(tables) and tables[0].bare
-    if is_list and not tables[0].holds_whole_lines:
+    if not os.path.isfile(source.path):
+        return ()
+    if table is None:  # An array of arrays can be read only once its columns are named.
+        most = 2 if ending in READABLE_EXTENSIONS else _count_fields(source)
+    elif table.holds_whole_lines:
+        most = _count_fields(source)
+    elif table.bare:
         return _names(source.path, [[]], is_plain=True)
-    if is_list or (not tables and ending not in READABLE_EXTENSIONS):
-        most = _count_fields(_first_cells(source, 1, of=[LINE_COLUMN]))
-    elif is_delimited or not tables:  # An array of arrays can be read only once its columns are named.
-        most = len(tables[0].names) if tables else 2
+    elif is_delimited and not any(map(is_conventional, table.names)):
+        most = len(table.names)
     else:
         return ()
 
-    counts = range(min(max(most, 1), _MOST_FIELDS), 0, -1)
-    fields = next(filter(None, (_first_cells(source, count) for count in counts)), [])
+    for count in range(min(most or 1, _MOST_FIELDS), 0, -1):
+        fields = _first_cells(source, source.options._replace(columns=_numbered(count)))
+        if fields:
+            break
     if not fields or (is_delimited and _starts_with_header(fields)):
         return ()
     if len(fields[0]) == 1 and len(fields) > 2:  # A lone line may be the whole list.
@@ -64,20 +61,17 @@ def find_fields(source: Source) -> tuple[str, ...] | None:
 
 
 def _numbered(count: int) -> tuple[str, ...]:
-    return tuple(f"field{number}" for number in range(1, count + 1))
+    return tuple(f"field{number + 1}" for number in range(count))
 
 
-def _first_cells(source: Source, count: int, *, of: Sequence[str] = ()) -> Fields:
-    """Read this many fields, and give those or other columns. Give nothing if the lines do not have that many."""
-    options = source.options._replace(columns=_numbered(count))
-    if of:
-        options = options._replace(columns=(), expected=options.expected.union(of))
-    columns = of or options.columns
+def _first_cells(source: Source, options: ReadOptions) -> Fields:
+    """Read the fields that the options name, or else whole lines. Give nothing if the file cannot be read so."""
+    columns = options.columns or [LINE_COLUMN]
     with suppress(AuditError):
         for table in source.tables(options)[:1]:
             table.load(columns)
             if table.rows and all(map(table.has, columns)):
-                return [as_text(table.pieces(name)[0]()[:_LINES_JUDGED]).to_pylist() for name in columns]
+                return [as_text(table.pieces(name)[0]()[:SAMPLED_LINES]).to_pylist() for name in columns]
     return []
 
 
@@ -99,20 +93,19 @@ def _starts_with_header(fields: Fields) -> bool:
     return balance >= 0
 
 
-def _count_fields(columns: Fields) -> int:
-    """Count the leading fields that every line has. It is 0 if each line is one value, spaces and all."""
-    for lines, separator in product(columns, _SEPARATORS):
-        rows = [line.split(separator) for line in lines]
-        widths = Counter(map(len, rows))
-        is_steady = max(widths.values()) >= NEARLY_ALL * len(rows)
-        if widths[1] > (1 - NEARLY_ALL) * len(rows) or (separator in (",", ";") and not is_steady):
-            continue
-        fields = list(zip(*rows, strict=False))
-        if separator or (len(widths) == 1 and not are_file_names(lines)):
-            return len(fields)
-        # Lines that run on into free text, or into a name with spaces, have fields only as far as they have ids.
-        return len(list(takewhile(lambda field: have_digits(field) or are_file_names(field), fields)))
-    return 0
+def _count_fields(source: Source) -> int:
+    """Count the leading fields that every line has, as its reader would split them. It is 0 if each is one value."""
+    options = source.options._replace(columns=(), expected=source.options.expected | {LINE_COLUMN})
+    (lines,) = _first_cells(source, options) or [[]]
+    separator = find_separator(lines)
+    if not separator or sum(separator in line for line in lines) < NEARLY_ALL * len(lines):
+        return 0
+    rows = [line.split(None if separator == " " else separator) for line in lines]
+    fields = list(zip(*rows, strict=False))
+    if separator != " " or (len(fields) == max(map(len, rows)) and not are_file_names(lines)):
+        return len(fields)
+    # Lines that run on into free text, or into a name with spaces, have fields only as far as they have ids.
+    return len(list(takewhile(lambda field: have_digits(field) or are_file_names(field), fields)))
 
 
 def _names(path: str, fields: Fields, *, is_plain: bool) -> tuple[str, ...]:
