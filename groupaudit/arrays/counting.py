@@ -178,9 +178,12 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
         cell_numbers = np.flatnonzero(table != 0)
         totals = table[cell_numbers]
     else:  # A table that is large, or mostly empty, is not made. The pairs are sorted, and each run is totalled.
-        if weights is not None:
-            weights = weights[np.argsort(cell_of_pair)]
-        cell_of_pair.sort()
+        if weights is None:
+            cell_of_pair.sort()
+        else:
+            order = np.argsort(cell_of_pair)
+            cell_of_pair = cell_of_pair[order]
+            weights = weights[order]
         starts = np.flatnonzero(run_starts(cell_of_pair))
         cell_numbers = cell_of_pair[starts]
         totals = np.diff(starts, append=len(a)) if weights is None else np.add.reduceat(weights, starts)

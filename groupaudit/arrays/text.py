@@ -232,8 +232,8 @@ def _spell_timestamps(array: pa.Array) -> pa.Array:
     without_zone = array.view(pa.timestamp(array.type.unit))
     text = pc.replace_substring_regex(without_zone.cast(TEXT), _ZEROS_AFTER_SECONDS, r"\1")
     if array.type.tz:
-        return pc.replace_substring_regex(text, "$", "Z", max_replacements=1)
-    return pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1)
+        return joined(text, literal("Z"))
+    return pc.replace_substring_regex(text, " 00:00:00$", "")
 
 
 def _spell_object(value: object) -> str:

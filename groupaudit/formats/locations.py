@@ -13,8 +13,8 @@ _DATABASE_MARKS = {"SQLite": re.compile(rb"SQLite format 3\0"), "DuckDB": re.com
 _MARK_BYTES = 16
 _EXPORT = "Export the table or a query as CSV or Parquet, and pass that file, or pipe the CSV to `groupaudit check -`."
 _LOGS = {
-    "_delta_log": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
-    ".hoodie": ("a Hudi table", "its query engine"),
+    "_delta_log/": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
+    ".hoodie/": ("a Hudi table", "its query engine"),
     "metadata/[v0-9]*.metadata.json*": ("an Iceberg table", "table.scan().to_arrow()"),
 }
 """For the pattern of each log's path, the kind of table that keeps it, and how that is loaded."""
@@ -44,19 +44,15 @@ def refuse_database(path: str) -> None:
 
 
 def refuse_part_of_logged_table(folder: str) -> None:
-    """Look at a folder, and at those above it of which it is a partition or the `data` folder."""
-    here = Path(os.path.abspath(folder))
-    refuse_logged_table(here, shown=folder)
-    while "=" in here.name or here.name == "data":
-        here = here.parent
-        refuse_logged_table(here, shown=folder)
-
-
-def refuse_logged_table(folder: Path, *, shown: str) -> None:
-    """Refuse a folder that has the log of a table."""
-    for log, (kind, how_to_load) in _LOGS.items():
-        if any(folder.glob(log)):
-            raise AuditError(
-                f"{shown} holds the files of {kind}, whose log says which of them count, and which rows were deleted",
-                f"Load the table, as with {how_to_load}, and pass that in Python or save it as one Parquet file.",
-            )
+    """Look for a log in a folder, and in those above it of which it is a partition or the `data` folder."""
+    start = Path(os.path.abspath(folder))
+    for here in (start, *start.parents):
+        for log, (kind, how_to_load) in _LOGS.items():
+            if any(here.glob(log)):
+                raise AuditError(
+                    f"{folder} holds the files of {kind}, "
+                    "whose log says which of them count, and which rows were deleted",
+                    f"Load the table, as with {how_to_load}, and pass that in Python or save it as one Parquet file.",
+                )
+        if "=" not in here.name and here.name != "data":
+            return

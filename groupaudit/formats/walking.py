@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.locations import refuse_logged_table, refuse_part_of_logged_table
+from groupaudit.formats.locations import refuse_part_of_logged_table
 from groupaudit.formats.readers import unreadable
 
 _LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
@@ -23,30 +23,28 @@ class ListedFolder(NamedTuple):
     """Every name in it."""
 
 
-def walk(folder: str, *, skipped: Collection[str]) -> Iterator[ListedFolder]:
-    """Give a folder and all below it, in order, less hidden names and some absolute paths. Links are followed."""
-    refuse_part_of_logged_table(folder)
+def walk(folder: str, *, skipped: Collection[str], above: tuple[str, ...] = ()) -> Iterator[ListedFolder]:
+    """Give a folder and all below it, in order, less hidden names and some absolute paths.
+
+    Links are followed. `above` holds the real paths of the folders through which the walk has come.
+    """
+    real_path = os.path.realpath(folder)
+    if real_path in above:
+        raise AuditError(f"{folder} links back to a folder above it")
     try:
-        yield from _walk(os.path.join(folder, "").removeprefix("./"), skipped, above=())
+        with os.scandir(folder or os.curdir) as entries:
+            is_folder = {entry.name: entry.is_dir() for entry in entries}
     except OSError as error:
         raise unreadable(folder, error) from error
+    if not above or not _LOG_FOLDERS.isdisjoint(is_folder):
+        refuse_part_of_logged_table(folder)
 
-
-def _walk(path: str, skipped: Collection[str], above: tuple[str, ...]) -> Iterator[ListedFolder]:
-    location = path or os.curdir
-    real_path = os.path.realpath(location)
-    if real_path in above:
-        raise AuditError(f"{location.rstrip(os.sep)} links back to a folder above it")
-    with os.scandir(location) as entries:
-        is_folder = {entry.name: entry.is_dir() for entry in entries}
-    if not _LOG_FOLDERS.isdisjoint(is_folder):
-        refuse_logged_table(Path(location), shown=location.rstrip(os.sep))
-
-    start = os.path.join(os.path.abspath(location), "")
+    path = os.path.join(folder, "").removeprefix("./")
+    start = os.path.join(os.path.abspath(folder), "")
     names = sorted(name for name in is_folder if not name.startswith(_HIDDEN) and start + name not in skipped)
     yield ListedFolder(path, [name for name in names if not is_folder[name]], is_folder)
-    for name in filter(is_folder.__getitem__, names):
-        yield from _walk(path + name + os.sep, skipped, (*above, real_path))
+    for name in filter(is_folder.get, names):
+        yield from walk(path + name, skipped=skipped, above=(*above, real_path))
 
 
 def saved_shards(folder: str) -> list[str]:

@@ -12,16 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import take, text_from, to_arrow, to_numpy
+from groupaudit.arrays.bridge import offsets_of, take, text_from, to_arrow, to_numpy
 from groupaudit.arrays.lists import elements_at
 from groupaudit.arrays.text import bytes_of, matching
 
 INSIDE_QUOTES = r'(?:[^"]|"")*'
 QUOTED = f'"{INSIDE_QUOTES}"'
-ESCAPED_QUOTE = b'\\"'
+_ESCAPED_QUOTE = b'\\"'
 _QUOTED_WITH_ESCAPES = r'"(?:[^"\\]|\\[\s\S])*"'
 _ESCAPE = re.compile(rb'\\["\\]')
-_MEANINGS = {ESCAPED_QUOTE: b'""', b"\\\\": b"\\"}
+_MEANINGS = {_ESCAPED_QUOTE: b'""', b"\\\\": b"\\"}
 _CELL_END = "\0"
 """No text has a NUL, so one can mark where a cell ends."""
 
@@ -37,8 +37,8 @@ def leaves_quote_open(lines: pa.Array, delimiter: str, *, starting_inside: bool 
 def ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
     """Tell which lines end inside quotes, given all the lines above them.
 
-    Each line keeps the state in which it starts, flips it, or sets it outright. So the state after a line is the one
-    that was last set, flipped once for each flip since.
+    Each line keeps the state in which it starts, flips it, or sets it outright. A line that flips it, or sets it to
+    inside, leaves a quote open when taken alone. So count such lines, from the last that set the state.
     """
     with_quote = np.flatnonzero(to_numpy(pc.match_substring(lines, '"')))
     from_outside = np.zeros(len(lines), bool)
@@ -48,10 +48,9 @@ def ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
     from_inside = np.ones(len(lines), bool)
     from_inside[with_quote] = leaves_quote_open(take(lines, with_quote), delimiter, starting_inside=True)
 
-    flips = np.cumsum(from_outside & ~from_inside)
-    last_set = np.maximum.accumulate(np.where(from_outside == from_inside, np.arange(len(lines)), -1))
-    baseline = np.where(last_set >= 0, from_outside[last_set] - flips[last_set], 0)
-    inside: Bools = (baseline + flips) % 2 == 1
+    last_set = np.maximum.accumulate(np.where(from_outside == from_inside, np.arange(len(lines)), 0))
+    openings = offsets_of(from_outside)
+    inside: Bools = (openings[1:] - openings[last_set]) % 2 == 1
     return inside
 
 
@@ -70,10 +69,15 @@ def has_text_after_quotes(lines: pa.Array) -> bool:
     return not is_well_quoted(lines, "\t") and bool(matching(lines, f'(?:^|[\t\r\n]){QUOTED}[^"\t\r\n]').any())
 
 
+def has_escaped_quote(data: bytes) -> bool:
+    """Tell whether a backslash precedes a quote. The search for one byte is far quicker, and mostly settles it."""
+    return b"\\" in data and _ESCAPED_QUOTE in data
+
+
 def with_quotes_doubled(rows: bytes, delimiter: str) -> bytes | None:
     """Rewrite rows as ordinary CSV, if they make sense only with the backslash that Spark and R put before a quote."""
     text = text_from(np.array([0, len(rows)]), rows)
-    if ESCAPED_QUOTE not in rows or is_well_quoted(text, delimiter):
+    if is_well_quoted(text, delimiter):
         return None
     cell = f'(?:{_QUOTED_WITH_ESCAPES}|[^"{delimiter}\r\n]*)'
     if not matching(text, f"^{cell}(?:[{delimiter}\r\n]{cell})*$").all():

@@ -26,10 +26,11 @@ _CELL = f'(?:{QUOTED})?(?:[^"\t\r\n]{_BARE_CELL})?'
 def split_lines(path: str, data: bytes) -> pa.Array:
     """Give every line of some text, with its line end, which is LF, CRLF or CR."""
     body = np.frombuffer(data, np.uint8)
-    follows_end = body[:-1] == ord("\n")
+    ends_line = body[:-1] == ord("\n")
     if b"\r" in data:
-        follows_end |= (body[:-1] == ord("\r")) & (body[1:] != ord("\n"))
-    return _cut_text(path, np.concatenate([[0], np.flatnonzero(follows_end) + 1, [len(data)]]), data)
+        returns = np.flatnonzero(body[:-1] == ord("\r"))
+        ends_line[returns] = body[returns + 1] != ord("\n")
+    return _cut_text(path, np.concatenate([[0], np.flatnonzero(ends_line) + 1, [len(data)]]), data)
 
 
 def _cut_text(path: str, offsets: Ints, data: bytes | Bytes) -> pa.Array:
@@ -97,25 +98,24 @@ class RowTexts:
 
 def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Dialect) -> int | None:
     """Return the line of a quote that never closes, or that spans lines which could be rows of their own."""
-    if not continues.any():
-        return None
-    continued = np.append(False, continues[:-1])
-    openers = np.flatnonzero(continues & ~continued)
-    if continues[-1]:
-        return int(openers[-1])
-
+    continued = np.append(False, continues)[:-1]
     spanned = np.flatnonzero(continues | continued)
-    whole_rows = take(lines, np.flatnonzero(~continues & ~continued)[:_SAMPLE_ROWS])
-    like_a_row = blank[spanned] | _could_be_rows(take(lines, spanned), continued[spanned], whole_rows, dialect)
-    spans_only_rows = np.logical_and.reduceat(like_a_row, np.searchsorted(spanned, openers))
+    if not len(spanned):
+        return None
+    is_swallowed = continued[spanned]
+    openers = np.flatnonzero(~is_swallowed)
+    if continues[-1]:
+        return int(spanned[openers[-1]])
 
-    swallowed = np.flatnonzero(continued)
-    sure_rows = take(lines, np.flatnonzero(~continued & ~blank)[:_SAMPLE_ROWS])
-    span_starts = np.searchsorted(swallowed, openers)
-    resembling = np.add.reduceat(_resembles(take(lines, swallowed), sure_rows, dialect), span_starts, dtype=int)
-    filled = np.add.reduceat(~blank[swallowed], span_starts, dtype=int)
-    is_stray = spans_only_rows | ((resembling > 0) & (2 * resembling >= filled))
-    return next(map(int, openers[is_stray]), None)
+    text = take(lines, spanned)
+    is_blank = blank[spanned]
+    whole_rows = take(lines, np.flatnonzero(~continues & ~continued)[:_SAMPLE_ROWS])
+    row_starts = take(lines, np.flatnonzero(~continued & ~blank)[:_SAMPLE_ROWS])
+    only_rows = np.logical_and.reduceat(is_blank | _could_be_rows(text, is_swallowed, whole_rows, dialect), openers)
+    resembling = np.add.reduceat(_resembles(text, is_swallowed, row_starts, dialect), openers)
+    filled = np.add.reduceat(is_swallowed & ~is_blank, openers)
+    is_stray = only_rows | (2 * resembling >= np.maximum(filled, 1))
+    return next(map(int, spanned[openers[is_stray]]), None)
 
 
 def _could_be_rows(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialect: Dialect) -> Bools:
@@ -137,8 +137,8 @@ def _could_be_rows(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialec
     return fits & ~np.where(starts_inside, goes_on_with_prose, opens_prose)
 
 
-def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
-    """Tell which lines, up to any closing quote, start with cells like those of the rows. All numbers are alike."""
+def _resembles(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialect: Dialect) -> Bools:
+    """Flag the lines that start inside quotes, with cells like the rows' leading ones. All numbers are alike."""
     delimiter = dialect.delimiter
     columns = min(dialect.width - 1, _TELLING_COLUMNS)
 
@@ -146,7 +146,8 @@ def _resembles(lines: pa.Array, rows: pa.Array, dialect: Dialect) -> Bools:
         cells = elements_at(pc.split_pattern(text, delimiter, max_splits=columns), range(columns))
         return [pc.replace_substring_regex(column, "[0-9]+", "0") for column in cells]
 
-    is_candidate = matching(lines, f"[{delimiter}][^ ]") & (columns > 0)  # In prose, a space follows each delimiter.
+    # In prose, a space follows each delimiter.
+    is_candidate = starts_inside & matching(lines, f"[{delimiter}][^ ]") & (columns > 0)
     candidates = lines.filter(to_arrow(is_candidate))
     inside_quotes = pc.replace_substring_regex(candidates, f'(?s)^({INSIDE_QUOTES})".*', r"\1")
     pairs = zip(leading_cells(inside_quotes), leading_cells(rows), strict=True)

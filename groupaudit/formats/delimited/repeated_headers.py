@@ -29,7 +29,7 @@ def rows_like(table: pa.Table, headings: Sequence[str]) -> Bools:
             return flags
     for column in table.columns:
         cells = pc.utf8_lower(pc.utf8_trim(one_array(column.filter(to_arrow(flags))), _PADDING))
-        flags[flags.copy()] = to_numpy(pc.is_in(cells, names.cast(cells.type))) | ~is_filled(cells)
+        flags[np.flatnonzero(flags)] = to_numpy(pc.is_in(cells, names.cast(cells.type))) | ~is_filled(cells)
     return flags
 
 

@@ -109,7 +109,7 @@ def _readings(opening: bytes, options: ReadOptions) -> Iterator[list[SampledLine
             continue
         if is_from_r:
             text = text.replace('\\"', '""')  # as R escapes a quote
-        splitting = [mark for mark in delimiters if len(cells_of(text, mark)) > 1]
+        splitting = [mark for mark in delimiters if mark in text and len(cells_of(text, mark)) > 1]
         yield [
             SampledLine(text, cells_of(text, mark), mark, first_line, lines_read, end, options)
             for mark in splitting or (" " if is_from_r else ",")

@@ -121,7 +121,7 @@ class DelimitedTable(Table):
         has_quote = b'"' in data
         if has_quote:
             delimiter = self._dialect.delimiter
-            if (verbatim or quotes.ESCAPED_QUOTE in data) and not quotes.is_well_quoted(lines, delimiter):
+            if (verbatim or quotes.has_escaped_quote(data)) and not quotes.is_well_quoted(lines, delimiter):
                 raise pa.ArrowInvalid("a quote may be text, or be escaped")
             if delimiter == "\t" and quotes.has_text_after_quotes(lines):
                 raise pa.ArrowInvalid("a cell has quotes as text")
@@ -171,7 +171,7 @@ class DelimitedTable(Table):
     def _lines_of_rows(self, verbatim: bool) -> pa.Array:
         """Return the lines below the header. If backslashes escape their quotes, those are doubled from now on."""
         text = self._source.text(keep_line_ends=verbatim)
-        if b"\\" in text:
+        if quotes.has_escaped_quote(text):
             offset = self._dialect.offset
             doubled = quotes.with_quotes_doubled(self._source.read(offset), self._dialect.delimiter)
             if doubled:

@@ -22,7 +22,8 @@ from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is_key, words_in
 
-_MOST_FIELDS = 12
+_NUMBERED = tuple(f"field{number}" for number in range(1, 13))
+"""The names of as many fields as are looked at."""
 _MAP_NAME = re.compile(r"[a-z]+(?:2|_to_)([a-z]+)")
 
 Fields = list[list[str]]
@@ -47,8 +48,8 @@ def find_fields(source: Source) -> tuple[str, ...] | None:
     else:
         return ()
 
-    for count in range(min(most or 1, _MOST_FIELDS), 0, -1):
-        fields = _first_cells(source, source.options._replace(columns=_numbered(count)))
+    for count in range(min(most or 1, len(_NUMBERED)), 0, -1):
+        fields = _first_cells(source, source.options._replace(columns=_NUMBERED[:count]))
         if fields:
             break
     if not fields or (is_delimited and _starts_with_header(fields)):
@@ -58,10 +59,6 @@ def find_fields(source: Source) -> tuple[str, ...] | None:
     if not is_delimited and _starts_with_names(fields):
         return tuple(field[0] for field in fields)
     return _names(source.path, fields, is_plain=not most)
-
-
-def _numbered(count: int) -> tuple[str, ...]:
-    return tuple(f"field{number + 1}" for number in range(count))
 
 
 def _first_cells(source: Source, options: ReadOptions) -> Fields:
@@ -110,7 +107,7 @@ def _count_fields(source: Source) -> int:
 
 def _names(path: str, fields: Fields, *, is_plain: bool) -> tuple[str, ...]:
     """Number the fields, but for the id and for the identity that a name such as `utt2spk` or `train_users` gives."""
-    names = list(_numbered(len(fields)))
+    names = list(_NUMBERED[: len(fields)])
     first = fields[0]
     if len(set(first)) == len(first) and could_be_ids(first) and not are_plain_numbers(first):
         names[0] = "id"
