@@ -77,7 +77,7 @@ def _refuse_several_fields(layout: Layout, namespace: Namespace, column: str, li
     if values.type != TEXT or not any(is_whole_line):
         return
     is_doubted = np.isin(lines.first(), _with_several_fields(values))
-    is_doubted &= np.repeat(is_whole_line, [table.rows for table in manifest.tables])
+    is_doubted &= np.take(is_whole_line, manifest.table_of_line())
     if is_doubted.any():
         raise AuditError(
             f"{manifest.place(int(is_doubted.argmax()))}: this line has several fields, "

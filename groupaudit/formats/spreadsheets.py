@@ -25,6 +25,8 @@ _LONGEST_TAG = 200
 _LETTERS = 26
 
 Grid = list[list[object]]
+Corner = tuple[int, int]
+"""The row and the column of a cell, from 0."""
 
 
 def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
@@ -32,16 +34,10 @@ def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
     try:
         with source.open() as file:
             if source.starts_with(ZIP_MAGIC):
-                _check_archive(source, zipfile.ZipFile(file))
+                _refuse_large_workbook(source, zipfile.ZipFile(file))
             file.seek(0)
-            book = CalamineWorkbook.from_filelike(file)
-            try:
-                sheet = _only_sheet(source.path, book, load_merged_cells=True)
-                merged_ranges = sheet.merged_cell_ranges
-            except MergedCellsNotSupported:
-                sheet = _only_sheet(source.path, book, load_merged_cells=False)
-                merged_ranges = []
-    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError) as error:
+            sheet, merged_ranges = _sheet_and_merged_ranges(source.path, file)
+    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, KeyError) as error:
         raise AuditError(f"{source.path} is not a readable spreadsheet: {error}") from error
 
     grid: Grid = list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True)))
@@ -58,6 +54,18 @@ def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
     return [DelimitedTable(export, options, is_spreadsheet=True)]
 
 
+def _sheet_and_merged_ranges(path: str, file: IO[bytes]) -> tuple[CalamineSheet, list[tuple[Corner, Corner]]]:
+    """Give the sheet, and the first and last cell of each merged range. In ods they cannot be found, only refused."""
+    book = CalamineWorkbook.from_filelike(file)
+    try:
+        sheet = _only_sheet(path, book, load_merged_cells=True)
+        return sheet, sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        if _ODS_CELL_OVER_ROWS.search(zipfile.ZipFile(file).read("content.xml")):
+            raise AuditError(f"{path} has a cell merged over several rows", "Save it as xlsx.") from None
+        return _only_sheet(path, book, load_merged_cells=False), []
+
+
 def _only_sheet(path: str, book: CalamineWorkbook, *, load_merged_cells: bool) -> CalamineSheet:
     sheets = [book.get_sheet_by_name(name, load_merged_cells=load_merged_cells) for name in book.sheet_names]
     filled = [sheet for sheet in sheets if sheet.height]
@@ -71,16 +79,14 @@ def _only_sheet(path: str, book: CalamineWorkbook, *, load_merged_cells: bool) -
     return filled[0]
 
 
-def _check_archive(source: FileContent, archive: zipfile.ZipFile) -> None:
-    """Refuse what the parser must not meet. It ends the process when memory runs out, and finds no merges in ods."""
+def _refuse_large_workbook(source: FileContent, archive: zipfile.ZipFile) -> None:
+    """Measure a zipped workbook before it is parsed, because the parser ends the process when memory runs out."""
     limit = limits.unpacked_limit(source.size(), allowance=limits.SHEET_ALLOWANCE)
     if sum(member.file_size for member in archive.filelist) > limit:
         raise limits.too_large(source.path, limit, "Save the sheet as CSV.")
     for member in archive.filelist:
         if member.filename.startswith("xl/worksheets/"):
             _refuse_sprawling_sheet(source.path, archive.open(member), max(limits.SHEET_CELLS, member.file_size))
-        elif member.filename == "content.xml" and _ODS_CELL_OVER_ROWS.search(archive.read(member)):
-            raise AuditError(f"{source.path} has a cell merged over several rows", "Save it as xlsx.")
 
 
 def _refuse_sprawling_sheet(path: str, xml: IO[bytes], most_cells: int) -> None:

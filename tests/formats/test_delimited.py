@@ -141,3 +141,36 @@ def test_a_cell_that_wraps_where_the_file_is_cut(shift):
     assert len(rows) == 3025
     assert rows[1024] == ["r2", "S02", "one\ntwo"]
     assert table.line(1025) == 1028
+
+
+def written_again(table):
+    return [list(row) for row in zip(*(cells.to_pylist() for _, cells in table.whole()), strict=True)]
+
+
+def test_the_quotes_of_a_repeated_header_are_not_text():
+    part = '\ufeff"id","speaker"\n"r1","ann"\n'
+    table = table_of_text(part * 2)
+    assert written_again(table) == [["r1", "ann"], ["r1", "ann"]]
+    assert table.skipped_line == 3
+
+
+def test_a_last_column_that_runs_on_comes_back_whole_past_a_repeated_header():
+    table = table_of_text("id\ttags\nr1\ta\tb\nid\ttags\nr2\t\nr3\t\tc\n")
+    assert written_again(table) == [["r1", "a\tb"], ["r2", ""], ["r3", "\tc"]]
+
+
+def test_quotes_that_backslashes_escape():
+    table = table_of_text('id,text\nr1,"say \\"hi\\", ann"\nr2,"c:\\\\"\n')
+    assert rows_of(table) == written_again(table) == [["r1", 'say "hi", ann'], ["r2", "c:\\"]]
+    assert table.shape.count("backslashes") == 1
+
+
+@pytest.mark.parametrize("size", range(1, 40))
+def test_the_opening_may_end_anywhere(monkeypatch, size):
+    monkeypatch.setattr("groupaudit.formats.packing._BLOCK_BYTES", size)
+    assert rows_of(table_of_text(("\n" + HEADER + BODY).replace("\n", "\r\n"))) == ROWS
+
+
+def test_a_file_that_ends_inside_a_character():
+    with pytest.raises(AuditError, match="5: this is not UTF-8"):
+        rows_of(table_of_text((HEADER + BODY + "r4,S04,é").encode()[:-1]))

@@ -164,6 +164,26 @@ def test_a_spreadsheet_with_a_cell_in_the_far_corner(cells):
         audit("m.xlsx")
 
 
+def ods(attributes):
+    """Save a sheet with one leak, whose second row has these attributes on its first cell."""
+    rows = ""
+    for number, line in enumerate(LEAKY_TABLE.decode().split()):
+        cells = [f'office:value-type="string"><text:p>{text}</text:p></table:table-cell>' for text in line.split(",")]
+        first = f"<table:table-cell {attributes if number == 1 else ''} {cells[0]}"
+        rows += f"<table:table-row>{first}<table:table-cell {cells[1]}</table:table-row>"
+    with zipfile.ZipFile("m.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    return "m.ods"
+
+
+def test_an_ods_cell_over_several_rows_is_refused():
+    assert audit(ods('table:number-rows-spanned="1"')) == ONE_LEAK
+    with pytest.raises(AuditError, match="merged over several rows"):
+        audit(ods('table:number-rows-spanned="2"'))
+
+
 def test_a_far_cell_that_is_only_formatted_does_not_count():
     book = openpyxl.Workbook()
     for row in (["speaker", "split"], ["a", "train"], ["a", "test"]):

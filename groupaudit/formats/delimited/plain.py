@@ -62,9 +62,8 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
         return with_headings(headings, [field[header_lines:] for field in every_field])
 
     shape = f"plain text split on {DELIMITERS[separator]}s" if separator else "one id a line"
-    columns = [
-        (name, cells[header_lines:]) for name, cells in [*zip(names, fields, strict=False), (LINE_COLUMN, lines)]
-    ]
+    named = [*zip(names, fields, strict=False), (LINE_COLUMN, lines)]
+    columns = [(name, cells[header_lines:]) for name, cells in named]
     table = MemoryTable(source.path, shape, len(lines) - header_lines, columns, saved=saved_columns)
     table.lines = numbers[header_lines:]
     table.note_skipped_lines(table.lines, first_line=header_lines + 1)
@@ -92,7 +91,9 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa
     """Give the lines that are neither blank nor comments, and their numbers."""
     lines = pc.utf8_trim(split_lines(source.path, source.text()), "\n\ufeff" if keep_spaces else " \n\ufeff")
     filled = is_filled(pc.utf8_ltrim(lines, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(lines, _COMMENT))
-    return lines if filled.all() else lines.filter(to_arrow(filled)), np.flatnonzero(filled) + 1
+    if not filled.all():
+        lines = lines.filter(to_arrow(filled))
+    return lines, np.flatnonzero(filled) + 1
 
 
 def _whole_numbers_of_savetxt(lines: pa.Array) -> pa.Array | None:

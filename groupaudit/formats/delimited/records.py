@@ -75,6 +75,7 @@ class RowTexts:
         self.keep(~blank)
 
     def keep(self, is_row: Bools) -> None:
+        """Drop the texts that are not flagged as rows."""
         if not is_row.all():
             self.text = self.text.filter(to_arrow(is_row))
             self.lines = self.lines[is_row]

@@ -24,13 +24,18 @@ def rows_like(table: pa.Table, headings: Sequence[str]) -> Bools:
     names, initials = _names_and_initials(tuple(headings))
     flags = np.ones(table.num_rows, bool)
     for column in table.columns:  # First bytes rule out nearly all rows, and cost little.
-        flags &= np.concatenate([initials[end_bytes(cells)[0]] | ~is_filled(cells) for cells in chunks_of(column)])
+        flags &= np.concatenate([_is_empty_or_starts(cells, initials) for cells in chunks_of(column)])
         if not flags.any():
             return flags
     for column in table.columns:
         cells = pc.utf8_lower(pc.utf8_trim(one_array(column.filter(to_arrow(flags))), _PADDING))
         flags[np.flatnonzero(flags)] = to_numpy(pc.is_in(cells, names.cast(cells.type))) | ~is_filled(cells)
     return flags
+
+
+def _is_empty_or_starts(cells: pa.Array, initials: Bools) -> Bools:
+    first_bytes, _ = end_bytes(cells)
+    return initials.take(first_bytes) | ~is_filled(cells)
 
 
 @lru_cache(maxsize=1)

@@ -110,10 +110,8 @@ def _readings(opening: bytes, options: ReadOptions) -> Iterator[list[SampledLine
         if is_from_r:
             text = text.replace('\\"', '""')  # as R escapes a quote
         splitting = [mark for mark in delimiters if mark in text and len(cells_of(text, mark)) > 1]
-        yield [
-            SampledLine(text, cells_of(text, mark), mark, first_line, lines_read, end, options)
-            for mark in splitting or (" " if is_from_r else ",")
-        ]
+        marks = splitting or [" " if is_from_r else ","]
+        yield [SampledLine(text, cells_of(text, mark), mark, first_line, lines_read, end, options) for mark in marks]
         wanted -= 1
         if text.startswith("#"):
             wanted += _EXTRA_LINES_PER_COMMENT

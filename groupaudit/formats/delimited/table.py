@@ -35,6 +35,7 @@ _WRONG_WIDTH = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+)")
 
 
 def read_delimited(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Open text as a table, whichever delimiter it has."""
     return [DelimitedTable(source, options)]
 
 
@@ -156,16 +157,17 @@ class DelimitedTable(Table):
         columns: list[Column] = table.columns
         if verbatim:
             if rows.quoting and not quotes.is_well_quoted(rows.text, dialect.delimiter):
-                raw = quotes.raw_columns(rows.text, dialect.delimiter, positions)
-                columns = list(map(partial(quotes.with_quotes_as_text, delimiter=dialect.delimiter), columns, raw))
+                pairs = zip(columns, quotes.raw_columns(rows.text, dialect.delimiter, positions), strict=True)
+                columns = [quotes.with_quotes_as_text(parsed, raw, dialect.delimiter) for parsed, raw in pairs]
                 self.quotes_are_text = columns != table.columns
             if tails is not None:
                 columns[-1] = _with_tails(columns[-1], tails.filter(to_arrow(is_row)))
+            return columns
         # Between tabs, the reading of a cell depends on nothing else in its file, so that equal cells stay equal.
-        elif not rows.quoting:
-            columns = list(map(quotes.unquoted, columns))
-        elif dialect.delimiter == "\t" and quotes.has_text_after_quotes(rows.text):
-            columns = list(map(quotes.unquoted, quotes.raw_columns(rows.text, "\t", positions)))
+        if not rows.quoting:
+            return list(map(quotes.unquoted, columns))
+        if dialect.delimiter == "\t" and quotes.has_text_after_quotes(rows.text):
+            return list(map(quotes.unquoted, quotes.raw_columns(rows.text, "\t", positions)))
         return columns
 
     def _lines_of_rows(self, verbatim: bool) -> pa.Array:
@@ -235,6 +237,7 @@ class DelimitedTable(Table):
 
 
 def _compact(column: pa.ChunkedArray) -> pa.Array:
+    """Make one array of a column, which is a dictionary if it has few values."""
     return one_array(pa.chunked_array(shrink(column)))
 
 
