@@ -1,12 +1,4 @@
-"""Find how much the removal of each node would cut off from the rest of a graph.
-
-The textbook way is a depth-first search, which would be a Python loop over every link. Tarjan and Vishkin's method
-works on whole arrays instead:
-
-1. Take any spanning tree, and number its nodes in preorder. Each subtree is then a run of numbers.
-2. Group the tree's edges into rings (biconnected components): two edges are in one ring if a cycle holds both.
-3. When a node is removed, each ring that hangs below it becomes a piece, and everything else is one more piece.
-"""
+"""Find how much the removal of each node would cut off from the rest of a graph."""
 
 from typing import NamedTuple
 
@@ -34,6 +26,13 @@ class _Tree(NamedTuple):
 
 def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     """For each node, give the weight that its removal parts from the heaviest remaining piece of its component.
+
+    The textbook way is a depth-first search, which would be a Python loop over every link. Tarjan and Vishkin's method
+    works on whole arrays instead:
+
+    1. Take any spanning tree, and number its nodes in preorder. Each subtree is then a run of numbers.
+    2. Group the tree's edges into rings (biconnected components): two edges are in one ring if a cycle holds both.
+    3. When a node is removed, each ring that hangs below it becomes a piece, and everything else is one more piece.
 
     Link i joins the nodes `a[i]` and `b[i]`. In the chain 0 - 1 - 2, removing node 1 parts the lighter end:
 

@@ -1,9 +1,4 @@
-"""Find the connected components of a graph, without a Python loop over its links.
-
-Every node points at a root, at first itself. In each round, every root that is linked to a lower root is hooked under
-the lowest of them, and then all nodes are pointed at their new roots. Even a long chain takes only a logarithmic number
-of rounds. Links are taken a batch at a time, because most of the later ones then turn out to be joined already.
-"""
+"""Find the connected components of a graph, without a Python loop over its links."""
 
 from collections.abc import Iterable
 
@@ -18,6 +13,11 @@ def components(size: int, links: Iterable[tuple[Ints, Ints]], via: Ints | None =
     """For each of `size` nodes, give the lowest node that it is connected to.
 
     Each item of `links` is two arrays, with the two ends of some links. A link with a -1 joins nothing.
+
+    Every node points at a root, at first itself. In each round, every root that is linked to a lower root is hooked
+    under the lowest of them, and then all nodes are pointed at their new roots. Even a long chain takes only a
+    logarithmic number of rounds. Links are taken a batch at a time, because most of the later ones then turn out to be
+    joined already.
 
     If `via` is given, it receives for each node but the final roots the position of the link that hooked it. Together
     those links are a spanning forest.

@@ -18,7 +18,7 @@ from groupaudit.formats.delimited.sampling import DELIMITERS
 from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
 from groupaudit.model.names import column_name
 
-SAMPLED_LINES = 1000
+_SAMPLE_LINES = 1000
 _SEPARATORS = "\t|,; "
 _PUNCTUATION = ",;"
 """These separators also occur in free text."""
@@ -30,13 +30,14 @@ _SAVETXT_NUMBER = r"^-?\d\.\d{18}e\+(?:0\d|1[0-4])$"
 _COMMENT = "# "
 """A line that starts so is no row, as np.savetxt has it. An id may still start with `#`."""
 _TAB_BETWEEN_FIELDS = r"\S\s*\t\s*\S"
+_MEND_THE_LINE = "Mend the line, or take the values from the whole line with --derive NAME=@line:REGEX."
 
 
 def read_plain(source: FileContent, options: ReadOptions) -> Table:
     """Read lines as ids, or as the fields that the options name. A first line with those very names is a header."""
     lines, numbers = _filled_lines(source)
     names = options.columns or (options.id_column,)
-    separator = find_separator(lines[:SAMPLED_LINES].to_pylist(), len(names)) if options.columns else None
+    separator = find_separator(lines[:_SAMPLE_LINES].to_pylist(), len(names)) if options.columns else None
     if not options.columns and LINE_COLUMN not in options.expected:
         _refuse_several_ids(source.path, lines, numbers, options)
     whole_numbers = _whole_numbers_of_savetxt(lines) if len(names) == 1 else None
@@ -128,24 +129,28 @@ def _named_fields(path: str, lines: pa.Array, numbers: Ints, separator: str, opt
     wanted = len(options.columns)
     split = _split(lines, separator)
     counts = list_lengths(split)
-    fields = elements_at(split, range(wanted))
     misfits = counts < wanted
     if np.mean(counts == wanted) > 0.5:  # One more field than usual then means a separator inside a value.
-        misfits |= counts > wanted
-    # A line with fewer fields than most must not have, in a named one, a separator that no full line has there.
-    is_short = counts < np.median(counts)
-    if is_short.any() and not misfits.any():
-        for field, other_separator in product(fields, _SEPARATORS):
-            has_separator = to_numpy(pc.match_substring(field, other_separator))
-            if not has_separator[~is_short].any():
-                misfits |= has_separator
+        misfits = counts != wanted
     if misfits.any():
         row = misfits.argmax()
         raise AuditError(
-            f"{path}:{numbers[row]}: this line has {counts[row]} fields (split on {DELIMITERS[separator]}s) where "
-            f"{options.columns_option} names {wanted}, or it has another separator than the others",
-            "Mend the line, or take the values from the whole line with --derive NAME=@line:REGEX.",
+            f"{path}:{numbers[row]}: this line has {counts[row]} fields (split on {DELIMITERS[separator]}s) "
+            f"where {options.columns_option} names {wanted}",
+            _MEND_THE_LINE,
         )
+    fields = elements_at(split, range(wanted))
+    # A line with fewer fields than most must not have, in a named one, a separator that no full line has there.
+    is_short = counts < np.median(counts)
+    if is_short.any():
+        for field, other_separator in product(fields, _SEPARATORS):
+            has_separator = to_numpy(pc.match_substring(field, other_separator))
+            if has_separator.any() and is_short[has_separator].all():
+                raise AuditError(
+                    f"{path}:{numbers[has_separator.argmax()]}: this line seems to have another separator than the "
+                    f"others, which are split on {DELIMITERS[separator]}s",
+                    _MEND_THE_LINE,
+                )
     return fields
 
 

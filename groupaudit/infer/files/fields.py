@@ -14,7 +14,6 @@ from groupaudit.columns.value_shapes import (
     have_like_shapes,
 )
 from groupaudit.errors import AuditError
-from groupaudit.formats.delimited.plain import SAMPLED_LINES, find_separator
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import READABLE_EXTENSIONS, stem_of
 from groupaudit.formats.table import LINE_COLUMN, ReadOptions
@@ -24,6 +23,7 @@ from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is
 
 _NUMBERED = tuple(f"field{number}" for number in range(1, 13))
 """The names of as many fields as are looked at."""
+_LINES_JUDGED = 1000
 _MAP_NAME = re.compile(r"[a-z]+(?:2|_to_)([a-z]+)")
 
 Fields = list[list[str]]
@@ -68,7 +68,7 @@ def _first_cells(source: Source, options: ReadOptions) -> Fields:
         for table in source.tables(options)[:1]:
             table.load(columns)
             if table.rows and all(map(table.has, columns)):
-                return [as_text(table.pieces(name)[0]()[:SAMPLED_LINES]).to_pylist() for name in columns]
+                return [as_text(table.pieces(name)[0]()[:_LINES_JUDGED]).to_pylist() for name in columns]
     return []
 
 
@@ -92,6 +92,8 @@ def _starts_with_header(fields: Fields) -> bool:
 
 def _count_fields(source: Source) -> int:
     """Count the leading fields that every line has, as its reader would split them. It is 0 if each is one value."""
+    from groupaudit.formats.delimited.plain import find_separator
+
     options = source.options._replace(columns=(), expected=source.options.expected | {LINE_COLUMN})
     (lines,) = _first_cells(source, options) or [[]]
     separator = find_separator(lines)
