@@ -170,22 +170,22 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
     # The cells are numbered row by row, so the pair (a, b) falls in cell a * width + b.
     width = max(b_size, 1)
     table_size = a_size * width
-    cell_of_pair: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
-    cell_of_pair *= width
-    cell_of_pair += b
+    cell_numbers: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
+    cell_numbers *= width
+    cell_numbers += b
     if table_size <= min(len(a), _MAX_CELLS_IN_CACHE):
-        table = tally(cell_of_pair, table_size, weights)
+        table = tally(cell_numbers, table_size, weights)
         cell_numbers = np.flatnonzero(table != 0)
         totals = table[cell_numbers]
     else:  # A table that is large, or mostly empty, is not made. The pairs are sorted, and each run is totalled.
         if weights is None:
-            cell_of_pair.sort()
+            cell_numbers.sort()
         else:
-            order = np.argsort(cell_of_pair)
-            cell_of_pair = cell_of_pair[order]
+            order = np.argsort(cell_numbers)
+            cell_numbers = cell_numbers[order]
             weights = weights[order]
-        starts = np.flatnonzero(run_starts(cell_of_pair))
-        cell_numbers = cell_of_pair[starts]
+        starts = np.flatnonzero(run_starts(cell_numbers))
+        cell_numbers = cell_numbers[starts]
         totals = np.diff(starts, append=len(a)) if weights is None else np.add.reduceat(weights, starts)
     rows = cell_numbers // width
     return Cells(rows.astype(np.int32), (cell_numbers - rows * width).astype(np.int32), totals)

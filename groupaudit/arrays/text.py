@@ -269,6 +269,8 @@ def _clean(array: pa.Array) -> pa.Array:
         first_byte, last_byte = end_bytes(array)
     # The digits and the minus sign all come no later than "9".
     ending_in_zero = np.flatnonzero((first_byte <= ord("9")) & (last_byte == ord("0")))
+    if not len(ending_in_zero):
+        return array
     numbers = take(array, ending_in_zero)
     if ord(".") not in bytes_of(numbers):
         return array

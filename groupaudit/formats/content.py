@@ -34,10 +34,12 @@ class FileContent:
         self.name = self.path
         """The name whose extension gives the format. For a zip archive, it is that of the file inside."""
         self._held = content
-        if content is None and (self.is_stdin or not os.path.isfile(path) or self.size() <= _LARGEST_HELD_FILE):
-            with nullcontext(sys.stdin.buffer) if self.is_stdin else self.open() as stream:
+        if content is None and (self.is_stdin or not os.path.isfile(path)):
+            with nullcontext(sys.stdin.buffer) if self.is_stdin else self.open() as pipe:
                 remedy = "Save it to a file, and pass that."
-                self._held = limits.read_within(self.path, blocks_of(stream), limits.MAX_UNPACKED, remedy)
+                self._held = limits.read_within(self.path, blocks_of(pipe), limits.MAX_UNPACKED, remedy)
+        elif self.size() <= _LARGEST_HELD_FILE:
+            self._held = self.read()
         packing = packing_of(self.path, self.head(MAGIC_BYTES))
         if packing:
             limit = limits.unpacked_limit(self.size(), allowance=limits.GZIP_ALLOWANCE)

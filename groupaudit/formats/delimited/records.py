@@ -8,6 +8,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import Bytes, literal, take, text_from, text_parts, to_arrow, to_numpy
 from groupaudit.arrays.lists import elements_at
 from groupaudit.arrays.text import joined, matching, occurrences
+from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import Dialect
 from groupaudit.formats.delimited.quotes import INSIDE_QUOTES, QUOTED, ends_inside_quotes
@@ -15,6 +16,7 @@ from groupaudit.formats.limits import refuse_long_line
 
 _BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
 _ONE_EMPTY_CELL = '""\n'
+_BYTES_IN_CACHE = 1 << 18
 _SAMPLE_ROWS = 300
 _TELLING_COLUMNS = 8
 """How many leading columns are compared to tell a swallowed row from a line of prose."""
@@ -26,11 +28,14 @@ _CELL = f'(?:{QUOTED})?(?:[^"\t\r\n]{_BARE_CELL})?'
 def split_lines(path: str, data: bytes) -> pa.Array:
     """Give every line of some text, with its line end, which is LF, CRLF or CR."""
     body = np.frombuffer(data, np.uint8)
-    ends_line = body[:-1] == ord("\n")
-    if b"\r" in data:
-        returns = np.flatnonzero(body[:-1] == ord("\r"))
-        ends_line[returns] = body[returns + 1] != ord("\n")
-    return _cut_text(path, np.concatenate([[0], np.flatnonzero(ends_line) + 1, [len(data)]]), data)
+    has_return = b"\r" in data
+    starts = [np.zeros(1, int)]
+    for part in strides(len(body) - 1, _BYTES_IN_CACHE):
+        ends_line = body[part] == ord("\n")
+        if has_return:
+            ends_line |= (body[part] == ord("\r")) & (body[1:][part] != ord("\n"))
+        starts.append(np.flatnonzero(ends_line) + (part.start + 1))
+    return _cut_text(path, np.concatenate([*starts, [len(data)]]), data)
 
 
 def _cut_text(path: str, offsets: Ints, data: bytes | Bytes) -> pa.Array:

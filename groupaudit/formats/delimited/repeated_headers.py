@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.bridge import chunks_of, literal, one_array, texts, to_arrow, to_numpy
-from groupaudit.arrays.text import end_bytes, is_filled
+from groupaudit.arrays.bridge import chunks_of, literal, one_array, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.text import is_filled
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import Dialect
 from groupaudit.formats.delimited.records import RowTexts
@@ -34,8 +34,11 @@ def rows_like(table: pa.Table, headings: Sequence[str]) -> Bools:
 
 
 def _is_empty_or_starts(cells: pa.Array, initials: Bools) -> Bools:
-    first_bytes, _ = end_bytes(cells)
-    return initials.take(first_bytes) | ~is_filled(cells)
+    offsets, content = text_parts(cells)
+    flags: Bools = offsets[:-1] == offsets[1:]
+    if len(content):
+        flags |= initials.take(content.take(offsets[:-1], mode="clip"))
+    return flags
 
 
 @lru_cache(maxsize=1)
