@@ -12,8 +12,9 @@ import pytest
 from pyarrow import parquet
 
 import groupaudit
-from groupaudit.formats import read_file
+from groupaudit.formats.content import FileContent
 from groupaudit.formats.table import ReadOptions
+from groupaudit.infer.files.sources import tables_in_file
 from groupaudit.infer.words import KNOWN_NAMES
 
 ROW_GROUPS = 4
@@ -64,7 +65,7 @@ def spreadsheet(*sheets):
 
 
 def read_table(path, **options):
-    (table,) = read_file(path, ReadOptions(known=KNOWN_NAMES, **options))
+    (table,) = tables_in_file(path, ReadOptions(known=KNOWN_NAMES, **options), FileContent)
     return table
 
 

@@ -1,6 +1,6 @@
-"""Arrow data that is read a column at a time: Arrow and Feather files, and data sets that lie on disk."""
+"""Tables with an Arrow schema, which are read a column at a time, and Arrow's own files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import pyarrow as pa
@@ -10,95 +10,94 @@ from groupaudit.arrays.bridge import chunks_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
 from groupaudit.formats.encodings import encodings_in
-from groupaudit.formats.nested import FieldPath, descend, is_json, paths_in, paths_in_json
+from groupaudit.formats.json_cells import FieldPath, field_paths, values_in
+from groupaudit.formats.nested import descend, is_json, paths_in
 from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table
+from groupaudit.formats.table import Columns, ReadOptions, Table, in_pieces
+from groupaudit.model.names import column_name
 
-ARROW_FILE_MAGIC = b"ARROW1\0\0"
+SAMPLED_JSON_CELLS = 1000
 
 
-class ArrowTable(MemoryTable):
+class ArrowTable(Table):
     """A table of which only the schema and the number of rows are held."""
 
+    chosen: Column | None = None
+    """The positions of its rows among those that are stored, if it has only some of them."""
+
     def __init__(
-        self,
-        path: str,
-        shape: str,
-        schema: pa.Schema,
-        rows: int,
-        read: Callable[[int], Column],
-        options: ReadOptions,
-        *,
-        chosen: Column | None = None,
+        self, path: str, shape: str, schema: pa.Schema, rows: int, read: Callable[[int], Column], options: ReadOptions
     ) -> None:
-        """`read` returns the column at a position in the schema. `chosen` picks the table's rows from that column."""
-        self._chosen = chosen
+        """`read` returns the column at a position in the schema."""
         self._schema = schema
         self._read = read
         self._index = range_index(schema, rows)
-        fields: list[tuple[str, Column | Piece]] = [
-            (".".join(field_path), partial(self._read_field, position, field_path))
-            for position, field in enumerate(schema)
-            for field_path in paths_in(field)
+        self._fields = [
+            (position, field) for position in range(len(schema)) for field in self._paths_in(position, options)
         ]
-        for field_path in paths_in_json(schema, lambda position, count: read(position)[:count], options.expected):
-            position = schema.names.index(field_path[0])
-            fields.append((".".join(field_path), partial(self._read_field, position, field_path)))
-        fields += [(heading, labels) for heading, labels in self._index if heading != UNNAMED_INDEX]
-        super().__init__(path, shape, rows, fields)
+        """Each column and each field of records, after the position of its column. The index comes after these."""
+        names = [".".join(field) for _, field in self._fields]
+        names += [heading for heading, _ in self._index if heading != UNNAMED_INDEX]
+        super().__init__(path, shape, names, rows)
         self.has_row_labels = has_index_of_labels(schema, rows)
         self.encodings = encodings_in(path, schema)
 
-    def saved_schema(self) -> pa.Schema:
+    def saved_schema(self) -> pa.Schema | None:
         return self._schema
+
+    def _paths_in(self, position: int, options: ReadOptions) -> Iterator[FieldPath]:
+        """Only its cells show the fields of a JSON column. All are searched only if an option names such a field."""
+        column = self._schema.field(position)
+        yield from paths_in(column)
+        if is_json(column.type):
+            is_wanted = any(name.startswith(f"{column_name(column.name)}.") for name in options.expected)
+            cells = self._read(position) if is_wanted else self._first_cells(position)
+            records = [{column.name: value} for value in values_in(cells)]
+            yield from (path for path in field_paths(records) if ".".join(path) not in self._schema.names)
+
+    def _first_cells(self, position: int) -> Column:
+        return self._read(position)[:SAMPLED_JSON_CELLS]
+
+    def _pieces(self, position: int) -> list[Piece]:
+        if position < len(self._fields):
+            return self._pieces_of_field(*self._fields[position])
+        _, labels = self._index[position - len(self._fields)]
+        return in_pieces(labels)
+
+    def _pieces_of_field(self, position: int, path: FieldPath) -> list[Piece]:
+        """Descend a chunk at a time, so that the bytes of a recording are not copied for the sake of its path."""
+        column = self._read(position)
+        chunks = [column] if is_json(column.type) else chunks_of(column)  # JSON's could decode to different types.
+        return in_pieces(self._chosen_rows(pa.chunked_array([descend(chunk, path[1:]) for chunk in chunks])))
 
     def _whole(self) -> Columns:
         columns = [self._chosen_rows(self._read(position)) for position in range(len(self._schema))]
         return [*self._index, *zip(self._schema.names, columns, strict=True)]
 
-    def _read_field(self, position: int, path: FieldPath) -> Column:
-        """Descend a chunk at a time, so that the bytes of a recording are not copied for the sake of its path."""
-        column = self._read(position)
-        if is_json(column.type):  # Its chunks could decode to different types.
-            return descend(self._chosen_rows(column), path[1:])
-        return self._chosen_rows(pa.chunked_array([descend(chunk, path[1:]) for chunk in chunks_of(column)]))
-
     def _chosen_rows(self, column: Column) -> Column:
-        return column if self._chosen is None else column.take(self._chosen)
+        return column if self.chosen is None else column.take(self.chosen)
 
 
 def read_arrow(source: FileContent, options: ReadOptions) -> list[Table]:
     """Read either of Arrow's layouts: the file, which is also Feather, or the stream, which Hugging Face saves."""
+    is_stream = not source.starts_with(b"ARROW1")
+    open_reader = pa.ipc.open_stream if is_stream else pa.ipc.open_file
+    damaged = partial(AuditError, f"{source.path} is not a whole Arrow or Feather 2 file", "Copy or write it again.")
+
+    def read(position: int) -> Column:
+        try:
+            file = source.map_for_arrow()
+            reading = pa.ipc.IpcReadOptions(included_fields=[position], use_threads=False)
+            column = open_reader(file, options=reading).read_all().column(0)
+            column.validate(full=True)  # Arrow trusts the offsets in a file, and a wrong one would end the process.
+        except (pa.ArrowException, OSError) as error:
+            raise damaged() from error
+        if is_stream and file.tell() < file.size():
+            raise AuditError(f"{source.path} goes on after its table ends", "Pass joined files as separate arguments.")
+        return column
+
     try:
-        schema = _open(source, source.map_for_arrow(), fields=[]).schema
-        rows = len(_read_column(source, 0))
-        return [ArrowTable(source.path, "Arrow", schema, rows, partial(_read_column, source), options)]
+        schema = open_reader(source.map_for_arrow()).schema
+        return [ArrowTable(source.path, "Arrow", schema, len(read(0)), read, options)]
     except (pa.ArrowException, OSError, ValueError, IndexError) as error:
-        raise _damaged(source) from error
-
-
-def _read_column(source: FileContent, position: int) -> Column:
-    try:
-        file = source.map_for_arrow()
-        reader = _open(source, file, fields=[position])
-        column = reader.read_all().column(0)
-        column.validate(full=True)  # Arrow trusts the offsets in a file, and a wrong one would end the process.
-    except (pa.ArrowException, OSError) as error:
-        raise _damaged(source) from error
-    if isinstance(reader, pa.RecordBatchStreamReader) and file.tell() < file.size():
-        raise AuditError(f"{source.path} goes on after its table ends", "Pass joined files as separate arguments.")
-    return column
-
-
-def _open(
-    source: FileContent, file: pa.NativeFile, *, fields: list[int]
-) -> pa.RecordBatchFileReader | pa.RecordBatchStreamReader:
-    """Open a reader of some columns, or with no `fields` of all."""
-    options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
-    if source.starts_with(ARROW_FILE_MAGIC):
-        return pa.ipc.open_file(file, options=options)
-    return pa.ipc.open_stream(file, options=options)
-
-
-def _damaged(source: FileContent) -> AuditError:
-    return AuditError(f"{source.path} is not a whole Arrow or Feather 2 file", "Copy or write it again.")
+        raise damaged() from error

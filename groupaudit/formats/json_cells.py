@@ -1,7 +1,8 @@
-"""Parsed JSON values as an audit reads them: text, or flat lists of text."""
+"""Parsed JSON values as an audit reads them: text or flat lists of text, and the fields of records at any depth."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 from operator import is_
 
@@ -11,7 +12,10 @@ import pyarrow as pa
 from groupaudit.arrays import Bools, Column
 from groupaudit.arrays.bridge import offsets_of, texts, to_arrow
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_parsing import Json, Number, decoder_for
+from groupaudit.formats.json_parsing import Json, Number, Record, decoder_for
+
+FieldPath = tuple[str, ...]
+"""The names that lead from a column down to a field of its records."""
 
 _RESPELT_NUMBERS = {b"NaN": "", b"-0": "0"}
 """NaN is a missing value, and integers have only one zero."""
@@ -26,7 +30,7 @@ def column_of(values: Sequence[Json]) -> pa.Array:
         return texts(list(map(Number.decode, values)))
     if list not in kinds:
         return texts(list(map(cell_text, values)))
-    lists = list(map(_as_flat_list, values))
+    lists = list(map(flattened, values))
     return list_array(lists, column_of(list(chain.from_iterable(lists))), nulls=nulls_in(values))
 
 
@@ -41,26 +45,25 @@ def cell_text(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False, default=cell_text)
 
 
-def flattened(values: list[Json]) -> list[Json]:
-    """Replace the lists inside a list by their elements, at any depth."""
-    while list in map(type, values):
-        elements = []
-        for value in values:
-            if type(value) is list:
-                elements += value
-            else:
-                elements.append(value)
-        values = elements
-    return values
+def flattened(value: Json) -> list[Json]:
+    """Give the elements of a list and of the lists inside it. Any other value is one element, and a null is none."""
+    if type(value) is not list:
+        return [] if value is None else [value]
+    if list not in map(type, value):
+        return value
+    elements = []
+    for element in value:
+        elements += flattened(element) if type(element) is list else [element]
+    return elements
 
 
 def nulls_in(values: Sequence[Json]) -> Bools:
-    return np.fromiter(map(is_, values, repeat(None)), bool, len(values))
+    return np.fromiter(map(is_, values, repeat(None)), bool)
 
 
-def list_array(lists: Sequence[Sequence[Json]], elements: pa.Array, *, nulls: Bools) -> pa.Array:
+def list_array(lists: Sequence[list[Json]], elements: pa.Array, *, nulls: Bools) -> pa.Array:
     """Cut `elements` into lists as long as these."""
-    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+    lengths = np.fromiter(map(len, lists), int)
     return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements, mask=to_arrow(nulls))
 
 
@@ -73,7 +76,33 @@ def values_in(column: Column) -> list[Json]:
         raise AuditError("A column is marked as JSON, and holds something else", "Save it as text.") from None
 
 
-def _as_flat_list(value: Json) -> list[Json]:
+def field_paths(records: list[Record]) -> Iterator[FieldPath]:
+    """Yield the path of every key that any record has, and of the keys of the records inside."""
+    inner_records = defaultdict(list)
+    if not {dict, list}.isdisjoint(map(type, chain.from_iterable(map(dict.values, records)))):
+        for key, value in chain.from_iterable(map(dict.items, records)):
+            if type(value) is dict:
+                inner_records[key].append(value)
+            elif type(value) is list and dict in map(type, value):
+                inner_records[key] += [element for element in value if type(element) is dict]
+    for key in dict.fromkeys(chain.from_iterable(records)):
+        yield (key,)
+        for path in field_paths(inner_records[key]):
+            yield (key, *path)
+
+
+def values_at(records: Sequence[Record], key: str) -> list[Json]:
+    return list(map(dict.get, records, repeat(key)))
+
+
+def field_column(values: list[Json], path: FieldPath) -> pa.Array:
+    """Give a field of the records among some values, as an audit reads it. A list of records gives a list."""
+    for key in path:
+        values = list(map(_field_of, values, repeat(key)))
+    return column_of(values)
+
+
+def _field_of(value: Json, key: str) -> Json:
     if type(value) is list:
-        return flattened(value)
-    return [] if value is None else [value]
+        return [_field_of(element, key) for element in flattened(value)]
+    return value.get(key) if type(value) is dict else None

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from groupaudit.formats.limits import MAX_DEPTH, MIB
 
 Json: TypeAlias = Any
 """None, a bool, a str, a Number, or a list or dict of these."""
-Record: TypeAlias = dict[str, Json]
+Record = dict[str, Json]
 Number = bytes
 """A number's spelling. Nothing else in JSON is bytes, and no class of our own is as quick to make."""
 
@@ -30,36 +30,37 @@ class MalformedJSON(AuditError):
     """The file is not JSON, though it may be something else."""
 
 
-class SeveralDocuments(MalformedJSON):
-    """One object is followed by more, so the file may be JSON lines."""
-
-
-class JsonLines(NamedTuple):
-    values: list[Json]
-    line_numbers: Ints
-
-
-def json_text(source: FileContent) -> str:
-    """Return a file's text, once it is known to be neither empty nor too deep to parse."""
+def parse_json(source: FileContent, *, is_lines: bool) -> tuple[Json, Ints | None]:
+    """Parse a file's one value. If it has a value on each line, give a list of those, and their line numbers."""
     data = source.text()
-    # Most files pass with their strings left in, which spares the search for them.
-    if _nests_too_deep(data) and _nests_too_deep(_STRING.sub(b"", data)):
-        raise too_deep(source.path)
+    refuse_deep_nesting(source.path, data)
     if data.isspace():
         raise MalformedJSON(f"{source.path} is empty")
-    return data.decode()
+    text = data.decode()
+    del data  # It may be large.
+    if not is_lines:
+        try:
+            return decoder_for(source.path).decode(text), None
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data" or not text.lstrip().startswith("{"):
+                raise MalformedJSON(f"{source.path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
+    return _parse_lines(source.path, text)
 
 
-def too_deep(path: str) -> AuditError:
-    return AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
-
-
-def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
-    """Make an object of its keys and values, and refuse one with a key twice."""
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        raise AuditError(f"{path}: an object has one key twice, and one value would be lost", "Merge or rename them.")
-    return record
+def _parse_lines(path: str, text: str) -> tuple[list[Json], Ints]:
+    """Parse each line that is not blank as one value."""
+    decode = decoder_for(path).decode
+    lines = text.split("\n")
+    filled = list(filter(str.strip, lines))
+    numbers = np.flatnonzero(np.fromiter(map(len, map(str.strip, lines)), int)) + 1
+    with suppress(json.JSONDecodeError):  # One call is much faster, and holds each key once.
+        values = decode(f"[{','.join(filled)}]")
+        if len(values) == len(filled):
+            return values, numbers
+    try:
+        return list(map(decode, filled)), numbers
+    except json.JSONDecodeError as error:
+        raise MalformedJSON(f"{path}:{lines.index(error.doc) + 1}: this is not valid JSON: {error.msg}") from None
 
 
 def decoder_for(path: str) -> json.JSONDecoder:
@@ -72,38 +73,29 @@ def decoder_for(path: str) -> json.JSONDecoder:
     )
 
 
-def parse_document(path: str, text: str) -> Json:
-    try:
-        return decoder_for(path).decode(text)
-    except json.JSONDecodeError as error:
-        cause = f"{path}:{error.lineno}: this is not valid JSON: {error.msg}"
-        if error.msg == "Extra data" and text.lstrip().startswith("{"):
-            raise SeveralDocuments(cause) from None
-        raise MalformedJSON(cause) from None
+def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
+    """Make an object of its keys and values, and refuse one with a key twice."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise AuditError(f"{path}: an object has one key twice, and one value would be lost", "Merge or rename them.")
+    return record
 
 
-def parse_lines(path: str, text: str) -> JsonLines:
-    """Parse each line that is not blank as one value."""
-    decode = decoder_for(path).decode
-    lines = text.split("\n")
-    lengths = np.fromiter(map(len, map(str.strip, lines)), np.int64, len(lines))
-    line_numbers = np.flatnonzero(lengths) + 1
-    with suppress(json.JSONDecodeError):  # One call is much faster, and holds each key once.
-        values = decode(f"[{','.join(filter(str.strip, lines))}]")
-        if len(values) == len(line_numbers):
-            return JsonLines(values, line_numbers)
-    try:
-        return JsonLines(list(map(decode, filter(str.strip, lines))), line_numbers)
-    except json.JSONDecodeError as error:
-        raise MalformedJSON(f"{path}:{lines.index(error.doc) + 1}: this is not valid JSON: {error.msg}") from None
+def refuse_deep_nesting(path: str, data: bytes) -> None:
+    """Refuse JSON text that nests past the limit. Most passes with its strings left in, which spares a search."""
+    if _depth(data) > MAX_DEPTH and _depth(_STRING.sub(b"", data)) > MAX_DEPTH:
+        raise too_deep(path)
 
 
-def _nests_too_deep(data: bytes) -> bool:
-    """Tell whether the brackets go past the limit, counting those in strings too."""
-    depth = 0
+def too_deep(path: str) -> AuditError:
+    return AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def _depth(data: bytes) -> int:
+    """Count how deep the brackets go, with those in strings too."""
+    depth = deepest = 0
     for part in strides(len(data), MIB):
         steps = np.frombuffer(data[part].translate(_BRACKETS_TO_STEPS, _NOT_BRACKETS), np.int8)
-        if depth + np.cumsum(steps).max(initial=0) > MAX_DEPTH:
-            return True
-        depth += int(steps.sum())
-    return False
+        deepest = max(deepest, depth + np.cumsum(steps).max(initial=0))
+        depth += steps.sum()
+    return deepest

@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, compress
+from types import NoneType
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import TEXT, nullable, texts, to_arrow
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_cells import list_array, nulls_in
-from groupaudit.formats.json_parsing import Json, Number, Record
+from groupaudit.formats.json_cells import list_array, nulls_in, values_at
+from groupaudit.formats.json_parsing import Json, Number
 
 _EXACT_FLOAT_BELOW = 2**53
 _CONSTANTS = {"NaN", "Infinity", "-Infinity"}
@@ -24,12 +25,9 @@ class _NoExactType(Exception):
 def typed_column(path: str, values: Sequence[Json]) -> pa.Array:
     """Keep the values' own type. If they have none, single values become text, and lists and records JSON."""
     try:
-        try:
+        with suppress(_NoExactType):
             return _exact(values)
-        except _NoExactType:
-            if {list, dict}.isdisjoint(map(type, values)):
-                return text_column(values)
-            return json_column(values)
+        return text_column(values) if {list, dict}.isdisjoint(map(type, values)) else json_column(values)
     except UnicodeEncodeError:
         raise AuditError(
             f"{path} has text with half of a surrogate pair, such as \\ud83d, which no table can hold",
@@ -39,78 +37,62 @@ def typed_column(path: str, values: Sequence[Json]) -> pa.Array:
 
 def text_column(values: Sequence[Json]) -> pa.Array:
     """Keep a string as it is, and spell any other value as JSON does."""
-    return _nullable_text([value if value is None or type(value) is str else _spelling(value) for value in values])
+    return _exact([value if value is None or type(value) is str else _spelling(value) for value in values]).cast(TEXT)
 
 
 def json_column(values: Sequence[Json]) -> pa.Array:
     """Spell each value as JSON, in a column that is marked as such."""
-    spellings = _nullable_text([None if value is None else _spelling(value) for value in values])
-    return pa.ExtensionArray.from_storage(pa.json_(TEXT), spellings)
+    spellings = text_column([None if value is None else _spelling(value) for value in values])
+    return pa.json_(TEXT).wrap_array(spellings)
 
 
 def _spelling(value: Json) -> str:
+    """Write a value as JSON, with each number as it was spelt."""
     if type(value) is Number:
         return value.decode()
     if type(value) is dict:
         pairs = [f"{_spelling(key)}: {_spelling(inner)}" for key, inner in value.items()]
-        return "{" + ", ".join(pairs) + "}"
+        return f"{{{', '.join(pairs)}}}"
     if type(value) is list:
-        return "[" + ", ".join(map(_spelling, value)) + "]"
+        return f"[{', '.join(map(_spelling, value))}]"
     return json.dumps(value, ensure_ascii=False)
 
 
-def _nullable_text(values: Sequence[str | None]) -> pa.Array:
-    if all(value is None for value in values):
-        return pa.nulls(len(values), TEXT)
-    return _exact(values)
-
-
 def _exact(values: Sequence[Json]) -> pa.Array:
-    nulls = nulls_in(values)
-    if nulls.all():
-        return pa.nulls(len(values))
-    if not nulls.any():
-        return _exact_without_nulls(values)
-    present = _exact_without_nulls(list(compress(values, ~nulls)))
-    return present.take(nullable(np.where(nulls, -1, np.cumsum(~nulls) - 1)))
-
-
-def _exact_without_nulls(values: Sequence[Json]) -> pa.Array:
+    """Convert values of one kind, and any nulls among them."""
     kinds = set(map(type, values))
+    if kinds <= {NoneType}:
+        return pa.nulls(len(values))
+    if NoneType in kinds:
+        is_present = ~nulls_in(values)
+        present = _exact(list(compress(values, is_present)))
+        return present.take(nullable(np.where(is_present, np.cumsum(is_present) - 1, -1)))
     if kinds == {str}:
         "".join(values).encode()  # This raises on a lone surrogate, which `texts` would escape.
         return texts(values)
     if kinds == {bool}:
-        return to_arrow(np.array(values, bool))
+        return to_arrow(np.array(values))
     if kinds == {Number}:
         return _numbers(list(map(Number.decode, values)))
     if kinds == {list}:
         return list_array(values, _exact(list(chain.from_iterable(values))), nulls=nulls_in(values))
-    if kinds == {dict}:
-        return _records(values)
+    # A struct has the same fields in every row, and Parquet needs it to have one at least.
+    first = values[0]
+    if kinds == {dict} and first and all(record.keys() == first.keys() for record in values):
+        return pa.StructArray.from_arrays([_exact(values_at(values, key)) for key in first], list(first))
     raise _NoExactType
 
 
-def _records(records: Sequence[Record]) -> pa.Array:
-    """A struct has the same fields in every row, and Parquet needs it to have one at least."""
-    keys = records[0].keys()
-    if not keys or any(record.keys() != keys for record in records):
-        raise _NoExactType
-    fields = [_exact([record[key] for record in records]) for key in keys]
-    return pa.StructArray.from_arrays(fields, list(keys))
-
-
 def _numbers(spellings: list[str]) -> pa.Array:
+    """Convert numbers to integers, or else to floats, provided that none is changed."""
     text = texts(spellings)
-    try:
+    with suppress(pa.ArrowInvalid):  # One has a fraction, or is too long.
         integers = text.cast(pa.int64())
-        if pc.all(pc.equal(integers.cast(TEXT), text)).as_py():
+        if integers.cast(TEXT) == text:
             return integers
-    except pa.ArrowInvalid:
-        pass  # One has a fraction, or is too long.
     if not all(map(_is_plain_float, set(spellings))):
         raise _NoExactType
-    return to_arrow(np.array(spellings, np.float64))
+    return to_arrow(np.array(spellings, float))
 
 
 def _is_plain_float(spelling: str) -> bool:

@@ -1,6 +1,7 @@
-"""NumPy arrays, in memory or saved as `.npy`."""
+"""NumPy arrays: in memory, one in a `.npy` file, or several by name in a `.npz` file."""
 
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -10,20 +11,22 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import one_array, texts, to_arrow
+from groupaudit.arrays.bridge import texts, to_arrow
+from groupaudit.arrays.lists import lists_from
 from groupaudit.errors import AuditError
+from groupaudit.formats import limits
 from groupaudit.formats.content import FileContent
-from groupaudit.formats.limits import refuse_many_columns
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless, marked_positions
+from groupaudit.formats.json_files import Document
+from groupaudit.formats.python_values import saved_column
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless
 
 Array = NDArray[Any]
 
-_NUMBER_KINDS = "biuf"
 _WIDEST_NUMBER = 8
 
 
 def read_npy(source: FileContent, options: ReadOptions) -> list[Table]:
-    with loading(source.path), source.open() as file:
+    with _loading(source.path), source.open() as file:
         array = np.lib.format.read_array(file, allow_pickle=False)
         if array.size > source.size():
             raise ValueError("the header promises cells that take no bytes")
@@ -32,8 +35,25 @@ def read_npy(source: FileContent, options: ReadOptions) -> list[Table]:
     return [read_array(source.path, array, options)]
 
 
+def read_npz(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Give a document that is a dict of the arrays."""
+    limit = max(source.size(), limits.unpacked_limit(source.size(), allowance=limits.GZIP_ALLOWANCE))
+    arrays = {}
+    with _loading(source.path), source.open() as file, zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise limits.too_large(source.path, limit, "Save only the ids.")
+        for member in archive.infolist():
+            with archive.open(member) as saved:
+                array = np.lib.format.read_array(saved, allow_pickle=False)
+            name = member.filename.removesuffix(".npy")
+            if array.size > member.file_size or name in arrays:
+                raise ValueError("the header promises cells that take no bytes, or two arrays have one name")
+            arrays[name] = array
+    return [Document(source.path, "NumPy", arrays)]
+
+
 @contextmanager
-def loading(path: str) -> Iterator[None]:
+def _loading(path: str) -> Iterator[None]:
     """Put a failure to load saved arrays into the user's words."""
     try:
         yield
@@ -55,59 +75,45 @@ def read_array(path: str, array: Array, options: ReadOptions) -> Table:
     if array.ndim not in (1, 2):
         raise AuditError(f"{path} has {array.ndim} dimensions, so it is not a list of ids")
     if array.ndim == 1 and array.dtype.names:
-        return table_of_arrays(path, "NumPy records", {name: array[name] for name in array.dtype.names})
-    if array.ndim == 1 and array.dtype == bool and options.wants_positions:
-        return marked_positions(path, "NumPy array", array, options)
+        return table_of_arrays(path, "NumPy records", len(array), {name: array[name] for name in array.dtype.names})
     grid = np.atleast_2d(array.T)
-    refuse_many_columns(path, len(grid))
-    columns = [_column(cells) for cells in grid]
-    saved = [partial(_saved_column, path, cells) for cells in grid]
-    return headerless(path, "NumPy array", columns, options, saved)
+    limits.refuse_many_columns(path, len(grid))
+    columns = list(map(_column, grid))
+    return headerless(path, "NumPy array", columns, options, saved=lambda: [_saved(path, cells) for cells in grid])
 
 
-def table_of_arrays(path: str, shape: str, arrays: dict[str, Array]) -> Table:
+def table_of_arrays(path: str, shape: str, rows: int, arrays: dict[str, Array]) -> Table:
     """Make a table of named arrays, all of one length."""
 
     def saved() -> Columns:
-        return [(name, _saved_column(path, cells)) for name, cells in arrays.items()]
+        return [(name, _saved(path, cells)) for name, cells in arrays.items()]
 
-    rows = len(next(iter(arrays.values())))
     columns = [(name, partial(_column, cells)) for name, cells in arrays.items()]
     return MemoryTable(path, shape, rows, columns, saved=saved)
 
 
-def _column(cells: Array) -> Column:
-    """Convert cells for an audit: numbers stay numbers, and anything else becomes text."""
-    if cells.ndim > 1 or cells.dtype.names:
-        return _nested(cells, _column)
-    if cells.dtype.kind in _NUMBER_KINDS and cells.dtype.itemsize <= _WIDEST_NUMBER:
-        return to_arrow(cells.astype(cells.dtype.newbyteorder("="), copy=False))
-    if cells.dtype.kind == "S":
-        return texts(np.char.decode(cells, "utf-8", errors="backslashreplace").tolist())
-    return texts(cells.astype(str).tolist())
+def as_strings(cells: Array) -> Array:
+    """Spell any cells. A byte that is not UTF-8 is written as its escape."""
+    return np.char.decode(cells, errors="backslashreplace") if cells.dtype.kind == "S" else cells.astype(str)
 
 
-def _saved_column(path: str, cells: Array) -> Column:
-    """Convert cells for writing. Objects keep their types, and bytes that are not text stay bytes."""
-    if cells.ndim > 1 or cells.dtype.names:
-        return _nested(cells, partial(_saved_column, path))
-    if cells.dtype == object:
-        from groupaudit.formats.python_values import saved_column
-
-        return saved_column(path, cells)
-    if cells.dtype.kind == "S":
-        try:
-            np.char.decode(cells, "utf-8")
-        except UnicodeDecodeError:
-            return pa.array(cells.tolist(), pa.binary())
-    return _column(cells)
-
-
-def _nested(cells: Array, convert: Callable[[Array], Column]) -> pa.Array:
-    """Convert a field whose cells are themselves arrays or records."""
+def _column(cells: Array) -> pa.Array:
+    """Convert cells for an audit. Numbers, arrays and records stay so, and anything else becomes text."""
     if cells.ndim > 1:
         rows, length, *inner_shape = cells.shape
-        elements = convert(cells.reshape(rows * length, *inner_shape))
-        return pa.LargeListArray.from_arrays(to_arrow(np.arange(rows + 1) * length), one_array(elements))
-    names = cells.dtype.names or ()
-    return pa.StructArray.from_arrays([one_array(convert(cells[name])) for name in names], names)
+        return lists_from(np.full(rows, length), _column(cells.reshape(rows * length, *inner_shape)))
+    if cells.dtype.names:
+        return pa.StructArray.from_arrays([_column(cells[name]) for name in cells.dtype.names], cells.dtype.names)
+    if cells.dtype.kind in "biuf" and cells.itemsize <= _WIDEST_NUMBER:
+        return to_arrow(cells.astype(cells.dtype.newbyteorder("="), copy=False))
+    return texts(as_strings(cells).tolist())
+
+
+def _saved(path: str, cells: Array) -> Column:
+    """Convert cells for writing. Objects keep their types, and bytes that are not text stay bytes."""
+    if cells.dtype.kind == "S":
+        try:
+            np.char.decode(cells)
+        except UnicodeDecodeError:
+            return pa.array(cells.tolist())
+    return saved_column(path, cells.tolist()) if cells.dtype == object else _column(cells)

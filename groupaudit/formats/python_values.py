@@ -18,14 +18,14 @@ Values: TypeAlias = Any
 """A list, an array, a Series, or whatever else holds one column's cells."""
 
 SEQUENCES = (list, tuple, range, Set, np.ndarray)
+NOT_CONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
+"""What Arrow raises for values that no one of its types holds."""
 
 
 def audited_column(values: Values) -> Column:
     """Convert values for an audit. Those of mixed types, such as 7 beside "7", become text."""
     column = _of_one_type(values)
-    if column is None:
-        return column_of(list(map(_as_text, values)))
-    return column
+    return column_of(list(map(_as_text, values))) if column is None else column
 
 
 def saved_column(name: str, values: Values) -> Column:
@@ -34,7 +34,7 @@ def saved_column(name: str, values: Values) -> Column:
     if column is not None:
         return column
     try:
-        return typed_column(name, [as_json(value) if _is_nested(value) else _as_strict_text(value) for value in values])
+        return typed_column(name, list(map(_as_saved, values)))
     except (TypeError, UnicodeDecodeError):
         raise AuditError(
             f"{name} has a column of mixed types that cannot be written as it is", "Give that column one type."
@@ -61,18 +61,16 @@ def _of_one_type(values: Values) -> Column | None:
         return values
     try:
         column = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+    except NOT_CONVERTIBLE:
         return None
     if pa.types.is_date(column.type) and any(issubclass(kind, datetime) for kind in set(map(type, values))):
         return None  # After a date, Arrow cuts the time off a datetime.
     return column
 
 
-def _is_nested(value: object) -> bool:
-    return isinstance(value, (*SEQUENCES, dict))
-
-
-def _as_strict_text(value: object) -> Json:
+def _as_saved(value: object) -> Json:
+    if isinstance(value, (*SEQUENCES, dict)):
+        return as_json(value)
     return value.decode() if isinstance(value, bytes) else _as_text(value)
 
 

@@ -26,24 +26,14 @@ class Reader(NamedTuple):
     is_seldom_a_split: bool = False
     """True if a file of this format is more often a config or one example, so that its name proves no table."""
 
-    def read(self, source: FileContent, options: ReadOptions) -> list[Table]:
-        """Read a file. The format's module is imported only now, so that no audit pays for a format it lacks."""
-        module_name, function_name = self.function.split(".")
-        module = import_module(f"groupaudit.formats.{module_name}")
-        if self.is_text and options.encoding:
-            source.transcode(options.encoding)
-        tables: list[Table] = getattr(module, function_name)(source, options)
-        return tables
-
 
 READERS = [
     Reader("columnar.read_parquet", extensions=("parquet", "pq", "parq"), magic=b"PAR1\x15"),
     Reader("arrow_tables.read_arrow", extensions=("arrow", "arrows", "feather", "ftr", "ipc"), magic=b"ARROW1\0\0"),
     Reader("delimited.read_delimited", extensions=("csv", "tsv", "tab", "psv"), is_text=True),
-    Reader("json_files.read_json", extensions=("json",), is_text=True),
-    Reader("json_files.read_json_lines", extensions=("jsonl", "ndjson"), is_text=True),
+    Reader("json_files.read_json", extensions=("json", "jsonl", "ndjson"), is_text=True),
     Reader("numpy_arrays.read_npy", extensions=("npy",)),
-    Reader("npz_files.read_npz", extensions=("npz",), is_seldom_a_split=True),
+    Reader("numpy_arrays.read_npz", extensions=("npz",), is_seldom_a_split=True),
     Reader("yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
     Reader("fasta.read_fasta", extensions=("fasta", "fa", "fas", "faa", "fna"), is_text=True),
     Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
@@ -55,12 +45,18 @@ READABLE_EXTENSIONS = {"zip", *(ending for reader in READERS for ending in reade
 
 
 def read_file(path: str, options: ReadOptions, open_file: Callable[[str], FileContent] = FileContent) -> list[Table]:
-    """Return the tables in a file. The path `-` is standard input."""
+    """Return the tables in a file, or a Document that stands for them. The path `-` is standard input."""
     try:
         source = copy(open_file(path))
         if _is_idle_part(source):
             return []
-        return _reader_for(source).read(source, options)
+        reader = _reader_for(source)
+        if reader.is_text and options.encoding:
+            source.transcode(options.encoding)
+        # The format's module is imported only now, so that no audit pays for a format that it lacks.
+        module, _, function = reader.function.rpartition(".")
+        tables: list[Table] = getattr(import_module(f"groupaudit.formats.{module}"), function)(source, options)
+        return tables
     except (OSError, EOFError, zlib.error) as error:
         raise unreadable(path, error) from error
 

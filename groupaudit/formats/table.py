@@ -8,41 +8,29 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Bools, Column, Ints, Piece
-from groupaudit.arrays.bridge import repeated, to_arrow
+from groupaudit.arrays import Column, Ints, Piece
+from groupaudit.arrays.bridge import one_array, repeated, to_arrow, to_numpy
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import Encoding, Encodings, decoded_field
 from groupaudit.formats.limits import refuse_many_columns
-from groupaudit.formats.nested import decoded
+from groupaudit.formats.nested import descend
 from groupaudit.model.names import column_name
 
 PIECE_ROWS = 1 << 20
 LINE_COLUMN = "@line"
-_PATH_COLUMN = "@path"
-_ROW_COLUMN = "@row"
 
 Columns = list[tuple[str, Column]]
 """A table's columns in order, each after its heading. A heading may repeat."""
 
 
-def _never(name: str) -> bool:
-    return False
-
-
 class KnownNames(NamedTuple):
-    """Tests for the names that a reader should expect. What those names mean is not the reader's business."""
+    """Tests for the names by which a reader of text finds a header. What they mean is not the reader's business."""
 
-    is_column: Callable[[str], bool] = _never
+    is_column: Callable[[str], bool] = lambda name: False
     """True for a conventional column name, such as `patient_id`."""
-    is_person: Callable[[str], bool] = _never
-    """True for a conventional name of the person whom rows are of."""
-    is_side_word: Callable[[str], bool] = _never
+    is_side_word: Callable[[str], bool] = lambda name: False
     """True for a name that is nothing but a side word, such as `Train`."""
-    is_side: Callable[[str], bool] = _never
-    """True for the name of one side, such as `test_unseen`."""
-    mentions_side: Callable[[str], bool] = _never
-    """True for a name with any side word in it, even with several, such as `train_val`."""
 
 
 class ReadOptions(NamedTuple):
@@ -66,7 +54,7 @@ class ReadOptions(NamedTuple):
     @property
     def wants_positions(self) -> bool:
         """Tell whether a bare list holds positions in another table."""
-        return self.id_column == _ROW_COLUMN
+        return self.id_column == "@row"
 
     def mentions(self, name: str) -> bool:
         """Tell whether the options name this column."""
@@ -86,8 +74,30 @@ class Table:
 
     reads_on_demand = False
     """True if `load` holds nothing, because each column is read from the file when it is fetched."""
+    lines: int | Ints | None = None
+    """The line of each row, or of the first when the others follow it."""
+    skipped_line: int | None = None
+    """The first line among the rows that is not one, and that another program may count. Known after `load`."""
+    side: str | None = None
+    """The side that the file's own structure gives these rows."""
+    split = ""
+    """The split that the file's own structure gives these rows."""
+    may_be_no_side = False
+    """True for a list that is taken for a side only because it stands beside some."""
+    bare = False
+    """True if the file holds ids and gives them no name."""
+    holds_whole_lines = False
+    """True if each id is a whole line of text, which could be several fields."""
+    mask_length: int | None = None
+    """If the rows are the positions that a mask marks, the length of that mask."""
+    has_row_labels = False
+    """True if the table came with a pandas index that is not just the row numbers."""
+    recorded: bytes | None = None
+    """What `split` or `repair` wrote into the file about its claim."""
+    quotes_are_text = False
+    """True if the file's writer left quotes as they stood in its cells. This is known after `whole`."""
 
-    def __init__(self, path: str, shape: str, names: Sequence[str], rows: int = 0) -> None:
+    def __init__(self, path: str, shape: str, names: Sequence[str] = (), rows: int = 0) -> None:
         refuse_many_columns(path, len(names))
         self.path = path
         self.shape = shape
@@ -96,34 +106,12 @@ class Table:
         """What can be fetched: the columns, and the fields of records as `column.field`."""
         self.rows = rows
         """The number of rows, which is known at the latest after `load`."""
-        self.lines: int | Ints | None = None
-        """The line of each row, or of the first when the others follow it."""
-        self.side: str | None = None
-        """The side that the file's own structure gives these rows."""
-        self.split = ""
-        """The split that the file's own structure gives these rows."""
-        self.bare = False
-        """True if the file holds ids and gives them no name."""
-        self.may_be_no_side = False
-        """True for a list that is taken for a side only because it stands beside some."""
-        self.holds_whole_lines = False
-        """True if each id is a whole line of text, which could be several fields."""
-        self.mask_length: int | None = None
-        """If the rows are the positions that a mask marks, the length of that mask."""
-        self.skipped_line: int | None = None
-        """The first line among the rows that is not one, and that another program may count. Known after `load`."""
-        self.has_row_labels = False
-        """True if the table came with a pandas index that is not just the row numbers."""
         self.constants: dict[str, str] = {}
         """Further columns with one value for all rows, such as Hive partitions."""
-        self.recorded: bytes | None = None
-        """What `split` or `repair` wrote into the file about its claim."""
-        self.quotes_are_text = False
-        """True if the file's writer left quotes as they stood in its cells. This is known after `whole`."""
         self.encodings: Encodings = {}
         """How the columns are stored whose cells are not their values."""
         self._positions: dict[str, list[int]] = {}
-        for position, name in enumerate(self.names):
+        for position, name in enumerate(names):
             self._positions.setdefault(column_name(name), []).append(position)
 
     @property
@@ -161,20 +149,15 @@ class Table:
         return self.names[self.position(column)]
 
     def encoding_of(self, column: str) -> Encoding | None:
-        if not self.encodings or column not in self._positions:
-            return None
-        return self.encodings.get(self.heading(column))
-
-    def is_understood(self, column: str) -> bool:
-        encoding = self.encoding_of(column)
-        return encoding is None or encoding.decode is not None
+        """Tell how a column is stored, if its cells are not its values."""
+        return self.encodings.get(self.heading(column)) if self.encodings and column in self._positions else None
 
     def shown(self, column: str, cells: Column) -> Column:
         """Turn stored cells of a column into the values that they stand for."""
-        if not self.is_understood(column):
-            name = self.encodings[self.heading(column)].name
+        encoding = self.encoding_of(column)
+        if encoding and encoding.decode is None:
             raise AuditError(
-                f"{self.path}: {column} is stored as {name}, which is not understood",
+                f"{self.path}: {column} is stored as {encoding.name}, which is not understood",
                 "Save it as plain text or numbers.",
             )
         return decoded_field(cells, self.heading(column), self.encodings)
@@ -187,11 +170,9 @@ class Table:
 
     def line(self, row: int) -> int | None:
         """Return the line on which a row starts, if the format has lines."""
-        if self.lines is None:
-            return None
         if isinstance(self.lines, int):
             return self.lines + row
-        return int(self.lines[row])
+        return None if self.lines is None else int(self.lines[row])
 
     def note_skipped_lines(self, lines: Ints, *, first_line: int = 1) -> None:
         """Look for a gap between the rows, which each take one of these lines."""
@@ -207,8 +188,6 @@ class Table:
         if column not in self._positions:
             return [partial(repeated, self._constant(column) or "", self.rows)]
         pieces = self._pieces(self.position(column))
-        if not self.encodings:
-            return pieces
         return [partial(self._fetch_shown, column, fetch) for fetch in pieces]
 
     def whole(self) -> Columns:
@@ -221,7 +200,7 @@ class Table:
 
     def as_read(self) -> Columns:
         """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
-        return [(name, decoded(cells)) for name, cells in self.whole_as_shown()]
+        return [(name, descend(cells)) for name, cells in self.whole_as_shown()]
 
     def saved_schema(self) -> pa.Schema | None:
         """Return the Arrow schema that came with the table, if one did, for the sake of its metadata."""
@@ -231,7 +210,7 @@ class Table:
         return self.shown(column, fetch())
 
     def _constant(self, column: str) -> str | None:
-        if column == _PATH_COLUMN:
+        if column == "@path":
             return self.path
         for name, text in self.constants.items():
             if column_name(name) == column:
@@ -270,8 +249,7 @@ class MemoryTable(Table):
         return column() if callable(column) else column
 
     def _pieces(self, position: int) -> list[Piece]:
-        column = self._column(position)
-        return [fetch_once(column[part]) for part in strides(len(column), PIECE_ROWS)]
+        return in_pieces(self._column(position))
 
     def _whole(self) -> Columns:
         if self._saved:
@@ -297,40 +275,40 @@ def fetch_once(cells: Column) -> Piece:
     return [cells].pop
 
 
-def id_list(path: str, shape: str, ids: Column, options: ReadOptions, *, saved: Piece | None = None) -> Table:
-    """Make a table of one column. `saved` makes the ids as they were saved, if that is not how they are read."""
-    name = options.columns[0] if options.columns else options.id_column
-
-    def saved_columns() -> Columns:
-        return [(name, saved() if saved else ids)]
-
-    table = MemoryTable(path, shape, len(ids), [(name, ids)], saved=saved_columns)
-    table.bare = not options.columns
-    return table
+def in_pieces(column: Column) -> list[Piece]:
+    """Cut a column that is at hand into runs that are each worth a thread."""
+    return [fetch_once(column[part]) for part in strides(len(column), PIECE_ROWS)]
 
 
-def marked_positions(path: str, shape: str, mask: Bools, options: ReadOptions) -> Table:
-    """Make a list of the positions that a mask marks."""
-    table = id_list(path, shape, to_arrow(np.flatnonzero(mask)), options)
-    table.mask_length = len(mask)
-    return table
+def id_list(path: str, shape: str, ids: Column, options: ReadOptions) -> Table:
+    """Make a table of one column that has no name of its own."""
+    return headerless(path, shape, [ids], options, saved=lambda: [ids])
 
 
-def headerless(path: str, shape: str, columns: Sequence[Column], options: ReadOptions, saved: Sequence[Piece]) -> Table:
-    """Make a table of columns that have no names of their own. Each of `saved` makes one as it was saved."""
-    if len(columns) == 1 and len(options.columns) < 2:
-        return id_list(path, shape, columns[0], options, saved=saved[0])
-    if not 0 < len(options.columns) <= len(columns):
+def headerless(
+    path: str, shape: str, columns: Sequence[Column], options: ReadOptions, *, saved: Callable[[], Sequence[Column]]
+) -> Table:
+    """Make a table of columns that have no names of their own. `saved` makes them as they were saved.
+
+    A lone column is a list of ids, or else a mask, which stands for the positions that it marks.
+    """
+    names = options.columns
+    if len(columns) == 1:
+        if options.wants_positions and columns[0].type == pa.bool_():
+            mask = to_numpy(one_array(columns[0]))
+            table = id_list(path, shape, to_arrow(np.flatnonzero(mask)), options)
+            table.mask_length = len(mask)
+            return table
+        names = names[:1] or (options.id_column,)
+    if not 0 < len(names) <= len(columns):
         raise AuditError(
             f"{path} has {len(columns)} columns and no header",
             f"Name the leading ones with {options.columns_option} A,B.",
         )
-
-    def saved_columns() -> Columns:
-        return with_headings(options.columns, [make() for make in saved])
-
-    named = list(zip(options.columns, columns, strict=False))
-    return MemoryTable(path, shape, len(columns[0]), named, saved=saved_columns)
+    named = list(zip(names, columns, strict=False))
+    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, saved()))
+    table.bare = not options.columns
+    return table
 
 
 def with_headings(names: Sequence[str], columns: Sequence[Column]) -> Columns:

@@ -136,6 +136,11 @@ def side_words(text: str) -> tuple[str, ...]:
     return max(whole_words, divided_words, key=len)
 
 
+def is_side_word(name: str) -> bool:
+    """Tell whether a name is nothing but a side word, such as `Train`."""
+    return column_name(name) in SIDE_WORDS
+
+
 def role_of(name: str) -> Role | None:
     """Give the role of a side's name. A name with none, or with several such as `train_val`, has no role."""
     roles = {SIDE_WORDS[word] for word in side_words(name)}
@@ -181,10 +186,4 @@ def describes_a_row(column: str) -> bool:
     return is_amount or is_position or not ATTRIBUTES.isdisjoint([first, *others])
 
 
-KNOWN_NAMES = KnownNames(
-    is_column=is_conventional,
-    is_side_word=lambda name: column_name(name) in SIDE_WORDS,
-    is_side=lambda name: role_of(name) is not None,
-    is_person=lambda name: convention(name, PEOPLE) not in (None, "author"),  # a file's author is not its subject
-    mentions_side=lambda name: bool(side_words(name)),
-)
+KNOWN_NAMES = KnownNames(is_conventional, is_side_word)

@@ -7,7 +7,7 @@ import pytest
 from saving import read_table, save
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import content, json_files, json_segments
+from groupaudit.formats import content, json_files, json_lines
 from groupaudit.formats.json_lines import RecordsTable
 
 SPELLINGS = {
@@ -29,7 +29,7 @@ def small_segments(tmp_path, monkeypatch):
     """Make a short file be read as a long one is: in several segments, each with lines beyond its sample."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(content, "_LARGEST_SEGMENT", 3000)
-    monkeypatch.setattr(json_segments, "_SAMPLED_LINES", 3)
+    monkeypatch.setattr(json_lines, "_SAMPLED_LINES", 3)
 
 
 def read_both_ways(text, monkeypatch, name="rows.jsonl"):

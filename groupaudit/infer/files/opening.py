@@ -1,17 +1,15 @@
 """Open what the arguments name: files, folders, patterns and tables in memory."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.named_columns import stated_read_options
 from groupaudit.build.stated_keys import key_of_aliases
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import KnownNames, ReadOptions, Table
+from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.infer.files.reading import Reading, read_arguments
 from groupaudit.infer.words import KNOWN_NAMES
-from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
 from groupaudit.spec.stray_configs import refuse_stray_configs
 
@@ -52,15 +50,4 @@ def read_table(data: object, spec: AuditSpec, options: ReadOptions) -> Reading:
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
     """Give the readers what the options say, and the vocabulary."""
-    options = stated_read_options(spec, for_members=for_members)
-    return options._replace(known=_known_names(options.expected))
-
-
-@lru_cache
-def _known_names(expected: frozenset[str]) -> KnownNames:
-    """A name that the options give to a column is no side's, even if it has a side word, as `is_train` has."""
-
-    def mentions_side(name: str) -> bool:
-        return KNOWN_NAMES.mentions_side(name) and column_name(name) not in expected
-
-    return KNOWN_NAMES._replace(mentions_side=mentions_side)
+    return stated_read_options(spec, for_members=for_members)._replace(known=KNOWN_NAMES)

@@ -1,8 +1,9 @@
 """A file, the media of a folder or a table in memory, which is opened when it is first needed."""
 
 import os
+from collections.abc import Callable
 from functools import cache
-from itertools import chain, product
+from itertools import product
 from urllib.parse import unquote
 
 from groupaudit.arrays.bridge import texts
@@ -10,11 +11,13 @@ from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.content import FileContent
+from groupaudit.formats.json_files import Document
+from groupaudit.formats.json_parsing import too_deep
 from groupaudit.formats.locations import refuse_database
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import ReadOptions, Table, id_list
-from groupaudit.formats.wide import is_wide, read_wide
 from groupaudit.infer.files.path_names import parse_path
+from groupaudit.infer.parts.wide import sides_in_columns
 from groupaudit.infer.words import SIDES, convention, role_of
 from groupaudit.model.names import column_name
 
@@ -62,17 +65,34 @@ class Source:
             tables = [id_list(self.path, MEDIA_SHAPE, texts(self.media), options)]
         elif self.data is None:
             refuse_database(self.path)
-            tables = read_file(self.path, options, self._open)
+            tables = tables_in_file(self.path, options, self._open)
         else:
-            from groupaudit.formats.objects import read_object
+            from groupaudit.infer.parts.arrays import tables_in_object
 
-            tables = read_object(self.data, options, self.path)
+            tables = tables_in_object(self.path, self.data, options)
         for table, folder in product(tables, self.partitions):
             add_partition(table, folder)
         if options.columns_option != "--columns" or options.always_header:
             return tables
-        sides = (read_wide(table, options) if is_wide(table, options) else [table] for table in tables)
-        return list(chain.from_iterable(sides))
+        return [side for table in tables for side in sides_in_columns(table, options)]
+
+
+def tables_in_file(path: str, options: ReadOptions, open_file: Callable[[str], FileContent]) -> list[Table]:
+    """Read a file, and find the tables in it if it is a document."""
+    try:
+        match read_file(path, options, open_file):
+            case [Document(shape="NumPy") as archive]:
+                from groupaudit.infer.parts.arrays import tables_in_archive
+
+                return tables_in_archive(archive.path, archive.content, options)
+            case [Document() as document]:
+                from groupaudit.infer.parts.documents import tables_in_document
+
+                return tables_in_document(document, options)
+            case tables:
+                return tables
+    except RecursionError:  # Brackets in its strings hid its depth.
+        raise too_deep(path) from None
 
 
 def add_partition(table: Table, folder: str) -> None:
