@@ -12,7 +12,7 @@ from groupaudit.formats.content import FileContent
 from groupaudit.formats.encodings import encodings_in
 from groupaudit.formats.json_cells import FieldPath, field_paths, values_in
 from groupaudit.formats.nested import descend, is_json, paths_in
-from groupaudit.formats.pandas_index import UNNAMED_INDEX, has_index_of_labels, range_index
+from groupaudit.formats.pandas_index import UNNAMED_INDEX, saved_index
 from groupaudit.formats.table import Columns, ReadOptions, Table, in_pieces
 from groupaudit.model.names import column_name
 
@@ -31,7 +31,7 @@ class ArrowTable(Table):
         """`read` returns the column at a position in the schema."""
         self._schema = schema
         self._read = read
-        self._index = range_index(schema, rows)
+        self._index, self.has_row_labels = saved_index(schema, rows)
         self._fields = [
             (position, field) for position in range(len(schema)) for field in self._paths_in(position, options)
         ]
@@ -39,7 +39,6 @@ class ArrowTable(Table):
         names = [".".join(field) for _, field in self._fields]
         names += [heading for heading, _ in self._index if heading != UNNAMED_INDEX]
         super().__init__(path, shape, names, rows)
-        self.has_row_labels = has_index_of_labels(schema, rows)
         self.encodings = encodings_in(path, schema)
 
     def saved_schema(self) -> pa.Schema | None:

@@ -7,6 +7,7 @@ mean nothing without the schema, so two files may give one number two meanings.
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, one_array, take, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, take, texts, to_numpy
 from groupaudit.arrays.lists import is_list, with_elements_and_nulls
 from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
@@ -77,7 +78,7 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
     """
     names = next(iter(name_lists))
     is_clear = len(name_lists) == 1 and not matching(texts(names), _WHOLE_NUMBER).any()
-    every_name = texts([name for names in name_lists for name in names])
+    every_name = texts(list(chain(*name_lists)))
     class_count = max(map(len, name_lists))
 
     def decode(cells: pa.Array) -> pa.Array:
@@ -97,13 +98,12 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
 
 
 def _encodings_of(name: str, field: pa.Field, feature: Any) -> Iterator[tuple[str, Encoding]]:
-    """`feature` is what Hugging Face says of the field: a dict, a list of one for a list, or None."""
+    """Yield the encodings of a field and of those inside it. `feature` is what Hugging Face says of it, if anything."""
     kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
     extension, parameters = _extension_of(kind, field.metadata or {})
     feature = _element_of(feature)
-    if extension in _PANDAS_DECODERS:
-        decode = partial(_PANDAS_DECODERS[extension], json.loads(parameters))
-        yield name, Encoding(extension, decode, parameters=parameters)
+    if extension in ("pandas.period", "pandas.interval"):
+        yield name, Encoding(extension, partial(_as_pandas_shows, json.loads(parameters)), parameters=parameters)
     elif extension and not extension.startswith(_STORED_AS_SHOWN):
         yield name, Encoding(extension, decode=None)
     elif is_list(kind):
@@ -133,28 +133,21 @@ def _element_of(feature: Any) -> dict[str, Any]:
 
 
 def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
-    """A negative position stands for no class: -1 for a withheld label, and -100 for padding."""
+    """Name each position. A negative one stands for no class: -1 for a withheld label, and -100 for padding."""
     positions = np.where(to_numpy(stored.is_valid()), to_numpy(stored).astype(np.int64), -1)
     if positions.max(initial=-1) >= len(names):
         raise AuditError(f"{column} is a ClassLabel, and holds a number that has no name", "Save its names instead.")
     return names.take(nullable(np.maximum(positions, -1)))
 
 
-def _periods(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
+def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
+    """Spell intervals, which are stored as pairs of ends, or else periods."""
     import pandas as pd
 
-    coded = one_array(stored.dictionary_encode())
-    periods = pd.PeriodIndex.from_ordinals(to_numpy(coded.dictionary), freq=parameters["freq"])
-    return texts(list(map(str, periods))).take(coded.indices)
-
-
-def _intervals(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
-    import pandas as pd
-
-    left, right = (end.to_pandas() for end in stored.flatten())
-    intervals = pd.arrays.IntervalArray.from_arrays(left, right, closed=parameters["closed"])
-    codes, distinct = pd.factorize(intervals)
+    if pa.types.is_struct(stored.type):
+        left, right = (end.to_pandas() for end in stored.flatten())
+        values = pd.arrays.IntervalArray.from_arrays(left, right, closed=parameters["closed"])
+    else:
+        values = pd.PeriodDtype(parameters["freq"]).__from_arrow__(stored)
+    codes, distinct = pd.factorize(values)
     return texts(list(map(str, distinct))).take(nullable(codes))
-
-
-_PANDAS_DECODERS = {"pandas.period": _periods, "pandas.interval": _intervals}

@@ -43,23 +43,18 @@ def has_labels(data: Any) -> bool:
     return not data.index.equals(RangeIndex(len(data)))
 
 
-def has_index_of_labels(schema: pa.Schema, rows: int) -> bool:
-    """Tell whether the table was saved with an index that is not just the row numbers."""
-    return any(
-        not isinstance(index, dict) or range(index["start"], index["stop"], index["step"]) != range(rows)
-        for index in pandas_metadata(schema).get("index_columns", [])
-    )
+def saved_index(schema: pa.Schema, rows: int) -> tuple[Columns, bool]:
+    """Give the index that no column holds, and tell whether the table's index is other than the row numbers.
 
-
-def range_index(schema: pa.Schema, rows: int) -> Columns:
-    """Spell out an evenly spaced index, unless it is only the row numbers and has no name."""
-    columns: Columns = []
-    for index in pandas_metadata(schema).get("index_columns", []):
-        if not isinstance(index, dict):
-            continue  # This level is a column already.
-        heading = range_heading(index, schema)
-        labels = range(index["start"], index["stop"], index["step"])
-        is_default = heading == UNNAMED_INDEX and labels == range(rows)
-        if len(labels) == rows and not is_default:
-            columns.append((heading, to_arrow(np.arange(labels.start, labels.stop, labels.step))))
-    return columns
+    Only an evenly spaced index has no column. It is left out if it is the row numbers and has no name.
+    """
+    levels = pandas_metadata(schema).get("index_columns")
+    if not levels or not isinstance(levels[0], dict):
+        return [], bool(levels)
+    index = levels[0]
+    heading = range_heading(index, schema)
+    labels = range(index["start"], index["stop"], index["step"])
+    are_row_numbers = labels == range(rows)
+    if len(labels) != rows or (are_row_numbers and heading == UNNAMED_INDEX):
+        return [], not are_row_numbers
+    return [(heading, to_arrow(np.arange(labels.start, labels.stop, labels.step)))], not are_row_numbers

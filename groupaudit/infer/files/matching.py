@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from groupaudit.build.tables import InputTable
 from groupaudit.columns.derive import spelt
 from groupaudit.columns.value_shapes import affixes_of, are_digits, have_like_shapes
 from groupaudit.errors import AuditError
+from groupaudit.formats.table import Table
 from groupaudit.infer.files.families import Family, Part, by_number, role_or_name
 from groupaudit.infer.words import FOLDS, LABELS, NOTE_WORDS, SIDES, convention, is_key
 from groupaudit.model.names import is_unnamed
@@ -51,13 +53,12 @@ class Rows(NamedTuple):
     roles: Collection[str] = ()
     """If any are given, files that are named for other sides are left out."""
 
-    def texts(self, columns: Sequence[str], pattern: str, *, with_sides: bool) -> pa.Array:
+    def texts(self, columns: Columns, pattern: str, *, with_sides: bool) -> pa.Array:
         """Give a text for each row. With its side, it also has the position of its split among the family's."""
         rows = []
         for position, parts in enumerate([self.parts] if self.parts else self.family.splits):
             for part in filter(self._is_wanted, parts):
-                part.table.load(columns)
-                cells = [spelt(whole_column(InputTable(part.table), column), pattern) for column in columns]
+                cells = [spelt(column, pattern) for column in whole_columns(part.table, columns)]
                 for offset, roles in enumerate(self._roles(part) if with_sides else [literal("")]):
                     split = literal(str(position + offset) if with_sides else "")
                     rows.append(pc.binary_join_element_wise(*cells, roles, split, literal("\t")))
@@ -73,6 +74,13 @@ class Rows(NamedTuple):
         for column in self.family.column.names if self.family.column else ():
             sides = whole_column(InputTable(part.table), column).dictionary_encode()
             yield texts(list(map(role_or_name, sides.dictionary.to_pylist()))).take(sides.indices)
+
+
+@lru_cache
+def whole_columns(table: Table, columns: Columns) -> list[pa.Array]:
+    """Give some columns as text. One table is compared with many, so they are kept until a reading is settled."""
+    table.load(columns)
+    return [whole_column(InputTable(table), column) for column in columns]
 
 
 def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> Match:

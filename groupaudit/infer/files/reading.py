@@ -11,6 +11,7 @@ from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import gather_families
 from groupaudit.infer.files.listing import Listing
+from groupaudit.infer.files.matching import whole_columns
 from groupaudit.infer.files.path_names import Strength
 from groupaudit.infer.files.placing import Texts, place
 from groupaudit.infer.files.sources import Source
@@ -53,6 +54,7 @@ def read_arguments(
         spec = spec._replace(sides=spec.sides._replace(per=(PATH,)))
     choice = Choice(gather_families(listing.sources, spec.sides.renames), spec)
     columns = place(choice, spec)
+    whole_columns.cache_clear()
     read = {source for family in choice.read for source in family.sources}
     sources = list(filter(read.__contains__, listing.sources))
     doubts = [*choice.doubts, *_missing_shards(listing.sources, sources)]
