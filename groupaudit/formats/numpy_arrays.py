@@ -94,7 +94,7 @@ def table_of_arrays(path: str, shape: str, rows: int, arrays: dict[str, Array]) 
 
 def as_strings(cells: Array) -> Array:
     """Spell any cells. A byte that is not UTF-8 is written as its escape."""
-    return np.char.decode(cells, errors="backslashreplace") if cells.dtype.kind == "S" else cells.astype(str)
+    return np.char.decode(cells, "utf-8", "backslashreplace") if cells.dtype.kind == "S" else cells.astype(str)
 
 
 def _column(cells: Array) -> pa.Array:
