@@ -7,12 +7,11 @@ from groupaudit.build.named_columns import all_columns
 from groupaudit.build.tables import FOLD, SIDE, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
-from groupaudit.infer.files.answers import naming_fields, set_aside
-from groupaudit.infer.files.families import Family
+from groupaudit.infer.files.choosing import is_damaged_table
+from groupaudit.infer.files.families import Family, naming_fields, roles_of, set_aside
 from groupaudit.infer.files.opening import open_members, read_manifests, read_options, read_table
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import find_side_column
-from groupaudit.infer.files.unread import is_damaged_table
 from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
@@ -124,7 +123,7 @@ class OpenedInputs:
             for family in filter(is_damaged_table, tables):
                 family.first.tables(read_options(self.spec))  # It may be the table, so its error is raised.
             return
-        lacks_train = not self.spec.sides.rest and all(family.roles <= {"val", "test"} for family in choice.read)
+        lacks_train = not self.spec.sides.rest and roles_of(choice.read) <= {"val", "test"}
         rest = answer("--rest", ["train"] if lacks_train else [], "no file lists the training rows")
         answers = [(*join.guesses, *rest) for join in joins]
         has_rival = any(join.brings == joins[0].brings for join in joins[1:])

@@ -15,8 +15,7 @@ from groupaudit.build.tables import PATH, ROW, InputTable
 from groupaudit.columns.derive import spelt
 from groupaudit.columns.value_shapes import are_digits, are_plain_numbers, have_like_shapes
 from groupaudit.errors import AuditError
-from groupaudit.infer.files.answers import naming_fields
-from groupaudit.infer.files.families import Family
+from groupaudit.infer.files.families import Family, naming_fields
 from groupaudit.infer.files.matching import AS_WRITTEN, STEM
 from groupaudit.infer.files.samples import NEARLY_ALL, Sample
 from groupaudit.infer.identities.candidates import name_columns

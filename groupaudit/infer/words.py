@@ -24,41 +24,37 @@ DRAW_WORDS = ("fold", "seed", "split", "repeat", "cv", "run", "trial")
 """Before a number, these name one of several splits."""
 
 PEOPLE = (
-    *("speaker", "spk", "subject", "patient", "participant", "person", "user", "client", "customer", "account"),
-    *("author", "writer", "case", "signer", "actor", "artist", "singer", "donor", "driver", "student"),
-)
-ONLY_WITH_A_SUFFIX = ("driver",)
-"""A `driver_id` is a person, but a `driver` is as often a gene or a piece of software."""
+    "speaker", "spk", "subject", "patient", "participant", "person", "user", "client", "customer", "account",
+    "author", "writer", "case", "signer", "actor", "artist", "singer", "donor", "driver", "student",
+)  # fmt: skip
 SHORT_PEOPLE = {"sub": "subject", "subj": "subject", "pat": "patient", "pid": "person"}
 _LIKELY_PEOPLE = (
-    *("identity", "individual", "volunteer", "performer", "talker", "reader", "player", "child", "infant"),
-    *("composer", "usubj", "mrn", "reviewer"),
-)
+    "identity", "individual", "volunteer", "performer", "talker", "reader", "player", "child", "infant",
+    "composer", "usubj", "mrn", "reviewer",
+)  # fmt: skip
 _OFTEN_NO_PEOPLE = ("case", "account", "driver", "sub", "pat", "pid", "child", "identity")
 _LIKELY_GROUPS = (
-    *("video", "scene", "location", "source", "document", "recording", "slide", "study", "series", "sequence"),
-    *("cluster", "family", "scaffold", "smiles", "protein", "album", "song", "dialogue", "conversation", "animal"),
-)
+    "video", "scene", "location", "source", "document", "recording", "slide", "study", "series", "sequence",
+    "cluster", "family", "scaffold", "smiles", "protein", "album", "song", "dialogue", "conversation", "animal",
+)  # fmt: skip
 PLACES = ("site", "center", "centre", "hospital")
 KEYS = (*PEOPLE, "lesion", "device", *PLACES, "session", "group")
 SIDES = ("split", "subset", "set", "partition")
 FOLDS = ("fold", "kfold", "cvfold", "stratfold")
 LABELS = ("label", "labels", "target", "class", "y", "diagnosis")
 ROW_IDS = ("id", "rowid", "sample", "recording", "clip", "image", "img", "path", "filepath", "file", "filename")
-QUANTITIES = frozenset(
-    [
-        *("age", "height", "weight", "width", "length", "size", "area", "volume", "diameter", "bmi", "price"),
-        *("score", "count", "votes", "bytes", "duration", "seconds", "days", "months", "year", "years"),
-    ]
-)
+QUANTITIES = {
+    "age", "height", "weight", "width", "length", "size", "area", "volume", "diameter", "bmi", "price",
+    "score", "count", "votes", "bytes", "duration", "seconds", "days", "months", "year", "years",
+}  # fmt: skip
 """Words for what is measured or counted."""
-ATTRIBUTES = QUANTITIES.union(
-    LABELS,
-    ("category", "emotion", "sentiment", "dx", "diagnostic", "grade", "stage", "rating", "sex", "gender"),
-    ("prediction", "pred", "prob", "probability"),
-    ("sr", "index", "x", "xmin", "xmax", "ymin", "ymax"),
-    ("time", "timestamp", "timestamps", "date", "starttime", "endtime", "start", "end"),
-)
+_ATTRIBUTES = {
+    *QUANTITIES, *LABELS,
+    "category", "emotion", "sentiment", "dx", "diagnostic", "grade", "stage", "rating", "sex", "gender",
+    "prediction", "pred", "prob", "probability",
+    "sr", "index", "x", "xmin", "xmax", "ymin", "ymax",
+    "time", "timestamp", "timestamps", "date", "starttime", "endtime", "start", "end",
+}  # fmt: skip
 """Words for what describes a row, and does not identify anyone."""
 
 _POSITIONS = ("frame", "slice", "patch", "tile", "take", "trial", "step", "segment", "turn", "role", "channel")
@@ -66,26 +62,24 @@ _AMOUNTS_AND_FLAGS = ("n", "num", "total", "is", "has", "same")
 _ID_WORDS = ("id", "ids", "uid", "uuid", "identifier")
 _SUFFIXES = {*_ID_WORDS, "name", "code", "no", "nr", "num", "nbr", "number", "key", "hash", "idx", "a", "b"}
 
-YES = frozenset(["1", "true", "yes", "y"])
-FLAGS = YES.union(["0", "false", "no", "n"])
+YES = {"1", "true", "yes", "y"}
+FLAGS = YES | {"0", "false", "no", "n"}
 
-NOTE_WORDS = frozenset(
-    [
-        *("log", "logs", "history", "metrics", "result", "results", "stats", "statistics", "summary", "report"),
-        *("loss", "predictions", "preds", "submission", "descriptor", "counts", "distribution", "dictionary"),
-        *("config", "configs", "settings", "params", "hparams", "args", "requirements", "dockerfile", "docker"),
-        *("classes", "vocab", "tokenizer", "mean", "std", "scaler", "model", "models", "weights", "checkpoint"),
-        *("checkpoints", "ckpt", "best", "epoch", "wandb", "mlruns", "runs", "plots", "figures"),
-    ]
-)
+NOTE_WORDS = {
+    "log", "logs", "history", "metrics", "result", "results", "stats", "statistics", "summary", "report",
+    "loss", "predictions", "preds", "submission", "descriptor", "counts", "distribution", "dictionary",
+    "config", "configs", "settings", "params", "hparams", "args", "requirements", "dockerfile", "docker",
+    "classes", "vocab", "tokenizer", "mean", "std", "scaler", "model", "models", "weights", "checkpoint",
+    "checkpoints", "ckpt", "best", "epoch", "wandb", "mlruns", "runs", "plots", "figures",
+}  # fmt: skip
 """Words for what a run reads or writes, other than its data. A file with one in its path may still hold rows."""
-ANNOTATION_WORDS = frozenset(["label", "labels", "annotation", "annotations", "mask", "masks", "gt", "seg", "trans"])
-FILLER_WORDS = frozenset(["set", "list", "data", "dataset", "split", "file", "files", "id", "ids", "of"])
+ANNOTATION_WORDS = {"label", "labels", "annotation", "annotations", "mask", "masks", "gt", "seg", "trans"}
+FILLER_WORDS = {"set", "list", "data", "dataset", "split", "file", "files", "id", "ids", "of"}
 """Words that tell no file from another."""
-CONTENT_WORDS = ANNOTATION_WORDS.union(
-    ("image", "images", "img", "imgs", "frames", "audio", "wav", "wavs", "clips", "video", "videos", "scans"),
-    ("features", "feats", "embeddings"),
-)
+CONTENT_WORDS = ANNOTATION_WORDS | {
+    "image", "images", "img", "imgs", "frames", "audio", "wav", "wavs", "clips", "video", "videos", "scans",
+    "features", "feats", "embeddings",
+}  # fmt: skip
 """Words for what a file or folder holds about the rows of a side."""
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -104,7 +98,7 @@ def convention(header: str, names: Collection[str]) -> str | None:
     An identity may have any id-like suffix, as in `patient_nbr`. Other names may not: `image_num` is seldom a row id.
     """
     joined = joined_name(header)
-    if joined in ONLY_WITH_A_SUFFIX:
+    if joined == "driver":  # A `driver_id` is a person, but a `driver` is as often a gene or a piece of software.
         return None
     for name in (joined, joined.removesuffix("id")):
         if name in names:
@@ -144,9 +138,7 @@ def is_side_word(name: str) -> bool:
 def role_of(name: str) -> Role | None:
     """Give the role of a side's name. A name with none, or with several such as `train_val`, has no role."""
     roles = {SIDE_WORDS[word] for word in side_words(name)}
-    if len(roles) != 1:
-        return None
-    return roles.pop()
+    return roles.pop() if len(roles) == 1 else None
 
 
 def telling_words(column: str) -> list[str]:
@@ -183,7 +175,7 @@ def describes_a_row(column: str) -> bool:
     first, *others = words_in(column) or [""]
     is_amount = bool(others) and first in _AMOUNTS_AND_FLAGS
     is_position = first in _POSITIONS or _noun(column) in _POSITIONS
-    return is_amount or is_position or not ATTRIBUTES.isdisjoint([first, *others])
+    return is_amount or is_position or not _ATTRIBUTES.isdisjoint([first, *others])
 
 
 KNOWN_NAMES = KnownNames(is_conventional, is_side_word)

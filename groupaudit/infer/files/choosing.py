@@ -1,4 +1,7 @@
-"""Decide what each family is to the likeliest one: a copy, a further part, another split, or a question."""
+"""Decide what each family is to the likeliest one: a copy, a further part, another split, or a question.
+
+What cannot be looked into, and media beside a table, is judged by its name and its place.
+"""
 
 import os
 from collections.abc import Sequence
@@ -7,15 +10,34 @@ from contextlib import suppress
 from groupaudit.columns.value_shapes import have_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.formats.readers import TABLE_EXTENSIONS, stem_of
-from groupaudit.infer.files.answers import set_aside, splits_or_parts, stating_sides
-from groupaudit.infer.files.families import Family, Part, role_or_name
+from groupaudit.infer.files.families import (
+    Family,
+    Part,
+    role_or_name,
+    roles_of,
+    set_aside,
+    sources_of,
+    splits_or_parts,
+    stating_sides,
+)
 from groupaudit.infer.files.matching import ALL_ROWS, Rows, are_alike, has_the_form_of, is_note, match, overlap
-from groupaudit.infer.files.path_names import Strength
+from groupaudit.infer.files.path_names import NUMBER_IN_A_NAME, Strength, mention_in
 from groupaudit.infer.files.ranking import ranked
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.sources import Source
-from groupaudit.infer.files.unread import could_hold_rows, describes_a_side
-from groupaudit.infer.words import ANNOTATION_WORDS, FOLDS, SIDES, convention, is_key, names_a_person, role_of, words_in
+from groupaudit.infer.words import (
+    ANNOTATION_WORDS,
+    CONTENT_WORDS,
+    FOLDS,
+    SIDES,
+    convention,
+    is_key,
+    names_a_person,
+    role_of,
+    side_words,
+    words_in,
+)
+from groupaudit.model.names import Role
 from groupaudit.model.questions import Question, answer
 from groupaudit.spec.audit import AuditSpec
 
@@ -57,7 +79,7 @@ class Choice:
 
     def _judge_unread(self, family: Family) -> None:
         self.aside[family] = "examples of the rows" if family.is_media else "not readable as rows"
-        if could_hold_rows(family, self.read):
+        if _could_hold_rows(family, self.read):
             error = next(filter(None, (source.error for source in family.sources)), None)
             why = f" ({str(error).rstrip('.')})" if error else ""
             unread = set_aside([family], self.read, "it holds no rows of the split")
@@ -76,7 +98,7 @@ class Choice:
         if not (family.is_typed or has_the_form_of(family, lead)):
             return
         is_known = _has_no_other_rows(family, self.read)
-        if is_known and not family.is_typed and len({role for other in self.read for role in other.roles}) > 1:
+        if is_known and not family.is_typed and len(roles_of(self.read)) > 1:
             self.aside[family] = _COPY
             return
         answers = [answer("", map(self._as_a_side, family.sources), "it holds other rows like those of the sides")]
@@ -88,7 +110,7 @@ class Choice:
     def _as_a_side(self, source: Source) -> str:
         """Call a further side by the words that only its path has, or train if there is no such side yet."""
         words = [word for word in words_in(stem_of(source.name.template)) if word not in self.lead.words]
-        has_train = self.lead.is_folds or any("train" in family.roles for family in self.read)
+        has_train = self.lead.is_folds or "train" in roles_of(self.read)
         return f"{('_'.join(words) or 'other') if has_train else 'train'}={source.path}"
 
     def _judge_sides(self, family: Family, *, is_alike: bool) -> None:
@@ -114,7 +136,7 @@ class Choice:
         """Labels, notes and results stop nothing, unless they list ids like those of the sides, which no side has."""
         found = match(Rows(family), map(Rows, self.read))
         has_like_ids = have_like_shapes(family.ids, self.lead.ids) and have_digits(family.ids)
-        is_named_so = is_note(family, self.lead) or describes_a_side(family, self.read)
+        is_named_so = is_note(family, self.lead) or _describes_a_side(family, self.read)
         if is_named_so and (found.share == 1 or not has_like_ids):
             self.aside[family] = "labels, notes or results"
         elif family.is_whole and not found.share:
@@ -245,3 +267,63 @@ def _length(part: Part) -> tuple[str, int]:
     with suppress(AuditError):
         part.table.load([])
     return role_or_name(part.side or ""), part.table.rows
+
+
+def _could_hold_rows(family: Family, read: Sequence[Family]) -> bool:
+    """Tell whether a family could hold rows that none of those which are read has. The first of those is the lead."""
+    is_named = family.has_named_sides or family.first.name.side.strength == Strength.UNION
+    if is_note(family, read[0]) and not (is_named and is_damaged_table(family)):
+        return False
+    if family.is_media and is_named:
+        return not _is_supplied(family, read)
+    names = {NUMBER_IN_A_NAME.sub("#", os.path.basename(file)) for file in family.first.media}
+    roles = {mention_in(name).role for name in names if "#" in name and side_words(name)}
+    if not roles <= roles_of(read):  # as with test_001.png
+        return True
+    sources = sources_of(read)
+    could_be_rows = is_named or any(_are_siblings(family.first, source) for source in sources)
+    return could_be_rows and not _describes_a_side(family, read) and not _are_twins(family, sources)
+
+
+def is_damaged_table(family: Family) -> bool:
+    """Tell whether a table failed for its bytes, so that nothing is known of its columns."""
+    error = family.first.error
+    is_table = family.format in TABLE_EXTENSIONS
+    return error is not None and is_table and (family.format == "parquet" or "--encoding" in error.remedy)
+
+
+def _describes_a_side(family: Family, read: Sequence[Family]) -> bool:
+    """Tell whether it is named as the labels, features or pictures of sides that are read."""
+    return not CONTENT_WORDS.isdisjoint(family.words - read[0].words) and _is_supplied(family, read)
+
+
+def _is_supplied(family: Family, read: Sequence[Family]) -> bool:
+    """val.csv supplies valid_images/. test.csv does not supply test_unseen/, nor holdout/ if test/ is there too."""
+    known = set(CONTENT_WORDS)
+    for other in read:
+        known.update(other.words, other.roles, (source.name.side.word for source in other.sources))
+        known.update(words_in(" ".join(other.sample.values.get(other.column.names[0], [])) if other.column else ""))
+    names = [source.name for source in family.sources]
+    roles = set(map(role_or_name, known.difference(name.side.word for name in names)))
+    known.update(word for name in names if name.side.role == "train" for word in name.qualifiers)
+    return all((name.side.word in known or name.side.role in roles) and known >= set(name.qualifiers) for name in names)
+
+
+def _are_siblings(source: Source, other: Source) -> bool:
+    """Tell whether two files are numbered alike, or lie in folders that are, or in partitions."""
+    folder, name = os.path.split(source.name.series)
+    other_folder, other_name = os.path.split(other.name.series)
+    is_other_folder = "#" in folder and os.path.dirname(other.path) != os.path.dirname(source.path)
+    is_numbered_alike = name.partition(".")[0] == other_name.partition(".")[0] and not source.media
+    return folder == other_folder and ("=" in folder or is_other_folder or is_numbered_alike)
+
+
+def _are_twins(family: Family, read: Sequence[Source]) -> bool:
+    """Tell whether each file is one that is read, in another format: train.h5 of train.csv, or train.zip of train/."""
+    places = set(map(_place, read)).union((os.path.dirname(source.path), source.name.side.role) for source in read)
+    return not family.format.isdecimal() and places.issuperset(map(_place, family.sources))
+
+
+def _place(source: Source) -> tuple[str, Role | None]:
+    folder, name = os.path.split(source.path)
+    return os.path.join(folder, name.partition(".")[0]), source.name.side.role

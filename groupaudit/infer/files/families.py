@@ -1,4 +1,4 @@
-"""Gather the files whose paths differ only in the side, in numbers and in the marks of shards."""
+"""Gather the files whose paths differ only in the side, in numbers and in the marks of shards; name them in options."""
 
 import os
 from collections import Counter, defaultdict
@@ -7,18 +7,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from groupaudit.build.tables import InputTable
+from groupaudit.build.tables import SET, InputTable
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.fields import find_fields
-from groupaudit.infer.files.folders import CROWD
+from groupaudit.infer.files.listing import CROWD
 from groupaudit.infer.files.path_names import SLOT, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import SideColumn
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import NOTE_WORDS, words_in
 from groupaudit.model.names import ROLES, Role, natural_order
-from groupaudit.spec.paths import shown_paths
+from groupaudit.model.questions import Answer, Question, answer
+from groupaudit.spec.paths import patterns_for, shown_paths
 from groupaudit.wording import listed
 
 _PANDAS_HEADING = "0"
@@ -142,6 +143,14 @@ class Family:
         return len(self.roles) > 1 and not self.roles <= {"val", "test"}
 
 
+def sources_of(families: Iterable[Family]) -> list[Source]:
+    return [source for family in families for source in family.sources]
+
+
+def roles_of(families: Iterable[Family]) -> set[str]:
+    return {role for family in families for role in family.roles}
+
+
 def role_or_name(side: str) -> str:
     return mention_in(side).role or side.lower()
 
@@ -185,3 +194,27 @@ def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list
             series = f"{folder}/#.{extension(file)}"
         families[series, side is None, bool(source.media)][source] = side
     return list(map(Family, families.values()))
+
+
+def set_aside(families: Sequence[Family], kept: Sequence[Family], evidence: str) -> Answer:
+    """Name the files of some families for `--set-aside`."""
+    spared = [source.path for source in sources_of(kept)]
+    patterns = [pattern for family in families for pattern in patterns_for(family.paths, spared)]
+    return answer("--set-aside", patterns, evidence)
+
+
+def stating_sides(families: Sequence[Family]) -> Answer:
+    """Name the side of each file, which pools the files whatever they hold."""
+    sides = [f"{side}={source.path}" for family in families for source, side in family.sides.items() if side]
+    return answer("", sides, "they are parts of one split")
+
+
+def splits_or_parts(families: Sequence[Family]) -> Question:
+    """With nothing to tell rows apart, sets of files that deal out the same people may be either."""
+    separate = answer("--per", [SET], "each set of files is a split of its own")
+    cause = f"{' and '.join(map(str, families))} may be several splits, or parts of one"
+    return Question(cause, answers=filter(None, [separate, stating_sides(families)]))
+
+
+def naming_fields(fields: Sequence[str], *, option: str = "--columns") -> Answer:
+    return answer(option, [",".join(fields)] if fields else [], "the lines have these fields")

@@ -1,17 +1,18 @@
-"""Turn the arguments of a command into sources."""
+"""Turn the arguments of a command into sources: list the folders, and leave out what can never hold rows."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import chain
+from itertools import chain, starmap
+from typing import NamedTuple
 
 from groupaudit.columns.value_shapes import have_digits
-from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
+from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.locations import refuse_part_of_logged_table, refuse_url
 from groupaudit.formats.readers import stem_of
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.files.folders import CROWD, Folder, list_folders
+from groupaudit.formats.walking import saved_shards, walk
 from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
@@ -21,6 +22,33 @@ from groupaudit.spec.paths import expand, fixed_folder, is_set_aside
 
 _NAME_OF_A_SPLIT = re.compile(r"(?i)split|fold[-_]?\d|^(part|shard)[-_.]?\d|\d-of-\d|\.(csv|parquet)(\.\w+)?$")
 _ARRAY_EXTENSIONS = {"npy", "npz", *NEVER_TEXT_EXTENSIONS}
+CROWD = 30
+"""More like files than this are shards, or examples of a file each."""
+
+_NEVER_ROWS = {
+    "md", "rst", "tex", "bib", "pptx", "svg", "eps", "cff", "crc", "md5", "sha256", "lock", "cache", "bak",
+    "py", "pyc", "ipynb", "sh", "bat", "ps1", "r", "rmd", "m", "jl", "pl", "js", "sql", "c", "cpp", "h", "lua",
+    "slurm", "sbatch", "toml", "cfg", "ini", "conf", "env", "log", "out", "err", "wandb",
+    "ckpt", "safetensors", "onnx", "keras", "tflite", "pb", "weights", "gguf",
+}  # fmt: skip
+_NOTES = re.compile(
+    r"(?i:readme|licen[cs]e|copying|notice|changelog|citation|makefile|(md5|sha[0-9]*|check)sums?)\b.*"
+    r"|_SUCCESS|_(common_)?metadata|_(started|committed)_.*|dataset_(infos?|dict)\.json"
+    r"|spk2utt|Thumbs\.db|.*_\$folder\$|.*:Zone\.Identifier|.*\.tfevents\..*"
+)
+"""What people and libraries keep beside rows. Kaldi makes `spk2utt` out of `utt2spk`."""
+_BOOKKEEPING_FOLDERS = {"_temporary", "_spark_metadata", "__MACOSX", "__pycache__"}
+
+
+class _Folder(NamedTuple):
+    """One folder's own files, by what they are."""
+
+    path: str
+    files: list[str]
+    media: list[str]
+    notes: list[str]
+    is_empty: bool
+    """True if nothing is here that could explain the folder: no data, no script and no placeholder."""
 
 
 class Listing:
@@ -74,7 +102,7 @@ class Listing:
             self.sources.append(source)
         return source
 
-    def _add_folders(self, folders: Sequence[Folder], side: str | None) -> None:
+    def _add_folders(self, folders: Sequence[_Folder], side: str | None) -> None:
         """A file with the name of an example of its own side describes that example, as a label's file does."""
         roles = [parse_path(self._below_top(folder.path)).side.role for folder in folders]
         examples: dict[Role | None, set[str]] = defaultdict(set)
@@ -133,16 +161,16 @@ def _could_be_a_split(name: str) -> bool:
     return bool(side_words(name) or _NAME_OF_A_SPLIT.search(name))
 
 
-def _list_trees(paths: Sequence[str], *, skipped: Collection[str]) -> dict[str, list[Folder]]:
+def _list_trees(paths: Sequence[str], *, skipped: Collection[str]) -> dict[str, list[_Folder]]:
     """List the paths that are folders. If together they hold many arrays, those are an example each."""
-    trees = {path: list_folders(path, skipped=skipped) for path in filter(os.path.isdir, paths)}
+    trees = {path: list(starmap(_sorted_out, walk(path, skipped=skipped))) for path in filter(os.path.isdir, paths)}
     names = (name for tree in trees.values() for folder in tree for name in folder.files)
     if sum(map(_could_be_an_example, names)) <= CROWD:
         return trees
     return {path: list(map(_with_arrays_as_media, tree)) for path, tree in trees.items()}
 
 
-def _with_arrays_as_media(folder: Folder) -> Folder:
+def _with_arrays_as_media(folder: _Folder) -> _Folder:
     """Where arrays are an example each, a few of them are too, unless they are named as `labels.npy` is."""
     arrays = list(filter(_could_be_an_example, folder.files))
     examples = arrays if len(arrays) > CROWD else [name for name in arrays if have_digits([stem_of(name)])]
@@ -167,3 +195,22 @@ def _telling_folder(folder: str, *, root: str) -> str:
             break
         below.pop()
     return os.path.join(root, *below, "") or os.curdir + os.sep
+
+
+def _sorted_out(path: str, files: Sequence[str], entries: Collection[str]) -> _Folder:
+    """Tell a folder's media and notes from the files that could hold rows. `entries` has every name in it."""
+    shards = saved_shards(path) if "state.json" in entries else []
+    is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
+    missing = [name for name in shards if name not in entries]  # Reading these will fail.
+    folder = _Folder(path, files=missing, media=[], notes=[], is_empty=all(map(_NOTES.fullmatch, entries)))
+    for name in files:
+        ending = extension(name)
+        is_left_over = shards and ending in ("arrow", "json") and name not in shards
+        is_pulled = ending == "dvc" and name.removesuffix(".dvc") in entries
+        if not is_bookkeeping and ending in MEDIA_EXTENSIONS:
+            folder.media.append(name)
+        elif is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
+            folder.notes.append(name)
+        else:
+            folder.files.append(name)
+    return folder

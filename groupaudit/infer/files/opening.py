@@ -1,24 +1,117 @@
-"""Open what the arguments name: files, folders, patterns and tables in memory."""
+"""Open what the arguments name: list their files, choose among them, and ask about whatever is only likely."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.named_columns import stated_read_options
 from groupaudit.build.stated_keys import key_of_aliases
-from groupaudit.build.tables import TableStack
+from groupaudit.build.tables import PATH, SIDE, TableStack, with_built_ins
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table
-from groupaudit.infer.files.reading import Reading, read_arguments
+from groupaudit.infer.files.choosing import Choice
+from groupaudit.infer.files.families import gather_families, sources_of
+from groupaudit.infer.files.listing import Listing
+from groupaudit.infer.files.matching import whole_columns
+from groupaudit.infer.files.path_names import Strength
+from groupaudit.infer.files.placing import Texts, place
+from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import KNOWN_NAMES
+from groupaudit.model.ladder import SetAside
+from groupaudit.model.questions import Question, answer
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
 from groupaudit.spec.stray_configs import refuse_stray_configs
+from groupaudit.wording import listed
+
+_MOST_DOUBTS_NAMED = 4
+_SHARD_OF = re.compile(r"(.*?)([0-9]+)-of-([0-9]+)")
+_PLAIN_SHARD = re.compile(r"([^=]*(?:part|shard|chunk)[-_.]?)([0-9]+)()(?:\.\w+)+$")
+
+
+class Reading:
+    """What the files of some arguments are. It raises a Question unless that is sure."""
+
+    def __init__(
+        self, arguments: Sequence[ManifestArgument], spec: AuditSpec, options: ReadOptions, *, has_sides: bool
+    ) -> None:
+        """Without `has_sides`, all that is read is one table."""
+        listing = Listing(arguments, spec, options)
+        if not listing.sources:
+            raise AuditError(f"{listed([data for data, _ in arguments])} holds no table, id list or media file")
+        if not has_sides:  # No file is then compared with another: all that are alike are parts.
+            spec = spec._replace(sides=spec.sides._replace(per=(PATH,)))
+        self.choice = choice = Choice(gather_families(listing.sources, spec.sides.renames), spec)
+        self._columns = place(choice, spec)
+        whole_columns.cache_clear()
+        read = set(sources_of(choice.read))
+        self.sources = [source for source in listing.sources if source in read]
+        """Those that are read."""
+
+        doubts = [*choice.doubts, *_missing_shards(listing.sources, self.sources)]
+        if has_sides:
+            doubts += _doubtful_names(self._columns[SIDE], spec.sides.renames)
+        if doubts:
+            raise _as_one_question(doubts)
+
+        self.set_aside = [SetAside(path, "a note, a script, or named by --set-aside") for path in listing.left_out]
+        for family, reason in choice.aside.items():
+            self.set_aside += [SetAside(path, reason) for path in family.shown_paths]
+        self.set_aside.sort()
+
+    def stack(self, options: ReadOptions) -> TableStack:
+        """Open the sources that are read."""
+        inputs = []
+        for source in self.sources:
+            from_path = {name: texts[source] for name, texts in self._columns.items() if source in texts}
+            inputs += [with_built_ins(table, from_path, source.stated_side) for table in source.tables(options)]
+        return TableStack(tuple(inputs))
+
+
+def _doubtful_names(sides: Texts, renamed: Collection[str]) -> Iterator[Question]:
+    """Ask about a word such as `base`, and about a file that is named for another side than its folder."""
+    for source, side in sides.items():
+        mention = source.name.side
+        if source.stated_side or side in renamed:
+            continue
+        if source.name.is_contradicted:
+            stated = answer("", [f"{side}={source.path}"], "its folder gives its side")
+            yield Question(f"{source.path} is named for two sides: it lies in the folder of another", answers=[stated])
+        elif mention.strength < Strength.PART:
+            renaming = answer("--side", [f"{mention.role}={side}"], "it is another word for that side")
+            yield Question("the names of some files only suggest their side", answers=[renaming])
+
+
+def _missing_shards(sources: Sequence[Source], read: Sequence[Source]) -> Iterator[Question]:
+    """Find a gap among numbered shards. Spark leaves gaps on purpose, in partitions and under longer names."""
+    numbers: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for source in sources:
+        shard = _SHARD_OF.match(source.path) or _PLAIN_SHARD.match(source.path)
+        if shard and not source.is_typed:
+            numbers[shard[1], shard[3]].add(int(shard[2]))
+    for (start, total), found in numbers.items():
+        if len(found) < (int(total) if total else max(found) - min(found) + 1):
+            paths = [source.path for source in read if source.path.startswith(start)]
+            if paths:
+                named = answer("", paths, "these are all of them")
+                yield Question(f"some of the numbered shards {start}* are missing", answers=[named])
+
+
+def _as_one_question(doubts: Sequence[Question]) -> Question:
+    """The first answer takes the likeliest way out of every doubt. Each other one settles one doubt in another way."""
+    likeliest = tuple(dict.fromkeys(guess for doubt in doubts for guess in doubt.answers[0]))
+    return Question(
+        "; ".join(list(dict.fromkeys(doubt.cause for doubt in doubts))[:_MOST_DOUBTS_NAMED]),
+        "Name a file's side, as in test=PATH, or leave it out with --set-aside.",
+        answers=[likeliest, *(other for doubt in doubts for other in doubt.answers[1:])],
+    )
 
 
 def read_manifests(spec: AuditSpec, *, has_sides: bool) -> Reading:
     """Decide which files of the manifest arguments are read, and how."""
     if not spec.inputs.manifests:
         raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
-    reading = read_arguments(spec.inputs.manifests, spec, read_options(spec), has_sides=has_sides)
+    reading = Reading(spec.inputs.manifests, spec, read_options(spec), has_sides=has_sides)
     refuse_stray_configs(spec, [file.path for file in reading.set_aside])
     return reading
 
@@ -45,7 +138,7 @@ def open_aliases(spec: AuditSpec, keys: Sequence[KeyLayout]) -> dict[str, list[T
 
 def read_table(data: object, spec: AuditSpec, options: ReadOptions) -> Reading:
     """Read an argument that is one table, perhaps in several files."""
-    return read_arguments([ManifestArgument(data)], spec, options, has_sides=False)
+    return Reading([ManifestArgument(data)], spec, options, has_sides=False)
 
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:

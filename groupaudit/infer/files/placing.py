@@ -7,9 +7,8 @@ from itertools import combinations
 
 from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
 from groupaudit.formats.readers import stem_of
-from groupaudit.infer.files.answers import splits_or_parts
 from groupaudit.infer.files.choosing import Choice
-from groupaudit.infer.files.families import Family, by_number, role_or_name
+from groupaudit.infer.files.families import Family, by_number, role_or_name, roles_of, sources_of, splits_or_parts
 from groupaudit.infer.files.matching import Rows, match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
@@ -26,7 +25,7 @@ Texts = dict[Source, str]
 
 def place(choice: Choice, spec: AuditSpec) -> dict[str, Texts]:
     """Give the built-in columns by name. What is only likely goes among the doubts of the choice."""
-    sources = [source for family in choice.read for source in family.sources]
+    sources = sources_of(choice.read)
     sides = _name_sides(choice.read, spec.sides)
     folds = {source: source.name.fold for source in sources if source.name.fold}
     titles = {source: f"fold {folds[source]}" for source in sides if source in folds}
@@ -74,7 +73,7 @@ def _titles(choice: Choice) -> Texts:
         for family in version:
             others = [other for other in choice.read if other is not family]
             is_alone = len(choice.versions) == 1
-            serves_all = is_alone or (not family.is_whole and all(family.roles.isdisjoint(one.roles) for one in others))
+            serves_all = is_alone or (not family.is_whole and family.roles.isdisjoint(roles_of(others)))
             prefix = [] if serves_all else [f"set {position}", *words]
             is_numbered = _holds_several_splits(family, choice.doubts)
             for source in family.sources:

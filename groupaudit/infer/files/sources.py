@@ -1,7 +1,7 @@
 """A file, the media of a folder or a table in memory, which is opened when it is first needed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import product
 from urllib.parse import unquote
@@ -25,21 +25,22 @@ from groupaudit.model.names import column_name
 class Source:
     """One thing that could hold rows, with what its argument and its path say of them."""
 
+    name = parse_path([""])
+    media: Sequence[str] = ()
+    """For a folder, the files that are its rows."""
+    data: object = None
+    """A table in memory."""
+    partitions: Sequence[str] = ()
+    """The folders such as `split=train` on its path."""
+    error: AuditError | None = None
+    """Why it cannot be read unless options name its columns, once that has been tried."""
+
     def __init__(self, path: str, options: ReadOptions, *, side: str | None, is_typed: bool) -> None:
         self.path = path
         self.options = options
         self.stated_side = side
         self.is_typed = is_typed
         """True if an argument or a pattern names it, so that it is never passed over."""
-        self.name = parse_path([""])
-        self.media: list[str] = []
-        """For a folder, the files that are its rows."""
-        self.data: object = None
-        """A table in memory."""
-        self.partitions: list[str] = []
-        """The folders such as `split=train` on its path."""
-        self.error: AuditError | None = None
-        """Why it cannot be read unless options name its columns, once that has been tried."""
         self._open = cache(FileContent)  # A pipe can be opened only once.
         self._tables: dict[ReadOptions, list[Table]] = {}
 
