@@ -110,6 +110,9 @@ REFUSED = {
     "more than the limit": ("m.yaml", alias_bomb()),
     "stands for nothing": ("m.yaml", "train: &a [*a]"),
     "deeper than the limit": ("m.yaml", "train: " + "[" * 200 + "]" * 200),
+    "nested deeper": ("m.yaml", f"a: &a {'[' * 60}{']' * 60}\ntrain: {'[' * 60}*a{']' * 60}"),
+    "of 100 levels": ("m.json", '["' + "]" * 5000 + '", ' + "[" * 5000 + "]" * 5001),
+    "a key here is a list": ("m.yaml", "[a, b]: [c]"),
     "one key twice": ("m.yaml", "train: [a]\ntest: [a]\ntest: [b]"),
     "m.yaml:2: this is not valid YAML": ("m.yaml", "train: [a]\ntest: ]"),
     "Add the missing name": ("m.tsv", "speaker\tsplit\nx\ta\ttrain\ny\ta\ttest\n"),
@@ -146,6 +149,31 @@ def test_categories_as_polars_saves_them_can_be_written_again():
 def test_yaml_scalars_are_text_and_aliases_are_followed():
     save("m.yaml", "user: u\ndata:\n  train: [007, no, 1.10]\n  val: &held [8, false, 1.1]\n  test: *held\n  notes:\n")
     assert audit("m.yaml", key="id") == ({"train": 3, "val": 3, "test": 3}, 3)
+
+
+def test_a_yaml_key_is_never_missing_and_a_mapping_may_be_merged():
+    save("m.yaml", "- &first {null: ~, speaker: a}\n- {<<: *first, null: x}\n")
+    assert whole(read_table("m.yaml")) == {"null": [None, "x"], "speaker": ["a", "a"]}
+
+
+def test_bytes_that_are_not_text_are_compared_and_kept():
+    ids = np.array([b"a", b"\xff"])
+    assert audit(save("m.npz", npz(train=ids, test=ids[1:])), key="id") == ONE_LEAK
+    assert whole(read_table(save("m.npy", ids))) == {"id": [b"a", b"\xff"]}
+
+
+def test_periods_and_intervals_are_read_as_pandas_shows_them():
+    months = pd.PeriodIndex(["2020-01", None, "2020-03"], freq="M")
+    pd.DataFrame({"month": months, "age": pd.IntervalIndex.from_breaks([0, 5, 7, 9])}).to_parquet("m.parquet")
+    assert rows_of(read_table("m.parquet")) == [["2020-01", "(0, 5]"], [None, "(5, 7]"], ["2020-03", "(7, 9]"]]
+
+
+@pytest.mark.parametrize("path", ["m.parquet", "m.arrow"])
+def test_a_late_field_of_a_json_column_is_found_if_an_option_names_it(path):
+    table = pa.table({"by": pa.array(['{"site": 1}'] * 1000 + ['{"name": "a"}'], pa.json_())})
+    save(path, table if path == "m.parquet" else arrow(table))
+    assert read_table(path).names == ["by", "by.site"]
+    assert read_table(path, expected=frozenset(["by.name"])).names == ["by", "by.site", "by.name"]
 
 
 @pytest.mark.parametrize(

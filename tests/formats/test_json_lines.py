@@ -109,6 +109,13 @@ def test_a_bad_line_is_named(bad_line, cause, monkeypatch):
         read_table(save("rows.jsonl", b"\n".join([*good_lines, bad_line, *good_lines])))
 
 
+def test_lines_whose_inner_records_have_the_side_are_left_to_python(monkeypatch):
+    line = '{"word": "tea", "clips": [{"split": "train"}, {"split": "test"}]}\n'
+    table, in_python = read_both_ways(line * 2, monkeypatch)
+    assert table.rows == 4
+    assert_alike(table, in_python)
+
+
 def test_a_column_can_be_fetched_more_often_than_was_announced(monkeypatch):
     table, in_python = read_both_ways('{"id": 1, "x": "a"}\n{"id": 2, "x": "b"}', monkeypatch)
     table.load(["id"])
