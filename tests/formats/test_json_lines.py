@@ -7,7 +7,7 @@ import pytest
 from saving import read_table, save
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import content, json_files, json_segments
+from groupaudit.formats import content, json_files, json_lines
 from groupaudit.formats.json_lines import RecordsTable
 
 SPELLINGS = {
@@ -29,7 +29,7 @@ def small_segments(tmp_path, monkeypatch):
     """Make a short file be read as a long one is: in several segments, each with lines beyond its sample."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(content, "_LARGEST_SEGMENT", 3000)
-    monkeypatch.setattr(json_segments, "_SAMPLED_LINES", 3)
+    monkeypatch.setattr(json_lines, "_SAMPLED_LINES", 3)
 
 
 def read_both_ways(text, monkeypatch, name="rows.jsonl"):
@@ -107,6 +107,13 @@ def test_a_bad_line_is_named(bad_line, cause, monkeypatch):
     good_lines = [b'{"id": "r"}'] * 10
     with pytest.raises(AuditError, match=cause):
         read_table(save("rows.jsonl", b"\n".join([*good_lines, bad_line, *good_lines])))
+
+
+def test_lines_whose_inner_records_have_the_side_are_left_to_python(monkeypatch):
+    line = '{"word": "tea", "clips": [{"split": "train"}, {"split": "test"}]}\n'
+    table, in_python = read_both_ways(line * 2, monkeypatch)
+    assert table.rows == 4
+    assert_alike(table, in_python)
 
 
 def test_a_column_can_be_fetched_more_often_than_was_announced(monkeypatch):
