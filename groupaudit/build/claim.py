@@ -1,25 +1,48 @@
-"""Tie the claim to the sides that were found: the roles that it needs, its allowances and its waivers."""
+"""Tie the claim to the sides that were found (its roles, allowances and waivers), and put it into words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from groupaudit.build.keys import BuiltKey
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.split import Split
-from groupaudit.spec.audit import Allowance, AuditSpec, StatedWaiver
-from groupaudit.wording import listed
+from groupaudit.spec.audit import AuditSpec, StatedWaiver
+from groupaudit.wording import counted, listed
+
+_SUBJECTS = {"identity": "{}", "content": "copy of a {} cell", "files": "copy of a file named by {}"}
+"""What a key of each kind keeps on one side."""
 
 
 def with_splits(data: Dataset, splits: Sequence[Split], spec: AuditSpec) -> Dataset:
     """Give the data these splits, with the claim's allowances and waivers applied to their sides."""
-    _refuse_unknown_sides(spec.claim.allowances, splits)
-    allowances = [_with_key_found(allowance, data.keys) for allowance in spec.claim.allowances]
+    key_names = {key.name.lower(): key.name for key in data.keys}
+    splits = [split._replace(allowed=()) for split in splits]
+    for key, names in spec.claim.allowances:
+        known = dict.fromkeys(side.name for split in splits for side in split.sides)
+        known |= dict.fromkeys(side for split in splits for side in split.empty_sides)
+        for name in names:
+            if name not in known:
+                quoted = f"{name} is not one of {listed(list(known))}"
+                raise AuditError("--allow-overlap names a side that no split has", quoted=quoted)
+        key_name = None if key is None else key_names.get(key.strip().lower())
+        if key is not None and key_name is None:
+            remedy = f"The keys are: {listed(list(key_names.values()))}."
+            raise AuditError(f"--allow-overlap: {key} is not a key", remedy)
+        for number, split in enumerate(splits):
+            positions = _side_positions(split, names)
+            if len(positions) == 2:
+                splits[number] = split._replace(allowed=(*split.allowed, (key_name, *positions)))
+
     waivers = []
     for waiver, stated in zip(data.waivers, spec.claim.waivers, strict=True):
-        sides = {position: _side_positions(split, stated.sides) for position, split in enumerate(splits)}
+        sides = {number: _side_positions(split, stated.sides) for number, split in enumerate(splits)}
         waivers.append(waiver._replace(sides=sides))
-    return replace(data, splits=tuple(_with_allowances(split, allowances) for split in splits), waivers=tuple(waivers))
+    return replace(data, splits=tuple(splits), waivers=tuple(waivers))
+
+
+def _side_positions(split: Split, names: Collection[str]) -> tuple[int, ...]:
+    return tuple(position for position, side in enumerate(split.sides) if side.name in names)
 
 
 def find_waived(stated: Sequence[StatedWaiver], keys: Sequence[BuiltKey]) -> tuple[Waiver, ...]:
@@ -27,74 +50,45 @@ def find_waived(stated: Sequence[StatedWaiver], keys: Sequence[BuiltKey]) -> tup
     by_name = {built.key.name.lower(): built for built in keys}
     waivers = []
     for number, waiver in enumerate(stated, start=1):
-        found = Waiver(number=number, key=waiver.key, identity=-1, sides={}, reason=waiver.reason)
         built = by_name.get(waiver.key.strip().lower())
-        if built is not None:
-            found = found._replace(key=built.key.name, identity=built.find(waiver.identity))
-        waivers.append(found)
+        identity = built.find(waiver.identity) if built else -1
+        waivers.append(Waiver(number, built.key.name if built else waiver.key, identity, {}, waiver.reason))
     return tuple(waivers)
 
 
 def require_roles(spec: AuditSpec, splits: Sequence[Split]) -> None:
     """Refuse sides with no role if the claim speaks of train, val and test."""
-    option = _option_that_needs_roles(spec)
-    if option is None:
-        return
     remedy = "Say so with --side, as in --side train=0,1,2 --side test=3."
-    if option == "--time":
+    if spec.claim.time and not spec.claim.time.purged:
+        option = "--time"
         remedy += " For folds in any order, add --purged."
-    cause = f"{option} needs to know which sides are train, val and test"
+    elif spec.claim.seen or spec.sides.inner:
+        option = "--seen" if spec.claim.seen else "--inner"
+    else:
+        return
     for split in splits:
         unclear = [side.name for side in split.sides if side.role is None]
-        if unclear:
-            raise AuditError(cause, remedy, quoted=f"no role for {listed(unclear)}")
-        if len({side.role for side in split.sides}) < 2:
-            raise AuditError(cause, remedy, quoted=f"all sides of {split.name} have one role")
+        if unclear or len({side.role for side in split.sides}) < 2:
+            quoted = f"no role for {listed(unclear)}" if unclear else f"all sides of {split.name} have one role"
+            raise AuditError(f"{option} needs to know which sides are train, val and test", remedy, quoted=quoted)
 
 
-def _option_that_needs_roles(spec: AuditSpec) -> str | None:
-    if spec.claim.time and not spec.claim.time.purged:
-        return "--time"
-    if spec.claim.seen:
-        return "--seen"
+def claim_phrases(spec: AuditSpec, keys: Sequence[Key]) -> Iterator[str]:
+    """Say what must hold, in a phrase for each part."""
+    apart = [_SUBJECTS[key.kind].format(key.name) for key in keys if key.claim == "apart"]
+    if apart:
+        yield f"no {' or '.join(apart)} is on two sides"
+    yield from (f"every val or test {key.name} is in train" for key in keys if key.claim == "seen")
+    order = spec.claim.time
+    if order:
+        phrase = "sides do not overlap" if order.purged else "train comes before val and test"
+        within = f" within each {order.within}" if order.within else ""
+        gap = f", with a gap of over {spec.written.embargo}" if order.embargo else ""
+        yield f"{phrase} by {spec.written.time}{within}{gap}"
     if spec.sides.inner:
-        return "--inner"
-    return None
-
-
-def _refuse_unknown_sides(allowances: Sequence[Allowance], splits: Sequence[Split]) -> None:
-    if not allowances:
-        return
-    known = dict.fromkeys(side.name for split in splits for side in split.sides)
-    known |= dict.fromkeys(side for split in splits for side in split.empty_sides)
-    for allowance in allowances:
-        for side in allowance.sides:
-            if side not in known:
-                raise AuditError(
-                    "--allow-overlap names a side that no split has",
-                    quoted=f"{side} is not one of {listed(list(known))}",
-                )
-
-
-def _with_key_found(allowance: Allowance, keys: Sequence[Key]) -> Allowance:
-    if allowance.key is None:
-        return allowance
-    for key in keys:
-        if key.name.lower() == allowance.key.strip().lower():
-            return allowance._replace(key=key.name)
-    names = [key.name for key in keys]
-    raise AuditError(f"--allow-overlap: {allowance.key} is not a key", f"The keys are: {listed(names)}.")
-
-
-def _with_allowances(split: Split, allowances: Sequence[Allowance]) -> Split:
-    allowed = []
-    for allowance in allowances:
-        positions = _side_positions(split, allowance.sides)
-        if len(positions) == 2:
-            one, other = positions
-            allowed.append((allowance.key, one, other))
-    return split._replace(allowed=tuple(allowed))
-
-
-def _side_positions(split: Split, names: Collection[str]) -> tuple[int, ...]:
-    return tuple(position for position, side in enumerate(split.sides) if side.name in names)
+        yield "inner splits use nothing that their outer split holds out"
+    if spec.policy.lock:
+        yield f"the inputs match {spec.policy.lock}"
+    merged = [f"{counted(key.merged, 'spelling')} of {key.name}" for key in keys if key.merged]
+    if merged:
+        yield f"aliases merge {listed(merged)} into others"

@@ -3,85 +3,92 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from groupaudit.arrays import Ints
+from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.attributes import read_attribute
 from groupaudit.build.bare_lists import require_sound_lists
-from groupaudit.build.claim import find_waived, require_roles, with_splits
-from groupaudit.build.interpretation import interpret
+from groupaudit.build.claim import claim_phrases, find_waived, require_roles, with_splits
 from groupaudit.build.join import count_unlisted, join_tables
 from groupaudit.build.keys import BuiltKey, build_key
-from groupaudit.build.labels import read_label
+from groupaudit.build.labels import read_label, read_weights
 from groupaudit.build.layout import KeyLayout, Layout
-from groupaudit.build.positions import position_column, require_sound_positions, splits_at
+from groupaudit.build.positions import require_sound_positions, splits_at
 from groupaudit.build.rows import Rows
 from groupaudit.build.splits import read_splits
-from groupaudit.build.tables import PATH, ROW
+from groupaudit.build.tables import PATH, ROW, SIDE
 from groupaudit.build.unlike_sides import refuse_unlike_sides
-from groupaudit.build.weights import as_weights
-from groupaudit.model.dataset import Dataset
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Dataset, Key
+from groupaudit.model.interpretation import Input, Interpretation
+from groupaudit.model.label import Label
 from groupaudit.model.split import Split
+from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, INPUT, SIDES, VERDICT
+from groupaudit.spec.settle import dropped_keys
+from groupaudit.spec.words import can_be_typed, flag_words, manifest_words
 
 
 def build_dataset(layout: Layout) -> Dataset:
+    """Join the tables, put the rows on their sides, and code the keys, the labels and the times."""
     spec = layout.spec
-    store = layout.store
-    require_sound_positions(layout)
+    for join in layout.joins:
+        for namespace in join.namespaces:
+            require_sound_positions(layout.store, namespace)
     require_sound_lists(layout)
     rows, ids, instances = join_tables(layout)
-    unknown = rows.unknown()
+    is_unknown = np.zeros(rows.size, bool)
+    for join in layout.joins:
+        is_unknown |= rows.lines(join.stack).first() < 0
+    unknown = np.flatnonzero(is_unknown)
 
-    splits: tuple[Split, ...] = ()
+    splits = []
     if layout.sides.columns:
         splits = read_splits(layout, rows)
     elif spec.sides.positions:
         splits = splits_at(spec.sides.positions, rows)
-        instances.append(position_column(rows))
+        positions = Edges.one_each(np.arange(rows.size, dtype=np.int32))
+        instances.append(CodedColumn("position", positions, rows.size, values=None))  # One on two sides is then found.
     require_roles(spec, splits)
 
     built_keys = parallel(partial(build_any_key, layout=layout, rows=rows, unknown=unknown, splits=splits), layout.keys)
     keys = tuple(built.key for built in built_keys)
-
-    weight = None
-    if spec.inputs.count_column:
-        weight = as_weights(
-            rows.cells(spec.inputs.count_column, store.everywhere(spec.inputs.count_column)), rows, unknown
-        )
-    labels = tuple(parallel(partial(read_label, rows=rows, weight=weight), layout.labels))
-    extra = {name: read_attribute(name, store.everywhere(name), rows) for name in layout.extra}
-    store.forget()
+    weight = read_weights(spec.inputs.count_column, rows, unknown) if spec.inputs.count_column else None
+    labels = parallel(lambda label: read_label(label, rows, weight), layout.labels)
+    extra = {name: read_attribute(name, rows) for name in layout.extra}
+    layout.store.forget()
 
     timing = None
     if spec.claim.time and splits:
         from groupaudit.build.timing import read_timing
 
-        timing = read_timing(spec.claim.time, rows, splits, within=layout.time_within)
-    unlisted_rows = 0
-    if layout.sides.rest is None:
-        unlisted_rows = count_unlisted(layout, rows, rows.listed_rows()).rows
+        timing = read_timing(spec.claim.time, rows, splits, layout.time_within)
 
+    paths = layout.manifest.path_columns
+    # Under `--id @row`, positions that a manifest lists are its data. Those that it does not list are counted off.
+    counted_off = [row_id.name for row_id in layout.ids if ROW in row_id.columns and not layout.manifest.has(ROW)]
     data = Dataset(
         rows=rows.size,
         keys=keys,
         place=rows.place,
         lines=rows.lines,
-        interpretation=interpret(layout, keys, labels, unlisted_rows=unlisted_rows),
+        interpretation=_interpret(layout, rows, keys, labels),
         weight=weight,
         ids=tuple(ids),
         instances=tuple(instances),
-        labels=labels,
+        labels=tuple(labels),
         unknown=unknown,
         timing=timing,
         waivers=find_waived(spec.claim.waivers, built_keys),
         idle_aliases=tuple(path for built in built_keys for path in built.idle_aliases),
-        path_columns=_path_columns(layout),
-        sides_are_paths=PATH in (*layout.sides.sides, layout.sides.fold),
-        positional_ids=_positional_ids(layout),
+        path_columns=frozenset(paths.union(key.name for key in layout.keys if paths.issuperset(key.columns))),
+        sides_are_paths=PATH in layout.sides.placing,
+        positional_ids=frozenset(counted_off),
         extra=extra,
     )
-    if not splits:
-        return data
-    data = with_splits(data, splits, spec)
+    if splits:
+        data = with_splits(data, splits, spec)
     if layout.needs_claim and not spec.policy.exact:
         refuse_unlike_sides(data, built_keys)
     return data
@@ -90,28 +97,53 @@ def build_dataset(layout: Layout) -> Dataset:
 def build_any_key(
     key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split] = ()
 ) -> BuiltKey:
-    """Build a key of ids, of pairs, of content or of files."""
-    if key_layout.kind != "identity":
-        from groupaudit.build.content import build_content_key
+    """Build a key of ids, of content or of files."""
+    if key_layout.kind == "identity":
+        return build_key(key_layout, layout, rows, unknown, splits)
+    from groupaudit.build.content import Examples
 
-        return build_content_key(key_layout, rows, exact=layout.spec.policy.exact, unknown=unknown)
-    built = build_key(key_layout, layout=layout, rows=rows, unknown=unknown, splits=splits)
-    if not key_layout.is_unordered_pair:
-        return built
-    from groupaudit.build.pairs import as_unordered_pairs
-
-    key = as_unordered_pairs(built.key)
-    return built._replace(key=key, spellings=key.identities.values, identity_of_spelling=None)
+    examples = Examples(key_layout, rows, unknown, exact=layout.spec.policy.exact)
+    return examples.key_of_cells() if key_layout.kind == "content" else examples.key_of_files()
 
 
-def _path_columns(layout: Layout) -> frozenset[str]:
-    """Name the ids and keys whose values are paths as the user typed them."""
-    columns = layout.manifest.path_columns
-    return frozenset(columns | {key.name for key in layout.keys if columns.issuperset(key.columns)})
+def _interpret(layout: Layout, rows: Rows, keys: Sequence[Key], labels: Sequence[Label]) -> Interpretation:
+    """Say how the files and options were understood."""
+    spec = layout.spec
+    written = spec.written
+    inputs = []
+    for position, stack in enumerate(layout.store.stacks):
+        files: dict[tuple[str, str | None], Input] = {}
+        for source in stack.inputs:
+            table = source.table
+            side = source.constant(SIDE) if table.side is None else None
+            count = table.rows
+            if table.side is not None and (table.path, side) in files:  # A file of several sides is listed once.
+                count += files[table.path, side].rows
+            files[table.path, side] = Input(table.path, "members" if position else "manifest", table.shape, count, side)
+        inputs += list(files.values())
 
-
-def _positional_ids(layout: Layout) -> frozenset[str]:
-    """Under `--id @row`, positions that a manifest lists are its data. Those that it does not list are counted off."""
-    if layout.manifest.has(ROW):
-        return frozenset()
-    return frozenset(row_id.name for row_id in layout.ids if ROW in row_id.columns)
+    uncounted = [label.name for label in labels if label.classes is None]
+    notes = [f"{name} has no values or too many, so it is not counted per side" for name in uncounted]
+    notes += [f"{name} starts again in each file or side, so it is not a row id" for name in layout.counters]
+    notes += [f"{row_id.name} {row_id.note}" for row_id in layout.ids if row_id.note]
+    apart = tuple(key.name for key in keys if key.claim == "apart" and key.kind == "identity")
+    arguments = None
+    if can_be_typed(written) and not spec.sides.positions:
+        arguments = (*manifest_words(written), *flag_words(written, (*INPUT, *CLAIM, *IDENTITY, *VERDICT, *CONFIG)))
+    return Interpretation(
+        inputs=tuple(inputs),
+        claim=tuple(claim_phrases(spec, keys)),
+        recognised=tuple(guess.flag for guess in layout.guesses if guess.option),
+        unchecked_columns=layout.unused_columns,
+        unlisted_rows=count_unlisted(layout, rows, None)[0] if layout.sides.rest is None else 0,
+        config=written.config_in_force,
+        dropped_keys=dropped_keys(written),
+        notes=tuple(notes),
+        skipped_files=layout.skipped_files,
+        allowances=written.allow_overlap,
+        missing_policy=spec.policy.missing,
+        recognised_keys=() if spec.claim.names_keys else apart,
+        typed_paths=spec.inputs.typed_paths,
+        arguments=arguments,
+        side_arguments=tuple(flag_words(written, SIDES)),
+    )

@@ -8,9 +8,9 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import one_array, take
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.edges import Edges
-from groupaudit.build.layout import IdScope, Join, Layout, RowId
-from groupaudit.build.rows import FIRST_MEMBERS, LineValues, Rows
-from groupaudit.build.store import MANIFEST, Namespace
+from groupaudit.build.layout import Join, Layout, RowId
+from groupaudit.build.rows import FIRST_MEMBERS, Rows
+from groupaudit.build.store import MANIFEST
 from groupaudit.columns.coding import number_pairs
 from groupaudit.columns.paths import first_spellings_of_paths
 from groupaudit.errors import AuditError
@@ -27,124 +27,88 @@ class JoinedRows(NamedTuple):
     """The columns in which no two rows may have the same value."""
 
 
-class Unlisted(NamedTuple):
-    """The rows of a membership table that a split does not list."""
-
-    rows: int
-    table: str
-
-
 def join_tables(layout: Layout) -> JoinedRows:
-    rows = Rows(layout.store)
+    """Follow the layout's joins, in order."""
+    store = layout.store
+    rows = Rows(store)
     is_expanded = False
-    table_of_groups = None
-    for stack, join in enumerate(layout.joins, start=FIRST_MEMBERS):
-        link = _link(rows, join)
-        lists_groups = join.lists_groups and not is_expanded
-        if lists_groups:
+    groups = None
+    for join in layout.joins:
+        links = list(map(rows.through, join.namespaces[0].stacks, store.links(join.namespaces)))
+        link = links[0] if len(links) == 1 else Edges.union(links)
+        if join.lists_groups and not is_expanded:
             is_expanded = link.fans_out()
             if is_expanded or join.on_row_id:
-                table_of_groups = stack
+                groups = join
             link = rows.expand(link) if is_expanded else Edges.one_each(link.first())
-        rows.add_table(link)
-        if layout.sides.rest is None:
-            continue
-        if stack == FIRST_MEMBERS:
-            rows.add_rest(_rest_rows(rows, join, one_for_each_line=lists_groups))
-        elif join.has_manifest_rows:
-            _refuse_rows_out_of_reach(rows, stack)
+        rows.links[join.stack] = link
+        if layout.sides.rest is not None and join.is_table_of_rows:
+            _place_the_rest(rows, join)
 
-    ids = [_row_id(rows, row_id) for row_id in layout.ids]
     instances = []
-    if table_of_groups is not None:
-        instances = _instances(rows, table_of_groups, layout.joins[table_of_groups - 1], is_expanded=is_expanded)
+    if groups:  # Rows are then told apart by their lines, and by the table's own row ids.
+        if is_expanded:
+            line_count = store.stacks[groups.stack].rows
+            instances.append(CodedColumn(MEMBERSHIP_LINE, rows.lines(groups.stack), line_count, values=None))
+        instances += [rows.cells(name, stack=groups.stack) for name in groups.own_row_ids]
+    ids = [_read_id(row_id, rows) for row_id in layout.ids]
     if not instances:
         for row_id, column in zip(layout.ids, ids, strict=True):
-            if row_id.outranked_by is None:
-                names = _with_paths_alike(column, layout)
-                instances.append(_within_scope(rows, names, row_id.scope))
+            if row_id.is_judged:
+                instances.append(_as_judged(column, row_id.scope, layout, rows))
     return JoinedRows(rows, ids, instances)
 
 
-def count_unlisted(layout: Layout, rows: Rows, listed: Ints | None) -> Unlisted:
-    """Find the table of rows in which the `listed` rows leave the most over."""
-    most = Unlisted(rows=0, table="")
-    for stack, join in enumerate(layout.joins, start=FIRST_MEMBERS):
-        if stack == FIRST_MEMBERS or join.has_manifest_rows:
-            left_over = int(np.count_nonzero(~rows.reached(stack, listed)))
-            most = max(most, Unlisted(rows=left_over, table=layout.store.stacks[stack].name))
-    return most
+def count_unlisted(layout: Layout, rows: Rows, listed: Ints | None) -> tuple[int, str]:
+    """Find the table of rows in which the `listed` rows leave the most over. Give how many, and its name."""
+    stacks = [join.stack for join in layout.joins if join.is_table_of_rows]
+    counts = [(int(np.count_nonzero(~rows.reached(stack, listed))), rows.store.stacks[stack].name) for stack in stacks]
+    return max(counts, default=(0, ""))
 
 
-def _link(rows: Rows, join: Join) -> Edges:
-    """Relate the rows so far to the lines of the table that is being joined."""
-    earlier_stacks = join.namespaces[0].stacks[:-1]
-    line_links = rows.store.links(join.namespaces)
-    links = [rows.through(stack, link) for stack, link in zip(earlier_stacks, line_links, strict=True)]
-    if len(links) == 1:
-        return links[0]
-    return Edges.union(links)
-
-
-def _rest_rows(rows: Rows, join: Join, *, one_for_each_line: bool) -> Edges:
-    """Relate each row of the first membership table to its lines. Lines with one id are usually one row."""
+def _place_the_rest(rows: Rows, join: Join) -> None:
+    """For `--rest`, add the rows of the first membership table. A later table of rows may have no others."""
+    if join.stack != FIRST_MEMBERS:
+        stacks = rows.store.stacks
+        reached = rows.reached(join.stack)
+        if not reached.all():
+            raise AuditError(
+                f"{stacks[join.stack].place(int(reached.argmin()))}: --rest cannot place this row, "
+                f"since {stacks[FIRST_MEMBERS].name} lacks it",
+                "Give the table that lists every row first.",
+            )
+        return
     coded = rows.store.id_codes(join.namespaces)
     ids = coded.columns[-1]
     lines = np.arange(ids.size, dtype=np.int32)
     lines_of_id = ids.reversed(len(coded.values))
-    if one_for_each_line or not lines_of_id.fans_out():
-        return Edges.one_each(lines)
-    first_line = np.where(ids.target >= 0, gather(lines_of_id.first(), ids.target), lines)
-    return Edges.one_each(first_line).reversed(len(lines)).pick(np.flatnonzero(first_line == lines))
+    if join.lists_groups or not lines_of_id.fans_out():
+        rows.add_rest(Edges.one_each(lines))
+    else:  # The lines with one id are one row.
+        first_line = np.where(ids.target >= 0, gather(lines_of_id.first(), ids.target), lines)
+        rows.add_rest(Edges.one_each(first_line).reversed(ids.size).pick(np.flatnonzero(first_line == lines)))
 
 
-def _refuse_rows_out_of_reach(rows: Rows, stack: int) -> None:
-    reached = rows.reached(stack, None)
-    if not reached.all():
-        stacks = rows.store.stacks
-        raise AuditError(
-            f"{stacks[stack].place(int(reached.argmin()))}: --rest cannot place this row, "
-            f"since {stacks[FIRST_MEMBERS].name} lacks it",
-            "Give the table that lists every row first.",
-        )
-
-
-def _row_id(rows: Rows, row_id: RowId) -> CodedColumn:
+def _read_id(row_id: RowId, rows: Rows) -> CodedColumn:
+    """Give each row its id. One that `--rest` added has no line in the manifest, and takes the membership table's."""
     coded = rows.store.id_codes(row_id.namespaces)
-    columns = list(map(LineValues, row_id.namespaces[0].stacks, coded.columns))
-    # A row that `--rest` added has no line in the manifest, so it takes its id from the membership table.
-    columns = columns[:2] if rows.listed < rows.size else columns[:1]
-    return CodedColumn(row_id.name, Edges.one_each(rows.first_value(columns)), len(coded.values), coded.values)
+    listed, *joined = coded.columns
+    ids = rows.through(MANIFEST, listed).first()
+    if joined and rows.listed < rows.size:
+        ids = np.where(ids >= 0, ids, rows.through(FIRST_MEMBERS, joined[0]).first())
+    return CodedColumn(row_id.name, Edges.one_each(ids), len(coded.values), coded.values)
 
 
-def _with_paths_alike(ids: CodedColumn, layout: Layout) -> CodedColumn:
-    """Give one path one code, whichever way its slashes lean, and with or without a leading dot.
+def _as_judged(ids: CodedColumn, scope: Ints | None, layout: Layout, rows: Rows) -> CodedColumn:
+    """Give one path one code, however it is written, and one id a code of its own in each scope, such as a folder.
 
-    An id that is also a key is left alone, since its paths are reported as look-alikes.
+    The paths of an id that is also a key are left alone, since they are reported as look-alikes.
     """
     is_key = any(key.name == ids.name and key.kind == "identity" for key in layout.keys)
-    if is_key or layout.spec.policy.exact:
-        return ids
-    first_spellings = first_spellings_of_paths(ids.values)
-    if first_spellings is None:
-        return ids
-    return ids._replace(edges=ids.edges.recoded(first_spellings))
-
-
-def _within_scope(rows: Rows, names: CodedColumn, scope: IdScope | None) -> CodedColumn:
-    """Give one id a code of its own in each scope, such as a folder."""
+    first_spellings = None if is_key or layout.spec.policy.exact else first_spellings_of_paths(ids.values)
+    edges = ids.edges if first_spellings is None else ids.edges.recoded(first_spellings)
     if scope is None:
-        return names
-    codes, first_rows = number_pairs(rows.lines(MANIFEST).recoded(scope.codes).target, names.edges.target)
-    values = take(one_array(names.values), names.edges.target[first_rows])
-    return CodedColumn(names.name, Edges.one_each(codes), len(first_rows), values)
-
-
-def _instances(rows: Rows, stack: int, join: Join, *, is_expanded: bool) -> list[CodedColumn]:
-    """When the manifest lists groups, rows are told apart by their lines and by the table's own row ids."""
-    instances = []
-    if is_expanded:
-        instances.append(CodedColumn(MEMBERSHIP_LINE, rows.lines(stack), rows.store.stacks[stack].rows, values=None))
-    for name in join.own_row_ids:
-        instances.append(rows.cells(name, Namespace.of(stack, name)))
-    return instances
+        return ids._replace(edges=edges)
+    codes, first_rows = number_pairs(rows.lines(MANIFEST).recoded(scope).target, edges.target)
+    values = take(one_array(ids.values), edges.target[first_rows])
+    return CodedColumn(ids.name, Edges.one_each(codes), len(values), values)

@@ -1,21 +1,28 @@
-"""Find the lines of a kept manifest among the rows of a table, and give those rows their sides."""
+"""Find the lines of a kept manifest among the rows of a table, whatever their spellings, and give those rows sides."""
 
-from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import to_numpy
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.bridge import TEXT, one_array, to_numpy
+from groupaudit.arrays.counting import distinct, gather, mark
 from groupaudit.arrays.edges import Edges
-from groupaudit.build.kept_layout import KeptLayout
-from groupaudit.build.layout import Layout
-from groupaudit.build.matching import Match, find_matches
+from groupaudit.arrays.graph import components
+from groupaudit.build.dataset import build_any_key
+from groupaudit.build.join import join_tables
+from groupaudit.build.kept_layout import KeptLayout, MatchPlan
+from groupaudit.build.layout import Columns, Layout
 from groupaudit.build.rows import Rows
-from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, read_sides
-from groupaudit.build.store import MANIFEST, Namespace
+from groupaudit.build.sides import BLANK, NamedCodes, read_sides
+from groupaudit.build.store import MANIFEST
+from groupaudit.columns import aliases, spelling
+from groupaudit.columns.coding import Codes, combine, encode_arrays
 from groupaudit.errors import AuditError, ViolationError
+from groupaudit.model.column import CodedColumn
 from groupaudit.model.column_texts import texts_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.kept import KEPT_OUT, Kept, KeptSplit, describe_row
@@ -25,143 +32,179 @@ _COMPARED_LINES = 1000
 _SPELL_IT = "Spell it as the table does, or take it out of the manifest."
 
 
+class _Match(NamedTuple):
+    """The lines of the manifest and the rows of the table both lead to `size` codes."""
+
+    lines: Edges
+    rows: Edges
+    size: int
+
+    def recoded(self, codes: Ints) -> "_Match":
+        return _Match(self.lines.recoded(codes), self.rows.recoded(codes), int(codes.max(initial=0)) + 1)
+
+    def found_lines(self) -> Bools:
+        """Mark the lines that lead to a code of some row."""
+        return self.lines.touching(gather(mark(self.rows.target, self.size), self.lines.target, False))
+
+    def sides(self, side_of_line: Ints) -> Edges:
+        """Relate each code to the sides of its lines."""
+        return Edges.union([Edges(self.size, target=self.lines.carry(side_of_line), source=self.lines.target)])
+
+
 def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
-    lines = Rows(kept.store)
-    listings, identities = find_matches(kept.plan, lines, layout, data)
-    reader = _Reader(data, listings, identities, redact=layout.spec.policy.redact)
-    is_found = _found_lines(listings)
-    is_known = _found_lines([*listings, *identities])
-    _refuse_strangers(kept, is_known)
-    if not is_found.all():
-        _refuse_renamed_keys(kept, lines, listings[0], data)
-
-    result = Kept(matched_on=kept.plan.columns)
-    for column in kept.sides.sides:
-        sides = read_sides(lines, column, kept.sides)
-        _refuse_absent_side(sides, is_known)
-        if (sides.codes != BLANK).any():
-            result = result._replace(holdout=reader.read(sides, noun="sides"))
-    if kept.sides.fold:
-        folds = read_sides(lines, kept.sides.fold, kept.sides._replace(renames={}))
-        if folds.names:
-            result = result._replace(folds=reader.read(folds, noun="folds"))
-    if result.holdout is None and result.folds is None:
-        raise AuditError(f"--keep: no line of {kept.store.stacks[MANIFEST].name} has a side", "Is it the right file?")
-
-    absent = np.flatnonzero(~is_found)
-    if not len(absent) or layout.spec.policy.redact:
-        return result._replace(absent_lines=len(absent))
-    return result._replace(absent_lines=len(absent), first_absent=str(lines.place(int(absent[0]))))
-
-
-def _found_lines(matches: Sequence[Match]) -> Bools:
-    found = [
-        match.lines.touching(gather(mark(match.rows.target, match.size), match.lines.target, False))
-        for match in matches
-    ]
-    return np.asarray(np.logical_or.reduce(found))
-
-
-def _refuse_strangers(kept: KeptLayout, is_known: Bools) -> None:
-    """Rows and people may have left the table. But a mistyped hospital would put an external test set into train."""
+    """Say what a kept manifest gives each row of the table, in its hold-out and in its folds."""
+    plan = kept.plan
+    redact = layout.spec.policy.redact
     manifest = kept.store.stacks[MANIFEST]
-    columns = " and ".join(kept.plan.columns)
+    lines = Rows(kept.store)
+    listings, identities = _find_matches(plan, lines, layout, data)
+    is_found = np.any([match.found_lines() for match in listings], axis=0)
+    is_known = np.any([is_found, *(match.found_lines() for match in identities)], axis=0)
+
+    # Rows and people may have left the table. But a mistyped hospital would put an external test set into train.
+    columns = " and ".join(plan.columns)
     if not is_known.any():
         raise AuditError(
             f"--keep: no {columns} of {manifest.name} is in the table",
             "Spell them as the table does, and give the manifest a header that names the table's column.",
         )
-    if kept.plan.values and not kept.plan.keys and not is_known.all():
+    if plan.values and not plan.keys and not is_known.all():
         raise AuditError(f"--keep: {manifest.place(int(is_known.argmin()))}: no row has this {columns}", _SPELL_IT)
+    absent = np.flatnonzero(~is_found)
+    if len(absent):
+        _refuse_renamed_keys(plan, lines, listings[0], data)
+
+    holdout = folds = None
+    for column in kept.sides.sides:
+        sides = read_sides(lines, column, kept.sides)
+        side = np.maximum(sides.codes, BLANK)
+        is_absent = mark(side, len(sides.names)) & ~mark(side[is_known], len(sides.names))
+        if is_absent.any():
+            cause = "--keep: nothing on one of its sides is in the table"
+            raise AuditError(cause, _SPELL_IT, quoted=sides.names[is_absent.argmax()])
+        if (sides.codes != BLANK).any():
+            holdout = _carry(sides, listings, identities, data, noun="sides", redact=redact)
+    if kept.sides.fold:
+        sides = read_sides(lines, kept.sides.fold, kept.sides._replace(renames={}))
+        if sides.names:
+            folds = _carry(sides, listings, identities, data, noun="folds", redact=redact)
+    if not holdout and not folds:
+        raise AuditError(f"--keep: no line of {manifest.name} has a side", "Is it the right file?")
+    first_absent = str(manifest.place(int(absent[0]))) if len(absent) and not redact else None
+    return Kept(holdout, folds, plan.columns, len(absent), first_absent)
 
 
-def _refuse_renamed_keys(kept: KeptLayout, lines: Rows, listing: Match, data: Dataset) -> None:
+def _find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) -> tuple[list[_Match], list[_Match]]:
+    """Give the matches that list rows, and a match for each key."""
+    if not plan.columns:
+        return [_Match(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
+    policy = layout.spec.policy
+    present = {key.name: key.identities for key in data.keys}
+    identities = []
+    for key in [*plan.keys, *plan.contents]:
+        listed = build_any_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key.identities
+        match, spellings = _match_exactly(listed, present[key.name])
+        # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
+        own_codes = np.arange(match.size)
+        links = [(own_codes, _looks(match, spellings, exact=policy.exact or key.kind == "content"))]
+        if key.name in layout.aliases:
+            merged, _ = aliases.merge(spellings, own_codes >= 0, layout.aliases[key.name], policy.na, policy.exact)
+            links.append((own_codes, merged))
+        identities.append(match.recoded(components(2 * match.size, links)))
+
+    listings = []
+    ids = {row_id.columns: column for row_id, column in zip(layout.ids, data.ids, strict=True)}
+    for columns in plan.ids:
+        match, spellings = _match_exactly(_values(lines, columns), ids[columns])
+        if not match.found_lines().all():
+            # Two rows may have ids that look alike. So 007 finds 7 only if neither is in both tables.
+            is_in_both = mark(match.lines.target, match.size) & mark(match.rows.target, match.size)
+            looks = _looks(match, spellings, exact=policy.exact)
+            match = match.recoded(np.where(is_in_both, np.arange(match.size), looks))
+        listings.append(match)
+    if plan.values:
+        match, spellings = _match_exactly(_values(lines, plan.values), _values(join_tables(layout).rows, plan.values))
+        listings.append(match.recoded(_looks(match, spellings, exact=policy.exact)))
+    return listings or identities[:1], identities
+
+
+def _values(rows: Rows, columns: Columns) -> CodedColumn:
+    """Give each row its values in these columns, taken together."""
+    cells = [rows.cells(column, lists=True) for column in columns]
+    whole, _ = combine([Codes([column.edges], column.values) for column in cells])
+    return CodedColumn("", whole.columns[0], len(whole.values), whole.values)
+
+
+def _match_exactly(listed: CodedColumn, present: CodedColumn) -> tuple[_Match, pa.Array]:
+    """Give equal texts one code. Also give the spelling of each code."""
+    coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
+    lines, rows = map(Edges.then, [listed.edges, present.edges], coded.columns)
+    return _Match(lines, rows, len(coded.values)), coded.values
+
+
+def _looks(match: _Match, spellings: pa.Array, *, exact: bool) -> Ints:
+    """Give the spellings that look alike one new code, which follows all those of the match."""
+    tables = (distinct(edges.known().target) for edges in (match.lines, match.rows))
+    appearances = None if exact else spelling.appearances(spellings, tables)
+    return match.size + (np.arange(match.size) if appearances is None else appearances)
+
+
+def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _Match, data: Dataset) -> None:
     """Refuse a key that the manifest has under another name, since the people of its absent rows would be lost."""
-    matched = {key.name for key in kept.plan.keys}
-    unmatched = [key for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
-    if not unmatched or not kept.plan.other_columns:
+    matched = {key.name for key in plan.keys}
+    unmatched = [key.identities for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
+    if not unmatched or not plan.other_columns:
         return
+    store = lines.store
     row_of_line = listing.lines.then(listing.rows.reversed(listing.size)).first()
     found = np.flatnonzero(row_of_line >= 0)[:_COMPARED_LINES]
-    namespaces = [Namespace.of(MANIFEST, column) for column in kept.plan.other_columns]
-    kept.store.prepare([], uncoded=namespaces)
-    for namespace, column in zip(namespaces, kept.plan.other_columns, strict=True):
-        cells = lines.cells(column, namespace)
+    store.prepare([], uncoded=map(store.everywhere, plan.other_columns))
+    for cells, key in product(map(lines.cells, plan.other_columns), unmatched):
         listed = texts_of(cells, cells.edges.first()[found])
-        for key in unmatched:
-            present = texts_of(key.identities, key.identities.edges.first()[row_of_line[found]])
-            if 2 * to_numpy(pc.equal(listed, present)).sum() > len(found):
-                raise AuditError(
-                    f"--keep: {column} of {kept.store.stacks[MANIFEST].name} seems to be {key.name} under another name",
-                    f"Name it {key.name} there too, so that new rows of its people go to their old sides.",
-                )
-
-
-def _refuse_absent_side(sides: NamedCodes, is_known: Bools) -> None:
-    side = np.maximum(sides.codes, BLANK)
-    is_absent = mark(side, len(sides.names)) & ~mark(side[is_known], len(sides.names))
-    if is_absent.any():
-        raise AuditError(
-            "--keep: nothing on one of its sides is in the table", _SPELL_IT, quoted=sides.names[is_absent.argmax()]
-        )
-
-
-class _Reader:
-    """Carries a column of sides from the manifest's lines to the table's rows."""
-
-    def __init__(self, data: Dataset, listings: Sequence[Match], identities: Sequence[Match], *, redact: bool) -> None:
-        self._data = data
-        self._listings = listings
-        self._identities = identities
-        self._redact = redact
-
-    def read(self, sides: NamedCodes, *, noun: str) -> KeptSplit:
-        side = self._listed_sides(sides, noun)
-        former_sides = [Edges(self._data.rows, target=NO_ROWS, source=NO_ROWS)]
-        for match in self._identities:
-            sides_of_identity = _sides_of_values(match, np.maximum(sides.codes, -1))
-            self._refuse_changed_identity(match.rows.then(sides_of_identity), side, noun)
-            has_listed_row = mark(match.rows.target[match.rows.carry(side) >= 0], match.size)
-            gone = match.rows.where(~gather(has_listed_row, match.rows.target, True))
-            former_sides.append(gone.then(sides_of_identity))
-        return KeptSplit(sides.names, side, Edges.union(former_sides))
-
-    def _listed_sides(self, sides: NamedCodes, noun: str) -> Ints:
-        """Rows that one line of the table stands for are written together, so they have one side."""
-        excluded = len(sides.names)
-        codes = np.where(sides.codes == EXCLUDED, excluded, sides.codes.astype(np.int32))
-        of_rows = Edges.union([match.rows.then(_sides_of_values(match, codes)) for match in self._listings])
-        line = output_lines(self._data)
-        lines = Edges.one_each(line)
-        of_rows = lines.then(Edges.union([Edges(int(line.max()) + 1, of_rows.target, of_rows.carry(line))]))
-
-        is_torn = of_rows.degree() > 1
-        if is_torn.any():
-            row = int(is_torn.argmax())
-            described = describe_row(self._data, row, redact=self._redact)
-            if of_rows.touching(of_rows.target == excluded)[row]:
-                raise AuditError(
-                    f"--keep: some of its lines exclude {described}, and some do not",
-                    "Give both tables a row id, and name it with --id.",
-                )
-            raise ViolationError(
-                f"The kept manifest puts {described} on two {noun}. Mend it first, as with `groupaudit repair`."
+        present = texts_of(key, key.edges.first()[row_of_line[found]])
+        if 2 * to_numpy(pc.equal(listed, present)).sum() > len(found):
+            raise AuditError(
+                f"--keep: {cells.name} of {store.stacks[MANIFEST].name} seems to be {key.name} under another name",
+                f"Name it {key.name} there too, so that new rows of its people go to their old sides.",
             )
-        side = of_rows.first()
-        return np.where(side == excluded, KEPT_OUT, side)
 
-    def _refuse_changed_identity(self, former_sides: Edges, side: Ints, noun: str) -> None:
-        """Ids that were numbered anew would keep the sides of the numbers, and let people change theirs."""
-        was_there = former_sides.touching(former_sides.target == former_sides.carry(side))
-        has_changed = (side >= 0) & (former_sides.first() >= 0) & ~was_there
+
+def _carry(
+    sides: NamedCodes, listings: list[_Match], identities: list[_Match], data: Dataset, *, noun: str, redact: bool
+) -> KeptSplit:
+    """Carry a column of sides from the manifest's lines to the table's rows."""
+    excluded = len(sides.names)
+    of_rows = Edges.union([match.rows.then(match.sides(sides.with_excluded_last())) for match in listings])
+    # Rows that one line of the table stands for are written together, so they have one side.
+    line = output_lines(data)
+    of_rows = Edges.union([Edges(int(line.max()) + 1, of_rows.target, of_rows.carry(line))]).pick(line)
+    is_torn = of_rows.degree() > 1
+    if is_torn.any():
+        row = int(is_torn.argmax())
+        described = describe_row(data, row, redact=redact)
+        if of_rows.touching(of_rows.target == excluded)[row]:
+            raise AuditError(
+                f"--keep: some of its lines exclude {described}, and some do not",
+                "Give both tables a row id, and name it with --id.",
+            )
+        raise ViolationError(
+            f"The kept manifest puts {described} on two {noun}. Mend it first, as with `groupaudit repair`."
+        )
+    side = np.where(of_rows.first() == excluded, KEPT_OUT, of_rows.first())
+
+    former_sides = [Edges(data.rows, NO_ROWS, NO_ROWS)]
+    for match in identities:
+        sides_of_identity = match.sides(np.maximum(sides.codes, BLANK))
+        former = match.rows.then(sides_of_identity)
+        # Ids that were numbered anew would keep the sides of the numbers, and let people change theirs.
+        has_changed = (side >= 0) & (former.first() >= 0) & ~former.touching(former.target == former.carry(side))
         if has_changed.any():
-            described = describe_row(self._data, int(has_changed.argmax()), redact=self._redact)
+            described = describe_row(data, int(has_changed.argmax()), redact=redact)
             raise ViolationError(
                 f"The kept manifest has {described} and its identity on different {noun}. "
                 "If the ids have changed, name a lasting one with --id, or take their column out of the manifest."
             )
-
-
-def _sides_of_values(match: Match, side_of_line: Ints) -> Edges:
-    lines = match.lines
-    return Edges.union([Edges(match.size, target=lines.carry(side_of_line), source=lines.target)])
+        has_listed_row = mark(match.rows.target[match.rows.carry(side) >= 0], match.size)
+        gone = match.rows.where(~gather(has_listed_row, match.rows.target, True))
+        former_sides.append(gone.then(sides_of_identity))
+    return KeptSplit(sides.names, side, Edges.union(former_sides))

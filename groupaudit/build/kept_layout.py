@@ -17,14 +17,14 @@ from groupaudit.wording import listed
 class MatchPlan(NamedTuple):
     """The columns that say which rows a line lists. With none, the manifest is the table itself, line for line."""
 
-    ids: tuple[Columns, ...] = ()
+    ids: Sequence[Columns] = ()
     values: Columns = ()
     """Without ids, a line lists the rows that have all of its values in these columns."""
-    keys: tuple[KeyLayout, ...] = ()
+    keys: Sequence[KeyLayout] = ()
     """The keys that the manifest has. Without ids or values there is one, and a line lists an identity."""
-    contents: tuple[KeyLayout, ...] = ()
+    contents: Sequence[KeyLayout] = ()
     """The keys of `--content` that the manifest has. They list no rows, but a copy follows its original."""
-    other_columns: Columns = ()
+    other_columns: Sequence[str] = ()
     """The manifest's columns that the table lacks. One of them may be a key under another name."""
 
     @property
@@ -33,7 +33,7 @@ class MatchPlan(NamedTuple):
 
     @property
     def columns_read(self) -> list[str]:
-        return [*self.values, *chain(*self.ids), *(column for key in self.keys for column in key.columns)]
+        return list(chain(self.values, *self.ids, *(key.columns for key in self.keys)))
 
 
 class KeptLayout(NamedTuple):
@@ -55,32 +55,24 @@ def refuse_dropped_keys(manifest: TableStack, keys: Sequence[KeyLayout]) -> None
 
 
 def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout) -> MatchPlan:
-    """A manifest lists row ids if it has any; or else identities; or else the values of the columns that it shares."""
+    """Take a manifest to list row ids if it has any; or else identities; or else the values that it shares."""
     own_columns = [column for column in manifest.columns if column not in side_columns]
-    keys = tuple(key for key in layout.keys if key.kind == "identity" and all(map(manifest.has, key.columns)))
-    lasting_ids = [row_id.columns for row_id in layout.ids if row_id.outranked_by is None and not row_id.is_local]
-    ids = tuple(columns for columns in lasting_ids if all(map(manifest.has, columns)))
-    if ids:
-        plan = MatchPlan(ids=ids, keys=keys)
-    elif len(keys) == 1:
-        plan = MatchPlan(keys=keys)
-    elif keys:
-        plan = MatchPlan(values=tuple(dict.fromkeys(column for key in keys for column in key.columns)), keys=keys)
-    else:
-        plan = MatchPlan(values=_shared_columns(manifest, own_columns, layout))
-    for column in [*plan.values, *chain(*plan.ids)]:
+    other_columns = [column for column in own_columns if not exists(column, layout.store.stacks)]
+    present = [key for key in layout.keys if manifest.has_all(key.columns)]
+    keys = [key for key in present if key.kind == "identity"]
+    lasting_ids = [row_id.columns for row_id in layout.ids if row_id.is_judged and not row_id.is_local]
+    ids = list(filter(manifest.has_all, lasting_ids))
+    values: Columns = ()
+    if not ids and len(keys) > 1:
+        values = tuple(dict.fromkeys(column for key in keys for column in key.columns))
+    elif not ids and not keys:
+        values = tuple(column for column in own_columns if column not in other_columns and not is_unnamed(column))
+        if not values:
+            raise AuditError(
+                f"--keep: {manifest.name} has no column in common with {layout.manifest.name}",
+                "Name its ids or values as the table does.",
+                quoted=f"columns: {listed(manifest.columns, MOST_COLUMNS_LISTED)}",
+            )
+    for column in chain(values, *ids):
         require_throughout(column, "--keep", manifest)
-    contents = [key for key in layout.keys if key.kind == "content" and all(map(manifest.has, key.columns))]
-    renamed = [column for column in own_columns if not exists(column, layout.store.stacks)]
-    return plan._replace(contents=tuple(contents), other_columns=tuple(renamed))
-
-
-def _shared_columns(manifest: TableStack, own: Sequence[str], layout: Layout) -> tuple[str, ...]:
-    shared = tuple(column for column in own if not is_unnamed(column) and exists(column, layout.store.stacks))
-    if not shared:
-        raise AuditError(
-            f"--keep: {manifest.name} has no column in common with {layout.manifest.name}",
-            "Name its ids or values as the table does.",
-            quoted=f"columns: {listed(manifest.columns, MOST_COLUMNS_LISTED)}",
-        )
-    return shared
+    return MatchPlan(ids, values, keys, [key for key in present if key.kind == "content"], other_columns)

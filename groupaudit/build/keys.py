@@ -1,156 +1,177 @@
 """Turn a key's columns into each row's identities, and note what is wrong with them."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, texts
-from groupaudit.arrays.counting import crosstab, distinct, mark, run_starts, tally
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.bridge import literal, texts
+from groupaudit.arrays.counting import crosstab, gather, mark, recurs, run_starts
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.text import spelt_as
-from groupaudit.build.identities import RowIdentities, read_part
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.rows import Rows
+from groupaudit.build.store import ColumnStore
 from groupaudit.columns import several_ids, spelling
 from groupaudit.columns.coding import Codes, combine, number_pairs
-from groupaudit.formats.table import Table
+from groupaudit.columns.numbering import combined_codes
+from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
-from groupaudit.model.dataset import Key
+from groupaudit.model.column_texts import all_texts, texts_of
+from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.split import Split
-from groupaudit.spec.audit import Policy
 
 
 class BuiltKey(NamedTuple):
+    """A key, with what the later steps of the build need to know of it."""
+
     key: Key
-    spellings: pa.Array
+    parts: Sequence[Sequence[CodedColumn]] = ()
+    """The columns that it was made from: those that are pooled, for each part of a scoped key."""
+    spellings: pa.Array = texts([])
     """Every spelling in the data, before aliases merged any."""
     identity_of_spelling: Ints | None = None
     """None if there are no aliases, and each spelling is its own identity."""
-    idle_aliases: tuple[str, ...] = ()
-    parts: Sequence[Sequence[CodedColumn]] = ()
-    """The columns that it was made from: those that are pooled, for each part of a scoped key."""
+    idle_aliases: Sequence[str] = ()
 
     def find(self, text: str) -> int:
         """Give the identity that a text spells, or -1."""
         found = np.flatnonzero(spelt_as(self.spellings, text))
-        if len(found) != 1:
-            return -1
-        if self.identity_of_spelling is None:
-            return int(found[0])
-        return int(self.identity_of_spelling[found[0]])
+        if self.identity_of_spelling is not None:
+            found = self.identity_of_spelling[found]
+        return int(found[0]) if len(found) == 1 else -1
 
 
-def build_key(
-    key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split] = ()
-) -> BuiltKey:
-    """`unknown` lists the rows that a membership table lacks. They are reported as that, and not as missing too."""
+def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split]) -> BuiltKey:
+    """Build a key of ids. The `unknown` rows are reported as that, and not as missing too."""
     policy = layout.spec.policy
-    built, likely_lists = _read_key(key_layout, layout, rows, unknown, splits)
-    key = built.key
-    if key.name in layout.aliases:
-        built = _merge_aliases(key, layout.aliases[key.name], policy)
-        key = built.key
-    likely_lists = _without_merged(likely_lists, built.identity_of_spelling)
-    if len(likely_lists):
-        key = key._replace(damaged=np.union1d(key.damaged, likely_lists))
-    if key.lookalikes is not None:
-        key = key._replace(lookalikes=spelling.shared_only(key.lookalikes))
+    name = key_layout.name
+    parts, is_missing, is_ambiguous = _read_parts(key_layout, rows, policy.na)
+    whole, part_codes = combine(parts)
+    size = len(whole.values)
+    if len(parts) == 1:
+        part_codes = [np.arange(size, dtype=np.int32)]
+
+    # An identity is damaged, or a list of several, if any of its parts is. Two look alike if all their parts do.
+    is_damaged = np.zeros(size, bool)
+    is_a_list = np.zeros(size, bool)
+    looks = list(part_codes)
+    has_lookalikes = False
+    joined = {column for join in layout.joins for column in (*join.left, *join.right)}
+    for position, (part, codes) in enumerate(zip(parts, part_codes, strict=True)):
+        if part.is_raw:
+            continue
+        if key_layout.is_plural or not several_ids.are_numeric_fields(part.values, policy.na):
+            is_damaged |= np.isin(codes, spelling.damaged(part.values))
+            # Each line of a membership table vouches that the value on which it is joined is one id.
+            if not policy.exact and not joined.issuperset(key_layout.parts[position]):
+                is_a_list |= np.isin(codes, several_ids.likely_lists(part.values, policy.na))
+        appearances = None if policy.exact else spelling.appearances(part.values, _values_by_side(part, splits))
+        if appearances is not None:
+            looks[position] = appearances[codes]
+            has_lookalikes = True
+
+    identities = _pooled(name, whole)
+    sources = [[CodedColumn(name, edges, len(part.values), part.values) for edges in part.columns] for part in parts]
+    lookalikes = combined_codes(looks) if has_lookalikes else None
+    damaged = np.flatnonzero(is_damaged)
+    identity_of = None
+    idle: Sequence[str] = ()
+    merged = 0
+    if name in layout.aliases:
+        from groupaudit.columns import aliases
+
+        in_use = mark(identities.edges.target, size)
+        identity_of, idle = aliases.merge(whole.values, in_use, layout.aliases[name], policy.na, policy.exact)
+        is_merged = identity_of != np.arange(size)
+        merged = int(np.count_nonzero(is_merged))
+        identities = identities._replace(edges=Edges.merged([identities.edges.recoded(identity_of)]))
+        sources = [[identities]]
+        damaged = identity_of[damaged]
+        is_ambiguous &= identities.edges.degree() > 1  # Two spellings of one identity leave no doubt.
+        is_a_list &= ~recurs(identity_of, size)  # What is merged with another spelling is declared to be one id.
+        if lookalikes is not None:  # An identity looks like whatever any of its spellings does.
+            lookalikes = np.where(is_merged, -1, components(2 * size, [(identity_of, lookalikes + size)])[:size])
+
+    is_missing[unknown] = False
+    key = Key(
+        identities,
+        key_layout.claim,
+        missing=np.flatnonzero(is_missing),
+        ambiguous=np.flatnonzero(is_ambiguous),
+        damaged=np.flatnonzero(mark(damaged, size) | is_a_list),
+        lookalikes=None if lookalikes is None else spelling.shared_only(lookalikes),
+        last_part=_pooled(key_layout.pool[0][-1], parts[-1]) if len(parts) > 1 else None,
+        merged=merged,
+    )
     if policy.missing == "block" and len(key.missing):
         key = _with_placeholder(key)
-    return built._replace(key=key)
+    if key_layout.is_unordered_pair:
+        key = _as_unordered_pairs(key)
+        return BuiltKey(key, sources, key.identities.values, idle_aliases=idle)
+    return BuiltKey(key, sources, whole.values, identity_of, idle)
 
 
-def _read_key(
-    key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split]
-) -> tuple[BuiltKey, Ints]:
-    """Give the key, and those of its identities that are likely to be lists of several."""
-    policy = layout.spec.policy
-    parts: list[Codes] = []
-    damaged_of_parts: list[Ints] = []
-    lists_of_parts: list[Ints] = []
-    columns: list[RowIdentities] = []
-    for namespace, names in zip(key_layout.namespaces(rows.store), key_layout.parts, strict=True):
-        part, pooled = read_part(rows, namespace, names, policy.na)
-        parts.append(part)
-        columns += pooled
-        has_fields = not key_layout.is_plural and several_ids.are_numeric_fields(part.values, policy.na)
-        is_plain = part.is_raw or has_fields
-        damaged_of_parts.append(NO_ROWS if is_plain else spelling.damaged(part.values))
-        if is_plain or policy.exact or _joins_a_table(names, layout):
-            lists_of_parts.append(NO_ROWS)
-        else:
-            lists_of_parts.append(several_ids.likely_lists(part.values, policy.na))
-
-    whole, part_codes = combine(parts)
-
-    missing = distinct(np.concatenate([column.missing for column in columns]))
-    last_part = None
-    if len(parts) > 1:
-        last_part = _pooled(key_layout.pool[0][-1], parts[-1])
-    key = Key(
-        identities=_pooled(key_layout.name, whole),
-        claim=key_layout.claim,
-        missing=missing[~mark(unknown, rows.size)[missing]],
-        ambiguous=distinct(np.concatenate([column.ambiguous for column in columns])),
-        damaged=_with_any_part(damaged_of_parts, parts, part_codes),
-        lookalikes=None if policy.exact else _appearances(parts, part_codes, splits),
-        last_part=last_part,
-    )
-    sources = [
-        [CodedColumn(key.name, edges, len(part.values), part.values) for edges in part.columns] for part in parts
-    ]
-    built = BuiltKey(key, spellings=key.identities.values, parts=sources)
-    return built, _with_any_part(lists_of_parts, parts, part_codes)
+def read_column(name: str, store: ColumnStore, layout: Layout, data: Dataset) -> CodedColumn:
+    """Lead each row to its values in a column that the audit does not use."""
+    namespace = store.everywhere(name, lists=True)
+    coded = _without_missing(store.codes(namespace), layout.spec.policy.na)
+    relations = list(map(Edges.then, map(data.lines, namespace.stacks), coded.columns))
+    return CodedColumn(name, Edges.merged(relations), len(coded.values), coded.values)
 
 
-def _joins_a_table(names: Sequence[str], layout: Layout) -> bool:
-    """Say whether a membership table is joined on these columns. Each of its lines then vouches for one value."""
-    joined = {column.name for join in layout.joins for namespace in join.namespaces for column in namespace.columns}
-    return joined.issuperset(names)
+def _without_missing(coded: Codes, na: Sequence[str]) -> Codes:
+    """Make blanks of the spellings of missing, such as NA. Raw bytes have only those that `na` lists."""
+    coded = coded.whole()
+    missing = spelling.missing(coded.values, [*na, ""] if coded.is_raw else na)
+    if not len(missing):
+        return coded
+    known = np.arange(len(coded.values), dtype=np.int32)
+    known[missing] = -1
+    return coded._replace(columns=[edges.recoded(known) for edges in coded.columns])
 
 
-def _without_merged(spellings: Ints, identity_of_spelling: Ints | None) -> Ints:
-    """Drop the spellings that an alias table merged with another, and so declared to be one identity."""
-    if identity_of_spelling is None:
-        return spellings
-    spelling_counts = tally(identity_of_spelling, len(identity_of_spelling))
-    return np.compress(spelling_counts[identity_of_spelling[spellings]] == 1, spellings)
+def _read_parts(key: KeyLayout, rows: Rows, na: Sequence[str]) -> tuple[list[Codes], Bools, Bools]:
+    """For each part of a key, lead the rows to their values in each pooled column, on all lines of all tables.
+
+    Also mark the rows that lack a value or have a list with a hole in it, and those whose lines disagree.
+    """
+    parts = []
+    is_missing = np.zeros(rows.size, bool)
+    is_ambiguous = np.zeros(rows.size, bool)
+    for namespace, names in zip(key.namespaces(rows.store), key.parts, strict=True):
+        coded = _without_missing(rows.store.codes(namespace), na)
+        found = list(zip(namespace.columns, coded.columns, strict=True))
+        pooled = []
+        for name in names:
+            of_lines = {column.stack: edges for column, edges in found if column.name == name}
+            relations = []
+            for stack, edges in of_lines.items():
+                of_rows = rows.through(stack, edges)
+                relations.append(of_rows)
+                if edges.source is not None:
+                    is_missing |= of_rows.touching(of_rows.target < 0)
+            merged = Edges.merged(relations)
+            pooled.append(merged)
+            is_missing |= merged.first() < 0
+            if not merged.fans_out():
+                continue
+            # A row is ambiguous if its lines together give it more values than some one of them does.
+            for stack, edges in of_lines.items():
+                lines = rows.lines(stack)
+                on_line = gather(Edges.union([edges]).degree(), lines.target, 0)
+                is_ambiguous |= lines.touching((on_line > 0) & (on_line < lines.carry(merged.degree())))
+        parts.append(coded._replace(columns=pooled))
+    return parts, is_missing, is_ambiguous
 
 
 def _pooled(name: str, codes: Codes) -> CodedColumn:
     edges = codes.columns[0] if len(codes.columns) == 1 else Edges.union(codes.columns)
     return CodedColumn(name, edges, len(codes.values), codes.values)
-
-
-def _with_any_part(listed: Sequence[Ints], parts: Sequence[Codes], part_codes: Sequence[Ints]) -> Ints:
-    """Given a list of values for each part of a key, find the identities that have any of them."""
-    if len(parts) == 1:
-        return listed[0]
-    if not any(map(len, listed)):
-        return NO_ROWS
-    has_listed_value = [
-        mark(values, len(part.values))[codes] for values, part, codes in zip(listed, parts, part_codes, strict=True)
-    ]
-    return np.flatnonzero(np.logical_or.reduce(has_listed_value))
-
-
-def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints], splits: Sequence[Split]) -> Ints | None:
-    """Give look-alike identities one code. Those of a scoped key look alike if all their parts do."""
-    appearances = [
-        None if part.is_raw else spelling.appearances(part.values, _values_by_side(part, splits)) for part in parts
-    ]
-    if len(parts) == 1 or all(appearance is None for appearance in appearances):
-        return appearances[0]
-    by_part = [
-        codes if appearance is None else appearance[codes]
-        for appearance, codes in zip(appearances, part_codes, strict=True)
-    ]
-    return reduce(lambda left, right: number_pairs(left, right)[0], by_part)
 
 
 def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
@@ -162,51 +183,44 @@ def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
         yield from np.split(cells.b, np.flatnonzero(run_starts(cells.a))[1:])
 
 
-def _merge_aliases(key: Key, tables: Sequence[Table], policy: Policy) -> BuiltKey:
-    from groupaudit.columns import aliases
-
-    column = key.identities
-    in_use = mark(column.edges.target, column.size)
-    identity_of, idle = aliases.merge(column.values, in_use, tables, policy.na, policy.exact)
-    stands_for_itself = identity_of == np.arange(column.size)
-
-    edges = column.edges.recoded(identity_of)
-    if edges.source is not None:
-        edges = Edges.union([edges])
-    ambiguous = key.ambiguous
-    if len(ambiguous):  # a row with two spellings of one identity is no longer in doubt
-        ambiguous = ambiguous[edges.degree()[ambiguous] > 1]
-    lookalikes = key.lookalikes
-    if lookalikes is not None:  # an identity looks like whatever any of its spellings does
-        linked = components(2 * column.size, [(identity_of, lookalikes + column.size)])
-        lookalikes = np.where(stands_for_itself, linked[: column.size], -1)
-
-    merged = key._replace(
-        identities=column._replace(edges=edges),
-        ambiguous=ambiguous,
-        damaged=identity_of[key.damaged],
-        lookalikes=lookalikes,
-        merged=int(np.count_nonzero(~stands_for_itself)),
-    )
-    return BuiltKey(
-        merged,
-        spellings=column.values,
-        identity_of_spelling=identity_of,
-        idle_aliases=tuple(idle),
-        parts=[[merged.identities]],
-    )
-
-
 def _with_placeholder(key: Key) -> Key:
     """Give all the rows that lack an identity one new identity, as `--missing block` asks."""
     column = key.identities
-    assert column.values is not None
     placeholder = column.size
-    to_placeholder = Edges(column.edges.size, target=np.full(len(key.missing), placeholder), source=key.missing)
-    identities = column._replace(
-        edges=Edges.union([column.edges, to_placeholder]),
-        size=column.size + 1,
-        values=pa.concat_arrays([column.values.cast(TEXT), texts(["(missing)"])]),
+    to_placeholder = Edges(column.edges.size, np.full(len(key.missing), placeholder), key.missing)
+    values = pa.concat_arrays([all_texts(column), texts(["(missing)"])])
+    return key._replace(
+        identities=CodedColumn(key.name, Edges.union([column.edges, to_placeholder]), len(values), values),
+        placeholder=placeholder,
+        lookalikes=None if key.lookalikes is None else np.append(key.lookalikes, -1),
     )
-    lookalikes = None if key.lookalikes is None else np.append(key.lookalikes, -1)
-    return key._replace(identities=identities, placeholder=placeholder, lookalikes=lookalikes)
+
+
+def _as_unordered_pairs(key: Key) -> Key:
+    """Give each row one identity, `a+b`, for its two. A row that lacks either has none, or the placeholder."""
+    members = key.identities
+    edges = members.edges.known()
+    has_too_many = edges.degree() > 2
+    has_too_many[key.ambiguous] = False  # These are reported as they are.
+    if has_too_many.any():
+        raise AuditError(f"A pair has two members, and the columns of {key.name} hold lists", "Give each its own row.")
+    lower = edges.first().copy()  # A row's codes ascend. It has just one if it links a node to itself.
+    higher = lower.copy()
+    np.maximum.at(higher, edges.sources(), edges.target)
+    lower[key.missing] = higher[key.missing] = key.placeholder
+    codes, first_rows = number_pairs(lower, higher)
+    pairs = np.stack([lower[first_rows], higher[first_rows]])
+
+    halves = [texts_of(members, half) for half in pairs]
+    names = pc.binary_join_element_wise(pc.min_element_wise(*halves), pc.max_element_wise(*halves), literal("+"))
+    lookalikes = None
+    if key.lookalikes is not None:
+        looks = np.where(key.lookalikes >= 0, key.lookalikes + members.size, np.arange(members.size))
+        lookalikes = spelling.shared_only(number_pairs(*np.sort(looks[pairs], axis=0))[0])
+    return key._replace(
+        identities=CodedColumn(key.name, Edges.one_each(codes), len(names), names),
+        placeholder=int(codes[key.missing].max(initial=-1)),
+        damaged=np.flatnonzero(np.isin(pairs, key.damaged).any(axis=0)),
+        lookalikes=lookalikes,
+        last_part=None,
+    )

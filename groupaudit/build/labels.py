@@ -1,4 +1,6 @@
-"""Give each row the classes that it counts under."""
+"""Give each row the classes that it counts under, and the number of examples that it counts for."""
+
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -6,13 +8,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, take, texts, to_numpy
-from groupaudit.arrays.counting import mark, tally
+from groupaudit.arrays.bridge import take, texts, to_numpy
+from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import matching
 from groupaudit.build.layout import LabelLayout
 from groupaudit.build.rows import Rows
+from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
+from groupaudit.model.column_texts import all_texts, texts_of
 from groupaudit.model.label import Label
 
 MAX_CLASSES = 50_000
@@ -20,32 +24,34 @@ NUMBER = r"^[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?$"
 _DECILES = np.arange(1, 10) / 10
 _FEWEST_DIGITS = 4
 _MOST_DIGITS = 17
+_MAX_TOTAL = 2**53
+_WHOLE_NUMBER = r"^0*[1-9][0-9]{0,15}$"
 
 
 def read_label(layout: LabelLayout, rows: Rows, weight: Ints | None) -> Label:
-    """A row whose lines disagree counts under each of their labels, as it would with a list of them."""
-    cells = rows.cells(layout.name, rows.store.everywhere(layout.name))
+    """Read a label. A row whose lines disagree counts under each of their labels, as it would with a list of them."""
+    cells = rows.cells(layout.name)
     if layout.kind == "measurement":
         classes = _deciles(cells, weight)
-    elif layout.kind == "lists":
-        classes = _in_text_order(rows.cells(layout.name, rows.store.everywhere(layout.name, lists=True)))
     else:
-        classes = _in_text_order(cells)
-    if classes is not None and classes.edges.source is not None:
-        classes = classes._replace(edges=Edges.union([classes.edges]))
-    return Label(kind=layout.kind, cells=cells, classes=classes, may_identify=layout.may_identify)
+        classes = _in_text_order(rows.cells(layout.name, lists=True) if layout.kind == "lists" else cells)
+    return Label(layout.kind, cells, classes, layout.may_identify)
 
 
 def _in_text_order(column: CodedColumn) -> CodedColumn | None:
     used = np.flatnonzero(mark(column.edges.target, column.size))
     if not 0 < len(used) <= MAX_CLASSES:
         return None
-    text = take(column.values, used).cast(TEXT)
-    order = to_numpy(pc.sort_indices(text)).astype(np.int64)
-    narrowest_type = np.min_scalar_type(-len(used) - 1)
-    new_codes = np.full(column.size, -1, narrowest_type)
-    new_codes[used[order]] = np.arange(len(used))
-    return CodedColumn(column.name, column.edges.recoded(new_codes), len(used), take(text, order))
+    text = texts_of(column, used)
+    order = to_numpy(pc.sort_indices(text))
+    return _as_classes(column, used[order], np.arange(len(used)), take(text, order))
+
+
+def _as_classes(column: CodedColumn, codes: Ints, classes: Ints, names: pa.Array) -> CodedColumn:
+    """Turn each of some codes into its class, in the narrowest type that holds them. A row has each class once."""
+    new_codes = np.full(column.size, -1, np.min_scalar_type(-len(names) - 1))
+    new_codes[codes] = classes
+    return CodedColumn(column.name, Edges.merged([column.edges.recoded(new_codes)]), len(names), names)
 
 
 def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
@@ -62,9 +68,12 @@ def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
     decile = np.searchsorted(highs, ascending)
     lows = ascending[np.searchsorted(decile, np.arange(len(highs)))]
 
-    new_codes = np.full(cells.size, -1, np.int8)
-    new_codes[used] = decile
-    return CodedColumn(cells.name, cells.edges.recoded(new_codes), len(highs), texts(_range_names(lows, highs)))
+    for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):  # The names get as few digits as tell them apart.
+        spell = partial(np.format_float_positional, precision=digits, fractional=False, trim="-")
+        names = [" to ".join(dict.fromkeys(map(spell, ends))) for ends in zip(lows, highs, strict=True)]
+        if len(set(names)) == len(names):
+            break
+    return _as_classes(cells, used, decile, texts(names))
 
 
 def _numbers(values: pa.Array) -> NDArray[np.float64]:
@@ -78,15 +87,24 @@ def _numbers(values: pa.Array) -> NDArray[np.float64]:
         return numbers
 
 
-def _range_names(lows: NDArray[np.float64], highs: NDArray[np.float64]) -> list[str]:
-    """Name the ranges with as few digits as tell them apart."""
-    for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):
-        names = [_range_name(low, high, digits) for low, high in zip(lows, highs, strict=True)]
-        if len(set(names)) == len(names):
-            break
-    return names
+def read_weights(column: str, rows: Rows, unknown: Ints) -> Ints:
+    """Read `--count`. The `unknown` rows may lack a count, since they are reported anyway."""
+    remedy = "--count needs the number of rows that each line stands for."
+    cells = rows.cells(column)
+    valid = np.flatnonzero(matching(all_texts(cells), _WHOLE_NUMBER))
+    counts = np.zeros(cells.size, np.int64)
+    counts[valid] = to_numpy(texts_of(cells, valid).cast(pa.int64()))
+    first_cell = cells.edges.first()
+    weights: Ints = gather(counts, first_cell, 0)
 
-
-def _range_name(low: float, high: float, digits: int) -> str:
-    ends = [np.format_float_positional(end, precision=digits, fractional=False, trim="-") for end in (low, high)]
-    return " to ".join(dict.fromkeys(ends))
+    given = cells.edges.known()
+    disagreeing = given.touching(counts[given.target] != given.carry(weights))
+    if disagreeing.any():
+        raise AuditError(f"{rows.place(int(disagreeing.argmax()))}: the lines of this row disagree on {column}", remedy)
+    weights[unknown[first_cell[unknown] < 0]] = 1
+    if not weights.all():
+        cause = f"{rows.place(int(weights.argmin()))}: {column} is not a whole number from 1 up"
+        raise AuditError(cause, remedy, quoted=repr(cells.show(first_cell[weights.argmin()]) or ""))
+    if weights.sum(dtype=np.float64) >= _MAX_TOTAL:
+        raise AuditError(f"{column} adds up to more than the limit of 2^53 rows")
+    return weights

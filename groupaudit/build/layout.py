@@ -3,12 +3,13 @@
 It leaves nothing open. `groupaudit.infer` makes it, and `build_dataset` follows it to the letter.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
 from groupaudit.arrays import Ints
-from groupaudit.build.store import ColumnStore, IdNamespaces, Namespace
+from groupaudit.build.rows import FIRST_MEMBERS
+from groupaudit.build.store import MANIFEST, ColumnStore, IdNamespaces, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
 from groupaudit.model.dataset import KeyClaim, KeyKind
@@ -40,11 +41,7 @@ class KeyLayout(NamedTuple):
 
     @staticmethod
     def of_column(column: str) -> "KeyLayout":
-        return KeyLayout(name=column, written=column, pool=((column,),))
-
-    @staticmethod
-    def pooled(name: str, columns: Sequence[str]) -> "KeyLayout":
-        return KeyLayout(name=name, written=f"{name}={','.join(columns)}", pool=tuple((column,) for column in columns))
+        return KeyLayout(column, column, ((column,),))
 
     @property
     def columns(self) -> list[str]:
@@ -60,27 +57,25 @@ class KeyLayout(NamedTuple):
 
 
 class LabelLayout(NamedTuple):
+    """A column that describes the rows. `Label` explains the fields."""
+
     name: str
     kind: LabelKind
     may_identify: bool
 
 
-class IdScope(NamedTuple):
-    """What else two lines with one id must have in common to be one row."""
-
-    codes: Ints
-    """A code for each line of the manifest."""
-    note: str
-    """What a report says of the id, after its name."""
-
-
 class RowId(NamedTuple):
+    """The columns that name a row."""
+
     columns: Columns
     namespaces: IdNamespaces
     """An id that is joined on shares these with its counterpart in the membership table."""
-    outranked_by: str | None = None
-    """The name of a better id, or of the key that it counts within. It is then shown and locked, but not judged."""
-    scope: IdScope | None = None
+    is_judged: bool = True
+    """False if there is a better id, or a key that it only counts within. It is then just shown and locked."""
+    scope: Ints | None = None
+    """A code for each line of the manifest. Two lines with one id are one row only if they also agree in this."""
+    note: str = ""
+    """What a report says of the id, after its name."""
     is_local: bool = False
     """True if its values mean something only within their own files."""
 
@@ -90,20 +85,33 @@ class RowId(NamedTuple):
 
 
 class Join(NamedTuple):
-    """How one membership table is joined."""
+    """One way to join a membership table: its columns `right` to the columns `left` of an earlier stack."""
 
-    namespaces: IdNamespaces
-    on_row_id: bool
+    left: Columns
+    right: Columns
+    left_stack: int = MANIFEST
+    by_name: bool = True
+    """False if only the values could show that this join is meant."""
+    on_row_id: bool = True
     """False if it is joined on a column of its own, as with `-m speakers.csv:speaker`."""
+    stack: int = FIRST_MEMBERS
+    """The position of the membership table among the stacks."""
+    namespaces: IdNamespaces = ()
+    """These are filled in by `with_namespaces`."""
     lists_groups: bool = False
     """True if a line of the manifest is a group, such as a patient, whose rows are this table's lines."""
     own_row_ids: Columns = ()
     """The columns that tell those lines apart."""
 
     @property
-    def has_manifest_rows(self) -> bool:
-        """Whether the table's lines are the same things as the manifest's rows."""
-        return self.on_row_id and self.namespaces[0].stacks[0] == 0
+    def written(self) -> str:
+        """The join as `--id` would take it: `id`, or `image=image_id`."""
+        return "=".join(dict.fromkeys(["/".join(self.left), "/".join(self.right)]))
+
+    @property
+    def is_table_of_rows(self) -> bool:
+        """True for the first table, and for any other whose lines are the same things as the manifest's rows."""
+        return self.stack == FIRST_MEMBERS or (self.on_row_id and self.left_stack == MANIFEST)
 
 
 class SideLayout(NamedTuple):
@@ -123,24 +131,31 @@ class SideLayout(NamedTuple):
     """If true, a split may be just one val or test side. That can be scored, though it cannot be audited."""
 
     @property
+    def placing(self) -> list[str]:
+        """The columns whose values are sides or folds."""
+        return list(filter(None, [*self.sides, self.fold]))
+
+    @property
     def columns(self) -> list[str]:
         columns = [*self.sides, self.fold, self.inner, *self.per]
         return [column for column in columns if column is not None]
 
 
 class Layout(NamedTuple):
+    """The inputs, and the part that each of their columns plays."""
+
     spec: AuditSpec
     store: ColumnStore
     """The manifest and the membership tables, with whatever has been coded so far."""
-    joins: tuple[Join, ...]
+    joins: list[Join]
     """One for each membership table."""
-    ids: tuple[RowId, ...]
-    keys: tuple[KeyLayout, ...]
+    ids: list[RowId]
+    keys: list[KeyLayout]
     time_within: str | None
     """The name of the key that scopes the time order."""
     aliases: Mapping[str, list[Table]]
     """The alias tables of each key."""
-    labels: tuple[LabelLayout, ...]
+    labels: list[LabelLayout]
     sides: SideLayout
     extra: Columns
     """Further columns that a command asked for."""

@@ -15,7 +15,7 @@ def refuse_sides_that_never_meet_train(data: Dataset) -> None:
         return
     is_training = np.zeros(data.rows, bool)
     for split in with_train:
-        is_training[split.rows_of(np.flatnonzero(split.is_on(lambda side: side.role == "train")))] = True
+        is_training[split.placed_rows[split.is_on(lambda side: side.role == "train")]] = True
     for split in outer:
         held_out = [side.held_out for side in split.sides]
         if all(held_out) or (any(held_out) and not split.per_placement(is_training).any()):
@@ -29,7 +29,7 @@ def refuse_sides_that_never_meet_train(data: Dataset) -> None:
 
 def file_of(split: Split, data: Dataset) -> str:
     """Name a file that holds rows of a split."""
-    return data.place(int(split.rows_of(np.array([split.side.argmin()]))[0])).file
+    return data.place(int(split.placed_rows[split.side.argmin()])).file
 
 
 def outer_splits(data: Dataset) -> list[Split]:

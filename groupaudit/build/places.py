@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import offsets_of
 from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.store import MANIFEST
 from groupaudit.build.tables import TableStack
@@ -26,20 +25,17 @@ class Places(NamedTuple):
 
 
 def find_places(data: Dataset, stacks: Sequence[TableStack]) -> Places:
-    """A row is placed in the manifest, or, if `--rest` added it, in the first membership table."""
-    tables = stacks[MANIFEST].tables
+    """Place each row in the manifest, or, if `--rest` added it, in the first membership table."""
+    stack = stacks[MANIFEST]
     position = data.lines(MANIFEST).first()
     if position.min() < 0:
-        position = np.where(position >= 0, position, stacks[MANIFEST].rows + data.lines(FIRST_MEMBERS).first())
-        tables = [*tables, *stacks[FIRST_MEMBERS].tables]
-
-    sizes = np.array([table.rows for table in tables])
-    file = np.repeat(np.arange(len(tables), dtype=np.int32), sizes)[position]
+        position = np.where(position >= 0, position, stack.rows + data.lines(FIRST_MEMBERS).first())
+        stack = TableStack(stack.inputs + stacks[FIRST_MEMBERS].inputs)
     return Places(
-        paths=[table.path for table in tables],
-        file=file,
-        line=np.concatenate([_lines(table) for table in tables])[position],
-        row=position - offsets_of(sizes)[file] + 1,
+        paths=[table.path for table in stack.tables],
+        file=stack.table_of_line()[position],
+        line=np.concatenate(list(map(_lines, stack.tables)))[position],
+        row=np.concatenate([np.arange(table.rows) for table in stack.tables])[position] + 1,
     )
 
 

@@ -1,7 +1,6 @@
 """The rows under audit, and how each leads to its lines in the manifest and the membership tables."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +15,6 @@ FIRST_MEMBERS = 1
 """The position of the membership table that `--rest` takes its rows from."""
 
 
-class LineValues(NamedTuple):
-    """One stack's column: a relation from its lines to codes."""
-
-    stack: int
-    edges: Edges
-
-
 class Rows:
     """At first there is a row for each line of the manifest. A list of groups, or `--rest`, then makes more."""
 
@@ -31,90 +23,64 @@ class Rows:
         self.size = store.stacks[MANIFEST].rows
         self.listed = self.size
         """The first `listed` rows come from the manifest. Any others come from a membership table, for `--rest`."""
-        self._links: list[Edges | None] = [None]
-        """For each stack, the relation from rows to its lines, or None while they are the same."""
-
-    def add_table(self, link: Edges) -> None:
-        """Add the next membership table, given the relation from rows to its lines."""
-        self._links.append(link)
+        self.links: dict[int, Edges] = {}
+        """For each stack, the relation from rows to its lines. The manifest has none while its lines are the rows."""
 
     def lines(self, stack: int) -> Edges:
-        link = self._links[stack]
-        if link is None:
-            return Edges.one_each(np.arange(self.size, dtype=np.int32))
-        return link
+        """Give the relation from rows to their lines in a stack."""
+        return self.links.get(stack) or Edges.one_each(np.arange(self.size, dtype=np.int32))
 
     def through(self, stack: int, edges: Edges) -> Edges:
         """Turn a relation from a stack's lines into one from rows."""
-        link = self._links[stack]
-        if link is None:
-            return edges
-        return link.then(edges)
+        return self.links[stack].then(edges) if stack in self.links else edges
 
-    def first_value(self, columns: Sequence[LineValues]) -> Ints:
-        """Give each row its value in the first of the columns that has one for it."""
-        found = self.through(*columns[0]).first()
-        for column in columns[1:]:
-            found = np.where(found >= 0, found, self.through(*column).first())
-        return found
-
-    def cells(self, name: str, namespace: Namespace) -> CodedColumn:
-        """Give each row the cell on every one of its lines, in file order."""
+    def cells(self, name: str, *, lists: bool = False, stack: int | None = None) -> CodedColumn:
+        """Give each row the cell on every one of its lines, in file order: in one stack, or in all that have it."""
+        namespace = self.store.everywhere(name, lists=lists) if stack is None else Namespace.of(stack, name)
         coded = self.store.codes(namespace).whole()
-        relations = [self.through(stack, edges) for stack, edges in zip(namespace.stacks, coded.columns, strict=True)]
-        edges = relations[0]
-        if len(relations) > 1:
-            rows = np.concatenate([relation.sources() for relation in relations])
-            codes = np.concatenate([relation.target for relation in relations])
-            order = order_by(rows)
-            edges = Edges(self.size, target=codes[order], source=rows[order])
+        edges = _all_edges(list(map(self.through, namespace.stacks, coded.columns)))
         return CodedColumn(name, edges, len(coded.values), coded.values)
 
     def expand(self, link: Edges) -> Edges:
         """Make a row of each line that `link` leads to, and give the new link. A row that leads to none stays."""
-        unmatched = np.flatnonzero(link.first() < 0)
-        matched = link.known()
-        origin = np.concatenate([matched.sources(), unmatched])
-        line = np.concatenate([matched.target, np.full(len(unmatched), -1)])
-        order = np.argsort(origin, kind="stable")
-        self._links = [self.lines(stack).pick(origin[order]) for stack in range(len(self._links))]
+        first = link.first()
+        new_rows = _all_edges([link.known(), Edges.one_each(first).where(first < 0)])
+        origin = new_rows.sources()
+        self.links = {stack: self.lines(stack).pick(origin) for stack in [MANIFEST, *self.links]}
         self.size = len(origin)
         self.listed = int(np.count_nonzero(origin < self.listed))
-        return Edges.one_each(line[order])
+        return Edges.one_each(new_rows.target)
 
     def add_rest(self, rest: Edges) -> None:
         """Add rows that lead to the first membership table's lines. Each split takes those that it does not list."""
-        manifest = self.lines(MANIFEST)
         members = self.lines(FIRST_MEMBERS)
         source = None
         if members.source is not None or rest.source is not None:
             source = np.concatenate([members.sources(), rest.sources() + self.size])
+        self.links[MANIFEST] = Edges.one_each(np.pad(self.lines(MANIFEST).target, (0, rest.size), constant_values=-1))
         self.size += rest.size
-        self._links = [
-            Edges.one_each(np.concatenate([manifest.target, np.full(rest.size, -1, np.int32)])),
-            Edges(self.size, target=np.concatenate([members.target, rest.target]), source=source),
-        ]
+        self.links[FIRST_MEMBERS] = Edges(self.size, np.concatenate([members.target, rest.target]), source)
 
-    def reached(self, stack: int, rows: Ints | None) -> Bools:
+    def reached(self, stack: int, rows: Ints | None = None) -> Bools:
         """Mark the lines of a stack that these rows lead to. None stands for every row."""
         return mark(self.lines(stack).pick(rows).target, self.store.stacks[stack].rows)
 
     def listed_rows(self) -> Ints | None:
         """Give the rows that come from the manifest, or None if all do."""
-        if self.listed == self.size:
-            return None
-        return np.arange(self.listed)
-
-    def unknown(self) -> Ints:
-        """Find the rows that some membership table lacks."""
-        lacking = np.zeros(self.size, bool)
-        for stack in range(FIRST_MEMBERS, len(self._links)):
-            lacking |= self.lines(stack).first() < 0
-        return np.flatnonzero(lacking)
+        return None if self.listed == self.size else np.arange(self.listed)
 
     def place(self, row: int) -> Place:
-        if row >= self.listed:
-            return self.store.stacks[FIRST_MEMBERS].place(int(self.lines(FIRST_MEMBERS).first()[row]))
-        link = self._links[MANIFEST]
-        line = row if link is None else int(link.target[row])
-        return self.store.stacks[MANIFEST].place(line)
+        """Give the file and the line of a row."""
+        stack = MANIFEST if row < self.listed else FIRST_MEMBERS
+        line = int(self.links[stack].first()[row]) if stack in self.links else row
+        return self.store.stacks[stack].place(line)
+
+
+def _all_edges(relations: Sequence[Edges]) -> Edges:
+    """Join relations over the same sources. Unlike a union, this keeps every edge, and their order within a source."""
+    if len(relations) == 1:
+        return relations[0]
+    sources = np.concatenate([relation.sources() for relation in relations])
+    targets = np.concatenate([relation.target for relation in relations])
+    order = order_by(sources)
+    return Edges(relations[0].size, targets[order], sources[order])

@@ -31,13 +31,12 @@ def sampled_cells(inputs: Sequence[InputTable], columns: Sequence[str]) -> dict[
     """Give some filled cells of each column that can be read."""
     cells: dict[str, list[str]] = {column: [] for column in columns}
     for source in inputs:
-        for column in set(cells).difference(_load(source, list(cells))):
-            del cells[column]
+        cells = {column: cells[column] for column in _load(source, list(cells))}
         for column, own in cells.items():
             with suppress(AuditError):
                 pieces = at_even_steps(source.pieces(column), _MOST_PIECES) if source.table.rows else []
                 for fetch in pieces:
-                    own.extend(_some_of(one_array(fetch()), _MOST_CELLS // len(inputs) // len(pieces)))
+                    own += _some_of(one_array(fetch()), _MOST_CELLS // len(inputs) // len(pieces))
     return {column: own for column, own in cells.items() if own}
 
 

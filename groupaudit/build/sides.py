@@ -1,23 +1,25 @@
 """Columns of sides, folds and repeats, as small codes with names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather
+from groupaudit.arrays.counting import gather, order_by, run_starts
 from groupaudit.build.layout import SideLayout
 from groupaudit.build.rows import Rows
-from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
+from groupaudit.build.store import MANIFEST, ColumnStore
+from groupaudit.columns.numbering import combined_codes
 from groupaudit.errors import AuditError
-from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, Role, natural_order
+from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, natural_order
 from groupaudit.model.usual_sides import USUAL_SIDES
 from groupaudit.wording import shortened
 
 BLANK = -1
 EXCLUDED = -2
+_RANKS = {role: rank for rank, role in enumerate([*ROLES, None])}
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)|c\(.*\)", re.DOTALL)
 """A list as JSON, Python, PostgreSQL or R writes it."""
 _SEPARATOR = re.compile(r"\s*[,;|]\s*")
@@ -30,50 +32,35 @@ class NamedCodes(NamedTuple):
     names: list[str]
 
     def at(self, rows: Ints | None) -> Ints:
-        if rows is None:
-            return self.codes
-        return self.codes[rows]
+        return self.codes if rows is None else self.codes[rows]
+
+    def with_excluded_last(self) -> Ints:
+        """Give the codes with the excluded rows on one more side, after those that have names."""
+        return np.where(self.codes == EXCLUDED, len(self.names), self.codes.astype(np.int32))
 
 
-def distinct_texts(store: ColumnStore, column: str) -> list[str]:
-    """Give the text of each code in a column of the manifest."""
-    values = store.codes(Namespace.of(MANIFEST, column)).values
-    if len(values) > MAX_SIDES:
-        raise AuditError(f"{column} has more than the limit of {MAX_SIDES:,} values", "Is it the right column?")
-    return [str(value) for value in values.to_pylist()]
+class Repeat(NamedTuple):
+    """The rows of one separate split of `--per`."""
+
+    rows: Ints | None
+    """None stands for every row."""
+    values: dict[str, str]
+    """What each `--per` column says of it."""
 
 
 def side_names(store: ColumnStore, column: str, renames: Mapping[str, str]) -> list[str]:
     """Give the side that each code of a column stands for, and last the side that a blank stands for."""
-    lowered = [text.lower() for text in [*distinct_texts(store, column), ""]]
-    return [renames.get(text, text) for text in lowered]
+    return [renames.get(text, text) for text in map(str.lower, _texts(store, column))]
 
 
 def read_sides(rows: Rows, column: str, layout: SideLayout) -> NamedCodes:
     """Read a column of sides, which come in the order train, val, test and then by name."""
     texts = side_names(rows.store, column, layout.renames)
     rest = layout.rest or ""
-    special = {"": BLANK} | dict.fromkeys(EXCLUDED_SIDES, EXCLUDED)
-    names = sorted({*texts, rest} - special.keys(), key=lambda name: _side_order(name, layout.roles))
-    _refuse_lists(names, column)
-    code_of = {name: position for position, name in enumerate(names)} | special
-    codes = _row_codes(rows, column, [code_of[text] for text in texts])
-    codes[rows.listed :] = code_of[rest]
-    return NamedCodes(codes, names)
-
-
-def read_values(rows: Rows, column: str) -> NamedCodes:
-    """Read a column of repeats or inner folds, whose values keep their spelling."""
-    texts = [*distinct_texts(rows.store, column), ""]
-    names = sorted(set(texts) - {""}, key=natural_order)
-    code_of = {name: position for position, name in enumerate(names)} | {"": BLANK}
-    return NamedCodes(_row_codes(rows, column, [code_of[text] for text in texts]), names)
-
-
-def _refuse_lists(names: list[str], column: str) -> None:
-    """Refuse a cell that lists sides. As a side of its own, it would hide that its row is on several."""
+    names = sorted({*texts, rest} - {"", *EXCLUDED_SIDES}, key=natural_order)
+    names.sort(key=lambda name: _RANKS[layout.roles.get(name)])
     known = USUAL_SIDES.union(names)
-    for name in names:
+    for name in names:  # As a side of its own, a cell that lists sides would hide that its row is on several.
         parts = _SEPARATOR.split(name)
         if _BRACKETED.fullmatch(name) or (len(parts) > 1 and known.issuperset(parts)):
             raise AuditError(
@@ -81,15 +68,62 @@ def _refuse_lists(names: list[str], column: str) -> None:
                 "Give each row one side, with a line for each side that it is on.",
                 quoted=shortened(name),
             )
+    return _named_codes(rows, column, texts, names, rest)
 
 
-def _row_codes(rows: Rows, column: str, new_codes: list[int]) -> Ints:
-    """Recode a column of the manifest. The last of `new_codes` is for a blank cell."""
-    table = np.array(new_codes, np.min_scalar_type(EXCLUDED - len(new_codes) - 1))
-    (lines,) = rows.store.codes(Namespace.of(MANIFEST, column)).columns
-    return gather(table, rows.through(MANIFEST, lines).first(), table[-1])
+def read_values(rows: Rows, column: str) -> NamedCodes:
+    """Read a column of repeats or inner folds, whose values keep their spelling."""
+    texts = _texts(rows.store, column)
+    return _named_codes(rows, column, texts, sorted(set(texts) - {""}, key=natural_order), rest="")
 
 
-def _side_order(name: str, roles: Mapping[str, Role]) -> tuple[int, list[tuple[int, str]]]:
-    rank = ROLES.index(roles[name]) if name in roles else len(ROLES)
-    return rank, natural_order(name)
+def _texts(store: ColumnStore, column: str) -> list[str]:
+    """Give the text of each code in a column of the manifest, and last that of a blank."""
+    values = store.in_manifest(column).values
+    if len(values) > MAX_SIDES:
+        raise AuditError(f"{column} has more than the limit of {MAX_SIDES:,} values", "Is it the right column?")
+    return [*map(str, values.to_pylist()), ""]
+
+
+def _named_codes(rows: Rows, column: str, texts: list[str], names: list[str], rest: str) -> NamedCodes:
+    """Code the rows by the `texts` of their cells, and those that `--rest` added as `rest`.
+
+    A text that is neither blank nor one of `names` excludes its rows.
+    """
+    code_of = {name: position for position, name in enumerate(names)} | {"": BLANK}
+    table = np.array([code_of.get(text, EXCLUDED) for text in texts], np.min_scalar_type(EXCLUDED - len(texts) - 1))
+    (lines,) = rows.store.in_manifest(column).columns
+    codes = gather(table, rows.through(MANIFEST, lines).first(), table[-1])
+    codes[rows.listed :] = code_of.get(rest, EXCLUDED)
+    return NamedCodes(codes, names)
+
+
+def find_repeats(rows: Rows, per: Sequence[str]) -> list[Repeat]:
+    """Divide the rows among the splits of `--per`. A row with a blank is in every split that it could be in."""
+    if not per:
+        return [Repeat(rows.listed_rows(), values={})]
+    columns = {name: read_values(rows, name) for name in per}
+    numbers = combined_codes([codes[: rows.listed].astype(np.int32) - BLANK for codes, _ in columns.values()])
+    order = order_by(numbers)
+    runs = np.split(order, np.flatnonzero(run_starts(numbers[order]))[1:])
+    groups = []
+    for run in sorted(runs, key=lambda run: [codes[run[0]] for codes, _ in columns.values()]):
+        values = {name: names[codes[run[0]]] for name, (codes, names) in columns.items() if codes[run[0]] != BLANK}
+        groups.append((run, values))
+    with_blanks = [(run, values) for run, values in groups if len(values) < len(columns)]
+
+    repeats = []
+    for run, values in groups:
+        if len(values) < len(columns) and any(values.items() < other.items() for _, other in groups):
+            continue  # Its rows are in the splits that fill in its blanks.
+        members = [run]
+        for other_run, other in with_blanks:
+            if other.items() < values.items():
+                members.append(other_run)
+            elif other != values and all(values.get(name, text) == text for name, text in other.items()):
+                raise AuditError(
+                    f"{rows.place(int(other_run[0]))}: blanks under --per leave this row's split unclear",
+                    "Fill in every --per column, or leave all of them blank for a row that is in every split.",
+                )
+        repeats.append(Repeat(np.sort(np.concatenate(members)), values))
+    return repeats

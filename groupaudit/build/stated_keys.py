@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from groupaudit.build.layout import Columns, KeyLayout
-from groupaudit.build.named_columns import exists, no_such_column, require_anywhere, require_throughout
+from groupaudit.build.named_columns import divided, exists, require_anywhere, require_throughout
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
@@ -19,66 +20,43 @@ def stated_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableSta
 
     A real column name wins over that syntax.
     """
+    scoped = partial(_scoped_columns, stacks=stacks, option=option)
     keys = []
     for text in map(str.strip, texts):
-        if _is_pair(text, stacks):
-            keys.append(_pair_key(text, claim, stacks, option))
-        elif exists(text, stacks) or "=" not in text:
-            for written in map(str.strip, _divide(text, ",", stacks)):
-                pool = (_scoped_columns(written, stacks, option),)
-                keys.append(KeyLayout(name=written, written=written, pool=pool, claim=claim))
+        is_column = exists(text, stacks)
+        name, _, columns = text.rpartition("=")
+        if "+" in columns and not is_column and not all(exists(column, stacks) for column in re.split("[,/]", columns)):
+            pool = tuple(map(scoped, columns.split("+")))
+            if len(pool) != 2 or pool[0] == pool[1] or len(pool[0]) != len(pool[1]):
+                raise AuditError(f"{option} {text} is not a pair", "Write two columns, as in edge=source+target.")
+            keys.append(KeyLayout(name.strip() or text, text, pool, claim, is_unordered_pair=True))
+        elif is_column or "=" not in text:
+            for written in map(str.strip, divided(text, ",", stacks)):
+                keys.append(KeyLayout(written, written, (scoped(written),), claim))
         else:
-            keys.append(_named_key(text, claim, stacks, option))
+            name, _, columns = text.partition("=")
+            pool = tuple(dict.fromkeys(map(scoped, divided(columns, ",", stacks))))
+            if not name.strip() or len(set(map(len, pool))) > 1:
+                raise AuditError(f"{option} {text} is not a key", "Write speaker, site/patient or protein=a,b.")
+            keys.append(KeyLayout(name.strip(), text, pool, claim))
     return keys
 
 
-def _is_pair(text: str, stacks: Sequence[TableStack]) -> bool:
-    columns = text.rpartition("=")[2]
-    if exists(text, stacks) or "+" not in columns:
-        return False
-    return not all(exists(column, stacks) for column in re.split("[,/]", columns))
-
-
-def _pair_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
-    name, _, columns = text.rpartition("=")
-    pool = tuple(_scoped_columns(member, stacks, option) for member in columns.split("+"))
-    if len(set(pool)) != 2 or len(pool) != 2 or len(pool[0]) != len(pool[1]):
-        raise AuditError(f"{option} {text} is not a pair", "Write two columns, as in edge=source+target.")
-    return KeyLayout(name=name.strip() or text, written=text, pool=pool, claim=claim, is_unordered_pair=True)
-
-
-def _named_key(text: str, claim: KeyClaim, stacks: Sequence[TableStack], option: str) -> KeyLayout:
-    name, _, columns = text.partition("=")
-    pool = tuple(dict.fromkeys(_scoped_columns(member, stacks, option) for member in _divide(columns, ",", stacks)))
-    if not name.strip() or len(set(map(len, pool))) > 1:
-        raise AuditError(f"{option} {text} is not a key", "Write speaker, site/patient or protein=a,b.")
-    return KeyLayout(name=name.strip(), written=text, pool=pool, claim=claim)
-
-
 def _scoped_columns(text: str, stacks: Sequence[TableStack], option: str) -> Columns:
-    names = _divide(text, "/", stacks)
+    """Read `COLUMN` or `A/B`, whose columns must exist."""
+    names = divided(text, "/", stacks)
     for name in names:
-        if not exists(name, stacks):
-            raise no_such_column(name.strip(), option, stacks)
+        require_anywhere(name.strip(), option, stacks)
     return tuple(map(column_name, names))
-
-
-def _divide(text: str, separator: str, stacks: Sequence[TableStack]) -> list[str]:
-    if exists(text, stacks):
-        return [text]
-    return text.split(separator)
 
 
 def parse_content(text: str, stacks: Sequence[TableStack], *, option: str = "--content") -> KeyLayout:
     """Read `COLUMN` or `A/B`. A real column name wins over that syntax."""
     text = text.strip()
-    names = [text] if exists(text, stacks) else text.split("/")
-    for name in names:
-        require_anywhere(name, option, stacks)
-    columns = tuple(map(column_name, names))
-    if not any(all(map(stack.has, columns)) for stack in stacks):
+    columns = _scoped_columns(text, stacks, option)
+    if not any(stack.has_all(columns) for stack in stacks):
         raise AuditError(f"{option} {text}: no one table has all of these columns", "Compare each on its own.")
-    return KeyLayout(name=text, written=text, pool=(columns,), kind="content")
+    return KeyLayout(text, text, (columns,), kind="content")
 
 
 def parse_files(text: str, stacks: Sequence[TableStack], *, option: str = "--files") -> KeyLayout:
@@ -87,9 +65,8 @@ def parse_files(text: str, stacks: Sequence[TableStack], *, option: str = "--fil
     folder = None
     if ":" in text and not exists(text, stacks):
         name, _, folder = text.partition(":")
-    name = name.strip()
-    require_anywhere(name, option, stacks)
-    return KeyLayout(name=name, written=text, pool=((column_name(name),),), kind="files", folder=folder)
+    require_anywhere(name.strip(), option, stacks)
+    return KeyLayout(name.strip(), text, ((column_name(name),),), kind="files", folder=folder)
 
 
 def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableStack]) -> None:

@@ -1,5 +1,6 @@
 """Fetch columns from the input tables, and code each namespace once for whoever asks."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -72,7 +73,15 @@ class ColumnStore:
         The `uncoded` columns are read with the others, and kept until `pieces` asks for them.
         """
         wanted = list(dict.fromkeys(namespaces))
-        self._load([column for namespace in [*wanted, *uncoded] for column in namespace.columns])
+        columns = [column for namespace in [*wanted, *uncoded] for column in namespace.columns]
+        loads = []
+        for position, stack in enumerate(self.stacks):
+            names = [column.name for column in columns if column.stack == position]
+            loads += [partial(source.table.load, list(map(source.origin, names))) for source in stack.inputs]
+        parallel(operator.call, loads)
+        for stack in self.stacks:
+            _refuse_empty(stack.tables)
+
         if max(stack.rows for stack in self.stacks) <= _MOST_ROWS_SIDE_BY_SIDE:
             parallel(self.codes, wanted)
             return
@@ -91,6 +100,10 @@ class ColumnStore:
             self._codes[namespace] = coded._replace(columns=coded.columns[::-1])
         return self._codes[namespace]
 
+    def in_manifest(self, column: str) -> Codes:
+        """Code a column of the manifest on its own."""
+        return self.codes(Namespace.of(MANIFEST, column)).whole()
+
     def id_codes(self, namespaces: IdNamespaces) -> Codes:
         """Code an id that may be made of several columns."""
         whole, _ = combine([self.codes(namespace) for namespace in namespaces])
@@ -108,13 +121,12 @@ class ColumnStore:
     def pieces(self, column: ColumnRef) -> list[Piece]:
         stack = self.stacks[column.stack]
         if column.name == ROW and not stack.has(ROW):
-            return [partial(_positions, stack.rows)]
+            return [partial(to_arrow, np.arange(stack.rows))]
         return [piece for source in stack.inputs if source.table.rows for piece in source.pieces(column.name)]
 
     def class_names(self, column: str) -> tuple[str, ...]:
         """Give the names among which a column is stored as positions, if all tables that have it agree on them."""
-        tables = [table for table in tables_of(self.stacks) if table.has(column)]
-        encodings = [table.encoding_of(column) for table in tables]
+        encodings = [table.encoding_of(column) for table in tables_of(self.stacks) if table.has(column)]
         names = {encoding.class_names if encoding else () for encoding in encodings}
         return names.pop() if len(names) == 1 else ()
 
@@ -122,19 +134,6 @@ class ColumnStore:
         """Let go of what was coded, to free its memory."""
         self._codes.clear()
         self._links.clear()
-
-    def _load(self, columns: Sequence[ColumnRef]) -> None:
-        loads = []
-        for position, stack in enumerate(self.stacks):
-            names = [column.name for column in columns if column.stack == position]
-            loads += [partial(source.table.load, list(map(source.origin, names))) for source in stack.inputs]
-        parallel(lambda load: load(), loads)
-        for stack in self.stacks:
-            _refuse_empty(stack.tables)
-
-
-def _positions(rows: int) -> pa.Array:
-    return to_arrow(np.arange(rows))
 
 
 def _refuse_empty(tables: Sequence[Table]) -> None:

@@ -1,7 +1,7 @@
 """Input tables with the columns that were made for them, and stacks of tables that are read as one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
@@ -31,12 +31,6 @@ MEDIA_SHAPE = "media files"
 """The shape of a table that lists the files of a folder."""
 
 
-class Constant(NamedTuple):
-    """A made column that has one value."""
-
-    text: str
-
-
 class Derived(NamedTuple):
     """A made column that comes from another: the matches of a pattern, or without one a plain copy."""
 
@@ -45,21 +39,24 @@ class Derived(NamedTuple):
 
 
 class InputTable(NamedTuple):
+    """A table, and the columns that were made for it."""
+
     table: Table
-    made: Mapping[str, Constant | Derived] = MappingProxyType({})
+    made: Mapping[str, str | Derived] = MappingProxyType({})
+    """The further columns. A text is the one value of a constant column."""
     stated_side: str | None = None
     """The side that the user gave it with `SIDE=PATH`."""
 
     def has(self, column: str) -> bool:
         return column in self.made or self.table.has(column)
 
-    def with_column(self, name: str, column: Constant | Derived) -> "InputTable":
+    def with_column(self, name: str, column: Derived) -> "InputTable":
         return self._replace(made={**self.made, name: column})
 
     def constant(self, column: str) -> str | None:
-        """Give the one value of a made column, or None if the column is not a Constant."""
+        """Give the one value of a made column, or None if the column is not a constant one."""
         made = self.made.get(column)
-        return made.text if isinstance(made, Constant) else None
+        return made if isinstance(made, str) else None
 
     def origin(self, column: str) -> str:
         """Name the column of the file that this one is made from."""
@@ -70,13 +67,9 @@ class InputTable(NamedTuple):
 
     def pieces(self, column: str) -> list[Piece]:
         """Give the column's cells. They are all empty if the table lacks the column."""
-        if not self.has(column):
-            return [partial(repeated, "", self.table.rows)]
-        made = self.made.get(column)
-        if made is None:
-            return self.table.pieces(column)
-        if isinstance(made, Constant):
-            return [partial(repeated, made.text, self.table.rows)]
+        made = self.made.get(column, Derived(column) if self.table.has(column) else "")
+        if isinstance(made, str):
+            return [partial(repeated, made, self.table.rows)]
         pieces = self.table.pieces(column) if made.column == column else self.pieces(made.column)
         if made.pattern is None:
             return pieces
@@ -116,7 +109,16 @@ class TableStack(NamedTuple):
     def has(self, column: str) -> bool:
         return any(source.has(column) for source in self.inputs)
 
+    def has_all(self, columns: Iterable[str]) -> bool:
+        return all(map(self.has, columns))
+
+    def with_column(self, name: str, column: Derived, chosen: Iterable[InputTable]) -> "TableStack":
+        """Add a column to those of the chosen tables that are in this stack."""
+        ids = set(map(id, chosen))
+        return TableStack(tuple(own.with_column(name, column) if id(own) in ids else own for own in self.inputs))
+
     def has_throughout(self, *columns: str) -> bool:
+        """Tell whether every table has all of these columns."""
         return all(source.has(column) for source in self.inputs for column in columns)
 
     def table_of_line(self) -> Ints:
@@ -143,9 +145,9 @@ def with_built_ins(table: Table, from_path: Mapping[str, str], stated_side: str 
     """Give a table the built-in columns that its path implies, and those that its file's structure does."""
     if stated_side is not None and table.side is not None and table.split:
         raise AuditError(f"{table.path} names its own sides", f"Drop the {stated_side}= before it.")
-    made = {name: Constant(text) for name, text in from_path.items()}
+    made = dict(from_path)
     if table.side is not None:
-        made.setdefault(SIDE, Constant(table.side))
+        made.setdefault(SIDE, table.side)
     if table.split:
-        made[SPLIT] = Constant(table.split)
+        made[SPLIT] = table.split
     return InputTable(table, made, stated_side)

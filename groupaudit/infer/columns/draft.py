@@ -1,9 +1,11 @@
 """The first step of inference: open the inputs, and decide all that their names and the options can."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice, product
 from typing import NamedTuple
 
-from groupaudit.build.layout import Columns, KeyLayout, SideLayout
+from groupaudit.build.layout import Columns, Join, KeyLayout, RowId, SideLayout
 from groupaudit.build.named_columns import (
     MOST_COLUMNS_LISTED,
     all_columns,
@@ -12,35 +14,41 @@ from groupaudit.build.named_columns import (
     with_derived,
 )
 from groupaudit.build.sampling import holds_long_bytes
-from groupaudit.build.stated_joins import GivenMembers, Membership, Memberships
+from groupaudit.build.stated_joins import stated_id, with_namespaces
 from groupaudit.build.stated_keys import require_keys_throughout
+from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.build.tables import Derived, TableStack, tables_of
 from groupaudit.errors import AuditError
-from groupaudit.formats.recorded_claim import RecordedClaim, read_recorded_claim
+from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim, read_recorded_claim
 from groupaudit.formats.shared_encodings import lend_class_names
 from groupaudit.formats.table import Table
 from groupaudit.infer.assumptions import OpenedInputs
-from groupaudit.infer.columns.further_ids import POOLED_ID, further_id_names
-from groupaudit.infer.columns.joins import find_ids, find_memberships
+from groupaudit.infer.columns.joins import order_members
 from groupaudit.infer.columns.keys import find_keys
-from groupaudit.infer.columns.labels import recognise_labels
 from groupaudit.infer.columns.sides import FoundSides, find_sides
 from groupaudit.infer.files.opening import open_aliases
-from groupaudit.infer.words import ROW_IDS, convention
-from groupaudit.model.interpretation import Guess
+from groupaudit.infer.words import LABELS, ROW_IDS, convention, joined_name
 from groupaudit.model.names import column_name, is_unnamed
-from groupaudit.model.questions import Question
+from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.mentions import refuse_idle_encodings
 from groupaudit.wording import listed
+
+POOLED_ID = "@id"
+"""The made column that holds each table's own row id, where the tables name it differently."""
+_EXAMPLE = r"(?:image|img|audio|wav|clip|recording|sample|utt|utterance|example|file)"
+EXAMPLE_PATH = rf"(?:{_EXAMPLE}|full|rel|relative)(?:file)?(?:path|file|url)"
+"""The joined name of a column with the path of the example itself, and not of `noise_path` or `mask_path`."""
+_FURTHER_ID = re.compile(rf"{EXAMPLE_PATH}|{_EXAMPLE}(?:(?:file)?name|uu?id|id)|uuid|guid|fname|utt|wav")
 
 
 class Draft(NamedTuple):
     """A Layout in the making. No column has been loaded yet, so ids and joins are still only possible ones."""
 
     spec: AuditSpec
-    manifest: TableStack
-    members: list[Membership]
+    stacks: list[TableStack]
+    joins: list[Join]
+    """Every way in which a membership table might be joined."""
     ids: list[Columns]
     keys: list[KeyLayout]
     time_within: str | None
@@ -50,58 +58,62 @@ class Draft(NamedTuple):
     echoes: Columns
     """Recognised side columns that must agree with the sides that the files give."""
     extra: Columns
-    guesses: tuple[Guess, ...]
+    guesses: Answer
     opened: OpenedInputs
-    needs_claim: bool = True
+    needs_claim: bool
     predictions: Columns = ()
     """The columns that a model wrote. They say nothing of which row a line is."""
     ids_are_locked: bool = False
     """True if `ids` are those that a lock covers, so that none is dropped."""
 
     @property
-    def memberships(self) -> Memberships:
-        return Memberships(self.members, has_rest=self.sides.rest is not None)
+    def manifest(self) -> TableStack:
+        return self.stacks[MANIFEST]
 
-    @property
-    def stacks(self) -> list[TableStack]:
-        return [self.manifest, *(membership.stack for membership in self.members)]
+    def with_stacks(self, stacks: list[TableStack]) -> "Draft":
+        return self._replace(stacks=stacks)
 
-    def with_stacks(self, stacks: Sequence[TableStack]) -> "Draft":
-        manifest, *tables = stacks
-        members = [membership._replace(stack=stack) for membership, stack in zip(self.members, tables, strict=True)]
-        return self._replace(manifest=manifest, members=members)
+    def row_id(self, columns: Columns) -> RowId:
+        """Make a row id of some columns. One that is joined on is coded once, with its counterpart."""
+        for join in self.joins:
+            if join.by_name and join.left_stack == MANIFEST and join.left == columns:
+                return RowId(columns, join.namespaces)
+        return RowId(columns, tuple(Namespace.of(MANIFEST, column) for column in columns))
 
     @property
     def paths(self) -> list[str]:
         """Every file that is read."""
-        paths = [table.path for table in tables_of(self.stacks)]
-        paths += [table.path for tables in self.aliases.values() for table in tables]
-        paths += filter(None, [self.spec.written.config_in_force, self.spec.policy.lock])
-        return paths
+        paths = [table.path for table in chain(tables_of(self.stacks), *self.aliases.values())]
+        return [*paths, *filter(None, [self.spec.written.config_in_force, self.spec.policy.lock])]
 
     @property
     def unused_columns(self) -> Columns:
+        """The named columns that play no part."""
         used = {*self.labels, self.spec.inputs.count_column, *self.sides.columns, *self.echoes, *self.extra}
+        used.update(*self.ids, *(key.columns for key in self.keys))
+        used.update(*(join.right for join in self.joins if join.by_name))
         if self.spec.claim.time:
             used.update(self.spec.claim.time.columns)
-        for key in self.keys:
-            used.update(key.columns)
-        used.update(*self.ids)
-        for _, join in self.memberships.named_joins:
-            used.update(join.right)
-        for source in self.manifest.inputs:  # a side column that was copied into @side
-            built_in = [made for name, made in source.made.items() if name.startswith("@")]
-            used.update(made.column for made in built_in if isinstance(made, Derived))
+        for source in self.manifest.inputs:  # a column that was copied into a built-in one, such as @side
+            for name, made in source.made.items():
+                if name.startswith("@") and isinstance(made, Derived):
+                    used.add(made.column)
         return tuple(column for column in all_columns(self.stacks) if column not in used and not is_unnamed(column))
 
     @property
     def further_ids(self) -> list[str]:
-        """The columns that may stand in for a row id."""
+        """The columns, such as `image_path` and `uuid`, that may stand in for a row id if there is no usual one.
+
+        Neither a record nor its field is one: the `image.path` of a saved image is often a bare name that recurs.
+        """
         if self.spec.inputs.id or not self.needs_claim:
             return []
-        pooled = [POOLED_ID] if self.manifest.has(POOLED_ID) else []
-        indexes = list(filter(is_unnamed, self.manifest.columns))[:1]
-        return [*further_id_names(self.manifest, self.unused_columns), *pooled, *indexes]
+        columns = self.manifest.columns
+        records = {column.rpartition(".")[0] for column in columns}
+        plain = [column for column in self.unused_columns if "." not in column and column not in records]
+        named = [column for column in plain if _FURTHER_ID.fullmatch(joined_name(column))]
+        indexes = list(filter(is_unnamed, columns))
+        return list(filter(self.manifest.has, [*named, POOLED_ID, *indexes[:1]]))
 
 
 def draft_layout(
@@ -112,14 +124,15 @@ def draft_layout(
     extra: Columns = (),
     spellings: Sequence[str] = (),
 ) -> Draft:
-    """Without `has_sides`, the inputs are one table that is yet to be split.
+    """Open the inputs, and give each column its part. Without `has_sides`, they are one table that is yet to be split.
 
     The `extra` columns are coded for the command's own use, and are never recognised as anything else.
     `spellings` are the columns that the command's own options name, as the user wrote them.
     """
     opened = OpenedInputs(spec, has_sides=has_sides, may_assume=has_sides and not extra)
     spec = opened.spec
-    stacks = with_derived(spec.inputs.derivations, opened.stacks)
+    inputs = spec.inputs
+    stacks = with_derived(inputs.derivations, opened.stacks)
     manifest, *tables = stacks
     taken = stated_columns(spec, stacks).union(extra)
 
@@ -127,46 +140,41 @@ def draft_layout(
     prefer_exact_names(stacks, spec, [*spellings, *recorded.keys, *recorded.content])
     lend_class_names(tables_of(stacks))
     keys, time_within, guesses = find_keys(spec.claim, recorded, stacks, taken)
-    if time_within is not None:
-        taken.update(time_within.columns)
-    free = [column for column in all_columns(stacks) if column not in taken]
-    id_columns = [column for column in free if manifest.has(column) and not _holds_examples(column, manifest)]
     if needs_claim and not (has_sides or keys or spec.claim.time):
         raise nothing_to_check(stacks)
-
+    if time_within:
+        taken.update(time_within.columns)
+    free = [column for column in all_columns(stacks) if column not in taken]
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]
-    labels = spec.inputs.labels
-    if not labels:
-        label_guesses = recognise_labels(unkeyed, recorded)
-        labels = tuple(guess.value for guess in label_guesses)
-        guesses += label_guesses
+    label_guesses = () if inputs.labels else _recognise_labels(unkeyed, recorded)
 
-    if spec.sides.rest is not None and has_sides and not spec.inputs.members:
+    if spec.sides.rest is not None and has_sides and not inputs.members:
         raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
     found = FoundSides(manifest)
     if has_sides and not spec.sides.positions:
         found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
-        manifest = found.manifest
 
-    ids = find_ids(spec.inputs.id, manifest, id_columns)
-    given = [GivenMembers(stack, argument.column) for stack, argument in zip(tables, spec.inputs.members, strict=True)]
+    if inputs.id is None:
+        ids: list[Columns] = [(column,) for column in free if _is_row_id(column, manifest)]
+    else:
+        ids = [stated_id(inputs.id, found.manifest)]
     with opened.asking_how_to_join():
-        members = find_memberships(given, manifest, written_id=spec.inputs.id, ids=ids, wanted=key_columns or set(free))
-    require_keys_throughout(keys, [manifest, *(membership.stack for membership in members)])
+        stacks, joins = order_members(inputs, found.manifest, tables, ids, wanted=key_columns or set(free))
+    require_keys_throughout(keys, stacks)
     draft = Draft(
         spec=spec,
-        manifest=manifest,
-        members=members,
+        stacks=stacks,
+        joins=list(with_namespaces(joins, stacks, has_rest=found.layout.rest is not None)),
         ids=ids,
         keys=keys,
         time_within=time_within.name if time_within else None,
         aliases=open_aliases(spec, [key for key in keys if key.kind == "identity"]),
-        labels=labels,
+        labels=inputs.labels or tuple(guess.value for guess in label_guesses),
         sides=found.layout,
         echoes=found.echoes,
         extra=extra,
-        guesses=(*opened.assumed, *guesses, *found.guesses),
+        guesses=(*opened.assumed, *guesses, *label_guesses, *found.guesses),
         opened=opened,
         needs_claim=needs_claim,
     )
@@ -174,16 +182,24 @@ def draft_layout(
     return draft
 
 
-def _holds_examples(column: str, manifest: TableStack) -> bool:
-    """Tell whether a column such as `image` holds records or whole files, which are no ids."""
-    if not convention(column, ROW_IDS):
+def _recognise_labels(columns: Sequence[str], recorded: RecordedClaim) -> Answer:
+    """Take the labels that a file records, or else the column with the likeliest name, if there is one."""
+    from_file = answer("--label", [label for label in recorded.labels if label in columns], RECORDED)
+    named = (column for name, column in product(LABELS, columns) if convention(column, [name]))
+    return from_file or answer("--label", islice(named, 1), "it is named like a label")
+
+
+def _is_row_id(column: str, manifest: TableStack) -> bool:
+    """Tell whether a column is named like a row id, and holds no records or whole files, as `image` may."""
+    if not convention(column, ROW_IDS) or not manifest.has(column):
         return False
     table = manifest.tables[0]
     has_fields = any(column_name(name).startswith(f"{column}.") for name in table.names)
-    return has_fields or holds_long_bytes(table, column)
+    return not has_fields and not holds_long_bytes(table, column)
 
 
 def nothing_to_check(stacks: Sequence[TableStack]) -> Question:
+    """Make the question for inputs with no key."""
     files = " or ".join(stack.name for stack in stacks)
     return Question(
         f"There is nothing to check: no column of {files} is named like an identity",

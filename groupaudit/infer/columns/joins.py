@@ -1,107 +1,181 @@
-"""How membership tables may be joined, going by names alone. Where several ways stay open, the values decide later."""
+"""How membership tables are joined: the ways that their names leave open, and the one that their values choose."""
 
 from collections.abc import Collection, Sequence
+from itertools import product
 
-from groupaudit.build.layout import Columns
+from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.text import as_text
+from groupaudit.build.layout import Columns, Join, KeyLayout
 from groupaudit.build.named_columns import MOST_COLUMNS_LISTED
-from groupaudit.build.stated_joins import (
-    GivenMembers,
-    Membership,
-    PossibleJoin,
-    join_on_column,
-    join_on_stated_id,
-    stated_id,
-)
-from groupaudit.build.store import MANIFEST
+from groupaudit.build.rows import FIRST_MEMBERS
+from groupaudit.build.stated_joins import join_on_column, join_on_stated_id
+from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import KEYS, ROW_IDS, convention
 from groupaudit.model.questions import Question
+from groupaudit.spec.audit import Inputs
 from groupaudit.wording import listed
 
-
-def find_ids(written: str | None, manifest: TableStack, free: Sequence[str]) -> list[Columns]:
-    """Give the row id that `--id` names, or else every free column that is named like one."""
-    if written is None:
-        return [(column,) for column in free if convention(column, ROW_IDS)]
-    return [stated_id(written, manifest)]
+_MIN_DISTINCT_SHARE = 0.5
+"""An id with fewer distinct values than this share of the rows only counts within each group."""
+_IDS_QUOTED = 3
 
 
-def find_memberships(
-    given: Sequence[GivenMembers], manifest: TableStack, *, written_id: str | None, ids: list[Columns], wanted: set[str]
-) -> list[Membership]:
+def order_members(
+    inputs: Inputs, manifest: TableStack, tables: list[TableStack], ids: list[Columns], wanted: set[str]
+) -> tuple[list[TableStack], list[Join]]:
     """Order the membership tables so that each joins to an earlier one, those on the row id first.
 
-    Tables that join alike and give the same `wanted` columns are shards of one.
+    Give all the stacks, and every way to join each. Tables that join alike and give the same `wanted` columns are
+    shards of one.
     """
-    memberships: dict[object, Membership] = {}
-    waiting = sorted(given, key=lambda members: members.column is not None)
-    failures: list[AuditError] = []
+    stacks = [manifest]
+    joins = []
+    position_of_kind: dict[object, int] = {}
+    waiting = [(stack, argument.column) for stack, argument in zip(tables, inputs.members, strict=True)]
+    waiting.sort(key=lambda given: given[1] is not None)
+    failures = []
     while waiting:
-        members = waiting.pop(0)
-        earlier = [manifest, *(membership.stack for membership in memberships.values())]
+        stack, column = waiting.pop(0)
         try:
-            joins = _possible_joins(members, earlier, written_id, ids)
-        except AuditError as error:  # it may join to a table that is still waiting
-            waiting.append(members)
+            if column is not None:
+                ways = [join_on_column(column, stack, stacks)]
+            elif inputs.id is not None:
+                ways = [join_on_stated_id(inputs.id, stack, stacks)]
+            else:
+                ways = _joins_on_row_ids(stack, manifest, ids) or _joins_on_like_names(stack, stacks)
+        except AuditError as error:  # It may join to a table that is still waiting.
+            waiting.append((stack, column))
             failures.append(error)
             if len(failures) == len(waiting):
                 raise failures[0] from None
             continue
         failures.clear()
 
-        likeliest_joins = frozenset(join for join in joins if join.by_name or not joins[0].by_name)
-        kind = (likeliest_joins, frozenset(filter(members.stack.has, wanted)))
-        shards = memberships.get(kind, Membership(TableStack(()), joins, on_row_id=members.column is None))
-        memberships[kind] = shards._replace(stack=TableStack(shards.stack.inputs + members.stack.inputs))
-    return list(memberships.values())
+        likeliest = frozenset(way._replace(on_row_id=True) for way in ways if way.by_name or not ways[0].by_name)
+        position = position_of_kind.setdefault((likeliest, frozenset(filter(stack.has, wanted))), len(stacks))
+        if position < len(stacks):
+            stacks[position] = TableStack(stacks[position].inputs + stack.inputs)
+        else:
+            stacks.append(stack)
+            joins += [way._replace(stack=position) for way in ways]
+    return stacks, joins
 
 
-def _possible_joins(
-    members: GivenMembers, earlier: Sequence[TableStack], written_id: str | None, ids: list[Columns]
-) -> list[PossibleJoin]:
-    if members.column is not None:
-        return [join_on_column(members.column, members.stack, earlier)]
-    if written_id is not None:
-        return [join_on_stated_id(written_id, members.stack, earlier, ids[0])]
-    joins = _joins_on_row_ids(members.stack, earlier[MANIFEST], ids) or _joins_on_like_names(members.stack, earlier)
+def _joins_on_row_ids(stack: TableStack, manifest: TableStack, ids: list[Columns]) -> list[Join]:
+    """Pair the manifest's row ids with the table's: those of one name if there are any, or else all."""
+    own_ids = [(column,) for column in stack.columns if convention(column, ROW_IDS)]
+    pairs = [Join(left, right) for left, right in product(ids, own_ids)]
+    alike = [join for join in pairs if _has_one_convention(join, ROW_IDS)]
+    if not any(table.bare for table in manifest.tables):
+        return alike or [join._replace(by_name=False) for join in pairs]
+
+    # A bare list has no name for its ids. They are the table's row id if it has just one, or they may be groups.
+    others = [join._replace(by_name=len(own_ids) == 1) for join in pairs if join not in alike]
+    groups = [(column,) for column in stack.columns if convention(column, KEYS)]
+    return alike + others + [Join(left, right, by_name=False) for left, right in product(ids, groups)]
+
+
+def _joins_on_like_names(stack: TableStack, earlier: Sequence[TableStack]) -> list[Join]:
+    """Pair the columns that are named for one kind of id, in this table and in any earlier one."""
+    own_ids = [column for column in stack.columns if convention(column, KEYS + ROW_IDS)]
+    pairs = [
+        Join((left,), (right,), position)
+        for position, other in enumerate(earlier)
+        for left, right in product(other.columns, own_ids)
+    ]
+    joins = [join for join in pairs if _has_one_convention(join, KEYS + ROW_IDS)]
     if not joins:
         raise Question(
-            f"It is not clear which column joins {earlier[MANIFEST].name} to {members.stack.name}",
+            f"It is not clear which column joins {earlier[MANIFEST].name} to {stack.name}",
             "Name it with --id COLUMN, or --id A=B if their names differ, or --id @row for saved positions. "
             "A file with no header needs --members-columns.",
-            quoted=f"the second has: {listed(members.stack.columns, MOST_COLUMNS_LISTED)}",
+            quoted=f"the second has: {listed(stack.columns, MOST_COLUMNS_LISTED)}",
         )
     return joins
 
 
-def _joins_on_row_ids(stack: TableStack, manifest: TableStack, ids: list[Columns]) -> list[PossibleJoin]:
-    """Pair the manifest's row ids with the table's: those of one name if there are any, or else all."""
-    own_ids = [(column,) for column in stack.columns if convention(column, ROW_IDS)]
-    pairs = [(left, right) for left in ids for right in own_ids]
-    alike = [(left, right) for left, right in pairs if _have_one_convention(left[0], right[0], ROW_IDS)]
-    joins = [PossibleJoin(MANIFEST, left, right) for left, right in alike]
-    others = [PossibleJoin(MANIFEST, left, right, by_name=False) for left, right in pairs if (left, right) not in alike]
-    if not any(table.bare for table in manifest.tables):
-        return joins or others
-
-    # A bare list has no name for its ids. They are the table's row id if it has just one, or they may be groups.
-    joins += [join._replace(by_name=len(own_ids) == 1) for join in others]
-    groups = [(column,) for column in stack.columns if convention(column, KEYS)]
-    return joins + [PossibleJoin(MANIFEST, left, right, by_name=False) for left in ids for right in groups]
+def _has_one_convention(join: Join, names: Collection[str]) -> bool:
+    """Tell whether the left column has the same of these names as the right one, which must have one."""
+    return convention(join.left[0], names) == convention(join.right[0], names)
 
 
-def _joins_on_like_names(stack: TableStack, earlier: Sequence[TableStack]) -> list[PossibleJoin]:
-    own_columns = stack.columns
-    return [
-        PossibleJoin(position, (left,), (right,))
-        for position, other in enumerate(earlier)
-        for left in other.columns
-        for right in own_columns
-        if _have_one_convention(left, right, KEYS + ROW_IDS)
-    ]
+def choose_joins(possible: Sequence[Join], store: ColumnStore, counters: Sequence[Columns]) -> list[Join]:
+    """For each table, take the join that matches any row, one that the names support first. Several must agree."""
+    chosen: list[Join] = []
+    for stack, table in enumerate(store.stacks[FIRST_MEMBERS:], start=FIRST_MEMBERS):
+        ways = [join for join in possible if join.stack == stack]
+        joins = [join for join in ways if join.left_stack != MANIFEST or join.left not in counters]
+        if not joins:
+            raise AuditError(
+                f"{ways[0].written} starts again in each file or side, so it cannot join them to {table.name}",
+                "Name the row id with --id COLUMN.",
+            )
+        links = {join: _link(join, chosen, store) for join in joins if join.by_name}
+        if not any(map(_leads_anywhere, links.values())):
+            # Small numbers match by chance, so they prove nothing about columns whose names differ.
+            unnamed = [join for join in joins if not join.by_name]
+            provable = [join for join in unnamed if not _first_ids(store, MANIFEST, join.left)[0].isdigit()]
+            links = {join: _link(join, chosen, store) for join in provable}
+            links = {join: link for join, link in links.items() if _leads_anywhere(link)}
+        if not links:
+            raise _mismatch(joins[0], store)
+        first, *others = links
+        for other in others:
+            if not links[first].equals(links[other]):
+                raise AuditError(
+                    f"{first.written} and {other.written} join {table.name} differently",
+                    f"Choose the row id, as in --id {other.written}.",
+                )
+        chosen.append(first)
+    return chosen
 
 
-def _have_one_convention(left: str, right: str, names: Collection[str]) -> bool:
-    name = convention(left, names)
-    return name is not None and name == convention(right, names)
+def _link(join: Join, chosen: Sequence[Join], store: ColumnStore) -> Edges:
+    """Relate the lines of the manifest to those of a membership table, through the joins that were chosen before."""
+    link = store.links(join.namespaces)[0]
+    if join.left_stack == MANIFEST:
+        return link
+    return _link(chosen[join.left_stack - FIRST_MEMBERS], chosen, store).then(link)
+
+
+def _leads_anywhere(link: Edges) -> bool:
+    return bool(link.target.max(initial=-1) >= 0)
+
+
+def _first_ids(store: ColumnStore, stack: int, columns: Columns) -> list[str]:
+    parts = [as_text(store.pieces(ColumnRef(stack, column))[0]()[:_IDS_QUOTED]).to_pylist() for column in columns]
+    return list(map("/".join, zip(*parts, strict=True)))
+
+
+def _mismatch(join: Join, store: ColumnStore) -> Question:
+    stacks = store.stacks
+    ours = _first_ids(store, join.left_stack, join.left)
+    theirs = _first_ids(store, join.stack, join.right)
+    return Question(
+        f"No id in {stacks[join.left_stack].name} surely matches {'/'.join(join.right)} in {stacks[join.stack].name}",
+        "Name the columns with --id A=B, use --id @row for saved positions, or align the spellings with --derive. "
+        "A table with no header needs --members-columns.",
+        quoted=f"the first has {', '.join(ours)}; the second has {', '.join(theirs)}",
+    )
+
+
+def with_groups(join: Join, store: ColumnStore, ids: Sequence[Columns], keys: Sequence[KeyLayout]) -> Join:
+    """Note if the manifest lists groups, such as patients: it has no other row id, and is joined on a key."""
+    claimed = [columns for key in keys if key.kind == "identity" for columns in key.pool]
+    is_on_a_key = any(
+        columns in claimed or all(convention(column, KEYS) for column in columns) for columns in (join.left, join.right)
+    )
+    if join.left_stack != MANIFEST or not is_on_a_key or any(columns != join.left for columns in ids):
+        return join
+    members = store.stacks[join.stack]
+    row_ids = []
+    for column in members.columns if len(members.inputs) == 1 else ():
+        is_named_so = convention(column, ROW_IDS) and column not in join.right
+        if (
+            is_named_so
+            and len(store.codes(Namespace.of(join.stack, column)).values) > _MIN_DISTINCT_SHARE * members.rows
+        ):
+            row_ids.append(column)
+    return join._replace(lists_groups=True, own_row_ids=tuple(row_ids))

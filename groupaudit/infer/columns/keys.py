@@ -1,7 +1,6 @@
 """Which columns hold identities."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.named_columns import all_columns
@@ -11,23 +10,17 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
 from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key
 from groupaudit.model.dataset import KeyClaim
-from groupaudit.model.interpretation import Guess
-from groupaudit.model.questions import answer
+from groupaudit.model.questions import Answer, answer
 from groupaudit.spec.audit import Claim
 
 
-class FoundKeys(NamedTuple):
-    keys: list[KeyLayout]
-    time_within: KeyLayout | None
-    """The key that scopes the time order. It is one of `keys`."""
-    guesses: list[Guess]
-
-
-def find_keys(claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]) -> FoundKeys:
+def find_keys(
+    claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]
+) -> tuple[list[KeyLayout], KeyLayout | None, Answer]:
     """Take the keys that the claim names, or else those that a file records, or else those with conventional names.
 
-    Content and files add to any of those. Columns in `taken` have another use, and are
-    never recognised.
+    Content and files add to any of those. Columns in `taken` have another use, and are never recognised.
+    Also give the one of the keys that scopes the time order, and the guesses.
     """
     keys = parse_keys(claim.apart or recorded.keys, "apart", stacks, option="--key")
     keys += parse_keys(claim.seen, "seen", stacks, option="--seen")
@@ -38,11 +31,9 @@ def find_keys(claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack
     if len(scopes) > 1:
         raise AuditError("--time-within takes one key", "Write a/b to judge each pair of values on its own.")
 
-    guesses = [
-        *answer("--key", recorded.keys, RECORDED),
-        *answer("--content", () if claim.content else recorded.content, RECORDED),
-        *answer("--files", () if claim.files else recorded.files, RECORDED),
-    ]
+    guesses = answer("--key", recorded.keys, RECORDED)
+    guesses += answer("--content", () if claim.content else recorded.content, RECORDED)
+    guesses += answer("--files", () if claim.files else recorded.files, RECORDED)
     if not keys:
         has_other_use = taken.union(*(key.columns for key in [*examples, *scopes]))
         recognised = _recognise([column for column in all_columns(stacks) if column not in has_other_use])
@@ -50,7 +41,7 @@ def find_keys(claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack
         guesses += answer("--key", recognised, "it is named like an identity")
 
     keys = without_repeats([*keys, *scopes, *examples])
-    return FoundKeys(keys, next((key for key in keys if scopes and key.pool == scopes[0].pool), None), guesses)
+    return keys, next((key for key in keys if scopes and key.pool == scopes[0].pool), None), guesses
 
 
 def _recognise(columns: Sequence[str]) -> list[str]:

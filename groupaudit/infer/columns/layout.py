@@ -1,16 +1,18 @@
 """The second step of inference: load the columns, and settle what only their values can."""
 
-from collections.abc import Sequence
 from itertools import chain
 
-from groupaudit.build.layout import Layout, RowId
-from groupaudit.build.stated_joins import PossibleJoin
+import pyarrow.compute as pc
+
+from groupaudit.arrays.bridge import TEXT
+from groupaudit.arrays.text import matching
+from groupaudit.build.labels import NUMBER
+from groupaudit.build.layout import LabelLayout, Layout
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
-from groupaudit.build.tables import FOLD
-from groupaudit.infer.columns.draft import Draft
-from groupaudit.infer.columns.further_ids import POOLED_ID, with_pooled_id
-from groupaudit.infer.columns.join_values import JoinChooser
-from groupaudit.infer.columns.labels import describe_label
+from groupaudit.build.tables import FOLD, Derived, TableStack
+from groupaudit.columns.value_shapes import is_measurement
+from groupaudit.infer.columns.draft import POOLED_ID, Draft
+from groupaudit.infer.columns.joins import choose_joins, with_groups
 from groupaudit.infer.columns.row_ids import rank_ids
 from groupaudit.infer.columns.side_values import (
     find_roles,
@@ -18,39 +20,51 @@ from groupaudit.infer.columns.side_values import (
     refuse_contradicting_folds,
     refuse_contradicting_sides,
 )
-from groupaudit.infer.words import names_a_person
-from groupaudit.model.questions import Answer, answer
+from groupaudit.infer.words import KEYS, QUANTITIES, ROW_IDS, convention, names_a_person, words_in
+from groupaudit.model.names import is_unnamed
+from groupaudit.model.questions import answer
+
+_MOST_WHOLE_NUMBER_CLASSES = 20
+_SAMPLED_VALUES = 10_000
+_SHARE_OF_NUMBERS = 0.9
+"""A measurement may have a few values such as NA. Codes such as 250.01 and V58.6 have more that are no numbers."""
 
 
 def settle_layout(draft: Draft) -> Layout:
-    if draft.needs_claim and not draft.spec.inputs.id:
-        names = [*chain(*draft.ids), *draft.further_ids]
-        draft = draft._replace(manifest=with_pooled_id(draft.manifest, names))
+    """Load the columns, and choose the row ids, the joins, the roles of the sides and the kinds of the labels."""
+    spec = draft.spec
+    sides = draft.sides
+    if draft.needs_claim and not spec.inputs.id:
+        draft = _with_pooled_id(draft)
     store = _load_columns(draft)
     ids, counters = rank_ids(draft, store)
-    chooser = JoinChooser(draft, store, counters)
     with draft.opened.asking_how_to_join():
-        joins = chooser.choose_all()
+        joins = choose_joins(draft.joins, store, counters)
+    true_ids = [columns for columns in draft.ids if columns not in counters]
 
-    if draft.spec.sides.fold is None and draft.sides.fold not in (None, FOLD):
-        refuse_contradicting_folds(store, draft.sides.fold)
+    if spec.sides.fold is None and sides.fold not in (None, FOLD) and draft.manifest.has(FOLD):
+        refuse_contradicting_folds(store, sides.fold)
     draft = draft._replace(echoes=tuple(column for column in draft.echoes if holds_sides(store, column)))
     for column in draft.echoes:
-        refuse_contradicting_sides(store, column, draft.sides)
+        refuse_contradicting_sides(store, column, sides)
 
+    joined = [join.written for join in joins if join.on_row_id]
+    named = [row_id.name for row_id in ids if row_id.is_judged and row_id.name != POOLED_ID]
+    id_guess = answer("--id", joined[:1], "its values are in both the manifest and the membership table")
+    id_guess = id_guess or answer("--id", named[:1], "it is named like a row id")
     id_names = {row_id.name for row_id in ids}
     return Layout(
-        spec=draft.spec,
+        spec=spec,
         store=store,
-        joins=joins,
+        joins=[with_groups(join, store, true_ids, draft.keys) for join in joins],
         ids=ids,
-        keys=tuple(draft.keys),
+        keys=draft.keys,
         time_within=draft.time_within,
         aliases=draft.aliases,
-        labels=tuple(describe_label(store, column) for column in draft.labels),
-        sides=draft.sides._replace(roles=find_roles(store, draft.sides)),
+        labels=[_describe_label(store, column) for column in draft.labels],
+        sides=sides._replace(roles=find_roles(store, sides)),
         extra=draft.extra,
-        guesses=(*draft.guesses, *_id_guess(draft, chooser.chosen, ids)),
+        guesses=draft.guesses if spec.inputs.id else draft.guesses + id_guess,
         counters=tuple(map("/".join, counters)),
         unused_columns=tuple(column for column in draft.unused_columns if column not in id_names),
         skipped_files=tuple(file.path for file in draft.opened.set_aside),
@@ -58,40 +72,58 @@ def settle_layout(draft: Draft) -> Layout:
     )
 
 
-def _id_guess(draft: Draft, joins: Sequence[PossibleJoin], ids: Sequence[RowId]) -> Answer:
-    """Record the row id that was taken, unless `--id` named it."""
-    if draft.spec.inputs.id:
-        return ()
-    for join, membership in zip(joins, draft.members, strict=True):
-        if membership.on_row_id:
-            return answer("--id", [join.written], "its values are in both the manifest and the membership table")
-    names = [row_id.name for row_id in ids if row_id.outranked_by is None and row_id.name != POOLED_ID]
-    return answer("--id", names[:1], "it is named like a row id")
+def _with_pooled_id(draft: Draft) -> Draft:
+    """Copy into one column the ids that only some tables have, as with `image` in train and `filename` in test."""
+    manifest, *members = draft.stacks
+    names = [name for name in chain(*draft.ids, draft.further_ids) if not is_unnamed(name)]
+    partial = [name for name in names if not manifest.has_throughout(name)]
+    partial.sort(key=lambda name: name == "id")  # A file's name is likelier to be in every table.
+    own_names = [next(filter(source.has, partial), None) for source in manifest.inputs]
+    if len(set(filter(None, own_names))) < 2:
+        return draft
+    inputs = [
+        source.with_column(POOLED_ID, Derived(name)) if name else source
+        for source, name in zip(manifest.inputs, own_names, strict=True)
+    ]
+    return draft.with_stacks([TableStack(tuple(inputs)), *members])
 
 
 def _load_columns(draft: Draft) -> ColumnStore:
     """Read the files, and code every namespace that is sure to be needed."""
+    spec = draft.spec
     store = ColumnStore(draft.stacks)
-    namespaces: list[Namespace] = []
-    for stack, join in draft.memberships.named_joins:
-        namespaces += draft.memberships.join_namespaces(stack, join)
-    for row_id in draft.memberships.row_ids(draft.ids):
-        namespaces += row_id.namespaces
+    namespaces = [namespace for join in draft.joins if join.by_name for namespace in join.namespaces]
+    for columns in draft.ids:
+        namespaces += draft.row_id(columns).namespaces
     if not any(draft.manifest.has_throughout(*columns) for columns in draft.ids):
         namespaces += [Namespace.of(MANIFEST, column) for column in draft.further_ids]
+    uncoded = list(draft.extra)
     for key in draft.keys:
         if key.kind == "identity":
             namespaces += key.namespaces(store)
-    for column in filter(None, [*draft.labels, draft.spec.inputs.count_column]):
-        namespaces.append(store.everywhere(column))
-    for column in [*draft.sides.columns, *draft.echoes]:
-        namespaces.append(Namespace.of(MANIFEST, column))
-
-    uncoded = list(draft.extra)
-    uncoded += [column for key in draft.keys if key.kind != "identity" for column in key.columns]
-    if draft.needs_claim and not draft.spec.claim.names_keys:
+        else:
+            uncoded += key.columns
+    namespaces += map(store.everywhere, filter(None, [*draft.labels, spec.inputs.count_column]))
+    namespaces += [Namespace.of(MANIFEST, column) for column in [*draft.sides.columns, *draft.echoes]]
+    if draft.needs_claim and not spec.claim.names_keys:
         uncoded += filter(names_a_person, draft.unused_columns)
-    if draft.spec.claim.time:
-        uncoded += draft.spec.claim.time.columns
+    if spec.claim.time:
+        uncoded += spec.claim.time.columns
     store.prepare(namespaces, uncoded=map(store.everywhere, uncoded))
     return store
+
+
+def _describe_label(store: ColumnStore, column: str) -> LabelLayout:
+    """Tell whether a label holds classes, lists of them or a measurement, and whether it may identify anyone."""
+    origins = {source.origin(column) for stack in store.stacks for source in stack.inputs}
+    may_identify = bool(origins & store.stacks[MANIFEST].path_columns or convention(column, KEYS + ROW_IDS))
+    values = store.codes(store.everywhere(column)).whole().values.cast(TEXT)
+    if pc.any(pc.match_substring(values, "|")).as_py():  # This is how the elements of a list are joined.
+        return LabelLayout(column, "lists", may_identify)
+    is_measured = (
+        len(values) > _MOST_WHOLE_NUMBER_CLASSES
+        # Only its name tells an age in years from the number of a class.
+        and (is_measurement(values) or QUANTITIES.intersection(words_in(column)))
+        and matching(values[:_SAMPLED_VALUES], NUMBER).mean() >= _SHARE_OF_NUMBERS
+    )
+    return LabelLayout(column, "measurement" if is_measured else "classes", may_identify)

@@ -101,7 +101,7 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
         found.append(Candidate(KeyLayout.of_column(column), "listed" if is_listed else "column", is_code=is_code))
     cells = {column: own for sample in samples for column, own in sample.cells.items() if column in values}
     partners = dict(_pairs_of_one_kind(cells))
-    found += [Candidate(KeyLayout.pooled("_or_".join(pair), pair), "pool") for pair in partners.items()]
+    found += [Candidate(_pooled("_or_".join(pair), pair), "pool") for pair in partners.items()]
     found += _interactions(values, samples[0])
 
     names = {column: own for column, own in name_columns(samples).items() if column in usable}
@@ -126,11 +126,15 @@ def with_pieces(stacks: Sequence[TableStack], candidates: Sequence[Candidate]) -
     return with_derived(list(map(parse_derivation, texts)), stacks)
 
 
+def _pooled(name: str, columns: Sequence[str]) -> KeyLayout:
+    return KeyLayout(name, f"{name}={','.join(columns)}", tuple((column,) for column in columns))
+
+
 def _piece_candidate(piece: NamePiece, columns: Sequence[str]) -> Candidate:
     """The same piece of two pooled columns is pooled too."""
     names = [f"{column.removeprefix('@')}_{piece.word}" for column in columns]
     return Candidate(
-        key=KeyLayout.of_column(names[0]) if len(names) == 1 else KeyLayout.pooled(f"either_{piece.word}", names),
+        key=KeyLayout.of_column(names[0]) if len(names) == 1 else _pooled(f"either_{piece.word}", names),
         origin=piece.origin,
         derivations=tuple(f"{name}={column}:{piece.pattern}" for name, column in zip(names, columns, strict=True)),
         is_code=have_digits(piece.values) or len(set(piece.values)) >= _FEWEST_VALUES,
@@ -161,4 +165,4 @@ def _interactions(values: Collection[str], sample: Sample) -> list[Candidate]:
     if not people or not items or any(map(sample.is_unique, sample.id_columns)):
         return []
     name = f"{people[0]}/{items[0]}"
-    return [Candidate(KeyLayout(name=name, written=name, pool=((people[0], items[0]),)), "pair")]
+    return [Candidate(KeyLayout(name, name, ((people[0], items[0]),)), "pair")]

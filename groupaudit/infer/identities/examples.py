@@ -1,8 +1,9 @@
 """Which columns hold the examples themselves, name their files or date them, judged by a sample of their cells."""
 
+import os
 from collections.abc import Collection, Sequence
 
-from groupaudit.build.content import as_key_of_files
+from groupaudit.build.content import folder_of_files
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.sampling import holds_long_bytes
 from groupaudit.columns.value_shapes import are_dates, are_file_names, are_sentences
@@ -22,7 +23,13 @@ def find_examples(samples: Sequence[Sample], free: Collection[str]) -> list[KeyL
             record = column.rpartition(".")[0]
             is_varied = 2 * len(values) > len(sample.cells.get(column, []))
             if are_file_names(values):
-                found += as_key_of_files(source, column, values[:_FILES_TRIED])
+                # The files are sought in the table's folder, and then in the working one.
+                from_table = KeyLayout.of_column(column)._replace(kind="files")
+                for key in (from_table, from_table._replace(folder=".", written=f"{column}:.")):
+                    folder = folder_of_files(key, source)
+                    if all(os.path.isfile(os.path.join(folder, name)) for name in values[:_FILES_TRIED]):
+                        found.append(key)
+                        break
             elif holds_long_bytes(source.table, column) or (is_varied and are_sentences(values)):
                 is_turn = f"{record}.role" in sample.columns or f"{record}.from" in sample.columns
                 found.append(KeyLayout.of_column(record if is_turn else column)._replace(kind="content"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from groupaudit.arrays.counting import crosstab, has_repeats
-from groupaudit.build.attributes import read_column
+from groupaudit.build.keys import read_column
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.store import ColumnStore
 from groupaudit.columns.value_shapes import could_be_ids

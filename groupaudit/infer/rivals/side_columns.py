@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats
-from groupaudit.build.attributes import read_column
+from groupaudit.build.keys import read_column
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import FOLD, SET, SIDE
 from groupaudit.columns.coding import number_pairs
