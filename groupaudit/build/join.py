@@ -80,13 +80,10 @@ def _place_the_rest(rows: Rows, join: Join) -> None:
         return
     coded = rows.store.id_codes(join.namespaces)
     ids = coded.columns[-1]
-    lines = np.arange(ids.size, dtype=np.int32)
-    lines_of_id = ids.reversed(len(coded.values))
-    if join.lists_groups or not lines_of_id.fans_out():
-        rows.add_rest(Edges.one_each(lines))
-    else:  # The lines with one id are one row.
-        first_line = np.where(ids.target >= 0, gather(lines_of_id.first(), ids.target), lines)
-        rows.add_rest(Edges.one_each(first_line).reversed(ids.size).pick(np.flatnonzero(first_line == lines)))
+    lines = first_line = ids.sources()
+    if not join.lists_groups:  # The lines with one id are one row.
+        first_line = np.where(ids.target >= 0, gather(ids.reversed(len(coded.values)).first(), ids.target), lines)
+    rows.add_rest(Edges.one_each(first_line).reversed(ids.size).pick(np.flatnonzero(first_line == lines)))
 
 
 def _read_id(row_id: RowId, rows: Rows) -> CodedColumn:

@@ -18,8 +18,14 @@ from groupaudit.columns.value_shapes import (
 )
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.identities.name_pieces import NamePiece, Origin, recurring_pieces
-from groupaudit.infer.words import LABELS, ROW_IDS, convention, is_named_like_an_identity, names_a_person
-from groupaudit.model.interpretation import Guess
+from groupaudit.infer.words import (
+    LABELS,
+    ROW_IDS,
+    convention,
+    is_named_like_an_identity,
+    names_a_person,
+    surely_names_a_person,
+)
 from groupaudit.model.questions import Answer, answer
 from groupaudit.spec.arguments import parse_derivation
 
@@ -48,13 +54,18 @@ class Candidate(NamedTuple):
         return is_named_so or self.origin == "person"
 
     @property
+    def is_unsure_person(self) -> bool:
+        """Of a person: True for a column whose name, such as `case` or `child`, is often something else's."""
+        return self.origin == "column" and not surely_names_a_person(self.key.name)
+
+    @property
     def is_named(self) -> bool:
         """True if its name, or the user, says that it is an identity."""
         return self.is_claimed or self.is_person or is_named_like_an_identity(self.key.name)
 
     def stated(self, evidence: str) -> Answer:
         """Give the options that audit it."""
-        return (*answer("--derive", self.derivations, evidence), Guess("--key", self.key.written, evidence))
+        return answer("--derive", self.derivations, evidence) + answer("--key", [self.key.written], evidence)
 
 
 def sample_of(stack: TableStack) -> Sample:

@@ -1,10 +1,10 @@
 """How likely a candidate is to be the identity that matters, once its values are known."""
 
-from enum import IntEnum, auto
+from enum import IntEnum
 
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.identities.candidates import Candidate
-from groupaudit.infer.words import surely_names_a_person, telling_words
+from groupaudit.infer.words import telling_words
 from groupaudit.rules.spread import Spreading
 
 MOST_CLASSES = 12
@@ -16,19 +16,19 @@ _SHARE_OF_CHANCE = 0.25
 class Likelihood(IntEnum):
     """From the best reason to the worst."""
 
-    PERSON = auto()
-    POOL = auto()
-    KEPT_APART = auto()
-    NAMED = auto()
-    CODE = auto()
-    COPIES = auto()
-    LISTED = auto()
-    RECURRING = auto()
-    TIME = auto()
-    EXAMPLES = auto()
-    PAIR = auto()
-    CLASS = auto()
-    NO_IDENTITY = auto()
+    PERSON = 1
+    POOL = 2
+    KEPT_APART = 3
+    NAMED = 4
+    CODE = 5
+    COPIES = 6
+    LISTED = 7
+    RECURRING = 8
+    TIME = 9
+    EXAMPLES = 10
+    PAIR = 11
+    CLASS = 12
+    NO_IDENTITY = 13
 
 
 REASONS = {
@@ -53,17 +53,13 @@ def is_a_class(spreading: Spreading) -> bool:
     return are_few and spreading.share_everywhere > NEARLY_ALL
 
 
-def _is_vaguely_named(candidate: Candidate) -> bool:
-    """After another word, as in `eeg_sub_id`, a word that only may be a person's seldom is."""
-    name = candidate.key.name
-    return candidate.origin == "column" and len(telling_words(name)) > 1 and not surely_names_a_person(name)
-
-
 def likelihood(candidate: Candidate, spreading: Spreading, *, rows: int) -> Likelihood:
     """Rate a candidate. Holding can show that it was meant, but a likely identity is no less likely for leaking."""
     identities = spreading.identities
     is_mostly_missing = 2 * spreading.rows < rows
-    if candidate.is_person and not (is_mostly_missing or _is_vaguely_named(candidate)):
+    # After another word, as in `eeg_sub_id`, a word that only may be a person's seldom is.
+    is_vaguely_named = candidate.is_unsure_person and len(telling_words(candidate.key.name)) > 1
+    if candidate.is_person and not (is_mostly_missing or is_vaguely_named):
         return Likelihood.PERSON
     restates_sides = not spreading.shared and identities <= spreading.sides < rows / 10
     is_unique = identities == spreading.rows and candidate.origin in ("column", "leading", "inner")
@@ -94,7 +90,7 @@ def drawbacks(candidate: Candidate, spreading: Spreading, rating: Likelihood) ->
     return (
         rating,
         is_person and (is_a_class(spreading) or spreading.identities == spreading.rows),
-        is_person and candidate.origin == "column" and not surely_names_a_person(candidate.key.name),
+        is_person and candidate.is_unsure_person,
         not candidate.is_named,
         candidate.origin == "inner",
         not candidate.is_code and rating == Likelihood.CLASS,

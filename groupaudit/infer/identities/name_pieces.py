@@ -29,7 +29,7 @@ class NamePiece(NamedTuple):
     word: str
     """What to call it."""
     pattern: str
-    origin: Origin
+    origin: Origin = "leading"
     values: Sequence[str] = ()
     """What it finds in each name of the sample."""
 
@@ -83,8 +83,8 @@ def _possible_pieces(names: Sequence[str]) -> Iterator[NamePiece]:
     start = f"^.*{slash}" if slash else "^"
     end = f"[^{slash}]*$" if slash else ""
 
-    yield NamePiece("source", rf"{start}(.+)\.rf\.", "leading")  # an image's name before Roboflow made copies of it
-    yield NamePiece("uuid", f"({_WHOLE_TOKENS['uuid']})", "leading")
+    yield NamePiece("source", rf"{start}(.+)\.rf\.")  # an image's name before Roboflow made copies of it
+    yield NamePiece("uuid", f"({_WHOLE_TOKENS['uuid']})")
     stem = re.sub(_EXTENSION, "", file_name)
     marks = "".join(mark for mark in "._ #:@+-" if mark in re.sub("|".join(_WHOLE_TOKENS.values()), "0", stem)) or "_"
     if "_" in marks and len({other.count("-") for other in names}) > 1:  # as in north-east_07 beside south_07
@@ -96,14 +96,14 @@ def _possible_pieces(names: Sequence[str]) -> Iterator[NamePiece]:
         for token in re.findall("|".join([*_WHOLE_TOKENS.values(), plain]), stem)[:_MOST_TOKENS]
     ]
     for count in range(1, len(tokens)):
-        yield NamePiece(f"prefix{count}", f"{start}({mark.join(tokens[:count])}){mark}{end}", "leading")
+        yield NamePiece(f"prefix{count}", f"{start}({mark.join(tokens[:count])}){mark}{end}")
     if not slash:  # case12 beside case11_slice3
-        yield NamePiece("prefix1", f"^([^.{marks}]+)", "leading")
-    yield NamePiece("prefix", f"{start}([^{slash}]+){mark}{plain}$" if slash else f"^(.+){mark}", "leading")
-    yield NamePiece("start", rf"{start}([A-Za-z]+\d+|\d\d+)[A-Za-z]{end}", "leading")
+        yield NamePiece("prefix1", f"^([^.{marks}]+)")
+    yield NamePiece("prefix", f"{start}([^{slash}]+){mark}{plain}$" if slash else f"^(.+){mark}")
+    yield NamePiece("start", rf"{start}([A-Za-z]+\d+|\d\d+)[A-Za-z]{end}")
     for depth in range(1, min(len(folders), _MOST_FOLDERS) + 1):
         below = f"{slash}[^{slash}]*" * depth
-        yield NamePiece("folder" if depth == 1 else f"folder{depth}", f"([^{slash}]+){below}$", "leading")
+        yield NamePiece("folder" if depth == 1 else f"folder{depth}", f"([^{slash}]+){below}$")
     for count, token in enumerate(tokens[1:-1], start=1):  # A number at the end nearly always counts frames or takes.
         yield NamePiece(f"part{count + 1}", f"{start}{mark.join(tokens[:count])}{mark}({token}){end}", "inner")
     yield NamePiece("suffix", rf"{mark}([A-Za-z][^.{slash}{marks}]*){_EXTENSION}", "inner")

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from groupaudit.arrays.counting import crosstab, distinct, has_repeats
+from groupaudit.arrays.counting import crosstab, has_repeats, mark
 from groupaudit.build.keys import read_column
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import FOLD, SET, SIDE
@@ -15,6 +15,7 @@ from groupaudit.errors import AuditError
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, role_of, words_in
 from groupaudit.model.column import CodedColumn
+from groupaudit.model.column_texts import all_texts
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.questions import Question, answer
 from groupaudit.rules.spread import Spread
@@ -24,10 +25,9 @@ from groupaudit.wording import listed
 _FOLD_WORDS = {*FOLDS, "folds", "cv", "split"}
 _QUALIFIERS = {"k", "id", "idx", "index", "no", "num", "inner", "outer", "strat", "stratified", "group", "seed"}
 _FLAG_WORDS = {"is", "in", "for", "use", "flag", "mask", "set", *SIDE_WORDS}
-_PROPOSING_WORDS = {
-    *(*SIDE_WORDS, *SIDES, *_FOLD_WORDS, *DRAW_WORDS),
-    *("splits", "side", "cohort", "phase", "stage", "mode", "usage", "role", "dataset"),
-}
+_PROPOSING_WORDS = {"splits", "side", "cohort", "phase", "stage", "mode", "usage", "role", "dataset"}.union(
+    SIDE_WORDS, SIDES, _FOLD_WORDS, DRAW_WORDS
+)
 """Only a column with one of these in its name is read, so that other columns cost nothing."""
 _SUPERSEDED_WORDS = {"old", "orig", "original", "prev", "previous", "former"}
 _MOST_SIDES = 50
@@ -36,20 +36,19 @@ _MOST_SIDES = 50
 def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
     """Ask if such a column divides an identity, unless the options have already said where the sides are."""
     stated = layout.spec.sides
-    if stated.columns or (stated.fold and not layout.sides.sides):
-        return
-    if all(source.stated_side is not None for source in layout.manifest.inputs):
+    sides = layout.sides.sides
+    sources = layout.manifest.inputs
+    if stated.columns or (stated.fold and not sides) or all(source.stated_side is not None for source in sources):
         return
     dividing = [column.name for column in _proposed(layout, data) if _are_sides(column) and _divides(column, data)]
     if not dividing:
         return
 
-    files = [f"{source.constant(SIDE)}={source.table.path}" for source in layout.manifest.inputs]
-    option = "--split" if layout.sides.sides else "--fold"
-    alone = answer(option, layout.sides.sides or [layout.sides.fold or ""], "only these are the sides")
     further = answer("--split", dividing, "these hold sides too")
-    answers = [(*alone, *further), alone]
-    if SIDE in layout.sides.sides:
+    alone = answer("--split" if sides else "--fold", sides or layout.sides.placing, "only these are the sides")
+    answers = [alone + further, alone]
+    if SIDE in sides:
+        files = [f"{source.constant(SIDE)}={source.table.path}" for source in sources]
         answers = [further[:1], answer("", files, "only the files are the sides")]
     raise Question(
         f"{listed(dividing)} may hold sides too, and some identity is on two of those",
@@ -60,20 +59,22 @@ def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
 
 def ask_about_repeats(layout: Layout, data: Dataset) -> None:
     """Ask if the same rows are placed again under each value of a column, or in each fold."""
-    if layout.spec.sides.per or layout.spec.sides.fold:
+    if layout.spec.sides.per or layout.spec.sides.fold or not layout.sides.sides:
         return
     fold = layout.sides.fold or ""
-    for position in range(min(len(data.splits), 2)):
+    for position, split in enumerate(data.splits[:2]):
         view = SplitView(data, position)
         overlaps = [repeated.overlap for repeated in view.repeated_ids]
-        if view.split.folds_of is not None and any(2 * own.codes > own.spread.codes for own in overlaps):
-            raise _is_each_a_split("fold", SET if fold == FOLD else fold, layout)
-        overlaps = overlaps or [view.overlap(key.name) for key in data.apart_keys]
-        for overlap in overlaps if view.split.folds_of is None and layout.sides.sides else ():
-            if 2 * overlap.codes > overlap.spread.codes:
-                for column in _proposed(layout, data, also=fold):
-                    if _lists_each_once(column, overlap.spread) and not _are_sides(column, of_any_name=True):
-                        raise _is_each_a_split(column.name, column.name, layout)
+        if not overlaps and split.folds_of is None:
+            overlaps = [view.overlap(key.name) for key in data.apart_keys]
+        for overlap in overlaps:
+            if 2 * overlap.codes <= overlap.spread.codes:
+                continue
+            if split.folds_of is not None:
+                raise _is_each_a_split("fold", SET if fold == FOLD else fold, layout)
+            for column in _proposed(layout, data, also=fold):
+                if _lists_each_once(column, overlap.spread) and not any(map(role_of, _values(column))):
+                    raise _is_each_a_split(column.name, column.name, layout)
 
 
 def _is_each_a_split(what: str, column: str, layout: Layout) -> Question:
@@ -85,14 +86,16 @@ def _is_each_a_split(what: str, column: str, layout: Layout) -> Question:
 
 
 def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
+    """Tell whether a column is named for draws, and has nearly all the ids under each of its values, once."""
     values = ids.edges.carry(ids.split.per_placement(column.edges.first()))
     cells = crosstab(ids.edges.target, ids.size, values, column.size)
-    is_named = not set(DRAW_WORDS).isdisjoint(words_in(column.name))
+    is_named = any(word in DRAW_WORDS for word in words_in(column.name))
     has_nearly_all = len(cells.a) > NEARLY_ALL * ids.codes * column.size > ids.codes
     return is_named and has_nearly_all and cells.weight.max() == 1
 
 
 def _proposed(layout: Layout, data: Dataset, also: str = "") -> Iterator[CodedColumn]:
+    """Yield the unused columns of the manifest that have a word for sides or splits in their name, and few values."""
     for name in (*layout.unused_columns, also):
         words = set(words_in(name))
         if words & _PROPOSING_WORDS and not words & _SUPERSEDED_WORDS and layout.manifest.has(name):
@@ -102,31 +105,33 @@ def _proposed(layout: Layout, data: Dataset, also: str = "") -> Iterator[CodedCo
                     yield column
 
 
-def _are_sides(column: CodedColumn, *, of_any_name: bool = False) -> bool:
-    """Side words are sides under any name. Flags, marks and numbers are only under a name that says nothing else."""
-    values = {str(column.show(code)).lower() for code in range(column.size)} - {""}
-    roles = set(map(role_of, values)) - {None}
-    if len(roles) > 1 or (roles and len(values) == 1 and "train" not in roles) or of_any_name:
-        return bool(roles)
+def _values(column: CodedColumn) -> set[str]:
+    return set(map(str.lower, all_texts(column).to_pylist())) - {""}
+
+
+def _are_sides(column: CodedColumn) -> bool:
+    """Tell whether a column holds side words, or flags, marks or numbers under a name that says nothing else."""
+    values = _values(column)
+    roles = set(filter(None, map(role_of, values)))
+    if len(roles) > 1 or (len(values) == 1 and roles - {"train"}):
+        return True
     words = set(words_in(column.name))
-    if (values <= FLAGS or len(values) == 1) and words & SIDE_WORDS.keys():
+    if (values <= FLAGS or len(values) == 1) and words.intersection(SIDE_WORDS):
         return words <= _FLAG_WORDS
     are_numbers = all(value.removeprefix("-").isdecimal() for value in values)
     return are_numbers and bool(words & _FOLD_WORDS) and words <= _FOLD_WORDS.union(_QUALIFIERS, SIDE_WORDS)
 
 
 def _divides(column: CodedColumn, data: Dataset) -> bool:
-    """What crosses the sides themselves is the audit's own finding, so only the rows of one side are compared."""
-    values = column.edges.first().astype(np.int32)
-    if len(distinct(values[values >= 0])) == 1:  # It marks some rows, and leaves the others blank.
+    """Tell whether an identity has two of the column's values within one side. Across sides, it is a finding anyway."""
+    values = column.edges.first()
+    if np.count_nonzero(mark(values, column.size)) == 1:  # It marks some rows, and leaves the others blank.
         values = (values >= 0).astype(np.int32)
-    identities = [key.identities for key in data.apart_keys] or data.instances
-    for key, split in product(identities, [split for split in data.splits if split.folds_of is None]):
-        edges = key.edges.pick(split.rows)
-        own = edges.carry(split.per_placement(values))
-        counts = (edges.target >= 0) & (own >= 0)
-        if counts.any():
-            on_side, firsts = number_pairs(edges.target[counts], edges.carry(split.side)[counts].astype(np.int32))
-            if has_repeats(crosstab(on_side, len(firsts), own[counts], _MOST_SIDES).a, len(firsts)):
+    for key, split in product([key.identities for key in data.apart_keys] or data.instances, data.splits):
+        if split.folds_of is None:
+            edges = key.edges.pick(split.rows)
+            on_side, firsts = number_pairs(edges.target, edges.carry(split.side))
+            cells = crosstab(on_side, len(firsts), edges.carry(split.per_placement(values)), _MOST_SIDES)
+            if has_repeats(cells.a, len(firsts)):
                 return True
     return False

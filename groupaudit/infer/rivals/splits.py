@@ -1,9 +1,7 @@
 """Splits are audited apart. Ask if that keeps rows apart which should have been compared."""
 
 import re
-from typing import NamedTuple
 
-from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import mark
 from groupaudit.build.layout import Layout
 from groupaudit.build.lone_sides import file_of, outer_splits
@@ -15,14 +13,17 @@ from groupaudit.model.questions import Question, answer
 from groupaudit.model.split import Split
 
 
-class _Stage(NamedTuple):
+class _Stage:
     """The identities of a split that some files hold."""
 
-    path: str
-    has_test: bool
-    listed: Bools
-    held_out: Bools
-    """Those on the test side, or without one on the validation side."""
+    def __init__(self, path: str, split: Split, column: CodedColumn) -> None:
+        self.path = path
+        self.has_test = any(side.role == "test" for side in split.sides)
+        edges = column.edges.pick(split.rows)
+        is_held_out = edges.carry(split.is_on(lambda side: side.role == ("test" if self.has_test else "val")))
+        self.listed = mark(edges.target, column.size)
+        self.held_out = mark(edges.target[is_held_out], column.size)
+        """Those on the test side, or without one on the validation side."""
 
     def follows(self, first: "_Stage") -> bool:
         """Tell whether this split seems to divide what the first left for training."""
@@ -32,7 +33,7 @@ class _Stage(NamedTuple):
             return True
         training = first.listed & ~first.held_out
         has_the_training_rows = self.listed[training].sum() >= NEARLY_ALL * training.sum() > 0
-        return bool(has_the_training_rows and self.listed[first.held_out].mean() <= 1 / 2)
+        return bool(has_the_training_rows and self.listed[first.held_out].mean() <= 0.5)
 
 
 def ask_about_stages(layout: Layout, data: Dataset) -> None:
@@ -44,7 +45,7 @@ def ask_about_stages(layout: Layout, data: Dataset) -> None:
     if is_one_series and (len(splits) > 2 or not any(table.split for table in layout.manifest.tables)):
         return
     for column in [key.identities for key in data.apart_keys] or data.instances:
-        stages = [_stage(path, split, column) for path, split in splits]
+        stages = [_Stage(path, split, column) for path, split in splits]
         for second in stages:
             # In nested folds, a second stage need only keep clear of one first stage: its own.
             firsts = list(filter(second.follows, stages))
@@ -58,10 +59,3 @@ def ask_about_stages(layout: Layout, data: Dataset) -> None:
                     f"If they are separate splits, add --per {per}.",
                     answers=[answer("--per", [per], "they are separate splits")],
                 )
-
-
-def _stage(path: str, split: Split, column: CodedColumn) -> _Stage:
-    has_test = any(side.role == "test" for side in split.sides)
-    edges = column.edges.pick(split.rows)
-    is_held_out = edges.carry(split.is_on(lambda side: side.role == ("test" if has_test else "val")))
-    return _Stage(path, has_test, mark(edges.target, column.size), mark(edges.target[is_held_out], column.size))
