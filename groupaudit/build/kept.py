@@ -101,14 +101,18 @@ def _find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) -
     policy = layout.spec.policy
     present = {key.name: key.identities for key in data.keys}
     identities = []
-    for key in [*plan.keys, *plan.contents]:
+    for key in layout.keys:  # A key of `--content` lists no rows, but a copy follows its original.
+        if key.kind == "files" or not lines.store.stacks[MANIFEST].has_all(key.columns):
+            continue
         listed = build_any_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key.identities
         match, spellings = _match_exactly(listed, present[key.name])
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)
         links = [(own_codes, _looks(match, spellings, exact=policy.exact or key.kind == "content"))]
         if key.name in layout.aliases:
-            merged, _ = aliases.merge(spellings, own_codes >= 0, layout.aliases[key.name], policy.na, policy.exact)
+            merged, _ = aliases.merge(
+                spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact
+            )
             links.append((own_codes, merged))
         identities.append(match.recoded(components(2 * match.size, links)))
 
@@ -138,8 +142,8 @@ def _values(rows: Rows, columns: Columns) -> CodedColumn:
 def _match_exactly(listed: CodedColumn, present: CodedColumn) -> tuple[_Match, pa.Array]:
     """Give equal texts one code. Also give the spelling of each code."""
     coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
-    lines, rows = map(Edges.then, [listed.edges, present.edges], coded.columns)
-    return _Match(lines, rows, len(coded.values)), coded.values
+    listed_codes, present_codes = coded.columns
+    return _Match(listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values)), coded.values
 
 
 def _looks(match: _Match, spellings: pa.Array, *, exact: bool) -> Ints:

@@ -22,8 +22,6 @@ class MatchPlan(NamedTuple):
     """Without ids, a line lists the rows that have all of its values in these columns."""
     keys: Sequence[KeyLayout] = ()
     """The keys that the manifest has. Without ids or values there is one, and a line lists an identity."""
-    contents: Sequence[KeyLayout] = ()
-    """The keys of `--content` that the manifest has. They list no rows, but a copy follows its original."""
     other_columns: Sequence[str] = ()
     """The manifest's columns that the table lacks. One of them may be a key under another name."""
 
@@ -58,8 +56,7 @@ def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout
     """Take a manifest to list row ids if it has any; or else identities; or else the values that it shares."""
     own_columns = [column for column in manifest.columns if column not in side_columns]
     other_columns = [column for column in own_columns if not exists(column, layout.store.stacks)]
-    present = [key for key in layout.keys if manifest.has_all(key.columns)]
-    keys = [key for key in present if key.kind == "identity"]
+    keys = [key for key in layout.keys if key.kind == "identity" and manifest.has_all(key.columns)]
     lasting_ids = [row_id.columns for row_id in layout.ids if row_id.is_judged and not row_id.is_local]
     ids = list(filter(manifest.has_all, lasting_ids))
     values: Columns = ()
@@ -75,4 +72,4 @@ def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout
             )
     for column in chain(values, *ids):
         require_throughout(column, "--keep", manifest)
-    return MatchPlan(ids, values, keys, [key for key in present if key.kind == "content"], other_columns)
+    return MatchPlan(ids, values, keys, other_columns)

@@ -56,29 +56,21 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
     if len(parts) == 1:
         part_codes = [np.arange(size, dtype=np.int32)]
 
-    # An identity is damaged, or a list of several, if any of its parts is. Two look alike if all their parts do.
+    # An identity is damaged, or a list of several, if any of its parts is.
     is_damaged = np.zeros(size, bool)
     is_a_list = np.zeros(size, bool)
-    looks = list(part_codes)
-    has_lookalikes = False
-    joined = {column for join in layout.joins for column in (*join.left, *join.right)}
-    for position, (part, codes) in enumerate(zip(parts, part_codes, strict=True)):
-        if part.is_raw:
+    joined = {column for join in layout.joins for column in join.left + join.right}
+    for part, codes, columns in zip(parts, part_codes, key_layout.parts, strict=True):
+        if part.is_raw or (not key_layout.is_plural and several_ids.are_numeric_fields(part.values, policy.na)):
             continue
-        if key_layout.is_plural or not several_ids.are_numeric_fields(part.values, policy.na):
-            is_damaged |= np.isin(codes, spelling.damaged(part.values))
-            # Each line of a membership table vouches that the value on which it is joined is one id.
-            if not policy.exact and not joined.issuperset(key_layout.parts[position]):
-                is_a_list |= np.isin(codes, several_ids.likely_lists(part.values, policy.na))
-        appearances = None if policy.exact else spelling.appearances(part.values, _values_by_side(part, splits))
-        if appearances is not None:
-            looks[position] = appearances[codes]
-            has_lookalikes = True
+        is_damaged |= np.isin(codes, spelling.damaged(part.values))
+        # Each line of a membership table vouches that the value on which it is joined is one id.
+        if not policy.exact and not joined.issuperset(columns):
+            is_a_list |= np.isin(codes, several_ids.likely_lists(part.values, policy.na))
 
     identities = _pooled(name, whole)
     sources = [[CodedColumn(name, edges, len(part.values), part.values) for edges in part.columns] for part in parts]
-    lookalikes = combined_codes(looks) if has_lookalikes else None
-    damaged = np.flatnonzero(is_damaged)
+    lookalikes = None if policy.exact else _appearances(parts, part_codes, splits)
     identity_of = None
     idle: Sequence[str] = ()
     merged = 0
@@ -91,7 +83,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
         merged = int(np.count_nonzero(is_merged))
         identities = identities._replace(edges=Edges.merged([identities.edges.recoded(identity_of)]))
         sources = [[identities]]
-        damaged = identity_of[damaged]
+        is_damaged = mark(identity_of[is_damaged], size)
         is_ambiguous &= identities.edges.degree() > 1  # Two spellings of one identity leave no doubt.
         is_a_list &= ~recurs(identity_of, size)  # What is merged with another spelling is declared to be one id.
         if lookalikes is not None:  # An identity looks like whatever any of its spellings does.
@@ -103,7 +95,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
         key_layout.claim,
         missing=np.flatnonzero(is_missing),
         ambiguous=np.flatnonzero(is_ambiguous),
-        damaged=np.flatnonzero(mark(damaged, size) | is_a_list),
+        damaged=np.flatnonzero(is_damaged | is_a_list),
         lookalikes=None if lookalikes is None else spelling.shared_only(lookalikes),
         last_part=_pooled(key_layout.pool[0][-1], parts[-1]) if len(parts) > 1 else None,
         merged=merged,
@@ -120,7 +112,7 @@ def read_column(name: str, store: ColumnStore, layout: Layout, data: Dataset) ->
     """Lead each row to its values in a column that the audit does not use."""
     namespace = store.everywhere(name, lists=True)
     coded = _without_missing(store.codes(namespace), layout.spec.policy.na)
-    relations = list(map(Edges.then, map(data.lines, namespace.stacks), coded.columns))
+    relations = [data.lines(stack).then(edges) for stack, edges in zip(namespace.stacks, coded.columns, strict=True)]
     return CodedColumn(name, Edges.merged(relations), len(coded.values), coded.values)
 
 
@@ -145,26 +137,21 @@ def _read_parts(key: KeyLayout, rows: Rows, na: Sequence[str]) -> tuple[list[Cod
     is_ambiguous = np.zeros(rows.size, bool)
     for namespace, names in zip(key.namespaces(rows.store), key.parts, strict=True):
         coded = _without_missing(rows.store.codes(namespace), na)
-        found = list(zip(namespace.columns, coded.columns, strict=True))
+        found = dict(zip(namespace.columns, coded.columns, strict=True))
         pooled = []
         for name in names:
-            of_lines = {column.stack: edges for column, edges in found if column.name == name}
-            relations = []
-            for stack, edges in of_lines.items():
-                of_rows = rows.through(stack, edges)
-                relations.append(of_rows)
-                if edges.source is not None:
-                    is_missing |= of_rows.touching(of_rows.target < 0)
-            merged = Edges.merged(relations)
+            of_lines = {column.stack: edges for column, edges in found.items() if column.name == name}
+            merged = Edges.merged([rows.through(stack, edges) for stack, edges in of_lines.items()])
             pooled.append(merged)
             is_missing |= merged.first() < 0
-            if not merged.fans_out():
-                continue
-            # A row is ambiguous if its lines together give it more values than some one of them does.
             for stack, edges in of_lines.items():
-                lines = rows.lines(stack)
-                on_line = gather(Edges.union([edges]).degree(), lines.target, 0)
-                is_ambiguous |= lines.touching((on_line > 0) & (on_line < lines.carry(merged.degree())))
+                if edges.source is not None:
+                    elements = rows.through(stack, edges)
+                    is_missing |= elements.touching(elements.target < 0)
+                if merged.fans_out():  # A row is ambiguous if its lines give it more values than some one of them does.
+                    lines = rows.lines(stack)
+                    on_line = gather(Edges.union([edges]).degree(), lines.target, 0)
+                    is_ambiguous |= lines.touching((on_line > 0) & (on_line < lines.carry(merged.degree())))
         parts.append(coded._replace(columns=pooled))
     return parts, is_missing, is_ambiguous
 
@@ -172,6 +159,17 @@ def _read_parts(key: KeyLayout, rows: Rows, na: Sequence[str]) -> tuple[list[Cod
 def _pooled(name: str, codes: Codes) -> CodedColumn:
     edges = codes.columns[0] if len(codes.columns) == 1 else Edges.union(codes.columns)
     return CodedColumn(name, edges, len(codes.values), codes.values)
+
+
+def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints], splits: Sequence[Split]) -> Ints | None:
+    """Give look-alike identities one code, or None if there are none. They look alike if all their parts do."""
+    looks = [
+        None if part.is_raw else spelling.appearances(part.values, _values_by_side(part, splits)) for part in parts
+    ]
+    if all(look is None for look in looks):
+        return None
+    of_parts = zip(looks, part_codes, strict=True)
+    return combined_codes([codes if look is None else look[codes] for look, codes in of_parts])
 
 
 def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, combinations, product, starmap
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +18,8 @@ from groupaudit.build.keys import BuiltKey
 from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Style, Writer, hiding_affix
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
-from groupaudit.model.dataset import Dataset
+from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.questions import Question, answer
-from groupaudit.model.split import Split
 from groupaudit.wording import shortened
 
 _MOST_SIDES = 20
@@ -33,6 +32,15 @@ _REACHES = {
 }
 
 
+class _Side(NamedTuple):
+    """The rows of one side of a split, and the keys that they have."""
+
+    name: str
+    rows: Ints
+    is_fold: bool
+    keys: Sequence[Key]
+
+
 class _Subject(NamedTuple):
     """A key or a row id whose values are compared between the sides."""
 
@@ -40,18 +48,27 @@ class _Subject(NamedTuple):
     kind: str
     """One of `_REACHES`."""
     parts: Sequence[Sequence[CodedColumn]]
-    other_keys: Sequence[CodedColumn]
+
+    def values_on(self, side: _Side) -> "list[list[_Values]]":
+        """For each part, give what those of its columns hold that are not blank throughout the side."""
+        parts = []
+        for columns in self.parts:
+            found = [_Values(self, column, side) for column in columns]
+            parts.append([values for values in found if len(values.sample)])
+        return parts
 
 
 class _Values:
     """What one column holds on one side. A sample is read at once, and the rest only if that looks unlike another."""
 
-    def __init__(self, subject: _Subject, column: CodedColumn, side: str, rows: Ints) -> None:
+    def __init__(self, subject: _Subject, column: CodedColumn, side: _Side) -> None:
         self.subject = subject
         self.column = column
         self.side = side
-        self.rows = rows
-        sample = self._of_rows(rows[:: len(rows) // _SAMPLED_ROWS + 1])
+        self._reach = _REACHES[subject.kind]
+        if side.is_fold:  # Each fold may well have a prefix of its own, such as its person's.
+            self._reach = self._reach._replace(shortest_stem=None)
+        sample = self._of_rows(side.rows[:: len(side.rows) // _SAMPLED_ROWS + 1])
         self.sample = sample if len(sample) else self._of_all_rows()[:_SAMPLED_ROWS]
         self._sampled_kinds = self._kinds_of(self.sample)
 
@@ -65,7 +82,7 @@ class _Values:
             return self._writer.meets(other._writer)
         return bool(to_numpy(pc.is_in(self._writer.values, other._writer.values)).any())
 
-    def unlikeness(self, other: "_Values", reach: Reach) -> AuditError | None:
+    def unlikeness(self, other: "_Values") -> AuditError | None:
         """Give the refusal, if the sides hold different kinds of thing, or an affix keeps them from meeting."""
         if self._kinds.isdisjoint(other._kinds):
             return AuditError(
@@ -76,7 +93,7 @@ class _Values:
             )
         if self._kinds | other._kinds != _TEXT or (self._writer.is_lone and other._writer.is_lone):
             return None
-        affix = hiding_affix(self._writer, other._writer, reach)
+        affix = hiding_affix(self._writer, other._writer, self._reach)
         if affix is None or self.meets(other):
             return None
         return Question(
@@ -84,23 +101,27 @@ class _Values:
             "and otherwise some are the same",
             "Write them in one style, or draw out what they have in common with --derive. "
             "If they really are different, add --exact.",
-            quoted="; ".join(f"{values.side} has {shortened(values.sample[0].as_py())}" for values in (self, other)),
+            quoted="; ".join(
+                f"{values.side.name} has {shortened(values.sample[0].as_py())}" for values in (self, other)
+            ),
             answers=[answer("--exact", [""], "they really are different")],
         )
 
     @cached_property
     def _writer(self) -> Writer:
         """All the values. The side's name is no affix, nor is an identity that all its rows have, such as a site."""
-        words = [self.side, *re.findall(r"[a-z]{3,}", self.side)]
-        for key in self.subject.other_keys:
-            identities = key.edges.pick(self.rows).target
-            if key.name != self.subject.name and len(identities) and identities.min() == identities.max() >= 0:
-                words.append(str(key.show(identities[0])).lower())
+        side = self.side
+        words = [side.name, *re.findall(r"[a-z]{3,}", side.name)]
+        for key in side.keys:
+            codes = key.identities.edges.pick(side.rows).target
+            is_other_key = key.kind == "identity" and key.name != self.subject.name
+            if is_other_key and len(codes) and codes.min() == codes.max() >= 0:
+                words.append(str(key.identities.show(codes[0])).lower())
         return Writer(pc.utf8_lower(self._of_all_rows()), words, by_looks=self.subject.kind != "content")
 
     @cached_property
     def _style(self) -> Style:
-        return Style([value.lower() for value in self.sample.to_pylist()], _REACHES[self.subject.kind])
+        return Style([value.lower() for value in self.sample.to_pylist()], self._reach)
 
     @cached_property
     def _kinds(self) -> frozenset[str]:
@@ -116,7 +137,7 @@ class _Values:
     def _of_all_rows(self) -> pa.Array:
         """Give every value. Where several cells are compared together, one that is blank throughout takes part too."""
         is_a_part = self.subject.kind == "content" and len(self.subject.parts) > 1
-        values = self._of_rows(self.rows)
+        values = self._of_rows(self.side.rows)
         return texts([""]) if is_a_part and not len(values) else values
 
     def _of_rows(self, rows: Ints) -> pa.Array:
@@ -133,43 +154,36 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
 
     A key of `--seen` is left out, since it fails by itself if its values cannot match.
     """
-    identities = [key.identities for key in data.keys if key.kind == "identity"]
-    subjects = [
-        _Subject(key.name, key.kind, parts, identities) for key, parts, *_ in keys if parts and key.claim != "seen"
-    ]
+    subjects = [_Subject(built.key.name, built.key.kind, built.parts) for built in keys if built.key.claim != "seen"]
     for column in data.instances:
         if column.values is not None and column.name not in data.path_columns:
-            subjects.append(_Subject(column.name, "row id", [[column]], identities))
+            subjects.append(_Subject(column.name, "row id", [[column]]))
     for split in data.splits:
-        if 1 < len(split.sides) <= _MOST_SIDES:
-            sides = {
-                side.name: split.rows_of(np.flatnonzero(split.side == code)) for code, side in enumerate(split.sides)
-            }
-            for subject in subjects:
-                _compare_sides(subject, split, sides)
-
-
-def _compare_sides(subject: _Subject, split: Split, sides: dict[str, Ints]) -> None:
-    """Compare each two sides, given the rows of each, in every pair of the columns that are pooled."""
-    reach = _REACHES[subject.kind]
-    if split.is_folds:  # Each fold may well have a prefix of its own, such as its person's.
-        reach = reach._replace(shortest_stem=None)
-    allowed = split.allowances(None if subject.kind == "row id" else subject.name)
-    parts_of_sides = []
-    for side, rows in sides.items():
-        parts = [[_Values(subject, column, side, rows) for column in columns] for columns in subject.parts]
-        parts_of_sides.append([[values for values in part if len(values.sample)] for part in parts])
-
-    for one, other in combinations(range(len(sides)), 2):
-        pairs_of_parts = [list(product(*both)) for both in zip(parts_of_sides[one], parts_of_sides[other], strict=True)]
-        if (one, other) in allowed or not any(starmap(_Values.may_differ, chain(*pairs_of_parts))):
+        if not 1 < len(split.sides) <= _MOST_SIDES:
             continue
-        errors = [
-            list(filter(None, (ours.unlikeness(theirs, reach) for ours, theirs in pairs))) for pairs in pairs_of_parts
+        sides = [
+            _Side(side.name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)
+            for position, side in enumerate(split.sides)
         ]
+        for subject in subjects:
+            allowed = split.allowances(None if subject.kind == "row id" else subject.name)
+            values = [subject.values_on(side) for side in sides]
+            for one, other in combinations(range(len(sides)), 2):
+                if (one, other) not in allowed:
+                    _compare_parts(values[one], values[other])
+
+
+def _compare_parts(our_parts: list[list[_Values]], their_parts: list[list[_Values]]) -> None:
+    """Compare two sides, in each pair of the columns that are pooled in each part of a key."""
+    pairs_of_parts = [list(product(*part)) for part in zip(our_parts, their_parts, strict=True)]
+    if not any(ours.may_differ(theirs) for ours, theirs in chain(*pairs_of_parts)):
+        return
+    errors: list[AuditError] = []
+    for pairs in pairs_of_parts:
+        found = [ours.unlikeness(theirs) for ours, theirs in pairs]
+        errors += filter(None, found)
         # A key of several parts, such as site/patient, would match only if each of its parts does or would.
-        could_match = (
-            own or any(starmap(_Values.meets, pairs)) for own, pairs in zip(errors, pairs_of_parts, strict=True)
-        )
-        if any(errors) and all(could_match):
-            raise next(chain(*errors))
+        if len(our_parts) > 1 and not any(found) and not any(ours.meets(theirs) for ours, theirs in pairs):
+            return
+    if errors:
+        raise errors[0]
