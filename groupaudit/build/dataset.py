@@ -8,12 +8,11 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
-from groupaudit.build.attributes import read_attribute
 from groupaudit.build.bare_lists import require_sound_lists
 from groupaudit.build.claim import claim_phrases, find_waived, require_roles, with_splits
 from groupaudit.build.join import count_unlisted, join_tables
 from groupaudit.build.keys import BuiltKey, build_key
-from groupaudit.build.labels import read_label, read_weights
+from groupaudit.build.labels import read_attribute, read_label, read_weights
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.positions import require_sound_positions, splits_at
 from groupaudit.build.rows import Rows

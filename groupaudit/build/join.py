@@ -42,7 +42,7 @@ def join_tables(layout: Layout) -> JoinedRows:
                 groups = join
             link = rows.expand(link) if is_expanded else Edges.one_each(link.first())
         rows.links[join.stack] = link
-        if layout.sides.rest is not None and join.is_table_of_rows:
+        if layout.sides.rest is not None and _is_table_of_rows(join):
             _place_the_rest(rows, join)
 
     instances = []
@@ -61,9 +61,14 @@ def join_tables(layout: Layout) -> JoinedRows:
 
 def count_unlisted(layout: Layout, rows: Rows, listed: Ints | None) -> tuple[int, str]:
     """Find the table of rows in which the `listed` rows leave the most over. Give how many, and its name."""
-    stacks = [join.stack for join in layout.joins if join.is_table_of_rows]
+    stacks = [join.stack for join in layout.joins if _is_table_of_rows(join)]
     counts = [(int(np.count_nonzero(~rows.reached(stack, listed))), rows.store.stacks[stack].name) for stack in stacks]
     return max(counts, default=(0, ""))
+
+
+def _is_table_of_rows(join: Join) -> bool:
+    """Accept the first table, and any other whose lines are the same things as the manifest's rows."""
+    return join.stack == FIRST_MEMBERS or (join.on_row_id and join.left_stack == MANIFEST)
 
 
 def _place_the_rest(rows: Rows, join: Join) -> None:

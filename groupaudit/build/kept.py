@@ -38,6 +38,14 @@ class _Match(NamedTuple):
     lines: Edges
     rows: Edges
     size: int
+    spellings: pa.Array | None = None
+    """The text of each code, until some are merged."""
+
+    def looks(self, *, exact: bool) -> Ints:
+        """Give the spellings that look alike one new code, which follows all those of the match."""
+        tables = (distinct(edges.known().target) for edges in (self.lines, self.rows))
+        appearances = None if exact else spelling.appearances(self.spellings, tables)
+        return self.size + (np.arange(self.size) if appearances is None else appearances)
 
     def recoded(self, codes: Ints) -> "_Match":
         return _Match(self.lines.recoded(codes), self.rows.recoded(codes), int(codes.max(initial=0)) + 1)
@@ -105,10 +113,10 @@ def _find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) -
         if key.kind == "files" or not lines.store.stacks[MANIFEST].has_all(key.columns):
             continue
         listed = build_any_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key.identities
-        match, spellings = _match_exactly(listed, present[key.name])
+        match = _match_exactly(listed, present[key.name])
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)
-        links = [(own_codes, _looks(match, spellings, exact=policy.exact or key.kind == "content"))]
+        links = [(own_codes, match.looks(exact=policy.exact or key.kind == "content"))]
         if key.name in layout.aliases:
             merged, _ = aliases.merge(
                 spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact
@@ -119,16 +127,15 @@ def _find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) -
     listings = []
     ids = {row_id.columns: column for row_id, column in zip(layout.ids, data.ids, strict=True)}
     for columns in plan.ids:
-        match, spellings = _match_exactly(_values(lines, columns), ids[columns])
+        match = _match_exactly(_values(lines, columns), ids[columns])
         if not match.found_lines().all():
             # Two rows may have ids that look alike. So 007 finds 7 only if neither is in both tables.
             is_in_both = mark(match.lines.target, match.size) & mark(match.rows.target, match.size)
-            looks = _looks(match, spellings, exact=policy.exact)
-            match = match.recoded(np.where(is_in_both, np.arange(match.size), looks))
+            match = match.recoded(np.where(is_in_both, np.arange(match.size), match.looks(exact=policy.exact)))
         listings.append(match)
     if plan.values:
-        match, spellings = _match_exactly(_values(lines, plan.values), _values(join_tables(layout).rows, plan.values))
-        listings.append(match.recoded(_looks(match, spellings, exact=policy.exact)))
+        match = _match_exactly(_values(lines, plan.values), _values(join_tables(layout).rows, plan.values))
+        listings.append(match.recoded(match.looks(exact=policy.exact)))
     return listings or identities[:1], identities
 
 
@@ -139,18 +146,11 @@ def _values(rows: Rows, columns: Columns) -> CodedColumn:
     return CodedColumn("", whole.columns[0], len(whole.values), whole.values)
 
 
-def _match_exactly(listed: CodedColumn, present: CodedColumn) -> tuple[_Match, pa.Array]:
-    """Give equal texts one code. Also give the spelling of each code."""
+def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _Match:
+    """Give equal texts one code."""
     coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
     listed_codes, present_codes = coded.columns
-    return _Match(listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values)), coded.values
-
-
-def _looks(match: _Match, spellings: pa.Array, *, exact: bool) -> Ints:
-    """Give the spellings that look alike one new code, which follows all those of the match."""
-    tables = (distinct(edges.known().target) for edges in (match.lines, match.rows))
-    appearances = None if exact else spelling.appearances(spellings, tables)
-    return match.size + (np.arange(match.size) if appearances is None else appearances)
+    return _Match(listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values), coded.values)
 
 
 def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _Match, data: Dataset) -> None:
@@ -178,7 +178,8 @@ def _carry(
 ) -> KeptSplit:
     """Carry a column of sides from the manifest's lines to the table's rows."""
     excluded = len(sides.names)
-    of_rows = Edges.union([match.rows.then(match.sides(sides.with_excluded_last())) for match in listings])
+    codes = sides.with_excluded_last()
+    of_rows = Edges.union([match.rows.then(match.sides(codes)) for match in listings])
     # Rows that one line of the table stands for are written together, so they have one side.
     line = output_lines(data)
     of_rows = Edges.union([Edges(int(line.max()) + 1, of_rows.target, of_rows.carry(line))]).pick(line)

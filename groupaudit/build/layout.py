@@ -8,7 +8,6 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from groupaudit.arrays import Ints
-from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.store import MANIFEST, ColumnStore, IdNamespaces, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
@@ -94,8 +93,8 @@ class Join(NamedTuple):
     """False if only the values could show that this join is meant."""
     on_row_id: bool = True
     """False if it is joined on a column of its own, as with `-m speakers.csv:speaker`."""
-    stack: int = FIRST_MEMBERS
-    """The position of the membership table among the stacks."""
+    stack: int = -1
+    """The position of the membership table among the stacks, once the tables are in order."""
     namespaces: IdNamespaces = ()
     """These are filled in by `with_namespaces`."""
     lists_groups: bool = False
@@ -107,11 +106,6 @@ class Join(NamedTuple):
     def written(self) -> str:
         """The join as `--id` would take it: `id`, or `image=image_id`."""
         return "=".join(dict.fromkeys(["/".join(self.left), "/".join(self.right)]))
-
-    @property
-    def is_table_of_rows(self) -> bool:
-        """True for the first table, and for any other whose lines are the same things as the manifest's rows."""
-        return self.stack == FIRST_MEMBERS or (self.on_row_id and self.left_stack == MANIFEST)
 
 
 class SideLayout(NamedTuple):
