@@ -32,7 +32,7 @@ _COMPARED_LINES = 1000
 _SPELL_IT = "Spell it as the table does, or take it out of the manifest."
 
 
-class _Match(NamedTuple):
+class _LineMatch(NamedTuple):
     """The lines of the manifest and the rows of the table both lead to `size` codes."""
 
     lines: Edges
@@ -47,8 +47,8 @@ class _Match(NamedTuple):
         appearances = None if exact else spelling.appearances(self.spellings, tables)
         return self.size + (np.arange(self.size) if appearances is None else appearances)
 
-    def recoded(self, codes: Ints) -> "_Match":
-        return _Match(self.lines.recoded(codes), self.rows.recoded(codes), int(codes.max(initial=0)) + 1)
+    def recoded(self, codes: Ints) -> "_LineMatch":
+        return _LineMatch(self.lines.recoded(codes), self.rows.recoded(codes), int(codes.max(initial=0)) + 1)
 
     def found_lines(self) -> Bools:
         """Mark the lines that lead to a code of some row."""
@@ -102,10 +102,12 @@ def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
     return Kept(holdout, folds, plan.columns, len(absent), first_absent)
 
 
-def _find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) -> tuple[list[_Match], list[_Match]]:
+def _find_matches(
+    plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset
+) -> tuple[list[_LineMatch], list[_LineMatch]]:
     """Give the matches that list rows, and a match for each key."""
     if not plan.columns:
-        return [_Match(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
+        return [_LineMatch(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
     policy = layout.spec.policy
     present = {key.name: key.identities for key in data.keys}
     identities = []
@@ -119,7 +121,7 @@ def _find_matches(plan: MatchPlan, lines: Rows, layout: Layout, data: Dataset) -
         links = [(own_codes, match.looks(exact=policy.exact or key.kind == "content"))]
         if key.name in layout.aliases:
             merged, _ = aliases.merge(
-                spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact
+                match.spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact
             )
             links.append((own_codes, merged))
         identities.append(match.recoded(components(2 * match.size, links)))
@@ -146,14 +148,16 @@ def _values(rows: Rows, columns: Columns) -> CodedColumn:
     return CodedColumn("", whole.columns[0], len(whole.values), whole.values)
 
 
-def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _Match:
+def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _LineMatch:
     """Give equal texts one code."""
     coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
     listed_codes, present_codes = coded.columns
-    return _Match(listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values), coded.values)
+    return _LineMatch(
+        listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values), coded.values
+    )
 
 
-def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _Match, data: Dataset) -> None:
+def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _LineMatch, data: Dataset) -> None:
     """Refuse a key that the manifest has under another name, since the people of its absent rows would be lost."""
     matched = {key.name for key in plan.keys}
     unmatched = [key.identities for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
@@ -174,7 +178,13 @@ def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _Match, data: Da
 
 
 def _carry(
-    sides: NamedCodes, listings: list[_Match], identities: list[_Match], data: Dataset, *, noun: str, redact: bool
+    sides: NamedCodes,
+    listings: list[_LineMatch],
+    identities: list[_LineMatch],
+    data: Dataset,
+    *,
+    noun: str,
+    redact: bool,
 ) -> KeptSplit:
     """Carry a column of sides from the manifest's lines to the table's rows."""
     excluded = len(sides.names)

@@ -1,4 +1,4 @@
-"""Read what describes each row: the classes that it counts under, its weight, and single values such as a prediction."""
+"""Read what describes each row: the classes that it counts under, its weight, and values such as its prediction."""
 
 from functools import partial
 

@@ -32,7 +32,7 @@ _REACHES = {
 }
 
 
-class _Side(NamedTuple):
+class _SideRows(NamedTuple):
     """The rows of one side of a split, and the keys that they have."""
 
     name: str
@@ -49,7 +49,7 @@ class _Subject(NamedTuple):
     """One of `_REACHES`."""
     parts: Sequence[Sequence[CodedColumn]]
 
-    def values_on(self, side: _Side) -> "list[list[_Values]]":
+    def values_on(self, side: _SideRows) -> "list[list[_Values]]":
         """For each part, give what those of its columns hold that are not blank throughout the side."""
         parts = []
         for columns in self.parts:
@@ -61,7 +61,7 @@ class _Subject(NamedTuple):
 class _Values:
     """What one column holds on one side. A sample is read at once, and the rest only if that looks unlike another."""
 
-    def __init__(self, subject: _Subject, column: CodedColumn, side: _Side) -> None:
+    def __init__(self, subject: _Subject, column: CodedColumn, side: _SideRows) -> None:
         self.subject = subject
         self.column = column
         self.side = side
@@ -162,7 +162,7 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
         if not 1 < len(split.sides) <= _MOST_SIDES:
             continue
         sides = [
-            _Side(side.name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)
+            _SideRows(side.name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)
             for position, side in enumerate(split.sides)
         ]
         for subject in subjects:

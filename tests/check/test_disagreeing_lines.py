@@ -25,3 +25,9 @@ def test_two_counts_for_a_row_stop_the_audit(project):
 def test_a_repeated_count_is_taken_once(project):
     ran = project("check m.csv -m p.csv --count n", {"m.csv": SIDES, "p.csv": "id,user,n / r1,A,5 / r1,A,05 / r2,B,3"})
     assert ran.sides["train"]["rows"] == 5
+
+
+def test_aliases_settle_two_spellings_on_the_lines_of_one_row(project):
+    files = {"m.csv": SIDES, "p.csv": "id,user / r1,ann / r1,a.lee / r2,bob", "same.csv": "old,new / a.lee,ann"}
+    assert project("check m.csv -m p.csv", files).code == 1
+    assert project("check m.csv -m p.csv --aliases same.csv").code == 0

@@ -96,3 +96,30 @@ def test_the_labels_beside_a_column_of_ids_are_no_side(project):
 def test_a_column_of_labelled_ids_is_a_side(project):
     files = {"s.csv": "train_label,train_unlabel,test / a,b,a / d,e,c"}
     assert "identity-overlap:id" in project("check s.csv -k id", files).named("error")
+
+
+def test_pairs_look_alike_either_way_round(project):
+    ran = project("check m.csv -k edge=a+b", "a,b,split / P07,q,train / x,y,train / q,p7,test")
+    assert ran.code == 1
+    assert [finding["rule"] for finding in ran.json["findings"] if finding["severity"] == "error"] == [
+        "lookalike-identity"
+    ]
+
+
+def test_a_pair_cannot_be_made_of_lists(project):
+    lines = '{"a": ["p", "q"], "b": ["r"], "split": "train"} / {"a": ["s"], "b": ["t"], "split": "test"}'
+    ran = project("check m.jsonl -k edge=a+b", {"m.jsonl": lines})
+    assert ran.code == 2
+    assert "A pair has two members" in ran.err
+
+
+def test_blanks_in_different_columns_of_per_are_refused(project):
+    ran = project("check m.csv --per a --per b", "user,a,b,split / ann,1,,train / bob,,1,test")
+    assert ran.code == 2
+    assert "blanks under --per leave this row's split unclear" in ran.err
+
+
+def test_a_row_may_not_end_before_it_starts(project):
+    ran = project("check m.csv --time start --time-end end", "start,end,split / 1,2,train / 5,4,test")
+    assert ran.code == 2
+    assert "m.csv:3: this row ends before it starts" in ran.err
