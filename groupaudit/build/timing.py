@@ -43,12 +43,13 @@ def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], within: s
         is_timed = gather(times.known, lines.target, False)
         if not is_timed.all():
             lines = lines.where(is_timed)
+        timed_rows = lines.sources()
         values = gather(times.values.astype(number_type, copy=False), lines.target)
-        has_time[name] = has_time[name] | mark(lines.sources(), rows.size)
+        has_time[name] = has_time[name] | mark(timed_rows, rows.size)
         if name == order.columns[0]:
-            np.minimum.at(start, lines.sources(), values)
+            np.minimum.at(start, timed_rows, values)
         if name == order.columns[-1]:
-            np.maximum.at(end, lines.sources(), values)
+            np.maximum.at(end, timed_rows, values)
     known = np.logical_and.reduce(list(has_time.values()))
 
     backwards = known & (end < start)

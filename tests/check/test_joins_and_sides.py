@@ -101,9 +101,7 @@ def test_a_column_of_labelled_ids_is_a_side(project):
 def test_pairs_look_alike_either_way_round(project):
     ran = project("check m.csv -k edge=a+b", "a,b,split / P07,q,train / x,y,train / q,p7,test")
     assert ran.code == 1
-    assert [finding["rule"] for finding in ran.json["findings"] if finding["severity"] == "error"] == [
-        "lookalike-identity"
-    ]
+    assert ran.named("error") == {"lookalike-identity:edge"}
 
 
 def test_a_pair_cannot_be_made_of_lists(project):
@@ -123,3 +121,9 @@ def test_a_row_may_not_end_before_it_starts(project):
     ran = project("check m.csv --time start --time-end end", "start,end,split / 1,2,train / 5,4,test")
     assert ran.code == 2
     assert "m.csv:3: this row ends before it starts" in ran.err
+
+
+def test_one_side_whose_folds_are_all_excluded_has_nothing_to_compare(project):
+    ran = project("check m.csv --fold fold", "user,split,fold / ann,test,excluded / bob,test,")
+    assert ran.code == 2
+    assert "nothing to compare" in ran.err
