@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, combinations, product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,9 +18,8 @@ from groupaudit.build.keys import BuiltKey
 from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Style, Writer, hiding_affix
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
-from groupaudit.model.dataset import Dataset, KeyKind
+from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.questions import Question, answer
-from groupaudit.model.split import Split
 from groupaudit.wording import shortened
 
 _MOST_SIDES = 20
@@ -33,83 +32,112 @@ _REACHES = {
 }
 
 
+class _SideRows(NamedTuple):
+    """The rows of one side of a split, and the keys that they have."""
+
+    name: str
+    rows: Ints
+    is_fold: bool
+    keys: Sequence[Key]
+
+
 class _Subject(NamedTuple):
     """A key or a row id whose values are compared between the sides."""
 
     name: str
-    kind: KeyKind | Literal["row id"]
+    kind: str
+    """One of `_REACHES`."""
     parts: Sequence[Sequence[CodedColumn]]
 
-
-class _Side:
-    """The rows of one side of a split."""
-
-    def __init__(self, split: Split, position: int, data: Dataset) -> None:
-        self.name = split.sides[position].name
-        self.rows = split.rows_of(np.flatnonzero(split.side == position))
-        self.is_fold = split.is_folds
-        self._keys = [key.identities for key in data.keys if key.kind == "identity"]
-
-    def own_words(self, subject: _Subject) -> list[str]:
-        """List the side's name, and each identity of another key that all its rows have, as a held-out site's do."""
-        words = [self.name, *re.findall(r"[a-z]{3,}", self.name)]
-        for key in self._keys:
-            identities = key.edges.pick(self.rows).target
-            if key.name != subject.name and len(identities) and identities.min() == identities.max() >= 0:
-                words.append(str(key.show(identities[0])).lower())
-        return words
+    def values_on(self, side: _SideRows) -> "list[list[_Values]]":
+        """For each part, give what those of its columns hold that are not blank throughout the side."""
+        parts = []
+        for columns in self.parts:
+            found = [_Values(self, column, side) for column in columns]
+            parts.append([values for values in found if len(values.sample)])
+        return parts
 
 
 class _Values:
     """What one column holds on one side. A sample is read at once, and the rest only if that looks unlike another."""
 
-    def __init__(self, subject: _Subject, column: CodedColumn, side: _Side) -> None:
-        self.side = side
-        self._subject = subject
+    def __init__(self, subject: _Subject, column: CodedColumn, side: _SideRows) -> None:
+        self.subject = subject
         self.column = column
+        self.side = side
+        self._reach = _REACHES[subject.kind]
+        if side.is_fold:  # Each fold may well have a prefix of its own, such as its person's.
+            self._reach = self._reach._replace(shortest_stem=None)
         sample = self._of_rows(side.rows[:: len(side.rows) // _SAMPLED_ROWS + 1])
         self.sample = sample if len(sample) else self._of_all_rows()[:_SAMPLED_ROWS]
-        self.reach = _REACHES[subject.kind]
-        if side.is_fold:  # Each fold may well have a prefix of its own, such as its person's.
-            self.reach = self.reach._replace(shortest_stem=None)
+        self._sampled_kinds = self._kinds_of(self.sample)
 
     def may_differ(self, other: "_Values") -> bool:
+        """Tell from the samples whether `unlikeness` could find anything."""
         return self._sampled_kinds.isdisjoint(other._sampled_kinds) or self._style.may_differ(other._style)
 
     def meets(self, other: "_Values") -> bool:
         """Tell whether a rule would see that the sides share a value. Only identities are judged by their looks."""
-        if self._subject.kind == "identity":
-            return self.writer.meets(other.writer)
-        return bool(to_numpy(pc.is_in(self.writer.values, other.writer.values)).any())
+        if self.subject.kind == "identity":
+            return self._writer.meets(other._writer)
+        return bool(to_numpy(pc.is_in(self._writer.values, other._writer.values)).any())
+
+    def unlikeness(self, other: "_Values") -> AuditError | None:
+        """Give the refusal, if the sides hold different kinds of thing, or an affix keeps them from meeting."""
+        if self._kinds.isdisjoint(other._kinds):
+            return AuditError(
+                f"{self.column.name} holds {min(self._kinds)} on one side and {min(other._kinds)} on another, "
+                "so no copy could be found",
+                "Save it in one way on every side (lists, records and bytes need Parquet or JSON), or leave it out. "
+                "If the sides really hold different things, add --exact.",
+            )
+        if self._kinds | other._kinds != _TEXT or (self._writer.is_lone and other._writer.is_lone):
+            return None
+        affix = hiding_affix(self._writer, other._writer, self._reach)
+        if affix is None or self.meets(other):
+            return None
+        return Question(
+            f"Every {self.subject.name} of one side has {affix} that those of another lack, "
+            "and otherwise some are the same",
+            "Write them in one style, or draw out what they have in common with --derive. "
+            "If they really are different, add --exact.",
+            quoted="; ".join(
+                f"{values.side.name} has {shortened(values.sample[0].as_py())}" for values in (self, other)
+            ),
+            answers=[answer("--exact", [""], "they really are different")],
+        )
 
     @cached_property
-    def writer(self) -> Writer:
-        values = pc.utf8_lower(self._of_all_rows())
-        return Writer(values, self.side.own_words(self._subject), by_looks=self._subject.kind != "content")
-
-    @cached_property
-    def kinds(self) -> frozenset[str]:
-        return self._kinds_of(self.writer.values)
-
-    @cached_property
-    def _sampled_kinds(self) -> frozenset[str]:
-        return self._kinds_of(self.sample)
+    def _writer(self) -> Writer:
+        """All the values. The side's name is no affix, nor is an identity that all its rows have, such as a site."""
+        side = self.side
+        words = [side.name, *re.findall(r"[a-z]{3,}", side.name)]
+        for key in side.keys:
+            codes = key.identities.edges.pick(side.rows).target
+            is_other_key = key.kind == "identity" and key.name != self.subject.name
+            if is_other_key and len(codes) and codes.min() == codes.max() >= 0:
+                words.append(str(key.identities.show(codes[0])).lower())
+        return Writer(pc.utf8_lower(self._of_all_rows()), words, by_looks=self.subject.kind != "content")
 
     @cached_property
     def _style(self) -> Style:
-        return Style([value.lower() for value in self.sample.to_pylist()], self.reach)
+        return Style([value.lower() for value in self.sample.to_pylist()], self._reach)
+
+    @cached_property
+    def _kinds(self) -> frozenset[str]:
+        return self._kinds_of(self._writer.values)
 
     def _kinds_of(self, values: pa.Array) -> frozenset[str]:
-        if self._subject.kind != "content":
+        if self.subject.kind != "content":
             return _TEXT
         from groupaudit.content.cells import kinds_of
 
         return kinds_of(values)
 
     def _of_all_rows(self) -> pa.Array:
-        """Where several cells are compared together, one that is blank throughout a side still takes part."""
+        """Give every value. Where several cells are compared together, one that is blank throughout takes part too."""
+        is_a_part = self.subject.kind == "content" and len(self.subject.parts) > 1
         values = self._of_rows(self.side.rows)
-        is_a_part = self._subject.kind == "content" and len(self._subject.parts) > 1
         return texts([""]) if is_a_part and not len(values) else values
 
     def _of_rows(self, rows: Ints) -> pa.Array:
@@ -131,58 +159,31 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
         if column.values is not None and column.name not in data.path_columns:
             subjects.append(_Subject(column.name, "row id", [[column]]))
     for split in data.splits:
-        if 1 < len(split.sides) <= _MOST_SIDES:
-            sides = [_Side(split, position, data) for position in range(len(split.sides))]
-            for subject in subjects:
-                _compare_sides(subject, sides, split.allowances(None if subject.kind == "row id" else subject.name))
+        if not 1 < len(split.sides) <= _MOST_SIDES:
+            continue
+        sides = [
+            _SideRows(side.name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)
+            for position, side in enumerate(split.sides)
+        ]
+        for subject in subjects:
+            allowed = split.allowances(None if subject.kind == "row id" else subject.name)
+            values = [subject.values_on(side) for side in sides]
+            for one, other in combinations(range(len(sides)), 2):
+                if (one, other) not in allowed:
+                    _compare_parts(values[one], values[other])
 
 
-def _compare_sides(subject: _Subject, sides: Sequence[_Side], allowed: set[tuple[int, int]]) -> None:
-    parts_of_sides = [[_filled(subject, columns, side) for columns in subject.parts] for side in sides]
-    for one, other in combinations(range(len(sides)), 2):
-        parts = zip(parts_of_sides[one], parts_of_sides[other], strict=True)
-        pairs_of_parts = [list(product(ours, theirs)) for ours, theirs in parts]
-        is_suspect = any(ours.may_differ(theirs) for pairs in pairs_of_parts for ours, theirs in pairs)
-        if is_suspect and (one, other) not in allowed:
-            _compare_parts(subject, pairs_of_parts)
-
-
-def _filled(subject: _Subject, columns: Sequence[CodedColumn], side: _Side) -> list[_Values]:
-    found = [_Values(subject, column, side) for column in columns]
-    return [values for values in found if len(values.sample)]
-
-
-def _compare_parts(subject: _Subject, pairs_of_parts: Sequence[Sequence[tuple[_Values, _Values]]]) -> None:
-    """A key of several parts, such as site/patient, would match only if each of its parts does or would."""
-    errors_of_parts = [
-        [error for ours, theirs in pairs if (error := _unlikeness(subject, ours, theirs)) and not ours.meets(theirs)]
-        for pairs in pairs_of_parts
-    ]
-    could_match = (
-        errors or any(ours.meets(theirs) for ours, theirs in pairs)
-        for errors, pairs in zip(errors_of_parts, pairs_of_parts, strict=True)
-    )
-    if any(errors_of_parts) and all(could_match):
-        raise next(chain(*errors_of_parts))
-
-
-def _unlikeness(subject: _Subject, one: _Values, other: _Values) -> AuditError | None:
-    if one.kinds.isdisjoint(other.kinds):
-        return AuditError(
-            f"{one.column.name} holds {min(one.kinds)} on one side and {min(other.kinds)} on another, "
-            "so no copy could be found",
-            "Save it in one way on every side (lists, records and bytes need Parquet or JSON), or leave it out. "
-            "If the sides really hold different things, add --exact.",
-        )
-    if one.kinds | other.kinds != _TEXT or (one.writer.is_lone and other.writer.is_lone):
-        return None
-    affix = hiding_affix(one.writer, other.writer, one.reach)
-    if affix is None:
-        return None
-    return Question(
-        f"Every {subject.name} of one side has {affix} that those of another lack, and otherwise some are the same",
-        "Write them in one style, or draw out what they have in common with --derive. "
-        "If they really are different, add --exact.",
-        quoted="; ".join(f"{values.side.name} has {shortened(values.sample[0].as_py())}" for values in (one, other)),
-        answers=[answer("--exact", [""], "they really are different")],
-    )
+def _compare_parts(our_parts: list[list[_Values]], their_parts: list[list[_Values]]) -> None:
+    """Compare two sides, in each pair of the columns that are pooled in each part of a key."""
+    pairs_of_parts = [list(product(*part)) for part in zip(our_parts, their_parts, strict=True)]
+    if not any(ours.may_differ(theirs) for ours, theirs in chain(*pairs_of_parts)):
+        return
+    errors: list[AuditError] = []
+    for pairs in pairs_of_parts:
+        found = [ours.unlikeness(theirs) for ours, theirs in pairs]
+        errors += filter(None, found)
+        # A key of several parts, such as site/patient, would match only if each of its parts does or would.
+        if len(our_parts) > 1 and not any(found) and not any(ours.meets(theirs) for ours, theirs in pairs):
+            return
+    if errors:
+        raise errors[0]
