@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from groupaudit import api
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import offsets_of, to_arrow
+from groupaudit.arrays.bridge import to_arrow
+from groupaudit.arrays.lists import lists_from
 from groupaudit.errors import AuditError
 from groupaudit.spec.keywords import SplitOptions
 from groupaudit.spec.options import ACCEPTED
@@ -66,7 +67,8 @@ class BlockKFold:
         options: SplitOptions = {"key": list(columns)}
         options.update(self.options)
         if y is not None:
-            labels = _label_columns(y)
+            # No key has such a name. A label's own name stays in it, since `age` is a measurement.
+            labels = {f"(label {number} {name})": cells for number, (name, cells) in enumerate(_labels(y))}
             columns |= labels
             options["label"] = list(labels)
 
@@ -108,15 +110,12 @@ def _named_columns(table: Any) -> list[tuple[str, Any]] | None:
     return None
 
 
-def _label_columns(y: Any) -> dict[str, object]:
-    """Give the labels under names that no key has. Their own names stay in those, since `age` is a measurement."""
-    return {f"(label {number} {name})": cells for number, (name, cells) in enumerate(_labels(y))}
-
-
 def _labels(y: Any) -> list[tuple[str, Any]]:
+    """Give the name and the cells of each label. An indicator matrix is one label, with a list for each row."""
     if hasattr(y, "tocsr"):
-        if _is_indicator(y.tocsr().data):
-            return [("", _lists_of_flags(y.tocsr()))]
+        y = y.tocsr()
+        if _is_indicator(y.data):
+            return [("", _lists_of_flags(y))]
         y = y.toarray()
     if not _has_columns(y):
         return [(str(getattr(y, "name", "")), y)]
@@ -140,5 +139,4 @@ def _is_indicator(cells: Any) -> bool:
 def _lists_of_flags(matrix: Any) -> pa.Array:
     """List, for each row of an indicator matrix, the columns that it has a 1 in."""
     rows, columns = matrix.nonzero()
-    offsets = offsets_of(np.bincount(rows, minlength=matrix.shape[0]))
-    return pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(columns.astype(np.int64)))
+    return lists_from(np.bincount(rows, minlength=matrix.shape[0]), to_arrow(columns))

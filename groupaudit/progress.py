@@ -26,15 +26,13 @@ def counting(doing: str, *, total: int) -> Iterator[Callable[[int], None]]:
         with _lock:
             step.done += items
 
-    with _lock:
-        _steps.append(step)
+    _steps.append(step)
     try:
         yield advance
     finally:
-        with _lock:
-            _steps.remove(step)
+        _steps.remove(step)
 
 
 def current_step() -> Step | None:
-    with _lock:
-        return _steps[-1] if _steps else None
+    """Give the step that began last, if any is under way."""
+    return next(reversed(_steps.copy()), None)

@@ -18,7 +18,7 @@ def shortened(text: str, most: int = LONGEST_VALUE) -> str:
 
 def listed(items: Sequence[object], most: int = 12) -> str:
     """Name the first few items of a list that may be very long, as in "a, b and 7 more"."""
-    shown = ", ".join(str(item) for item in items[:most])
+    shown = ", ".join(map(str, items[:most]))
     if len(items) <= most:
         return shown
     return f"{shown} and {len(items) - most:,} more"
@@ -29,9 +29,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     matches = get_close_matches(word, list(choices), n=1)
-    if not matches:
-        return ""
-    return f"Did you mean {matches[0]!r}? "
+    return f"Did you mean {matches[0]!r}? " if matches else ""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

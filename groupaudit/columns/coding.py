@@ -1,46 +1,47 @@
 """Turn columns into integer codes that they share, so that a value has the same code in every column and file.
 
-Each piece of each column is loaded and compacted. The values of all the pieces are laid end to end and numbered in one
-go. Then each column looks its codes up in its own part of the result.
+Each piece of each column is loaded and compacted: its repeated values are held once, so that each is cleaned and hashed
+only once. The values of all the pieces are laid end to end and numbered in one go. Then each column looks its codes up
+in its own part of the result.
 """
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
-from typing import NamedTuple
+from itertools import accumulate, chain, groupby, islice, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_CODE, NO_ROWS, Bools, Column, Ints, Piece
+from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints, Piece
 from groupaudit.arrays.bridge import (
     BYTE_CODES,
     TEXT,
     chunks_of,
     literal,
+    offsets_of,
     one_array,
-    starts_of,
+    shrink,
     take,
-    text_parts,
     to_arrow,
+    to_numpy,
 )
 from groupaudit.arrays.counting import gather, pack_pairs
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
+from groupaudit.arrays.lists import is_list, list_lengths
+from groupaudit.arrays.text import clean_text, has_raw_bytes, is_binary
 from groupaudit.arrays.threads import parallel, strides
-from groupaudit.columns.compacting import Compact, compact
 from groupaudit.errors import AuditError
 
 MAX_VALUES = 2**31 - 1
-
-# Comparing values takes a call for each pair of chunks, so small chunks are joined until there are about this many.
+_INT64_LIMIT = 2**63
 _SMALL_PIECE_ROWS = 1000
 _MOST_BATCHES = 32
 _TARGET_CHUNKS = 200
-_MIN_CHUNK_VALUES = 2**14
-_MAX_CHUNK_BYTES = 2**28
+_MIN_CHUNK_BYTES = 2**19
 
 
 class Codes(NamedTuple):
@@ -61,30 +62,52 @@ class Codes(NamedTuple):
         return self._replace(values=values)
 
 
-class _Run(NamedTuple):
-    """A `Compact` run of cells whose values have been moved to the list of all values."""
+class Run:
+    """Compacted cells. [a, b], [], [a] may be the values a, b, the indices 0, 1, 0 and the lengths 2, 0, 1."""
 
-    place: slice
-    """Where its values are among all the values."""
-    indices: Ints | None
-    lengths: Ints | None
-    is_binary: bool
-    has_raw_bytes: bool
+    def __init__(self, elements: pa.Array, lengths: Ints | None) -> None:
+        self.lengths = lengths
+        """The number of elements in each cell. None if the cells are not lists, so that each is one element."""
+        self.rows = len(elements if lengths is None else lengths)
+        self.indices = None
+        """The position of each element in `values`, or -1 for a null. None if `values` is the elements themselves."""
+        if pa.types.is_dictionary(elements.type):
+            self.indices = _signed(elements.indices)
+            elements = elements.dictionary
+        self.values = _clean_values(elements)
+        """Clean text or int64, with no nulls. A value may still be there more than once."""
+        self.value_count = len(elements)
+        self.is_binary = is_binary(elements.type)
+        self.has_raw_bytes = self.is_binary and has_raw_bytes(elements)
 
-    def element_count(self) -> int:
-        if self.indices is None:
-            return int(self.place.stop - self.place.start)
-        return len(self.indices)
 
-    def element_codes(self, value_codes: Ints) -> Ints:
-        if self.indices is None:
-            return value_codes[self.place]
-        return gather(value_codes[self.place], self.indices)
+def compact(column: Column, *, lists: bool = True) -> list[Run]:
+    """Compact a column into one or more runs. Lists of any depth are flattened, or without `lists` are one value."""
+    if pa.types.is_dictionary(column.type) and len(chunks_of(column)) > 1:
+        # Narrow indices would overflow when the chunks' dictionaries are joined.
+        column = one_array(column.cast(pa.dictionary(pa.int32(), column.type.value_type)))
+    lengths = None
+    while lists and is_list(column.type):
+        column = one_array(column)
+        inner_lengths = list_lengths(column)
+        lengths = inner_lengths if lengths is None else np.diff(offsets_of(inner_lengths)[offsets_of(lengths)])
+        column = column.flatten()
+    return [Run(elements, lengths) for elements in shrink(column)]
 
-    def cell_lengths(self) -> Ints:
-        if self.lengths is None:
-            return np.ones(self.element_count(), np.int64)
-        return self.lengths
+
+def _signed(indices: pa.Array) -> Ints:
+    """Give the indices of a dictionary array, with -1 for a null."""
+    if indices.null_count or pa.types.is_unsigned_integer(indices.type):
+        return np.where(to_numpy(indices.is_valid()), to_numpy(indices).astype(np.int32), NO_CODE)
+    return to_numpy(indices)
+
+
+def _clean_values(array: pa.Array) -> pa.Array:
+    """Keep integers as int64 if they all fit, since they are faster to code than text. Anything else becomes text."""
+    is_all_integers = pa.types.is_integer(array.type) and not array.null_count
+    if is_all_integers and to_numpy(array).max(initial=0) < _INT64_LIMIT:
+        return array.cast(pa.int64())
+    return clean_text(array)
 
 
 def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
@@ -94,22 +117,19 @@ def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     sides and labels need. Their codes then take one byte if they can, which the codes of identities must not, since
     numbers are added to those later.
     """
-    value_arrays, runs_of_columns = _load(columns, lists=lists)
-    chunks = _join_small_arrays(value_arrays)
-    value_codes, is_first = factorize(chunks)
-    values = _first_appearances(chunks, is_first)
-    for empty_code in _empty_texts(values):
-        value_codes[value_codes == empty_code] = NO_CODE
-    one_byte = not lists and len(values) < BYTE_CODES
+    runs_of_columns = _load(columns, lists=lists)
+    runs = list(chain(*runs_of_columns))
+    value_counts = [sum(run.value_count for run in own) for own in runs_of_columns]
+    if sum(value_counts) > MAX_VALUES:
+        raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
+    codes, values = _number_values(_take_values(runs))
+    if not lists and len(values) < BYTE_CODES:
+        codes = codes.astype(np.int8)
     return Codes(
-        columns=[_edges(runs, value_codes, one_byte=one_byte) for runs in runs_of_columns],
+        columns=list(map(_edges, runs_of_columns, _cut(codes, value_counts))),
         values=values,
-        is_raw=_is_raw([run for runs in runs_of_columns for run in runs]),
+        is_raw=all(run.is_binary for run in runs) and any(run.has_raw_bytes for run in runs),
     )
-
-
-def _is_raw(runs: Sequence[_Run]) -> bool:
-    return all(run.is_binary for run in runs) and any(run.has_raw_bytes for run in runs)
 
 
 def encode_arrays(*arrays: pa.Array) -> Codes:
@@ -117,34 +137,15 @@ def encode_arrays(*arrays: pa.Array) -> Codes:
     return encode([[partial(one_array, array)] for array in arrays]).whole()
 
 
-def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> tuple[deque[pa.Array], list[list[_Run]]]:
-    """Load and compact all the pieces side by side. Give their values in order, and each column's runs."""
+def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> list[list[Run]]:
+    """Load and compact all the pieces side by side, in batches. Give each column's runs."""
 
-    def load_batch(batch: Sequence[Piece]) -> list[Compact]:
+    def load_batch(batch: Sequence[Piece]) -> list[Run]:
         return [run for cells in _fetch_and_join_small(batch) for run in compact(cells, lists=lists)]
 
-    batches_of_columns = [_batches(pieces) for pieces in columns]
-    all_batches = [batch for batches in batches_of_columns for batch in batches]
-    column_of_batch = [column for column, batches in enumerate(batches_of_columns) for _ in batches]
-    value_arrays: deque[pa.Array] = deque()
-    runs_of_columns: list[list[_Run]] = [[] for _ in columns]
-    value_count = 0
-    for column, compacted in zip(column_of_batch, parallel(load_batch, all_batches), strict=True):
-        for cells in compacted:
-            place = slice(value_count, value_count + len(cells.values))
-            run = _Run(
-                place=place,
-                indices=cells.indices,
-                lengths=cells.lengths,
-                is_binary=cells.is_binary,
-                has_raw_bytes=cells.has_raw_bytes,
-            )
-            runs_of_columns[column].append(run)
-            value_arrays.append(cells.values)
-            value_count = place.stop
-    if value_count > MAX_VALUES:
-        raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
-    return value_arrays, runs_of_columns
+    batches_of_columns = list(map(_batches, columns))
+    loaded = iter(parallel(load_batch, list(chain(*batches_of_columns))))
+    return [list(chain(*islice(loaded, len(batches)))) for batches in batches_of_columns]
 
 
 def _batches(pieces: Sequence[Piece]) -> list[Sequence[Piece]]:
@@ -152,7 +153,7 @@ def _batches(pieces: Sequence[Piece]) -> list[Sequence[Piece]]:
 
 
 def _fetch_and_join_small(pieces: Sequence[Piece]) -> Iterator[Column]:
-    """Compacting has a cost for each piece, which would outweigh the work itself for thousands of small files."""
+    """Fetch pieces, and join small neighbours. With thousands of files, compacting each would outweigh the work."""
     fetched = (piece() for piece in pieces)
     for (_, is_small), neighbours in groupby(fetched, key=lambda cells: (cells.type, len(cells) < _SMALL_PIECE_ROWS)):
         if is_small:
@@ -170,78 +171,58 @@ def _joined(pieces: list[Column]) -> Column:
     return pa.chunked_array(chunks)
 
 
-def _join_small_arrays(arrays: deque[pa.Array]) -> list[pa.Array]:
-    """Give the same values in fewer chunks, all of one type. This empties `arrays` as it goes, to free their memory."""
-    types = {array.type for array in arrays if len(array)}
+def _take_values(runs: list[Run]) -> list[pa.Array]:
+    """Move the values out of the runs, into chunks of one type.
+
+    Comparing values takes a call for each pair of chunks, so small ones are joined. Each run lets go of its values at
+    once, or they would all be in memory twice.
+    """
+    types = {run.values.type for run in runs if run.value_count}
     common_type = types.pop() if len(types) == 1 else TEXT
-    max_values = max(sum(map(len, arrays)) // _TARGET_CHUNKS, _MIN_CHUNK_VALUES)
+    most_bytes = max(sum(run.values.nbytes for run in runs) // _TARGET_CHUNKS, _MIN_CHUNK_BYTES)
     chunks = []
-    while arrays:
-        chunks.append(_pop_chunk(arrays, common_type, max_values))
-    return chunks or [pa.nulls(0, common_type)]
-
-
-def _pop_chunk(arrays: deque[pa.Array], common_type: pa.DataType, max_values: int) -> pa.Array:
-    """Remove the first array, and as many of the next as fit in a chunk with it, and join them."""
     group: list[pa.Array] = []
-    value_count = 0
     byte_count = 0
-    while arrays:
-        fits = value_count + len(arrays[0]) <= max_values and byte_count + arrays[0].nbytes < _MAX_CHUNK_BYTES
-        if group and not fits:
-            break
-        array = arrays.popleft().cast(common_type)
-        group.append(array)
-        value_count += len(array)
-        byte_count += array.nbytes
-    return one_array(pa.chunked_array(group))
-
-
-def _first_appearances(chunks: list[pa.Array], is_first: Bools) -> pa.ChunkedArray:
-    """Keep the flagged values, which are then in the order of their codes."""
-    flags_of_chunks = np.split(is_first, starts_of(chunks)[1:-1])
-    kept = []
-    for chunk, flags in zip(chunks, flags_of_chunks, strict=True):
-        if flags.all():
-            kept.append(chunk)
-        else:
-            kept.append(chunk.filter(to_arrow(flags)))
-    return pa.chunked_array(kept)
-
-
-def _empty_texts(values: pa.ChunkedArray) -> Ints:
-    """List the positions of the values that are empty text."""
-    if values.type == pa.int64():
-        return NO_ROWS
-    is_empty = []
-    for chunk in values.chunks:
-        offsets, _ = text_parts(chunk)
-        is_empty.append(offsets[1:] == offsets[:-1])
-    return np.flatnonzero(np.concatenate(is_empty))
-
-
-def _edges(runs: list[_Run], value_codes: Ints, *, one_byte: bool) -> Edges:
-    """Build the relation from the rows of one column to their codes."""
-    target = _element_codes(runs, value_codes, one_byte=one_byte)
-    if all(run.lengths is None for run in runs):
-        return Edges.one_each(target)
-    lengths = np.concatenate([run.cell_lengths() for run in runs])
-    rows = np.arange(len(lengths), dtype=np.int32)
-    return Edges(size=len(lengths), target=target, source=np.repeat(rows, lengths))
-
-
-def _element_codes(runs: list[_Run], value_codes: Ints, *, one_byte: bool) -> Ints:
-    """Give the code of every element of a column. If no run has indices, they already lie in a row and need no copy."""
-    if runs and all(run.indices is None for run in runs):
-        return value_codes[runs[0].place.start : runs[-1].place.stop]
-    element_count = sum(run.element_count() for run in runs)
-    codes: Ints = np.empty(element_count, np.int8 if one_byte else np.int32)
-    start = 0
     for run in runs:
-        stop = start + run.element_count()
-        codes[start:stop] = run.element_codes(value_codes)
-        start = stop
-    return codes
+        if group and byte_count + run.values.nbytes > most_bytes:
+            chunks.append(one_array(pa.chunked_array(group)))
+            group = []
+            byte_count = 0
+        group.append(run.values.cast(common_type))
+        byte_count += run.values.nbytes
+        del run.values
+    return [*chunks, one_array(pa.chunked_array(group, common_type))]
+
+
+def _number_values(chunks: list[pa.Array]) -> tuple[Ints, pa.ChunkedArray]:
+    """Give the code of each value, or -1 for empty text, and the value of each code."""
+    codes, is_first = factorize(chunks)
+    flagged_chunks = zip(chunks, _cut(is_first, map(len, chunks)), strict=True)
+    values = pa.chunked_array(
+        [chunk if flags.all() else chunk.filter(to_arrow(flags)) for chunk, flags in flagged_chunks]
+    )
+    if values.type != pa.int64():
+        empty_code = pc.index(values, literal("").cast(values.type)).as_py()
+        if empty_code >= 0:
+            codes[codes == empty_code] = NO_CODE
+    return codes, values
+
+
+def _edges(runs: list[Run], codes: Ints) -> Edges:
+    """Lead the rows of one column to their codes, given the codes of its runs' values."""
+    if any(run.indices is not None for run in runs):  # Otherwise these are the elements' codes, and need no copy.
+        coded_runs = zip(runs, _cut(codes, [run.value_count for run in runs]), strict=True)
+        codes = np.concatenate([own if run.indices is None else gather(own, run.indices) for run, own in coded_runs])
+    if all(run.lengths is None for run in runs):
+        return Edges.one_each(codes)
+    lengths = np.concatenate([np.ones(run.rows, int) if run.lengths is None else run.lengths for run in runs])
+    rows = np.arange(len(lengths), dtype=np.int32)
+    return Edges(size=len(rows), target=codes, source=rows.repeat(lengths))
+
+
+def _cut(array: NDArray[Any], lengths: Iterable[int]) -> list[NDArray[Any]]:
+    """Cut an array into parts of these lengths."""
+    return [array[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))]
 
 
 def number_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
@@ -263,37 +244,22 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
 
     Also give, for each part, its own code in every combination. For a single part that array is empty.
     """
-    combined, *later_parts = parts
+    first_part, *later_parts = parts
     if not later_parts:
-        return combined, [NO_ROWS]
-    codes_of_parts: list[Ints] = [np.arange(len(combined.values), dtype=np.int32)]
+        return first_part, [NO_ROWS]
+    columns = first_part.columns
+    codes_of_parts: list[Ints] = [np.arange(len(first_part.values), dtype=np.int32)]
     for part in later_parts:
-        combined, left_codes, right_codes = _combine_two(combined, part)
-        codes_of_parts = [codes[left_codes] for codes in codes_of_parts]
-        codes_of_parts.append(right_codes)
-    return combined, codes_of_parts
-
-
-def _combine_two(left: Codes, right: Codes) -> tuple[Codes, Ints, Ints]:
-    """Code the pairs of two parts, and give the left and the right code of each pair."""
-    crossed = [_cross(*halves) for halves in zip(left.columns, right.columns, strict=True)]
-    left_targets = np.concatenate([left_edges.target for left_edges, _ in crossed])
-    right_targets = np.concatenate([right_edges.target for _, right_edges in crossed])
-    pair_codes, first = number_pairs(left_targets, right_targets)
-
-    columns = []
-    start = 0
-    for edges, _ in crossed:
-        stop = start + len(edges.target)
-        columns.append(edges._replace(target=pair_codes[start:stop]))
-        start = stop
-
-    left_codes = left_targets[first]
-    right_codes = right_targets[first]
-    left_texts = take(left.whole().values, left_codes).cast(TEXT)
-    right_texts = take(right.whole().values, right_codes).cast(TEXT)
-    values = pc.binary_join_element_wise(left_texts, right_texts, literal("/"))
-    return Codes(columns=columns, values=values), left_codes, right_codes
+        lefts, rights = zip(*map(_cross, columns, part.columns), strict=True)
+        left_codes = np.concatenate([left.target for left in lefts])
+        right_codes = np.concatenate([right.target for right in rights])
+        pair_codes, first = number_pairs(left_codes, right_codes)
+        targets = _cut(pair_codes, [len(left.target) for left in lefts])
+        columns = [left._replace(target=target) for left, target in zip(lefts, targets, strict=True)]
+        codes_of_parts = [codes[left_codes[first]] for codes in codes_of_parts]
+        codes_of_parts.append(right_codes[first])
+    texts = [take(part.whole().values, codes).cast(TEXT) for part, codes in zip(parts, codes_of_parts, strict=True)]
+    return Codes(columns, pc.binary_join_element_wise(*texts, literal("/"))), codes_of_parts
 
 
 def _cross(left: Edges, right: Edges) -> tuple[Edges, Edges]:
@@ -302,5 +268,4 @@ def _cross(left: Edges, right: Edges) -> tuple[Edges, Edges]:
     rows = left.source
     if left_edge_to_right.source is not None:
         rows = left.sources()[left_edge_to_right.source]
-    repeated_left = Edges(size=left.size, target=left_edge_to_right.carry(left.target), source=rows)
-    return repeated_left, left_edge_to_right
+    return left._replace(target=left_edge_to_right.carry(left.target), source=rows), left_edge_to_right

@@ -1,18 +1,39 @@
-"""Draw a new column out of another with a regular expression, which means what it does in Python."""
+r"""Draw a new column out of another with a regular expression, which means what it does in Python.
+
+Arrow's engine, RE2, is many times faster than a Python loop. But it refuses some of Python's syntax, and silently gives
+other syntax another meaning: `[[:alpha:]]`, `a{,3}`, `\12`, or `\w` on text that is not ASCII. So a pattern goes to
+Arrow only if all of it is made of the parts that are listed here.
+"""
 
 import re
 from functools import reduce
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Piece
-from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_arrow
-from groupaudit.arrays.text import is_filled
-from groupaudit.columns.arrow_regex import groups_by_arrow
-from groupaudit.columns.compacting import compact
+from groupaudit.arrays.bridge import TEXT, literal, nullable, one_array, texts, to_arrow
+from groupaudit.arrays.lists import lists_from
+from groupaudit.arrays.text import bytes_of, is_ascii, is_filled
+from groupaudit.columns.coding import compact
 from groupaudit.errors import AuditError
 
+_ESCAPE = r"\\[dDsSwWtnr\W]|\\x[0-7][0-9a-fA-F]"
+_CLASS = rf"\[\^?+(?:{_ESCAPE}|[^\\\[\]])+\]"
+_COUNT = r"(?:0|[1-9][0-9]*)"
+_SHARED_SYNTAX = {
+    "ignore_case": r"\(\?i\)",
+    "capturing_group": r"\(\?P<\w+>|\((?!\?)",
+    "plain_group": r"\(\?:",
+    "end_of_group": r"\)",
+    "repeat": rf"(?:[*+?]|\{{{_COUNT}(?:,{_COUNT}?)?\}})\??(?!\+)",
+    "anchor": r"[$^]|\\[Ab]",
+    "character": rf"{_ESCAPE}|{_CLASS}|[^\\\[(){{*+?|]",
+    "alternative": r"\|",
+}
+_PART = "|".join(f"(?P<{kind}>{syntax})" for kind, syntax in _SHARED_SYNTAX.items())
+_SPACES_ONLY_TO_PYTHON = list(b"\v\x1c\x1d\x1e\x1f")
 _WHOLE_MATCH = 0
 
 
@@ -24,38 +45,76 @@ def derive(piece: Piece, pattern: re.Pattern[str]) -> pa.Array:
     >>> derive(lambda: pa.array(["s1-p7.wav", "noise.wav"]), re.compile(r"s(\d)-p(\d)")).to_pylist()
     ['1_7', '']
     """
-    (cells,) = compact(one_array(piece()))
-    values = cells.values.cast(TEXT)
-    groups = groups_by_arrow(values, pattern)
-    if groups is None:
-        groups = _groups_by_python(values, pattern)
-    return cells._replace(values=reduce(_join, groups)).column()
+    (run,) = compact(one_array(piece()))
+    values = run.values.cast(TEXT)
+    derived = reduce(_join, groups_by_arrow(values, pattern) or _groups_by_python(values, pattern))
+    if run.indices is not None:
+        derived = pa.DictionaryArray.from_arrays(nullable(run.indices.astype(np.int32)), derived)
+    return derived if run.lengths is None else lists_from(run.lengths, derived)
+
+
+def spelt(cells: pa.Array, pattern: str) -> pa.Array:
+    """Give what a pattern finds in each cell. An empty pattern leaves the cells as they are."""
+    return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells
+
+
+def _join(left: pa.Array, right: pa.Array) -> pa.Array:
+    """Join texts in pairs, with a `_` between them unless one is empty."""
+    separators = pc.if_else(to_arrow(is_filled(left) & is_filled(right)), literal("_"), literal(""))
+    return pc.binary_join_element_wise(left, right, separators)
 
 
 def _groups_by_python(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array]:
-    """Give an array for each group of the pattern, with the text that it caught in each value."""
+    """Give an array for each group of the pattern, with the text that it caught in each value, if any."""
     try:
         matches = list(map(pattern.search, values.to_pylist()))
     except (RuntimeError, SystemError) as error:  # Python's matcher fails on some patterns that its compiler accepts
         raise AuditError(
             f"Python cannot run the --derive pattern {pattern.pattern}", "Write the pattern in a simpler way."
         ) from error
-    group_numbers = range(1, pattern.groups + 1) or [_WHOLE_MATCH]
-    return [_caught_by(group, matches) for group in group_numbers]
+    groups = []
+    for number in range(1, pattern.groups + 1) or [_WHOLE_MATCH]:
+        groups.append(texts([(match and match[number]) or "" for match in matches]))
+    return groups
 
 
-def _caught_by(group: int, matches: list[re.Match[str] | None]) -> pa.Array:
-    """Give the text of one group in each match. It is empty if there was no match, or the group took no part in it."""
-    return texts([(match and match[group]) or "" for match in matches])
+def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array] | None:
+    """Do the same in Arrow, if that is known to give Python's answer. None means that Python must do it.
+
+    The values must be clean text, so that none ends in a line break, before which only Python's `$` would match.
+    """
+    written = pattern.pattern
+    parts = list(re.finditer(_PART, written))
+    is_all_shared = written.isascii() and "".join(part[0] for part in parts) == written
+    if not is_all_shared or _may_loop_on_nothing(parts) or not _reads_text_alike(values, written):
+        return None
+    # Arrow wants at least one group, and a name for each.
+    named = "".join(f"(?P<at{part.start()}>" if part["capturing_group"] else part[0] for part in parts)
+    try:
+        matches = pc.extract_regex(values, named if pattern.groups else f"(?P<whole>{named})")
+    except pa.ArrowInvalid:  # RE2 has limits of its own, such as 1,000 repeats
+        return None
+    return [pc.coalesce(group, literal("")) for group in matches.flatten()]
 
 
-def _join(left: pa.Array, right: pa.Array) -> pa.Array:
-    """Join texts in pairs, with a `_` between them unless one is empty."""
-    has_both = is_filled(left) & is_filled(right)
-    separators = pc.if_else(to_arrow(has_both), literal("_"), literal(""))
-    return pc.binary_join_element_wise(left, right, separators)
+def _may_loop_on_nothing(parts: list[re.Match[str]]) -> bool:
+    """Say whether a group that might match no text is repeated, as in `(a*)*`. The engines end that loop differently.
+
+    A group surely matches some text if it ends in a character or a `+`, and the pattern has no alternatives.
+    """
+    has_alternatives = any(part["alternative"] for part in parts)
+    for last, part, following in zip(parts, parts[1:], parts[2:], strict=False):
+        ends_a_loop = part["end_of_group"] and following["repeat"] not in (None, "?", "??")
+        needs_text = last["character"] or last["repeat"] == "+"
+        if ends_a_loop and (has_alternatives or not needs_text):
+            return True
+    return False
 
 
-def spelt(cells: pa.Array, pattern: str) -> pa.Array:
-    """Give what a pattern finds in each cell. An empty pattern leaves the cells as they are."""
-    return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells
+def _reads_text_alike(values: pa.Array, pattern: str) -> bool:
+    """Say whether the engines agree on which characters of these values are letters, digits and spaces."""
+    if r"\s" in pattern.lower():
+        data = bytes_of(values)
+        if np.isin(data[data < ord(" ")], _SPACES_ONLY_TO_PYTHON).any():
+            return False
+    return is_ascii(values)

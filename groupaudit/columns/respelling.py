@@ -1,45 +1,105 @@
-"""Undo the ways in which programs write one number, UUID or time differently, so that the spellings look alike.
+"""Undo the ways in which programs and people write one id differently, so that the spellings look alike.
 
+`respell` settles how a number, a UUID or a time is written, and `fold` drops case, accents, separators and padding.
 The result is only compared. It is never shown or stored, and it merges no identities.
 """
+
+import string
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, literal, take, text_parts, to_arrow, to_numpy
-from groupaudit.arrays.counting import distinct
-from groupaudit.arrays.text import as_text, bytes_of, end_bytes, positions_of, replace_at, search, through_floats_at
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.bridge import TEXT, Bytes, literal, take, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.counting import mark
+from groupaudit.arrays.text import INVISIBLE, LAST_ASCII, as_text, bytes_of, is_ascii, matching, replace_at
+
+_Rewrite = Callable[[pa.Array], pa.Array]
 
 _WRAPPERS = "=[]{}\"'"
-_WRAPPED = r"""^(?:["']|="|[\[{][^"'])"""
-"""A list such as ['ann'] is left alone, since it is reported as damaged."""
-_PREFIX = r"^(?:\\x|urn:uuid:)"
-_FIRST_BYTES_OF_WRAPPED = b"=[{\"'"
-
-_EXPONENT_FORM = r"^-?[0-9](?:\.[0-9]+[eE][+-]?|[eE][+-])[0-9]{1,2}$"
+_WRAPPED = r"""["']|="|[\[{][^"']"""
+"""Quotes, also as in Excel's ="007", a UUID's braces, and a list of one. ['ann'] is left, to be reported as damaged."""
+_PREFIX = r"\\x|urn:uuid:"
+"""What Postgres writes before bytes, and what a URN has before a UUID."""
+_EXPONENT_FORM = r"-?[0-9](?:\.[0-9]+[eE][+-]?|[eE][+-])[0-9]{1,2}$"
 """A number such as 1.2345678E7 or 1e+05. Without a point or a sign, 12e45 is more likely hexadecimal."""
-_LONGEST_NUMBER = len("-1.000000000000000000e+00")
-_WITH_THOUSANDS = r"^-?[1-9][0-9]{0,2}(?:,[0-9]{3})+$"
-
+_WITH_THOUSANDS = r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+$"
 _FIELD = r"-?[0-9]+(?:\.[0-9]+)?"
-NUMERIC_FIELDS = rf"^\(?{_FIELD}(?: ?[,;|] ?{_FIELD})+\)?$"
+NUMERIC_FIELDS = rf"\(?{_FIELD}(?: ?[,;|] ?{_FIELD})+\)?$"
 """Numbers that make one id together, such as `3,4` or `(3, 4)`."""
-
-_BARE_UUID = r"(?i)^([0-9a-f]{8})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{12})$"
-_BARE_UUID_LENGTH = 32
-_DASHED_UUID_LENGTH = 36
-
+_TIME_OF_DAY = r"[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]+$"
 _TIMESTAMP = (
-    r"(?i)^(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2})[T ](?P<minute>[0-9]{2}:[0-9]{2})"
-    r"(?P<second>:[0-9]{2})?(?P<fraction>\.[0-9]+)?"
+    r"(?i)(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2})[T ](?P<minute>[0-9]{2}:[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2}))?(?P<fraction>\.[0-9]+)?"
     r" ?(?:Z|UTC|(?P<sign>[+-])(?P<hours>[0-9]{2}):?(?P<minutes>[0-9]{2})?)?$"
 )
-_FIRST_COLON_OF_TIMESTAMP = len("2024-01-31 09")
-_TIME_OF_DAY = r"^[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]+$"
-_FIRST_COLON_OF_TIME = len("09")
-_IDLE_ZEROS = r"\.0+$|(\.[0-9]*[1-9])0+$"
+_BARE_UUID = r"(?i)^([0-9a-f]{8})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{12})$"
+_BARE_UUID_LENGTH = 32
+
+_DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+_APOSTROPHES = "\u2018\u2019\u02bc"
+_PLAIN_CHARACTERS = str.maketrans(_DASHES + _APOSTROPHES, "-" * len(_DASHES) + "'" * len(_APOSTROPHES), INVISIBLE)
+_ACCENTED_LATIN = r"([a-z])[\x{300}-\x{36f}]+"
+"""In other scripts a mark often makes another letter."""
+_MISREAD_UTF8 = r"[\x{c2}-\x{ef}][\x{80}-\x{bf}\x{152}-\x{2122}]"
+"""Two bytes of UTF-8, as they look when read as Latin-1 or Windows-1252."""
+_SEPARATORS = b"- \t\r\n"
+_PLAIN_BYTES = bytes.maketrans(
+    string.ascii_uppercase.encode() + _SEPARATORS + b"\\",
+    string.ascii_lowercase.encode() + b"_" * len(_SEPARATORS) + b"/",
+)
+
+
+def _rewritten(values: pa.Array, flags: Bools, rewrite: _Rewrite) -> pa.Array:
+    """Rewrite only the flagged values."""
+    positions = np.flatnonzero(flags)
+    if not len(positions):
+        return values
+    return replace_at(values, positions, rewrite(take(values, positions)))
+
+
+def _replacing(pattern: str, replacement: str = "") -> _Rewrite:
+    return partial(pc.replace_substring_regex, pattern=pattern, replacement=replacement)
+
+
+_drop_idle_zeros = _replacing(r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
+
+
+def _in_utc(timestamps: pa.Array) -> pa.Array:
+    """Write timestamps in UTC, with no zone and no idle zeros. A midnight becomes a date."""
+    field = pc.extract_regex(timestamps, f"^{_TIMESTAMP}").field
+
+    def number_in(name: str) -> Ints:
+        return to_numpy(pc.ascii_lpad(field(name), 1, "0").cast(pa.int64()))  # An absent field is 0.
+
+    to_the_minute = pc.binary_join_element_wise(field("date"), field("minute"), literal(" "))
+    on_the_clock = pc.strptime(to_the_minute, "%Y-%m-%d %H:%M", unit="s", error_is_null=True)
+    offset = number_in("hours") * 3600 + number_in("minutes") * 60
+    is_behind = to_numpy(pc.starts_with(field("sign"), "-"))
+    seconds = number_in("second") + np.where(is_behind, offset, -offset)
+    in_utc = pc.add(on_the_clock, to_arrow(seconds).view(pa.duration("s")))
+
+    text = _drop_idle_zeros(pc.binary_join_element_wise(in_utc.cast(TEXT), field("fraction"), literal("")))
+    return pc.coalesce(pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1), timestamps)
+
+
+_RESPELLINGS: list[tuple[str, _Rewrite]] = [
+    (_WRAPPED, lambda wrapped: as_text(pc.ascii_trim(wrapped, _WRAPPERS))),
+    (_PREFIX, _replacing(f"^(?:{_PREFIX})")),
+    (_EXPONENT_FORM, lambda numbers: as_text(numbers.cast(pa.float64()))),
+    (_WITH_THOUSANDS, _replacing(",")),
+    (NUMERIC_FIELDS, _replacing(r"[() ]|\.0+\b")),
+    (NUMERIC_FIELDS, _replacing("[;|]", ",")),
+    (_TIME_OF_DAY, _drop_idle_zeros),
+    (_TIMESTAMP, _in_utc),
+]
+"""In order, what to do to each value that starts with a match of a pattern."""
+_ANY_RESPELLING = "|".join(pattern for pattern, _ in _RESPELLINGS)
 
 
 def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
@@ -50,118 +110,103 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     >>> respell(pa.array(["1e+05", "[ann]", "2024-01-02T04:00:00.50+01:00", "bob"], TEXT)).to_pylist()
     ['100000', 'ann', '2024-01-02 03:00:00.5', 'bob']
     """
-    values = _drop_prefixes(_unwrap(values))
-    values = _tidy_fields(_write_numbers_in_full(values))
-    if dash_uuids:
-        values = _dash_uuids(values)
-    if _has_any(values, ":"):
-        values = _tidy_timestamps(_tidy_times(values))
+    values = _rewritten(values, matching(values, f"^(?:{_ANY_RESPELLING})"), _respell_in_steps)
+    if not dash_uuids:
+        return values
+    may_be_bare = to_numpy(pc.binary_length(values)) == _BARE_UUID_LENGTH
+    return _rewritten(values, may_be_bare, _replacing(_BARE_UUID, r"\1-\2-\3-\4-\5"))
+
+
+def _respell_in_steps(values: pa.Array) -> pa.Array:
+    for pattern, rewrite in _RESPELLINGS:
+        values = _rewritten(values, matching(values, f"^(?:{pattern})"), rewrite)
     return values
 
 
-def may_hold_dashed_uuids(values: pa.Array) -> bool:
-    """Say whether any text is long enough to be a UUID with its dashes."""
-    return bool(_lengths(values).max(initial=0) >= _DASHED_UUID_LENGTH)
-
-
-def _unwrap(values: pa.Array) -> pa.Array:
-    """Drop quotes, also as in Excel's ="007", the braces of a UUID, and the brackets of a list with one element."""
-    first_bytes, _ = end_bytes(values)
-    wrapped = search(values, _WRAPPED, candidates=positions_of(_FIRST_BYTES_OF_WRAPPED, among=first_bytes))
-    return replace_at(values, wrapped, as_text(pc.ascii_trim(take(values, wrapped), _WRAPPERS)))
-
-
-def _drop_prefixes(values: pa.Array) -> pa.Array:
-    """Drop what Postgres writes before bytes, and what a URN has before a UUID."""
-    if not _has_any(values, "\\:"):
-        return values
-    candidates = np.concatenate([_with_byte(values, "\\", place=0), _with_byte(values, ":", place=len("urn"))])
-    return _rewrite(values, distinct(candidates), _PREFIX, "")
-
-
-def _write_numbers_in_full(values: pa.Array) -> pa.Array:
-    if _lengths(values).min(initial=_LONGEST_NUMBER + 1) > _LONGEST_NUMBER or not _has_any(values, ".+-,"):
-        return values
-    # An exponent's letter is among the last few bytes.
-    candidates = [_with_byte(values, letter, place=place) for letter in "eE" for place in (-2, -3, -4)]
-    with_exponent = search(values, _EXPONENT_FORM, candidates=distinct(np.concatenate(candidates)))
-    values = through_floats_at(values, with_exponent)
-    with_thousands = search(values, _WITH_THOUSANDS, candidates=_with_byte(values, ",", place=-len(",000")))
-    return _rewrite(values, with_thousands, ",", "")
-
-
-def _tidy_fields(values: pa.Array) -> pa.Array:
-    """Write `(3.0, 4.0)` and `3;4` as `3,4`."""
-    if not _has_any(values, ",;|"):
-        return values
-    first_bytes, _ = end_bytes(values)
-    positions = search(values, NUMERIC_FIELDS, candidates=positions_of(b"(-0123456789", among=first_bytes))
-    return _rewrite(_rewrite(values, positions, r"[() ]|\.0+\b", ""), positions, "[;|]", ",")
-
-
-def _dash_uuids(values: pa.Array) -> pa.Array:
-    candidates = np.flatnonzero(_lengths(values) == _BARE_UUID_LENGTH)
-    return _rewrite(values, candidates, _BARE_UUID, r"\1-\2-\3-\4-\5")
-
-
-def _tidy_times(values: pa.Array) -> pa.Array:
-    times = search(values, _TIME_OF_DAY, candidates=_with_byte(values, ":", place=_FIRST_COLON_OF_TIME))
-    return _rewrite(values, times, _IDLE_ZEROS, r"\1")
-
-
-def _tidy_timestamps(values: pa.Array) -> pa.Array:
-    """Write timestamps in UTC, with no zone and no idle zeros. A midnight becomes a date."""
-    positions = search(values, _TIMESTAMP, candidates=_with_byte(values, ":", place=_FIRST_COLON_OF_TIMESTAMP))
-    if not len(positions):
-        return values
-    written = take(values, positions)
-    fields = pc.extract_regex(written, _TIMESTAMP)
-    to_the_minute = pc.binary_join_element_wise(fields.field("date"), fields.field("minute"), literal(" "))
-    on_the_clock = pc.strptime(to_the_minute, "%Y-%m-%d %H:%M", unit="s", error_is_null=True)
-    seconds = _numbers_in(pc.ascii_ltrim(fields.field("second"), ":"))
-    in_utc = pc.add(on_the_clock, to_arrow(seconds - _offset_seconds(fields)).view(pa.duration("s")))
-
-    text = pc.binary_join_element_wise(in_utc.cast(TEXT), fields.field("fraction"), literal(""))
-    text = pc.replace_substring_regex(text, _IDLE_ZEROS, r"\1")
-    text = pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1)
-    return replace_at(values, positions, pc.coalesce(text, written))
-
-
-def _offset_seconds(fields: pa.StructArray) -> Ints:
-    """Give how far ahead of UTC each timestamp's clock is."""
-    minutes = _numbers_in(fields.field("hours")) * 60 + _numbers_in(fields.field("minutes"))
-    is_behind = to_numpy(pc.equal(fields.field("sign"), literal("-")))
-    return np.where(is_behind, -minutes, minutes) * 60
-
-
-def _numbers_in(digits: pa.Array) -> Ints:
-    """Read whole numbers. An empty text is 0."""
-    return to_numpy(pc.ascii_lpad(digits, 1, "0").cast(pa.int64()))
-
-
-def _lengths(values: pa.Array) -> Ints:
-    return to_numpy(pc.binary_length(values))
-
-
-def _has_any(values: pa.Array, characters: str) -> bool:
-    """Say whether any text holds any of these characters. One look at the bytes spares most columns a step."""
-    data = bytes_of(values)
-    return any((data == ord(character)).any() for character in characters)
-
-
-def _with_byte(values: pa.Array, character: str, *, place: int) -> Ints:
-    """List the texts that may have a character at one place, which counts from the end if it is negative.
-
-    A text that is too short may be listed too, so a pattern must decide.
-    """
+def fold(values: pa.Array) -> pa.Array:
+    """Fold case and separators, and drop the bytes that make no difference to how a value looks."""
+    if not is_ascii(values):
+        values = _rewritten(values, ~to_numpy(pc.string_is_ascii(values)), _fold_unicode)
+    is_space = bytes_of(values) <= ord(" ")
+    if (is_space[1:] & is_space[:-1]).any():
+        values = pc.replace_substring_regex(values, r"\s{2,}", " ")
     offsets, data = text_parts(values)
-    if not len(data):
-        return NO_ROWS
-    anchors = offsets[1:] if place < 0 else offsets[:-1]
-    return np.flatnonzero(data.take(anchors + place, mode="clip") == ord(character))
+    data = np.frombuffer(bytearray(data).translate(_PLAIN_BYTES), np.uint8)
+    is_ignorable = _ignorable(data, offsets)
+    return text_from(offsets - np.searchsorted(np.flatnonzero(is_ignorable), offsets), data[~is_ignorable])
 
 
-def _rewrite(values: pa.Array, positions: Ints, pattern: str, replacement: str) -> pa.Array:
-    if not len(positions):
-        return values
-    return replace_at(values, positions, pc.replace_substring_regex(take(values, positions), pattern, replacement))
+def _fold_unicode(values: pa.Array) -> pa.Array:
+    """Undo a wrong encoding, fold case, width, dashes and accents, and remove what is invisible."""
+    values = _rewritten(
+        values, matching(values, _MISREAD_UTF8), lambda misread: texts(list(map(_read_again, misread.to_pylist())))
+    )
+    folded = [
+        unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_CHARACTERS) for text in values.to_pylist()
+    ]
+    return pc.replace_substring_regex(texts(folded), _ACCENTED_LATIN, r"\1")
+
+
+def _read_again(text: str) -> str:
+    """Give the UTF-8 text that would look like this one if it were read in a one-byte encoding, or else this one."""
+    for encoding in ("cp1252", "latin-1"):
+        with suppress(UnicodeError):
+            return text.encode(encoding).decode()
+    return text
+
+
+def _ignorable(data: Bytes, offsets: Ints) -> Bools:
+    """Flag the bytes that make no difference to how a value looks, and overwrite each dot inside a word with `_`.
+
+    `data` has the bytes of all the values, end to end. Letters are small and other separators are `_` already.
+    """
+    is_boundary = mark(offsets, len(data) + 1)
+    is_first = is_boundary[:-1]
+    is_last = is_boundary[1:]
+
+    def follows(flags: Bools) -> Bools:
+        """Flag the bytes that come just after a flagged one of the same value."""
+        return np.roll(flags, 1) & ~is_first
+
+    def precedes(flags: Bools) -> Bools:
+        return np.roll(flags, -1) & ~is_last
+
+    is_digit = _is_between(data, *b"09")
+    follows_digit = follows(is_digit)
+    precedes_digit = precedes(is_digit)
+    is_word = is_digit | _is_between(data, *b"az") | (data > LAST_ASCII)
+    is_inner = follows(is_word) & precedes(is_word)
+
+    # R writes TCGA-A1-0001 as TCGA.A1.0001. A dot at an end stays, since .5 is not -5.
+    is_dot = data == ord(".")
+    data[is_dot & is_inner] = ord("_")
+
+    # A separator inside a word is ignored. It counts between digits (1_12 is not 11_2), and at an end, as a sign.
+    is_separator = data == ord("_")
+    ignorable: Bools = is_separator & is_inner & ~(follows_digit & precedes_digit)
+
+    # So are a space after a comma, a leading ./ and quotes at the ends.
+    ignorable |= is_separator & follows(data == ord(",")) & ~precedes_digit
+    is_leading_dot = is_first & is_dot & precedes(data == ord("/"))
+    ignorable |= is_leading_dot | follows(is_leading_dot)
+    is_quote = (data == ord('"')) | (data == ord("'"))
+    ignorable |= is_quote & (is_first | is_last)
+
+    # So are the zeros that pad a value's only number. In a value with several, they may count: 1.05 is not 1.5.
+    starts_number = is_digit & ~follows_digit
+    may_be_padding = (data == ord("0")) & precedes_digit
+    if (starts_number & may_be_padding).any():
+        number_starts = np.flatnonzero(starts_number)
+        numbers_before = np.searchsorted(number_starts, offsets)
+        has_one_number = np.diff(numbers_before) == 1
+        positions = number_starts[numbers_before[:-1][has_one_number]]
+        while len(positions):
+            zeros = positions[may_be_padding[positions]]
+            ignorable[zeros] = True
+            positions = zeros + 1
+    return ignorable
+
+
+def _is_between(data: Bytes, lowest: int, highest: int) -> Bools:
+    """Flag the bytes in a range with one comparison: subtracting makes the bytes below it wrap round to high ones."""
+    return data - lowest <= highest - lowest

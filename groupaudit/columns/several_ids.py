@@ -6,15 +6,14 @@ identity by itself, or is a part of another cell, and the cells are not made of 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import TEXT, offsets_of, take, to_numpy
-from groupaudit.arrays.counting import HALF_BITS, distinct, mark, pack_pairs, tally
+from groupaudit.arrays.bridge import TEXT, take, to_arrow
+from groupaudit.arrays.counting import HALF_BITS, distinct, mark, pack_pairs, spans, tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.lists import list_lengths
 from groupaudit.arrays.text import as_text, containing, end_bytes, is_filled, matching, positions_of, search
@@ -49,22 +48,6 @@ _MOST = 0.75
 _MANY = 0.25
 
 
-class _Parts(NamedTuple):
-    """The parts of some cells. Every array has an element for each part of each cell."""
-
-    text: pa.Array
-    code: Ints
-    """Parts that look alike have the same code."""
-    cell: Ints
-    """The position of the part's cell among the values of the key."""
-    place: Ints
-    """0 for the first part of a cell, 1 for the second, and so on."""
-    is_id: Bools
-    """False if the part is empty, or says that it is missing."""
-    is_identity: Bools
-    """Whether the part looks like a whole value of the key."""
-
-
 def likely_lists(values: pa.Array, na: Sequence[str]) -> Ints:
     """List the positions of the distinct values that are likely to hold several ids. `na` is as for `missing`.
 
@@ -74,14 +57,16 @@ def likely_lists(values: pa.Array, na: Sequence[str]) -> Ints:
     if values.type != TEXT:
         return NO_ROWS
     _, last_bytes = end_bytes(values)
-    found = [search(values, _PRINTED_LIST, candidates=positions_of(b"])}", among=last_bytes))]
-    taken = found[0]
+    printed = search(values, _PRINTED_LIST, candidates=positions_of(b"])}", among=last_bytes))
+    is_list = mark(printed, len(values))
+    is_judged = is_list.copy()
     for separator in _SEPARATORS:
-        cells = np.setdiff1d(_separated_by(values, separator), taken, assume_unique=True)
+        cells = _separated_by(values, separator)
+        cells = cells[~is_judged[cells]]
         if len(cells):
-            taken = np.concatenate([taken, cells])
-            found.append(_linked_cells(_cut(values, cells, separator, na), separator, value_count=len(values)))
-    return distinct(np.concatenate(found))
+            is_judged[cells] = True
+            is_list[_linked_cells(values, cells, separator, na)] = True
+    return np.flatnonzero(is_list)
 
 
 def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
@@ -92,81 +77,72 @@ def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
     """
     if values.type != TEXT or not any(len(containing(values[:_TRIAL_VALUES], separator)) for separator in _SEPARATORS):
         return False
-    is_blank = ~is_filled(values) | mark(spelling.missing(values, na), len(values))
-    present = take(values, np.flatnonzero(~is_blank))
-    if not matching(present, NUMERIC_FIELDS).all():
+    present = values.filter(to_arrow(_are_ids(values, na)))
+    if not matching(present, f"^{NUMERIC_FIELDS}").all():
         return False
     return len(pc.count_substring_regex(present, f"[{_SEPARATORS}]").unique()) == 1
+
+
+def _are_ids(values: pa.Array, na: Sequence[str]) -> Bools:
+    """Flag the values that are neither empty nor say that they are missing."""
+    return is_filled(values) & ~mark(spelling.missing(values, na), len(values))
 
 
 def _separated_by(values: pa.Array, separator: str) -> Ints:
     """List the values in which a separator could stand between ids."""
     cells = containing(values, separator)
     text = pc.replace_substring_regex(take(values, cells), _ASIDES, "")
-    could_be_list = to_numpy(pc.match_substring(text, separator))
+    could_be_list = matching(text, f"[{separator}]")
     if separator == ",":
-        could_be_list = could_be_list & ~matching(text, _PROSE)
-    return np.compress(could_be_list, cells)
+        could_be_list &= ~matching(text, _PROSE)
+    return cells[could_be_list]
 
 
-def _cut(values: pa.Array, cells: Ints, separator: str, na: Sequence[str]) -> _Parts:
+def _linked_cells(values: pa.Array, cells: Ints, separator: str, na: Sequence[str]) -> Ints:
+    """Cut some cells at a separator, and list those that have a part in common with another value."""
     lists = pc.split_pattern(take(values, cells), separator)
     lengths = list_lengths(lists)
-    text = as_text(lists.flatten())
-    is_id = is_filled(text) & ~mark(spelling.missing(text, na), len(text))
+    parts = as_text(lists.flatten())
+    uncut = values.filter(to_arrow(~mark(cells, len(values))))
+    all_codes, _ = factorize([spelling.plain_forms(pa.concat_arrays([parts, uncut]))])
 
-    uncut = take(values, np.flatnonzero(~mark(cells, len(values))))
-    codes, _ = factorize([spelling.plain_forms(pa.concat_arrays([text, uncut]))])
-    part_codes, whole_codes = np.split(codes, [len(text)])
-    return _Parts(
-        text=text,
-        code=part_codes,
-        cell=np.repeat(cells, lengths),
-        place=np.arange(len(text)) - np.repeat(offsets_of(lengths)[:-1], lengths),
-        is_id=is_id,
-        is_identity=mark(whole_codes, len(codes))[part_codes],
-    )
+    # These have an element for each part. Parts and values that look alike have the same code.
+    code, codes_of_uncut = np.split(all_codes, [len(parts)])
+    cell = cells.repeat(lengths)
+    place = spans(np.zeros_like(lengths), lengths)
+    is_id = _are_ids(parts, na)
 
-
-def _linked_cells(parts: _Parts, separator: str, *, value_count: int) -> Ints:
-    """List the cells that have a part in common with another value."""
-    is_link = parts.is_identity
-    if _are_lists(parts, separator, value_count=value_count):
-        is_link = is_link | (_count_distinct(parts.cell, of=parts.code)[parts.code] > 1)
-    return parts.cell[is_link & parts.is_id]
-
-
-def _are_lists(parts: _Parts, separator: str, *, value_count: int) -> bool:
-    """Say whether the cells are lists. The other reading is fields, such as a surname and a given name."""
-    if separator == ";":
-        return True
-    if separator == ",":
-        cells_with_signs = distinct(parts.cell[matching(parts.text, _PATH_FORMULA_OR_TIME)])
-        if len(cells_with_signs) > _MOST * len(distinct(parts.cell)):
+    def are_lists() -> bool:
+        """Say whether the cells are lists. The other reading is fields, such as a surname and a given name."""
+        if separator == ";":
+            return True
+        if separator == "|":
+            seem_lists = _lengths_vary(np.maximum(tally(cell, len(values)), 1))
+        elif len(distinct(cell[matching(parts, _PATH_FORMULA_OR_TIME)])) > _MOST * len(cells):
             return False
-        could_stand_alone = matching(parts.text, _TOKEN) | matching(parts.text, _FULL_NAME)
-        return bool(could_stand_alone.mean() > _MOST) or _parts_change_places(parts)
-    return _lengths_vary(parts, value_count=value_count) or _parts_change_places(parts)
+        else:
+            seem_lists = matching(parts, f"{_TOKEN}|{_FULL_NAME}").mean() > _MOST
+        return seem_lists or _parts_change_places(code[is_id], cell[is_id], place[is_id])
+
+    is_link = mark(codes_of_uncut, len(all_codes))
+    if are_lists():
+        is_link[_beside_several(code, cell)] = True
+    return cell[is_link[code] & is_id]
 
 
-def _lengths_vary(parts: _Parts, *, value_count: int) -> bool:
-    """Say whether many values have another number of parts than most do. A value with no separator has one."""
-    lengths = np.maximum(tally(parts.cell, value_count), 1)
-    return bool(1 - np.bincount(lengths).max() / value_count >= _MANY)
+def _lengths_vary(part_counts: Ints) -> bool:
+    """Say whether many values have another number of parts than most do."""
+    return bool(1 - np.bincount(part_counts).max() / len(part_counts) >= _MANY)
 
 
-def _parts_change_places(parts: _Parts) -> bool:
+def _parts_change_places(code: Ints, cell: Ints, place: Ints) -> bool:
     """Say whether many parts stand first in one cell and second in another, as the members of lists do."""
-    code = parts.code[parts.is_id]
-    if not len(code):
-        return False
-    if len(distinct(pack_pairs(high=code, low=parts.cell[parts.is_id]))) < len(code):
+    if len(distinct(pack_pairs(code, cell))) < len(code):
         return False  # No list names a member twice, but site 1 may well have a patient 1.
-    place_counts = _count_distinct(parts.place[parts.is_id], of=code)
-    return bool(np.count_nonzero(place_counts > 1) >= _MANY * np.count_nonzero(place_counts))
+    return len(_beside_several(code, place)) >= _MANY * len(distinct(code))
 
 
-def _count_distinct(numbers: Ints, *, of: Ints) -> Ints:
-    """For each code in `of`, count the different numbers that stand beside it."""
-    pairs = distinct(pack_pairs(high=of, low=numbers))
-    return tally(pairs >> HALF_BITS, int(of.max()) + 1)
+def _beside_several(codes: Ints, numbers: Ints) -> Ints:
+    """List the codes that stand beside two different numbers or more."""
+    pairs = distinct(pack_pairs(high=codes, low=numbers))
+    return np.flatnonzero(np.bincount(pairs >> HALF_BITS) > 1)

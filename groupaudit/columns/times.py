@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import one_array, take, to_arrow, to_numpy
-from groupaudit.arrays.text import as_text, matching
-from groupaudit.columns import numeric_dates
+from groupaudit.arrays.bridge import TEXT, one_array, to_arrow, to_numpy
+from groupaudit.arrays.counting import mark
+from groupaudit.arrays.text import as_text, matching, search
+from groupaudit.columns.dates import REMEDY, numbers_in_iso, parse_written
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import Gap
 
@@ -23,20 +24,24 @@ Kind = Literal["number", "local", "zoned"]
 """What a column of times holds. Times of different kinds cannot be compared."""
 
 _DESCRIPTIONS = {"number": "plain numbers", "local": "dates or times with no offset", "zoned": "times with an offset"}
-_REMEDY = "Save the times in ISO 8601, such as 2024-01-31T09:00:00Z, or as a count of days or seconds."
 
-_NO_TIME = r"(?i)^(na[nt]?|#?n/a|<na>|null|none|\.)$"
+_NO_TIME = r"(?i)^(na[nt]?|#?n/a|<na>|null|none|\.|)$"
 _LONGEST_NO_TIME = len("null")
 _TRIAL_CELLS = 100
 
 _NANOSECOND = 1
 _MICROSECOND = 10**3
-_NANOSECONDS_IN = {"ns": _NANOSECOND, "us": _MICROSECOND, "ms": 10**6, "s": 10**9, "day": 86_400 * 10**9}
+_NANOSECONDS_IN = {
+    "ns": _NANOSECOND,
+    "us": _MICROSECOND,
+    "ms": 10**6,
+    "s": 10**9,
+    "date64[ms]": 10**6,
+    "date32[day]": 86_400 * 10**9,
+}
 _LARGEST_COUNT = 2**63 - 1
 _FOREVER = 2**62
 """In microseconds, a time some 146,000 years from now. Any later time is cut back to it."""
-_INFINITIES = {"infinity": _FOREVER, "-infinity": -_FOREVER}
-"""How Postgres and DuckDB write an open end and an open start."""
 _RECENT_DATES = {
     "a spreadsheet's days": (29_000, 59_000),
     "dates like 20240131": (1980e4, 2060e4),
@@ -71,18 +76,20 @@ def read_times(pieces: Sequence[Column], column: str, *, embargo: Gap | None = N
     times = _read_pieces(pieces, column)
     if times.kind != "number":
         return times
-    has_embargo = embargo is not None and embargo.amount != 0
-    dates = numeric_dates.in_iso(pieces, column=column, has_embargo=has_embargo, remedy=_REMEDY)
-    if dates is None:
-        return times
-    return _read_pieces([dates], column)
+    dates = numbers_in_iso(pieces, column, has_embargo=bool(embargo and embargo.amount))
+    return times if dates is None else _read_pieces([dates], column)
 
 
 def _read_pieces(pieces: Sequence[Column], column: str) -> Times:
-    attempts = [_read_standard(one_array(piece), column) for piece in pieces]
-    parts = with_one_tick([times for times in attempts if times is not None])
-    if len(parts) < len(pieces):
-        return _read_written_dates(pa.concat_arrays([as_text(piece) for piece in pieces]), column)
+    """Read each piece by its own type. If any is text in another spelling than ISO 8601, one format must fit all."""
+    parts = []
+    for piece in pieces:
+        part = _read_standard(one_array(piece), column)
+        if part is None:
+            coded = _as_text_or_null(pa.concat_arrays(list(map(as_text, pieces)))).dictionary_encode()
+            return _read_timestamps(parse_written(coded.dictionary, column).take(coded.indices))
+        parts.append(part)
+    parts = with_one_tick(parts)
     return Times(
         values=np.concatenate([part.values for part in parts]),
         known=np.concatenate([part.known for part in parts]),
@@ -101,30 +108,22 @@ def with_one_tick(parts: Sequence[Times]) -> list[Times]:
 def common_kind(parts: Sequence[Times], column: str) -> Kind | None:
     """Give the kind of time that all the parts hold, or None if they hold no time. A mixture is an error."""
     kinds = sorted({part.kind for part in parts if part.kind})
-    if not kinds:
-        return None
     if len(kinds) > 1:
-        mixture = " with ".join(_DESCRIPTIONS[kind] for kind in kinds)
-        raise AuditError(f"{column} mixes {mixture}", _REMEDY)
-    return kinds[0]
+        raise AuditError(f"{column} mixes {' with '.join(_DESCRIPTIONS[kind] for kind in kinds)}", REMEDY)
+    return kinds[0] if kinds else None
 
 
 def refuse_mixed_units(parts: Sequence[Times], column: str) -> None:
     """Refuse numbers that are recent dates in two units, with nothing between them, as a count would have."""
     numbers = np.concatenate([part.values for part in parts])
-    latest = numbers.max(initial=0)
-    earliest = numbers[numbers > 0].min(initial=latest)
-    units = [unit for unit, (low, high) in _RECENT_DATES.items() if earliest <= high and latest >= low]
-    if len(units) < 2:
-        return
-    found = [unit for unit in units if _any_between(numbers, *_RECENT_DATES[unit])]
+
+    def any_between(low: float, high: float) -> bool:
+        return bool(((numbers > low) & (numbers < high)).any())
+
+    found = [unit for unit, span in _RECENT_DATES.items() if any_between(*span)]
     for smaller, larger in pairwise(found):
-        if not _any_between(numbers, _RECENT_DATES[smaller][1], _RECENT_DATES[larger][0]):
-            raise AuditError(f"{column} seems to mix {smaller} with {larger}", _REMEDY)
-
-
-def _any_between(numbers: NDArray[Any], low: float, high: float) -> bool:
-    return bool(((numbers > low) & (numbers < high)).any())
+        if not any_between(_RECENT_DATES[smaller][1], _RECENT_DATES[larger][0]):
+            raise AuditError(f"{column} seems to mix {smaller} with {larger}", REMEDY)
 
 
 def _read_standard(array: pa.Array, column: str) -> Times | None:
@@ -136,20 +135,25 @@ def _read_standard(array: pa.Array, column: str) -> Times | None:
     if pa.types.is_integer(array.type):
         integers = _try_cast(array, pa.int64())
         if integers is None:
-            raise AuditError(f"{column} holds a number past 2^63", _REMEDY)
+            raise AuditError(f"{column} holds a number past 2^63", REMEDY)
         return _read_numbers(integers)
 
-    text = as_text(array)
-    text = _with_nulls(text, keep=_holds_time(text))
+    text = _as_text_or_null(array)
     numbers = _try_cast(text, pa.int64(), pa.float64())
     if numbers is not None:
         return _read_numbers(numbers)
     return _read_iso(text) or _read_iso_with_infinities(text)
 
 
-def _with_nulls(text: pa.Array, *, keep: Bools) -> pa.Array:
-    null = pa.nulls(1, text.type)[0]
-    return pc.if_else(to_arrow(keep), text, null)
+def _as_text_or_null(array: pa.Array) -> pa.Array:
+    """Give cells as text, with a null for each that is empty or is a word such as NaT."""
+    text = as_text(array)
+    is_short = to_numpy(pc.binary_length(text)) <= _LONGEST_NO_TIME
+    return _with_nulls(text, mark(search(text, _NO_TIME, candidates=np.flatnonzero(is_short)), len(text)))
+
+
+def _with_nulls(text: pa.Array, is_null: Bools) -> pa.Array:
+    return pc.if_else(to_arrow(is_null), pa.nulls(1, TEXT)[0], text)
 
 
 def _try_cast(array: pa.Array, *arrow_types: pa.DataType) -> pa.Array | None:
@@ -165,90 +169,47 @@ def _read_numbers(numbers: pa.Array, kind: Kind = "number") -> Times:
     """Read the numbers that an array stores, as times of this kind."""
     values = to_numpy(numbers)
     known = to_numpy(numbers.is_valid()) & np.isfinite(values)
-    if not known.all():
-        values = np.where(known, values, 0)
-    return Times(values=values, known=known, kind=kind if known.any() else None)
+    return Times(np.where(known, values, 0), known, kind if known.any() else None)
 
 
 def _read_timestamps(array: pa.Array) -> Times:
     """Read timestamps or dates of any unit: in nanoseconds if they all fit, and otherwise in microseconds."""
-    is_zoned = pa.types.is_timestamp(array.type) and array.type.tz
-    times = _read_numbers(array, kind="zoned" if is_zoned else "local")
+    times = _read_numbers(array, kind="zoned" if getattr(array.type, "tz", None) else "local")
     counts = times.values.astype(np.int64, copy=False)
-    unit = _NANOSECONDS_IN[_unit_of(array.type)]
-    if unit == _NANOSECOND or _are_within(counts, _LARGEST_COUNT // unit):
+    unit = _NANOSECONDS_IN[array.type.unit if pa.types.is_timestamp(array.type) else str(array.type)]
+    limit = _LARGEST_COUNT // unit
+    if unit == _NANOSECOND or -limit <= counts.min(initial=0) <= counts.max(initial=0) <= limit:
         return times._replace(values=counts * unit)
     ticks_in_unit = unit // _MICROSECOND
     farthest = _FOREVER // ticks_in_unit
     return times._replace(values=counts.clip(-farthest, farthest) * ticks_in_unit, tick=_MICROSECOND)
 
 
-def _unit_of(arrow_type: pa.DataType) -> str:
-    if pa.types.is_date32(arrow_type):
-        return "day"
-    if pa.types.is_date64(arrow_type):
-        return "ms"
-    return str(arrow_type.unit)
-
-
-def _are_within(counts: NDArray[Any], limit: int) -> bool:
-    return bool(-limit <= counts.min(initial=0) and counts.max(initial=0) <= limit)
-
-
 def _read_iso(text: pa.Array) -> Times | None:
     """Read ISO 8601. Microseconds come first, since they hold any year, and so show whether nanoseconds are safe."""
-    stamps = _try_timestamps(text, "us")
-    if stamps is not None:
-        return _read_timestamps(stamps)
-    stamps = _try_timestamps(pc.replace_substring_regex(text, _DIGITS_PAST_MICROSECONDS, r"\1"), "us")
-    if stamps is None:
-        return None
-    rounded = _read_timestamps(stamps)
-    if rounded.tick != _NANOSECOND:
-        return rounded
-    stamps = _try_timestamps(text, "ns")
-    return None if stamps is None else _read_timestamps(stamps)
 
+    def read(spellings: pa.Array, unit: str) -> Times | None:
+        stamps = _try_cast(spellings, pa.timestamp(unit), pa.timestamp(unit, "UTC"))
+        return None if stamps is None else _read_timestamps(stamps)
 
-def _try_timestamps(text: pa.Array, unit: str) -> pa.Array | None:
-    return _try_cast(text, pa.timestamp(unit), pa.timestamp(unit, "UTC"))
+    times = read(text, "us")
+    if times:
+        return times
+    rounded = read(pc.replace_substring_regex(text, _DIGITS_PAST_MICROSECONDS, r"\1"), "us")
+    return read(text, "ns") if rounded and rounded.tick == _NANOSECOND else rounded
 
 
 def _read_iso_with_infinities(text: pa.Array) -> Times | None:
-    """Read ISO 8601 among which some cells say `infinity` or `-infinity`."""
-    infinities = np.zeros(len(text), np.int64)
-    for word, microseconds in _INFINITIES.items():
-        infinities[matching(text, f"(?i)^{word}$")] = microseconds
-    is_infinite = infinities != 0
-    if not is_infinite.any():
-        return None
-    finite = _read_iso(_with_nulls(text, keep=~is_infinite))
+    """Read ISO 8601 among which some cells say `infinity` or `-infinity`, as Postgres and DuckDB write an open end."""
+    is_late = matching(text, "(?i)^infinity$")
+    is_early = matching(text, "(?i)^-infinity$")
+    is_infinite = is_late | is_early
+    finite = _read_iso(_with_nulls(text, is_infinite)) if is_infinite.any() else None
     if finite is None:
         return None
-    finite, infinite = with_one_tick([finite, Times(infinities, known=is_infinite, kind=None, tick=_MICROSECOND)])
-    return finite._replace(values=finite.values + infinite.values, known=finite.known | infinite.known)
-
-
-def _holds_time(text: pa.Array) -> Bools:
-    """Flag the cells that are neither empty nor a word such as NaT or null."""
-    lengths = to_numpy(pc.binary_length(text))
-    holds_time: Bools = lengths > 0
-    short = np.flatnonzero(holds_time & (lengths <= _LONGEST_NO_TIME))
-    holds_time[short] = ~matching(take(text, short), _NO_TIME)
-    return holds_time
-
-
-def _read_written_dates(text: pa.Array, column: str) -> Times:
-    """Read dates such as 31/01/2024 or Jan 31, 2024. Each distinct spelling is parsed once."""
-    from groupaudit.columns import written_dates  # it imports pandas
-
-    known = _holds_time(text)
-    coded = text.filter(to_arrow(known)).dictionary_encode()
-    parsed = written_dates.parse(coded.dictionary, column=column, remedy=_REMEDY)
-    distinct_times = _read_timestamps(parsed.in_utc)
-    values = np.zeros(len(text), np.int64)
-    values[known] = distinct_times.values[to_numpy(coded.indices)]
-    return Times(values=values, known=known, kind="zoned" if parsed.has_offsets else "local", tick=distinct_times.tick)
+    microseconds = finite.values // (_MICROSECOND // finite.tick)
+    values = np.select([is_late, is_early], [_FOREVER, -_FOREVER], microseconds)
+    return Times(values, finite.known | is_infinite, finite.kind, _MICROSECOND)
 
 
 def gap_in_units(gap: Gap, kind: Kind | None, tick: int = _NANOSECOND) -> int | float:
@@ -260,9 +221,7 @@ def gap_in_units(gap: Gap, kind: Kind | None, tick: int = _NANOSECOND) -> int | 
         raise AuditError(cause, "Give a plain number, in the column's own unit.")
     if kind != "number" and not gap.has_unit:
         raise AuditError(cause, f"Add a unit, as in {gap.text}d or {gap.text}min.")
-    if tick == _NANOSECOND:
-        return gap.amount
-    return math.ceil(Fraction(gap.amount) / tick)
+    return gap.amount if tick == _NANOSECOND else math.ceil(Fraction(gap.amount) / tick)
 
 
 def show_time(kind: Kind | None, value: int | float, *, tick: int = _NANOSECOND) -> str:
@@ -277,6 +236,4 @@ def show_time(kind: Kind | None, value: int | float, *, tick: int = _NANOSECOND)
         return "infinity" if value > 0 else "-infinity"
     moment = np.array(int(value), "datetime64[ns]" if tick == _NANOSECOND else "datetime64[us]")
     text = str(np.datetime_as_string(moment)).rstrip("0").removesuffix(".")
-    if kind == "zoned":
-        return f"{text}Z"
-    return text.removesuffix("T00:00:00")
+    return f"{text}Z" if kind == "zoned" else text.removesuffix("T00:00:00")

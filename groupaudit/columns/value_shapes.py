@@ -1,7 +1,7 @@
 """What a sample of cells looks like: numbers, codes, dates or prose."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 
@@ -30,18 +30,15 @@ def shape_of(text: str) -> str:
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+([-_ ]+[^\W\d_]+)*", "a", text))
 
 
-def shapes_of(values: Collection[str]) -> set[str]:
-    """Give the patterns of some names, less any folders and extensions."""
-    return set(map(_shape_of_name, _first(values)))
-
-
 @lru_cache(_REMEMBERED_SHAPES)
 def _shape_of_name(value: str) -> str:
+    """Give the pattern of a name, less any folders and extensions."""
     return shape_of(_FILE_ENDING.sub("", re.split(r"[/\\]", value)[-1]))
 
 
 def have_like_shapes(ours: Collection[str], theirs: Collection[str]) -> bool:
-    return not shapes_of(ours).isdisjoint(shapes_of(theirs))
+    our_shapes = set(map(_shape_of_name, _first(ours)))
+    return not our_shapes.isdisjoint(map(_shape_of_name, _first(theirs)))
 
 
 def are_plain_numbers(values: Collection[str]) -> bool:
@@ -50,32 +47,27 @@ def are_plain_numbers(values: Collection[str]) -> bool:
 
 
 def are_digits(values: Collection[str]) -> bool:
-    return all(value.isdigit() for value in _first(values))
-
-
-def are_fractions(values: Collection[str]) -> bool:
-    return _share_matching(values, _FRACTION) > 0.3
+    return all(map(str.isdigit, _first(values)))
 
 
 def are_dates(values: Collection[str]) -> bool:
-    return _share_matching(values, _DATE_OR_TIME) > 0.5
-
-
-def are_prose(values: Collection[str]) -> bool:
-    """Tell whether many of these are sentences, or printed lists and records."""
-    judged = _first(values)
-    long = sum(len(value.split()) > _MOST_WORDS_IN_A_NAME or value[0] in "[{" for value in judged)
-    return long > len(judged) / 3 and not are_file_names(judged)
-
-
-def are_sentences(values: Sequence[str]) -> bool:
-    wide_characters = sum(len(value.encode()) - len(value) for value in values) // 2
-    return are_prose(values) or wide_characters > _LEAST_UNSPACED_CHARACTERS * len(values)
+    return _share_of(values, _DATE_OR_TIME.match) > 0.5
 
 
 def are_file_names(values: Collection[str]) -> bool:
-    judged = _first(values)
-    return sum(bool(_FILE_ENDING.search(value)) for value in judged) > 0.9 * len(judged)
+    return _share_of(values, _FILE_ENDING.search) > 0.9
+
+
+def _are_prose(values: Collection[str]) -> bool:
+    """Tell whether many of these are sentences, or printed lists and records."""
+    long = _share_of(values, lambda value: len(value.split()) > _MOST_WORDS_IN_A_NAME or value[0] in "[{")
+    return long > 1 / 3 and not are_file_names(values)
+
+
+def are_sentences(values: Sequence[str]) -> bool:
+    text = "".join(values)
+    wide_characters = (len(text.encode()) - len(text)) // 2
+    return _are_prose(values) or wide_characters > _LEAST_UNSPACED_CHARACTERS * len(values)
 
 
 def affixes_of(name: str) -> tuple[str, str]:
@@ -86,12 +78,12 @@ def affixes_of(name: str) -> tuple[str, str]:
 
 
 def have_digits(values: Collection[str]) -> bool:
-    judged = _first(values)
-    return sum(bool(_DIGIT.search(value)) for value in judged) > len(judged) / 2
+    return _share_of(values, _DIGIT.search) > 0.5
 
 
 def could_be_ids(values: Collection[str]) -> bool:
-    return any(values) and not (are_fractions(values) or are_dates(values) or are_prose(values))
+    are_fractions = _share_of(values, _FRACTION.match) > _SHARE_OF_FRACTIONS
+    return any(values) and not (are_fractions or are_dates(values) or _are_prose(values))
 
 
 def counts_anew(cells: Sequence[str]) -> bool:
@@ -106,9 +98,10 @@ def _first(values: Collection[str]) -> list[str]:
     return list(islice(filter(None, values), 0, None, len(values) // _CELLS_JUDGED + 1))
 
 
-def _share_matching(values: Collection[str], pattern: re.Pattern[str]) -> float:
+def _share_of(values: Collection[str], test: Callable[[str], object]) -> float:
+    """Give the share of a few filled values that pass a test."""
     judged = _first(values)
-    return sum(bool(pattern.match(value)) for value in judged) / max(len(judged), 1)
+    return len(list(filter(test, judged))) / max(len(judged), 1)
 
 
 def is_measurement(text: pa.Array, least: int = _FEWEST_MEASUREMENTS) -> bool:

@@ -12,8 +12,7 @@ from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.infer.columns.keys import parse_keys
 from groupaudit.locking.changes import find_changes
 from groupaudit.locking.fingerprints import fingerprint, make_lock
-from groupaudit.locking.lock import FIRST_VERSION_THAT_DECODES, LockedColumns
-from groupaudit.locking.lockfile import lock_as_text, read_lock
+from groupaudit.locking.lockfile import FIRST_VERSION_THAT_DECODES, LockedColumns, lock_as_text, read_lock
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange
 from groupaudit.model.names import column_name
@@ -29,13 +28,13 @@ def lock(spec: AuditSpec, *, output: str, force: bool) -> Locked:
     draft = draft_layout(spec)
     refuse_overwrite(output, draft.paths, force)
     layout, data = load(draft)
-    content = make_lock(data)._replace(columns=_columns(layout, data))
-    write_text(output, lock_as_text(content))
+    splits = make_lock(data)
+    write_text(output, lock_as_text(splits, _columns(layout, data)))
     return Locked(
         output=output,
-        fingerprint=fingerprint(content),
-        splits=len(content.splits),
-        covers=content.facets,
+        fingerprint=fingerprint(splits),
+        splits=len(splits),
+        covers=list(splits[0]["digests"]),
         interpretation=as_shown(data, spec.policy).interpretation,
     )
 
@@ -43,8 +42,9 @@ def lock(spec: AuditSpec, *, output: str, force: bool) -> Locked:
 def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, shown: Dataset) -> list[LockChange]:
     """List how the data differs from a lock file. `shown` is `data`, or its redacted copy."""
     locked = read_lock(path)
-    data = replace(data, labels=tuple(label for label in data.labels if label.name in locked.columns.labels))
-    covers_stored_cells = locked.version < FIRST_VERSION_THAT_DECODES and _has_encodings(draft)
+    data = replace(data, labels=tuple(label for label in data.labels if label.name in locked.columns.label))
+    is_undecoded = locked.version < FIRST_VERSION_THAT_DECODES
+    covers_stored_cells = is_undecoded and any(table.encodings for table in tables_of(draft.stacks))
     if covers_stored_cells:
         draft = draft.with_stacks([stack.as_stored() for stack in draft.stacks])
     if covers_stored_cells or locked.columns != _columns(layout, data):
@@ -55,20 +55,17 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, sh
     return find_changes(locked, data, shown.splits)
 
 
-def _has_encodings(draft: Draft) -> bool:
-    return any(table.encodings for table in tables_of(draft.stacks))
-
-
 def _columns(layout: Layout, data: Dataset) -> LockedColumns:
     """Name the columns that this data was built from."""
+    content = tuple(sorted(key.name for key in layout.keys if key.kind == "content"))
     return LockedColumns(
-        ids=tuple(sorted(row_id.columns for row_id in layout.ids)),
-        keys=tuple(sorted(key.written for key in layout.keys if key.kind == "identity")),
-        content=tuple(sorted(key.name for key in layout.keys if key.kind == "content")),
+        id=tuple(sorted(row_id.columns for row_id in layout.ids)),
+        key=tuple(sorted(key.written for key in layout.keys if key.kind == "identity")),
+        content=content,
         files=tuple(sorted(key.name for key in layout.keys if key.kind == "files")),
-        exact=layout.spec.policy.exact and any(key.kind == "content" for key in layout.keys),
+        exact=layout.spec.policy.exact and bool(content),
         aliases=bool(layout.aliases),
-        labels=tuple(sorted(label.name for label in data.labels)),
+        label=tuple(sorted(label.name for label in data.labels)),
         time=layout.spec.written.time,
         time_end=layout.spec.written.time_end,
     )
@@ -76,15 +73,14 @@ def _columns(layout: Layout, data: Dataset) -> LockedColumns:
 
 def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     """Read the lock's columns in place of the claim's, and drop the parts of the claim that might not fit them."""
-    id_parts = [name for parts in columns.ids for name in parts if name != ROW]
-    for name in [*id_parts, *columns.labels, columns.time, columns.time_end]:
-        if name is not None:
-            require_anywhere(name, _ASKED_BY, draft.stacks)
+    id_parts = [name for parts in columns.id for name in parts if name != ROW]
+    for name in filter(None, [*id_parts, *columns.label, columns.time, columns.time_end]):
+        require_anywhere(name, _ASKED_BY, draft.stacks)
     time = None
-    if columns.time is not None:
+    if columns.time:
         end = columns.time_end and column_name(columns.time_end)
         time = TimeOrder(start=column_name(columns.time), end=end, purged=True)
-    keys = parse_keys(columns.keys, "apart", draft.stacks, option=_ASKED_BY)
+    keys = parse_keys(columns.key, "apart", draft.stacks, option=_ASKED_BY)
     keys += [parse_content(text, draft.stacks, option=_ASKED_BY) for text in columns.content]
     claimed_files = {key.name: key for key in draft.keys if key.kind == "files"}
     keys += [claimed_files.get(name) or parse_files(name, draft.stacks, option=_ASKED_BY) for name in columns.files]
@@ -92,12 +88,12 @@ def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     if columns.content:
         policy = policy._replace(exact=columns.exact)
     return draft._replace(
-        spec=draft.spec._replace(claim=Claim(apart=columns.keys, time=time), policy=policy),
+        spec=draft.spec._replace(claim=Claim(apart=columns.key, time=time), policy=policy),
         needs_claim=False,
-        ids=list(columns.ids),
+        ids=list(columns.id),
         ids_are_locked=True,
         keys=keys,
         time_within=None,
         aliases=draft.aliases if columns.aliases else {},
-        labels=columns.labels,
+        labels=columns.label,
     )

@@ -7,25 +7,22 @@ import ast
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain, zip_longest
-from typing import TypeAlias, TypeGuard
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, literal, take, to_arrow
+from groupaudit.arrays.bridge import TEXT, literal, take
 from groupaudit.arrays.counting import order_by, tally
-from groupaudit.arrays.lists import is_list, list_lengths, lists_from
+from groupaudit.arrays.lists import is_list, lists_from
 from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of, search
-from groupaudit.content.cells import spell, spell_json
+from groupaudit.content.cells import TEXT_TYPES, Values, elements_of, field_of, pick, spell
 from groupaudit.errors import AuditError
 from groupaudit.formats.json_cells import values_in
 from groupaudit.formats.json_parsing import Json, decoder_for
 from groupaudit.formats.nested import is_json
-
-Values: TypeAlias = "pa.Array | list[Json]"
 
 _SPEAKER_FIELDS = ("role", "from")
 _SAID_FIELDS = ("content", "value")
@@ -38,76 +35,72 @@ _BETWEEN_TURNS = " / "
 
 def prompts_in(cells: pa.Array, *, exact: bool) -> pa.Array | None:
     """Spell the prompt of each cell, or give no text if it has none. None means that no cell has one."""
-    row_of_turn, turns = _elements(_as_lists_of_turns(_parsed(cells)))
-    if not len(row_of_turn):
+    turn_counts, turns = elements_of(_as_lists_of_turns(_parsed(cells)))
+    if not len(turns):
         return None
     turns = _parsed(turns)
-    speakers = [_spell(_field(turns, name), exact=False) for name in _SPEAKER_FIELDS]
-    by_user = np.flatnonzero(np.logical_or.reduce([matching(speaker, _USER) for speaker in speakers]))
+    is_user = [matching(spell(field_of(turns, name), exact=False), _USER) for name in _SPEAKER_FIELDS]
+    by_user = np.flatnonzero(np.any(is_user, axis=0))
     if not len(by_user):
         return None
-    turns = _pick(turns, by_user)
+    each_row = np.arange(len(cells))
+    row_of_turn = each_row.repeat(turn_counts)[by_user]
+    turns = pick(turns, by_user)
 
-    # Each piece is a spelling and the turn that it belongs to.
+    # Each piece is some spellings, after the turn that each belongs to.
     each_turn = np.arange(len(turns))
     words = []
-    pictures = [(each_turn, _spell(_field(turns, name), exact=exact)) for name in _SHOWN_FIELDS]
+    pictures = [(each_turn, spell(field_of(turns, name), exact=exact)) for name in _SHOWN_FIELDS]
     for name in _SAID_FIELDS:
-        said = _field(turns, name)
-        turn_of_part, parts = _elements(said)
-        without_parts = np.setdiff1d(each_turn, turn_of_part)
-        text = _spell(_field(parts, "text"), exact=exact)
+        said = field_of(turns, name)
+        part_counts, parts = elements_of(said)
+        turn_of_part = each_turn.repeat(part_counts)
+        without_parts = each_turn[part_counts == 0]
+        text = spell(field_of(parts, "text"), exact=exact)
         no_text = np.flatnonzero(~is_filled(text))
-        words += [(without_parts, _spell(_pick(said, without_parts), exact=exact)), (turn_of_part, text)]
-        pictures.append((turn_of_part[no_text], _spell(_pick(parts, no_text), exact=exact)))
+        words += [(without_parts, spell(pick(said, without_parts), exact=exact)), (turn_of_part, text)]
+        pictures.append((turn_of_part[no_text], spell(pick(parts, no_text), exact=exact)))
 
-    row_of_turn = row_of_turn[by_user]
-    all_words = _joined([(row_of_turn, _joined(words, len(turns)))], len(cells))
-    all_pictures = _joined([(row_of_turn, _joined(pictures, len(turns)))], len(cells))
-    with_pictures = np.flatnonzero(is_filled(all_pictures))
+    def joined(pieces: Sequence[tuple[Ints, pa.Array]], row_of_owner: Ints) -> pa.Array:
+        """Join the spellings of each row, in the order of the turns or rows that own them."""
+        owners, spellings = zip(*pieces, strict=True)
+        spelt = pa.concat_arrays(spellings)
+        filled = np.flatnonzero(is_filled(spelt))
+        owner = np.concatenate(owners)[filled]
+        lists = lists_from(tally(row_of_owner[owner], len(cells)), take(spelt, filled[order_by(owner)]))
+        return pc.binary_join(lists, literal(_BETWEEN_TURNS))
+
+    all_pictures = joined(pictures, row_of_turn)
+    with_pictures = each_row[is_filled(all_pictures)]
     digests = spell(take(all_pictures, with_pictures).cast(pa.large_binary()), exact=True)
-    return _joined([(np.arange(len(cells)), all_words), (with_pictures, digests)], len(cells))
-
-
-def _joined(pieces: Sequence[tuple[Ints, pa.Array]], owners: int) -> pa.Array:
-    """Join in order the spellings that belong to each owner."""
-    owner = np.concatenate([owner for owner, _ in pieces])
-    spellings = pa.concat_arrays([spelt for _, spelt in pieces])
-    filled = np.flatnonzero(is_filled(spellings))
-    in_order = take(spellings, filled[order_by(owner[filled])])
-    return pc.binary_join(lists_from(tally(owner[filled], owners), in_order), literal(_BETWEEN_TURNS))
+    return joined([(each_row, joined(words, row_of_turn)), (with_pictures, digests)], each_row)
 
 
 def _parsed(values: Values) -> Values:
     """Turn JSON, and text that prints turns, into Python's lists and dicts."""
     if isinstance(values, list):
-        return [_read_printed(value) if _prints_turns(value) else value for value in values]
+        return list(map(_read_if_printed, values))
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     if is_json(values.type):
         return _parsed(values_in(values))
-    if values.type not in (pa.string(), TEXT, pa.string_view()):
-        return values
-    text = values.cast(TEXT)
-    first_bytes, _ = end_bytes(text)
-    printed = search(text, _PRINTED_TURNS, candidates=positions_of(b"[{", among=first_bytes))
-    if not len(printed):
-        return values
-    parsed = dict(zip(printed.tolist(), map(_read_printed, take(text, printed).to_pylist()), strict=True))
-    return list(map(parsed.get, range(len(values))))
+    if values.type in TEXT_TYPES:
+        text = values.cast(TEXT)
+        first_bytes, _ = end_bytes(text)
+        if len(search(text, _PRINTED_TURNS, candidates=positions_of(b"[{", among=first_bytes))):
+            return _parsed(text.to_pylist())
+    return values
 
 
-def _prints_turns(value: Json) -> TypeGuard[str]:
-    return isinstance(value, str) and re.match(_PRINTED_TURNS, value) is not None
-
-
-def _read_printed(text: str) -> Json:
-    """Read what JSON, Python or NumPy prints. The last has line breaks in place of commas."""
-    from groupaudit.formats.python_values import as_json
-
+def _read_if_printed(text: Json) -> Json:
+    """Read turns as JSON, Python or NumPy prints them. The last has line breaks in place of commas."""
+    if not isinstance(text, str) or not re.match(_PRINTED_TURNS, text):
+        return text
     with suppress(ValueError, RecursionError, AuditError):
         return decoder_for("").decode(text)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        from groupaudit.formats.python_values import as_json
+
         tree = ast.parse(text.replace("}\n {", "}, {"), mode="eval")
         return as_json(ast.literal_eval(_ArraysAsLists().visit(tree)))
     return None
@@ -125,13 +118,14 @@ def _as_lists_of_turns(cells: Values) -> Values:
     """Hugging Face may store a list of turns as one record, with a list of speakers and a list of what they say."""
     if isinstance(cells, list):
         return list(map(_transposed, cells))
-    lists = {name: _field(cells, name) for name in _TURN_FIELDS}
-    lengths = {name: list_lengths(field) for name, field in lists.items() if is_list(getattr(field, "type", TEXT))}
-    turn_counts = next((lengths[name] for name in _SPEAKER_FIELDS if name in lengths), None)
-    if turn_counts is None:
-        return cells
-    names = [name for name in lengths if np.array_equal(lengths[name], turn_counts)]
-    return lists_from(turn_counts, pa.StructArray.from_arrays([_elements(lists[name])[1] for name in names], names))
+    fields = {name: field_of(cells, name) for name in _TURN_FIELDS}
+    lists = {name: elements_of(field) for name, field in fields.items() if is_list(getattr(field, "type", TEXT))}
+    for speaker in _SPEAKER_FIELDS:
+        if speaker in lists:
+            turn_counts, _ = lists[speaker]
+            columns = {name: column for name, (counts, column) in lists.items() if np.array_equal(counts, turn_counts)}
+            return lists_from(turn_counts, pa.StructArray.from_arrays(columns.values(), list(columns)))
+    return cells
 
 
 def _transposed(cell: Json) -> Json:
@@ -139,32 +133,3 @@ def _transposed(cell: Json) -> Json:
         return cell
     lists = {name: cell[name] for name in _TURN_FIELDS if type(cell.get(name)) is list}
     return [dict(zip(lists, turn, strict=True)) for turn in zip_longest(*lists.values())]
-
-
-def _elements(values: Values) -> tuple[Ints, Values]:
-    """Give the elements of the values that are lists, after the position of the list that each is in."""
-    if isinstance(values, list):
-        lists = [value if type(value) is list else [] for value in values]
-        return np.repeat(np.arange(len(lists)), list(map(len, lists))), list(chain.from_iterable(lists))
-    if is_list(values.type):
-        return np.repeat(np.arange(len(values)), list_lengths(values)), values.flatten()
-    return np.empty(0, np.int64), []
-
-
-def _field(records: Values, name: str) -> Values:
-    if isinstance(records, list):
-        return [record.get(name) if type(record) is dict else None for record in records]
-    if not pa.types.is_struct(records.type) or name not in records.type.names:
-        return pa.nulls(len(records), TEXT)
-    field = pc.struct_field(records, name)
-    return values_in(field) if is_json(field.type) else field
-
-
-def _pick(values: Values, positions: Ints) -> Values:
-    if isinstance(values, list):
-        return list(map(values.__getitem__, positions.tolist()))
-    return values.take(to_arrow(positions))
-
-
-def _spell(values: Values, *, exact: bool) -> pa.Array:
-    return spell_json(values, exact=exact) if isinstance(values, list) else spell(values, exact=exact)

@@ -4,7 +4,8 @@ import hashlib
 import os
 import stat
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.content.cells import describe_bytes
@@ -14,8 +15,6 @@ from groupaudit.wording import counted
 
 _SAMPLE_BYTES = 4096
 _FILES_AT_A_TIME = 64
-_READ_BYTES = 1 << 20
-_READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def spell_files(paths: Sequence[str], *, digest_all: bool) -> list[str]:
@@ -24,24 +23,30 @@ def spell_files(paths: Sequence[str], *, digest_all: bool) -> list[str]:
     A file is opened only if another has its size, and read whole only if another has the same middle too. With
     `digest_all` every file is read whole, so that its spelling does not depend on the others.
     """
-    sizes = _sizes(paths)
+    sizes = list(map(_size, paths))
+    if -1 in sizes:
+        raise AuditError(
+            f"--files: {counted(sizes.count(-1), 'file')} of {len(paths):,} could not be found or read",
+            "A relative path starts at the table that lists it. To start elsewhere, write --files COLUMN:FOLDER.",
+            quoted=f"the first is {paths[sizes.index(-1)]}",
+        )
     spellings = [f"{size:,} bytes" if size else "" for size in sizes]
 
-    def refine(spell: Callable[[str, int], str], files: list[int], doing: str) -> None:
+    def refine(files: list[int], doing: str, *, whole: bool) -> None:
         with counting(doing, total=len(files)) as advance:
 
             def refine_some(some: slice) -> None:
                 for file in files[some]:
-                    spellings[file] = _reading(spell, paths[file], sizes[file])
-                advance(some.stop - some.start)
+                    spellings[file] = _by_bytes(paths[file], sizes[file], whole=whole)
+                advance(len(files[some]))
 
             parallel(refine_some, strides(len(files), _FILES_AT_A_TIME))
 
     if digest_all:
-        refine(_by_all_bytes, [file for file, size in enumerate(sizes) if size], "reading files")
+        refine([file for file, size in enumerate(sizes) if size], "reading files", whole=True)
     else:
-        refine(_by_middle, _recurring(spellings), "sampling files of equal size")
-        refine(_by_all_bytes, _recurring(spellings), "reading files that may be copies")
+        refine(_recurring(spellings), "sampling files of equal size", whole=False)
+        refine(_recurring(spellings), "reading files that may be copies", whole=True)
     return spellings
 
 
@@ -50,51 +55,23 @@ def _recurring(spellings: Sequence[str]) -> list[int]:
     return [file for file, spelling in enumerate(spellings) if spelling and uses[spelling] > 1]
 
 
-def _sizes(paths: Sequence[str]) -> list[int]:
-    sizes = list(map(_size, paths))
-    unreadable = [path for path, size in zip(paths, sizes, strict=True) if size < 0]
-    if unreadable:
-        raise AuditError(
-            f"--files: {counted(len(unreadable), 'file')} of {len(paths):,} could not be found or read",
-            "A relative path starts at the table that lists it. To start elsewhere, write --files COLUMN:FOLDER.",
-            quoted=f"the first is {unreadable[0]}",
-        )
-    return sizes
-
-
 def _size(path: str) -> int:
     """Give the size of an ordinary file that may be read, or else -1."""
-    try:
+    with suppress(OSError, ValueError):
         status = os.stat(path)
-    except (OSError, ValueError):
-        return -1
-    is_open_to_all = status.st_mode & stat.S_IROTH
-    if stat.S_ISREG(status.st_mode) and (is_open_to_all or os.access(path, os.R_OK)):
-        return status.st_size
+        is_open_to_all = status.st_mode & stat.S_IROTH
+        if stat.S_ISREG(status.st_mode) and (is_open_to_all or os.access(path, os.R_OK)):
+            return status.st_size
     return -1
 
 
-def _reading(spell: Callable[[str, int], str], path: str, size: int) -> str:
+def _by_bytes(path: str, size: int, *, whole: bool) -> str:
+    """Spell a file by all its bytes, or by a sample. That is its middle, since files of one kind often start alike."""
     try:
-        return spell(path, size)
+        with open(path, "rb", buffering=0) as file:
+            if whole:
+                return describe_bytes(size, hashlib.file_digest(file, "sha256").digest())
+            file.seek(max(size - _SAMPLE_BYTES, 0) // 2)
+            return f"{describe_bytes(size, hashlib.sha256(file.read(_SAMPLE_BYTES)).digest())} in part"
     except OSError as error:
         raise AuditError(f"--files: a file could not be read: {error.strerror}", quoted=path) from error
-
-
-def _by_middle(path: str, size: int) -> str:
-    """Files of one kind tend to share their first bytes, so the sample comes from the middle."""
-    descriptor = os.open(path, _READ_BINARY)
-    try:
-        os.lseek(descriptor, max(size - _SAMPLE_BYTES, 0) // 2, os.SEEK_SET)
-        sample = os.read(descriptor, _SAMPLE_BYTES)
-    finally:
-        os.close(descriptor)
-    return f"{describe_bytes(size, hashlib.sha256(sample).digest())} in part"
-
-
-def _by_all_bytes(path: str, size: int) -> str:
-    digest = hashlib.sha256()
-    with open(path, "rb", buffering=0) as file:
-        while block := file.read(min(size, _READ_BYTES)):
-            digest.update(block)
-    return describe_bytes(size, digest.digest())

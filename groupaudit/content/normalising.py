@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import take, text_from, text_parts, to_numpy
-from groupaudit.arrays.text import LAST_ASCII, replace_at
+from groupaudit.arrays.text import is_ascii, replace_at
 
 _SPACE = ord(" ")
 _OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
@@ -14,8 +14,7 @@ _OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
 
 def normalised(text: pa.Array) -> pa.Array:
     """Fold the case, decompose every character, and leave single spaces between words and none at the ends."""
-    _, data = text_parts(text)
-    if data.max(initial=0) > LAST_ASCII:
+    if not is_ascii(text):
         foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(text)))
         text = replace_at(text, foreign, _fold_foreign(take(text, foreign)))
     # Arrow's ascii_lower garbles an array whose offsets do not start at 0, as those of a cast slice do not.

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from groupaudit.arrays import Hashes
+from groupaudit.arrays import Bools, Hashes, Ints
 from groupaudit.arrays.hashing import mix
 from groupaudit.arrays.threads import parallel
-from groupaudit.locking.labels import first_label_hashes, label_hashes
-from groupaudit.locking.lock import COMBINATIONS, FIRST_VERSION, LABELS, ROWS, TIMES, digest
-from groupaudit.locking.paths import portable_paths
+from groupaudit.locking.lockfile import COMBINATIONS, FIRST_VERSION, ROWS, digest
+from groupaudit.locking.portable import first_label_hashes, label_hashes, portable_paths
 from groupaudit.model.column import CodedColumn
-from groupaudit.model.dataset import Dataset, Key, Timing
+from groupaudit.model.dataset import Dataset, Key
 
 
 def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
@@ -27,9 +26,9 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
     ids = _combined((column.hashes() for column in id_columns), data.rows)
     facets = {ROWS: ids}
 
-    keys = sorted(data.keys, key=_lower_name)
+    keys = sorted(data.keys, key=lambda key: key.name.lower())
     for key, identities in zip(keys, parallel(_identity_hashes, keys), strict=True):
-        name = _lower_name(key)
+        name = key.name.lower()
         what = "identities" if key.kind == "identity" else key.kind
         facets[f"{what} of {name}"] = mix(ids + _salt(name) * identities)
 
@@ -40,13 +39,20 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
 
     anchor = ids if id_columns else ids_and_identities
     for label in sorted(data.labels, key=lambda label: label.name):
-        facet = LABELS if len(data.labels) == 1 else f"{LABELS} in {label.name}"
+        facet = "labels" if len(data.labels) == 1 else f"labels in {label.name}"
         facets[facet] = mix(anchor + _salt(facet) * hash_labels(label.cells))
-    if data.timing is not None:
-        start = data.timing.start.astype(np.float64).view(np.uint64)
-        end = data.timing.end.astype(np.float64).view(np.uint64)
-        facets[TIMES] = mix(mix(anchor + start) + end)
+    if data.timing:
+        start, end = (_time_hashes(times, data.timing.known, version) for times in (data.timing.start, data.timing.end))
+        facets["times"] = mix(mix(anchor + start) + end)
     return facets
+
+
+def _time_hashes(times: Ints, known: Bools, version: int) -> Hashes:
+    """Give the bits of times as floats. An unknown one is NaN, since what stands for it varies with the embargo."""
+    floats = times.astype(np.float64)
+    if version != FIRST_VERSION:
+        floats[~known] = np.nan
+    return floats.view(np.uint64)
 
 
 def _without_accidents(data: Dataset) -> Dataset:
@@ -54,31 +60,16 @@ def _without_accidents(data: Dataset) -> Dataset:
 
     def portable(column: CodedColumn) -> CodedColumn:
         first_part = column.name.lower().partition("/")[0]
-        if data.path_columns.isdisjoint([column.name, first_part]):
-            return column
-        return portable_paths(column)
+        return column if data.path_columns.isdisjoint([column.name, first_part]) else portable_paths(column)
 
     def portable_key(key: Key) -> Key:
-        if key.kind != "identity":
-            return key
-        return key._replace(identities=portable(key.identities))
+        return key._replace(identities=portable(key.identities)) if key.kind == "identity" else key
 
     return replace(
         data,
         ids=tuple(portable(column) for column in _id_columns(data) if column.name not in data.positional_ids),
         instances=(),
         keys=tuple(map(portable_key, data.keys)),
-        timing=data.timing and _with_unknown_times_alike(data.timing),
-    )
-
-
-def _with_unknown_times_alike(timing: Timing) -> Timing:
-    """Make every unknown time NaN, since what stands for one otherwise varies with the embargo."""
-    if timing.known.all():
-        return timing
-    return timing._replace(
-        start=np.where(timing.known, timing.start, np.nan),
-        end=np.where(timing.known, timing.end, np.nan),
     )
 
 
@@ -86,10 +77,6 @@ def _id_columns(data: Dataset) -> list[CodedColumn]:
     """List each column once whose values tell rows apart."""
     by_name = {column.name: column for column in (*data.ids, *data.instances) if column.values is not None}
     return list(by_name.values())
-
-
-def _lower_name(key: Key) -> str:
-    return key.name.lower()
 
 
 def _identity_hashes(key: Key) -> Hashes:

@@ -8,85 +8,59 @@ import numpy as np
 from groupaudit.arrays import Hashes, Ints
 from groupaudit.arrays.counting import tally
 from groupaudit.locking.facets import hash_facets
-from groupaudit.locking.lock import (
-    EXCLUDED,
-    FIRST_VERSION,
-    LOCK_VERSION,
-    UNASSIGNED,
-    Lock,
-    LockedRows,
-    LockedSplit,
-    digest,
-)
-from groupaudit.locking.lockfile import split_as_json
-from groupaudit.locking.paths import below_shared_folder
+from groupaudit.locking.lockfile import FIRST_VERSION, LOCK_VERSION, UNPLACED, LockedRows, LockedSplit, digest
+from groupaudit.locking.portable import below_shared_folder
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 from groupaudit.model.usual_sides import USUAL_SIDES
 
-_HASH_RANGE = 2**64
 
-
-def make_lock(data: Dataset, version: int = LOCK_VERSION) -> Lock:
-    """Take the fingerprints of every split. The caller adds the columns that they are of."""
+def make_lock(data: Dataset, version: int = LOCK_VERSION) -> list[LockedSplit]:
+    """Take the fingerprints of every split."""
     facets = hash_facets(data, version)
     stored_names = stored_side_names(data, version)
-    splits = tuple(_lock_split(split, stored_names, facets, data.weight) for split in data.splits)
-    return Lock(version, splits)
+    return [_lock_split(split, stored_names, facets, data.weight) for split in data.splits]
 
 
-def fingerprint(lock: Lock) -> str:
+def fingerprint(splits: list[LockedSplit]) -> str:
     """Give one digest that stands for the whole lock, whatever the order of its splits."""
-    splits = sorted(json.dumps(split_as_json(split), sort_keys=True) for split in lock.splits)
-    return digest(f"[{', '.join(splits)}]")
+    texts = sorted(json.dumps(split, sort_keys=True) for split in splits)
+    return digest(f"[{', '.join(texts)}]")
 
 
 def stored_side_names(data: Dataset, version: int) -> dict[str, str]:
     """Give the name under which a lock stores each side: a usual word as it is, and any other name as a digest."""
-    names = {side.name for split in data.splits for side in split.sides}
-    unusual = list(names - USUAL_SIDES)
+    unusual = list({side.name for split in data.splits for side in split.sides} - USUAL_SIDES)
     spellings = unusual
     if data.sides_are_paths and version != FIRST_VERSION:
         spellings = below_shared_folder([os.path.abspath(name).lower() for name in unusual])
-    digests = dict(zip(unusual, map(digest, spellings), strict=True))
-    return {name: digests.get(name, name) for name in names}
+    return {name: name for name in USUAL_SIDES} | dict(zip(unusual, map(digest, spellings), strict=True))
 
 
 def _lock_split(
     split: Split, stored_names: dict[str, str], facets: dict[str, Hashes], weight: Ints | None
 ) -> LockedSplit:
-    names = [*(stored_names[side.name] for side in split.sides), EXCLUDED, UNASSIGNED]
-    split = _with_every_row_placed(split)
-    weights = None if weight is None else split.per_placement(weight)
+    names = [stored_names[side.name] for side in split.sides]
+    if split.rows is not None:
+        further_sides = np.repeat(np.array([0, 1], np.int32), [len(split.excluded), len(split.unassigned)]) + len(names)
+        rows = np.concatenate([split.rows, split.excluded, split.unassigned])
+        split = split._replace(rows=rows, side=np.concatenate([split.side, further_sides]))
+        names += UNPLACED
 
-    counts = tally(split.side, len(names), weights).tolist()
-    totals: dict[str, list[int]] = {}
+    weights = None if weight is None else split.per_placement(weight)
+    counts = tally(split.side, len(names), weights)
+    totals = {}
     for facet, hashes in facets.items():
         summands = split.per_placement(hashes).view(np.int64)
         if weights is not None:
             summands = summands * weights
-        totals[facet] = tally(split.side, len(names), summands).tolist()
+        totals[facet] = tally(split.side, len(names), summands).view(np.uint64)
 
-    sides = {
-        name: _locked_rows(counts[position], {facet: by_side[position] for facet, by_side in totals.items()})
-        for position, name in enumerate(names)
-        if counts[position]
-    }
-    whole = _locked_rows(sum(counts), {facet: sum(by_side) for facet, by_side in totals.items()})
-    return LockedSplit(whole, sides)
+    def locked_rows(sides: int | slice) -> LockedRows:
+        """Sum up one side or all of them. The sums of hashes wrap round at 2^64."""
+        rows = int(counts[sides].sum())
+        digests = {facet: digest(f"{rows} {by_side[sides].sum()}") for facet, by_side in totals.items()}
+        return {"rows": rows, "digests": digests}
 
-
-def _with_every_row_placed(split: Split) -> Split:
-    """Place the excluded rows, and then the unassigned ones, on two more sides after the real ones."""
-    if split.rows is None:
-        return split
-    excluded_side = np.full(len(split.excluded), len(split.sides), np.int32)
-    unassigned_side = np.full(len(split.unassigned), len(split.sides) + 1, np.int32)
-    return split._replace(
-        rows=np.concatenate([split.rows, split.excluded, split.unassigned]),
-        side=np.concatenate([split.side, excluded_side, unassigned_side]),
-    )
-
-
-def _locked_rows(rows: int, totals: dict[str, int]) -> LockedRows:
-    return LockedRows(rows, {facet: digest(f"{rows} {total % _HASH_RANGE}") for facet, total in totals.items()})
+    sides = {name: locked_rows(position) for position, name in enumerate(names) if counts[position]}
+    return {**locked_rows(slice(None)), "sides": sides}

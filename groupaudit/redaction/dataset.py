@@ -1,8 +1,11 @@
 """Take every id and identity out of the coded data, before any rule can quote one."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 
 from groupaudit.arrays.bridge import texts
 from groupaudit.model.column import CodedColumn
@@ -15,70 +18,58 @@ from groupaudit.model.usual_sides import USUAL_SIDES
 from groupaudit.redaction.messages import file_number, hide_paths
 from groupaudit.redaction.search import phrases_with_ids
 
-_HARMLESS_LABELS = frozenset(["0", "1"])
-_STDIN = "stdin"
+_HARMLESS_LABELS = {"0", "1"}
+_MADE_UP_NAME = "stdin|<.*>"
 
 
 def redact(data: Dataset) -> Dataset:
     """Give a copy that rules judge alike, but from which a report can quote nothing private."""
-    interpretation = data.interpretation
+    read = data.interpretation
+    paths = list(dict.fromkeys([*(file.path for file in read.inputs), *read.skipped_files, *data.idle_aliases]))
+    typed_files = _typed_among(paths, read.typed_paths)
     secrets = _secret_columns(data)
-    typed_files = _typed_among(_paths(data), interpretation)
-    telling = phrases_with_ids(
-        [
-            *typed_files,
-            *(waiver.reason for waiver in data.waivers),
-            *interpretation.unchecked_columns,
-            *(name for label in data.labels for name in _class_names(label)),
-        ],
-        secrets,
-    )
-    files = _FileNames(_paths(data), safe=typed_files - telling)
-    sides = _SideNames()
     secret_names = {column.name.lower() for column in secrets} | {key.name.lower() for key in data.keys}
-    labels = tuple(_redact_label(label, secret_names, telling) for label in data.labels)
+    reasons = [waiver.reason for waiver in data.waivers]
+    class_names = chain(*map(_class_names, data.labels))
+    telling = phrases_with_ids({*typed_files, *reasons, *read.unchecked_columns, *class_names}, secrets)
+    names = _StandIns(paths, safe=typed_files - telling)
+    place = data.place
+
+    def redacted_place(row: int) -> Place:
+        found = place(row)
+        return found._replace(file=names.files[found.file])
+
     return replace(
         data,
-        interpretation=_redact_interpretation(interpretation, files, sides, telling),
-        splits=tuple(_redact_split(split, number, sides) for number, split in enumerate(data.splits, 1)),
+        interpretation=_redact_interpretation(read, names, telling),
+        splits=tuple(_redact_split(split, number, names) for number, split in enumerate(data.splits, 1)),
         keys=tuple(map(_redact_key, data.keys)),
         ids=tuple(map(_blank, data.ids)),
         instances=tuple(map(_blank, data.instances)),
-        labels=labels,
+        labels=tuple(_redact_label(label, secret_names, telling) for label in data.labels),
         waivers=tuple(_redact_waiver(waiver, telling) for waiver in data.waivers),
-        idle_aliases=tuple(map(files.shown, data.idle_aliases)),
-        place=_redact_places(data.place, files),
+        idle_aliases=tuple(names.files[path] for path in data.idle_aliases),
+        place=redacted_place,
     )
 
 
-class _FileNames:
-    """Numbers every file, and prints the name of only those that are known to be safe."""
+class _StandIns:
+    """What is printed for each file and side: a number, unless its name is known to be safe."""
 
     def __init__(self, paths: list[str], *, safe: set[str]) -> None:
         self._safe = safe
-        self._stand_ins = {path: file_number(number) for number, path in enumerate(paths, 1) if path not in safe}
+        self._sides: dict[str, str] = {}
+        self.files = {path: path if path in safe else file_number(number) for number, path in enumerate(paths, 1)}
 
-    def shown(self, path: str) -> str:
-        if path in self._safe:
-            return path
-        return self._stand_ins[path]
-
-    def hidden_in(self, sentence: str) -> str:
-        mentioned = {path: name for path, name in self._stand_ins.items() if os.path.basename(path) in sentence}
-        return hide_paths(sentence, mentioned, typed_paths=self._safe)
-
-
-class _SideNames:
-    """Numbers the sides as they are met, apart from those with a usual name."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, str] = {}
-
-    def shown(self, name: str) -> str:
+    def side(self, name: str) -> str:
+        """Number the sides as they are met, apart from those with a usual name."""
         name = name.strip().lower()
-        if name in USUAL_SIDES:
-            return name
-        return self._numbers.setdefault(name, f"#{len(self._numbers) + 1}")
+        return name if name in USUAL_SIDES else self._sides.setdefault(name, f"#{len(self._sides) + 1}")
+
+    def sentence(self, text: str) -> str:
+        """Hide the files that a sentence names."""
+        named = {path: name for path, name in self.files.items() if name != path and os.path.basename(path) in text}
+        return hide_paths(text, named, typed_paths=self._safe)
 
 
 def _secret_columns(data: Dataset) -> list[CodedColumn]:
@@ -86,25 +77,15 @@ def _secret_columns(data: Dataset) -> list[CodedColumn]:
     return [
         *ids.values(),
         *(key.identities for key in data.keys if key.kind == "identity"),
-        *(key.last_part for key in data.keys if key.last_part is not None),
+        *(key.last_part for key in data.keys if key.last_part),
     ]
 
 
-def _paths(data: Dataset) -> list[str]:
-    """List once each file that a report could name."""
-    inputs = [read.path for read in data.interpretation.inputs]
-    return list(dict.fromkeys([*inputs, *data.interpretation.skipped_files, *data.idle_aliases]))
-
-
-def _typed_among(paths: list[str], interpretation: Interpretation) -> set[str]:
+def _typed_among(paths: list[str], typed_paths: Sequence[str]) -> set[str]:
     """Pick the paths that the user typed, and the names such as `<data>` that stand for no file."""
-    typed = set(map(os.path.normpath, interpretation.typed_paths))
-
-    def names_no_file(path: str) -> bool:
-        is_made_up = path == _STDIN or (path.startswith("<") and path.endswith(">"))
-        return is_made_up and not os.path.lexists(path)
-
-    return {path for path in paths if os.path.normpath(path) in typed or names_no_file(path)}
+    typed = set(map(os.path.normpath, typed_paths))
+    made_up = {path for path in paths if re.fullmatch(_MADE_UP_NAME, path) and not os.path.lexists(path)}
+    return made_up.union(path for path in paths if os.path.normpath(path) in typed)
 
 
 def _class_names(label: Label) -> set[str]:
@@ -116,46 +97,41 @@ def _class_names(label: Label) -> set[str]:
 def _redact_label(label: Label, secret_names: set[str], telling: set[str]) -> Label:
     """Number all the classes if any of them could name someone."""
     classes = label.classes
-    is_also_secret = label.name in secret_names
-    if classes is not None and (label.may_identify or is_also_secret or not telling.isdisjoint(_class_names(label))):
-        classes = classes._replace(values=texts([f"#{number}" for number in range(1, classes.size + 1)]))
+    if classes and (label.may_identify or label.name in secret_names or telling & _class_names(label)):
+        classes = classes._replace(values=texts([f"#{code + 1}" for code in range(classes.size)]))
     return label._replace(cells=_blank(label.cells), classes=classes)
 
 
-def _redact_interpretation(
-    interpretation: Interpretation, files: _FileNames, sides: _SideNames, telling: set[str]
-) -> Interpretation:
-    shapes = {shape: files.hidden_in(shape) for shape in {read.shape for read in interpretation.inputs}}
+def _redact_interpretation(read: Interpretation, names: _StandIns, telling: set[str]) -> Interpretation:
+    hide_in = cache(names.sentence)  # Thousands of files may have one shape.
 
-    def redact_input(read: Input) -> Input:
-        return read._replace(
-            path=files.shown(read.path),
-            shape=shapes[read.shape],
-            side=read.side and sides.shown(read.side),
+    def redact_input(file: Input) -> Input:
+        return file._replace(
+            path=names.files[file.path], shape=hide_in(file.shape), side=file.side and names.side(file.side)
         )
 
     def redact_allowance(allowance: str) -> str:
         key, colon, pair = allowance.rpartition(":")
-        return key + colon + ",".join(map(sides.shown, pair.split(",")))
+        return key + colon + ",".join(map(names.side, pair.split(",")))
 
-    return interpretation._replace(
-        inputs=tuple(map(redact_input, interpretation.inputs)),
-        skipped_files=tuple(map(files.shown, interpretation.skipped_files)),
-        unchecked_columns=tuple("(withheld)" if name in telling else name for name in interpretation.unchecked_columns),
-        allowances=tuple(map(redact_allowance, interpretation.allowances)),
-        notes=tuple(map(files.hidden_in, interpretation.notes)),
-        recognised=tuple(map(files.hidden_in, interpretation.recognised)),
+    return read._replace(
+        inputs=tuple(map(redact_input, read.inputs)),
+        skipped_files=tuple(names.files[path] for path in read.skipped_files),
+        unchecked_columns=tuple("(withheld)" if name in telling else name for name in read.unchecked_columns),
+        allowances=tuple(map(redact_allowance, read.allowances)),
+        notes=tuple(map(hide_in, read.notes)),
+        recognised=tuple(map(hide_in, read.recognised)),
         typed_paths=(),
         arguments=None,
         side_arguments=(),
     )
 
 
-def _redact_split(split: Split, number: int, sides: _SideNames) -> Split:
+def _redact_split(split: Split, number: int, names: _StandIns) -> Split:
     return split._replace(
         name=f"split {number}",
-        sides=tuple(Side(sides.shown(side.name), side.role) for side in split.sides),
-        empty_sides=tuple(map(sides.shown, split.empty_sides)),
+        sides=tuple(Side(names.side(side.name), side.role) for side in split.sides),
+        empty_sides=tuple(map(names.side, split.empty_sides)),
     )
 
 
@@ -169,14 +145,6 @@ def _redact_waiver(waiver: Waiver, telling: set[str]) -> Waiver:
     if waiver.reason in telling or waiver.identity < 0:
         return waiver._replace(reason="reason withheld")
     return waiver
-
-
-def _redact_places(place: Callable[[int], Place], files: _FileNames) -> Callable[[int], Place]:
-    def redacted_place(row: int) -> Place:
-        found = place(row)
-        return found._replace(file=files.shown(found.file))
-
-    return redacted_place
 
 
 def _blank(column: CodedColumn) -> CodedColumn:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from glob import glob
 
 from groupaudit.errors import AuditError
@@ -29,15 +28,13 @@ def redact_error(error: AuditError, typed_paths: Sequence[str]) -> AuditError:
     message = f"{error.cause} {error.remedy}"
     stand_ins = {}
     files_listed = 0
-    for path, is_folder in _list_again(typed_paths):
+    for path in _list_again(typed_paths):
+        is_folder = os.path.isdir(path)
         files_listed += not is_folder
         name = os.path.basename(path)
         if name in message or _escaped(name) in message:
             stand_ins[path] = _FOLDER if is_folder else file_number(files_listed)
-    redacted = AuditError(
-        hide_paths(error.cause, stand_ins, typed_paths),
-        hide_paths(error.remedy, stand_ins, typed_paths),
-    )
+    redacted = AuditError(*(hide_paths(text, stand_ins, typed_paths) for text in (error.cause, error.remedy)))
     redacted.commands = dict.fromkeys(error.commands, "")
     return redacted
 
@@ -47,9 +44,7 @@ def hide_paths(sentence: str, stand_ins: Mapping[str, str], typed_paths: Collect
 
     A path that goes on below any of these is hidden too, though it was never listed.
     """
-    replacements: dict[str, str] = {}
-    for path, stand_in in stand_ins.items():
-        replacements |= dict.fromkeys(_spellings(path), stand_in)
+    replacements = {spelling: stand_ins[path] for path in stand_ins for spelling in _spellings(path)}
     for path in typed_paths:
         trimmed = path.rstrip(_SEPARATORS)
         replacements |= {spelling: spelling for spelling in (trimmed, trimmed.removeprefix("./"))}
@@ -82,26 +77,19 @@ def _escaped(text: str) -> str:
     return repr(text)[1:-1]
 
 
-def _list_again(typed_paths: Sequence[str]) -> Iterator[tuple[str, bool]]:
-    """Give every path that these files, folders and patterns lead to, and whether it is a folder."""
+def _list_again(typed_paths: Sequence[str]) -> Iterator[str]:
+    """Give every path that these files, folders and patterns lead to."""
     for typed in typed_paths:
-        matches = [typed] if os.path.exists(typed) else sorted(glob(typed, recursive=True))
-        for path in matches:
-            yield from _walk(path.rstrip(_SEPARATORS) or path, is_folder=os.path.isdir(path), above=())
+        for path in [typed] if os.path.exists(typed) else sorted(glob(typed, recursive=True)):
+            yield from _walk(path.rstrip(_SEPARATORS) or path, above=[])
 
 
-def _walk(path: str, *, is_folder: bool, above: tuple[str, ...]) -> Iterator[tuple[str, bool]]:
+def _walk(path: str, above: list[str]) -> Iterator[str]:
     """Give a path and all below it, in order, less hidden files. Links are followed, unless they lead back up."""
-    yield path, is_folder
-    if not is_folder:
+    yield path
+    if not os.path.isdir(path):
         return
     real_path = os.path.realpath(path)
-    if real_path in above:
-        return
-    with suppress(OSError):
-        with os.scandir(path) as entries:
-            is_plain_file = {entry.path: entry.is_file(follow_symlinks=False) for entry in entries}
-        for inner in sorted(is_plain_file):
-            if not os.path.basename(inner).startswith("."):
-                holds_more = not is_plain_file[inner] and os.path.isdir(inner)
-                yield from _walk(inner, is_folder=holds_more, above=(*above, real_path))
+    if real_path not in above:
+        for name in sorted(glob("*", root_dir=path)):
+            yield from _walk(os.path.join(path, name), [*above, real_path])

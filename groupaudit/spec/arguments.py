@@ -10,7 +10,7 @@ import numpy as np
 from groupaudit.errors import AuditError
 from groupaudit.model.names import column_name
 from groupaudit.spec.audit import AliasArgument, Derivation, ManifestArgument, MembersArgument
-from groupaudit.spec.coercion import coerce, path_as_text
+from groupaudit.spec.options import objects_in, path_as_text
 from groupaudit.wording import shortened
 
 if TYPE_CHECKING:
@@ -45,27 +45,23 @@ def _is_column(value: object) -> bool:
 
 
 def parse_manifest(argument: object) -> ManifestArgument:
-    side, data = _name_and_data(argument)
-    return ManifestArgument(data=data, side=side)
+    return ManifestArgument(*_data_and_name(argument))
 
 
 def parse_aliases(argument: object) -> AliasArgument:
-    key, data = _name_and_data(argument)
-    return AliasArgument(data=data, key=key)
+    return AliasArgument(*_data_and_name(argument))
 
 
 def parse_members(argument: object) -> MembersArgument:
     """Read `PATH:COLUMN`, or in Python a `(table, column)` pair. An argument that exists as a path is a path."""
-    if isinstance(argument, tuple):
-        if len(argument) != 2 or not isinstance(argument[1], str):
+    match argument:
+        case tuple([data, str(column)]):
+            return MembersArgument(path_as_text(data), column_name(column))
+        case tuple():
             raise AuditError("members takes a table, or a pair of a table and the column to join it on")
-        data, column = argument
-        return MembersArgument(data=path_as_text(data), column=column_name(column))
-    if isinstance(argument, str) and not os.path.exists(argument):
-        match = _PATH_AND_COLUMN.fullmatch(argument)
-        if match:
-            return MembersArgument(data=match[1], column=column_name(match[2]))
-    return MembersArgument(data=argument)
+        case str() if not os.path.exists(argument) and (parts := _PATH_AND_COLUMN.fullmatch(argument)):
+            return MembersArgument(parts[1], column_name(parts[2]))
+    return MembersArgument(argument)
 
 
 def parse_derivation(text: str) -> Derivation:
@@ -80,22 +76,20 @@ def parse_derivation(text: str) -> Derivation:
             pattern = re.compile(match[3])
     except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise AuditError(f"--derive {name}: its regular expression is not valid: {error}") from None
-    return Derivation(name=name, column=column_name(match[2]), pattern=pattern)
+    return Derivation(name, column_name(match[2]), pattern)
 
 
-def _name_and_data(argument: object) -> tuple[str | None, object]:
+def _data_and_name(argument: object) -> tuple[object, str | None]:
     """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists as a path is a path."""
-    if isinstance(argument, tuple) and len(argument) == 2 and isinstance(argument[0], str):
-        name, data = argument
-        return name, path_as_text(data)
-    if not isinstance(argument, str) or os.path.exists(argument):
-        return None, argument
-    name, _, path = argument.partition("=")
-    if not name or not path or _LOOKS_LIKE_A_PATH.search(name):
-        return None, argument
-    if "/" in name and not os.path.exists(path):
-        return None, argument
-    return name, path
+    match argument:
+        case tuple([str(name), data]):
+            return path_as_text(data), name
+        case str() if not os.path.exists(argument):
+            name, _, path = argument.partition("=")
+            is_all_a_path = _LOOKS_LIKE_A_PATH.search(name) or ("/" in name and not os.path.exists(path))
+            if name and path and not is_all_a_path:
+                return path, name
+    return argument, None
 
 
 def are_the_same_manifests(first: tuple[ManifestArgument, ...], second: tuple[ManifestArgument, ...]) -> bool:
@@ -107,9 +101,7 @@ def are_the_same_manifests(first: tuple[ManifestArgument, ...], second: tuple[Ma
 
 def parse_keep(keep: object) -> tuple[ManifestArgument, ...]:
     """Read what `split --keep` names."""
-    given = coerce("manifest", as_manifests(keep), "--keep")
-    assert isinstance(given, tuple)
-    arguments = tuple(map(parse_manifest, given))
+    arguments = tuple(map(parse_manifest, objects_in(as_manifests(keep))))
     if not arguments or any(isinstance(data, str) and not data.strip() for data, _ in arguments):
         raise AuditError("--keep is empty", "Name a manifest.")
     return arguments

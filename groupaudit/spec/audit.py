@@ -122,7 +122,7 @@ class Claim(NamedTuple):
 
 
 class Policy(NamedTuple):
-    """How values are compared, what fails, and what may be shown."""
+    """How values are compared, what fails, and what may be shown. Each field is the option of that name."""
 
     missing: str
     na: tuple[str, ...]

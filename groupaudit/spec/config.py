@@ -2,26 +2,30 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.coercion import coerce
-from groupaudit.spec.options import CONFIG
+from groupaudit.spec.options import CONFIG, coerce, items_of
+
+Section = Mapping[str, object]
+"""The settings at the top of a config file, or in one of its [[audit]] tables."""
 
 CONFIG_VERSION = 1
 WHOLE_RUN_SETTINGS = ("format", "version")
 """An [[audit]] table cannot set these."""
-_FILE_NAMES = ("groupaudit.toml", "pyproject.toml")
+CONFIG_NAMES = ("groupaudit.toml", "pyproject.toml")
 _PATHS = ("members", "lock", "baseline")
 _LABELLED_PATHS = ("manifest", "aliases", "report")
 """These settings take `NAME=PATH` as well as a path."""
 _PATHS_WITHIN = {
-    "encoding": re.compile(r"^.+(?==)"),
-    "files": re.compile(r"(?<=:).+"),
-    "set_aside": re.compile(r".*/.*"),
+    "encoding": r"^.+(?==)",
+    "files": r"(?<=:).+",
+    "set_aside": r".*/.*",
 }
 """These settings may hold a path: `FILE=NAME`, `COLUMN:FOLDER`, and a pattern that is more than a name."""
 _DATA_SETTINGS = ("manifest", "members", "aliases", "lock")
@@ -29,34 +33,33 @@ _NEVER_INPUTS = ("format", "report", "name", "set-aside")
 
 
 class Config(NamedTuple):
-    path: str | None
-    settings: dict[str, object]
-    audits: Mapping[str, dict[str, object]] = MappingProxyType({})
+    path: str
+    """Empty if there is no config file."""
+    settings: Section
+    audits: Mapping[str, Section]
     """Each [[audit]] table by its name. They are unchecked, so that a fault in one stops no other."""
 
-    def settings_of(self, audit: str) -> dict[str, object]:
+    def settings_of(self, audit: str) -> Section:
         """Give what one [[audit]] table sets, with its values checked and its paths resolved."""
-        assert self.path is not None
         where = f"{self.path}, audit {audit}"
         for name in WHOLE_RUN_SETTINGS:
             if name in self.audits[audit]:
                 raise AuditError(f"{where}: {name} holds for all audits", "Move it above the first [[audit]].")
-        return _checked(self.audits[audit], path=self.path, where=where)
+        return _checked(self.audits[audit], self.path, where)
 
     def refuse_unused_data(self) -> None:
         """Refuse data that is named at the top and that no audit reads, since every one names its own."""
         for name in _DATA_SETTINGS:
-            if name not in self.settings or not all(name in table for table in self.audits.values()):
-                continue
-            used = [path for audit in self.audits for path in _paths_in(self.settings_of(audit)[name])]
-            if not set(_paths_in(self.settings[name])) <= set(used):
-                raise AuditError(
-                    f"{self.path}: every [[audit]] has its own {name}, so the one at the top would go unchecked",
-                    "Give it an [[audit]] table of its own, or remove it.",
-                )
+            if name in self.settings and all(name in table for table in self.audits.values()):
+                used = {path for audit in self.audits for path in items_of(self.settings_of(audit)[name])}
+                if not used.issuperset(items_of(self.settings[name])):
+                    raise AuditError(
+                        f"{self.path}: every [[audit]] has its own {name}, so the one at the top would go unchecked",
+                        "Give it an [[audit]] table of its own, or remove it.",
+                    )
 
 
-NO_CONFIG = Config(path=None, settings={})
+NO_CONFIG = Config(path="", settings={}, audits={})
 
 
 class Outline(NamedTuple):
@@ -72,27 +75,34 @@ class Outline(NamedTuple):
 
     def reports_of(self, audit: str | None) -> Sequence[str]:
         """List the reports that one audit writes, or with None those of a run of them all."""
-        if audit is not None:
-            return self.audit_reports.get(audit) or self.reports
-        return [*self.reports, *(report for reports in self.audit_reports.values() for report in reports)]
+        if audit is None:
+            return list(chain(self.reports, *self.audit_reports.values()))
+        return self.audit_reports.get(audit) or self.reports
 
 
 def load_config(named: str | None) -> Config:
     """Read the named config file, or else the nearest, with its values checked and its paths resolved."""
-    found = _find(named)
-    path = found.path
-    if path is None:
-        return NO_CONFIG
-    document = found.settings
-    if document.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
+    path, document = _find(named)
+    top = dict(document)
+    if top.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
         raise AuditError(f"{path} is not a version {CONFIG_VERSION} config file", "Upgrade groupaudit.")
-    audits = _audits_by_name(document.pop("audit", []), path)
-    return Config(path, _checked(document, path=path, where=path), audits)
+    tables = top.pop("audit", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise AuditError(f"{path}: audit takes a list of tables", "Start each with [[audit]], in double brackets.")
+    audits = {}
+    for number, table in enumerate(map(dict, tables), start=1):
+        name = table.pop("name", None)
+        if not isinstance(name, str) or not name.strip():
+            raise AuditError(f"{path}: audit {number} has no name", 'Add one, as in name = "voice".')
+        if name in audits:
+            raise AuditError(f"{path}: two audits are named {name!r}", "Rename one.")
+        audits[name] = table
+    return Config(path, _checked(top, path, where=path), audits)
 
 
-def _checked(table: Mapping[str, object], *, path: str, where: str) -> dict[str, object]:
-    settings: dict[str, object] = {}
-    for written, given in table.items():
+def _checked(section: Section, path: str, where: str) -> Section:
+    settings = {}
+    for written, given in section.items():
         name = written.replace("-", "_")
         if name in CONFIG:
             raise AuditError(f"{where}: a config file cannot name another, or choose an audit")
@@ -102,36 +112,22 @@ def _checked(table: Mapping[str, object], *, path: str, where: str) -> dict[str,
     return settings
 
 
-def _audits_by_name(tables: object, path: str) -> dict[str, dict[str, object]]:
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise AuditError(f"{path}: audit takes a list of tables", "Start each with [[audit]], in double brackets.")
-    audits = {}
-    for number, table in enumerate(tables, start=1):
-        name = table.pop("name", None)
-        if not isinstance(name, str) or not name.strip():
-            raise AuditError(f"{path}: audit {number} has no name", 'Add one, as in name = "voice".')
-        if name in audits:
-            raise AuditError(f"{path}: two audits are named {name!r}", "Rename one.")
-        audits[name] = table
-    return audits
-
-
 def outline(named: str | None) -> Outline:
     """Give the texts in the named config file, or else in the nearest. This never raises."""
     try:
-        found = _find(named)
+        path, top = _find(named)
     except (AuditError, OSError):
         return Outline(is_unreadable=True)
 
-    def texts(table: Mapping[str, object], name: str) -> list[str]:
-        values = _as_list(table.get(name))
-        return [str(_resolve_paths(found.path or "", name, value)) for value in values if isinstance(value, str)]
+    def texts(section: Section, name: str) -> list[str]:
+        return [
+            str(_resolve_paths(path, name, value)) for value in items_of(section.get(name)) if isinstance(value, str)
+        ]
 
-    top = found.settings
-    audits = [table for table in _as_list(top.get("audit")) if isinstance(table, dict)]
+    audits = [table for table in items_of(top.get("audit")) if isinstance(table, dict)]
     possible_inputs = []
-    for table in (top, *audits):
-        possible_inputs += [text for name in table if name not in _NEVER_INPUTS for text in texts(table, name)]
+    for section in (top, *audits):
+        possible_inputs += [text for name in section if name not in _NEVER_INPUTS for text in texts(section, name)]
     return Outline(
         formats=texts(top, "format"),
         reports=texts(top, "report"),
@@ -140,65 +136,59 @@ def outline(named: str | None) -> Outline:
     )
 
 
-def _paths_in(setting: object) -> tuple[object, ...]:
-    return setting if isinstance(setting, tuple) else (setting,)
-
-
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
-
-
-def _find(named: str | None) -> Config:
-    """Look from the working folder up to the root of the repository. The settings come back unchecked."""
+def _find(named: str | None) -> tuple[str, Section]:
+    """Give the path and the unchecked settings of the named config file, or else of the nearest. Both may be empty."""
     if named is not None:
         document = _read(Path(named))
         if document is None:
             raise AuditError(f"{named} has no [tool.groupaudit] table")
-        return Config(named, document)
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        found = configs_in(folder)
-        if len(found) > 1:
-            raise AuditError(
-                f"Both {found[0].path} and {found[1].path} hold settings", "Keep one, or choose with --config."
-            )
-        if found:
-            return found[0]
-        if (folder / ".git").exists():
+        return named, document
+    found = nearest_configs(Path.cwd())
+    if len(found) > 1:
+        raise AuditError(f"Both {' and '.join(found)} hold settings", "Keep one, or choose with --config.")
+    return found.popitem() if found else ("", {})
+
+
+def nearest_configs(start: Path, short_of: Collection[Path] = ()) -> dict[str, Section]:
+    """Give by path the configs in the nearest folder that has any, from `start` up to the root of its repository."""
+    for folder in (start, *(parent for parent in start.parents if parent not in short_of)):
+        found = {}
+        for name in CONFIG_NAMES:
+            path = Path(os.path.relpath(folder / name))
+            document = _read(path) if path.is_file() else None
+            if document is not None:
+                found[str(path)] = document
+        if found or (folder / ".git").exists():
             break
-    return NO_CONFIG
-
-
-def configs_in(folder: Path) -> list[Config]:
-    """List the files in this folder that hold our settings, unchecked."""
-    found = []
-    for name in _FILE_NAMES:
-        path = Path(os.path.relpath(folder / name))
-        document = _read(path) if path.is_file() else None
-        if document is not None:
-            found.append(Config(str(path), document))
     return found
 
 
-def _read(path: Path) -> dict[str, object] | None:
+def _read(path: Path) -> Section | None:
     """Give the table that holds our settings, or None if the file has none."""
     is_pyproject = path.name == "pyproject.toml"
     try:
+        if path.is_fifo():  # It is read more than once, and would be empty the second time.
+            raise AuditError(f"{path} is a pipe, and a config must be a file", "Save it, and name that with --config.")
         text = path.read_text(encoding="utf-8-sig")
         if is_pyproject and "groupaudit" not in text:
             return None
-        import tomllib
-
-        document = tomllib.loads(text)
+        document = _parsed(text)
     except (OSError, ValueError, RecursionError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise AuditError(f"{path} could not be read as TOML: {cause}") from error
+        raise AuditError(f"{path} could not be read as TOML: {getattr(error, 'strerror', None) or error}") from error
 
     tools = document.get("tool")
     ours = tools.get("groupaudit") if isinstance(tools, dict) else None
     if is_pyproject or (ours is not None and len(document) == 1):
         return ours if isinstance(ours, dict) else None
     return document
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> Section:
+    """Parse TOML once, however many steps of a run ask for it. They share the result, and must not change it."""
+    import tomllib
+
+    return tomllib.loads(text)
 
 
 def _resolve_paths(config: str, name: str, value: object) -> object:
@@ -213,7 +203,7 @@ def _resolve_paths(config: str, name: str, value: object) -> object:
     if folder == Path() or value == "-":
         return value
     if name in _PATHS_WITHIN:
-        return _PATHS_WITHIN[name].sub(lambda path: str(folder / path[0]), value, count=1)
+        return re.sub(_PATHS_WITHIN[name], lambda path: str(folder / path[0]), value, count=1)
     label, equals, path = value.partition("=")
     if equals and name in _LABELLED_PATHS and not (folder / value).exists():
         return f"{label}={folder / path}"

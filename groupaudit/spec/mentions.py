@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from groupaudit.errors import AuditError
 from groupaudit.model.names import column_name, side_name
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.options import Settings
+from groupaudit.spec.options import Settings, items_of
 
 _OPTIONS_THAT_NAME_COLUMNS = (
     *("key", "seen", "content", "files", "id", "label", "count"),
@@ -19,8 +19,7 @@ def mentioned_spellings(settings: Settings, further: Iterable[str]) -> set[str]:
     """Collect whatever the options, or some further texts like them, could be naming as a column, as it is spelt."""
     mentions = list(further)
     for option in _OPTIONS_THAT_NAME_COLUMNS:
-        value = getattr(settings, option)
-        mentions += value if isinstance(value, tuple) else filter(None, [value])
+        mentions += map(str, items_of(getattr(settings, option) or ()))
     mentions += [derivation.partition(":")[0] for derivation in settings.derive]
     return _names_in(mentions)
 

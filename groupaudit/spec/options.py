@@ -1,12 +1,19 @@
 """Every option, defined once for the command line, the config file and the Python API."""
 
+# ruff: noqa: RUF009  # Each call in Settings makes a dataclass field.
+
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import timedelta
 from enum import Enum, auto
-from os.path import realpath
+from functools import partial
+from numbers import Real
 from typing import Any, NamedTuple
 
 from groupaudit.errors import AuditError
+from groupaudit.spec.keywords import CheckOptions, CommonOptions, RepairOptions, SideOptions, SplitOptions
+from groupaudit.wording import did_you_mean
 
 FORMATS = ("text", "json", "markdown", "junit", "github", "html")
 """The formats of the report. Each is the name of a module in `groupaudit.output` that is a `Renderer`."""
@@ -14,6 +21,12 @@ REPORT_FORMATS = (*FORMATS, "csv")
 """The formats of `--report`. The last lists every offending row, and is for a file alone."""
 STRATEGIES = ("drop-train", "drop-test", "move")
 MISSING_POLICIES = ("fail", "exclude", "block")
+NAME_LISTS = ("columns", "members_columns")
+"""These options take one text, with commas, or else a list of names."""
+_PATH_OPTIONS = ("lock", "baseline", "config", "report")
+
+Repeated = tuple[str, ...]
+"""The texts of an option that may be given any number of times."""
 
 
 class Kind(Enum):
@@ -29,36 +42,29 @@ class Kind(Enum):
 
 class Option(NamedTuple):
     kind: Kind
-    help: str = ""
+    help: str
     """An option with no help is not a flag of the command line."""
-    metavar: str = ""
-    short: str = ""
-    choices: tuple[str, ...] = ()
+    metavar: str
+    short: str
+    choices: Repeated
 
 
-def _declare(default: object, option: Option) -> Any:
-    return field(default=default, metadata={"option": option})
+def _declare(
+    kind: Kind, default: object, metavar: str = "", help: str = "", *, short: str = "", choices: Repeated = ()
+) -> Any:
+    """Make the field of Settings that holds an option."""
+    return field(default=default, metadata={"option": Option(kind, help, metavar, short, choices)})
 
 
-def _flag(help: str) -> Any:
-    return _declare(False, Option(Kind.FLAG, help))
+_flag = partial(_declare, Kind.FLAG, False, "")
+_text = partial(_declare, Kind.TEXT, None)
+_texts = partial(_declare, Kind.TEXTS, ())
+_objects = partial(_declare, Kind.OBJECTS, ())
 
 
-def _text(metavar: str, help: str) -> Any:
-    return _declare(None, Option(Kind.TEXT, help, metavar))
-
-
-def _choice(choices: tuple[str, ...], help: str, *, short: str = "") -> Any:
+def _choice(choices: Repeated, help: str, *, short: str = "") -> Any:
     """Declare an option whose default is its first choice."""
-    return _declare(choices[0], Option(Kind.TEXT, f"{help}  [default: {choices[0]}]", short=short, choices=choices))
-
-
-def _texts(metavar: str, help: str, *, short: str = "") -> Any:
-    return _declare((), Option(Kind.TEXTS, help, metavar, short))
-
-
-def _objects(metavar: str = "", help: str = "", *, short: str = "") -> Any:
-    return _declare((), Option(Kind.OBJECTS, help, metavar, short))
+    return _declare(Kind.TEXT, choices[0], help=f"{help}  [default: {choices[0]}]", short=short, choices=choices)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,33 +76,31 @@ class Settings:
         "PATH[:COLUMN]", "A membership table, joined on the row id or COLUMN.", short="-m"
     )
     id: str | None = _text("COLUMN", "The row id: A=B if the tables name it differently, A/B for two columns.")
-    key: tuple[str, ...] = _texts(
-        "KEY", "Must stay on one side: speaker, site/patient, protein=a,b or edge=a+b.", short="-k"
-    )
-    content: tuple[str, ...] = _texts("COLUMN", "The text or bytes in a cell must stay on one side; A/B for two cells.")
-    files: tuple[str, ...] = _texts("COLUMN[:FOLDER]", "The bytes of the file that a cell names must stay on one side.")
-    label: tuple[str, ...] = _texts("COLUMN", "Counted per side, and balanced by split.")
-    derive: tuple[str, ...] = _texts("NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
+    key: Repeated = _texts("KEY", "Must stay on one side: speaker, site/patient, protein=a,b or edge=a+b.", short="-k")
+    content: Repeated = _texts("COLUMN", "The text or bytes in a cell must stay on one side; A/B for two cells.")
+    files: Repeated = _texts("COLUMN[:FOLDER]", "The bytes of the file that a cell names must stay on one side.")
+    label: Repeated = _texts("COLUMN", "Counted per side, and balanced by split.")
+    derive: Repeated = _texts("NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
     columns: str | None = _text("A,B", "Name the leading columns of a manifest with no header.")
     members_columns: str | None = _text("A,B", "The same for a membership table.")
-    encoding: tuple[str, ...] = _texts("[FILE=]NAME", "The encoding of one text file, or of all, if not UTF-8.")
-    set_aside: tuple[str, ...] = _texts("GLOB", "These files or folders hold no rows of the split.")
+    encoding: Repeated = _texts("[FILE=]NAME", "The encoding of one text file, or of all, if not UTF-8.")
+    set_aside: Repeated = _texts("GLOB", "These files or folders hold no rows of the split.")
     count: str | None = _text("COLUMN", "Each line stands for this many rows.")
 
-    split: tuple[str, ...] = _texts("COLUMN", "Holds the side; one split for each column.")
+    split: Repeated = _texts("COLUMN", "Holds the side; one split for each column.")
     fold: str | None = _text("COLUMN", "Holds the fold: one split whose sides are the folds.")
-    per: tuple[str, ...] = _texts("COLUMN", "A separate split for each value (repeat, outer fold).")
+    per: Repeated = _texts("COLUMN", "A separate split for each value (repeat, outer fold).")
     inner: str | None = _text("COLUMN", "The inner fold of nested cross-validation.")
-    side: tuple[str, ...] = _texts("NAME=VALUES", "These values are that side: train=1,2,3 or excluded= (blank).")
+    side: Repeated = _texts("NAME=VALUES", "These values are that side: train=1,2,3 or excluded= (blank).")
     rest: str | None = _text("SIDE", "The side of membership rows that no manifest lists.")
 
     aliases: tuple[object, ...] = _objects("[KEY=]PATH", "A two-column table of values that are one identity.")
     missing: str = _choice(MISSING_POLICIES, "What a missing identity means.")
-    na: tuple[str, ...] = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
+    na: Repeated = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
     exact: bool = _flag("Take values as they are spelt: S007 is not s7, and a;b is one id.")
 
-    allow_overlap: tuple[str, ...] = _texts("[KEY:]SIDE,SIDE", "These two sides may share identities.")
-    seen: tuple[str, ...] = _texts("KEY", "The opposite claim: every val or test identity is in train.")
+    allow_overlap: Repeated = _texts("[KEY:]SIDE,SIDE", "These two sides may share identities.")
+    seen: Repeated = _texts("KEY", "The opposite claim: every val or test identity is in train.")
     time: str | None = _text("COLUMN", "Train must come before val, and val before test.")
     time_end: str | None = _text("COLUMN", "When each row ends.")
     embargo: str | None = _text("GAP", "The gap to keep between sides: a number, or 7d, 30min.")
@@ -107,21 +111,19 @@ class Settings:
 
     lock: str | None = _text("PATH", "The inputs must match this lock file.")
     strict: bool = _flag("Warnings fail too.")
-    ignore: tuple[str, ...] = _texts("RULE", "This warning is expected.")
+    ignore: Repeated = _texts("RULE", "This warning is expected.")
     redact: bool = _flag("Print no id or identity.")
     config: str | None = _text("PATH", "Use this config file instead of the nearest one.")
     no_config: bool = _flag("Use no config file.")
     audit: str | None = _text("NAME", "Use this [[audit]] table of the config file.")
     format: str = _choice(FORMATS, "The report on stdout.", short="-f")
-    report: tuple[str, ...] = _texts(
-        "FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row."
-    )
+    report: Repeated = _texts("FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row.")
 
     config_in_force: str | None = None
     """The config file that was read, whether it was named or found."""
     configured: Mapping[str, object] = field(default_factory=dict)
     """What that file sets, including what flags then replaced."""
-    audit_names: tuple[str, ...] = ()
+    audit_names: Repeated = ()
     """The names of all its [[audit]] tables."""
     set_by_audit: frozenset[str] = frozenset()
     """The options whose values come from the table of `audit`."""
@@ -161,16 +163,16 @@ CONFIG = ("config", "no_config", "audit")
 
 AUDIT_SETTINGS = ("manifest", *INPUT, *SIDES, *CLAIM, *IDENTITY)
 """What says which data one audit reads, and what it claims of them."""
-EVERY_COMMAND = (*INPUT, *CLAIM, *IDENTITY, *CONFIG, "redact")
-ACCEPTED = {
-    "check": (*EVERY_COMMAND, *SIDES, *VERDICT, "lock", "report"),
-    "inspect": (*EVERY_COMMAND, *SIDES),
-    "blocks": EVERY_COMMAND,
-    "split": (*EVERY_COMMAND, *VERDICT),
-    "repair": (*EVERY_COMMAND, *SIDES, *VERDICT),
-    "score": (*EVERY_COMMAND, *SIDES),
-    "lock": (*EVERY_COMMAND, *SIDES),
+_KEYWORDS = {
+    "check": CheckOptions,
+    "inspect": SideOptions,
+    "blocks": CommonOptions,
+    "split": SplitOptions,
+    "repair": RepairOptions,
+    "score": SideOptions,
+    "lock": SideOptions,
 }
+ACCEPTED = {command: tuple(keywords.__annotations__) for command, keywords in _KEYWORDS.items()}
 """The options that each command takes as flags or keywords. Every command reads the whole config file."""
 
 
@@ -187,6 +189,56 @@ def parse_reports(specs: Sequence[str]) -> list[tuple[str, str]]:
         if format not in REPORT_FORMATS or not path:
             raise AuditError("--report takes FORMAT=PATH", f"FORMAT is one of {', '.join(REPORT_FORMATS)}.")
         reports.append((format, path))
-    if len({realpath(path) for _, path in reports}) < len(reports):
+    if len({os.path.realpath(path) for _, path in reports}) < len(reports):
         raise AuditError("Two reports have one path", "Give each --report its own.")
     return reports
+
+
+def coerce(name: str, value: object, where: str) -> object:
+    """Check one option's value, and give it as Settings holds it. `where` names its origin in errors."""
+    if name not in OPTIONS:
+        hint = did_you_mean(dashed(name), map(dashed, OPTIONS))
+        raise AuditError(f"{where}: unknown setting {dashed(name)!r}", hint.strip())
+    option = OPTIONS[name]
+
+    def as_text(item: object) -> str:
+        if isinstance(item, timedelta):
+            return f"{item.total_seconds():.6f}s"
+        if isinstance(item, bool) or not isinstance(item, str | Real | os.PathLike):
+            raise AuditError(f"{where}: {name} takes text, not a {type(item).__name__}")
+        text = str(item)
+        if name != "na" and not text.strip():  # an unset shell variable must not switch a check off
+            raise AuditError(f"{where}: {dashed(name)} is empty")
+        # Under an ASCII locale, other characters arrive as raw bytes.
+        return text if name in _PATH_OPTIONS else text.encode(errors="surrogateescape").decode(errors="replace")
+
+    if option.kind is Kind.FLAG:
+        if not isinstance(value, bool):
+            raise AuditError(f"{where}: {name} must be true or false")
+        return value
+    if option.kind is Kind.OBJECTS:
+        return objects_in(value)
+    if option.kind is Kind.TEXTS:
+        return tuple(map(as_text, items_of(value)))
+    if name in NAME_LISTS and isinstance(value, list | tuple):
+        value = ",".join(map(str, value))
+    if option.choices and value not in option.choices:
+        raise AuditError(f"{where}: {name} must be one of {', '.join(option.choices)}")
+    return as_text(value)
+
+
+def items_of(value: object) -> Sequence[object]:
+    """Give the items of a list or a tuple. Anything else is one item."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def objects_in(value: object) -> tuple[object, ...]:
+    """List some paths, tables or records. A tuple of text and a table, such as `(frame, "speaker")`, is one item."""
+    items = tuple(map(path_as_text, items_of(value)))
+    is_pair = isinstance(value, tuple) and {isinstance(item, str) for item in items} == {True, False}
+    return (value,) if is_pair else items
+
+
+def path_as_text(value: object) -> object:
+    """Turn a Path into text, and leave anything else as it is."""
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,6 +1,6 @@
 """Turn the options as written into an AuditSpec. Every fault of syntax shows here, before any data is read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import parse_gap
@@ -10,7 +10,6 @@ from groupaudit.spec.audit import Allowance, AuditSpec, Claim, Inputs, Policy, S
 from groupaudit.spec.options import SIDES, Settings, dashed, parse_reports
 
 _NEED_A_TIME = ("time_end", "embargo", "time_within", "purged")
-_WAIVER_FIELDS = {"key", "identity", "sides", "reason"}
 
 
 def parse_spec(settings: Settings, positions: Iterable[object] | None = None) -> AuditSpec:
@@ -19,15 +18,7 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
         inputs=parse_inputs(settings),
         sides=_sides(settings, positions),
         claim=_claim(settings),
-        policy=Policy(
-            missing=settings.missing,
-            na=settings.na,
-            exact=settings.exact,
-            strict=settings.strict,
-            ignore=settings.ignore,
-            redact=settings.redact,
-            lock=settings.lock,
-        ),
+        policy=Policy._make(getattr(settings, name) for name in Policy._fields),
         reports=parse_reports(settings.report),
         written=settings,
     )
@@ -37,6 +28,8 @@ def parse_inputs(settings: Settings) -> Inputs:
     manifests = tuple(map(parse_manifest, settings.manifest))
     members = tuple(map(parse_members, settings.members))
     aliases = tuple(map(parse_aliases, settings.aliases))
+    encodings = _encodings(settings.encoding)
+    general_encoding = encodings.pop("", None)
     return Inputs(
         manifests=manifests,
         members=members,
@@ -47,28 +40,23 @@ def parse_inputs(settings: Settings) -> Inputs:
         derivations=tuple(map(parse_derivation, settings.derive)),
         manifest_columns=_headings(settings.columns),
         members_columns=_headings(settings.members_columns),
-        encoding=_general_encoding(settings.encoding),
-        file_encodings=_file_encodings(settings.encoding),
+        encoding=general_encoding,
+        file_encodings=encodings,
         set_aside=settings.set_aside,
         typed_paths=tuple(data for data, _ in (*manifests, *members, *aliases) if isinstance(data, str)),
     )
 
 
-def _general_encoding(texts: Iterable[str]) -> str | None:
-    names = [text for text in texts if "=" not in text]
-    if len(names) > 1:
-        raise AuditError("--encoding takes one value for all files", "Give the others as --encoding FILE=NAME.")
-    return names[0] if names else None
-
-
-def _file_encodings(texts: Iterable[str]) -> dict[str, str]:
+def _encodings(texts: Iterable[str]) -> dict[str, str]:
+    """Give each encoding by the path of its file. That for all files has an empty path."""
     encodings: dict[str, str] = {}
     for text in texts:
         path, equals, name = text.rpartition("=")
-        if not equals:
-            continue
-        if not path or not name or encodings.setdefault(path, name) != name:
-            raise AuditError(f"--encoding {text} does not give one file one encoding", "Write FILE=NAME.")
+        if (equals and not (path and name)) or encodings.setdefault(path, name) != name:
+            raise AuditError(
+                f"--encoding {text} does not give one file one encoding",
+                "It takes one value for all files. Give the others as --encoding FILE=NAME.",
+            )
     return encodings
 
 
@@ -81,9 +69,7 @@ def _distinct_columns(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _headings(text: str | None) -> tuple[str, ...]:
-    if text is None:
-        return ()
-    return tuple(name.strip() for name in text.split(","))
+    return tuple(map(str.strip, text.split(","))) if text else ()
 
 
 def _sides(settings: Settings, positions: Iterable[object] | None) -> StatedSides:
@@ -162,13 +148,9 @@ def _allowance(text: str) -> Allowance:
 
 
 def _waiver(entry: object, number: int) -> StatedWaiver:
-    malformed = AuditError(f"Waiver {number} needs exactly these: a key, one identity, two or more sides, and a reason")
-    if not isinstance(entry, Mapping) or entry.keys() != _WAIVER_FIELDS:
-        raise malformed
-    if type(entry["identity"]) not in (str, int) or not isinstance(entry["sides"], list | tuple):
-        raise malformed
-    sides = frozenset(side_name(str(side)) for side in entry["sides"])
-    reason = entry["reason"]
-    if len(sides) < 2 or not isinstance(reason, str) or not reason.strip():
-        raise malformed
-    return StatedWaiver(key=str(entry["key"]), identity=str(entry["identity"]), sides=sides, reason=reason.strip())
+    match entry:
+        case {"key": key, "identity": identity, "sides": [*names], "reason": str(reason), **others}:
+            sides = frozenset(side_name(str(name)) for name in names)
+            if type(identity) in (str, int) and len(sides) > 1 and reason.strip() and not others:
+                return StatedWaiver(str(key), str(identity), sides, reason.strip())
+    raise AuditError(f"Waiver {number} needs exactly these: a key, one identity, two or more sides, and a reason")

@@ -1,6 +1,7 @@
 """The sides that `split` is asked to draw."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ def parse_request(
     if folds is not None:
         if not isinstance(folds, Integral) or not 2 <= folds <= MAX_SIDES:
             raise AuditError(f"--folds takes a whole number from 2 to {MAX_SIDES:,}")
-        request = folds_named([str(fold) for fold in range(folds)], like=request)
+        request = folds_named(list(map(str, range(folds))), like=request)
     if sizes is None:
         return request
     names, shares = _parse_sizes(sizes)
@@ -64,15 +65,12 @@ def folds_named(names: Sequence[str], *, like: Request) -> Request:
 
 def request_words(request: Request) -> list[str]:
     """Give the flags that make this request."""
+    words = []
     if request.column == "split":
         sizes = [f"{name}={share:.6g}" for name, share in zip(request.names, request.shares, strict=True)]
-        words = ["--sizes", ",".join(sizes)]
-    elif request.names:
-        words = ["--folds", str(len(request.names))]
-    else:
-        words = ["--leave-one-out"]
-    if request.inner:
-        words += ["--folds", str(len(request.inner.names))]
+        words += ["--sizes", ",".join(sizes)]
+    if request.folds:
+        words += ["--folds", str(len(request.folds.names))] if request.names else ["--leave-one-out"]
     if request.max_exclude:
         words += ["--max-exclude", str(request.max_exclude)]
     if request.seed:
@@ -90,28 +88,15 @@ def parse_seed(seed: int | None) -> int:
 
 def _parse_sizes(sizes: str | Mapping[str, float]) -> tuple[list[str], NDArray[np.float64]]:
     """Read shares that add up to 1, or percentages that add up to 100."""
-    malformed = AuditError(
-        "--sizes takes two or more different sides whose shares add up to 1", "For example: train=0.8,test=0.2."
-    )
-    pairs: list[tuple[str, str | float]] = []
-    if isinstance(sizes, str):
-        for part in sizes.split(","):
-            name, _, share = part.partition("=")
-            pairs.append((name, share))
-    elif isinstance(sizes, Mapping):
-        pairs += sizes.items()
-    else:
-        raise AuditError('sizes takes a dict such as {"train": 0.8, "test": 0.2}')
-
-    names = [side_name(str(name)) for name, _ in pairs]
-    try:
+    with suppress(AttributeError, TypeError, ValueError):
+        pairs = [part.split("=") for part in sizes.split(",")] if isinstance(sizes, str) else sizes.items()
+        names = [side_name(str(name)) for name, _ in pairs]
         shares = np.array([float(share) for _, share in pairs])
-    except (ValueError, TypeError):
-        raise malformed from None
-    usable_names = set(names) - {"", *EXCLUDED_SIDES}
-    if len(names) < 2 or len(usable_names) < len(names):
-        raise malformed
-    adds_up = any(abs(shares.sum() / whole - 1) < _ROUNDING for whole in (1, 100))
-    if not adds_up or shares.min() <= 0:
-        raise malformed
-    return names, shares / shares.sum()
+        usable_names = set(names) - {"", *EXCLUDED_SIDES}
+        adds_up = any(abs(shares.sum() / whole - 1) < _ROUNDING for whole in (1, 100))
+        if len(usable_names) == len(names) > 1 and adds_up and shares.min() > 0:
+            return names, shares / shares.sum()
+    raise AuditError(
+        "--sizes takes two or more different sides whose shares add up to 1",
+        "For example: train=0.8,test=0.2.",
+    )

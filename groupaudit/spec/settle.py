@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.coercion import coerce
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
-from groupaudit.spec.options import Settings
+from groupaudit.spec.options import Settings, coerce, items_of
 from groupaudit.wording import counted, did_you_mean, listed
 
 
@@ -21,15 +20,14 @@ def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_al
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
     config = load_config(flags.get("config")) if _reads_config(flags) else NO_CONFIG
 
-    audit = None
-    if "audit" in flags or "manifest" in flags or not may_run_all:
-        audit = _chosen_audit(flags.get("audit"), config)
+    runs_all = may_run_all and "audit" not in flags and "manifest" not in flags
+    audit = None if runs_all else _chosen_audit(flags.get("audit"), config)
     own_settings = config.settings_of(audit) if audit else {}
     configured = {**config.settings, **own_settings}
     in_force: dict[str, Any] = {**configured, **flags, "audit": audit}
     return Settings(
         **in_force,
-        config_in_force=config.path,
+        config_in_force=config.path or None,
         configured=configured,
         audit_names=tuple(config.audits),
         set_by_audit=frozenset(own_settings.keys() - flags.keys()),
@@ -39,11 +37,10 @@ def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_al
 
 def _reads_config(flags: Mapping[str, Any]) -> bool:
     """The nearest config speaks of files. It says nothing of a table in memory, unless it is named."""
-    if "config" in flags:
-        return True
-    given = flags.get("manifest", ())
-    data = [item[-1] if isinstance(item, tuple) and item else item for item in given]  # a pair names its side first
-    return not flags.get("no_config") and all(isinstance(item, str | os.PathLike) for item in data)
+    manifests = flags.get("manifest", ())
+    data = [item[-1] if isinstance(item, tuple) and item else item for item in manifests]  # a pair names its side first
+    are_files = all(isinstance(item, str | os.PathLike) for item in data)
+    return "config" in flags or (are_files and not flags.get("no_config"))
 
 
 def _chosen_audit(name: str | None, config: Config) -> str | None:
@@ -70,24 +67,18 @@ def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> dict[
     flags = {}
     for name, value in given.items():
         if name == "config" and value is False:  # the Python spelling of --no-config
-            flags["no_config"] = coerce("no_config", True, "options")
-        elif value is not None:
+            name, value = "no_config", True
+        if value is not None:
             flags[name] = coerce(name, value, "options")
-    for name in flags:
-        if name not in (*accepted, "manifest"):
-            raise AuditError(f"The option {name!r} does not apply to this command")
-    return {name: value for name, value in flags.items() if not _is_empty_list(value)}
+            if name not in (*accepted, "manifest"):
+                raise AuditError(f"The option {name!r} does not apply to this command")
+    return {name: value for name, value in flags.items() if value != ()}
 
 
 def dropped_keys(settings: Settings) -> tuple[str, ...]:
     """List the keys in the config file that flags replaced."""
     dropped = []
     for name in ("key", "seen"):
-        configured = settings.configured.get(name, ())
-        assert isinstance(configured, tuple)
-        dropped += [key for key in configured if key not in getattr(settings, name)]
+        configured = items_of(settings.configured.get(name, ()))
+        dropped += [str(key) for key in configured if key not in getattr(settings, name)]
     return tuple(dropped)
-
-
-def _is_empty_list(value: object) -> bool:
-    return isinstance(value, tuple) and not value

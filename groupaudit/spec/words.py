@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from groupaudit.model.shell import shell_line
-from groupaudit.spec.options import DEFAULTS, OPTIONS, Settings, dashed
+from groupaudit.spec.options import DEFAULTS, OPTIONS, Settings, dashed, items_of
 
 MOST_MANIFESTS = 50
 """A command that lists more files than this is no use to a reader."""
@@ -12,20 +12,23 @@ _HARMLESS_OPTIONS = ("key", "seen", "time", "embargo", "ignore", "audit")
 """A redacted report gives the values of these anyway."""
 
 
-def flag_words(settings: Settings, names: Iterable[str]) -> list[str]:
-    """Give the flags for those of the named options that differ from their defaults. A table shows as PATH."""
+def flag_words(settings: Settings, names: Iterable[str], *, redact: bool = False) -> list[str]:
+    """Give the flags for those of the named options that differ from their defaults. A table shows as PATH.
+
+    With `redact` their values are withheld, since one may name someone.
+    """
     words = []
     for name in changed_options(settings, names):
         option = OPTIONS[name]
-        if not option.help:
-            continue
         flag = option.short or f"--{dashed(name)}"
         value = getattr(settings, name)
         if value is True:
             words.append(flag)
-            continue
-        for item in value if isinstance(value, tuple) else [value]:
-            words += [flag, _typable(item, "PATH")]
+        elif redact and option.metavar and name not in _HARMLESS_OPTIONS:
+            words += [flag, "..."]
+        elif option.help:
+            for item in items_of(value):
+                words += [flag, _typable(item, "PATH")]
     return words
 
 
@@ -49,26 +52,17 @@ def command_line(command: str, words: Sequence[str]) -> str:
 
 
 def command_as_given(command: str, settings: Settings) -> str:
-    """Give the command that has these flags. Under `redact` their values are withheld, since one may name someone."""
-    manifests = manifest_words(settings) if "manifest" in settings.set_by_flags else []
-    if not settings.redact:
-        return command_line(command, [*manifests, *flag_words(settings, settings.set_by_flags)])
-    words = ["MANIFEST..."] if manifests else []
-    for name in changed_options(settings, settings.set_by_flags):
-        option = OPTIONS[name]
-        if option.metavar and name not in _HARMLESS_OPTIONS:
-            words += [option.short or f"--{dashed(name)}", "..."]
-        else:
-            words += flag_words(settings, [name])
-    return command_line(command, words)
+    """Give the command that has these flags, less what `--redact` withholds."""
+    manifests = []
+    if "manifest" in settings.set_by_flags:
+        manifests = ["MANIFEST..."] if settings.redact else manifest_words(settings)
+    return command_line(command, manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact))
 
 
 def config_text(settings: Settings, names: Iterable[str]) -> str:
     """Give a config file that sets those of the named options that differ from their defaults."""
-    lines = []
-    for name in changed_options(settings, names):
-        lines.append(f"{dashed(name)} = {_toml(getattr(settings, name), in_waiver=name == 'waive')}")
-    return "\n".join(lines)
+    changed = changed_options(settings, names)
+    return "\n".join(f"{dashed(name)} = {_toml(getattr(settings, name), name)}" for name in changed)
 
 
 def changed_options(settings: Settings, names: Iterable[str]) -> list[str]:
@@ -81,12 +75,11 @@ def _typable(value: object, stand_in: str) -> str:
     return value if isinstance(value, str) else stand_in
 
 
-def _toml(value: object, *, in_waiver: bool) -> str:
+def _toml(value: object, option: str) -> str:
+    """Write the value of an option, or a part of it. A table in memory shows as PATH."""
     if isinstance(value, list | tuple):
-        return f"[{', '.join(_toml(item, in_waiver=in_waiver) for item in value)}]"
-    if isinstance(value, dict) and in_waiver:
-        fields = [f"{name} = {_toml(item, in_waiver=True)}" for name, item in value.items()]
+        return f"[{', '.join(_toml(item, option) for item in value)}]"
+    if isinstance(value, dict) and option == "waive":
+        fields = [f"{name} = {_toml(item, option)}" for name, item in value.items()]
         return f"{{ {', '.join(fields)} }}"
-    if isinstance(value, str | int):
-        return json.dumps(value, ensure_ascii=False)
-    return '"PATH"'
+    return json.dumps(value if isinstance(value, str | int) else "PATH", ensure_ascii=False)

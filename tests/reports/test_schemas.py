@@ -11,10 +11,9 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from config_schema import config_schema
 from conftest import SAMPLES
 from jsonschema import Draft7Validator
-
-from groupaudit.spec.schema import config_schema
 
 FOLDER = files("groupaudit") / "schemas"
 DOCS = Path(__file__).parents[2] / "docs"

@@ -6,8 +6,7 @@ import re
 import pyarrow as pa
 import pytest
 
-from groupaudit.columns.arrow_regex import groups_by_arrow
-from groupaudit.columns.derive import derive
+from groupaudit.columns.derive import derive, groups_by_arrow
 from groupaudit.errors import AuditError
 
 pytestmark = pytest.mark.filterwarnings("ignore:Possible nested set")

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from groupaudit.spec.coercion import NAME_LISTS
 from groupaudit.spec.config import CONFIG_VERSION, WHOLE_RUN_SETTINGS
-from groupaudit.spec.options import CONFIG, OPTIONS, Kind, Option, dashed
+from groupaudit.spec.options import CONFIG, NAME_LISTS, OPTIONS, Kind, Option, dashed
 
 Schema = dict[str, Any]
 
