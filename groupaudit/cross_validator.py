@@ -89,7 +89,7 @@ class BlockKFold:
 
 
 def _row_count(table: Any) -> int:
-    """A sparse matrix has a shape and no length, and a list has a length and no shape."""
+    """Count rows. A sparse matrix has a shape and no length, and a list has a length and no shape."""
     return int(table.shape[0]) if hasattr(table, "shape") else len(table)
 
 

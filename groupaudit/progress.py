@@ -7,20 +7,20 @@ from dataclasses import dataclass
 
 
 @dataclass(eq=False)
-class Step:
+class SlowStep:
     doing: str
     total: int
     done: int = 0
 
 
-_steps: list[Step] = []
+_steps: list[SlowStep] = []
 _lock = threading.Lock()
 
 
 @contextmanager
 def counting(doing: str, *, total: int) -> Iterator[Callable[[int], None]]:
     """Yield a function that any thread may call with the number of items that it has just finished."""
-    step = Step(doing, total)
+    step = SlowStep(doing, total)
 
     def advance(items: int) -> None:
         with _lock:
@@ -33,6 +33,6 @@ def counting(doing: str, *, total: int) -> Iterator[Callable[[int], None]]:
         _steps.remove(step)
 
 
-def current_step() -> Step | None:
+def current_step() -> SlowStep | None:
     """Give the step that began last, if any is under way."""
     return next(reversed(_steps.copy()), None)

@@ -148,25 +148,21 @@ class Style:
 
 def hiding_affix(one: Writer, other: Writer, reach: Reach) -> str | None:
     """Name what two sides differ in throughout, if some of their values match without it."""
-    affix = _hiding_shape_or_end(one, other, reach)
-    if affix is None and reach.further_fields:
-        return _hiding_fields(one, other) or _hiding_fields(other, one)
-    return affix
-
-
-def _hiding_shape_or_end(one: Writer, other: Writer, reach: Reach) -> str | None:
+    ours, theirs = one, other
     removed = []
     for shape in reach.shapes:
-        our_affixes, our_stems = one.taken_apart(shape)
-        their_affixes, their_stems = other.taken_apart(shape)
+        our_affixes, our_stems = ours.taken_apart(shape)
+        their_affixes, their_stems = theirs.taken_apart(shape)
         is_own_word = shape is LETTERS and any([*map(one.owns, our_affixes), *map(other.owns, their_affixes)])
         if shape.divides(our_affixes, their_affixes) and not is_own_word:
-            one, other = our_stems, their_stems
+            ours, theirs = our_stems, their_stems
             removed.append(shape.name)
-    if removed and one.meets(other):
+    if removed and ours.meets(theirs):
         return " and ".join(removed)
-    if reach.any_affix and _match_once_cut(one, other, reach.shortest_stem):
+    if reach.any_affix and _match_once_cut(ours, theirs, reach.shortest_stem):
         return "a prefix or a suffix"
+    if reach.further_fields:
+        return _hiding_fields(one, other) or _hiding_fields(other, one)
     return None
 
 

@@ -62,7 +62,7 @@ class Codes(NamedTuple):
         return self._replace(values=values)
 
 
-class Run:
+class CompactRun:
     """Compacted cells. [a, b], [], [a] may be the values a, b, the indices 0, 1, 0 and the lengths 2, 0, 1."""
 
     def __init__(self, elements: pa.Array, lengths: Ints | None) -> None:
@@ -81,7 +81,7 @@ class Run:
         self.has_raw_bytes = self.is_binary and has_raw_bytes(elements)
 
 
-def compact(column: Column, *, lists: bool = True) -> list[Run]:
+def compact(column: Column, *, lists: bool = True) -> list[CompactRun]:
     """Compact a column into one or more runs. Lists of any depth are flattened, or without `lists` are one value."""
     if pa.types.is_dictionary(column.type) and len(chunks_of(column)) > 1:
         # Narrow indices would overflow when the chunks' dictionaries are joined.
@@ -92,7 +92,7 @@ def compact(column: Column, *, lists: bool = True) -> list[Run]:
         inner_lengths = list_lengths(column)
         lengths = inner_lengths if lengths is None else np.diff(offsets_of(inner_lengths)[offsets_of(lengths)])
         column = column.flatten()
-    return [Run(elements, lengths) for elements in shrink(column)]
+    return [CompactRun(elements, lengths) for elements in shrink(column)]
 
 
 def _signed(indices: pa.Array) -> Ints:
@@ -137,10 +137,10 @@ def encode_arrays(*arrays: pa.Array) -> Codes:
     return encode([[partial(one_array, array)] for array in arrays]).whole()
 
 
-def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> list[list[Run]]:
+def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> list[list[CompactRun]]:
     """Load and compact all the pieces side by side, in batches. Give each column's runs."""
 
-    def load_batch(batch: Sequence[Piece]) -> list[Run]:
+    def load_batch(batch: Sequence[Piece]) -> list[CompactRun]:
         return [run for cells in _fetch_and_join_small(batch) for run in compact(cells, lists=lists)]
 
     batches_of_columns = list(map(_batches, columns))
@@ -171,7 +171,7 @@ def _joined(pieces: list[Column]) -> Column:
     return pa.chunked_array(chunks)
 
 
-def _take_values(runs: list[Run]) -> list[pa.Array]:
+def _take_values(runs: list[CompactRun]) -> list[pa.Array]:
     """Move the values out of the runs, into chunks of one type.
 
     Comparing values takes a call for each pair of chunks, so small ones are joined. Each run lets go of its values at
@@ -208,7 +208,7 @@ def _number_values(chunks: list[pa.Array]) -> tuple[Ints, pa.ChunkedArray]:
     return codes, values
 
 
-def _edges(runs: list[Run], codes: Ints) -> Edges:
+def _edges(runs: list[CompactRun], codes: Ints) -> Edges:
     """Lead the rows of one column to their codes, given the codes of its runs' values."""
     if any(run.indices is not None for run in runs):  # Otherwise these are the elements' codes, and need no copy.
         coded_runs = zip(runs, _cut(codes, [run.value_count for run in runs]), strict=True)

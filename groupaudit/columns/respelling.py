@@ -34,7 +34,7 @@ NUMERIC_FIELDS = rf"\(?{_FIELD}(?: ?[,;|] ?{_FIELD})+\)?$"
 """Numbers that make one id together, such as `3,4` or `(3, 4)`."""
 _TIME_OF_DAY = r"[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]+$"
 _TIMESTAMP = (
-    r"(?i)(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2})[T ](?P<minute>[0-9]{2}:[0-9]{2})"
+    r"(?i)^(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2})[T ](?P<minute>[0-9]{2}:[0-9]{2})"
     r"(?::(?P<second>[0-9]{2}))?(?P<fraction>\.[0-9]+)?"
     r" ?(?:Z|UTC|(?P<sign>[+-])(?P<hours>[0-9]{2}):?(?P<minutes>[0-9]{2})?)?$"
 )
@@ -70,9 +70,14 @@ def _replacing(pattern: str, replacement: str = "") -> _Rewrite:
 _drop_idle_zeros = _replacing(r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
 
 
+def _with_plain_fields(values: pa.Array) -> pa.Array:
+    """Write `(3.0, 4.0)` and `3;4` as `3,4`."""
+    return pc.replace_substring_regex(pc.replace_substring_regex(values, r"[() ]|\.0+\b", ""), "[;|]", ",")
+
+
 def _in_utc(timestamps: pa.Array) -> pa.Array:
     """Write timestamps in UTC, with no zone and no idle zeros. A midnight becomes a date."""
-    field = pc.extract_regex(timestamps, f"^{_TIMESTAMP}").field
+    field = pc.extract_regex(timestamps, _TIMESTAMP).field
 
     def number_in(name: str) -> Ints:
         return to_numpy(pc.ascii_lpad(field(name), 1, "0").cast(pa.int64()))  # An absent field is 0.
@@ -93,10 +98,8 @@ _RESPELLINGS: list[tuple[str, _Rewrite]] = [
     (_PREFIX, _replacing(f"^(?:{_PREFIX})")),
     (_EXPONENT_FORM, lambda numbers: as_text(numbers.cast(pa.float64()))),
     (_WITH_THOUSANDS, _replacing(",")),
-    (NUMERIC_FIELDS, _replacing(r"[() ]|\.0+\b")),
-    (NUMERIC_FIELDS, _replacing("[;|]", ",")),
+    (NUMERIC_FIELDS, _with_plain_fields),
     (_TIME_OF_DAY, _drop_idle_zeros),
-    (_TIMESTAMP, _in_utc),
 ]
 """In order, what to do to each value that starts with a match of a pattern."""
 _ANY_RESPELLING = "|".join(pattern for pattern, _ in _RESPELLINGS)
@@ -110,7 +113,10 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     >>> respell(pa.array(["1e+05", "[ann]", "2024-01-02T04:00:00.50+01:00", "bob"], TEXT)).to_pylist()
     ['100000', 'ann', '2024-01-02 03:00:00.5', 'bob']
     """
+    # One pattern spares most values all the steps. Timestamps come whole columns at a time, so they go by themselves.
     values = _rewritten(values, matching(values, f"^(?:{_ANY_RESPELLING})"), _respell_in_steps)
+    if ord(":") in bytes_of(values):
+        values = _rewritten(values, matching(values, _TIMESTAMP), _in_utc)
     if not dash_uuids:
         return values
     may_be_bare = to_numpy(pc.binary_length(values)) == _BARE_UUID_LENGTH

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import Bools, Column
 from groupaudit.arrays.bridge import TEXT, one_array, to_arrow, to_numpy
-from groupaudit.arrays.counting import mark
-from groupaudit.arrays.text import as_text, matching, search
+from groupaudit.arrays.text import as_text, matching
 from groupaudit.columns.dates import REMEDY, numbers_in_iso, parse_written
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import Gap
@@ -26,7 +25,6 @@ Kind = Literal["number", "local", "zoned"]
 _DESCRIPTIONS = {"number": "plain numbers", "local": "dates or times with no offset", "zoned": "times with an offset"}
 
 _NO_TIME = r"(?i)^(na[nt]?|#?n/a|<na>|null|none|\.|)$"
-_LONGEST_NO_TIME = len("null")
 _TRIAL_CELLS = 100
 
 _NANOSECOND = 1
@@ -148,8 +146,7 @@ def _read_standard(array: pa.Array, column: str) -> Times | None:
 def _as_text_or_null(array: pa.Array) -> pa.Array:
     """Give cells as text, with a null for each that is empty or is a word such as NaT."""
     text = as_text(array)
-    is_short = to_numpy(pc.binary_length(text)) <= _LONGEST_NO_TIME
-    return _with_nulls(text, mark(search(text, _NO_TIME, candidates=np.flatnonzero(is_short)), len(text)))
+    return _with_nulls(text, matching(text, _NO_TIME))
 
 
 def _with_nulls(text: pa.Array, is_null: Bools) -> pa.Array:

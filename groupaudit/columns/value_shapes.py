@@ -104,7 +104,7 @@ def _share_of(values: Collection[str], test: Callable[[str], object]) -> float:
     return len(list(filter(test, judged))) / max(len(judged), 1)
 
 
-def is_measurement(text: pa.Array, least: int = _FEWEST_MEASUREMENTS) -> bool:
-    """Tell whether there are at least `least` distinct values, and many of them are numbers with a fraction."""
+def is_measurement(text: pa.Array) -> bool:
+    """Tell whether there are more than a few distinct values, and many of them are numbers with a fraction."""
     sample = text[:_CELLS_MEASURED]
-    return len(sample) >= least and bool(matching(sample, _PLAIN_FRACTION).mean() > _SHARE_OF_FRACTIONS)
+    return len(sample) >= _FEWEST_MEASUREMENTS and bool(matching(sample, _PLAIN_FRACTION).mean() > _SHARE_OF_FRACTIONS)

@@ -57,15 +57,15 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, sh
 
 def _columns(layout: Layout, data: Dataset) -> LockedColumns:
     """Name the columns that this data was built from."""
-    content = tuple(sorted(key.name for key in layout.keys if key.kind == "content"))
+    content = sorted(key.name for key in layout.keys if key.kind == "content")
     return LockedColumns(
-        id=tuple(sorted(row_id.columns for row_id in layout.ids)),
-        key=tuple(sorted(key.written for key in layout.keys if key.kind == "identity")),
+        id=sorted(list(row_id.columns) for row_id in layout.ids),
+        key=sorted(key.written for key in layout.keys if key.kind == "identity"),
         content=content,
-        files=tuple(sorted(key.name for key in layout.keys if key.kind == "files")),
+        files=sorted(key.name for key in layout.keys if key.kind == "files"),
         exact=layout.spec.policy.exact and bool(content),
         aliases=bool(layout.aliases),
-        label=tuple(sorted(label.name for label in data.labels)),
+        label=sorted(label.name for label in data.labels),
         time=layout.spec.written.time,
         time_end=layout.spec.written.time_end,
     )
@@ -88,12 +88,12 @@ def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     if columns.content:
         policy = policy._replace(exact=columns.exact)
     return draft._replace(
-        spec=draft.spec._replace(claim=Claim(apart=columns.key, time=time), policy=policy),
+        spec=draft.spec._replace(claim=Claim(apart=tuple(columns.key), time=time), policy=policy),
         needs_claim=False,
-        ids=list(columns.id),
+        ids=list(map(tuple, columns.id)),
         ids_are_locked=True,
         keys=keys,
         time_within=None,
         aliases=draft.aliases if columns.aliases else {},
-        labels=columns.label,
+        labels=tuple(columns.label),
     )

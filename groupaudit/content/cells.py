@@ -100,7 +100,7 @@ def spell(cells: Values, *, exact: bool) -> pa.Array:
     if is_binary(kind):
         return texts([describe_bytes(len(data), sha256(data).digest()) if data else "" for data in cells.to_pylist()])
     if kind in TEXT_TYPES:
-        text = cells.cast(TEXT).fill_null(literal(""))
+        text = cells.cast(TEXT).fill_null(literal("")) if cells.null_count else cells.cast(TEXT)
         return respell_as_floats(text if exact else normalised(text), _FLOAT)
     return as_text(cells)
 

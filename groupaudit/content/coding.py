@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, literal, one_array, text_from, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, literal, one_array, starts_of, text_from, to_arrow, to_numpy
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.hashing import hash_values
 from groupaudit.arrays.text import bytes_of, is_filled
@@ -25,8 +25,9 @@ def number_copies(chunks: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
     """
     codes, is_first = factorize(chunks)
     codes[~np.concatenate(list(map(is_filled, chunks)))] = -1
-    names = pa.chunked_array(parallel(_names, chunks), TEXT)
-    return codes, one_array(names.filter(to_arrow(is_first)))
+    firsts = np.split(is_first, starts_of(chunks)[1:-1])
+    names = parallel(lambda chunk: _names(chunks[chunk]).filter(to_arrow(firsts[chunk])), range(len(chunks)))
+    return codes, one_array(pa.chunked_array(names, TEXT))
 
 
 def _names(spellings: pa.Array) -> pa.Array:

@@ -29,7 +29,7 @@ _SAID_FIELDS = ("content", "value")
 _SHOWN_FIELDS = ("image", "images", "audio", "audios", "video", "videos")
 _TURN_FIELDS = (*_SPEAKER_FIELDS, *_SAID_FIELDS, *_SHOWN_FIELDS)
 _USER = r"^(user|human)$"
-_PRINTED_TURNS = r"""(?s)^\[?\s*\{.*["'](role|from)["']\s*:"""
+_PRINTED_TURNS = r"""(?s)^\[?\s*\{.*?["'](role|from)["']\s*:"""
 _BETWEEN_TURNS = " / "
 
 
@@ -115,7 +115,7 @@ class _ArraysAsLists(ast.NodeTransformer):
 
 
 def _as_lists_of_turns(cells: Values) -> Values:
-    """Hugging Face may store a list of turns as one record, with a list of speakers and a list of what they say."""
+    """Undo how Hugging Face may store turns: as one record, with a list of speakers and a list of what they say."""
     if isinstance(cells, list):
         return list(map(_transposed, cells))
     fields = {name: field_of(cells, name) for name in _TURN_FIELDS}
@@ -129,6 +129,7 @@ def _as_lists_of_turns(cells: Values) -> Values:
 
 
 def _transposed(cell: Json) -> Json:
+    """Turn a record of lists into a list of records, and leave anything else as it is."""
     if type(cell) is not dict:
         return cell
     lists = {name: cell[name] for name in _TURN_FIELDS if type(cell.get(name)) is list}

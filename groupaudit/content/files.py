@@ -59,8 +59,7 @@ def _size(path: str) -> int:
     """Give the size of an ordinary file that may be read, or else -1."""
     with suppress(OSError, ValueError):
         status = os.stat(path)
-        is_open_to_all = status.st_mode & stat.S_IROTH
-        if stat.S_ISREG(status.st_mode) and (is_open_to_all or os.access(path, os.R_OK)):
+        if stat.S_ISREG(status.st_mode) and os.access(path, os.R_OK):
             return status.st_size
     return -1
 

@@ -22,14 +22,14 @@ def normalised(text: pa.Array) -> pa.Array:
 
 
 def _fold_foreign(text: pa.Array) -> pa.Array:
-    """Going by way of capitals joins letters that have two small forms, as the Greek sigma has."""
+    """Decompose and lower text. Going by way of capitals joins letters that have two small forms, as sigma has."""
     decomposed = pc.utf8_normalize(text, "NFKD")
     lowered = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(decomposed)), "ß", "ss")
     return pc.replace_substring_regex(lowered, _OTHER_SPACES, " ")
 
 
 def _with_single_spaces(text: pa.Array) -> pa.Array:
-    """Line breaks, tabs and other control characters count as spaces."""
+    """Trim text, and leave one space between words. Line breaks, tabs and other control characters count as spaces."""
     offsets, data = text_parts(text)
     if data.min(initial=_SPACE) < _SPACE:
         data = np.maximum(data, _SPACE)

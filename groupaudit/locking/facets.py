@@ -1,7 +1,6 @@
 """Give each row a hash for each facet. Stored locks hold sums of these, so a change here needs a new lock version."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,18 +15,30 @@ from groupaudit.model.dataset import Dataset, Key
 
 def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
     """Hash every facet of every row, as that version of the lock does."""
-    if version == FIRST_VERSION:
-        hash_labels = first_label_hashes
-    else:
-        hash_labels = label_hashes
-        data = _without_accidents(data)
+    is_first_version = version == FIRST_VERSION
 
-    id_columns = _id_columns(data)
+    def portable(column: CodedColumn) -> CodedColumn:
+        """Take out of a column of paths what only tells of how the command was typed."""
+        first_part = column.name.lower().partition("/")[0]
+        if is_first_version or data.path_columns.isdisjoint([column.name, first_part]):
+            return column
+        return portable_paths(column)
+
+    def identity_hashes(key: Key) -> Hashes:
+        column = key.for_lock() if key.for_lock else key.identities
+        if key.kind == "identity":
+            column = portable(column)
+        return column.hashes(blank=key.placeholder)
+
+    # Ids that are counted off only tell of the order of the rows.
+    left_out = () if is_first_version else data.positional_ids
+    by_name = {column.name: column for column in (*data.ids, *data.instances) if column.values is not None}
+    id_columns = [portable(column) for column in by_name.values() if column.name not in left_out]
     ids = _combined((column.hashes() for column in id_columns), data.rows)
     facets = {ROWS: ids}
 
     keys = sorted(data.keys, key=lambda key: key.name.lower())
-    for key, identities in zip(keys, parallel(_identity_hashes, keys), strict=True):
+    for key, identities in zip(keys, parallel(identity_hashes, keys), strict=True):
         name = key.name.lower()
         what = "identities" if key.kind == "identity" else key.kind
         facets[f"{what} of {name}"] = mix(ids + _salt(name) * identities)
@@ -38,6 +49,7 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
         facets[COMBINATIONS] = ids_and_identities
 
     anchor = ids if id_columns else ids_and_identities
+    hash_labels = first_label_hashes if is_first_version else label_hashes
     for label in sorted(data.labels, key=lambda label: label.name):
         facet = "labels" if len(data.labels) == 1 else f"labels in {label.name}"
         facets[facet] = mix(anchor + _salt(facet) * hash_labels(label.cells))
@@ -53,35 +65,6 @@ def _time_hashes(times: Ints, known: Bools, version: int) -> Hashes:
     if version != FIRST_VERSION:
         floats[~known] = np.nan
     return floats.view(np.uint64)
-
-
-def _without_accidents(data: Dataset) -> Dataset:
-    """Take out what tells only of the order of the rows, or of the way in which the command was typed."""
-
-    def portable(column: CodedColumn) -> CodedColumn:
-        first_part = column.name.lower().partition("/")[0]
-        return column if data.path_columns.isdisjoint([column.name, first_part]) else portable_paths(column)
-
-    def portable_key(key: Key) -> Key:
-        return key._replace(identities=portable(key.identities)) if key.kind == "identity" else key
-
-    return replace(
-        data,
-        ids=tuple(portable(column) for column in _id_columns(data) if column.name not in data.positional_ids),
-        instances=(),
-        keys=tuple(map(portable_key, data.keys)),
-    )
-
-
-def _id_columns(data: Dataset) -> list[CodedColumn]:
-    """List each column once whose values tell rows apart."""
-    by_name = {column.name: column for column in (*data.ids, *data.instances) if column.values is not None}
-    return list(by_name.values())
-
-
-def _identity_hashes(key: Key) -> Hashes:
-    identities = key.identities if key.for_lock is None else key.for_lock()
-    return identities.hashes(blank=key.placeholder)
 
 
 def _combined(hashes: Iterable[Hashes], rows: int) -> Hashes:

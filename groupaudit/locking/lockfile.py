@@ -9,7 +9,7 @@ that meets more than it can compare asks to be upgraded.
 import hashlib
 import json
 import re
-from typing import NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
 from groupaudit.errors import AuditError
 from groupaudit.model.usual_sides import USUAL_SIDES
@@ -30,7 +30,7 @@ PLAIN_SIDES = USUAL_SIDES.union(UNPLACED)
 _DIGEST_LENGTH = 16
 _DIGEST = f"[0-9a-f]{{{_DIGEST_LENGTH}}}"
 _LONE_SURROGATE = "[\ud800-\udfff]"
-_CONTENT_ENTRIES = {"content": [], "exact": False, "files": []}
+_CONTENT_ENTRIES: dict[str, Any] = {"content": [], "exact": False, "files": []}
 """The entries of `columns` that a lock leaves out if it covers no content and no files."""
 _Value = TypeVar("_Value")
 
@@ -50,18 +50,18 @@ class LockedSplit(LockedRows):
 class LockedColumns(NamedTuple):
     """The columns that the digests are of, by their stored names. Under any claim, `check` compares these."""
 
-    id: tuple[tuple[str, ...], ...]
-    key: tuple[str, ...]
+    id: list[list[str]]
+    key: list[str]
     """Each key as `--key` would take it."""
     aliases: bool
     """True if alias tables were applied to the keys."""
-    label: tuple[str, ...]
+    label: list[str]
     time: str | None
     time_end: str | None
-    content: tuple[str, ...]
+    content: list[str]
     exact: bool
     """True if the content was compared as it is written."""
-    files: tuple[str, ...]
+    files: list[str]
     """The columns that name files. Where the files are is no part of a lock."""
 
 
@@ -97,7 +97,9 @@ def read_lock(path: str) -> Lock:
         _require(entries.keys() >= set(LockedColumns._fields), "an entry of `columns` is missing")
         if entries.keys() - LockedColumns._fields:
             raise AuditError(f"{path} covers a kind of column that this version does not know", "Upgrade groupaudit.")
-        return Lock(version, _parse_splits(_field(document, "splits", list)), _parse_columns(entries, version))
+        if version == FIRST_VERSION:  # It has one label or none, and no list.
+            entries["label"] = [] if entries["label"] is None else [entries["label"]]
+        return Lock(version, _parse_splits(_field(document, "splits", list)), _checked(LockedColumns(**entries)))
     except OSError as error:
         raise AuditError(f"{path} could not be read: {error.strerror}", "Write it with `groupaudit lock`.") from error
     except (ValueError, RecursionError) as error:
@@ -106,31 +108,21 @@ def read_lock(path: str) -> Lock:
         ) from None
 
 
-def _parse_columns(entries: dict[str, object], version: int) -> LockedColumns:
-    label = entries["label"]
-    if version == FIRST_VERSION:  # It has one label or none.
-        label = [] if label is None else [label]
-    time, time_end = (None if entries[name] is None else _name(entries[name]) for name in ("time", "time_end"))
-    columns = LockedColumns(
-        id=tuple(map(_names, _field(entries, "id", list))),
-        key=_names(entries["key"]),
-        aliases=_field(entries, "aliases", bool),
-        label=_names(label),
-        time=time,
-        time_end=time_end,
-        content=_names(entries["content"]),
-        exact=_field(entries, "exact", bool),
-        files=_names(entries["files"]),
-    )
-    _require(all(columns.id), "an entry of columns.id is empty")
-    _require(time or not time_end, "columns has a time_end and no time")
+def _checked(columns: LockedColumns) -> LockedColumns:
+    """Check the types of entries that are as the file has them."""
+    _require(isinstance(columns.id, list) and all(columns.id), "columns.id is no list, or has an empty entry")
+    times = [name for name in (columns.time, columns.time_end) if name is not None]
+    lists = [*columns.id, columns.key, columns.label, columns.content, columns.files, times]
+    _require(all(map(_are_names, lists)), "the name of a column is blank, or is not valid text in a list")
+    _require(type(columns.aliases) is type(columns.exact) is bool, "`aliases` and `exact` must be true or false")
+    _require(columns.time or not columns.time_end, "columns has a time_end and no time")
     return columns
 
 
 def _parse_splits(entries: list[object]) -> list[LockedSplit]:
     _require(entries, "it has no splits")
     facets = _field(entries[0], "digests", dict).keys()
-    _require(ROWS in _names(list(facets)), "it has no digest of its rows")
+    _require(ROWS in facets and _are_names(list(facets)), "it has no digest of its rows, or one with no valid name")
 
     def parse_rows(entry: object) -> LockedRows:
         rows = _field(entry, "rows", int)
@@ -154,16 +146,12 @@ def _is_digest(value: object) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(_DIGEST, value))
 
 
-def _names(value: object) -> tuple[str, ...]:
-    if not isinstance(value, list):
-        raise ValueError("the names of columns must be in a list")
-    return tuple(map(_name, value))
+def _are_names(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_name, value))
 
 
-def _name(value: object) -> str:
-    if not isinstance(value, str) or not value.strip() or re.search(_LONE_SURROGATE, value):
-        raise ValueError("a name is blank or is not valid text")
-    return value
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and value.strip() != "" and not re.search(_LONE_SURROGATE, value)
 
 
 def _field(entry: object, name: str, kind: type[_Value]) -> _Value:

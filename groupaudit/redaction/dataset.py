@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
 from groupaudit.arrays.bridge import texts
@@ -57,19 +57,16 @@ class _StandIns:
     """What is printed for each file and side: a number, unless its name is known to be safe."""
 
     def __init__(self, paths: list[str], *, safe: set[str]) -> None:
-        self._safe = safe
+        numbers = {path: file_number(number) for number, path in enumerate(paths, 1) if path not in safe}
+        self.files = numbers | {path: path for path in safe}
+        self.sentence = cache(partial(hide_paths, stand_ins=numbers, typed_paths=safe))
+        """Hides the files that a sentence names. It remembers, since thousands of files may have one shape."""
         self._sides: dict[str, str] = {}
-        self.files = {path: path if path in safe else file_number(number) for number, path in enumerate(paths, 1)}
 
     def side(self, name: str) -> str:
         """Number the sides as they are met, apart from those with a usual name."""
         name = name.strip().lower()
         return name if name in USUAL_SIDES else self._sides.setdefault(name, f"#{len(self._sides) + 1}")
-
-    def sentence(self, text: str) -> str:
-        """Hide the files that a sentence names."""
-        named = {path: name for path, name in self.files.items() if name != path and os.path.basename(path) in text}
-        return hide_paths(text, named, typed_paths=self._safe)
 
 
 def _secret_columns(data: Dataset) -> list[CodedColumn]:
@@ -103,11 +100,9 @@ def _redact_label(label: Label, secret_names: set[str], telling: set[str]) -> La
 
 
 def _redact_interpretation(read: Interpretation, names: _StandIns, telling: set[str]) -> Interpretation:
-    hide_in = cache(names.sentence)  # Thousands of files may have one shape.
-
     def redact_input(file: Input) -> Input:
         return file._replace(
-            path=names.files[file.path], shape=hide_in(file.shape), side=file.side and names.side(file.side)
+            path=names.files[file.path], shape=names.sentence(file.shape), side=file.side and names.side(file.side)
         )
 
     def redact_allowance(allowance: str) -> str:
@@ -119,8 +114,8 @@ def _redact_interpretation(read: Interpretation, names: _StandIns, telling: set[
         skipped_files=tuple(names.files[path] for path in read.skipped_files),
         unchecked_columns=tuple("(withheld)" if name in telling else name for name in read.unchecked_columns),
         allowances=tuple(map(redact_allowance, read.allowances)),
-        notes=tuple(map(hide_in, read.notes)),
-        recognised=tuple(map(hide_in, read.recognised)),
+        notes=tuple(map(names.sentence, read.notes)),
+        recognised=tuple(map(names.sentence, read.recognised)),
         typed_paths=(),
         arguments=None,
         side_arguments=(),

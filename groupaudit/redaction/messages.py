@@ -25,15 +25,12 @@ def redact_error(error: AuditError, typed_paths: Sequence[str]) -> AuditError:
     `typed_paths` has the files, folders and patterns as they were typed. An error can come before anything has been
     read, so they are listed again here.
     """
-    message = f"{error.cause} {error.remedy}"
     stand_ins = {}
     files_listed = 0
     for path in _list_again(typed_paths):
         is_folder = os.path.isdir(path)
         files_listed += not is_folder
-        name = os.path.basename(path)
-        if name in message or _escaped(name) in message:
-            stand_ins[path] = _FOLDER if is_folder else file_number(files_listed)
+        stand_ins[path] = _FOLDER if is_folder else file_number(files_listed)
     redacted = AuditError(*(hide_paths(text, stand_ins, typed_paths) for text in (error.cause, error.remedy)))
     redacted.commands = dict.fromkeys(error.commands, "")
     return redacted
@@ -44,7 +41,11 @@ def hide_paths(sentence: str, stand_ins: Mapping[str, str], typed_paths: Collect
 
     A path that goes on below any of these is hidden too, though it was never listed.
     """
-    replacements = {spelling: stand_ins[path] for path in stand_ins for spelling in _spellings(path)}
+    replacements: dict[str, str] = {}
+    for path, stand_in in stand_ins.items():
+        name = os.path.basename(path)
+        if name in sentence or _escaped(name) in sentence:
+            replacements |= dict.fromkeys(_spellings(path), stand_in)
     for path in typed_paths:
         trimmed = path.rstrip(_SEPARATORS)
         replacements |= {spelling: spelling for spelling in (trimmed, trimmed.removeprefix("./"))}

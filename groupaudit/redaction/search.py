@@ -73,9 +73,8 @@ def _outlines(values: pa.Array) -> pa.Array:
 
     This is looser than the rule for look-alike identities, since to withhold too much does no harm.
     """
-    values = normalised(values)
     if not is_ascii(values):
-        values = pc.replace_substring_regex(values, r"[^\pL\pN]+", "")
+        values = pc.replace_substring_regex(normalised(values), r"[^\pL\pN]+", "")
     offsets, data = text_parts(values)
-    ignored = positions_of(_IGNORED_BYTES, among=data)
-    return text_from(offsets - np.searchsorted(ignored, offsets), np.delete(data, ignored))
+    offsets = offsets - np.searchsorted(positions_of(_IGNORED_BYTES, among=data), offsets)
+    return text_from(offsets, data.tobytes().lower().translate(None, _IGNORED_BYTES))

@@ -31,7 +31,7 @@ def as_manifests(data: object) -> object:
 
 
 def _is_record(value: object) -> bool:
-    """A row has a single value in some field, which a dict of columns never has."""
+    """Tell a row from a dict of columns: it has a single value in some field."""
     return isinstance(value, dict) and any(map(np.isscalar, value.values()))
 
 
@@ -93,6 +93,8 @@ def _data_and_name(argument: object) -> tuple[object, str | None]:
 
 
 def are_the_same_manifests(first: tuple[ManifestArgument, ...], second: tuple[ManifestArgument, ...]) -> bool:
+    """Tell whether two lists have the same paths, or the very same tables, for the same sides."""
+
     def identify(argument: ManifestArgument) -> tuple[object, str | None]:
         return argument.data if isinstance(argument.data, str) else id(argument.data), argument.side
 

@@ -13,7 +13,7 @@ _NEED_A_TIME = ("time_end", "embargo", "time_within", "purged")
 
 
 def parse_spec(settings: Settings, positions: Iterable[object] | None = None) -> AuditSpec:
-    """`positions` is what Python callers pass as `splits=`."""
+    """Parse all the options. `positions` is what Python callers pass as `splits=`."""
     return AuditSpec(
         inputs=parse_inputs(settings),
         sides=_sides(settings, positions),

@@ -36,7 +36,7 @@ def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_al
 
 
 def _reads_config(flags: Mapping[str, Any]) -> bool:
-    """The nearest config speaks of files. It says nothing of a table in memory, unless it is named."""
+    """Tell whether a config applies. The nearest speaks of files, and says nothing of a table in memory."""
     manifests = flags.get("manifest", ())
     data = [item[-1] if isinstance(item, tuple) and item else item for item in manifests]  # a pair names its side first
     are_files = all(isinstance(item, str | os.PathLike) for item in data)

@@ -1,6 +1,7 @@
 """The config file: where it is found, what wins over it, and its waivers."""
 
 import os
+import tomllib
 
 import pytest
 
@@ -100,3 +101,38 @@ def test_data_at_the_top_that_no_audit_reads_is_refused(project):
     ran = project("check", files)
     assert ran.code == 2
     assert "would go unchecked" in ran.err
+
+
+def test_the_config_is_parsed_once_and_again_when_it_changes(project, monkeypatch):
+    parsed = []
+    loads = tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda text: parsed.append(text) or loads(text))
+    config = "[[audit]] / name = 'parsed once' / manifest = 'm.csv' / key = '{}'"
+    assert project("check", {"groupaudit.toml": config.format("site"), "m.csv": LEAKY}).code == 0
+    assert len(parsed) == 1
+    assert project("check", {"groupaudit.toml": config.format("wearer")}).code == 1
+    assert len(parsed) == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes")
+def test_a_config_in_a_pipe_is_refused(project):
+    os.mkfifo("claim.toml")
+    ran = project("check m.csv --config claim.toml", LEAKY)
+    assert ran.code == 2
+    assert "is a pipe" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"A"', "true"),
+        ('["train", "test"]', '"train"'),
+        ('"test"', '"train"'),
+        ("reason", "why"),
+        ("key", "a = 1 / key"),
+    ],
+)
+def test_a_malformed_waiver_is_refused(project, old, new):
+    ran = project("check m.csv -k wearer", {"groupaudit.toml": WAIVER.format("A").replace(old, new), "m.csv": LEAKY})
+    assert ran.code == 2
+    assert "Waiver 1 needs" in ran.err

@@ -66,6 +66,12 @@ def test_a_counter_within_each_speaker_yields_to_a_unique_id(project):
         ("O'Neil", "O\u00e2\u20ac\u2122Neil"),
         ("Lee, Ann", "Lee,Ann"),
         ("007", '="007"'),
+        ("100000", "100,000"),
+        ("100000", "'1e+05'"),
+        ("3,4", "(3.0; 4.0)"),
+        ("ab12", "\\xab12"),
+        ("09:30:00.5", "09:30:00.500"),
+        ("2024-01-31", "2024-01-30T18:30:00-05:30"),
     ],
 )
 def test_spellings_that_look_alike(pair):
