@@ -13,7 +13,7 @@ from groupaudit.arrays.counting import has_repeats, mark, recurs, tally
 from groupaudit.arrays.text import matching
 from groupaudit.columns.coding import Codes, number_pairs
 
-_PLAIN_NUMBER = r"^(0|[1-9][0-9]*)$"
+_COUNTING_NUMBER = r"^(0|[1-9][0-9]*)$"
 _TRIAL_LINES = 100
 
 
@@ -22,7 +22,7 @@ def whole_numbers(coded: Codes) -> Ints | None:
     codes = coded.columns[0].target
     filled = np.flatnonzero(codes >= 0)
     values = coded.whole().values
-    if not matching(take(values, codes[filled[:_TRIAL_LINES]]).cast(TEXT), _PLAIN_NUMBER).all():
+    if not matching(take(values, codes[filled[:_TRIAL_LINES]]).cast(TEXT), _COUNTING_NUMBER).all():
         return None
     numbers = np.full(len(codes), -1, np.int64)
     try:

@@ -12,6 +12,7 @@ from groupaudit.arrays.counting import has_repeats, recurs
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
     as_text,
+    bytes_of,
     end_bytes,
     matching,
     positions_of,
@@ -46,6 +47,7 @@ _DAMAGED_SPELLINGS = (
 _DAMAGED = f"(?s)^(?:{'|'.join(_DAMAGED_SPELLINGS)})$"
 _ROUND_NUMBER = r"^-?[1-9](?:\.[1-9])?e\+(?:0[5-9]|1[0-4])$"
 """R writes 100000 as 1e+05 because that is shorter. No digit is lost."""
+_LAST_BYTES_OF_PRINTED_VALUES = b"])}'\">"
 
 _MACHINE_CODE = r"^[A-Za-z0-9_+/=-]+$"
 _LEAST_SHARE_OF_CODES = 0.9
@@ -76,7 +78,12 @@ def damaged(values: pa.Array) -> Ints:
     """List the positions of the values that a float has rounded, or that are a Python value saved as text."""
     if values.type != TEXT:
         return NO_ROWS
-    found = np.flatnonzero(matching(values, _DAMAGED))
+    endings = _LAST_BYTES_OF_PRINTED_VALUES
+    data = bytes_of(values)
+    if ord("+") in data or ord(".") in data:  # Without either there is no float, and most ids end in a digit.
+        endings += b"0123456789"
+    _, last_bytes = end_bytes(values)
+    found = search(values, _DAMAGED, candidates=positions_of(endings, among=last_bytes))
     return found[~matching(take(values, found), _ROUND_NUMBER)]
 
 

@@ -15,6 +15,7 @@ from groupaudit.wording import counted
 
 _SAMPLE_BYTES = 4096
 _FILES_AT_A_TIME = 64
+_READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def spell_files(paths: Sequence[str], *, digest_all: bool) -> list[str]:
@@ -59,7 +60,8 @@ def _size(path: str) -> int:
     """Give the size of an ordinary file that may be read, or else -1."""
     with suppress(OSError, ValueError):
         status = os.stat(path)
-        if stat.S_ISREG(status.st_mode) and os.access(path, os.R_OK):
+        is_open_to_all = status.st_mode & stat.S_IROTH
+        if stat.S_ISREG(status.st_mode) and (is_open_to_all or os.access(path, os.R_OK)):
             return status.st_size
     return -1
 
@@ -67,10 +69,15 @@ def _size(path: str) -> int:
 def _by_bytes(path: str, size: int, *, whole: bool) -> str:
     """Spell a file by all its bytes, or by a sample. That is its middle, since files of one kind often start alike."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            if whole:
+        if whole:
+            with open(path, "rb", buffering=0) as file:
                 return describe_bytes(size, hashlib.file_digest(file, "sha256").digest())
-            file.seek(max(size - _SAMPLE_BYTES, 0) // 2)
-            return f"{describe_bytes(size, hashlib.sha256(file.read(_SAMPLE_BYTES)).digest())} in part"
+        descriptor = os.open(path, _READ_BINARY)  # A file object would take longer than so short a read.
+        try:
+            os.lseek(descriptor, max(size - _SAMPLE_BYTES, 0) // 2, os.SEEK_SET)
+            sample = os.read(descriptor, _SAMPLE_BYTES)
+        finally:
+            os.close(descriptor)
+        return f"{describe_bytes(size, hashlib.sha256(sample).digest())} in part"
     except OSError as error:
         raise AuditError(f"--files: a file could not be read: {error.strerror}", quoted=path) from error

@@ -1,6 +1,7 @@
 """One example under two ids: --content, --files and unordered pairs."""
 
 import json
+import os
 import random
 import unicodedata
 from collections import defaultdict
@@ -202,12 +203,8 @@ def test_files_that_differ_in_one_byte_anywhere_are_no_copies(tmp_path):
 def test_only_files_whose_size_recurs_are_opened(tmp_path, monkeypatch):
     write_bytes({tmp_path / "a": b"12", tmp_path / "b": b"34", tmp_path / "c": b"567"})
     opened = set()
-
-    def noting_open(path, *rest, **keywords):
-        opened.add(Path(path).name)
-        return open(path, *rest, **keywords)
-
-    monkeypatch.setattr(files, "open", noting_open, raising=False)
+    real_open = os.open
+    monkeypatch.setattr(os, "open", lambda path, *rest: opened.add(Path(path).name) or real_open(path, *rest))
     files.spell_files([str(tmp_path / name) for name in "abc"], digest_all=False)
     assert opened == {"a", "b"}
 
