@@ -16,11 +16,13 @@ def first_spellings_of_paths(values: Column) -> Ints | None:
         return None
     with_slashes = pc.replace_substring(one_array(values).cast(TEXT), "\\", "/")
     codes, is_first = factorize([pc.replace_substring_regex(with_slashes, r"^\./", "", max_replacements=1)])
-    return None if is_first.all() else np.flatnonzero(is_first).astype(np.int32)[codes]
+    if is_first.all():
+        return None
+    return np.flatnonzero(is_first).astype(np.int32)[codes]
 
 
 def _may_have_other_spellings(values: pa.Array) -> bool:
     if values.type not in (pa.string(), TEXT):
         return False
     first_bytes, _ = end_bytes(values)
-    return ord(".") in first_bytes or ord("\\") in bytes_of(values)
+    return bool((first_bytes == ord(".")).any() or (bytes_of(values) == ord("\\")).any())

@@ -115,7 +115,7 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     """
     # One pattern spares most values all the steps. Timestamps come whole columns at a time, so they go by themselves.
     values = _rewritten(values, matching(values, f"^(?:{_ANY_RESPELLING})"), _respell_in_steps)
-    if ord(":") in bytes_of(values):
+    if (bytes_of(values) == ord(":")).any():
         values = _rewritten(values, matching(values, _TIMESTAMP), _in_utc)
     if not dash_uuids:
         return values

@@ -80,7 +80,7 @@ def damaged(values: pa.Array) -> Ints:
         return NO_ROWS
     endings = _LAST_BYTES_OF_PRINTED_VALUES
     data = bytes_of(values)
-    if ord("+") in data or ord(".") in data:  # Without either there is no float, and most ids end in a digit.
+    if (data == ord("+")).any() or (data == ord(".")).any():  # Without either there is no float.
         endings += b"0123456789"
     _, last_bytes = end_bytes(values)
     found = search(values, _DAMAGED, candidates=positions_of(endings, among=last_bytes))

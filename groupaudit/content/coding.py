@@ -39,6 +39,6 @@ def _names(spellings: pa.Array) -> pa.Array:
         hashes = text_from(np.arange(len(spellings) + 1) * _HEX_DIGITS, digits)
         starts = pc.utf8_slice_codeunits(spellings, 0, _EXCERPT_CHARACTERS)
         names = pc.if_else(to_arrow(is_short), spellings, pc.binary_join_element_wise(starts, hashes, literal("... #")))
-    if ord(BETWEEN_PARTS) in bytes_of(names):
+    if (bytes_of(names) == ord(BETWEEN_PARTS)).any():
         names = pc.replace_substring(names, BETWEEN_PARTS, " / ")
     return names
