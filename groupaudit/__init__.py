@@ -28,7 +28,7 @@ __all__ = [
     "split",
 ]
 _MODULE_OF_CLASS = {
-    "Audits": "output.audits",
+    "Audits": "output.report",
     "BlockKFold": "cross_validator",
     "BlockReport": "output.blocks",
     "Evaluation": "metrics.results",
@@ -45,12 +45,11 @@ if TYPE_CHECKING:
     from groupaudit.cross_validator import BlockKFold
     from groupaudit.metrics.results import Evaluation
     from groupaudit.model.findings import Finding
-    from groupaudit.output.audits import Audits
     from groupaudit.output.blocks import BlockReport
     from groupaudit.output.inspection import Inspection
     from groupaudit.output.locked import Locked
     from groupaudit.output.outcome import Outcome
-    from groupaudit.output.report import Report
+    from groupaudit.output.report import Audits, Report
     from groupaudit.output.scores import Scores
 else:  # hidden from type checkers, which would otherwise accept any name
 

@@ -28,12 +28,11 @@ from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.settle import check_flags, settle
 
 if TYPE_CHECKING:
-    from groupaudit.output.audits import Audits
     from groupaudit.output.blocks import BlockReport
     from groupaudit.output.inspection import Inspection
     from groupaudit.output.locked import Locked
     from groupaudit.output.outcome import Outcome
-    from groupaudit.output.report import Report
+    from groupaudit.output.report import Audits, Report
     from groupaudit.output.scores import Scores
 
 Positions = Iterable[Sequence[object]]
@@ -70,7 +69,7 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
     >>> report.errors[0].message
     'speaker ann is in train and test: 1 of 2 test rows (50%)'
     """
-    from groupaudit.commands.check_all import check_as_given
+    from groupaudit.commands.check import check_as_given
 
     return check_as_given(check_flags(_given(data, options), ACCEPTED["check"]), splits)
 

@@ -2,23 +2,19 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import groupaudit as api
-from groupaudit.cli import COULD_NOT_AUDIT, DATA_SAYS_NO
-from groupaudit.cli.completion import files
-from groupaudit.cli.help import GroupedCommand
+from groupaudit.cli.exits import EXIT_CODES
 from groupaudit.cli.output import Output
-from groupaudit.cli.parameters import formats, options, single, writes
+from groupaudit.cli.parameters import AuditCommand, files, single, writes
 from groupaudit.cli.progress import progress
 from groupaudit.metrics import METRICS
-from groupaudit.spec.options import ACCEPTED, CONFIG, OPTIONS, STRATEGIES
+from groupaudit.output.result import Result
+from groupaudit.spec.options import CONFIG, OPTIONS, STRATEGIES, parse_reports
 from groupaudit.spec.settle import settle
-
-if TYPE_CHECKING:
-    from groupaudit.output.result import Result
 
 manifests = click.argument("manifest", nargs=-1, shell_complete=files)
 tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", shell_complete=files)
@@ -41,12 +37,11 @@ def groupaudit() -> None:
     """
 
 
-groupaudit.command_class = GroupedCommand
+groupaudit.command_class = AuditCommand
 
 
 @groupaudit.command()
 @manifests
-@options((*ACCEPTED["check"], "format"))
 @click.pass_obj
 def check(output: Output, /, **given: Any) -> int:
     """Check that no identity is on two sides of a split.
@@ -61,26 +56,24 @@ def check(output: Output, /, **given: Any) -> int:
       groupaudit check manifest.parquet --report csv=leaks.csv
     """
     settings = settle(given, OPTIONS, may_run_all=True)
-    output.direct(settings.format, settings.report)
+    output.reports = parse_reports(settings.report)
+    output.format = settings.format
     output.redact = settings.redact
-    from groupaudit.commands.check_all import check_as_given
-    from groupaudit.output.audits import Audits
+    from groupaudit.commands.check import check_as_given
+    from groupaudit.output.report import Audits
 
     with progress("auditing"):
         result = check_as_given(given)
     output.deliver(result)
-    if isinstance(result, Audits) and result.failures:
-        for name, failure in result.failures.items():
-            output.complain(failure, subject=f"audit {name}: ")
-        return COULD_NOT_AUDIT
-    return 0 if result.passed else DATA_SAYS_NO
+    if isinstance(result, Audits):
+        for failure in result.failures.values():
+            output.complain(failure)
+    return EXIT_CODES[result.verdict]
 
 
 @groupaudit.command()
 @manifests
 @writes("Write the config file that makes `groupaudit check` the gate.", required=False)
-@options(ACCEPTED["inspect"])
-@formats()
 def inspect(**given: Any) -> None:
     """Say which claims a split supports.
 
@@ -102,8 +95,6 @@ def inspect(**given: Any) -> None:
 @tables
 @single("--between", nargs=2, metavar="ID ID", help="Show the chain of shared identities between two rows.")
 @writes("Write the table plus the column `block`, to use as groups=.", required=False)
-@options(ACCEPTED["blocks"])
-@formats()
 def blocks(**given: Any) -> None:
     """Say whether a valid split can exist.
 
@@ -125,8 +116,6 @@ def blocks(**given: Any) -> None:
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @seed
 @writes("The .parquet, .csv or .tsv file to write.")
-@options(ACCEPTED["split"])
-@formats()
 def split(**given: Any) -> None:
     """Make a split that passes.
 
@@ -147,8 +136,6 @@ def split(**given: Any) -> None:
     help="Exclude the leaking train rows, or the leaking test rows, or move each block to where most of it is.",
 )
 @writes("The .parquet, .csv or .tsv file to write.")
-@options(ACCEPTED["repair"])
-@formats()
 def repair(**given: Any) -> None:
     """Mend a split with the least change.
 
@@ -164,8 +151,6 @@ def repair(**given: Any) -> None:
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
 @single("--positive", metavar="CLASS", help="Under auroc, the class that a high prediction stands for.")
 @seed
-@options(ACCEPTED["score"])
-@formats("markdown")
 def score(**given: Any) -> None:
     """Score saved predictions, with the boundary of the number.
 
@@ -178,8 +163,6 @@ def score(**given: Any) -> None:
 @groupaudit.command()
 @manifests
 @writes("The lock file to write.")
-@options(ACCEPTED["lock"])
-@formats()
 def lock(**given: Any) -> None:
     """Record a split's fingerprints, for `check --lock`.
 
@@ -192,10 +175,10 @@ def _is_in_a_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _run(function: Callable[..., "Result"], given: dict[str, Any], *, doing: str) -> None:
+def _run(function: Callable[..., Result], given: dict[str, Any], *, doing: str) -> None:
     """Call a function of the API with the flags that were given, and print its result."""
     output: Output = click.get_current_context().obj
-    output.direct(given.pop("format") or "text", [])
+    output.format = given.pop("format") or "text"
     output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}, OPTIONS).redact
     with progress(doing):
         result = function(**given)

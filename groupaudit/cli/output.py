@@ -1,100 +1,117 @@
 """Send results and errors to the streams and files where they belong."""
 
-import errno
 import io
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, TextIO
+from itertools import pairwise
+from typing import TextIO
 
 import click
 
-from groupaudit.cli.arguments import sketch
 from groupaudit.errors import AuditError
-from groupaudit.output import destinations
-from groupaudit.output.failure import Failure
-from groupaudit.output.renderers import renderer
-from groupaudit.output.terminal import bold, choices, page, tint, visible
-from groupaudit.spec.options import parse_reports
+from groupaudit.output.destinations import ANY_FILE, might_be_baseline, write_failure
+from groupaudit.output.document import Section, Span, Text, choices
+from groupaudit.output.reports.text import draw
+from groupaudit.output.result import Failure, Result, renderer
+from groupaudit.spec.config import Outline, outline
+from groupaudit.spec.options import FORMATS, parse_reports
 
-if TYPE_CHECKING:
-    from groupaudit.output.result import Result
+_FLAG_WITH_ITS_VALUE = re.compile(r"^(--[\w-]+)=|^(-f|-m)(?=.)")
 
 
 class Output:
     """The places that one run reports to. An error reaches the same places that a result would have."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
+        self._words = [word for argument in arguments for word in _FLAG_WITH_ITS_VALUE.split(argument) if word]
         self.redact = "--redact" in arguments
-        self._arguments = arguments
-        self._format = "text"
-        self._reports: list[tuple[str, str]] = []
-        self._is_directed = False
+        self.format = ""
+        """It is empty until the options are settled. A command sets it and `reports` before it reads any input."""
+        self.reports: list[tuple[str, str]] = []
         self._has_used_stdout = False
 
-    def direct(self, format: str, reports: Sequence[str]) -> None:
-        """Take the format and the `--report` options, once they are settled and before any input is read."""
-        self._reports = parse_reports(reports)
-        self._format = format
-        self._is_directed = True
-
-    def deliver(self, result: "Result") -> None:
+    def deliver(self, result: Result) -> None:
         """Print the result. Raise AuditError if it cannot be printed, so that no run passes with its report lost."""
-        if self._step_summary:
-            _append(self._step_summary, result.render("markdown"))
-        if self._format == "text":
-            self._print_report(result.to_text())
-        else:
-            self._print_report(result.render(self._format))
+        self._add_to_step_summary(result)
+        self._print_report(result)
 
     def fail(self, failure: Failure) -> None:
         """Report a failure everywhere that can still be written to. Files come first, since a stream may block."""
-        inputs = self._settle_for_a_sketch()
+        inputs = self._read_the_raw_arguments()
         with suppress(OSError):
-            destinations.write_failure(self._reports, failure, inputs)
-        if self._step_summary:
+            write_failure(self.reports, failure, inputs)
+        with suppress(AuditError):
+            self._add_to_step_summary(failure)
+        self.complain(failure)
+        if self.format != "text" and not self._has_used_stdout:
             with suppress(AuditError):
-                _append(self._step_summary, renderer("markdown").render_error(failure))
-        self.complain(failure, heading="error:" if failure.verdict == "error" else "failed:")
-        if self._format != "text" and not self._has_used_stdout:
-            with suppress(AuditError):
-                self._print_report(renderer(self._format).render_error(failure))
+                self._print_report(failure)
 
-    def complain(self, failure: Failure, *, heading: str = "error:", subject: str = "") -> None:
-        message = f"{tint(heading, 'error')} {visible(subject + failure.message)}"
+    def complain(self, failure: Failure) -> None:
+        heading = Span("error:" if failure.verdict == "error" else "failed:", "error")
+        subject = f"audit {failure.name}: " if failure.name else ""
         with suppress(OSError):
-            self._print(page([message], choices(failure.commands)), sys.stderr)
+            self._offer([heading, f" {subject}{failure.message}"], failure.commands)
 
     def ask(self, commands: Mapping[str, str]) -> int:
         """Let the user at a terminal choose one of some commands. Return its position."""
-        self._print(page([bold("Which claim should the gate hold the split to?")], choices(commands)), sys.stderr)
+        self._offer(Span("Which claim should the gate hold the split to?", "strong"), commands)
         try:
             return int(click.prompt("\nNumber", type=click.IntRange(1, len(commands)), err=True)) - 1
         except click.Abort:
             raise AuditError("No claim was chosen, so no gate was written") from None
 
-    @property
-    def _step_summary(self) -> str | None:
-        """The file that GitHub shows on the page of a run."""
-        return os.environ.get("GITHUB_STEP_SUMMARY") if self._format == "github" else None
+    def _read_the_raw_arguments(self) -> list[str]:
+        """Find the format and the reports, unchecked: even a faulty command says where its fault belongs.
 
-    def _settle_for_a_sketch(self) -> list[str]:
-        """Take the format and reports from the raw arguments, if they were never settled. Return possible inputs."""
-        sketched = sketch(self._arguments)
-        if self._is_directed:
-            self._reports = list(dict.fromkeys([*self._reports, *sketched.reports]))  # with each audit's own
-            return sketched.possible_inputs
-        self._format = sketched.format
-        self._reports = sketched.reports
-        if sketched.has_config:
-            return sketched.possible_inputs
-        inputs = [*sketched.possible_inputs, destinations.ANY_FILE]  # a config that cannot be read may name any file
-        if sketched.config_is_unreadable:
-            inputs += [path for _, path in self._reports if destinations.might_be_baseline(path)]
+        Return every other word and setting, since any of them may name an input.
+        """
+        config = Outline() if "--no-config" in self._words else outline(self._value_of("--config"))
+        formats = self._values_of("-f", "--format")
+        options: Sequence[str] = self._values_of("--report")
+        is_check = self._words[:1] == ["check"]
+        if is_check:  # no other command takes its format and reports from the config
+            formats += config.formats
+            options = options or config.reports_of(self._value_of("--audit"))
+        for option in options:  # among them is each audit's own
+            with suppress(AuditError, OSError, ValueError):
+                self.reports += [report for report in parse_reports([option]) if report not in self.reports]
+
+        inputs = [word for before, word in pairwise(self._words) if before not in ("-f", "--format", "--report")]
+        inputs += config.possible_inputs
+        has_config = is_check and (config.possible_inputs or config.reports)
+        if not self.format and not has_config:
+            inputs.append(ANY_FILE)  # a config that cannot be read may name any file
+            if config.is_unreadable:
+                inputs += [path for _, path in self.reports if might_be_baseline(path)]
+        self.format = self.format or next((name for name in formats if name in FORMATS), "text")
         return inputs
 
-    def _print_report(self, text: str) -> None:
+    def _values_of(self, *flags: str) -> list[str]:
+        return [word for before, word in pairwise(self._words) if before in flags]
+
+    def _value_of(self, flag: str) -> str | None:
+        return next(iter(self._values_of(flag)), None)
+
+    def _add_to_step_summary(self, result: Result) -> None:
+        """Add to the file that GitHub shows on the page of a run."""
+        path = os.environ.get("GITHUB_STEP_SUMMARY")
+        if path and self.format == "github":
+            markdown = result.render("markdown")
+            try:
+                with open(path, "a", encoding="utf-8") as file:
+                    file.write(markdown)
+            except OSError as error:
+                raise AuditError(f"The step summary {path} could not be written: {error.strerror or error}") from error
+
+    def _offer(self, line: Text, commands: Mapping[str, str]) -> None:
+        self._print(draw([line, Section("", *choices(commands))]), sys.stderr)
+
+    def _print_report(self, result: Result) -> None:
+        text = renderer(self.format).render(result)  # with any colour codes
         self._has_used_stdout = True
         try:
             self._print(text, sys.stdout)
@@ -105,18 +122,9 @@ class Output:
 
     def _print(self, text: str, stream: TextIO | None) -> None:
         if stream is None:
-            raise OSError(errno.EBADF, "the stream is closed")
+            raise OSError("the stream is closed")
         if isinstance(stream, io.TextIOWrapper):
-            encoding = stream.encoding if self._format == "text" else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
-        if os.environ.get("NO_COLOR"):
-            text = click.unstyle(text)
-        click.echo(text, stream, nl=False)
-
-
-def _append(step_summary: str, markdown: str) -> None:
-    try:
-        with open(step_summary, "a", encoding="utf-8") as file:
-            file.write(markdown)
-    except OSError as error:
-        raise AuditError(f"The step summary {step_summary} could not be written: {error.strerror or error}") from error
+            stream.reconfigure(
+                encoding=stream.encoding if self.format == "text" else "utf-8", errors="backslashreplace"
+            )
+        click.echo(text, stream, nl=False, color=False if os.environ.get("NO_COLOR") else None)

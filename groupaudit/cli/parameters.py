@@ -1,52 +1,102 @@
-"""Command-line options, made from their one definition."""
+"""Command-line options: how they are made from their one definition, completed in a shell and listed in the help."""
 
-from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from groupaudit.cli.completion import COMPLETERS, files
-from groupaudit.spec.options import OPTIONS, Kind, Option, dashed
+from groupaudit.spec.config import outline
+from groupaudit.spec.options import (
+    ACCEPTED,
+    CLAIM,
+    CONFIG,
+    FORMATS,
+    IDENTITY,
+    INPUT,
+    OPTIONS,
+    SIDES,
+    VERDICT,
+    Kind,
+    Option,
+    dashed,
+)
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_FORMATS = {"check": FORMATS, "score": ("text", "json", "markdown")}
+"""What these commands can print. The others print text and JSON."""
+_PATHS = ("members", "aliases", "baseline", "lock", "config")
+_EVERYDAY = "Everyday options"
+_GROUPS = {
+    _EVERYDAY: ("members", "key", "label", "split", "fold", "format", "report"),
+    "The gate": ("baseline", "lock", *VERDICT, "redact", *CONFIG),
+    "Other claims": CLAIM,
+    "Which rows are on which side": SIDES,
+    "Which values are one identity": IDENTITY,
+    "Reading the files": INPUT,
+}
+"""An option is listed in the first group that has it, or else among the everyday ones."""
 
 
-def single(*flags: str, **attributes: Any) -> Callable[[Command], Command]:
+class AuditCommand(click.Command):
+    """A command that has its own options, and after them those of Settings that it accepts."""
+
+    def __init__(self, name: str, **attributes: Any) -> None:
+        super().__init__(name, **attributes)
+        formats = OPTIONS["format"]._replace(choices=_FORMATS.get(name, ("text", "json")))
+        for setting, option in {**OPTIONS, "format": formats}.items():
+            if setting in (*ACCEPTED[name], "format") and option.help:
+                _declare(setting, option)(self)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {title: [] for title in _GROUPS}
+        for parameter in self.get_params(ctx):
+            entry = parameter.get_help_record(ctx)
+            if isinstance(parameter, click.Option) and entry:
+                title = next((title for title, names in _GROUPS.items() if parameter.name in names), _EVERYDAY)
+                groups[title].append(entry)
+        for title, entries in groups.items():
+            if entries:
+                with formatter.section(title):
+                    formatter.write_dl(entries)
+
+
+def single(*flags: str, **attributes: Any) -> Decorator:
     """Declare an option that may be given once. Left to itself, click keeps the last value and drops the others."""
     return click.option(*flags, multiple=True, callback=_only_value, **attributes)
 
 
-def options(names: Collection[str]) -> Callable[[Command], Command]:
-    """Declare the named options of Settings."""
-
-    def decorate(command: Command) -> Command:
-        for name, option in reversed(OPTIONS.items()):
-            if name in names and option.help:
-                command = _declare(name, option)(command)
-        return command
-
-    return decorate
-
-
-def formats(*further: str) -> Callable[[Command], Command]:
-    """Declare `--format`, for a command that prints text, JSON and these further formats."""
-    choices = click.Choice(["text", "json", *further])
-    return single("-f", "--format", type=choices, help="What to print.  [default: text]")
-
-
-def writes(what: str, *, required: bool = True) -> Callable[[Command], Command]:
+def writes(what: str, *, required: bool = True) -> Decorator:
     """Declare `--output` and `--force`."""
-
-    def decorate(command: Command) -> Command:
-        command = click.option("--force", is_flag=True, help="Replace OUT if it exists.")(command)
-        return single("-o", "--output", metavar="OUT", required=required, help=what, shell_complete=files)(command)
-
-    return decorate
+    output = single("-o", "--output", metavar="OUT", required=required, help=what, shell_complete=files)
+    force = click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+    return lambda command: output(force(command))
 
 
-def _declare(name: str, option: Option) -> Callable[[Command], Command]:
-    flags = [flag for flag in (option.short, f"--{dashed(name)}") if flag]
-    completer = COMPLETERS.get(name)
+def files(context: click.Context, parameter: click.Parameter, start: str) -> "list[CompletionItem]":
+    """Complete a path."""
+    return click.Path().shell_complete(context, parameter, start)
+
+
+def _audits(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    return [name for name in outline(context.params.get("config")).audit_reports if name.startswith(start)]
+
+
+def _warnings(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from groupaudit.rules.catalog import IGNORABLE
+
+    return [name for name in IGNORABLE if name.startswith(start)]
+
+
+_COMPLETERS = {**dict.fromkeys(_PATHS, files), "audit": _audits, "ignore": _warnings}
+
+
+def _declare(name: str, option: Option) -> Decorator:
+    flags = filter(None, [option.short, f"--{dashed(name)}"])
+    completer = _COMPLETERS.get(name)
     if option.kind is Kind.FLAG:
         return click.option(*flags, is_flag=True, default=None, help=option.help)
     if option.kind is not Kind.TEXT:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from groupaudit.output.terminal import visible
+from groupaudit.output.document import visible
 from groupaudit.progress import current_step
 
 _SECONDS_BEFORE_SPINNER = 1
@@ -30,14 +30,18 @@ def progress(doing: str) -> Iterator[None]:
         thread.join()
 
 
-def _describe_step(doing: str) -> str:
-    """Say what the command is doing now. `doing` stands in where it has named no step."""
+def _describe_step(doing: str, *, with_bar: bool = False) -> str:
+    """Say what the command is doing now, and how far it has come. `doing` stands in where it has named no step."""
     step = current_step()
     if step is None:
         return doing
-    if not step.total:
-        return visible(step.doing)
-    return f"{visible(step.doing)}: {step.done:,} of {step.total:,}"
+    text = visible(step.doing)
+    if step.total:
+        text += f": {step.done:,} of {step.total:,}"
+        if with_bar:
+            filled = "#" * (_BAR_WIDTH * step.done // step.total)
+            text += f" [{filled:{_BAR_WIDTH}}]"
+    return text
 
 
 def _log_until(done: threading.Event, doing: str) -> None:
@@ -61,13 +65,4 @@ def _spin_until(done: threading.Event, doing: str) -> None:
     with suppress(OSError), spinner:  # the terminal may be closed meanwhile
         task = spinner.add_task(_describe_step(doing))
         while not done.wait(_SECONDS_BETWEEN_SPINNER_UPDATES):
-            spinner.update(task, description=_describe_step(doing) + _bar())
-
-
-def _bar() -> str:
-    """Draw how far the current step has come, if it has a known end."""
-    step = current_step()
-    if step is None or not step.total:
-        return ""
-    filled = "#" * (_BAR_WIDTH * step.done // step.total)
-    return f" [{filled:{_BAR_WIDTH}}]"
+            spinner.update(task, description=_describe_step(doing, with_bar=True))

@@ -37,6 +37,10 @@ def audit(
 ) -> Report:
     """Judge every split. `shown` is `data`, or its redacted copy. `lock_changes` is None if no lock was given."""
     results = run_rules(shown, lock_changes)
+    baseline = None
+    if shown.baseline:
+        waived = sum(finding.identities for finding in results.findings if finding.in_baseline)
+        baseline = BaselineUse(shown.baseline.name, entries=len(shown.baseline.first_rows), waived=waived)
     return Report(
         interpretation=shown.interpretation,
         splits=results.splits,
@@ -47,17 +51,10 @@ def audit(
         ignored=sorted({finding.rule for finding in results.findings if _is_ignored(finding, ignore)}),
         supported=narrower_claim(results),
         strict=strict,
-        baseline=_baseline_use(shown, results.findings),
-        fingerprint=Deferred(partial(_fingerprint, data)),
-        leaking_block=Deferred(partial(first_leaking_block, shown, results.errors)),
+        baseline=baseline,
+        find_fingerprint=Deferred(partial(_fingerprint, data)),
+        find_leaking_block=Deferred(partial(first_leaking_block, shown, results.errors)),
     )
-
-
-def _baseline_use(data: Dataset, findings: list[Finding]) -> BaselineUse | None:
-    if data.baseline is None:
-        return None
-    waived = sum(finding.identities for finding in findings if finding.in_baseline)
-    return BaselineUse(data.baseline.name, entries=len(data.baseline.first_rows), waived=waived)
 
 
 def _is_ignored(finding: Finding, ignore: Sequence[str]) -> bool:

@@ -1,66 +1,61 @@
-"""`check`: audit a split."""
+"""`check`: audit a split, or run every [[audit]] of the config, whatever befalls one of them."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
+from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import Finding
 from groupaudit.model.questions import Question
-from groupaudit.output.audits import Audits
-from groupaudit.output.destinations import is_report, refuse_reports_over_inputs, withdraw_earlier_reports
+from groupaudit.output.destinations import Reports, is_report, make_way_for, write_failure
 from groupaudit.output.files import is_same_file, write_text
-from groupaudit.output.report import Report
+from groupaudit.output.report import Audited, Audits, Report
+from groupaudit.output.result import Failure
 from groupaudit.progress import counting
 from groupaudit.spec.amending import amended_spec
 from groupaudit.spec.audit import AuditSpec, Inputs
-from groupaudit.spec.config import outline
-from groupaudit.spec.options import Settings
+from groupaudit.spec.config import load_config, outline
+from groupaudit.spec.options import OPTIONS, Settings, parse_reports
+from groupaudit.spec.parse import parse_inputs
+from groupaudit.spec.settle import settle
 from groupaudit.spec.words import command_as_given
 
 if TYPE_CHECKING:
-    from groupaudit.output.offenders import OffenderLines
+    from groupaudit.output.results.offenders import OffenderLines
+
+
+def check_as_given(given: Mapping[str, object], positions: Iterable[object] | None = None) -> Report | Audits:
+    """Run what the flags or keywords ask for. `positions` is what Python callers pass as `splits=`."""
+    settings = settle(given, OPTIONS, may_run_all=positions is None)
+    if settings.runs_all:
+        return _check_all(given, settings)
+    with spec_in_force(settings, positions) as spec:
+        return check(spec)
 
 
 def check(spec: AuditSpec) -> Report:
-    make_way_for(spec.reports, spec.inputs, spec.written)
-    report = judge(spec)
-    write_reports(spec.reports, report)
+    """Audit one split, and write its reports."""
+    _prepare(spec.reports, spec.inputs, spec.written)
+    report = _judge(spec)
+    _write(spec.reports, report)
     return report
 
 
-def make_way_for(reports: Sequence[tuple[str, str]], stated: Inputs, settings: Settings) -> list[str]:
-    """Refuse a report that would replace an input of any audit, and withdraw earlier ones. Return those inputs."""
-    if not reports:
-        return []
-    baseline = settings.baseline
-    config = settings.config_in_force
-    if baseline and any(is_same_file(path, baseline) for _, path in reports):
-        raise AuditError(
-            f"{baseline} is the baseline, and inputs are never overwritten",
-            "Write the list to another path, look it over, and then move it into place.",
-        )
-    inputs = [*stated.typed_paths, *filter(None, [settings.lock, baseline, config])]
-    if config:
-        inputs += outline(config).possible_inputs
-    refuse_reports_over_inputs(reports, inputs)
-    withdraw_earlier_reports(reports, inputs)
-    return inputs
-
-
-def judge(spec: AuditSpec) -> Report:
+def _judge(spec: AuditSpec) -> Report:
     """Audit the split, and write nothing."""
     policy = spec.policy
     settings = spec.written
     check_ignorable(policy.ignore)
-    if policy.redact and any(format == "csv" for format, _ in spec.reports):
+    if policy.redact and "csv" in dict(spec.reports):
         raise AuditError("The csv report lists ids and identities, which --redact forbids", "Drop one of the two.")
     known = None
     if spec.claim.baseline:
@@ -68,7 +63,8 @@ def judge(spec: AuditSpec) -> Report:
 
         known = read_baseline(spec.claim.baseline, settings)
 
-    with _step("reading the inputs", settings):
+    subject = f"audit {settings.audit}: " if settings.audit else ""
+    with counting(f"{subject}reading the inputs", total=0):
         draft, (layout, data) = _load_or_ask(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
     if known is not None:
         data = known.applied_to(data)
@@ -79,10 +75,10 @@ def judge(spec: AuditSpec) -> Report:
 
         lock_changes = compare_with_lock(policy.lock, draft, layout, data, shown)
 
-    with _step(f"judging {data.rows:,} rows", settings):
+    with counting(f"{subject}judging {data.rows:,} rows", total=0):
         report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
     report.name = settings.audit
-    report.origin = report.origin._replace(command=command_as_given("check", settings))
+    report.command = command_as_given("check", settings)
     if not policy.redact:
         report.listing = Deferred(partial(_list_offenders, layout, data, report.findings, strict=policy.strict))
     return report
@@ -102,38 +98,89 @@ def _load_or_ask(spec: AuditSpec) -> tuple[Draft, Loaded]:
         raise
 
 
-def write_reports(reports: Sequence[tuple[str, str]], result: Report | Audits) -> None:
+def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[OffenderLines]":
+    from groupaudit.build.places import find_places
+    from groupaudit.output.results.offenders import list_offenders
+
+    return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=strict)
+
+
+def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
+    """Run each audit. The reports at the top of the config, or in flags, cover all; those in a table cover that one."""
+    config = load_config(shared.config_in_force)
+    own_reports = {} if "report" in shared.set_by_flags else outline(config.path).audit_reports
+    inputs = _prepare(parse_reports([*shared.report, *chain(*own_reports.values())]), parse_inputs(shared), shared)
+
+    config.refuse_unused_data()
+    results: dict[str, Report | Failure] = {}
+    for name in shared.audit_names:
+        reports = parse_reports(own_reports.get(name, ()))
+        result = results[name] = _check_one({**given, "audit": name}, reports, shared)
+        if isinstance(result, Failure):
+            write_failure(reports, result, inputs)
+            result.name = name
+
+    # The flags apply to every audit, so their values are withheld if any audit asks for that.
+    redact = shared.redact or any(table.get("redact") for table in config.audits.values())
+    audits = Audits(results, command=command_as_given("check", replace(shared, redact=redact)))
+    _write(parse_reports(shared.report), audits)
+    return audits
+
+
+def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settings) -> Report | Failure:
+    """Run one audit of several. What the shared reports need is worked out here, where an error costs only this one."""
+    settings = shared
+    try:
+        settings = settle(given, OPTIONS)
+        with spec_in_force(settings) as spec:
+            shared_reports = parse_reports(shared.report)
+            report = _judge(spec._replace(reports=[*shared_reports, *own_reports]))
+            formats = {shared.format, *dict(shared_reports)}
+            if "csv" in formats:
+                report.offender_lines()
+            if formats & {"markdown", "html", "github"}:
+                report.find_fingerprint()
+            _write(own_reports, report)
+    except Exception as error:
+        return Failure.explaining(error, redact=settings.redact)
+    return report
+
+
+def _prepare(reports: Reports, stated: Inputs, settings: Settings) -> list[str]:
+    """Refuse a report that would replace an input of any audit, and withdraw earlier ones. Return those inputs."""
+    if not reports:
+        return []
+    baseline = settings.baseline
+    config = settings.config_in_force
+    if baseline and any(is_same_file(path, baseline) for _, path in reports):
+        raise AuditError(
+            f"{baseline} is the baseline, and inputs are never overwritten",
+            "Write the list to another path, look it over, and then move it into place.",
+        )
+    inputs = [*stated.typed_paths, *filter(None, [settings.lock, baseline, config])]
+    if config:
+        inputs += outline(config).possible_inputs
+    make_way_for(reports, inputs)
+    return inputs
+
+
+def _write(reports: Reports, result: Audited) -> None:
     for format, path in reports:
         with counting(f"writing the {format} report", total=0):
             if format == "csv":
-                from groupaudit.output import csv
+                from groupaudit.output.reports import csv
 
                 csv.write(path, result)
             else:
                 write_text(path, result.render(format))
 
 
-def _step(doing: str, settings: Settings) -> AbstractContextManager[object]:
-    if settings.audit:
-        doing = f"audit {settings.audit}: {doing}"
-    return counting(doing, total=0)
-
-
-def _kept_reports(settings: Settings) -> list[tuple[str, str]]:
+def _kept_reports(settings: Settings) -> Iterator[tuple[str, str]]:
     """List the baseline, and the reports of the other audits. In an input folder they must not be read as data."""
-    kept = []
     if settings.baseline:
-        kept.append(("csv", settings.baseline))
+        yield "csv", settings.baseline
     if settings.audit:
         for report in outline(settings.config_in_force).reports_of(None):
             format, _, path = report.partition("=")
             if is_report(path):
-                kept.append((format, path))
-    return kept
-
-
-def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[OffenderLines]":
-    from groupaudit.build.places import find_places
-    from groupaudit.output.offenders import list_offenders
-
-    return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=strict)
+                yield format, path

@@ -6,6 +6,7 @@ keys are numbered in one range, a key after another.
 """
 
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -81,28 +82,26 @@ class Structure:
         links = self._edges.where(is_shared[self._edges.target])
         if not links.fans_out():
             return []
-        freed = self._rows_freed_by_each_bundle(links)
+        # The identities are the first nodes, and weigh nothing. The bundles follow them.
+        weight = np.concatenate([np.zeros(self._identity_count, np.int64), self._row_count])
+        bundle_nodes = (links.sources() + self._identity_count).astype(np.int32)
+        freed = cut_off(links.target, bundle_nodes, weight)[self._identity_count :]
         cutting = np.flatnonzero(freed)
         best_first = cutting[np.lexsort((self._row_count[cutting], -freed[cutting]))]
-        return [self._bridge(bundle, links, frees_rows=int(freed[bundle])) for bundle in best_first[:_MAX_BRIDGES]]
 
-    def _rows_freed_by_each_bundle(self, links: Edges) -> Ints:
-        # The identities are the first nodes, and weigh nothing. The bundles follow them.
-        first_bundle_node = self._identity_count
-        weight = np.concatenate([np.zeros(self._identity_count, np.int64), self._row_count])
-        bundle_nodes = (links.sources() + first_bundle_node).astype(np.int32)
-        return cut_off(links.target, bundle_nodes, weight)[first_bundle_node:]
-
-    def _bridge(self, bundle: int, links: Edges, *, frees_rows: int) -> Bridge:
-        rows = np.flatnonzero(self._bundle_of_row == bundle)[:_MAX_NAMES_IN_BRIDGE]
-        identities = links.target[links.sources() == bundle][:_MAX_NAMES_IN_BRIDGE]
-        return Bridge(
-            rows=[self._name_row(row) for row in rows.tolist()],
-            row_count=int(self._row_count[bundle]),
-            identities=[self._name_identity(identity) for identity in identities.tolist()],
-            frees_rows=frees_rows,
-            block_rows=int(self._block_rows[bundle]),
-        )
+        bridges = []
+        for bundle in best_first[:_MAX_BRIDGES]:
+            rows = np.flatnonzero(self._bundle_of_row == bundle)[:_MAX_NAMES_IN_BRIDGE]
+            identities = links.target[links.sources() == bundle][:_MAX_NAMES_IN_BRIDGE]
+            bridge = Bridge(
+                rows=list(map(self._name_row, rows.tolist())),
+                row_count=int(self._row_count[bundle]),
+                identities=list(map(self._name_identity, identities.tolist())),
+                frees_rows=int(freed[bundle]),
+                block_rows=int(self._block_rows[bundle]),
+            )
+            bridges.append(bridge)
+        return bridges
 
     def hubs(self) -> list[Hub]:
         """List the identities that are in the most bundles of the largest block."""
@@ -127,21 +126,37 @@ class Structure:
 
     def chain(self, start: int, end: int) -> list[Step]:
         """Give a shortest chain from one row to another. It is empty if they are in different blocks."""
-        start_bundle = int(self._bundle_of_row[start])
-        end_bundle = int(self._bundle_of_row[end])
-        next_identity, next_bundle = _search(self._edges, self._identity_count, start=start_bundle, end=end_bundle)
-        if start_bundle not in next_identity:
-            return []
+        bundle, end_bundle = self._bundle_of_row[[start, end]].tolist()
+        onward = self._search(bundle, end_bundle)
         steps = []
         row = start
-        bundle = start_bundle
-        while True:
-            identity = next_identity[bundle]
-            steps.append(Step(row=self._name_row(row), shares=self._name_identity(identity)))
-            bundle = next_bundle[identity]
+        while bundle in onward:
+            identity, bundle = onward[bundle]
+            steps.append(Step(self._name_row(row), shares=self._name_identity(identity)))
             if bundle == end_bundle:
-                return [*steps, Step(row=self._name_row(end), shares=None)]
+                return [*steps, Step(self._name_row(end), shares=None)]
             row = int(self._first_row[bundle])
+        return []
+
+    def _search(self, start: int, end: int) -> dict[int, tuple[int, int]]:
+        """Search breadth first from the bundle `end` until the bundle `start` is reached.
+
+        Map each bundle that was reached to the identity that leads from it towards `end`, and to the next bundle.
+        """
+        identities_of = _adjacency(self._edges)
+        bundles_of = _adjacency(self._edges.reversed(self._identity_count).known())
+        onward: dict[int, tuple[int, int]] = {}
+        followed = set()
+        queue = deque([end])
+        while queue and start not in onward:
+            bundle = queue.popleft()
+            for identity in identities_of(bundle):
+                if identity not in followed:
+                    followed.add(identity)
+                    reached = [other for other in bundles_of(identity) if other not in onward]
+                    onward |= dict.fromkeys(reached, (identity, bundle))
+                    queue += reached
+        return onward
 
     def _name_row(self, row: int) -> str:
         return self._data.row_id(row) or str(self._data.place(row))
@@ -174,44 +189,14 @@ def _bundles(keys: list[CodedColumn]) -> tuple[Ints, Ints]:
     """Give the bundle of each row, and the first row of each bundle."""
     # Adding 1 turns "no identity" into a code like any other, so that every row gets a bundle.
     columns = [column + 1 for key in keys for column in key.edges.columns()]
-    bundle, *other_columns = columns
-    if not other_columns:
-        return number_pairs(bundle, bundle)
-    for column in other_columns:
+    bundle = columns[0]
+    for column in columns[1:] or columns:  # a lone column is paired with itself
         bundle, first_row = number_pairs(bundle, column)
     return bundle, first_row
 
 
-class _Adjacency:
-    """A relation in Python lists, which are faster than arrays to read one source at a time."""
-
-    def __init__(self, edges: Edges) -> None:
-        self._first_edge: list[int] = np.searchsorted(edges.sources(), np.arange(edges.size + 1)).tolist()
-        self._targets: list[int] = edges.target.tolist()
-
-    def of(self, source: int) -> list[int]:
-        return self._targets[self._first_edge[source] : self._first_edge[source + 1]]
-
-
-def _search(edges: Edges, identity_count: int, *, start: int, end: int) -> tuple[dict[int, int], dict[int, int]]:
-    """Search breadth first from the bundle `end` until the bundle `start` is reached, and give the way back.
-
-    The first result maps each bundle that was reached to the identity that leads from it towards `end`. The second
-    maps each such identity to the next bundle.
-    """
-    identities = _Adjacency(edges)
-    bundles = _Adjacency(edges.reversed(identity_count).known())
-    next_identity: dict[int, int] = {}
-    next_bundle: dict[int, int] = {}
-    queue = deque([end])
-    while queue and start not in next_identity:
-        bundle = queue.popleft()
-        for identity in identities.of(bundle):
-            if identity in next_bundle:
-                continue
-            next_bundle[identity] = bundle
-            for neighbour in bundles.of(identity):
-                if neighbour not in next_identity:
-                    next_identity[neighbour] = identity
-                    queue.append(neighbour)
-    return next_identity, next_bundle
+def _adjacency(edges: Edges) -> Callable[[int], list[int]]:
+    """Give a function from a source to its targets. It uses lists, which are faster than arrays to read piecemeal."""
+    first_edge = np.searchsorted(edges.sources(), np.arange(edges.size + 1)).tolist()
+    targets = edges.target.tolist()
+    return lambda source: targets[first_edge[source] : first_edge[source + 1]]

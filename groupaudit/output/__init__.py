@@ -1,1 +1,1 @@
-"""The results of the commands, and how they become text and files. `renderers` lists the formats of a report."""
+"""The results of the commands, and how they become text and files. Start reading at `document`."""

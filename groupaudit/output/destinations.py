@@ -1,21 +1,22 @@
 """The files that `--report` names. No report replaces an input, and no earlier report outlives a failed run.
 
-`reports` is always a format and a path for each report. `inputs` is whatever may name an input, as the user wrote it:
-a file, a folder, a pattern, `NAME=PATH`, `PATH:COLUMN`, or `-` for a stream that could have come from any file.
+`inputs` is always whatever may name an input, as the user wrote it: a file, a folder, a pattern, `NAME=PATH`,
+`PATH:COLUMN`, or `-` for a stream that could have come from any file.
 """
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import PurePath
-from typing import BinaryIO
 
 from groupaudit.errors import AuditError
-from groupaudit.output.failure import Failure
 from groupaudit.output.files import is_same_file, write_text
-from groupaudit.output.renderers import renderer
+from groupaudit.output.result import Failure, renderer
 from groupaudit.spec.options import REPORT_FORMATS
+
+Reports = Sequence[tuple[str, str]]
+"""The format and the path of each report."""
 
 ANY_FILE = "-"
 """Among the inputs, this says that the data may come from a file that is not named."""
@@ -24,28 +25,23 @@ _END_BYTES = 4096
 """The mark of a report is within this many bytes of its start or its end."""
 
 
-def refuse_reports_over_inputs(reports: Iterable[tuple[str, str]], inputs: Collection[str]) -> None:
-    """Raise if a report would replace a file that is an input, or might be one."""
+def make_way_for(reports: Reports, inputs: Collection[str]) -> None:
+    """Refuse a report that might replace an input. Withdraw earlier ones now, since a run may be killed later."""
     for _, path in reports:
-        if might_be_input(path, inputs):
+        if _might_be_input(path, inputs):
             raise AuditError(
                 f"{path} may be an input, and inputs are never overwritten", "Choose another path for the report."
             )
-
-
-def withdraw_earlier_reports(reports: Iterable[tuple[str, str]], inputs: Collection[str]) -> None:
-    """Replace earlier reports before the audit starts, since a run that is killed gets no chance to do so."""
     earlier = [(format, path) for format, path in reports if is_report(path)]
     write_failure(earlier, Failure.saying("The audit did not finish."), inputs)
 
 
-def write_failure(reports: Iterable[tuple[str, str]], failure: Failure, inputs: Collection[str]) -> None:
+def write_failure(reports: Reports, failure: Failure, inputs: Collection[str]) -> None:
     """Write the failure in the place of each report, except where an input might be. This never raises AuditError."""
     for format, path in reports:
-        if might_be_input(path, inputs):
-            continue
         try:
-            write_text(path, renderer(format).render_error(failure))
+            if not _might_be_input(path, inputs):
+                write_text(path, failure.render(format))
         except AuditError:
             if is_report(path):
                 _discard(path)
@@ -65,23 +61,15 @@ def might_be_baseline(path: str) -> bool:
 
 def _sample(path: str) -> bytes:
     """Give the start and the end of a file, or nothing if there is no file to read."""
-    if not os.path.isfile(path):
-        return b""
-    try:
-        with open(path, "rb") as file:
-            return _both_ends(file)
-    except OSError:
-        return b""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            start = file.read(_END_BYTES)
+            file.seek(max(os.path.getsize(path) - _END_BYTES, len(start)))
+            return start + file.read()
+    return b""
 
 
-def _both_ends(file: BinaryIO) -> bytes:
-    start = file.read(_END_BYTES)
-    size = file.seek(0, os.SEEK_END)
-    file.seek(max(size - _END_BYTES, len(start)))
-    return start + file.read()
-
-
-def might_be_input(path: str, inputs: Collection[str]) -> bool:
+def _might_be_input(path: str, inputs: Collection[str]) -> bool:
     """Say whether the inputs name this file, or could take it in.
 
     A folder or a pattern does not take in an earlier report, or a file that has nothing to lose.
@@ -123,15 +111,9 @@ def _leads_to(place: str, target: str) -> bool:
             return True
         if real not in visited:
             visited.add(real)
-            waiting.extend(_folders_and_links_in(real))
+            with suppress(OSError), os.scandir(real) as entries:
+                waiting += (entry.path for entry in entries if entry.is_symlink() or entry.is_dir())
     return False
-
-
-def _folders_and_links_in(folder: str) -> Iterator[str]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_symlink() or entry.is_dir():
-                yield entry.path
 
 
 def _discard(path: str) -> None:

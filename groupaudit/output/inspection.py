@@ -6,17 +6,18 @@ from typing import Any
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import Copies, Offer, OtherClaim, Relation, Rung, SetAside
-from groupaudit.output import summary
-from groupaudit.output.abridging import abridged
+from groupaudit.output.document import Document, Section, Span, Table, abridged, choices, command, soft
 from groupaudit.output.result import Result
-from groupaudit.output.terminal import bold, choices, definitions, dim, page, section, tint, visible
+from groupaudit.output.results.facts import MOST_FILES, assumptions, facts_table, input_facts, names
 from groupaudit.wording import listed, percent, shortened
 
 _MOST_OFFERS = 3
 _MOST_RUNGS = 6
 _MOST_SIDES = 10
-_MOST_FILES = 3
-_ONLY_AT_THE_TOP = ("others", "set_aside", "written")
+_MOST_INPUTS = 5
+_NOT_IN_EACH_AUDIT = ("interpretation", "others", "set_aside", "written")
+_HOLDS = Span("holds", "pass")
+_FAILS = Span("fails", "error")
 _NO_IDENTITY = "Nothing looks like an identity. Add a membership table with -m PATH, or name one with --key."
 
 
@@ -74,7 +75,6 @@ class Inspection(Result):
         }
 
     def _own_fields(self) -> dict[str, Any]:
-        left_out = ("interpretation", *_ONLY_AT_THE_TOP)
         candidates: dict[str, object] = {}
         for offer in self.candidates:
             fields = offer._asdict()
@@ -83,59 +83,9 @@ class Inspection(Result):
             "inputs": plain(self.interpretation.inputs),
             "recognised": list(self.interpretation.recognised),
             "config_read": self.interpretation.config,
-            **{name: plain(value) for name, value in vars(self).items() if name not in left_out},
+            **{name: plain(value) for name, value in vars(self).items() if name not in _NOT_IN_EACH_AUDIT},
             "candidates": candidates,
         }
-
-    def to_text(self) -> str:
-        if self.written is not None:
-            return page(self._verdict() if self.sure else [], self._gate())
-        return page(
-            self._verdict() if self.sure else self._likeliest(),
-            definitions(self._facts()),
-            self._other_keys(),
-            self._copies(),
-            *(audit._in_brief() for audit in self.others),
-            self._gate(),
-        )
-
-    def _verdict(self) -> list[str]:
-        lines = []
-        verdicts = {rung.key: rung for rung in self.ladder}
-        for offer in self.candidates[: len(self.keys)]:
-            rung = verdicts.get(offer.name)
-            if offer.shared:
-                word = tint("leaks", "error")
-                detail = f"{offer.shared:,} of {offer.identities:,} are on two sides"
-                detail += f", which ties {percent(offer.leaked_share)} of the held-out rows to training"
-            elif rung and rung.objection:
-                word = tint("fails", "error")
-                detail = f"none of {offer.identities:,} is shared in the first split, but see {rung.objection}"
-            else:
-                word = tint("holds", "pass")
-                detail = f"none of {offer.identities:,} is on two sides"
-            lines.append(f"{word}  {bold(visible(shortened(offer.name)))}: {detail}")
-        if not self.keys or (self.holds and not self.passes):
-            word = tint("holds", "pass") if self.passes else tint("fails", "error")
-            lines.append(f"{word}  the audit as a whole")
-        if self.holds and any(found.shared for found in self.copies):
-            lines.append(f"{tint('but', 'warning')}    some examples are on two sides, as shown below")
-        lines.append(f"       {visible(self.command or '')}")
-        if self.narrower:
-            lines.append(visible(f"A narrower claim, {shortened(self.narrower.key)}, holds:"))
-            lines.append(f"       {visible(self.narrower.command)}")
-        return lines
-
-    def _likeliest(self) -> list[str]:
-        if self.command is None:
-            return [] if self.notes else [_NO_IDENTITY]
-        offers = {offer.options: offer.summary for offer in self.candidates[:_MOST_OFFERS]}
-        return [
-            f"{tint('not sure', 'warning')} what this split claims. The likeliest, with the options that audit each:",
-            *choices(offers),
-            "To audit the first:",
-            f"     {visible(self.command)}",
-        ]
 
     @property
     def rows(self) -> str:
@@ -143,24 +93,76 @@ class Inspection(Result):
         rows = listed([f"{shortened(side)}: {count:,}" for side, count in self.sides.items()], _MOST_SIDES)
         return rows if self.splits == 1 else f"{rows} (the first of {self.splits:,} splits)"
 
-    def _facts(self) -> list[summary.Fact]:
-        possible = [
-            summary.Fact("rows", self.rows),
-            *summary.input_facts(self.interpretation)[: _MOST_FILES + 2],
-            *summary.assumptions(self.interpretation),
-            summary.Fact("set aside", listed([shortened(file.path) for file in self.set_aside], _MOST_FILES)),
-            *(summary.Fact("in doubt", abridged(question)) for question in self.questions),
-            *(summary.Fact("note", abridged(note)) for note in self.notes),
-        ]
-        return [fact for fact in possible if fact.text]
+    def document(self) -> Document:
+        if self.sure:
+            yield Section("", *self._verdict())
+        if self.written is not None:
+            yield Section("", *self._gate())
+            return
+        if not self.sure:
+            yield Section("", *self._likeliest())
+        yield self._facts()
+        yield self._other_keys()
+        copies = [[shortened(found.column), _what_was_found(found), found.option] for found in self.copies]
+        yield Section("exact copies, and the option that audits them", Table([], copies))
+        title = Span("another data set" if self.sure else "another reading", "strong")
+        for other in self.others:
+            yield Section("", [title, f", with {other.rows}"], command(other.command or _NO_IDENTITY, indent=5))
+        if self.command:
+            yield soft("Add -o groupaudit.toml to make a gate of it.")
 
-    def _other_keys(self) -> list[str]:
-        """List the keys that the answer did not show, the likeliest first."""
-        rungs = {rung.key: rung for rung in self.ladder}
-        others = [
-            offer for offer in self.candidates[len(self.keys) if self.sure else _MOST_OFFERS :] if offer.name in rungs
-        ]
-        others = [offer for offer in others if offer.shared or offer.identities < sum(self.sides.values())]
+    def _verdict(self) -> Document:
+        objections = {rung.key: rung.objection for rung in self.ladder}
+        for offer in self.candidates[: len(self.keys)]:
+            if offer.shared:
+                badge = Span("leaks", "error")
+                detail = (
+                    f"{offer.shared:,} of {offer.identities:,} are on two sides, "
+                    f"which ties {percent(offer.leaked_share)} of the held-out rows to training"
+                )
+            elif objections.get(offer.name):
+                badge = _FAILS
+                detail = f"none of {offer.identities:,} is shared in the first split, but see {objections[offer.name]}"
+            else:
+                badge = _HOLDS
+                detail = f"none of {offer.identities:,} is on two sides"
+            yield [badge, "  ", Span(shortened(offer.name), "strong"), f": {detail}"]
+        if not self.keys or (self.holds and not self.passes):
+            yield [_HOLDS if self.passes else _FAILS, "  the audit as a whole"]
+        if self.holds and self._has_copies():
+            yield [Span("but", "warning"), "    some examples are on two sides, as shown below"]
+        yield command(self.command or "", indent=7)
+        if self.narrower:
+            yield f"A narrower claim, {shortened(self.narrower.key)}, holds:"
+            yield command(self.narrower.command, indent=7)
+
+    def _likeliest(self) -> Document:
+        if self.command:
+            yield [
+                Span("not sure", "warning"),
+                " what this split claims. The likeliest, with the options that audit each:",
+            ]
+            yield from choices({offer.options: offer.summary for offer in self.candidates[:_MOST_OFFERS]})
+            yield "To audit the first:"
+            yield command(self.command, indent=5)
+        elif not self.notes:
+            yield _NO_IDENTITY
+
+    def _facts(self) -> Table:
+        return facts_table(
+            [
+                ("rows", self.rows),
+                *input_facts(self.interpretation)[:_MOST_INPUTS],
+                *assumptions(self.interpretation),
+                ("set aside", names((file.path for file in self.set_aside), MOST_FILES)),
+                *(("in doubt", abridged(question)) for question in self.questions),
+                *(("note", abridged(note)) for note in self.notes),
+            ]
+        )
+
+    def _other_keys(self) -> Section:
+        """List the keys that the answer did not show, the likeliest first, less those with a value for each row."""
+        on_ladder = {rung.key for rung in self.ladder}
         rows = [
             [
                 shortened(offer.name),
@@ -169,32 +171,20 @@ class Inspection(Result):
                 f"{offer.shared:,}",
                 percent(offer.leaked_share),
             ]
-            for offer in others[:_MOST_RUNGS]
+            for offer in self.candidates[len(self.keys) if self.sure else _MOST_OFFERS :]
+            if offer.name in on_ladder and (offer.shared or offer.identities < sum(self.sides.values()))
         ]
         header = ["", "such as", "values", "on two sides", "held-out rows tied to training"]
-        lines = section("other possible keys", header, rows, left=2)
-        if len(others) > _MOST_RUNGS:
-            lines.append(dim(f"  and {len(others) - _MOST_RUNGS:,} more in --format json"))
-        return lines
+        more = f"and {len(rows) - _MOST_RUNGS:,} more in --format json" if len(rows) > _MOST_RUNGS else ""
+        return Section("other possible keys", Table(header, rows[:_MOST_RUNGS], left=2), soft(more))
 
-    def _copies(self) -> list[str]:
-        rows = [[shortened(found.column), _what_was_found(found), found.option] for found in self.copies]
-        return section("exact copies, and the option that audits them", header=None, rows=rows, left=3)
+    def _gate(self) -> Document:
+        yield f"wrote {self.written}: with it, `groupaudit check` is the gate"
+        if any(audit._has_copies() for audit in self.audits):
+            yield "The gate fails on the copies too. If they are meant, delete its `content` or `files`."
 
-    def _in_brief(self) -> list[str]:
-        title = "another data set" if self.sure else "another reading"
-        return [
-            f"{bold(title)}, with {visible(self.rows)}",
-            f"     {visible(self.command or _NO_IDENTITY)}",
-        ]
-
-    def _gate(self) -> list[str]:
-        if self.written is None:
-            return [dim("Add -o groupaudit.toml to make a gate of it.")] if self.command else []
-        lines = [visible(f"wrote {self.written}: with it, `groupaudit check` is the gate")]
-        if any(found.shared for audit in self.audits for found in audit.copies):
-            lines.append("The gate fails on the copies too. If they are meant, delete its `content` or `files`.")
-        return lines
+    def _has_copies(self) -> bool:
+        return any(found.shared for found in self.copies)
 
 
 def _what_was_found(copies: Copies) -> str:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output import summary
+from groupaudit.output.document import Document, Section
 from groupaudit.output.result import Result
-from groupaudit.output.terminal import definitions, page, visible
+from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, joined
 from groupaudit.wording import counted
 
 
@@ -27,13 +27,13 @@ class Locked(Result):
             "fingerprint": self.fingerprint,
             "splits": self.splits,
             "covers": self.covers,
-            **summary.assumptions_as_json(self.interpretation),
+            **assumptions_as_json(self.interpretation),
         }
 
-    def to_text(self) -> str:
-        covers = summary.joined(self.covers, ", ")
-        lines = [
+    def document(self) -> Document:
+        yield facts_table(assumptions(self.interpretation))
+        yield Section(
+            "",
             f"wrote {self.output}: {counted(self.splits, 'split')}, fingerprint {self.fingerprint}",
-            f"It covers the sides, {covers}. To audit against it, add --lock to `groupaudit check`.",
-        ]
-        return page(definitions(summary.assumptions(self.interpretation)), map(visible, lines))
+            f"It covers the sides, {joined(self.covers, ', ')}. To audit against it, add --lock to `groupaudit check`.",
+        )

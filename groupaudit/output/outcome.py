@@ -1,6 +1,8 @@
 """What `split` and `repair` return."""
 
 import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,14 +12,15 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts, plain
 from groupaudit.model.names import EXCLUDED_SIDE
-from groupaudit.output import summary
+from groupaudit.output.document import Document, Section, Table, soft, visible, warning
 from groupaudit.output.report import Report
 from groupaudit.output.result import Result
-from groupaudit.output.terminal import bold, definitions, dim, page, table, tint, visible
-from groupaudit.output.text import render_counts, render_finding
+from groupaudit.output.results.counts import MOST_LABELS, counts
+from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
+from groupaudit.output.results.findings import ShownFinding
 from groupaudit.wording import counted, listed, percent
 
-_PARAGRAPH_WIDTH = 100
+_PARAGRAPH_WIDTH = 98
 _NOTICEABLE = 0.01
 """The imbalance that whole blocks must force, beyond that of single rows, for the report to blame them."""
 
@@ -82,36 +85,36 @@ class Cost(NamedTuple):
     label_change: dict[str, int]
 
 
+@dataclass(repr=False, eq=False)
 class Outcome(Result):
     """A split that `split` made or `repair` mended, and the audit that it has passed."""
 
-    def __init__(self, column: str, names: list[str], side: Ints, report: Report) -> None:
-        self.column = column
-        """The name of the column that holds the split."""
-        self.names = names
-        """The names of the sides or folds."""
-        self.side = side
-        """For each row, a position in `names`, or -1 if the row is excluded."""
-        self.report = report
-        """The audit that the result has passed."""
-        self.reached: Reached | None = None
-        """How balanced a draw is. None for `repair` and for leave-one-out."""
-        self.folds: InnerFolds | None = None
-        """The folds that `split` drew within train."""
-        self.kept: KeptRows | None = None
-        """What `keep` settled."""
-        self.set_aside: OldHoldout | None = None
-        """The table's old hold-out, if it was not kept."""
-        self.methods: str | None = None
-        """A paragraph for a paper on how the split was drawn. None for `repair`."""
-        self.cost: list[Cost] = []
-        """What `repair` changed on each side."""
-        self.output: str | None = None
-        """The file that was written."""
-        self.check_command: str | None = None
-        """The command that audits that file."""
-        self.renamed: list[str] = []
-        """The new names of old columns that had to make way."""
+    column: str
+    """The name of the column that holds the split."""
+    names: list[str]
+    """The names of the sides or folds."""
+    side: Ints
+    """For each row, a position in `names`, or -1 if the row is excluded."""
+    report: Report
+    """The audit that the result has passed."""
+    reached: Reached | None = None
+    """How balanced a draw is. None for `repair` and for leave-one-out."""
+    folds: InnerFolds | None = None
+    """The folds that `split` drew within train."""
+    kept: KeptRows | None = None
+    """What `keep` settled."""
+    set_aside: OldHoldout | None = None
+    """The table's old hold-out, if it was not kept."""
+    methods: str | None = None
+    """A paragraph for a paper on how the split was drawn. None for `repair`."""
+    cost: list[Cost] = field(default_factory=list)
+    """What `repair` changed on each side."""
+    output: str | None = None
+    """The file that was written."""
+    check_command: str | None = None
+    """The command that audits that file."""
+    renamed: list[str] = field(default_factory=list)
+    """The new names of old columns that had to make way."""
 
     @cached_property
     def assignment(self) -> NDArray[np.str_]:
@@ -136,101 +139,67 @@ class Outcome(Result):
             "splits": plain(self.report.splits),
             "findings": plain(self.report.findings),
             "claim": list(interpretation.claim),
-            **summary.assumptions_as_json(interpretation),
+            **assumptions_as_json(interpretation),
         }
 
-    def to_text(self) -> str:
-        return page(
-            definitions(summary.assumptions(self.report.interpretation)),
-            _cost_lines(self.cost),
-            _kept_lines(self.kept),
-            *render_counts(self.report),
-            self._balance_lines(),
-            *self._finding_paragraphs(),
-            _methods_lines(self.methods),
-            _set_aside_lines(self.set_aside),
-            self._closing_lines(),
-        )
-
-    def _balance_lines(self) -> list[str]:
-        lines = _balance_lines(self.reached, self.report.splits[0])
+    def document(self) -> Document:
+        report = self.report
+        yield facts_table(assumptions(report.interpretation))
+        if self.cost:
+            yield _cost(self.cost)
+        if self.kept:
+            yield Section("", *_kept(self.kept))
+        yield from counts(report.splits, report.errors)
+        balance = list(_balance(self.reached, report.splits[0]))
         if self.folds:
-            lines += [f"in the folds, {line}" for line in _balance_lines(self.folds.reached, self.report.splits[1])]
-        return lines
+            balance += [f"in the folds, {line}" for line in _balance(self.folds.reached, report.splits[1])]
+        yield Section("", *balance)
+        for finding in report.findings:
+            yield ShownFinding(finding, where=report.in_split(finding.split).lstrip()).section(with_fix=False)
+        yield Section("methods", *textwrap.wrap(visible(self.methods or ""), _PARAGRAPH_WIDTH))
+        if self.set_aside:
+            yield _set_aside(self.set_aside)
+        yield Section("", *self._closing())
 
-    def _finding_paragraphs(self) -> list[list[str]]:
-        paragraphs = []
-        for finding in self.report.findings:
-            where = ""
-            if finding.split and len(self.report.splits) > 1:
-                where = f"in {finding.split}"
-            paragraphs.append(render_finding(finding, where, with_fix=False))
-        return paragraphs
-
-    def _closing_lines(self) -> list[str]:
-        claim = "; ".join(self.report.interpretation.claim)
-        lines = [f"{tint('PASSED', 'pass')}  {visible(claim)}"]
+    def _closing(self) -> Document:
+        yield [self.report.badge, "  ", "; ".join(self.report.interpretation.claim)]
         if self.output:
-            written = f"wrote {self.output} with the column {self.column}"
-            if self.folds:
-                written = f"wrote {self.output} with the columns {self.column} and {self.folds.column}"
+            columns = f"columns {self.column} and {self.folds.column}" if self.folds else f"column {self.column}"
             if self.renamed:
-                written += f", keeping the old as {listed(self.renamed)}"
-            lines.append(visible(written))
-            lines.append(visible(f"audit it with: {self.check_command}"))
-        return lines
+                columns += f", keeping the old as {listed(self.renamed)}"
+            yield f"wrote {self.output} with the {columns}"
+            yield f"audit it with: {self.check_command}"
 
 
-def _kept_lines(kept: KeptRows | None) -> list[str]:
-    if kept is None:
-        return []
-    listed_rows = f"{kept.listed_rows:,} kept"
-    if kept.matched_on:
-        listed_rows += f" by {listed(kept.matched_on)}"
-    lines = [f"rows: {visible(listed_rows)}, {kept.following_rows:,} tied to those, {kept.drawn_rows:,} drawn"]
+def _kept(kept: KeptRows) -> Document:
+    by = f" by {listed(kept.matched_on)}" if kept.matched_on else ""
+    yield f"rows: {kept.listed_rows:,} kept{by}, {kept.following_rows:,} tied to those, {kept.drawn_rows:,} drawn"
     if kept.absent_lines:
-        absent = f"{counted(kept.absent_lines, 'line')} of the kept manifest matched no row"
-        if kept.first_absent:
-            absent += f", first at {kept.first_absent}"
-        lines.append(f"{tint('note', 'warning')}  {visible(absent)}")
+        first = f", first at {kept.first_absent}" if kept.first_absent else ""
+        yield warning("note", f"{counted(kept.absent_lines, 'line')} of the kept manifest matched no row{first}")
     if kept.folds_drawn_anew:
-        lines.append(f"{tint('note', 'warning')}  the hold-out was kept, but its folds were drawn anew")
-    return lines
+        yield warning("note", "the hold-out was kept, but its folds were drawn anew")
 
 
-def _methods_lines(methods: str | None) -> list[str]:
-    if methods is None:
-        return []
-    return [
-        bold("methods"),
-        *textwrap.wrap(visible(methods), _PARAGRAPH_WIDTH, initial_indent="  ", subsequent_indent="  "),
-    ]
-
-
-def _set_aside_lines(old: OldHoldout | None) -> list[str]:
-    if old is None:
-        return []
+def _set_aside(old: OldHoldout) -> Section:
     where = f"in the column {old.column}" if old.column else "that the files' names give"
-    note = (
-        f"{tint('note', 'warning')}  the old hold-out {visible(where)} was set aside, so its rows may now be in train"
-    )
-    if old.keep_command is None:
-        return [note, "  to keep it, give --keep the same table, or one folder that holds its files"]
-    return [note, f"  to keep it: {visible(old.keep_command)}"]
+    note = warning("note", f"the old hold-out {where} was set aside, so its rows may now be in train")
+    if old.keep_command:
+        return Section("", note, f"  to keep it: {old.keep_command}")
+    return Section("", note, "  to keep it, give --keep the same table, or one folder that holds its files")
 
 
-def _balance_lines(reached: Reached | None, split: SplitCounts) -> list[str]:
+def _balance(reached: Reached | None, split: SplitCounts) -> Iterator[str]:
     if reached is None:
-        return []
+        return
     asked_rows = {side.name: side.rows for side in split.sides if side.name in reached.asked}
     furthest = max(abs(rows / sum(asked_rows.values()) - reached.asked[name]) for name, rows in asked_rows.items())
-    lines = [f"sizes are within {_points(furthest)} of those asked"]
+    yield f"sizes are within {_points(furthest)} of those asked"
     if split.labels:
-        lines.append(f"a side's share of a label is typically within {_points(reached.imbalance)} of the share asked")
+        yield f"a side's share of a label is typically within {_points(reached.imbalance)} of the share asked"
     if reached.lower_bound - reached.floor > _NOTICEABLE:
         largest = percent(split.blocks.largest_rows, split.rows)
-        lines.append(f"whole blocks limit the balance: the largest holds {largest} of the rows")
-    return lines
+        yield f"whole blocks limit the balance: the largest holds {largest} of the rows"
 
 
 def _points(share: float) -> str:
@@ -239,20 +208,15 @@ def _points(share: float) -> str:
     return f"{tenths / 10:.1f} points"
 
 
-def _cost_lines(costs: list[Cost]) -> list[str]:
-    if not costs:
-        return []
-    all_labels = list(costs[0].label_change)
-    labels = all_labels[: summary.MOST_LABELS]
-    rows = [["", "before", "excluded", "moved out", "moved in", *(visible(f"label {label}") for label in labels)]]
-    for cost in costs[: summary.MOST_SIDES]:
-        counts = [f"{count:,}" for count in (cost.before, cost.excluded, cost.moved_out, cost.moved_in)]
-        changes = [f"{cost.label_change[label]:+,}" for label in labels]
-        rows.append([visible(cost.side), *counts, *changes])
-
+def _cost(costs: list[Cost]) -> Section:
+    labels = list(costs[0].label_change)[:MOST_LABELS]
+    header = ["", "before", "excluded", "moved out", "moved in", *(f"label {label}" for label in labels)]
+    rows = [
+        [side, *(f"{count:,}" for count in amounts), *(f"{label_change[label]:+,}" for label in labels)]
+        for side, *amounts, label_change in costs[:MOST_SIDES]
+    ]
     changed = sum(cost.excluded + cost.moved_out for cost in costs)
     before = sum(cost.before for cost in costs)
-    lines = [f"cost: {counted(changed, 'row')} changed ({percent(changed, before)})", *table(rows, indent="  ")]
-    if len(costs) > summary.MOST_SIDES or len(labels) < len(all_labels):
-        lines.append(dim("  more in --format json"))
-    return lines
+    is_whole = len(rows) == len(costs) and len(labels) == len(costs[0].label_change)
+    title = f"cost: {counted(changed, 'row')} changed ({percent(changed, before)})"
+    return Section(title, Table(header, rows), "" if is_whole else soft("more in --format json"))

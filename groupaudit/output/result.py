@@ -1,42 +1,115 @@
-"""What every command returns."""
+"""What every command returns, how it finds its formats, and what stands in for it when a run fails."""
 
-import json
-from typing import Any
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, ClassVar, Literal, Protocol, Self, cast
 
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import SCHEMA_VERSION
+from groupaudit.output.document import Document, Span, abridged
+from groupaudit.spec.options import REPORT_FORMATS
+
+Verdict = Literal["pass", "fail", "error"]
+BADGES = {"pass": Span("PASSED", "pass"), "fail": Span("FAILED", "error"), "error": Span("COULD NOT AUDIT", "error")}
+"""How each verdict is shown."""
 
 
 class Result:
-    """The result of a command, which can be shown as text or as JSON."""
+    """The result of a command."""
+
+    formats: ClassVar[Sequence[str]] = ("text", "json")
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields that `--format json` prints."""
         raise NotImplementedError
 
-    def to_text(self) -> str:
-        """Return the text for a terminal, with colour codes."""
+    def document(self) -> Document:
+        """Return what the result says to people."""
         raise NotImplementedError
 
     def render(self, format: str = "text") -> str:
         """Return the result in one of the formats that its command takes, with no colour codes."""
-        if format == "text":
-            return str(self)
-        if format == "json":
-            return to_json(self.to_dict())
-        raise AuditError(f"There is no {format} format for this result")
-
-    def __str__(self) -> str:
         from click import unstyle
 
-        return unstyle(self.to_text())
+        if format not in self.formats:
+            raise AuditError(f"There is no {format} format", f"Choose one of {', '.join(self.formats)}.")
+        text = renderer(format).render(self)
+        return unstyle(text) if format == "text" else text
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return self.render()
 
 
-def to_json(content: dict[str, Any]) -> str:
-    """Write a JSON object with the schema's version first, and a line for each top-level field."""
-    fields = {"schema_version": SCHEMA_VERSION, **content}
-    lines = [f" {json.dumps(name)}: {json.dumps(value, allow_nan=False)}" for name, value in fields.items()]
-    document = "{\n" + ",\n".join(lines) + "\n}\n"
-    return document.replace("##[", "#\\u0023[")  # CI runners obey ##[ anywhere in a log
+class Renderer(Protocol):
+    """What the module of a format provides."""
+
+    MARK: bytes
+    """A regular expression that is found near the start or the end of every file of this format, and in no data."""
+
+    def render(self, result: Result) -> str:
+        """Return a result that has this among its `formats`."""
+
+
+def renderer(format: str) -> Renderer:
+    """Import the module of a format."""
+    return cast(Renderer, import_module(f"groupaudit.output.reports.{format}"))
+
+
+@dataclass(repr=False)
+class Failure(Result):
+    """A run, or one audit of several, that ended without a result. It is false, as the report of a failed audit is."""
+
+    message: str
+    """The message for people, in which long values are cut short."""
+    whole_message: str
+    verdict: Verdict = "error"
+    commands: Mapping[str, str] = field(default_factory=dict)
+    """Whole commands that settle it, each with what it takes to be so."""
+    name: str | None = None
+    """The name of its [[audit]] table, if it is one of several."""
+
+    formats = REPORT_FORMATS
+
+    @classmethod
+    def saying(cls, message: str, verdict: Verdict = "error") -> Self:
+        return cls(abridged(message), message, verdict)
+
+    @classmethod
+    def explaining(cls, error: Exception, *, redact: bool) -> Self:
+        """Say why nothing was concluded, and what to do. A remedy is never cut, since a command may stand there."""
+        if isinstance(error, AuditError):
+            message = str(error)
+            for part in (error.cause, error.quoted):
+                message = message.replace(part, abridged(part), 1)
+            return cls(message, str(error), commands=error.commands)
+        if isinstance(error, MemoryError):
+            return cls.saying(
+                "There is not enough memory. Reduce the table with GROUP BY, and audit that with --count."
+            )
+        if isinstance(error, OSError) and error.strerror:
+            return cls.saying(f"A file or stream could not be used: {error.strerror}.")
+        if os.environ.get("GROUPAUDIT_DEBUG"):
+            raise error
+        detail = type(error).__name__
+        if not redact:
+            detail += f": {error}"
+        return cls.saying(
+            f"Internal error, so nothing was concluded ({detail}). GROUPAUDIT_DEBUG=1 shows where; please report it."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "verdict": self.verdict,
+            "error": {"message": self.whole_message, "commands": list(self.commands)},
+            "findings": [],
+            "splits": [],
+        }
+
+    def document(self) -> Document:
+        yield [BADGES["error"], f"  {self.message}"]
+
+    def __bool__(self) -> bool:
+        return False

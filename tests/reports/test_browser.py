@@ -49,7 +49,6 @@ const measure = ({contentWindow: view, contentDocument: page}) => {
     const style = view.getComputedStyle(element);
     return [...style].map(name => style.getPropertyValue(name)).join();
   };
-  const outside = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1;
   return {
     text: page.body.innerText,
     overflows: page.documentElement.scrollWidth > view.innerWidth,
@@ -57,11 +56,14 @@ const measure = ({contentWindow: view, contentDocument: page}) => {
     active: all("img, script, link, a, iframe, object").length,
     injected: Boolean(view.ran) || all("[style]").some(node => view.getComputedStyle(node).display == "none"),
     matrices: all(".matrix").map(table => [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))),
-    bars: all(".bars")[0] && [...all(".bars")[0].querySelectorAll("td:nth-child(2) rect")].map(
+    bars: [...all("table:has(.bar)")[0]?.querySelectorAll("td:nth-child(2) rect") ?? []].map(
       bar => bar.getBoundingClientRect().width),
-    leaks: all(".block .leaks").length,
-    clipped: all(".block text").some(
-      text => outside(text.getBoundingClientRect(), text.ownerSVGElement.getBoundingClientRect())),
+    leaks: all(".block .leak").length,
+    clipped: all(".block :is(th, td)").some(cell => cell.scrollWidth > cell.clientWidth + 1),
+    arcs_are_level: all(".arcs").map(arcs => {
+      const [drawn, rows] = [arcs, arcs.nextElementSibling.tBodies[0]].map(part => part.getBoundingClientRect());
+      return Math.abs(drawn.top - rows.top) < 1 && Math.abs(drawn.bottom - rows.bottom) < 1;
+    }),
     host: all("#host *").map(looks),
   };
 };
@@ -71,7 +73,7 @@ onload = () => {
 };
 """
 HOST = """<!doctype html><div id="host" style="display: flow-root"><h1>a</h1><header class="error">b</header>
-<p class="card note">c <code>d</code></p><table class="bars"><tr><td class="badge">e</td></tr></table></div>"""
+<p class="soft">c <code>d</code></p><table class="block"><tr><td class="pill">e</td></tr></table></div>"""
 
 
 class Frame(NamedTuple):
@@ -162,6 +164,11 @@ def test_the_charts_show_the_counts(seen):
 def test_nothing_spills_off_the_page_or_the_drawing(seen, name):
     assert not seen[name]["overflows"]
     assert not seen[name]["clipped"]
+
+
+@pytest.mark.parametrize("name", ["light", "narrow", "notebook"])
+def test_arcs_end_at_the_lines_that_they_join(seen, name):
+    assert seen[name]["arcs_are_level"] == [True]
 
 
 def test_a_notebook_keeps_its_own_styles(seen):

@@ -16,12 +16,11 @@ from markdown_it import MarkdownIt
 
 import groupaudit
 from groupaudit.model.findings import NOT_PROVED
-from groupaudit.output import markdown
 from groupaudit.output.destinations import is_report
-from groupaudit.output.failure import Failure
-from groupaudit.output.methods import methods
-from groupaudit.output.renderers import renderer
-from groupaudit.output.terminal import visible
+from groupaudit.output.document import visible
+from groupaudit.output.reports import markdown
+from groupaudit.output.result import Failure
+from groupaudit.output.split_methods import audit_methods
 from groupaudit.spec.options import FORMATS
 from groupaudit.wording import shortened
 
@@ -119,7 +118,7 @@ def junit_outcomes(report):
 
 
 def render_error(format, message):
-    return renderer(format).render_error(Failure.saying(message))
+    return Failure.saying(message).render(format)
 
 
 def assert_safe_in_a_log(report):
@@ -201,9 +200,11 @@ def test_hostile_text_in_an_error_stays_text(text):
     assert annotation.message == shown.replace("%", "%25")
 
 
-@pytest.mark.parametrize("text", ["- a", "+ a", "1. a", "1) a", "---", "===", "> a", "    a", "a_b _c_", "a\\"])
+@pytest.mark.parametrize(
+    "text", ["- a", "+ a", "1. a", "1) a", "---", "===", "> a", "    a", " - a", "  1. a", "a_b _c_", "a\\"]
+)
 def test_markdown_escape_holds_at_the_start_of_a_line(text):
-    page = markdown_page(f"x\n{markdown.escape(text)}\n\n{markdown.escape(text)}")
+    page = markdown_page(f"x\n{markdown.line(text)}\n\n{markdown.line(text)}")
     assert page.tags == ["p", "p"]
     assert page.text == f"x\n{text.strip()}\n{text.strip()}\n"
 
@@ -218,7 +219,7 @@ def test_a_long_value_is_cut_short_except_in_commands_and_json(kind, place):
         text = report.render(format)
         if format == "html":
             text = Page(text).text
-        text, _, _ = text.partition(report.origin.sentence)  # the command that made the report follows
+        text, _, _ = text.partition("Made on ")  # the command that made the report follows
         for command in commands:
             assert command in text, format
             text = text.replace(command, "")
@@ -247,11 +248,13 @@ def test_inspect_and_blocks_cut_long_values_short(kind):
 def test_an_error_cuts_a_long_value_short_but_not_its_remedy(kind, format):
     value = LONG_VALUES[kind]
     remedy = f"Add key {'k' * 300}."
-    failure = Failure.from_error(groupaudit.AuditError(f"There is no {value}", remedy, quoted=f"but {value}s"))
-    text = renderer(format).render_error(failure)
+    failure = Failure.explaining(
+        groupaudit.AuditError(f"There is no {value}", remedy, quoted=f"but {value}s"), redact=False
+    )
+    text = failure.render(format)
     assert value[:1000] not in text
     assert remedy in text
-    assert value in renderer("json").render_error(failure)
+    assert value in failure.render("json")
 
 
 def test_a_command_inside_a_message_is_not_cut():
@@ -295,10 +298,12 @@ def test_redaction_reaches_every_format(format):
 
 def test_the_methods_paragraph_gives_the_claim_the_counts_and_the_exceptions():
     report = check([*CLEAN, ["", "test"], ["C", "excluded"]], missing="exclude")
-    paragraph = methods(report)
+    paragraph = audit_methods(report)
     assert "no speaker is on two sides" in paragraph
-    assert "4 rows (train 2, test 2) and 2 distinct speaker values" in paragraph
-    assert "left out of that key's check (speaker in 1 row)" in paragraph
+    assert "4 rows, and its sides are train (1 distinct speaker value, 2 rows) and test (1 " in paragraph
+    assert "In all it has 2 distinct speaker values" in paragraph
+    assert "left out of that key's check" in paragraph
+    assert "The speaker of 1 row is not known" in paragraph
     assert "1 row marked as excluded" in paragraph
     assert "No overlap was allowed or waived" in paragraph
     assert report.fingerprint in paragraph

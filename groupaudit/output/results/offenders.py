@@ -1,6 +1,7 @@
 """Every offending row of every finding, as Arrow batches with the columns of the CSV report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +28,7 @@ _BATCH_ROWS = 1 << 16
 
 OffenderLines = dict[str, pa.Array]
 """Some lines of the list, by column."""
+LINES_OF_FAILED_AUDIT = [{"rule": texts([offender_list.COULD_NOT_AUDIT]), "severity": texts(["error"])}]
 
 
 class OffenderTable(NamedTuple):
@@ -42,12 +44,10 @@ class OffenderTable(NamedTuple):
         return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).replace("", None)
 
 
-def offender_table(audits: Mapping[str | None, Sequence[OffenderLines]]) -> OffenderTable:
-    """Put the lines of some audits into one table. An audit that the config does not name has the name None."""
-    parts = []
-    for name, audit_parts in audits.items():
-        parts += [{**cells, "audit": repeated(name or "", len(cells["rule"]))} for cells in audit_parts]
-    is_needed = {"audit": None not in audits, "count": any("count" in cells for cells in parts)}
+def offender_table(audits: Mapping[str, Sequence[OffenderLines]]) -> OffenderTable:
+    """Put the lines of some audits into one table. An audit that the config does not name has an empty name."""
+    parts = [{**cells, "audit": repeated(name, len(cells["rule"]))} for name in audits for cells in audits[name]]
+    is_needed = {"audit": any(audits), "count": any("count" in cells for cells in parts)}
     columns = [name for name in COLUMNS if name not in OPTIONAL_COLUMNS or is_needed[name]]
     return OffenderTable(columns, parallel(partial(_batch, columns), parts))
 
@@ -55,7 +55,7 @@ def offender_table(audits: Mapping[str | None, Sequence[OffenderLines]]) -> Offe
 def _batch(columns: list[str], given: OffenderLines) -> pa.RecordBatch:
     """Fill in the columns that the lines lack."""
     size = len(given["rule"])
-    cells = {name: repeated("", size) for name in columns}
+    cells = dict.fromkeys(columns, repeated("", size))
     cells["line"] = cells["row"] = pa.nulls(size, pa.int64())
     cells["count"] = to_arrow(np.ones(size, np.int8))
     cells["version"] = repeated(str(offender_list.VERSION), size)
@@ -64,44 +64,34 @@ def _batch(columns: list[str], given: OffenderLines) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays([cells[name] for name in columns], columns)
 
 
-def line_of_failed_audit() -> OffenderLines:
-    return {"rule": texts([offender_list.COULD_NOT_AUDIT]), "severity": texts(["error"])}
-
-
 def list_offenders(data: Dataset, findings: Sequence[Finding], places: Places, *, strict: bool) -> list[OffenderLines]:
-    """A finding that fails the audit and lies in no row gets one line, so that a failure's list is never empty."""
+    """List the rows of each finding, in batches.
+
+    A finding that fails the audit and lies in no row gets one line, so that a failure's list is never empty.
+    """
     parts = []
-    for finding, offenders in _each_row_once(findings):
-        if offenders is not None and len(offenders.row):
+    earlier: dict[object, list[Offenders]] = defaultdict(list)
+    for finding in findings:
+        batches = []
+        if finding.offenders:
+            offenders = finding.offenders()
+            alike = earlier[finding.rule, finding.split, finding.key, offenders.column, offenders.side_names]
+            for other in alike:  # a waiver may cover a row of another finding. Twice listed, it would count as two
+                offenders = _without(offenders, other)
+            alike.append(offenders)
             describe = partial(_row_cells, data, places, finding, offenders)
-            parts += parallel(describe, strides(len(offenders.row), _BATCH_ROWS))
-        elif finding.fails_audit(strict=strict):
-            parts.append(_finding_cells(finding, key=finding.key, size=1))
+            batches = parallel(describe, strides(len(offenders.row), _BATCH_ROWS))
+        if not batches and finding.fails_audit(strict=strict):
+            batches = [_finding_cells(finding, key=finding.key, size=1)]
+        parts += batches
     return parts
 
 
-def _each_row_once(findings: Sequence[Finding]) -> Iterator[tuple[Finding, Offenders | None]]:
-    """A waiver may cover a row that is also in another finding of its rule. Twice listed, it would count as two."""
-    earlier: dict[object, list[Offenders]] = {}
-    for finding in findings:
-        if finding.offenders is None:
-            yield finding, None
-            continue
-        offenders = finding.offenders()
-        alike = earlier.setdefault(
-            (finding.rule, finding.split, finding.key, offenders.column, offenders.side_names), []
-        )
-        for other in alike:
-            is_new = ~np.isin(_packed(offenders), _packed(other))
-            offenders = offenders._replace(
-                row=offenders.row[is_new], side=offenders.side[is_new], identity=offenders.identity[is_new]
-            )
-        alike.append(offenders)
-        yield finding, offenders
-
-
-def _packed(offenders: Offenders) -> Ints:
-    return pack_pairs(high=offenders.identity, low=offenders.row)
+def _without(offenders: Offenders, other: Offenders) -> Offenders:
+    is_new = ~np.isin(pack_pairs(offenders.identity, offenders.row), pack_pairs(other.identity, other.row))
+    return offenders._replace(
+        row=offenders.row[is_new], side=offenders.side[is_new], identity=offenders.identity[is_new]
+    )
 
 
 def _finding_cells(finding: Finding, *, key: str | None, size: int) -> OffenderLines:
@@ -118,9 +108,9 @@ def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offen
     cells["row"] = to_arrow(places.row[rows])
     if offenders.column is not None:
         column = _column_named(data, offenders.column, key=finding.key)
-        cells["identity"] = _first_filled([texts_of(column, offenders.identity[part])])
+        cells["identity"] = pc.coalesce(texts_of(column, offenders.identity[part]), literal(""))
     if data.ids:
-        cells["id"] = _first_filled([_ids(column, rows) for column in data.ids])
+        cells["id"] = pc.coalesce(*(texts_of(ids, ids.edges.target[rows]) for ids in data.ids), literal(""))
     if data.weight is not None:
         cells["count"] = to_arrow(data.weight[rows])
     return cells
@@ -128,21 +118,10 @@ def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offen
 
 def _column_named(data: Dataset, name: str, *, key: str | None) -> CodedColumn:
     """Find a key, a part of a key or a row id. The finding's own key comes first, since a name may be two of these."""
-    columns: list[CodedColumn | None] = []
-    for own in data.keys:
-        if own.name == key:
-            columns += [own.identities, own.last_part]
+    columns = [column for own in data.keys if own.name == key for column in (own.identities, own.last_part)]
     columns += [*data.instances, *(other.identities for other in data.keys)]
     return next(column for column in columns if column is not None and column.name == name)
 
 
 def _named(names: Sequence[str], codes: Ints) -> pa.Array:
     return pa.DictionaryArray.from_arrays(to_arrow(codes), texts(names), safe=False)
-
-
-def _ids(column: CodedColumn, rows: Ints) -> pa.Array:
-    return texts_of(column, column.edges.target[rows])
-
-
-def _first_filled(columns: list[pa.Array]) -> pa.Array:
-    return pc.coalesce(*columns, literal(""))

@@ -1,9 +1,12 @@
-"""Let Ctrl-C, SIGTERM and SIGHUP stop the work, but not the clearing up that follows it."""
+"""The ways in which a run ends. Ctrl-C, SIGTERM and SIGHUP stop the work, but not the clearing up that follows it."""
 
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+
+EXIT_CODES = {"pass": 0, "fail": 1, "error": 2}
+"""The exit code of each verdict."""
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 _SIGNAL_EXIT_BASE = 128
@@ -34,7 +37,7 @@ def interruptible() -> Iterator[None]:
         _raise_if_received()  # a library may have swallowed the first one, or turned it into another error
 
 
-def exit_code() -> int:
+def code_of_interruption() -> int:
     """Return the exit code of a run that was interrupted."""
     return _SIGNAL_EXIT_BASE + (_received or signal.SIGINT)
 

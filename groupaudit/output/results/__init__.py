@@ -1,0 +1,1 @@
+"""What each command returns, and the document that it reads as."""

@@ -1,0 +1,160 @@
+"""The tables that count the rows, identities, labels and blocks of splits, with long values cut short."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from groupaudit.model.findings import Blocks, Finding, SideCounts, SplitCounts
+from groupaudit.output.document import Section, Span, Table, Text, soft
+from groupaudit.output.reports.text import fits
+from groupaudit.output.results.facts import MOST_SIDES
+from groupaudit.wording import counted, percent, shortened
+
+MOST_LABELS = 6
+_MOST_SPLITS = 3
+"""With more splits than this, one table sums them all up."""
+_MOST_SPLIT_ROWS = 12
+_MOST_SIDE_COLUMNS = 6
+_MOST_CLASSES = 10
+
+
+def counts(splits: list[SplitCounts], errors: list[Finding], format: str = "text") -> Iterator[Section]:
+    """Count each split, or sum them up if there are many. HTML then goes on to chart the first that fails."""
+    if len(splits) > _MOST_SPLITS:
+        failing = {finding.split for finding in errors}
+        failing_first = sorted(splits, key=lambda split: split.name not in failing)
+        yield _splits(splits if len(splits) <= _MOST_SPLIT_ROWS else failing_first, failing)
+        splits = failing_first[:1] if format == "html" else []
+    for split in splits:
+        yield _sides(split, format)
+        yield _labels(split)
+        if format == "html" and split.keys:
+            largest = f"The largest holds {percent(split.blocks.largest_rows, split.rows)} of all rows."
+            yield Section("Block sizes", block_sizes(split.blocks), soft(largest))
+
+
+def block_sizes(blocks: Blocks) -> Table:
+    """Tabulate how many blocks have 1, 2 to 3, 4 to 7, ... rows."""
+    rows = []
+    for size in blocks.sizes:
+        span = f"{size['min_rows']:,} to {size['max_rows']:,}".removeprefix("1 to ")
+        rows.append((span, Span(f"{size['blocks']:,}", "bar", size["blocks"])))
+    return Table(["rows", "blocks"], rows)
+
+
+def _sides(split: SplitCounts, format: str) -> Section:
+    """Count each side. A terminal gets as many labels as it has room for, since a wrapped table cannot be read."""
+    all_labels = []
+    if split.has_one_plain_label:  # any others have a table of their own
+        totals = _totals(side.labels for side in split.sides)
+        all_labels = sorted(totals)
+        if len(all_labels) > MOST_LABELS:
+            all_labels.sort(key=totals.__getitem__, reverse=True)
+    labels = all_labels[:MOST_LABELS]
+    while labels and format == "text" and not fits(_sides_table(split, labels)):
+        labels.pop()
+
+    title = f"{shortened(split.name)}: {counted(split.rows, 'row')}"
+    notes = []
+    if split.keys:
+        title += f", {counted(split.blocks.count, 'block')} (largest {counted(split.blocks.largest_rows, 'row')})"
+        if labels:
+            notes.append("under a label: its rows [and how many blocks they come from]")
+    sizes = [side.rows for side in split.sides[MOST_SIDES:]]
+    if sizes:
+        notes.append(f"and {counted(len(sizes), 'more side')} of {between(sizes, 'row')}")
+    if len(labels) < len(all_labels):
+        notes.append(f"{counted(len(all_labels) - len(labels), 'more label')} in --format json")
+    return Section(title, _sides_table(split, labels), _what_a_block_is(split), soft("; ".join(notes)))
+
+
+def _sides_table(split: SplitCounts, labels: list[str]) -> Table:
+    keys = [key.name for key in split.keys]
+    rows = []
+    for side in split.sides[:MOST_SIDES]:
+        row = [shortened(side.name), _bar(side.rows, side.row_share)]
+        row += [_bar(side.groups[key], side.group_share[key]) for key in keys]
+        for label in labels:
+            count = side.labels.get(label, 0)
+            share = count / max(sum(side.labels.values()), 1)
+            blocks = f" [{side.label_blocks.get(label, 0):,}]" if keys else ""
+            row.append(Span(f"{count:,}{blocks}", "bar", share, detail=f"{percent(share)} of side"))
+        rows.append(row)
+    return Table(["", "rows", *map(shortened, keys), *(f"label {shortened(label)}" for label in labels)], rows)
+
+
+def _labels(split: SplitCounts) -> Section:
+    """Give a line to each class and a column to each side, unless the one label fits beside the other counts."""
+    sides = split.sides[:_MOST_SIDE_COLUMNS]
+    rows: list[list[Text]] = []
+    left_out = []
+    if len(split.sides) > len(sides):
+        left_out.append(counted(len(split.sides) - len(sides), "more side"))
+    for label in [] if split.has_one_plain_label else split.labels:
+        classes = label.classes
+        if len(classes) > _MOST_CLASSES:
+            left_out.append(f"{len(classes) - _MOST_CLASSES:,} more of {shortened(label.name)}")
+            classes = [name for name, _ in _totals(label.rows.values()).most_common(_MOST_CLASSES)]
+        for name in classes:
+            row: list[Text] = [f"{shortened(label.name)}: {shortened(name)}"]
+            for side in sides:
+                count = label.rows[side.name].get(name, 0)
+                row.append(_bar(count, count / max(label.labelled_rows[side.name], 1)))
+            rows.append(row)
+        unlabelled = [side.rows - label.labelled_rows[side.name] for side in sides]
+        if any(unlabelled):
+            rows.append([f"{shortened(label.name)}: none", *(f"{count:,}" for count in unlabelled)])
+
+    caption = "rows, and their share of the side's rows that have that label"
+    if left_out:
+        caption += f"; {', '.join(left_out)} in --format json"
+    table = Table(["", *(shortened(side.name) for side in sides)], rows)
+    return Section("labels", table, soft(caption) if rows else "")
+
+
+def _splits(splits: list[SplitCounts], failing: set[str | None]) -> Section:
+    """Give a line to each of the first few splits, with the shares of its rows and of its first key on each side."""
+    shown = splits[:_MOST_SPLIT_ROWS]
+    sides = list(dict.fromkeys(side.name for split in shown for side in split.sides))[:_MOST_SIDE_COLUMNS]
+    key = shown[0].keys[0].name if shown[0].keys else None
+
+    def size(side: SideCounts) -> str:
+        key_share = f", {percent(side.group_share[key])}" if key else ""
+        return f"{side.rows:,} ({percent(side.row_share)}{key_share})"
+
+    rows = []
+    for split in shown:
+        sizes = {side.name: size(side) for side in split.sides}
+        outcome = "FAIL" if split.name in failing else "pass"
+        rows.append(
+            [shortened(split.name), *(sizes.get(side, "-") for side in sides), f"{split.blocks.count:,}", outcome]
+        )
+
+    caption = f"rows (share of rows, share of {shortened(key)})" if key else "rows (share of rows)"
+    if len(shown) < len(splits):
+        caption += f"; {len(splits) - len(shown):,} more splits in --format json"
+    table = Table(["", *map(shortened, sides), "blocks", ""], rows)
+    return Section(counted(len(splits), "split"), table, _what_a_block_is(shown[0]), soft(caption))
+
+
+def _what_a_block_is(split: SplitCounts) -> Text:
+    linking = [key for key in split.keys if key.claim == "apart"] or split.keys
+    keys = " or ".join(shortened(key.name) for key in linking)
+    return keys and soft(f"a block is a group of rows linked by sharing the same {keys}")
+
+
+def _bar(count: int, share: float) -> Text:
+    return Span(f"{count:,} ({percent(share)})", "bar", share)
+
+
+def _totals(sides: Iterable[Mapping[str, int]]) -> Counter[str]:
+    """Add up the rows of each class over the sides."""
+    totals: Counter[str] = Counter()
+    for rows in sides:
+        totals.update(rows)
+    return totals
+
+
+def between(counts: list[int], noun: str) -> str:
+    """Give the range of some counts, as in "3 to 5 rows"."""
+    most = counted(max(counts), noun)
+    return most if min(counts) == max(counts) else f"{min(counts):,} to {most}"
