@@ -138,12 +138,8 @@ def blocks(
     """
     from groupaudit.commands import blocks as command
 
-    ids = None
-    if between is not None:
-        start, end = between
-        ids = (str(start), str(end))
     with _spec("blocks", data, options, output=output) as spec:
-        return command.blocks(spec, between=ids, output=_text_of(output), force=force)
+        return command.blocks(spec, between=between, output=_text_of(output), force=force)
 
 
 def split(

@@ -111,7 +111,7 @@ class Output:
         self._print(draw([line, Section("", *choices(commands))]), sys.stderr)
 
     def _print_report(self, result: Result) -> None:
-        text = renderer(self.format).render(result)  # with any colour codes
+        text = renderer(self.format)(result)  # with any colour codes
         self._has_used_stdout = True
         try:
             self._print(text, sys.stdout)

@@ -18,51 +18,42 @@ _MOST_SECONDS_BETWEEN_LINES = 30
 
 @contextmanager
 def progress(doing: str) -> Iterator[None]:
-    """Say on stderr what the block is doing, if it takes more than a moment."""
+    """Say on stderr what the block is doing, if it takes more than a moment. `doing` stands in for an unnamed step."""
     done = threading.Event()
-    show = _spin_until if sys.stderr.isatty() else _log_until
-    thread = threading.Thread(target=show, args=(done, doing), daemon=True)
+    start = time.monotonic()
+    is_in_terminal = sys.stderr.isatty()
+
+    def describe() -> str:
+        step = current_step()
+        text = visible(step.doing) if step else doing
+        if step and step.total:
+            text += f": {step.done:,} of {step.total:,}"
+            if is_in_terminal:
+                filled = "#" * (_BAR_WIDTH * step.done // step.total)
+                text += f" [{filled:{_BAR_WIDTH}}]"
+        return f"{text} ({time.monotonic() - start:.0f} s so far)"
+
+    def log() -> None:
+        pause = _SECONDS_BEFORE_FIRST_LINE
+        while not done.wait(pause):
+            with suppress(OSError):
+                print(f"groupaudit: {describe()}", file=sys.stderr, flush=True)
+            pause = min(2 * pause, _MOST_SECONDS_BETWEEN_LINES)
+
+    def spin() -> None:
+        if done.wait(_SECONDS_BEFORE_SPINNER):
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        with suppress(OSError), Console(stderr=True).status("", spinner="line") as status:  # the terminal may close
+            while not done.wait(_SECONDS_BETWEEN_SPINNER_UPDATES):
+                status.update(Text(describe()))
+
+    thread = threading.Thread(target=spin if is_in_terminal else log, daemon=True)
     thread.start()
     try:
         yield
     finally:
         done.set()
         thread.join()
-
-
-def _describe_step(doing: str, *, with_bar: bool = False) -> str:
-    """Say what the command is doing now, and how far it has come. `doing` stands in where it has named no step."""
-    step = current_step()
-    if step is None:
-        return doing
-    text = visible(step.doing)
-    if step.total:
-        text += f": {step.done:,} of {step.total:,}"
-        if with_bar:
-            filled = "#" * (_BAR_WIDTH * step.done // step.total)
-            text += f" [{filled:{_BAR_WIDTH}}]"
-    return text
-
-
-def _log_until(done: threading.Event, doing: str) -> None:
-    start = time.monotonic()
-    pause = _SECONDS_BEFORE_FIRST_LINE
-    while not done.wait(pause):
-        seconds = time.monotonic() - start
-        with suppress(OSError):
-            print(f"groupaudit: {_describe_step(doing)} ({seconds:.0f} s so far)", file=sys.stderr, flush=True)
-        pause = min(2 * pause, _MOST_SECONDS_BETWEEN_LINES)
-
-
-def _spin_until(done: threading.Event, doing: str) -> None:
-    if done.wait(_SECONDS_BEFORE_SPINNER):
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = (SpinnerColumn("line"), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
-    spinner = Progress(*columns, console=Console(stderr=True), transient=True)
-    with suppress(OSError), spinner:  # the terminal may be closed meanwhile
-        task = spinner.add_task(_describe_step(doing))
-        while not done.wait(_SECONDS_BETWEEN_SPINNER_UPDATES):
-            spinner.update(task, description=_describe_step(doing, with_bar=True))

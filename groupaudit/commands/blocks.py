@@ -1,12 +1,12 @@
 """`blocks`: say whether a valid split can exist, before anyone makes one."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
-from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import gather
 from groupaudit.arrays.text import spelt_as
-from groupaudit.build.layout import Layout
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.rewriting import lists_groups, require_writable, with_columns
 from groupaudit.errors import AuditError
@@ -23,7 +23,7 @@ GIANT_SHARE = 0.3
 """The share of the rows from which a block is worth explaining: it no longer fits in one fold of three."""
 
 
-def blocks(spec: AuditSpec, *, between: tuple[str, str] | None, output: str | None, force: bool) -> BlockReport:
+def blocks(spec: AuditSpec, *, between: Iterable[object] | None, output: str | None, force: bool) -> BlockReport:
     draft = draft_layout(spec, has_sides=False)
     if not any(key.claim == "apart" for key in draft.keys):
         raise AuditError("Blocks are made of keys that stay on one side, and this claim has none", "Add --key COLUMN.")
@@ -38,12 +38,15 @@ def blocks(spec: AuditSpec, *, between: tuple[str, str] | None, output: str | No
     rows = data.rows if data.weight is None else int(data.weight.sum())
     has_giant = bool(sizes.max() > GIANT_SHARE * rows)
     structure = Structure(shown, block, sizes)
-    chain = None
-    if between is not None:
-        start, end = between
-        chain = structure.chain(_row_with_id(data, start), _row_with_id(data, end))
+    chain = None if between is None else structure.chain(*(_row_with_id(data, str(row)) for row in between))
     if output:
-        _write(output, layout, data, block)
+        if lists_groups(data):
+            raise AuditError(
+                f"A line of {layout.manifest.name} stands for several rows", "Run blocks on the membership table."
+            )
+        columns, _ = with_columns(layout, data, {"block": nullable(block)}, written=np.ones(data.rows, bool))
+        tables = layout.manifest.tables
+        write_table(output, columns, tables[0].recorded, sources=tables)
     return BlockReport(
         interpretation=shown.interpretation._replace(notes=(*shown.interpretation.notes, *_limits(spec.claim))),
         keys=[key.name for key in data.apart_keys],
@@ -56,19 +59,17 @@ def blocks(spec: AuditSpec, *, between: tuple[str, str] | None, output: str | No
         hubs=structure.hubs() if has_giant else [],
         narrowings=narrower_claims(data) if has_giant else [],
         chain=chain,
-        warnings=hidden_links(data),
+        warnings=list(hidden_links(data)),
         output=output,
     )
 
 
-def _limits(claim: Claim) -> list[str]:
+def _limits(claim: Claim) -> Iterator[str]:
     """Say how the parts of the claim that are about sides bear on the figures, since the table has no sides yet."""
-    notes = []
     if claim.seen or claim.time:
-        notes.append("the claim also asks for known identities or a time order, so fewer assignments may pass")
+        yield "the claim also asks for known identities or a time order, so fewer assignments may pass"
     if claim.allowances or claim.waivers or claim.baseline:
-        notes.append("the claim allows some overlap, so more assignments may pass")
-    return notes
+        yield "the claim allows some overlap, so more assignments may pass"
 
 
 def _row_with_id(data: Dataset, row_id: str) -> int:
@@ -80,13 +81,3 @@ def _row_with_id(data: Dataset, row_id: str) -> int:
     raise AuditError(
         "--between names a row id that the table does not have", "With no id column, use --id @row.", quoted=row_id
     )
-
-
-def _write(path: str, layout: Layout, data: Dataset, block: Ints) -> None:
-    if lists_groups(data):
-        raise AuditError(
-            f"A line of {layout.manifest.name} stands for several rows", "Run blocks on the membership table."
-        )
-    columns, _ = with_columns(layout, data, {"block": nullable(block)}, written=np.ones(data.rows, bool))
-    tables = layout.manifest.tables
-    write_table(path, columns, tables[0].recorded, sources=tables)

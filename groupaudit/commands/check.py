@@ -59,9 +59,9 @@ def _judge(spec: AuditSpec) -> Report:
         raise AuditError("The csv report lists ids and identities, which --redact forbids", "Drop one of the two.")
     known = None
     if spec.claim.baseline:
-        from groupaudit.commands.baseline import read_baseline
+        from groupaudit.commands.baseline import KnownOverlaps
 
-        known = read_baseline(spec.claim.baseline, settings)
+        known = KnownOverlaps(spec.claim.baseline, settings)
 
     subject = f"audit {settings.audit}: " if settings.audit else ""
     with counting(f"{subject}reading the inputs", total=0):

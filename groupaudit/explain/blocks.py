@@ -1,6 +1,6 @@
 """What the blocks of a table mean for the splits that it allows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -61,24 +61,17 @@ def label_support(data: Dataset, block: Ints, block_count: int) -> list[Support]
     return sorted(supports, key=lambda support: support.blocks)
 
 
-def hidden_links(data: Dataset) -> list[str]:
+def hidden_links(data: Dataset) -> Iterator[str]:
     """List what `check` would object to, and what may therefore hide a link between two blocks."""
-    found = []
     if len(data.unknown):
-        found.append(f"{counted(data.count(data.unknown), 'row')} not in the membership table")
+        yield f"{counted(data.count(data.unknown), 'row')} not in the membership table"
     for key in data.apart_keys:
         if len(key.missing):
-            found.append(f"{counted(data.count(key.missing), 'row')} with no {key.name}")
-        lookalikes = _count_lookalikes(key)
-        if lookalikes > 1:
-            found.append(f"{counted(lookalikes, f'look-alike {key.name} value')}, counted as different")
+            yield f"{counted(data.count(key.missing), 'row')} with no {key.name}"
+        if key.lookalikes is not None:
+            is_used = mark(key.identities.edges.target, key.identities.size)
+            lookalikes = np.count_nonzero(is_used & (key.lookalikes >= 0))
+            if lookalikes > 1:
+                yield f"{lookalikes:,} look-alike {key.name} values, counted as different"
         if len(key.damaged):
-            found.append(counted(len(key.damaged), f"damaged {key.name} value"))
-    return found
-
-
-def _count_lookalikes(key: Key) -> int:
-    if key.lookalikes is None:
-        return 0
-    is_used = mark(key.identities.edges.target, key.identities.size)
-    return int(np.count_nonzero(is_used & (key.lookalikes >= 0)))
+            yield counted(len(key.damaged), f"damaged {key.name} value")

@@ -12,8 +12,7 @@ from pathlib import PurePath
 
 from groupaudit.errors import AuditError
 from groupaudit.output.files import is_same_file, write_text
-from groupaudit.output.result import Failure, renderer
-from groupaudit.spec.options import REPORT_FORMATS
+from groupaudit.output.result import Failure
 
 Reports = Sequence[tuple[str, str]]
 """The format and the path of each report."""
@@ -21,6 +20,17 @@ Reports = Sequence[tuple[str, str]]
 ANY_FILE = "-"
 """Among the inputs, this says that the data may come from a file that is not named."""
 
+_MARKS = {
+    "text": rb"\n\n(PASSED|FAILED|COULD NOT AUDIT)  [\d,]+ (errors?,|audits?:) |\ACOULD NOT AUDIT  ",
+    "json": rb'\A\{\s+"schema_version": \d+,\s+"verdict": ',
+    "markdown": rb"\A## groupaudit: ",
+    "junit": rb'\A<\?xml [^>]*>\s+<testsuites name="groupaudit"',
+    "github": rb"\ngroupaudit: ((PASSED|FAILED|COULD NOT AUDIT)  [\d,]+ (errors?,|audits?:) "
+    rb"|COULD NOT AUDIT\r?\n)",
+    "html": rb"\A<!doctype html>[\s\S]*?<title>groupaudit: ",
+    "csv": rb'\A(\xef\xbb\xbf)?("?rule"?[,;\t]"?severity"?[,;\t]"?split"?[,;\t].*checksum|could-not-audit\r?\n)',
+}
+"""For each format, a regular expression that is found near the start or the end of every report, and in no data."""
 _END_BYTES = 4096
 """The mark of a report is within this many bytes of its start or its end."""
 
@@ -50,7 +60,7 @@ def write_failure(reports: Reports, failure: Failure, inputs: Collection[str]) -
 def is_report(path: str) -> bool:
     """Say whether the file holds a report that `check` wrote, in any format."""
     sample = _sample(path)
-    return bool(sample) and any(re.search(renderer(format).MARK, sample) for format in REPORT_FORMATS)
+    return bool(sample) and any(re.search(mark, sample) for mark in _MARKS.values())
 
 
 def might_be_baseline(path: str) -> bool:

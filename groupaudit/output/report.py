@@ -61,17 +61,12 @@ class Audited(Result):
     command: str
     """The command that has the same options. It is empty for the audit of a split that another command made."""
 
-    if TYPE_CHECKING:  # a field of Report, which a real property would hide
+    if TYPE_CHECKING:  # each subclass has these, and a real property would hide a field
 
         @property
         def findings(self) -> list[Finding]: ...
-
-    @property
-    def verdict(self) -> Verdict:
-        raise NotImplementedError
-
-    def offender_table(self) -> "OffenderTable":
-        raise NotImplementedError
+        @property
+        def verdict(self) -> Verdict: ...
 
     @property
     def passed(self) -> bool:
@@ -104,6 +99,15 @@ class Audited(Result):
     def offenders(self) -> "pd.DataFrame":
         """Give every offending row of every finding: the table that `--report csv` writes, with no cell escaped."""
         return self.offender_table().to_pandas()
+
+    def offender_table(self) -> "OffenderTable":
+        """List the offending rows of every audit, after a line for each that could not run."""
+        from groupaudit.output.results.offenders import LINES_OF_FAILED_AUDIT, offender_table
+
+        lines = {}
+        for audit in sorted(each_audit(self), key=lambda audit: audit.verdict != "error"):
+            lines[audit.name or ""] = audit.offender_lines() if isinstance(audit, Report) else LINES_OF_FAILED_AUDIT
+        return offender_table(lines)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -156,11 +160,6 @@ class Report(Audited):
         """The surroundings of the first identity overlap, for a drawing. Worked out on first use."""
         return self.find_leaking_block()
 
-    def offender_table(self) -> "OffenderTable":
-        from groupaudit.output.results.offenders import offender_table
-
-        return offender_table({self.name or "": self.offender_lines()})
-
     def offender_lines(self) -> "list[OffenderLines]":
         if self.listing is None:
             raise AuditError("Only `check` lists the offending rows, and not under --redact")
@@ -194,7 +193,7 @@ class Report(Audited):
         yield Section("", [self.badge, f"  {self.tally}"], soft(self.not_proved) if is_last else "")
 
     def _repr_html_(self) -> str:
-        return renderer("notebook").render(self)
+        return renderer("notebook")(self)
 
     @property
     def tally(self) -> str:
@@ -341,12 +340,6 @@ class Audits(Audited):
         endings = [f"{verdicts[verdict]:,} {ending}" for verdict, ending in _ENDINGS.items() if verdicts[verdict]]
         return f"{counted(len(self.results), 'audit')}: {', '.join(endings)}"
 
-    def offender_table(self) -> "OffenderTable":
-        from groupaudit.output.results.offenders import LINES_OF_FAILED_AUDIT, offender_table
-
-        lines = {name: report.offender_lines() for name, report in self.reports.items()}
-        return offender_table(dict.fromkeys(self.failures, LINES_OF_FAILED_AUDIT) | lines)
-
     def to_dict(self) -> dict[str, Any]:
         audits = [{"name": name, **result.to_dict()} for name, result in self.results.items()]
         return {"schema_version": SCHEMA_VERSION, "verdict": self.verdict, "audits": audits}
@@ -364,6 +357,9 @@ class Audits(Audited):
         return Table([], [[Span(name, "link"), BADGES[result.verdict]] for name, result in self.results.items()])
 
 
-def each_audit(result: Report | Audits | Failure) -> list[Report | Failure]:
+def each_audit(result: Audited | Failure) -> list[Report | Failure]:
     """List the audits that a run of `check` made. One audit is a list of one."""
-    return list(result.results.values()) if isinstance(result, Audits) else [result]
+    if isinstance(result, Audits):
+        return list(result.results.values())
+    assert isinstance(result, Report | Failure)
+    return [result]

@@ -1,10 +1,10 @@
 """What every command returns, how it finds its formats, and what stands in for it when a run fails."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, ClassVar, Literal, Protocol, Self, cast
+from typing import Any, ClassVar, Literal, Self
 
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import SCHEMA_VERSION
@@ -35,26 +35,17 @@ class Result:
 
         if format not in self.formats:
             raise AuditError(f"There is no {format} format", f"Choose one of {', '.join(self.formats)}.")
-        text = renderer(format).render(self)
+        text = renderer(format)(self)
         return unstyle(text) if format == "text" else text
 
     def __repr__(self) -> str:
         return self.render()
 
 
-class Renderer(Protocol):
-    """What the module of a format provides."""
-
-    MARK: bytes
-    """A regular expression that is found near the start or the end of every file of this format, and in no data."""
-
-    def render(self, result: Result) -> str:
-        """Return a result that has this among its `formats`."""
-
-
-def renderer(format: str) -> Renderer:
-    """Import the module of a format."""
-    return cast(Renderer, import_module(f"groupaudit.output.reports.{format}"))
+def renderer(format: str) -> Callable[[Result], str]:
+    """Import the module of a format, and give its function `render`."""
+    render: Callable[[Result], str] = import_module(f"groupaudit.output.reports.{format}").render
+    return render
 
 
 @dataclass(repr=False)

@@ -296,6 +296,25 @@ def test_redaction_reaches_every_format(format):
     assert "secret" not in check(rows, redact=True).render(format)
 
 
+@pytest.mark.parametrize("text", HOSTILE)
+def test_the_name_of_an_audit_stays_text(text):
+    def audits(name):
+        write(LEAKY)
+        tables = [f"[[audit]]\nname = {json.dumps(name + path)}\nmanifest = '{path}'" for path in ("m.csv", "none.csv")]
+        Path("audits.toml").write_text("\n".join(tables))
+        return groupaudit.check(config="audits.toml")
+
+    hostile = audits(text)
+    assert_safe_in_a_log(hostile)
+    assert_only_text_differs_in_html(hostile, audits("z"), visible(text))
+    assert_only_text_differs_in_markdown(hostile, audits("z"), visible(text))
+
+
+def test_a_result_names_its_formats_when_asked_for_another():
+    with pytest.raises(groupaudit.AuditError, match=r"no html format\. Choose one of text, json"):
+        groupaudit.blocks(write(CLEAN), config=False).render("html")
+
+
 def test_the_methods_paragraph_gives_the_claim_the_counts_and_the_exceptions():
     report = check([*CLEAN, ["", "test"], ["C", "excluded"]], missing="exclude")
     paragraph = audit_methods(report)
@@ -310,7 +329,7 @@ def test_the_methods_paragraph_gives_the_claim_the_counts_and_the_exceptions():
 
 
 def test_markdown_fits_a_step_summary_even_if_its_command_does_not():
-    keys = [letter * 100_000 + "é" for letter in "abcd"]
+    keys = [letter * 200_000 + "é" for letter in "abcd"]
     table = {key: ["A", "B", "C", "A", "B", "C"] for key in ["speaker", *keys]}
     table["split"] = ["train", "train", "train", "test", "test", "test"]
     rows = [list(table), *zip(*table.values(), strict=True)]

@@ -1,1 +1,1 @@
-"""The formats. Each module that `FORMATS` names has what `output.result.Renderer` asks for."""
+"""The formats. Each has a module of its name, whose function `render` turns a result into a string."""

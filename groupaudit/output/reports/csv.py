@@ -5,8 +5,6 @@ from groupaudit.output.files import atomically
 from groupaudit.output.report import Audited
 from groupaudit.output.result import Failure
 
-MARK = rb'\A(\xef\xbb\xbf)?("?rule"?[,;\t]"?severity"?[,;\t]"?split"?[,;\t].*checksum|could-not-audit\r?\n)'
-
 
 def render(result: Audited | Failure) -> str:
     parts = encode_failure(result.message) if isinstance(result, Failure) else encode_list(*result.offender_table())

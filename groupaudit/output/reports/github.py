@@ -11,7 +11,6 @@ from groupaudit.output.reports.text import describe, draw
 from groupaudit.output.result import BADGES, Failure
 from groupaudit.output.results.facts import joined
 
-MARK = rb"\ngroupaudit: ((PASSED|FAILED|COULD NOT AUDIT)  [\d,]+ (errors?,|audits?:) |COULD NOT AUDIT\r?\n)"
 _MOST_ANNOTATIONS = 10
 """GitHub shows this many annotations of each level from one step."""
 

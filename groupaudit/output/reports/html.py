@@ -1,46 +1,19 @@
 """Draw a page as one file that needs no network and no script. All markup is in `templates/`."""
 
 from base64 import b64encode
-from functools import cache
 from hashlib import sha256
-from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from groupaudit.output.document import Span, Table, visible
 from groupaudit.output.reports.page import page
 from groupaudit.output.result import Result
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
-
-MARK = rb"\A<!doctype html>[\s\S]*?<title>groupaudit: "
-
 
 def render(result: Result) -> str:
     """Fill a whole file, whose security policy admits its own style sheet and nothing else."""
-    style_digest = b64encode(sha256(fill("page.css").encode()).digest()).decode()
-    return fill("page.html", blocks=page(result, "html"), style_digest=style_digest)
-
-
-def fill(template: str, **values: object) -> str:
-    """Fill a template, with every value escaped."""
-    return _environment().get_template(template).render(values)
-
-
-@cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    environment = Environment(
-        loader=PackageLoader("groupaudit.output.reports"),
-        autoescape=True,
-        finalize=_made_visible,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters["largest_share"] = _largest_share
-    return environment
+    style_digest = b64encode(sha256(TEMPLATES.get_template("page.css").render().encode()).digest()).decode()
+    return TEMPLATES.get_template("page.html").render(blocks=page(result, "html"), style_digest=style_digest)
 
 
 def _largest_share(table: Table) -> float:
@@ -53,3 +26,15 @@ def _made_visible(value: object) -> object:
     if isinstance(value, str) and not hasattr(value, "__html__"):
         return visible(value)
     return value
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("groupaudit.output.reports"),
+    autoescape=True,
+    finalize=_made_visible,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+TEMPLATES.filters["largest_share"] = _largest_share

@@ -5,8 +5,6 @@ import json
 from groupaudit.model.findings import SCHEMA_VERSION
 from groupaudit.output.result import Result
 
-MARK = rb'\A\{\s+"schema_version": \d+,\s+"verdict": '
-
 
 def render(result: Result) -> str:
     """Write a JSON object with the schema's version first, and a line for each top-level field."""

@@ -11,8 +11,6 @@ from groupaudit.output.reports.text import describe, draw
 from groupaudit.output.result import Failure
 from groupaudit.wording import shortened
 
-MARK = rb'\A<\?xml [^>]*>\s+<testsuites name="groupaudit"'
-
 
 class _Case(NamedTuple):
     name: str

@@ -8,7 +8,6 @@ from groupaudit.output.reports.page import Banner, Heading, page
 from groupaudit.output.result import Result
 from groupaudit.wording import counted
 
-MARK = rb"\A## groupaudit: "
 _MOST_BYTES = 1_000_000
 """GitHub drops a step summary of over 1 MiB."""
 _MARKUP = re.compile(
@@ -76,7 +75,7 @@ def _inline(text: Text) -> str:
     if text.style == "code":
         longest_run = max(re.findall("`*", text.text))  # a fence needs more backticks than the text has in a row
         return f"`{longest_run} {visible(text.text)} {longest_run}`" if longest_run else f"`{visible(text.text)}`"
-    if text.style in ("error", "strong"):
+    if text.style in ("error", "warning", "strong"):
         return f"**{line(text.text)}**"
     return _inline(text.text)
 

@@ -8,7 +8,6 @@ from click import style, unstyle
 from groupaudit.output.document import Block, Document, Section, Table, Text, visible
 from groupaudit.output.result import Result
 
-MARK = rb"\n\n(PASSED|FAILED|COULD NOT AUDIT)  [\d,]+ (errors?,|audits?:) |\ACOULD NOT AUDIT  "
 _COLOURS = {"error": "red", "warning": "yellow", "waived": "cyan", "pass": "green"}
 _USUAL_TERMINAL = (120, 0)
 """The columns and lines to assume when the output is not a terminal."""
