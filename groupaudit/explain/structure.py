@@ -50,7 +50,7 @@ class Hub(NamedTuple):
     """The number of rows that would come away from the largest block once the hub's own rows were gone."""
 
 
-class Step(NamedTuple):
+class ChainLink(NamedTuple):
     """One row in a chain of rows."""
 
     row: str
@@ -124,7 +124,7 @@ class Structure:
             frees_rows=int(piece_rows.sum() - piece_rows.max(initial=0)),
         )
 
-    def chain(self, start: int, end: int) -> list[Step]:
+    def chain(self, start: int, end: int) -> list[ChainLink]:
         """Give a shortest chain from one row to another. It is empty if they are in different blocks."""
         bundle, end_bundle = self._bundle_of_row[[start, end]].tolist()
         onward = self._search(bundle, end_bundle)
@@ -132,9 +132,9 @@ class Structure:
         row = start
         while bundle in onward:
             identity, bundle = onward[bundle]
-            steps.append(Step(self._name_row(row), shares=self._name_identity(identity)))
+            steps.append(ChainLink(self._name_row(row), shares=self._name_identity(identity)))
             if bundle == end_bundle:
-                return [*steps, Step(self._name_row(end), shares=None)]
+                return [*steps, ChainLink(self._name_row(end), shares=None)]
             row = int(self._first_row[bundle])
         return []
 

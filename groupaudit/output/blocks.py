@@ -5,10 +5,10 @@ from typing import Any
 
 from groupaudit.arrays import Ints
 from groupaudit.explain.blocks import Narrowing, Support
-from groupaudit.explain.structure import Bridge, Hub, Step
+from groupaudit.explain.structure import Bridge, ChainLink, Hub
 from groupaudit.model.findings import Blocks, plain
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.document import Document, Section, Table, abridged, warning
+from groupaudit.output.document import Document, Grid, Section, abridged, warning
 from groupaudit.output.result import Result
 from groupaudit.output.results.counts import block_sizes
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, names
@@ -45,7 +45,7 @@ class BlockReport(Result):
     bridges: list[Bridge]
     hubs: list[Hub]
     narrowings: list[Narrowing]
-    chain: list[Step] | None
+    chain: list[ChainLink] | None
     """The steps between two rows. It is empty if nothing joins them, and None if no chain was asked for."""
     warnings: list[str]
     output: str | None
@@ -91,14 +91,14 @@ class BlockReport(Result):
             ("largest block", f"{counted(largest, 'row')}, so one side gets at least {percent(largest, self.rows)}"),
         ]
         keys = ", ".join(map(shortened, self.keys))
-        return Section(f"{counted(self.rows, 'row')} form {counted(count, 'block')} by {keys}", Table([], facts))
+        return Section(f"{counted(self.rows, 'row')} form {counted(count, 'block')} by {keys}", Grid([], facts))
 
     def _labels(self) -> Section:
         title = "labels"
         if len(self.labels) > _MOST_LABELS:
             title += f", the {_MOST_LABELS} scarcest of {len(self.labels):,}"
         lines = [[shortened(label), f"{rows:,}", f"{blocks:,}"] for label, rows, blocks in self.labels[:_MOST_LABELS]]
-        return Section(f"{title}: each can reach as many sides as it has blocks", Table(["", "rows", "blocks"], lines))
+        return Section(f"{title}: each can reach as many sides as it has blocks", Grid(["", "rows", "blocks"], lines))
 
     def _ties(self) -> Document:
         """Show what holds the largest blocks together, and what would free their rows."""
@@ -109,24 +109,24 @@ class BlockReport(Result):
                 rows += f" and {bridge.row_count - _MOST_BRIDGE_ROWS:,} more"
             lines.append([rows, names(bridge.identities, _MOST_BRIDGE_IDENTITIES), f"{bridge.frees_rows:,}"])
         yield Section(
-            "bridges: removing these rows cuts their block", Table(["rows", "tie", "rows freed"], lines, left=2)
+            "bridges: removing these rows cuts their block", Grid(["rows", "tie", "rows freed"], lines, left=2)
         )
 
         lines = [
             [f"{shortened(hub.key)} {shortened(hub.identity or '(redacted)')}", f"{hub.rows:,}", f"{hub.frees_rows:,}"]
             for hub in self.hubs
         ]
-        yield Section("hubs: removing all of an identity's rows", Table(["", "its rows", "rows freed"], lines))
+        yield Section("hubs: removing all of an identity's rows", Grid(["", "its rows", "rows freed"], lines))
 
         lines = [
             [shortened(key), f"{blocks:,}", percent(largest, self.rows)] for key, blocks, largest in self.narrowings
         ]
-        yield Section("a narrower claim", Table(["without", "blocks", "largest"], lines))
+        yield Section("a narrower claim", Grid(["without", "blocks", "largest"], lines))
 
 
-def _chain(steps: list[Step]) -> Section:
+def _chain(steps: list[ChainLink]) -> Section:
     lines = [[shortened(row), f"shares {shortened(shares)} with" if shares else ""] for row, shares in steps]
     if len(lines) > _MOST_STEPS:
         gap = ["...", f"{len(lines) - 2 * _STEPS_AT_EACH_END:,} more in --format json"]
         lines[_STEPS_AT_EACH_END:-_STEPS_AT_EACH_END] = [gap]
-    return Section("chain", Table([], lines))
+    return Section("chain", Grid([], lines))

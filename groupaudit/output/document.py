@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
     text: str
     style: str
-    """`pass` or a severity for a badge, or `strong`, `soft`, `code`, `link` or `bar`. A chart may have its own."""
+    """For a badge, `pass`, `unknown` or a severity. Or `strong`, `soft`, `code`, `link`, `bar`, or a chart's own."""
     share: float = 0
     """The length of the bar that HTML draws below a table's cell."""
     detail: str = ""
@@ -31,8 +31,8 @@ Text = str | Span | list[str | Span]
 """A line, or a cell of a table. The parts of a list are written one straight after another."""
 
 
-class Table(NamedTuple):
-    """Rows of cells. With no header it is a list of facts or the like, and every column aligns left."""
+class Grid(NamedTuple):
+    """A table. With no header it is a list of facts or the like, and every column aligns left."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Text]]
@@ -62,7 +62,7 @@ class Section:
         return bool(self.summary or self.blocks)
 
 
-Block = Text | Table | Section
+Block = Text | Grid | Section
 Document = Iterable[Block]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import Copies, Offer, OtherClaim, Relation, Rung, SetAside
-from groupaudit.output.document import Document, Section, Span, Table, abridged, choices, command, soft
+from groupaudit.output.document import Document, Grid, Section, Span, abridged, choices, command, soft
 from groupaudit.output.result import Result
 from groupaudit.output.results.facts import MOST_FILES, assumptions, facts_table, input_facts, names
 from groupaudit.wording import listed, percent, shortened
@@ -104,7 +104,7 @@ class Inspection(Result):
         yield self._facts()
         yield self._other_keys()
         copies = [[shortened(found.column), _what_was_found(found), found.option] for found in self.copies]
-        yield Section("exact copies, and the option that audits them", Table([], copies))
+        yield Section("exact copies, and the option that audits them", Grid([], copies))
         title = Span("another data set" if self.sure else "another reading", "strong")
         for other in self.others:
             yield Section("", [title, f", with {other.rows}"], command(other.command or _NO_IDENTITY, indent=5))
@@ -148,7 +148,7 @@ class Inspection(Result):
         elif not self.notes:
             yield _NO_IDENTITY
 
-    def _facts(self) -> Table:
+    def _facts(self) -> Grid:
         return facts_table(
             [
                 ("rows", self.rows),
@@ -176,7 +176,7 @@ class Inspection(Result):
         ]
         header = ["", "such as", "values", "on two sides", "held-out rows tied to training"]
         more = f"and {len(rows) - _MOST_RUNGS:,} more in --format json" if len(rows) > _MOST_RUNGS else ""
-        return Section("other possible keys", Table(header, rows[:_MOST_RUNGS], left=2), soft(more))
+        return Section("other possible keys", Grid(header, rows[:_MOST_RUNGS], left=2), soft(more))
 
     def _gate(self) -> Document:
         yield f"wrote {self.written}: with it, `groupaudit check` is the gate"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts, plain
 from groupaudit.model.names import EXCLUDED_SIDE
-from groupaudit.output.document import Document, Section, Table, soft, visible, warning
+from groupaudit.output.document import Document, Grid, Section, soft, visible, warning
 from groupaudit.output.report import Report
 from groupaudit.output.result import Result
 from groupaudit.output.results.counts import MOST_LABELS, counts
@@ -219,4 +219,4 @@ def _cost(costs: list[Cost]) -> Section:
     before = sum(cost.before for cost in costs)
     is_whole = len(rows) == len(costs) and len(labels) == len(costs[0].label_change)
     title = f"cost: {counted(changed, 'row')} changed ({percent(changed, before)})"
-    return Section(title, Table(header, rows), "" if is_whole else soft("more in --format json"))
+    return Section(title, Grid(header, rows), "" if is_whole else soft("more in --format json"))

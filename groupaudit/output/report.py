@@ -22,7 +22,7 @@ from groupaudit.model.findings import (
     rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.document import Document, Section, Span, Table, abridged, soft
+from groupaudit.output.document import Document, Grid, Section, Span, abridged, soft
 from groupaudit.output.result import BADGES, Failure, Result, Verdict, renderer
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import (
@@ -244,7 +244,7 @@ class Report(Audited):
             soft(f"{shortened(key)} held out never: {never:,}, once: {once:,}, more often: {more_often:,}")
             for key, never, once, more_often in self.held_out
         ]
-        return Section("", Table([], self.status_rows(), kind="statuses"), *held_out)
+        return Section("", Grid([], self.status_rows(), kind="statuses"), *held_out)
 
     def shown_findings(self) -> list[ShownFinding]:
         """Give each kind of finding once, with the splits that it is in. The baseline's have a status line instead."""
@@ -353,8 +353,8 @@ class Audits(Audited):
         yield self.overview()
         yield Section("", [self.badge, f"  {self.tally}"], soft(self.not_proved))
 
-    def overview(self) -> Table:
-        return Table([], [[Span(name, "link"), BADGES[result.verdict]] for name, result in self.results.items()])
+    def overview(self) -> Grid:
+        return Grid([], [[Span(name, "link"), BADGES[result.verdict]] for name, result in self.results.items()])
 
 
 def each_audit(result: Audited | Failure) -> list[Report | Failure]:

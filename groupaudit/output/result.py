@@ -12,7 +12,7 @@ from groupaudit.output.document import Document, Span, abridged
 from groupaudit.spec.options import REPORT_FORMATS
 
 Verdict = Literal["pass", "fail", "error"]
-BADGES = {"pass": Span("PASSED", "pass"), "fail": Span("FAILED", "error"), "error": Span("COULD NOT AUDIT", "error")}
+BADGES = {"pass": Span("PASSED", "pass"), "fail": Span("FAILED", "error"), "error": Span("COULD NOT AUDIT", "unknown")}
 """How each verdict is shown."""
 
 

@@ -11,7 +11,7 @@ from groupaudit.metrics.metric import Metric
 from groupaudit.metrics.results import NO_VALUE, Evaluation, SideScore, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
-from groupaudit.output.document import Document, Section, Table, warning
+from groupaudit.output.document import Document, Grid, Section, warning
 from groupaudit.output.result import Result
 from groupaudit.wording import counted, listed, shortened
 
@@ -180,9 +180,9 @@ def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric) -> 
     return Section(title, _table(["", metric.name, "95% interval", ""], rows), *notes)
 
 
-def _table(header: list[str], rows: list[list[str]]) -> Table:
+def _table(header: list[str], rows: list[list[str]]) -> Grid:
     """Align every column left, since the figures may differ in their number of decimals."""
-    return Table(header, rows, left=len(header))
+    return Grid(header, rows, left=len(header))
 
 
 def _size(score: SideScore | ValueScore) -> str:

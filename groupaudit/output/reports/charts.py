@@ -8,7 +8,7 @@ from itertools import combinations
 from math import ceil
 
 from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
-from groupaudit.output.document import Section, Span, Table, Text, soft
+from groupaudit.output.document import Grid, Section, Span, Text, soft
 from groupaudit.output.report import Report
 from groupaudit.output.results.facts import MOST_SIDES
 from groupaudit.wording import counted, shortened
@@ -54,7 +54,7 @@ def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section
         caption += f" {meaning}"
     if len(sides) < len(totals):
         caption += f" The worst {len(sides)} of {len(totals):,} sides."
-    matrix = Table(["", *map(shortened, sides)], rows, kind="matrix")
+    matrix = Grid(["", *map(shortened, sides)], rows, kind="matrix")
     return Section(f"Shared {shortened(key)} values{where}", matrix, soft(caption))
 
 
@@ -76,5 +76,5 @@ def _leaking_block(block: LeakingBlock, split: SplitCounts, where: str) -> Secti
     caption += " A block is a group of rows linked by shared identities."
     if len(sides) < len(reached):
         caption += f" {counted(len(reached) - len(sides), 'more side')} not drawn."
-    drawing = Table(["", *map(shortened, sides), ""], rows, kind="block", links=block.links)
+    drawing = Grid(["", *map(shortened, sides), ""], rows, kind="block", links=block.links)
     return Section(f"A leaking block of {counted(block.rows, 'row')}{where}", drawing, soft(caption))

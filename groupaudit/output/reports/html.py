@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from groupaudit.output.document import Span, Table, visible
+from groupaudit.output.document import Grid, Span, visible
 from groupaudit.output.reports.page import page
 from groupaudit.output.result import Result
 
@@ -16,7 +16,7 @@ def render(result: Result) -> str:
     return TEMPLATES.get_template("page.html").render(blocks=page(result, "html"), style_digest=style_digest)
 
 
-def _largest_share(table: Table) -> float:
+def _largest_share(table: Grid) -> float:
     """Give the length of the table's longest bar, which fills its cell."""
     return max(cell.share for row in table.rows for cell in row if isinstance(cell, Span))
 

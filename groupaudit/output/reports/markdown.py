@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from groupaudit.output.document import Block, Section, Table, Text, visible
+from groupaudit.output.document import Block, Grid, Section, Text, visible
 from groupaudit.output.reports.page import Banner, Heading, page
 from groupaudit.output.result import Result
 from groupaudit.wording import counted
@@ -45,13 +45,13 @@ def _paragraphs(block: Block | Banner | Heading) -> Iterator[str]:
             yield f"#### {line(block.title)}"
         for part in [block.summary, *block.blocks]:
             yield from _paragraphs(part)
-    elif isinstance(block, Table):
+    elif isinstance(block, Grid):
         yield _table(block)
     else:
         yield line(block)
 
 
-def _table(table: Table) -> str:
+def _table(table: Grid) -> str:
     """Make a table, or a list if there is no header, since Markdown's tables need one."""
     rows = [list(map(line, row)) for row in table.rows]
     if not table.header:
@@ -75,7 +75,7 @@ def _inline(text: Text) -> str:
     if text.style == "code":
         longest_run = max(re.findall("`*", text.text))  # a fence needs more backticks than the text has in a row
         return f"`{longest_run} {visible(text.text)} {longest_run}`" if longest_run else f"`{visible(text.text)}`"
-    if text.style in ("error", "warning", "strong"):
+    if text.style in ("error", "unknown", "warning", "strong"):
         return f"**{line(text.text)}**"
     return _inline(text.text)
 

@@ -5,10 +5,10 @@ from shutil import get_terminal_size
 
 from click import style, unstyle
 
-from groupaudit.output.document import Block, Document, Section, Table, Text, visible
+from groupaudit.output.document import Block, Document, Grid, Section, Text, visible
 from groupaudit.output.result import Result
 
-_COLOURS = {"error": "red", "warning": "yellow", "waived": "cyan", "pass": "green"}
+_COLOURS = {"error": "red", "unknown": "red", "warning": "yellow", "waived": "cyan", "pass": "green"}
 _USUAL_TERMINAL = (120, 0)
 """The columns and lines to assume when the output is not a terminal."""
 _WORKFLOW_COMMAND = re.compile(r"^((?:\s|\x1b\[[0-9;]*m)*)::", re.MULTILINE)
@@ -30,14 +30,14 @@ def describe(section: Section) -> list[str]:
     return [unstyle(line) for line in lines_of(Section("", section.summary, *section.blocks))]
 
 
-def fits(table: Table) -> bool:
+def fits(table: Grid) -> bool:
     """Say whether the terminal is wide enough for a table that stands below a title."""
     header = lines_of(table)[0]
     return _width(f"  {header}") <= get_terminal_size(_USUAL_TERMINAL).columns
 
 
 def lines_of(block: Block) -> list[str]:
-    if isinstance(block, Table):
+    if isinstance(block, Grid):
         return _table(block)
     if not isinstance(block, Section):
         return [_inline(block)]
@@ -63,7 +63,7 @@ def _inline(text: Text) -> str:
     return style(shown, fg=_COLOURS.get(text.style), bold=True)
 
 
-def _table(table: Table) -> list[str]:
+def _table(table: Grid) -> list[str]:
     """Line the cells up. An empty column takes no room."""
     has_header = table.header and table.kind != "examples"
     rows = [table.header, *table.rows] if has_header else table.rows

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from groupaudit.model.findings import Blocks, Finding, SideCounts, SplitCounts
-from groupaudit.output.document import Section, Span, Table, Text, soft
+from groupaudit.output.document import Grid, Section, Span, Text, soft
 from groupaudit.output.reports.text import fits
 from groupaudit.output.results.facts import MOST_SIDES
 from groupaudit.wording import counted, percent, shortened
@@ -32,13 +32,13 @@ def counts(splits: list[SplitCounts], errors: list[Finding], format: str = "text
             yield Section("Block sizes", block_sizes(split.blocks), soft(largest))
 
 
-def block_sizes(blocks: Blocks) -> Table:
+def block_sizes(blocks: Blocks) -> Grid:
     """Tabulate how many blocks have 1, 2 to 3, 4 to 7, ... rows."""
     rows = []
     for size in blocks.sizes:
         span = f"{size['min_rows']:,} to {size['max_rows']:,}".removeprefix("1 to ")
         rows.append((span, Span(f"{size['blocks']:,}", "bar", size["blocks"])))
-    return Table(["rows", "blocks"], rows)
+    return Grid(["rows", "blocks"], rows)
 
 
 def _sides(split: SplitCounts, format: str) -> Section:
@@ -67,7 +67,7 @@ def _sides(split: SplitCounts, format: str) -> Section:
     return Section(title, _sides_table(split, labels), _what_a_block_is(split), soft("; ".join(notes)))
 
 
-def _sides_table(split: SplitCounts, labels: list[str]) -> Table:
+def _sides_table(split: SplitCounts, labels: list[str]) -> Grid:
     keys = [key.name for key in split.keys]
     rows = []
     for side in split.sides[:MOST_SIDES]:
@@ -79,7 +79,7 @@ def _sides_table(split: SplitCounts, labels: list[str]) -> Table:
             blocks = f" [{side.label_blocks.get(label, 0):,}]" if keys else ""
             row.append(Span(f"{count:,}{blocks}", "bar", share, detail=f"{percent(share)} of side"))
         rows.append(row)
-    return Table(["", "rows", *map(shortened, keys), *(f"label {shortened(label)}" for label in labels)], rows)
+    return Grid(["", "rows", *map(shortened, keys), *(f"label {shortened(label)}" for label in labels)], rows)
 
 
 def _labels(split: SplitCounts) -> Section:
@@ -107,7 +107,7 @@ def _labels(split: SplitCounts) -> Section:
     caption = "rows, and their share of the side's rows that have that label"
     if left_out:
         caption += f"; {', '.join(left_out)} in --format json"
-    table = Table(["", *(shortened(side.name) for side in sides)], rows)
+    table = Grid(["", *(shortened(side.name) for side in sides)], rows)
     return Section("labels", table, soft(caption) if rows else "")
 
 
@@ -132,7 +132,7 @@ def _splits(splits: list[SplitCounts], failing: set[str | None]) -> Section:
     caption = f"rows (share of rows, share of {shortened(key)})" if key else "rows (share of rows)"
     if len(shown) < len(splits):
         caption += f"; {len(splits) - len(shown):,} more splits in --format json"
-    table = Table(["", *map(shortened, sides), "blocks", ""], rows)
+    table = Grid(["", *map(shortened, sides), "blocks", ""], rows)
     return Section(counted(len(splits), "split"), table, _what_a_block_is(shown[0]), soft(caption))
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from groupaudit.model.interpretation import Input, Interpretation
-from groupaudit.output.document import Table, abridged, soft
+from groupaudit.output.document import Grid, abridged, soft
 from groupaudit.wording import counted, listed, shortened
 
 MOST_SIDES = 12
@@ -16,8 +16,8 @@ Fact = tuple[str, str]
 """A name, and what is said of it. One that says nothing is not shown."""
 
 
-def facts_table(facts: Iterable[Fact]) -> Table:
-    return Table([], [[soft(name), text] for name, text in facts if text], kind="facts")
+def facts_table(facts: Iterable[Fact]) -> Grid:
+    return Grid([], [[soft(name), text] for name, text in facts if text], kind="facts")
 
 
 def joined(phrases: Iterable[str], separator: str = "; ") -> str:

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from groupaudit.model.findings import Finding, Fix
-from groupaudit.output.document import Section, Span, Table, Text, abridged, command
+from groupaudit.output.document import Grid, Section, Span, Text, abridged, command
 from groupaudit.wording import shortened
 
 _MOST_PAIRS = 4
@@ -47,7 +47,7 @@ def _worst_pairs(finding: Finding) -> str:
     return "; ".join(phrases) if len(phrases) > 1 else ""
 
 
-def _examples(finding: Finding) -> Table:
+def _examples(finding: Finding) -> Grid:
     """Give a row for each example, less the columns that none of them fills."""
     header = ["where", "row id", "side", shortened(finding.key or "value"), "note"]
     rows = []
@@ -56,7 +56,7 @@ def _examples(finding: Finding) -> Table:
         rows.append([abridged(str(example.place)), *values, abridged(example.note or "")])
     is_filled = list(map(any, zip(*rows, strict=True)))
     header, *rows = [list(compress(row, is_filled)) for row in [header, *rows]]
-    return Table(header, rows, left=len(header), kind="examples")
+    return Grid(header, rows, left=len(header), kind="examples")
 
 
 def _fix(fix: Fix) -> list[Text]:
