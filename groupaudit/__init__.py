@@ -28,16 +28,16 @@ __all__ = [
     "split",
 ]
 _MODULE_OF_CLASS = {
-    "Audits": "output.report",
-    "BlockKFold": "cross_validator",
-    "BlockReport": "output.blocks",
-    "Evaluation": "metrics.results",
-    "Finding": "model.findings",
-    "Inspection": "output.inspection",
-    "Locked": "output.locked",
-    "Outcome": "output.outcome",
-    "Report": "output.report",
-    "Scores": "output.scores",
+    "Audits": "groupaudit.output.report",
+    "BlockKFold": "groupaudit.cross_validator",
+    "BlockReport": "groupaudit.output.blocks",
+    "Evaluation": "groupaudit.metrics.results",
+    "Finding": "groupaudit.model.findings",
+    "Inspection": "groupaudit.output.inspection",
+    "Locked": "groupaudit.output.locked",
+    "Outcome": "groupaudit.output.outcome",
+    "Report": "groupaudit.output.report",
+    "Scores": "groupaudit.output.scores",
 }
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ else:  # hidden from type checkers, which would otherwise accept any name
         """Load the API on first use, so that `--help` needs neither Arrow nor NumPy."""
         if name not in __all__:
             raise AttributeError(f"module 'groupaudit' has no attribute {name!r}")
-        return getattr(import_module(f"groupaudit.{_MODULE_OF_CLASS.get(name, 'api')}"), name)
+        return getattr(import_module(_MODULE_OF_CLASS.get(name, "groupaudit.api")), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -105,3 +105,16 @@ def test_exported_blocks_are_groups(project):
     assert pd.read_csv("out.csv").block.tolist() == [0, 0, 0, 1]
     assert project("check out.csv -k block").named("error") == {"identity-overlap:block"}
     assert groupaudit.blocks({"user": range(61)}).two_sided_assignments is None
+
+
+def test_a_long_chain_is_shown_by_its_ends():
+    rows = range(40)
+    table = {"id": list(rows), "speaker": [row // 2 for row in rows], "device": [(row + 1) // 2 for row in rows]}
+    report = groupaudit.blocks(table, between=(0, 39))
+    assert [link.row for link in report.chain] == list(map(str, rows))
+    assert "24 more in --format json" in str(report)
+
+
+def test_what_may_hide_a_link_is_listed():
+    report = groupaudit.blocks({"speaker": ["Ann", "ann", "", "bob"], "device": ["w", "x", "y", "z"]})
+    assert report.warnings == ["1 row with no speaker", "2 look-alike speaker values, counted as different"]
