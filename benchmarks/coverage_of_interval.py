@@ -17,11 +17,15 @@ class SimulatedAnswers:
     """Labels and predictions as a metric reads them, which spares each trial the reading of a table."""
 
     def __init__(self, label, guess, models):
-        self.label_numbers = label
-        self.predicted_numbers = guess
+        self.sheet = self
+        self.label = label
+        self.prediction = guess
         self.classes = [Mentions(Edges.one_each(column), matched=label == guess) for column in (label, guess)]
         self.is_positive = label == 1
         self.models = models
+
+    def numbers(self, column):
+        return column
 
     def refuse_lists(self, wanted, remedy):
         """There are no lists here."""
@@ -182,14 +186,14 @@ class Case(NamedTuple):
             is_changed = draw_flags(rng, person, share=self.change.share, likeness=self.change.likeness)
             guesses.append(np.where(is_changed, self.change.other.predict(rng, person, label), guesses[0]))
         outcomes = [load_metric(self.metric).outcomes(SimulatedAnswers(label, guess, fold)) for guess in guesses]
-        return [outcome.jackknife(Grouping(person, people)) for outcome in outcomes]
+        return [outcome.jackknife(Grouping(person, people, np.ones(len(person)))) for outcome in outcomes]
 
     def bounds(self, jackknives):
         if not jackknives:
             return None
         if self.change is None:
-            return judge_score(load_metric(self.metric), *jackknives).bounds
-        return judge_gap(load_metric(self.metric), *jackknives).bounds
+            return judge_score(load_metric(self.metric).bounds, *jackknives).bounds
+        return judge_gap(load_metric(self.metric).bounds, *jackknives).bounds
 
 
 DOMINANT = "one person has a third of the rows"

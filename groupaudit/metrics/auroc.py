@@ -3,170 +3,109 @@
 Only rows that one model rated are compared. The score of several models is the mean of theirs, weighted by rows.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import order_by, run_starts
-from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.bounds import bounds_of_odds
-from groupaudit.metrics.metric import RARE_BELOW_BLOCKS, Floats, Grouping, Guessing, Jackknife, Metric, divide
+from groupaudit.metrics.answers import Answers, Floats
+from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife, bounds_of_odds
+from groupaudit.metrics.metric import Grouping, Guessing, Metric, divide, totals
 
 _COIN_TOSS = 0.5
 
 
-class _Pairs(NamedTuple):
-    """For each of some sets of rows, the weight of its two classes, and of its pairs that are in the right order."""
+class _Ranked:
+    """The rows of each group that each model rated, as sets that each run from the lowest rating to the highest."""
 
-    positives: Floats
-    negatives: Floats
-    ordered: Floats
+    def __init__(self, ratings: "_Ratings", group: Ints, weight: Floats) -> None:
+        self.row = row = ratings.order[order_by(group[ratings.order])]
+        group = group[row]
+        model = ratings.model[row]
+        starts_set = run_starts(group) | run_starts(model)
+        self.set_of_row = np.cumsum(starts_set) - 1
+        self._level = np.cumsum(starts_set | run_starts(ratings.rating[row])) - 1
+        """The rank of the rating. Ties within a set have one level."""
+        self.group = group[starts_set]
+        self.model = model[starts_set]
+        """The group and the model of each set."""
 
-    @property
-    def weight(self) -> Floats:
-        """What each set counts for in a mean: its rows, or nothing if they are all of one class."""
-        has_both_classes = (self.positives > 0) & (self.negatives > 0)
-        return np.where(has_both_classes, self.positives + self.negatives, 0)
-
-    @property
-    def weighted_score(self) -> Floats:
-        return self.weight * divide(self.ordered, self.positives * self.negatives, if_empty=0)
-
-    def at(self, sets: Ints) -> "_Pairs":
-        return _Pairs(self.positives[sets], self.negatives[sets], self.ordered[sets])
-
-
-class _Ranked(NamedTuple):
-    """Rows that are ranked within sets. The sets follow each other, each from its lowest rating to its highest."""
-
-    of_set: Ints
-    level: Ints
-    """The rank of the rating. Ties within a set have one level."""
-    positive: Floats
-    """What each row weighs as a positive. It is 0 for a negative row."""
-    negative: Floats
-
-    def totals(self, weight: Floats) -> Floats:
-        return np.bincount(self.of_set, weight).astype(np.float64)
+        self.positive = weight[row] * ratings.is_positive[row]
+        """What each row weighs as a positive. It is 0 for a negative row."""
+        self.negative = weight[row] - self.positive
+        self.ordered = self.positive * self.below(self.negative)
+        """The weight of the pairs in which a row is the positive one, and is rated above the negative one."""
+        self.pairs = np.array([totals(self.set_of_row, own) for own in (self.positive, self.negative, self.ordered)])
+        """The totals of those three, each with an entry for each set."""
 
     def below(self, weight: Floats) -> Floats:
         """For each row, total the weight at the lower levels of its set, and half of that at its own."""
-        at_level = np.bincount(self.level, weight)
-        in_set = self.totals(weight)
+        at_level = totals(self._level, weight)
+        in_set = totals(self.set_of_row, weight)
         up_to_level = np.cumsum(at_level) - at_level / 2
         in_earlier_sets = np.cumsum(in_set) - in_set
-        below: Floats = up_to_level[self.level] - in_earlier_sets[self.of_set]
-        return below
-
-    def pairs(self) -> _Pairs:
-        ordered = self.positive * self.below(self.negative)
-        return _Pairs(self.totals(self.positive), self.totals(self.negative), self.totals(ordered))
+        return np.take(up_to_level, self._level) - np.take(in_earlier_sets, self.set_of_row)
 
 
-class _Parts(NamedTuple):
-    """A part is the rows of one group that one model rated."""
-
-    group: Ints
-    model: Ints
-    ranked: _Ranked
-    order: Ints
-    """For each row of `ranked`, its place in the ranking that it came from."""
+def _weigh(positives: Floats, negatives: Floats, ordered: Floats) -> tuple[Floats, Floats]:
+    """Give each set's score times its weight in a mean, and that weight: its rows, or 0 if all are of one class."""
+    weight = np.where((positives > 0) & (negatives > 0), positives + negatives, 0)
+    return weight * divide(ordered, positives * negatives), weight
 
 
-class _Ranking(NamedTuple):
-    """The rows of each model in turn, from the lowest rating to the highest."""
+class _Ratings:
+    """The rating and the class of each row, and the model that rated it."""
 
-    row: Ints
-    model: Ints
-    level: Ints
-    is_positive: Bools
+    def __init__(self, answers: Answers) -> None:
+        self.rating = answers.numbers(answers.sheet.prediction)
+        self.is_positive = answers.is_positive
+        self.model = answers.models
+        by_rating = np.argsort(self.rating)
+        self.order = by_rating[order_by(self.model[by_rating])]
+        """The rows of each model in turn, from the lowest rating to the highest."""
 
     def scores(self, grouping: Grouping) -> Floats:
-        parts = self._parts(grouping, self._by_model(grouping))
-        pairs = parts.ranked.pairs()
-        weighted_scores = np.bincount(parts.group, pairs.weighted_score, grouping.count)
-        weights = np.bincount(parts.group, pairs.weight, grouping.count)
+        parts = _Ranked(self, grouping.group, grouping.weight)
+        weighted_scores, weights = (totals(parts.group, own, grouping.size) for own in _weigh(*parts.pairs))
         return divide(weighted_scores, weights, if_empty=np.nan).clip(0, 1)
 
     def jackknife(self, blocks: Grouping) -> Jackknife:
-        ranked = self._by_model(blocks)
-        models = ranked.pairs()
-        positives_above = models.positives[self.model] - ranked.below(ranked.positive)
-        ordered_of_row = ranked.positive * ranked.below(ranked.negative) + ranked.negative * positives_above
+        models = _Ranked(self, self.model, blocks.weight)
+        weighted_score, weight = map(np.sum, _weigh(*models.pairs))
+        positives_of_model, _, _ = models.pairs
+        positives_above = positives_of_model[models.set_of_row] - models.below(models.positive)
+        ordered_of_row = np.empty(len(self.order))
+        ordered_of_row[models.row] = models.ordered + models.negative * positives_above
 
-        # Leaving a block out removes the pairs of each of its rows, which counts those inside the block twice.
-        parts = self._parts(blocks, ranked)
-        own = parts.ranked.pairs()
-        whole = models.at(parts.model)
-        left = _Pairs(
-            positives=whole.positives - own.positives,
-            negatives=whole.negatives - own.negatives,
-            ordered=whole.ordered - parts.ranked.totals(ordered_of_row[parts.order]) + own.ordered,
-        )
-
-        def by_block(of_parts: Floats) -> Floats:
-            return np.bincount(parts.group, of_parts, blocks.count).astype(np.float64)
-
-        weight = float(models.weight.sum())
-        weighted_score = float(models.weighted_score.sum())
-        weight_left = weight + by_block(left.weight - whole.weight)
-        weighted_score_left = weighted_score + by_block(left.weighted_score - whole.weighted_score)
-        share_of_positives = by_block(divide(whole.weight * own.positives, whole.positives, if_empty=0)) / weight
-        share_of_negatives = by_block(divide(whole.weight * own.negatives, whole.negatives, if_empty=0)) / weight
-        blocks_with_class = [np.count_nonzero(share_of_positives), np.count_nonzero(share_of_negatives)]
+        # A part is the rows of one block that one model rated. Leaving it out removes the pairs of each of its rows,
+        # which counts those inside it twice.
+        parts = _Ranked(self, blocks.group, blocks.weight)
+        own_positives, own_negatives, own_ordered = parts.pairs
+        positives, negatives, ordered = models.pairs[:, np.searchsorted(models.model, parts.model)]
+        ordered_left = ordered - totals(parts.set_of_row, ordered_of_row[parts.row]) + own_ordered
+        score_of_model, weight_of_model = _weigh(positives, negatives, ordered)
+        score_left, weight_left = _weigh(positives - own_positives, negatives - own_negatives, ordered_left)
+        class_shares = [
+            totals(parts.group, divide(weight_of_model * own_positives, positives)) / weight,
+            totals(parts.group, divide(weight_of_model * own_negatives, negatives)) / weight,
+        ]
         return Jackknife(
             score=weighted_score / weight,
-            without_block=divide(weighted_score_left, weight_left, if_empty=np.nan),
-            block_share=(share_of_positives + share_of_negatives) / 2,
+            without_block=divide(
+                weighted_score + totals(parts.group, score_left - score_of_model),
+                weight + totals(parts.group, weight_left - weight_of_model),
+                if_empty=np.nan,
+            ),
+            block_share=np.mean(class_shares, axis=0),
             rows=weight,
             classes=2,
-            rare_classes=sum(int(count < RARE_BELOW_BLOCKS) for count in blocks_with_class),
+            rare_classes=np.sum(np.count_nonzero(class_shares, axis=1) < RARE_BELOW_BLOCKS),
         )
 
-    def _by_model(self, grouping: Grouping) -> _Ranked:
-        weight = np.ones(len(self.row))
-        if grouping.weight is not None:
-            weight = grouping.weight[self.row]
-        positive = weight * self.is_positive
-        return _Ranked(self.model, self.level, positive, negative=weight - positive)
 
-    def _parts(self, grouping: Grouping, by_model: _Ranked) -> _Parts:
-        group = grouping.group[self.row]
-        order = order_by(group)
-        group = group[order]
-        model = self.model[order]
-        starts_part = run_starts(group) | run_starts(model)
-        starts_level = starts_part | run_starts(self.level[order])
-        ranked = _Ranked(
-            of_set=np.cumsum(starts_part) - 1,
-            level=np.cumsum(starts_level) - 1,
-            positive=by_model.positive[order],
-            negative=by_model.negative[order],
-        )
-        return _Parts(group[starts_part], model[starts_part], ranked, order)
-
-
-def _outcomes(answers: Answers) -> _Ranking:
-    ratings = answers.predicted_numbers
-    order = np.argsort(ratings)
-    order = order[order_by(answers.models[order])]
-    model = answers.models[order]
-    level = np.cumsum(run_starts(model) | run_starts(ratings[order])) - 1
-    return _Ranking(order, model, level, is_positive=answers.is_positive[order])
-
-
-def _guessing(answers: Answers, weight: Floats | None) -> Guessing:
+def _guessing(answers: Answers, weight: Floats) -> Guessing:
     return Guessing(_COIN_TOSS, "any rating that ignores the row")
 
 
 METRIC = Metric(
-    name="auroc",
-    takes="ratings",
-    higher_is_better=True,
-    outcomes=_outcomes,
-    bounds=bounds_of_odds,
-    guessing=_guessing,
-    block_metric="auroc",
-    needs="both classes",
+    "auroc", _Ratings, _guessing, takes="ratings", bounds=bounds_of_odds, block_metric="auroc", needs="both classes"
 )

@@ -1,152 +1,278 @@
 """Score one manifest: each side with its interval, and the headline in every way that is reported."""
 
-from collections.abc import Sequence
-from math import isclose
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import isclose, isnan
 
 import numpy as np
 
-from groupaudit.arrays import Bools
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.bridge import nullable
+from groupaudit.arrays.counting import crosstab, distinct, mark, order_by, tally
 from groupaudit.errors import AuditError
-from groupaudit.metrics.answers import AnswerSheet
-from groupaudit.metrics.blocks import blocks_of_rows
-from groupaudit.metrics.breakdown import score_by_value
+from groupaudit.metrics import load_metric
+from groupaudit.metrics.answers import Answers, AnswerSheet, Floats
+from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
 from groupaudit.metrics.metric import Grouping, Metric
-from groupaudit.metrics.results import Evaluation, Part, SideScore, UnscoredSide
-from groupaudit.metrics.scorer import Scorer
-from groupaudit.metrics.sides import Selection
+from groupaudit.metrics.results import NO_VALUE, Evaluation, Part, Ranking, SideScore, UnscoredSide, ValueScore
+from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
 from groupaudit.model.attribute import Attribute
-from groupaudit.wording import have
+from groupaudit.model.blocks import find_blocks
+from groupaudit.model.dataset import Dataset
+from groupaudit.wording import counted, have
 
+_WORST_BLOCKS = 5
+_MOST_NAMES_COMPARED = 1000
+_MOST_VALUES = 100_000
+_MOST_INTERVALS = 500
 _HARMLESS_CLASSES = ("0", "1")
-_POOLED = (
-    "most rows lie in folds of one class, so the ratings of different models were ranked together. "
-    "Such a score runs low, since each model was trained on less of its own fold's class"
-)
 
 
-class Context(NamedTuple):
-    """What is the same for every column of predictions in one manifest."""
+class Scorer:
+    """Scores one column of predictions on some rows, grouped in various ways. A score that is undefined is NaN."""
+
+    def __init__(self, metric: Metric, answers: Answers, blocks: Grouping, ranking: Ranking | None = None) -> None:
+        self.metric = metric
+        self.answers = answers
+        self.blocks = blocks
+        self.ranking = ranking
+        self.data = answers.sheet.data
+        self.outcomes = metric.outcomes(answers)
+
+    def of_rows(self, rows: Ints) -> "Scorer":
+        answers = Answers(self.answers.sheet, self.answers.rows[rows], self.answers.models[rows])
+        return Scorer(self.metric, answers, self.blocks.of_rows(rows))
+
+    @cached_property
+    def by_row(self) -> float:
+        return self.score(self.blocks.weight)
+
+    @cached_property
+    def jackknife(self) -> Jackknife:
+        return self.outcomes.jackknife(self.blocks)
+
+    def why_no_interval(self, blocks: int) -> Interval | None:
+        """Give the reason, if rows in this many blocks can have no interval whatever their predictions."""
+        if not self.data.keys:
+            return Interval(None, "no key says which rows belong together, so there is no interval")
+        if blocks < FEWEST_BLOCKS:
+            return Interval(None, f"the rows form only {counted(blocks, 'block')}, too few for an interval")
+        return None
+
+    def interval(self) -> Interval:
+        return self.why_no_interval(self.blocks.size) or judge_score(self.metric.bounds, self.jackknife)
+
+    def score(self, weight: Floats) -> float:
+        """Score all the rows together, with these weights."""
+        return self.outcomes.scores(Grouping(np.zeros(len(weight), int), 1, weight)).item()
+
+    def parts(self, names: list[str], group: Ints) -> list[Part]:
+        """Score each of some named groups on its own."""
+        grouping = Grouping(group, len(names), self.blocks.weight)
+        return list(map(Part, names, self.outcomes.scores(grouping).tolist(), map(int, grouping.rows())))
+
+    def worst_blocks(self) -> list[Part]:
+        """List the blocks with the worst scores. Among equals the larger comes first, whatever the rows' order."""
+        keys = [key for key in self.data.keys if key.claim == "seen"] or self.data.keys
+        if not keys:
+            return []
+        identities = keys[0].identities
+        rows = self.answers.rows
+        blocks = self.blocks
+        metric = load_metric(self.metric.block_metric)
+        outcomes = self.outcomes if metric is self.metric else metric.outcomes(self.answers)
+        scores = outcomes.scores(blocks)
+        sizes = blocks.rows()
+        merit = scores if metric.higher_is_better else -scores
+        last_listed = np.fmax.reduce(np.sort(merit)[:_WORST_BLOCKS])  # this passes over the blocks with no score
+        candidates = np.flatnonzero(merit <= last_listed)
+        criteria: list[Floats | Ints] = [-sizes, merit]
+        if identities.values is not None:  # Redacted blocks look alike, so no tie between them need be broken.
+            criteria.insert(0, tally(blocks.group, blocks.size, identities.hashes()[rows].view(np.int64)))
+
+        worst = []
+        for block in candidates[np.lexsort([own[candidates] for own in criteria])[:_WORST_BLOCKS]]:
+            codes = distinct(identities.edges.pick(rows[blocks.group == block]).known().target)
+            first = min(filter(None, map(identities.show, codes[:_MOST_NAMES_COMPARED])), default=None)
+            others = f" and {len(codes) - 1:,} more" if len(codes) > 1 else ""
+            name = f"{identities.name} {first}{others}" if first else "(not named)"
+            worst.append(Part(name, float(scores[block]), int(sizes[block])))
+        return worst
+
+    def by_value(self, column: Attribute, redact: bool) -> dict[str, ValueScore]:
+        """Score each value, the one with the most rows first. A row with a list of values counts under each of them."""
+        self.answers.sheet.refuse_disputes(self.answers.rows, column)
+        edges = column.values_of(self.answers.rows).known()
+        blank = np.flatnonzero(edges.degree() == 0)
+        codes, value = np.unique(np.append(edges.target, np.full(len(blank), -1)), return_inverse=True)
+        count = len(codes)
+        if count > _MOST_VALUES:
+            raise AuditError(
+                f"--by {column.name} has {count:,} values, and the limit is {_MOST_VALUES:,}",
+                "Name a column with fewer, or make one with --derive.",
+            )
+        every = self.of_rows(np.append(edges.sources(), blank))
+        names = [name or NO_VALUE for name in column.spellings.take(nullable(codes)).to_pylist()]
+        block_counts = np.bincount(crosstab(value, count, every.blocks.group, every.blocks.size).a).tolist()
+        rows_of_values = np.split(order_by(value), np.cumsum(np.bincount(value)))
+        values = zip(every.parts(names, value), block_counts, rows_of_values, strict=False)
+
+        found: dict[str, ValueScore] = {}
+        for (name, score, size), blocks, rows in sorted(values, key=lambda own: (-own[0].rows, own[0].name)):
+            if isnan(score):
+                interval = Interval(None, self.metric.why_undefined)
+            elif len(found) < _MOST_INTERVALS:
+                interval = self.why_no_interval(blocks) or every.of_rows(rows).interval()
+            else:
+                too_many = Interval(None, f"only the {_MOST_INTERVALS} values with the most rows get an interval")
+                interval = self.why_no_interval(blocks) or too_many
+            if redact and name != NO_VALUE:
+                name = f"#{len(found) + 1}"
+            found[name] = ValueScore(size, blocks, _unless_nan(score), *interval)
+        return found
+
+
+@dataclass
+class Evaluator:
+    """Scores the columns of predictions of one manifest on the same rows, and compares each with the one before."""
 
     metric: Metric
     selection: Selection
+    blocks: Grouping
     leaked: Bools | None
     """Flags the headline's rows that have leaked. None if the training rows were not given."""
-    by: Sequence[Attribute]
+    by: list[Attribute]
     redact: bool
-    warnings: Sequence[str]
+    warnings: list[str]
+    _earlier: Scorer | None = None
+
+    def evaluate(self, sheet: AnswerSheet) -> Evaluation:
+        metric = self.metric
+        data = sheet.data
+        side = self.selection.headline
+        headline = self._scorer(sheet, side)
+        blocks = headline.blocks
+        if isnan(headline.by_row):
+            raise AuditError(f"In {side.name}, {metric.why_undefined}", "Choose another --metric.")
+        sides, unscored_sides = self._score_sides(sheet, headline)
+        bounds, note = headline.interval()
+        folds = [fold for fold in headline.parts(side.fold_names, side.fold) if not isnan(fold.score)]
+        fold_scores = [fold.score for fold in folds]
+        guessing = metric.guessing(headline.answers, blocks.weight)
+
+        clean = leaked = None
+        if self.leaked is not None:
+            clean, leaked = headline.parts(["clean", "leaked"], self.leaked.astype(int))
+        gap = gap_bounds = gap_note = None
+        if self._earlier:
+            gap = headline.by_row - self._earlier.by_row
+            refusal = headline.why_no_interval(blocks.size)
+            gap_bounds, gap_note = refusal or judge_gap(metric.bounds, self._earlier.jackknife, headline.jackknife)
+        self._earlier = headline
+
+        return Evaluation(
+            name=data.interpretation.inputs[0].path,
+            prediction=sheet.prediction.name,
+            positive_class=self._positive_class(sheet),
+            ranking=headline.ranking,
+            keys=[key.name for key in data.keys],
+            headline=side.name,
+            rows=data.count(side.rows),
+            blocks=blocks.size,
+            by_row=headline.by_row,
+            by_group=headline.score(1 / blocks.rows()[blocks.group] * blocks.weight),
+            interval=bounds,
+            interval_note=note,
+            guessing=float(guessing.score),
+            guessing_method=guessing.method,
+            sides=sides,
+            unscored_sides=unscored_sides,
+            by={column.name: headline.by_value(column, self.redact) for column in self.by},
+            fold_mean=float(np.mean(fold_scores)) if folds else None,
+            fold_std=float(np.std(fold_scores)) if folds else None,
+            folds=folds,
+            worst_groups=headline.worst_blocks(),
+            leaked=leaked and _unless_nan(leaked.score),
+            leaked_rows=leaked and leaked.rows,
+            clean=clean and _unless_nan(clean.score),
+            clean_rows=clean and clean.rows,
+            excluded_rows=max(data.count(split.excluded) for split in data.splits),
+            gap=gap,
+            gap_interval=gap_bounds,
+            gap_interval_note=gap_note,
+            warnings=[*self._doubts(headline, note, len(folds), guessing.score), *self.warnings],
+            claim=list(data.interpretation.claim),
+            recognised=list(data.interpretation.recognised),
+            config=data.interpretation.config,
+        )
+
+    def _scorer(self, sheet: AnswerSheet, side: ScoredSide) -> Scorer:
+        """Make the scorer of a side. Each model's ratings are ranked apart, unless most rows would then go unranked."""
+        blocks = self.blocks.of_rows(side.rows)
+        answers = Answers(sheet, side.rows, models=np.zeros_like(side.fold))
+        ranking: Ranking | None = None
+        if self.metric.takes == "ratings":
+            model = side.models(sheet.data)
+            is_ranked = np.isin(model, model[answers.is_positive]) & np.isin(model, model[~answers.is_positive])
+            if model.any():
+                ranking = "pooled" if np.average(is_ranked, weights=blocks.weight) < 1 / 2 else "apart"
+            if ranking == "apart":
+                answers.models = model
+        return Scorer(self.metric, answers, blocks, ranking)
+
+    def _score_sides(self, sheet: AnswerSheet, headline: Scorer) -> tuple[list[SideScore], list[UnscoredSide]]:
+        """Score each val and test side, and list the sides that are left out."""
+        scored = []
+        unscored = list(self.selection.unscored)
+        for side in self.selection.sides:
+            scorer = headline if side is self.selection.headline else self._scorer(sheet, side)
+            if isnan(scorer.by_row):
+                unscored.append(UnscoredSide(side.name, self.metric.why_undefined))
+            elif side.name != ALL_FOLDS:
+                rows = sheet.data.count(side.rows)
+                scored.append(SideScore(side.name, rows, scorer.blocks.size, scorer.by_row, *scorer.interval()))
+        return scored, unscored
+
+    def _positive_class(self, sheet: AnswerSheet) -> str | None:
+        if sheet.positive is None:
+            return None
+        name = str(sheet.label.spellings[sheet.positive])
+        return "(withheld)" if self.redact and name not in _HARMLESS_CLASSES else name
+
+    def _doubts(self, headline: Scorer, note: str | None, scored_folds: int, guessing: float) -> Iterator[str]:
+        """Yield the reasons to doubt the headline's score."""
+        metric = self.metric
+        folds = len(self.selection.headline.fold_names)
+        if note:
+            yield note
+        if headline.ranking == "pooled":
+            yield (
+                "most rows lie in folds of one class, so the ratings of different models were ranked together. "
+                "Such a score runs low, since each model was trained on less of its own fold's class"
+            )
+        elif scored_folds < folds:
+            yield (
+                f"{folds - scored_folds:,} of the {folds:,} folds {have(folds - scored_folds)} no {metric.name}, "
+                f"which needs {metric.needs}, so the mean is without them"
+            )
+        if not isclose(headline.by_row, guessing) and (headline.by_row > guessing) != metric.higher_is_better:
+            worse = "score is below" if metric.higher_is_better else "error is above"
+            yield f"the {worse} guessing, so check that the predictions belong to these rows and these labels"
 
 
-def evaluate(sheets: Sequence[AnswerSheet], context: Context) -> list[Evaluation]:
-    """Score each column of predictions on the same rows, and compare it with the column before it."""
-    blocks = blocks_of_rows(sheets[0].data)
-    evaluations: list[Evaluation] = []
-    earlier = None
-    for sheet in sheets:
-        headline = Scorer(context.metric, sheet, context.selection.headline, blocks)
-        evaluation = _evaluate(sheet, headline, blocks, context)
-        if earlier is not None:
-            bounds, note = headline.gap_interval(earlier)
-            gap = evaluation.by_row - evaluations[-1].by_row
-            evaluation = evaluation._replace(gap=gap, gap_interval=bounds, gap_interval_note=note)
-        evaluations.append(evaluation)
-        earlier = headline
-    return evaluations
+def blocks_of_rows(data: Dataset) -> Grouping:
+    """Find the block of every row. Rows on any side link blocks, and rows with no identity are one block.
+
+    Every key links them, whatever its claim: the sessions of one known user still succeed and fail together.
+    """
+    placed = np.flatnonzero(mark(np.concatenate([split.placed_rows for split in data.splits]), data.rows))
+    ties = [(key.identities.edges.pick(placed), key.identities.size) for key in data.keys]
+    block = np.full(data.rows, -1)
+    block[placed], count = find_blocks(ties, len(placed))
+    weight = np.ones(data.rows) if data.weight is None else data.weight.astype(float)
+    return Grouping(block + 1, count + 1, weight)
 
 
-def _evaluate(sheet: AnswerSheet, headline: Scorer, blocks: Grouping, context: Context) -> Evaluation:
-    data = sheet.data
-    metric = context.metric
-    overall = headline.with_interval()
-    if overall is None:
-        raise AuditError(f"In {headline.side.name}, {metric.why_undefined}", "Choose another --metric.")
-    sides, unscored_sides = _score_sides(sheet, overall, blocks, context)
-    all_folds = headline.folds()
-    folds = [fold for fold in all_folds if np.isfinite(fold.score)]
-    fold_scores = [fold.score for fold in folds]
-    clean, leaked = headline.clean_and_leaked(context.leaked)
-    guessing = metric.guessing(headline.answers, headline.blocks.weight)
-    warnings = [
-        overall.interval_note,
-        _left_out_folds(all_folds, folds, metric) if headline.ranking != "pooled" else _POOLED,
-        _worse_than_guessing(overall.by_row, guessing.score, metric),
-        *context.warnings,
-    ]
-    return Evaluation(
-        name=data.interpretation.inputs[0].path,
-        prediction=sheet.prediction.name,
-        positive_class=_positive_class(sheet, redact=context.redact),
-        ranking=headline.ranking,
-        keys=[key.name for key in data.keys],
-        headline=overall.name,
-        rows=overall.rows,
-        blocks=overall.blocks,
-        by_row=overall.by_row,
-        by_group=headline.with_equal_blocks(),
-        interval=overall.interval,
-        interval_note=overall.interval_note,
-        guessing=guessing.score,
-        guessing_method=guessing.method,
-        sides=sides,
-        unscored_sides=unscored_sides,
-        by={column.name: score_by_value(headline, column, redact=context.redact) for column in context.by},
-        fold_mean=float(np.mean(fold_scores)) if folds else None,
-        fold_std=float(np.std(fold_scores)) if folds else None,
-        folds=folds,
-        worst_groups=headline.worst_blocks(),
-        leaked=leaked.score,
-        leaked_rows=leaked.rows,
-        clean=clean.score,
-        clean_rows=clean.rows,
-        excluded_rows=max(data.count(split.excluded) for split in data.splits),
-        gap=None,
-        gap_interval=None,
-        gap_interval_note=None,
-        warnings=list(filter(None, warnings)),
-        claim=list(data.interpretation.claim),
-        recognised=list(data.interpretation.recognised),
-        config=data.interpretation.config,
-    )
-
-
-def _score_sides(
-    sheet: AnswerSheet, headline: SideScore, blocks: Grouping, context: Context
-) -> tuple[list[SideScore], list[UnscoredSide]]:
-    """Score each val and test side, and list the sides that are left out."""
-    scored = []
-    unscored = list(context.selection.unscored)
-    for side in context.selection.sides:
-        score: SideScore | None = headline
-        if side is not context.selection.headline:
-            score = Scorer(context.metric, sheet, side, blocks).with_interval()
-        if score is None:
-            unscored.append(UnscoredSide(side.name, context.metric.why_undefined))
-        else:
-            scored.append(score)
-    return scored, unscored
-
-
-def _positive_class(sheet: AnswerSheet, *, redact: bool) -> str | None:
-    if sheet.positive is None:
-        return None
-    name: str = sheet.label.spellings[sheet.positive].as_py()
-    if redact and name not in _HARMLESS_CLASSES:
-        return "(withheld)"
-    return name
-
-
-def _worse_than_guessing(score: float, guessing: float, metric: Metric) -> str | None:
-    if isclose(score, guessing) or (score > guessing) == metric.higher_is_better:
-        return None
-    worse = "score is below" if metric.higher_is_better else "error is above"
-    return f"the {worse} guessing, so check that the predictions belong to these rows and these labels"
-
-
-def _left_out_folds(all_folds: Sequence[Part], scored: Sequence[Part], metric: Metric) -> str | None:
-    left_out = len(all_folds) - len(scored)
-    if not left_out:
-        return None
-    return (
-        f"{left_out:,} of the {len(all_folds):,} folds {have(left_out)} no {metric.name}, which needs {metric.needs}, "
-        "so the mean is without them"
-    )
+def _unless_nan(score: float) -> float | None:
+    return None if isnan(score) else score

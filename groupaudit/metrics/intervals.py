@@ -1,21 +1,18 @@
-"""The 95% interval of a score or of a gap, or the reason that it has none."""
+"""The 95% interval of a score or of a gap, from how it moves when each block is left out. Nothing here is random."""
 
-from math import sqrt
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import exp, log, sqrt
 from typing import NamedTuple
 
-from groupaudit.metrics.metric import Bounds, Grouping, Jackknife, Metric, Outcomes
-from groupaudit.metrics.uncertainty import (
-    ROUNDING,
-    Margins,
-    Z,
-    block_pull,
-    count_effective_blocks,
-    estimate_bias,
-    find_uncertainty,
-)
+import numpy as np
+
+from groupaudit.metrics.answers import Floats
 from groupaudit.wording import counted
 
-_FEWEST_BLOCKS = 5
+RARE_BELOW_BLOCKS = 3
+"""A class that occurs in fewer blocks than this is rare."""
+FEWEST_BLOCKS = 5
 _FEWEST_EFFECTIVE_BLOCKS = 4
 _ROUGH_BELOW_BLOCKS = 20
 _ROUGH_ABOVE_SHARE = 0.25
@@ -23,101 +20,191 @@ _ERROR_OF_RARE_CLASS = 0.25
 """How far the score of a rare class is taken to be from its true value."""
 _MOST_BIAS = 3
 """In standard errors. A larger bias is not itself known well enough to allow for."""
+_SKEWNESS_LEFT_IN_LOG_ODDS = 0.5
+"""The scale allows for the rest. The share was chosen by simulation."""
+_ROUNDING = 1e-12
+Z = 1.959963984540054
+"""The normal distribution has 95% of its mass within this many standard deviations."""
+_ONE_SIDED_Z = 1.6448536269514722
+_SKEWNESS_TERM = (2 * Z**2 + 1) / 6
+"""By Edgeworth's series, a bound moves by this many standard errors for each unit of skewness."""
+_STUDENT_SERIES = (
+    Z,
+    (Z**3 + Z) / 4,
+    (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+    (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+    (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
+)
+"""Fisher's series for the 97.5th percentile of Student's t. It is within 1% from two degrees of freedom up."""
+
+Bounds = tuple[float, float]
+"""The low and the high end of an interval."""
 
 
 class Interval(NamedTuple):
-    bounds: tuple[float, float] | None
-    """A plain tuple, which JSON shows as a list."""
-    note: str | None = None
+    """The bounds of a score, if it has any."""
+
+    bounds: Bounds | None
+    note: str | None
     """Why there are no bounds, or why they are rough."""
 
 
-def find_interval(metric: Metric, outcomes: Outcomes, blocks: Grouping) -> Interval:
+@dataclass
+class Jackknife:
+    """A score, how it depends on each of two or more blocks, and how uncertain that makes it."""
+
+    score: float
+    without_block: Floats
+    """For each block, the score of all the other blocks."""
+    block_share: Floats
+    """For each block, its share of the say in the score. The shares add up to 1."""
+    rows: float
+    classes: int = 1
+    rare_classes: int = 0
+    """How many of the classes that the score is a mean of are seen too seldom to be measured."""
+
+    def __post_init__(self) -> None:
+        self.effective_blocks = 1 / np.square(self.block_share).sum()
+        """Kish's count: how many blocks of equal size these blocks are worth."""
+        change = self.without_block - self.score
+        share_of_others = (1 - self.block_share).clip(0)
+        self.bias = (share_of_others * change).sum()
+        """By how much the score exceeds the true one, on average. It is 0 for a plain mean."""
+        self.pull = pull = -change * np.sqrt(share_of_others)
+        """How far each block pulls the score. The squares add up to the variance of the score."""
+
+        self.standard_error = self.skewness = 0.0
+        freedom = len(pull) - 1.0
+        error = sqrt(np.square(pull).sum())
+        if error > _ROUNDING * abs(self.score):
+            self.standard_error = error
+            share_of_variance = np.square(pull / error)
+            self.skewness = (share_of_variance * pull).sum() / error
+            # Satterthwaite's rule: a variance that comes from a few blocks has few degrees of freedom.
+            unevenness = np.square(share_of_variance).sum() - 1 / len(pull)
+            if unevenness * freedom > 2:
+                freedom = 2 / unevenness
+        self.t = sum(term / freedom**power for power, term in enumerate(_STUDENT_SERIES))
+        """How many standard errors make a 95% interval, given how well the standard error itself is known."""
+
+    def margin(self, direction: float) -> float:
+        """Tell how far an interval reaches above the score (1) or below it (-1).
+
+        A sample tends to miss the rare large values, so the side of the longer tail gets more room. A `direction` that
+        is nearer to 0 allows for only that share of the skewness.
+        """
+        return (self.t + max(direction * self.skewness, 0) * _SKEWNESS_TERM) * self.standard_error
+
+
+Bounding = Callable[[Jackknife], Bounds]
+"""Gives the 95% bounds of a score, on a scale that suits its metric."""
+
+
+def bounds_of_share(jackknife: Jackknife) -> Bounds:
+    """Bound a score from 0 to 1 by Wilson's interval, for the number of independent trials that the rows are worth.
+
+    A mean of small classes is biased, so one bound moves out by the bias. The other stays, since a test set that has
+    a fixed number of people for each class only seems biased.
+    """
+    p = jackknife.score
+    bias = jackknife.bias
+    variance_of_trial = p * (1 - p)
+    # The rows are worth at most a trial each, and at least a trial for each block. A perfect score says nothing of
+    # how errors cluster, so then whole blocks are taken to fail together.
+    n = jackknife.effective_blocks
+    if variance_of_trial > _ROUNDING:
+        variance = max(jackknife.standard_error**2, variance_of_trial / jackknife.rows)
+        n = max(n, variance_of_trial / variance * (Z / jackknife.t) ** 2)
+
+    # An interval that is stretched by a bias can miss on one side only, so it needs fewer standard errors. The curve
+    # is close to Imbens and Manski's critical value.
+    z = Z
+    if variance_of_trial:
+        room = Z - _ONE_SIDED_Z
+        z = _ONE_SIDED_Z + room * exp(-abs(bias) / sqrt(variance_of_trial / n) / (2 * room))
+    centre = (p + z**2 / (2 * n)) / (1 + z**2 / n)
+    margin = z * sqrt(variance_of_trial / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    return np.clip(centre - margin - max(bias, 0), 0, p), np.clip(centre + margin - min(bias, 0), p, 1)
+
+
+def bounds_of_odds(jackknife: Jackknife) -> Bounds:
+    """Bound a score from 0 to 1 on the scale of its log odds, which leaves more room below a score that is near 1."""
+    p = jackknife.score
+    slope = p * (1 - p)
+    if not jackknife.standard_error or slope <= _ROUNDING:
+        return bounds_of_share(jackknife)
+    log_odds = log(p / (1 - p))
+    low = log_odds - jackknife.margin(-_SKEWNESS_LEFT_IN_LOG_ODDS) / slope
+    high = log_odds + jackknife.margin(_SKEWNESS_LEFT_IN_LOG_ODDS) / slope
+    return 1 / (1 + exp(-low)), 1 / (1 + exp(-high))
+
+
+def bounds_of_error(jackknife: Jackknife) -> Bounds:
+    """Bound a mean error on a log scale, with more room above where the errors are skewed."""
+    score = jackknife.score
+    if not score:
+        return 0, 0
+    return score * exp(-jackknife.margin(0) / score), score * exp(jackknife.margin(1) / score)
+
+
+def judge_score(bounding: Bounding, jackknife: Jackknife) -> Interval:
     """Give bounds that hold the true score about 95% of the time, or the reason that there are none."""
-    return too_few_blocks(blocks.count) or judge_score(metric, outcomes.jackknife(blocks))
-
-
-def too_few_blocks(blocks: int) -> Interval | None:
-    if blocks < _FEWEST_BLOCKS:
-        return Interval(None, f"the rows form only {counted(blocks, 'block')}, too few for an interval")
-    return None
-
-
-def judge_score(metric: Metric, jackknife: Jackknife) -> Interval:
-    """Give the interval of a score whose rows are in enough blocks."""
-    if count_effective_blocks(jackknife) < _FEWEST_EFFECTIVE_BLOCKS:
+    if jackknife.effective_blocks < _FEWEST_EFFECTIVE_BLOCKS:
         largest_share = jackknife.block_share.max()
         return Interval(None, f"one block decides {largest_share:.0%} of the score, too much for an interval")
-    bounds = metric.bounds(jackknife)
-    if bounds.high - bounds.low <= ROUNDING * jackknife.score:
+    low, high = bounding(jackknife)
+    if high - low <= _ROUNDING * jackknife.score:
         return Interval(None, "every block has the same score, so nothing shows how much it could vary")
-    too_rare = _too_rare(jackknife, bounds)
-    if too_rare:
-        return Interval(None, too_rare)
-    return Interval((bounds.low, bounds.high), _why_rough(jackknife))
+
+    # Small classes could move the score by more than the bounds allow for.
+    bias = abs(jackknife.bias)
+    standard_error = (high - low - bias) / (2 * Z)
+    if jackknife.classes > 1:
+        if _ERROR_OF_RARE_CLASS * jackknife.rare_classes / jackknife.classes > standard_error:
+            rare = f"{jackknife.rare_classes:,} of its {jackknife.classes:,} classes"
+            return Interval(None, f"with {rare} rare, the score has no interval")
+        if bias > _MOST_BIAS * standard_error:
+            return Interval(None, "each class is in so few blocks that the score may be biased, and it has no interval")
+    return _interval(low, high, jackknife.block_share)
 
 
-def judge_gap(metric: Metric, earlier: Jackknife, later: Jackknife) -> Interval:
+def judge_gap(bounding: Bounding, earlier: Jackknife, later: Jackknife) -> Interval:
     """Give the interval of the later score less the earlier. Each block is left out of both at once.
 
     The margins are the mean of two kinds. Those of the gap itself fall short when a sample lacks the rare large errors
     of one model, and those that are put together from the two scores' when the models differ for only a few people.
     """
     for jackknife in (earlier, later):
-        own = judge_score(metric, jackknife)
-        if own.bounds is None:
+        own = judge_score(bounding, jackknife)
+        if not own.bounds:
             return own
     gap = Jackknife(
-        score=later.score - earlier.score,
-        without_block=later.without_block - earlier.without_block,
-        block_share=(later.block_share + earlier.block_share) / 2,
-        rows=later.rows,
+        later.score - earlier.score,
+        later.without_block - earlier.without_block,
+        (later.block_share + earlier.block_share) / 2,
+        later.rows,
     )
-    uncertainty = find_uncertainty(gap)
-    if uncertainty.standard_error <= ROUNDING * max(earlier.score, later.score):
+    if gap.standard_error <= _ROUNDING * max(earlier.score, later.score):
         return Interval(None, "the gap is the same in every block, so nothing shows how much it could vary")
-    combined = _combined_margins(metric, earlier, later)
-    below = (uncertainty.margins.below + combined.below) / 2
-    above = (uncertainty.margins.above + combined.above) / 2
-    return Interval((gap.score - below, gap.score + above), _why_rough(gap))
+    scale = earlier.standard_error * later.standard_error
+    correlation = (earlier.pull * later.pull).sum() / scale if scale else 0
 
-
-def _combined_margins(metric: Metric, earlier: Jackknife, later: Jackknife) -> Margins:
-    """Put the margins of a gap together from those of its two scores, as Newcombe does for paired proportions."""
-    correlation = 0.0
-    scale = find_uncertainty(earlier).standard_error * find_uncertainty(later).standard_error
-    if scale:
-        correlation = float((block_pull(earlier) * block_pull(later)).sum()) / scale
-
-    def combine(one: float, other: float) -> float:
+    def combined(one: float, other: float) -> float:
+        """Put a margin of the gap together from those of the two scores, as Newcombe does for paired proportions."""
         return sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
 
-    earlier_bounds = metric.bounds(earlier)
-    later_bounds = metric.bounds(later)
-    return Margins(
-        below=combine(later.score - later_bounds.low, earlier_bounds.high - earlier.score),
-        above=combine(later_bounds.high - later.score, earlier.score - earlier_bounds.low),
-    )
+    earlier_low, earlier_high = bounding(earlier)
+    later_low, later_high = bounding(later)
+    below = (gap.margin(-1) + combined(later.score - later_low, earlier_high - earlier.score)) / 2
+    above = (gap.margin(1) + combined(later_high - later.score, earlier.score - earlier_low)) / 2
+    return _interval(gap.score - below, gap.score + above, gap.block_share)
 
 
-def _why_rough(jackknife: Jackknife) -> str | None:
-    blocks = len(jackknife.block_share)
-    if blocks < _ROUGH_BELOW_BLOCKS:
-        return f"the rows form only {counted(blocks, 'block')}, so the interval is rough"
-    largest_share = jackknife.block_share.max()
-    if largest_share > _ROUGH_ABOVE_SHARE:
-        return f"one block decides {largest_share:.0%} of the score, so the interval is rough"
-    return None
-
-
-def _too_rare(jackknife: Jackknife, bounds: Bounds) -> str | None:
-    """Give the reason, if small classes could move the score by more than the bounds allow for."""
-    if jackknife.classes == 1:
-        return None
-    bias = abs(estimate_bias(jackknife))
-    standard_error = (bounds.high - bounds.low - bias) / (2 * Z)
-    if _ERROR_OF_RARE_CLASS * jackknife.rare_classes / jackknife.classes > standard_error:
-        return f"with {jackknife.rare_classes:,} of its {jackknife.classes:,} classes rare, the score has no interval"
-    if bias > _MOST_BIAS * standard_error:
-        return "each class is in so few blocks that the score may be biased, and it has no interval"
-    return None
+def _interval(low: float, high: float, block_share: Floats) -> Interval:
+    """Give some bounds as plain numbers, with a note if they are rough."""
+    note = None
+    if len(block_share) < _ROUGH_BELOW_BLOCKS:
+        note = f"the rows form only {counted(len(block_share), 'block')}, so the interval is rough"
+    elif block_share.max() > _ROUGH_ABOVE_SHARE:
+        note = f"one block decides {block_share.max():.0%} of the score, so the interval is rough"
+    return Interval((float(low), float(high)), note)

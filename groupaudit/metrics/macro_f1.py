@@ -2,38 +2,24 @@
 
 import numpy as np
 
-from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.bounds import bounds_of_share
+from groupaudit.metrics.answers import Answers, Floats
 from groupaudit.metrics.means import ClassMean
-from groupaudit.metrics.metric import Floats, Guessing, Metric
+from groupaudit.metrics.metric import Guessing, Metric
 
 
 def _outcomes(answers: Answers) -> ClassMean:
     """The F1 of a class is the share of its mentions, in labels and predictions together, that are matched."""
-    labels, predictions = answers.classes
-    return ClassMean(
-        value=np.concatenate([labels.matched, predictions.matched], dtype=np.float64),
-        row=np.concatenate([labels.edges.sources(), predictions.edges.sources()], dtype=np.intp),
-        of_class=np.concatenate([labels.edges.target, predictions.edges.target]),
-        is_biased=True,
-    )
+    mentions = [(matched, edges.target, edges.sources()) for edges, matched in answers.classes]
+    matched, of_class, row = map(np.concatenate, zip(*mentions, strict=True))
+    return ClassMean(matched, of_class, row, is_biased=True)
 
 
-def _guessing(answers: Answers, weight: Floats | None) -> Guessing:
-    labels, _ = answers.classes
-    shares = labels.shares(weight)
-    if not answers.holds_lists:
+def _guessing(answers: Answers, weight: Floats) -> Guessing:
+    shares = answers.class_shares(weight)
+    if not answers.sheet.label.holds_lists:
         return Guessing(1 / len(shares), "at random, each class as often as it occurs")
     best_f1 = 2 * shares / (1 + shares)
-    return Guessing(float(best_f1.sum()) / max(len(shares), 1), "always every class")
+    return Guessing(best_f1.sum() / max(len(shares), 1), "always every class")
 
 
-METRIC = Metric(
-    name="macro-f1",
-    takes="classes",
-    higher_is_better=True,
-    outcomes=_outcomes,
-    bounds=bounds_of_share,
-    guessing=_guessing,
-    block_metric="accuracy",  # few blocks hold every class
-)
+METRIC = Metric("macro-f1", _outcomes, _guessing)

@@ -2,28 +2,22 @@
 
 import numpy as np
 
-from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.bounds import bounds_of_error
+from groupaudit.metrics.answers import Answers, Floats
+from groupaudit.metrics.intervals import bounds_of_error
 from groupaudit.metrics.means import ClassMean
-from groupaudit.metrics.metric import Floats, Guessing, Metric
+from groupaudit.metrics.metric import Guessing, Metric
 
 
 def _outcomes(answers: Answers) -> ClassMean:
-    return ClassMean.of_rows(np.abs(answers.label_numbers - answers.predicted_numbers))
+    return ClassMean(abs(answers.numbers(answers.sheet.label) - answers.numbers(answers.sheet.prediction)))
 
 
-def _guessing(answers: Answers, weight: Floats | None) -> Guessing:
-    labels = answers.label_numbers
+def _guessing(answers: Answers, weight: Floats) -> Guessing:
+    labels = answers.numbers(answers.sheet.label)
     median = np.quantile(labels, 0.5, weights=weight, method="inverted_cdf")
-    return Guessing(float(np.average(np.abs(labels - median), weights=weight)), "always the median label")
+    return Guessing(np.average(abs(labels - median), weights=weight), "always the median label")
 
 
 METRIC = Metric(
-    name="mae",
-    takes="numbers",
-    higher_is_better=False,
-    outcomes=_outcomes,
-    bounds=bounds_of_error,
-    guessing=_guessing,
-    block_metric="mae",
+    "mae", _outcomes, _guessing, takes="numbers", higher_is_better=False, bounds=bounds_of_error, block_metric="mae"
 )

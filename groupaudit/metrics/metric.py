@@ -1,65 +1,32 @@
 """What a metric declares, and what the rest of the package may ask of it."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather, mark
-from groupaudit.metrics.answers import Answers
-
-Floats = NDArray[np.float64]
-
-RARE_BELOW_BLOCKS = 3
-"""A class that occurs in fewer blocks than this is rare."""
+from groupaudit.arrays.counting import mark
+from groupaudit.metrics.answers import Answers, Floats
+from groupaudit.metrics.intervals import Bounding, Jackknife, bounds_of_share
 
 
 class Grouping(NamedTuple):
-    """Rows put into `count` groups, such as blocks or folds. Row i is in `group[i]`, and counts `weight[i]` times."""
+    """Rows put into `size` groups, such as blocks or folds. Row i is in `group[i]`, and counts `weight[i]` times."""
 
     group: Ints
-    count: int  # type: ignore[assignment]  # the plain name hides tuple.count
-    weight: Floats | None = None
-
-    @staticmethod
-    def as_one(rows: int, weight: Floats | None) -> "Grouping":
-        return Grouping(np.zeros(rows, np.int8), 1, weight)
+    size: int
+    weight: Floats
 
     def of_rows(self, rows: Ints) -> "Grouping":
         """Keep these rows alone, and number the groups that they are in afresh."""
-        group = gather(self.group, rows)
-        used = np.flatnonzero(mark(group, self.count))
-        new_number = np.empty(self.count, np.intp)
-        new_number[used] = np.arange(len(used))
-        weight = None
-        if self.weight is not None:
-            weight = self.weight[rows]
-        return Grouping(gather(new_number, group), len(used), weight)
+        group = self.group[rows]
+        new_number = np.cumsum(mark(group, self.size)) - 1
+        return Grouping(new_number[group], int(new_number[-1]) + 1, self.weight[rows])
 
-    def sizes(self) -> Floats:
+    def rows(self) -> Floats:
         """Total the weight of each group."""
-        return np.bincount(self.group, self.weight, self.count).astype(np.float64)
-
-
-class Jackknife(NamedTuple):
-    """A score, and how it depends on each block."""
-
-    score: float
-    without_block: Floats
-    """For each block, the score of all the other blocks."""
-    block_share: Floats
-    """For each block, its share of the say in the score. The shares add up to 1."""
-    rows: float
-    classes: int = 1
-    rare_classes: int = 0
-    """How many of the classes that the score is a mean of are seen too seldom to be measured."""
-
-
-class Bounds(NamedTuple):
-    low: float
-    high: float
+        return totals(self.group, self.weight, self.size)
 
 
 class Outcomes(Protocol):
@@ -80,17 +47,18 @@ class Guessing(NamedTuple):
 
 
 class Metric(NamedTuple):
+    """One way to score predictions. The defaults suit a share of the classes that are right."""
+
     name: str
-    takes: Literal["classes", "numbers", "ratings"]
-    """What the predictions are. A rating, such as a probability, is higher for the positive one of two classes."""
-    higher_is_better: bool
     outcomes: Callable[[Answers], Outcomes]
-    bounds: Callable[[Jackknife], Bounds]
-    """Gives the 95% interval, on a scale that suits the metric."""
-    guessing: Callable[[Answers, Floats | None], Guessing]
+    guessing: Callable[[Answers, Floats], Guessing]
     """Takes the answers and the weights of their rows."""
-    block_metric: str
-    """The name of the metric by which single blocks are ranked."""
+    takes: Literal["classes", "numbers", "ratings"] = "classes"
+    """What the predictions are. A rating, such as a probability, is higher for the positive one of two classes."""
+    higher_is_better: bool = True
+    bounds: Bounding = bounds_of_share
+    block_metric: str = "accuracy"
+    """The name of the metric by which single blocks are ranked. Few blocks hold every class."""
     needs: str = "a class"
     """What some rows must have for the metric to be defined."""
 
@@ -99,7 +67,13 @@ class Metric(NamedTuple):
         return f"the rows have no {self.name}, which needs {self.needs}"
 
 
-def divide(numerator: NDArray[Any], denominator: NDArray[Any], *, if_empty: float) -> Floats:
-    quotient = np.full(len(numerator), if_empty, np.float64)
+def totals(group: Ints, values: Floats, size: int = 0) -> Floats:
+    """Total the values of each group. There are at least `size` groups."""
+    return np.bincount(group, values, size).astype(float)
+
+
+def divide(numerator: Floats, denominator: Floats | Ints, if_empty: float = 0) -> Floats:
+    """Divide, and give `if_empty` where the denominator is 0."""
+    quotient = np.full(len(numerator), if_empty, float)
     np.divide(numerator, denominator, out=quotient, where=denominator != 0)
     return quotient

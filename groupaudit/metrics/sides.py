@@ -1,12 +1,12 @@
 """Choose the rows to score: each val and test side on its own, or all the folds together."""
 
-from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import NO_CODE, Ints
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays import Ints
+from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.results import UnscoredSide
@@ -15,108 +15,77 @@ from groupaudit.model.split import Split
 
 ALL_FOLDS = "folds"
 
-
-class Portion(NamedTuple):
-    """The placements that one split has on a scored side."""
-
-    position: int
-    """The position of the split among those of the data."""
-    split: Split
-    placements: Ints
+Splits = dict[int, Split]
+"""Some splits, each under its position among those of the data."""
 
 
-class ScoredSide(NamedTuple):
-    """The sides of one name in all the splits, or all their folds."""
+class ScoredSide:
+    """The sides of one name in some splits, or all their folds."""
 
-    name: str
-    portions: list[Portion]
-    rows: Ints
-    """The rows of the portions, one portion after another."""
-
-    def folds(self) -> tuple[Ints, list[str]]:
-        """Number each side of each split that the rows come from. Give the number of each row, and the names."""
-        names: list[str] = []
+    def __init__(self, name: str, splits: Splits) -> None:
+        self.name = name
+        self.portions: dict[int, Ints] = {}
+        """The rows that it has in each split, under the position of that split."""
+        parts: list[tuple[str, str]] = []
         folds = []
-        for portion in self.portions:
-            split = portion.split
-            side = gather(split.side, portion.placements)
-            is_scored = mark(side, len(split.sides))
-            folds.append(gather(np.cumsum(is_scored) - 1 + len(names), side))
-            prefix = f"{split.name} " if len(self.portions) > 1 else ""
-            names += [prefix + split.sides[number].name for number in np.flatnonzero(is_scored)]
-        return np.concatenate(folds), names
+        for position, split in splits.items():
+            is_scored = np.array([name in (ALL_FOLDS, side.name) for side in split.sides])
+            if is_scored.any():
+                placements = np.flatnonzero(is_scored[split.side])
+                self.portions[position] = split.rows_of(placements)
+                fold_of_side = np.cumsum(is_scored) - 1 + len(parts)
+                folds.append(fold_of_side[split.side[placements]])
+                parts += [(split.name, side.name) for side in compress(split.sides, is_scored)]
+        self.rows = np.concatenate(list(self.portions.values()))
+        self.fold_names = [f"{split} {side}" if len(folds) > 1 else side for split, side in parts]
+        """Each side of each split that the rows come from is reported as a fold."""
+        self.fold = np.concatenate(folds)
+        """For each of the rows, a position in `fold_names`."""
 
-    def inner_folds(self, data: Dataset) -> Ints:
-        """Give the fold that each row has within this side, or -1 if it has none."""
-        folds = []
-        for portion in self.portions:
-            rows = portion.split.rows_of(portion.placements)
-            inner = next((split for split in data.splits if split.folds_of == portion.position), None)
-            folds.append(inner.side_of_rows(data.rows)[rows] if inner else np.full(len(rows), NO_CODE))
-        return np.concatenate(folds)
+    def models(self, data: Dataset) -> Ints:
+        """Number the model that rated each row. Each fold or split has one, as has each fold within the side."""
+        inner = {split.folds_of: split for split in data.splits}
+        inner_folds = [
+            inner[position].side_of_rows(data.rows)[rows] + 1 if position in inner else np.zeros_like(rows)
+            for position, rows in self.portions.items()
+        ]
+        inner_fold = np.concatenate(inner_folds)
+        return number_pairs(self.fold, inner_fold)[0] if inner_fold.any() else self.fold
 
 
 class Selection(NamedTuple):
+    """The sides that are scored, and those that are left out."""
+
     headline: ScoredSide
     sides: list[ScoredSide]
-    """The val and test sides that are scored, the headline among them. There are none if the sides are folds."""
+    """Every scored side, the headline among them."""
     unscored: list[UnscoredSide]
 
-    @property
-    def scored(self) -> list[ScoredSide]:
-        """Every scored side. If the sides are folds, that is the headline alone."""
-        return self.sides or [self.headline]
 
-    @property
-    def rows(self) -> Ints:
-        """The rows of every scored side."""
-        return np.concatenate([side.rows for side in self.scored])
-
-
-def select_sides(sheets: Sequence[AnswerSheet], positions: Sequence[int]) -> Selection:
-    """Choose among the sides of the splits at these positions. The headline is the first test side, or else val.
+def select_sides(sheets: list[AnswerSheet], splits: Splits) -> Selection:
+    """Choose among the sides of some splits. The headline is the first test side, or else val.
 
     Every sheet is scored on the same rows, so a side for which one has nothing is left out for all.
     """
-    splits = {position: sheets[0].data.splits[position] for position in positions}
-    if all(split.is_folds for split in splits.values()):
-        portions = [Portion(position, split, np.arange(len(split.side))) for position, split in splits.items()]
-        return Selection(_scored_side(ALL_FOLDS, portions), sides=[], unscored=[])
+    first, *_ = splits.values()
+    if first.is_folds:
+        folds = ScoredSide(ALL_FOLDS, splits)
+        return Selection(folds, [folds], [])
 
     roles = {side.name: side.role for split in splits.values() for side in split.sides}
-    held_out = [name for role in ("test", "val") for name in roles if roles[name] == role]
+    held_out = {name: ScoredSide(name, splits) for role in ("test", "val") for name in roles if roles[name] == role}
     if not held_out:
-        raise AuditError(
-            f"{splits[positions[0]].name} has no val or test side to score", "Name it with --side test=VALUES."
-        )
-    headline = _side_named(held_out[0], splits)
-    sides = []
-    unscored = []
+        raise AuditError(f"{first.name} has no val or test side to score", "Name it with --side test=VALUES.")
+    headline, *_ = held_out.values()
+    selection = Selection(headline, [], [])
     for name, role in roles.items():
-        if name == headline.name:
-            sides.append(headline)
-        elif role is None:
-            unscored.append(UnscoredSide(name, "it is neither val nor test"))
+        if role is None:
+            selection.unscored.append(UnscoredSide(name, "it is neither val nor test"))
         elif name in held_out:
-            side = _side_named(name, splits)
-            absent = next(filter(None, (sheet.absent_column(side.rows) for sheet in sheets)), None)
-            if absent is None:
-                sides.append(side)
+            side = held_out[name]
+            absent = [column for sheet in sheets for column, lacks in sheet.lacks.items() if lacks[side.rows].all()]
+            if absent and side is not headline:
+                selection.unscored.append(UnscoredSide(name, f"none of its rows has a value of {absent[0]}"))
             else:
-                unscored.append(UnscoredSide(name, f"none of its rows has a value of {absent}"))
-    return Selection(headline, sides, unscored)
-
-
-def _side_named(name: str, splits: dict[int, Split]) -> ScoredSide:
-    portions = [
-        Portion(position, split, np.flatnonzero(split.side == number))
-        for position, split in splits.items()
-        for number, side in enumerate(split.sides)
-        if side.name == name
-    ]
-    return _scored_side(name, portions)
-
-
-def _scored_side(name: str, portions: list[Portion]) -> ScoredSide:
-    rows = np.concatenate([portion.split.rows_of(portion.placements) for portion in portions])
-    return ScoredSide(name, portions, rows)
+                selection.sides.append(side)
+    return selection

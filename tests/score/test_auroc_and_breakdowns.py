@@ -1,5 +1,7 @@
 """AUROC, guessing, scores by value, paired columns, and predictions in a file of their own."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,13 +121,16 @@ def test_auroc_without_each_block_equals_scikit_learns(model_count):
     block = rng.integers(6, size=100)
     weight = rng.integers(1, 4, size=100).astype(float)
 
+    rating = label + rng.integers(5, size=100)
+
     class Answers:
-        predicted_numbers = label + rng.integers(5, size=100)
+        sheet = SimpleNamespace(prediction=rating)
+        numbers = staticmethod(np.asarray)
         is_positive = label == 1
         models = rng.integers(model_count, size=100)
 
     def score_of(rows):
-        return roc_auc_score(label[rows], Answers.predicted_numbers[rows], sample_weight=weight[rows])
+        return roc_auc_score(label[rows], rating[rows], sample_weight=weight[rows])
 
     jackknife = load_metric("auroc").outcomes(Answers).jackknife(Grouping(block, 6, weight))
     for left_out, score in enumerate(jackknife.without_block):

@@ -93,10 +93,10 @@ def test_metrics_equal_scikit_learns(metric, seed):
 
 
 @pytest.mark.parametrize("metric", METRICS)
-def test_neither_row_order_nor_seed_changes_a_figure(metric):
+def test_row_order_changes_no_figure(metric):
     table = random_table(0, metric)
     found = evaluate(table, metric=metric)
-    shuffled = evaluate(table.sample(frac=1, random_state=0), metric=metric, seed=7)
+    shuffled = evaluate(table.sample(frac=1, random_state=0), metric=metric)
     assert shuffled.interval == pytest.approx(found.interval)
     assert [block.name for block in shuffled.worst_groups] == [block.name for block in found.worst_groups]
 
