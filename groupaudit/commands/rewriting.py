@@ -1,6 +1,6 @@
 """Make the input table again, with new columns and every old cell as it was."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -17,11 +17,12 @@ from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
 from groupaudit.model.ties import output_lines
 from groupaudit.output.files import refuse_overwrite
-from groupaudit.output.stacking import concatenate, stack
+from groupaudit.output.stacking import concatenate, stack, without_categories
 from groupaudit.output.tables import can_write, has_column
 
 
 def require_writable(path: str, inputs: Iterable[str], force: bool) -> None:
+    """Refuse a path to which no table can be written, before any work is done."""
     refuse_overwrite(path, inputs, force)
     if not can_write(path):
         raise AuditError(f"{path} is not a kind of file that can be written", "End it in .parquet, .csv or .tsv.")
@@ -43,7 +44,7 @@ def claimed_columns(layout: Layout) -> list[str]:
 
 
 def with_columns(
-    layout: Layout, data: Dataset, new: Mapping[str, pa.Array], *, written: Bools, retired: Collection[str | None] = ()
+    layout: Layout, data: Dataset, new: dict[str, pa.Array], *, written: Bools, retired: Iterable[str] = ()
 ) -> tuple[Columns, list[str]]:
     """Give the manifest plus the `new` columns, which have a value for each row; and the names of renamed columns.
 
@@ -56,48 +57,37 @@ def with_columns(
         if name in claimed:
             raise AuditError(f"The new column is named {name}, and so is a key or a label", "Rename that column.")
     columns, rows = _manifest_with_rest(layout, data, written)
-    derived = {column for column in claimed for source in layout.manifest.inputs if column in source.made}
-    columns, renamed = _make_way(columns, {*new, *retired, *derived})
+    derived = [column for column in claimed for source in layout.manifest.inputs if column in source.made]
+    unwanted = {*new, *retired, *derived}
+    taken = {column_name(heading) for heading, _ in columns}
+    renamed = []
+    for position, (heading, cells) in enumerate(columns):
+        if column_name(heading) in unwanted:
+            while column_name(heading) in taken:
+                heading = f"original_{heading.strip()}"
+            renamed.append(heading)
+            columns[position] = heading, cells
 
     for name in claimed:
-        if has_column(columns, name):
-            continue
         origin = layout.store.everywhere(name).columns[0]
-        if origin.stack == MANIFEST or not lists_groups(data):
-            cells = concatenate([fetch() for fetch in layout.store.pieces(origin)], plain=True)
+        if not has_column(columns, name) and (origin.stack == MANIFEST or not lists_groups(data)):
+            cells = concatenate([without_categories(fetch()) for fetch in layout.store.pieces(origin)])
             columns.append((name, cells.take(nullable(data.lines(origin.stack).first()[rows]))))
-    columns += [(name, take(values, rows)) for name, values in new.items()]
-    return columns, renamed
+    return columns + [(name, take(cells, rows)) for name, cells in new.items()], renamed
 
 
 def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[Columns, Ints]:
     """Give the manifest's lines, and a line for each id that `--rest` added; and one row that each line stands for."""
-    lines = data.lines(MANIFEST).target
-    listed = np.flatnonzero((lines >= 0) & run_starts(lines))
-    rest = np.flatnonzero((lines < 0) & written)
-    _, first_of_line = np.unique(output_lines(data)[rest], return_index=True)
-    rest = np.sort(rest[first_of_line])
-
     tables = [table for table in layout.manifest.tables if table.rows]
     are_stored_alike = share_encodings(tables)
     parts = [(table.rows, table.whole() if are_stored_alike else table.whole_as_shown()) for table in tables]
+    lines = data.lines(MANIFEST).target
+    rest = np.flatnonzero((lines < 0) & written)
     if len(rest):
-        if len(layout.ids) != 1 or len(layout.ids[0].columns) != 1:
+        if [len(row_id.columns) for row_id in layout.ids] != [1]:
             raise AuditError("The rows that --rest adds need one id column to be written in", "Name it with --id.")
+        _, first_of_line = np.unique(output_lines(data)[rest], return_index=True)
+        rest = np.sort(rest[first_of_line])
         (ids,) = data.ids
         parts.append((len(rest), [(ids.name, take(one_array(ids.values), ids.edges.target[rest]))]))
-    return stack(parts), np.concatenate([listed, rest])
-
-
-def _make_way(columns: Columns, unwanted: Collection[str | None]) -> tuple[Columns, list[str]]:
-    """Put `original_` before each unwanted name, as often as it takes to make the name new."""
-    taken = {column_name(header) for header, _ in columns}
-    result = []
-    renamed = []
-    for header, cells in columns:
-        if column_name(header) in unwanted:
-            while column_name(header) in taken:
-                header = f"original_{header.strip()}"
-            renamed.append(header)
-        result.append((header, cells))
-    return result, renamed
+    return stack(parts), np.append(np.flatnonzero((lines >= 0) & run_starts(lines)), rest)

@@ -1,129 +1,98 @@
 """`split`: draw a split, audit it, and only then write it."""
 
+from contextlib import suppress
+
 import numpy as np
 
+from groupaudit.arrays.bridge import nullable
 from groupaudit.build.layout import Layout
-from groupaudit.build.tables import TableStack
-from groupaudit.commands.audit import check_ignorable
-from groupaudit.commands.drawing import Drawing, Drawn, draw, has_outdated_folds, require_train_for_folds
+from groupaudit.build.sides import side_names
+from groupaudit.commands.drawing import Drawn, draw, training_sides
 from groupaudit.commands.loading import load
-from groupaudit.commands.new_columns import fold_cells, inner_fold_column, side_cells, side_column
-from groupaudit.commands.new_split import audit_new_splits, refuse_counts, refuse_failure, split_of_rows
-from groupaudit.commands.old_holdout import old_holdout
+from groupaudit.commands.new_split import approve, refuse_unfit_options, side_cells, side_column, split_of_rows
 from groupaudit.commands.rewriting import require_writable
 from groupaudit.commands.saving import save_split
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import draft_layout
-from groupaudit.infer.kept import open_kept, settle_kept
+from groupaudit.infer.kept import find_kept_sides, open_kept, settle_kept
 from groupaudit.infer.rivals.keys import refuse_coarse_keys
-from groupaudit.model.dataset import Dataset
+from groupaudit.infer.words import role_of
 from groupaudit.model.findings import SplitCounts
 from groupaudit.model.kept import Kept
-from groupaudit.output.outcome import InnerFolds, KeptRows, Outcome, Reached
+from groupaudit.output.outcome import InnerFolds, KeptRows, OldHoldout, Outcome, Reached
 from groupaudit.output.split_methods import Procedure, split_methods
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.request import Request
+from groupaudit.spec.options import ACCEPTED
+from groupaudit.spec.request import Request, request_words
+from groupaudit.spec.words import can_be_typed, command_line, flag_words, manifest_words
 
 
 def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None, force: bool) -> Outcome:
+    """Draw the sides that are asked for. `keep` names a manifest whose rows stay on their sides."""
     _refuse_other_claims(spec)
-    refuse_counts(spec, command="split")
-    require_train_for_folds(request)
-    check_ignorable(spec.policy.ignore)
+    refuse_unfit_options(spec, "split")
+    if request.inner and not training_sides(request.names):
+        raise AuditError("--folds lie within train, and --sizes has no such side", "For example: train=0.8,test=0.2.")
     draft = draft_layout(spec, has_sides=False)
     kept_manifest = None if keep is None else open_kept(keep, draft)
     if output:
         kept_paths = [table.path for table in kept_manifest.tables] if kept_manifest else []
-        require_writable(output, [*draft.paths, *kept_paths], force)
+        require_writable(output, draft.paths + kept_paths, force)
     layout, data = load(draft)
     refuse_coarse_keys(layout, data)
 
     kept = Kept()
+    redraws_folds = False
     if kept_manifest:
-        kept = _read_kept(kept_manifest, layout, data, is_the_table=kept_manifest is draft.manifest)
-    redraws_folds = has_outdated_folds(kept, request)
-    if redraws_folds:
-        kept = kept._replace(folds=None)
-    drawing = draw(data, request, kept, spec)
-    outcome = _audit(drawing, data, spec)
+        from groupaudit.build.kept import build_kept
 
+        kept = build_kept(
+            settle_kept(kept_manifest, layout, is_the_table=kept_manifest is draft.manifest), layout, data
+        )
+        # A table that keeps its own hold-out may ask for another number of folds within it.
+        if kept.is_the_table and kept.holdout and kept.folds and request.folds:
+            redraws_folds = len(request.folds.names) != len(kept.folds.names)
+    drawn = draw(data, request, kept._replace(folds=None) if redraws_folds else kept, spec)
+    outer, *inner = drawn
+    column = side_column(spec, outer.asked.column, has_folds=bool(inner))
+    fold_column = spec.sides.fold if spec.sides.fold and not spec.sides.fold.startswith("@") else "fold"
+    splits = [split_of_rows(column, outer.names, outer.side, outer.among)]
+    splits += [split_of_rows(fold_column, own.names, own.side, own.among)._replace(folds_of=0) for own in inner]
+    outcome = approve(data, splits, spec)
+
+    outcome.reached = _reached(outer, outcome.report.splits[0])
+    for folds in inner:
+        outcome.folds = InnerFolds(fold_column, folds.names, folds.side, _reached(folds, outcome.report.splits[1]))
     if kept_manifest:
-        outcome.kept = _kept_rows(kept, drawing.outer, redraws_folds=redraws_folds)
+        outcome.kept = KeptRows(
+            matched_on=list(kept.matched_on),
+            listed_rows=outer.listed_rows,
+            following_rows=outer.settled_rows - outer.listed_rows,
+            drawn_rows=len(splits[0].side) - outer.settled_rows,
+            absent_lines=kept.absent_lines,
+            first_absent=kept.first_absent,
+            folds_drawn_anew=redraws_folds,
+        )
     else:
-        outcome.set_aside = old_holdout(layout, request, output)
-    procedure = Procedure(
-        seed=request.seed if request.names else None,
-        has_holdout=drawing.holdout is not None,
-        kept_rows=drawing.outer.listed_rows + drawing.outer.following_rows,
-    )
+        with suppress(AuditError):  # Sides that cannot be read are no hold-out.
+            outcome.set_aside = _old_holdout(layout, request, output)
+    seed = request.seed if request.names else None
+    procedure = Procedure(seed, has_holdout=outer.asked.column == "split", kept_rows=outer.settled_rows)
     outcome.methods = split_methods(outcome.report, procedure)
+
     if output:
-        _save(output, outcome, drawing, layout, data)
+        columns = {}
+        for own, new in zip(drawn, splits, strict=True):
+            # Folds 0 to K - 1 are numbers, as long as no row is excluded.
+            is_numbered = own.asked.column == "fold" and own.names == list(map(str, range(len(own.names))))
+            is_numeric = is_numbered and not len(new.excluded)
+            columns[new.name] = nullable(own.side.astype(np.int64)) if is_numeric else side_cells(new, data)
+        save_split(output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
     return outcome
-
-
-def _read_kept(manifest: TableStack, layout: Layout, data: Dataset, *, is_the_table: bool) -> Kept:
-    from groupaudit.build.kept import build_kept
-
-    return build_kept(settle_kept(manifest, layout, is_the_table=is_the_table), layout, data)
-
-
-def _audit(drawing: Drawing, data: Dataset, spec: AuditSpec) -> Outcome:
-    """Stop unless what was drawn passes."""
-    outer = drawing.outer
-    inner = drawing.inner
-    column = side_column(spec, usual=outer.asked.column, has_folds=inner is not None)
-    splits = [split_of_rows(column, outer.names, outer.side)]
-    if inner:
-        folds = split_of_rows(inner_fold_column(spec), inner.names, inner.side)
-        splits.append(folds._replace(folds_of=0, excluded=np.flatnonzero(inner.among & (inner.side < 0))))
-    report = audit_new_splits(data, splits, spec)
-    refuse_failure(report)
-
-    outcome = Outcome(column, outer.names, outer.side, report)
-    outcome.reached = _reached(outer, report.splits[0])
-    if inner:
-        outcome.folds = InnerFolds(inner_fold_column(spec), inner.names, inner.side, _reached(inner, report.splits[1]))
-    return outcome
-
-
-def _reached(drawn: Drawn, shown: SplitCounts) -> Reached | None:
-    if drawn.balance is None:
-        return None
-    return Reached(
-        asked={side.name: share for side, share in zip(shown.sides, drawn.asked.shares.tolist(), strict=False)},
-        imbalance=drawn.balance.imbalance,
-        lower_bound=drawn.balance.bound,
-        floor=drawn.balance.floor,
-        optimal=drawn.balance.optimal,
-    )
-
-
-def _kept_rows(kept: Kept, drawn: Drawn, *, redraws_folds: bool) -> KeptRows:
-    return KeptRows(
-        matched_on=list(kept.matched_on),
-        listed_rows=drawn.listed_rows,
-        following_rows=drawn.following_rows,
-        drawn_rows=int(np.count_nonzero(drawn.side >= 0)) - drawn.listed_rows - drawn.following_rows,
-        absent_lines=kept.absent_lines,
-        first_absent=kept.first_absent,
-        folds_drawn_anew=redraws_folds,
-    )
-
-
-def _save(path: str, outcome: Outcome, drawing: Drawing, layout: Layout, data: Dataset) -> None:
-    fold_column = outcome.folds.column if outcome.folds else None
-    columns = {}
-    if drawing.holdout:
-        columns[outcome.column] = side_cells(drawing.holdout.names, drawing.holdout.side)
-    if drawing.folds:
-        folds = drawing.folds
-        columns[fold_column or outcome.column] = fold_cells(folds.names, folds.side, among=folds.among)
-    save_split(path, outcome, layout, data, columns=columns, written=np.ones(data.rows, bool), fold_column=fold_column)
 
 
 def _refuse_other_claims(spec: AuditSpec) -> None:
-    """A draw of whole blocks keeps identities apart, which is not what `--seen` or `--time` asks."""
+    """Refuse `--seen` and `--time`. A draw of whole blocks keeps identities apart, which is not what they ask."""
     if spec.claim.seen:
         option = "--seen"
         remedy = "Hold out some rows of each identity yourself, and audit that with `groupaudit check`."
@@ -135,3 +104,29 @@ def _refuse_other_claims(spec: AuditSpec) -> None:
     if spec.written.config_in_force:
         remedy += f" To draw a split under another claim than that of {spec.written.config_in_force}, add --no-config."
     raise AuditError(f"`split` draws whole blocks at random, so it cannot keep the claim of {option}", remedy)
+
+
+def _reached(drawn: Drawn, shown: SplitCounts) -> Reached | None:
+    """Say how near a draw came to what was asked, with the sides named as a report shows them."""
+    balance = drawn.balance
+    if not balance:
+        return None
+    asked = {side.name: float(share) for side, share in zip(shown.sides, drawn.asked.shares, strict=False)}
+    return Reached(asked, balance.imbalance, balance.bound, balance.floor, balance.optimal)
+
+
+def _old_holdout(layout: Layout, request: Request, output: str | None) -> OldHoldout | None:
+    """If the table's columns or files already put rows on a val or test side, say how to keep them there."""
+    if not find_kept_sides(layout.manifest, layout).layout.sides:
+        return None
+    kept = settle_kept(layout.manifest, layout, is_the_table=True)
+    (column,) = kept.sides.sides
+    if {"val", "test"}.isdisjoint(map(role_of, side_names(kept.store, column, kept.sides.renames))):
+        return None
+    settings = layout.spec.written
+    command = None
+    if output and len(settings.manifest) == 1 and can_be_typed(settings):  # `--keep` takes one argument
+        (manifest,) = manifest_words(settings)
+        options = [*request_words(request), *flag_words(settings, ACCEPTED["split"])]
+        command = command_line("split", [manifest, "--keep", manifest, *options, "-o", output, "--force"])
+    return OldHoldout(None if column.startswith("@") else column, command)

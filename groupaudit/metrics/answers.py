@@ -141,7 +141,7 @@ class Answers:
         """For each class that a label names, give the share of the rows that have it."""
         labels = self.classes[0].edges
         shares = np.bincount(labels.target, labels.carry(weight)) / weight.sum()
-        return shares[shares > 0]
+        return np.extract(shares > 0, shares)
 
     def numbers(self, column: Attribute) -> Floats:
         """Give each row's label or prediction as a number."""

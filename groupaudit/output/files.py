@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from groupaudit.errors import AuditError
 
@@ -45,9 +46,15 @@ def atomically(path: str) -> Iterator[str]:
     folder, name = os.path.split(target)
     scratch = os.path.join(folder, f".{os.urandom(8).hex()}.partial.{name[-_NAME_ENDING:]}")
     try:
-        replaced = _status_of_ordinary_file(path)
+        replaced = None
+        with suppress(FileNotFoundError):
+            replaced = os.stat(path)
+        if replaced and not stat.S_ISREG(replaced.st_mode):
+            raise AuditError(f"{path} is not an ordinary file", "Choose another output path.")
         os.makedirs(folder, exist_ok=True)
-        _create_scratch(scratch, replaced)
+        # If it is to replace a file, no one but its owner may read it while it is written.
+        mode = stat.S_IWUSR | (replaced.st_mode & stat.S_IRUSR) if replaced else _NEW_FILE_MODE
+        Path(scratch).touch(mode, exist_ok=False)
         yield scratch
         if replaced:
             _copy_permissions(target, scratch)
@@ -59,41 +66,18 @@ def atomically(path: str) -> Iterator[str]:
             os.remove(scratch)
 
 
-def _status_of_ordinary_file(path: str) -> os.stat_result | None:
-    """Return None if nothing is at `path`, and raise if a folder or a device is."""
-    try:
-        status = os.stat(path)
-    except FileNotFoundError:
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        raise AuditError(f"{path} is not an ordinary file", "Choose another output path.")
-    return status
-
-
-def _create_scratch(scratch: str, replaced: os.stat_result | None) -> None:
-    """Create the scratch file. If it is to replace a file, no one but its owner may read it while it is written."""
-    mode = _NEW_FILE_MODE
-    if replaced:
-        mode = stat.S_IWUSR | (replaced.st_mode & stat.S_IRUSR)
-    os.close(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode))
-
-
 def _copy_permissions(target: str, scratch: str) -> None:
     """Give the scratch file the group, mode, access list and owner of the target, as far as the system allows."""
     from shutil import copystat
 
     wanted = os.stat(target)
-    _try_to_give(scratch, group=wanted.st_gid)
+    with suppress(OSError, AttributeError):  # Windows has no `chown`
+        os.chown(scratch, -1, wanted.st_gid)
     with suppress(OSError):  # some file systems have no permissions to set
         if os.stat(scratch).st_gid == wanted.st_gid:
             copystat(target, scratch)
             os.utime(scratch)
         else:  # what the old group was allowed must not pass to another
             os.chmod(scratch, stat.S_IMODE(wanted.st_mode) & ~stat.S_IRWXG)
-    _try_to_give(scratch, owner=wanted.st_uid)
-
-
-def _try_to_give(path: str, *, owner: int = -1, group: int = -1) -> None:
-    if hasattr(os, "chown"):
-        with suppress(OSError):
-            os.chown(path, owner, group)
+    with suppress(OSError, AttributeError):
+        os.chown(scratch, wanted.st_uid, -1)
