@@ -17,59 +17,59 @@ Result = TypeVar("Result")
 
 
 class Settled(NamedTuple, Generic[Result]):
-    spec: AuditSpec
-    guesses: Answer
-    """The answers that were only likely."""
-    questions: tuple[Question, ...]
-    """Those that they answered."""
+    """What an attempt gave once its questions were answered."""
+
     result: Result
+    questions: tuple[Question, ...]
+    """Those whose answers were only likely."""
+    guesses: Answer = ()
+    """Their answers."""
 
 
 def settlements(
-    spec: AuditSpec, attempt: Callable[[AuditSpec], Result], *, keys: Sequence[Answer] = (), most_detours: int = 1
+    spec: AuditSpec,
+    attempt: Callable[[AuditSpec], Result],
+    *,
+    detours: int,
+    keys: Sequence[Answer] = (),
+    asked: tuple[Question, ...] = (),
 ) -> Iterator[Settled[Result]]:
     """Yield each way in which the attempt succeeds, the likeliest first. If there is none, raise the first error.
 
-    `keys` answer a question that asks for one. A detour is any answer but the first.
+    An answer is tried only when a further way is wanted. Any answer after one that succeeded is a detour, and a way has
+    at most so many `detours`. `keys` answer a question that asks for one. `asked` are the questions so far.
     """
+    try:
+        yield Settled(attempt(spec), asked)
+    except Question as question:
+        is_asked_again = any(question.cause == earlier.cause for earlier in asked)
+        if is_asked_again or len(asked) > _MOST_QUESTIONS or not can_be_read_again(spec):
+            raise
+        if question.is_sure:
+            spec = amended_spec(spec, question.answers[0])
+            yield from settlements(spec, attempt, detours=detours, keys=keys, asked=asked)
+            return
 
-    def follow(so_far: Settled[None], detours: int) -> Iterator[Settled[Result]]:
-        try:
-            result = attempt(so_far.spec)
-        except Question as question:
-            is_asked_again = any(question.cause == earlier.cause for earlier in so_far.questions)
-            if is_asked_again or len(so_far.questions) > _MOST_QUESTIONS or not can_be_read_again(spec):
-                raise
-            if question.is_sure:
-                yield from follow(so_far._replace(spec=amended_spec(so_far.spec, question.answers[0])), detours)
-            else:
-                yield from try_answers(question, so_far, detours)
-        else:
-            yield Settled(so_far.spec, so_far.guesses, so_far.questions, result)
-
-    def try_answers(question: Question, so_far: Settled[None], detours: int) -> Iterator[Settled[Result]]:
         answers = [guesses for own in question.answers or [()] for guesses in ([own] if own else keys)]
         errors = []
         has_succeeded = False
         for guesses in answers:
-            spec = amended_spec(so_far.spec, guesses)
-            further = Settled(spec, so_far.guesses + guesses, (*so_far.questions, question), None)
+            left = detours - has_succeeded
+            if left < 0:
+                break
             try:
-                for settled in follow(further, detours - has_succeeded):
+                answered = amended_spec(spec, guesses)
+                for settled in settlements(answered, attempt, detours=left, keys=keys, asked=(*asked, question)):
                     has_succeeded = True
-                    yield settled
+                    yield settled._replace(guesses=guesses + settled.guesses)
             except AuditError as error:
                 errors.append(error)
-            if has_succeeded and not detours:
-                return
         if not has_succeeded:
-            raise next(iter(errors), question)
-
-    return follow(Settled(spec, guesses=(), questions=(), result=None), most_detours)
+            raise next(iter(errors), question) from None
 
 
 def can_be_read_again(spec: AuditSpec) -> bool:
-    """A pipe gives its bytes only once."""
+    """Tell whether no input is a pipe, which gives its bytes only once."""
     return not any(path == "-" or Path(path).is_fifo() for path in spec.inputs.typed_paths)
 
 

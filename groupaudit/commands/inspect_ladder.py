@@ -1,115 +1,190 @@
-"""Measure how each possible identity fares in a split."""
+"""Measure how each possible claim fares in a split: the identities, the examples themselves, and the time."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import combinations
 
-from groupaudit.arrays.counting import distinct
+import numpy as np
+
+from groupaudit.arrays.counting import distinct, gather
+from groupaudit.build.layout import KeyLayout
 from groupaudit.commands.audit import audit
-from groupaudit.explain.ladder import leaked_share, measure_rung, relate
-from groupaudit.infer.identities.candidates import Candidate
+from groupaudit.commands.loading import as_shown, load
+from groupaudit.errors import AuditError
+from groupaudit.infer.columns.draft import Draft
+from groupaudit.infer.files.samples import Sample
+from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
+from groupaudit.infer.identities.examples import find_examples, find_times
 from groupaudit.infer.identities.likelihood import REASONS, Likelihood, drawbacks, likelihood
 from groupaudit.model.blocks import nests
-from groupaudit.model.dataset import Dataset, Key
-from groupaudit.model.findings import Finding
-from groupaudit.model.ladder import Offer, Relation, Rung
-from groupaudit.model.questions import Answer
-from groupaudit.rules.spread import Spreading
+from groupaudit.model.dataset import Key
+from groupaudit.model.ladder import Copies, Offer, Relation, Rung, Verdict
+from groupaudit.model.questions import Answer, answer
+from groupaudit.model.shell import quoted
+from groupaudit.rules.counts import lookup
+from groupaudit.rules.overlap import tested_sides
+from groupaudit.rules.spread import Spreading, train_sides
 from groupaudit.rules.view import SplitView
 
 _MOST_RELATED_KEYS = 6
 _ROWS_TO_TELL_A_COPY = 20
 """With fewer rows than this, two columns may group them alike by chance."""
+_SHARE_OF_MISTAKES = 0.05
+"""A key nearly holds if no more than this share of its identities with several rows is on two sides."""
 
 
-class Rated(NamedTuple):
-    """A claim that could be offered."""
+class Rated:
+    """A claim that could be offered, with its figures for the first split."""
 
-    drawbacks: tuple[int, ...]
-    """A sort key, which starts with its Likelihood."""
-    offer: Offer
-    guesses: Answer
+    def __init__(self, view: SplitView, key: Key, guesses: Answer, drawbacks: tuple[int, ...]) -> None:
+        self.key = key
+        self.guesses = guesses
+        """The options that state it."""
+        self.drawbacks = drawbacks
+        """A sort key, which starts with its Likelihood."""
+        spread = view.spreads[key.name]
+        shared = view.overlap(key.name).codes
+        self.holds = not shared
+        leaked_share = 0.0
+        if shared:
+            is_tested = tested_sides(view.split)
+            leaked = np.flatnonzero(spread.leaked() & gather(is_tested, view.split.side))
+            leaked_share = view.count(leaked) / max(int(view.side_rows[is_tested].sum()), 1)
+        # It is described by three of its values, from its start, its middle and its end.
+        codes = distinct(spread.cells.a)[:: max(spread.codes // 3, 1)][:3]
+        examples = [text for text in map(key.identities.show, codes) if text is not None]
+        options = " ".join(guess.flag for guess in guesses)
+        self.offer = Offer(key.name, spread.codes, shared, leaked_share, examples, options)
 
 
-class Ladder(NamedTuple):
-    """The candidates that say something."""
+class Ladder:
+    """The claims that one reading of the inputs could be held to. It is loaded with every candidate as a key."""
 
-    claims: list[Rated]
-    rungs: list[Rung]
-    """From the narrowest claim to the broadest."""
-    relations: list[Relation]
-    notes: list[str]
-    """The errors that are about no candidate, such as a row on two sides, in the first split that has any."""
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        labels = () if draft.spec.inputs.labels else draft.labels  # A label with many values may be the identity.
+        free = [*(columns[0] for columns in draft.ids), *draft.unused_columns, *labels]
+        candidates = find_candidates(draft.stacks, draft.keys, free)
+        keys = [candidate.key for candidate in candidates] + [key for key in draft.keys if key.claim != "apart"]
+        data = load(draft.with_stacks(with_pieces(draft.stacks, candidates))._replace(keys=keys)).data
+        self.view = SplitView(as_shown(data, draft.spec.policy), 0)
+        self.claims: list[Rated] = []
+        """The likeliest comes first."""
+        self.rungs: list[Rung] = []
+        """From the narrowest claim to the broadest."""
+        self.relations: list[Relation] = []
+        self.copies: list[Copies] = []
+        self.notes: list[str] = []
+        """What could not be searched, and the errors that are about no candidate, such as a row on two sides."""
+
+        by_name = {candidate.key.name: candidate for candidate in candidates}
+        self._rate_identities(by_name)
+        self._climb(by_name)
+        has_a_claim = any(claim.holds and by_name[claim.key.name].is_claimed for claim in self.claims)
+        samples = [Sample(stack.inputs[:1]) for stack in draft.stacks]
+        examples = [*draft.keys, *find_examples(samples, free)]
+        for kind in ("content", "files"):
+            self._search(f"--{kind}", [key for key in examples if key.kind == kind])
+        if not (has_a_claim or draft.spec.claim.time):
+            self._search("--time", list(map(KeyLayout.of_column, find_times(samples, free)[:1])))
+        self.claims.sort(key=lambda claim: claim.drawbacks)
+
+    def _rate_identities(self, candidates: dict[str, Candidate]) -> None:
+        """Keep the possible identities, less those that group the rows as the label or a likelier one does."""
+        view = self.view
+        rated = []
+        for key in view.data.apart_keys:
+            candidate = candidates[key.name]
+            spreading = Spreading.of(view.spreads[key.name].cells)
+            rating = likelihood(candidate, spreading, rows=view.rows)
+            if rating != Likelihood.NO_IDENTITY:
+                guesses = candidate.stated(REASONS[rating])
+                rated.append(Rated(view, key, guesses, drawbacks(candidate, spreading, rating)))
+
+        likelier = [view.data.label] if view.data.label else []
+        for claim in sorted(rated, key=lambda claim: claim.drawbacks):
+            own = claim.key.identities
+            are_alike = (own.name != other.name and nests(own, other) and nests(other, own) for other in likelier)
+            if candidates[own.name].is_named or view.rows <= _ROWS_TO_TELL_A_COPY or not any(are_alike):
+                self.claims.append(claim)
+                likelier.append(own)
+
+    def _climb(self, candidates: dict[str, Candidate]) -> None:
+        """Give each identity its rung, and say how the likeliest lie in each other."""
+        view = self.view
+        data = view.data
+        # Holding in the first split is not enough: a claim that is said to hold has passed a whole audit.
+        within = data.timing and data.timing.within
+        keys = {claim.key.name: claim.key for claim in self.claims if claim.holds}
+        keys |= {key.name: key for key in data.keys if key.claim != "apart" or key.name == within}
+        claimed = replace(data, keys=tuple(keys.values()), labels=())
+        errors = audit(claimed, shown=claimed).errors
+        general = [error for error in errors if error.key not in candidates]
+        notes = [f"{error.message} [{error.rule}]" for error in general if error.split == general[0].split]
+        self.notes += dict.fromkeys(notes)
+
+        related = []
+        for claim in sorted(self.claims, key=lambda claim: -claim.offer.identities):
+            candidate = candidates[claim.key.name]
+            objection = next((error.rule for error in errors if error.key == claim.key.name), None)
+            claim.holds &= not objection
+            self.rungs.append(_rung(view, claim, candidate, objection))
+            if claim in self.claims[:_MOST_RELATED_KEYS] and candidate.origin != "listed":
+                related.append(claim.key.identities)
+        for narrow, wide in combinations(related, 2):
+            relation = "crosses"
+            if nests(narrow, wide):
+                relation = "equals" if nests(wide, narrow) else "nests in"
+            self.relations.append(Relation(narrow.name, relation, wide.name))
+
+    def _search(self, option: str, keys: list[KeyLayout]) -> None:
+        """Rate the keys of one option. Each kind is loaded apart, so that a missing file stops no search in text."""
+        if not keys:
+            return
+        try:
+            data = load(self.draft._replace(keys=keys, labels=(), aliases={}, time_within=None)).data
+        except AuditError as error:
+            flags = " ".join(f"{option} {quoted(key.written)}" for key in keys)
+            self.notes.append(f"copies were not sought with {flags}: {error.cause}")
+            return
+        view = SplitView(as_shown(data, self.draft.spec.policy), 0)
+        for layout, key in zip(keys, view.data.keys, strict=True):
+            rating = Likelihood.COPIES if view.overlap(key.name).codes else Likelihood.EXAMPLES
+            if option == "--time":
+                rating = Likelihood.TIME
+            claim = Rated(view, key, answer(option, [layout.written], REASONS[rating]), (rating,))
+            self.claims.append(claim)
+            if option != "--time":
+                self.copies.append(Copies(key.name, claim.offer.options, claim.offer.shared, claim.offer.leaked_share))
 
 
-def measure_ladder(data: Dataset, candidates: Mapping[str, Candidate]) -> Ladder:
-    view = SplitView(data, 0)
-    claims = []
-    for key in data.apart_keys:
-        candidate = candidates[key.name]
-        spreading = Spreading.of(view.spreads[key.name].cells)
-        rating = likelihood(candidate, spreading, rows=view.rows)
-        if rating != Likelihood.NO_IDENTITY:
-            guesses = candidate.stated(REASONS[rating])
-            claims.append(Rated(drawbacks(candidate, spreading, rating), offer_of(view, key, guesses), guesses))
-    claims.sort(key=lambda claim: claim.drawbacks)
+def _rung(view: SplitView, claim: Rated, candidate: Candidate, objection: str | None) -> Rung:
+    """Describe one key. `objection` is the rule that fails it, although no two sides of the first split share it."""
+    name, identities, shared, leaked_share, *_ = claim.offer
+    spread = view.spreads[name]
+    verdict: Verdict = "unproven" if objection else "holds"
+    if shared:
+        with_several_rows = np.sum(np.bincount(spread.cells.a, spread.cells.weight) > 1)
+        verdict = "leaks" if shared > _SHARE_OF_MISTAKES * with_several_rows else "nearly"
 
-    by_name = {key.name: key for key in data.apart_keys}
-    keys: list[Key] = []
-    for key in (by_name[claim.offer.name] for claim in claims):
-        if candidates[key.name].is_named or not _restates(key, keys, view):
-            keys.append(key)
-    claims = [claim for claim in claims if any(key.name == claim.offer.name for key in keys)]
-    related = [key for key in keys[:_MOST_RELATED_KEYS] if candidates[key.name].origin != "listed"]
-
-    def breadth(key: Key) -> int:
-        return -view.spreads[key.name].codes
-
-    # Holding in the first split is not enough: a claim that is said to hold has passed a whole audit.
-    errors = _audit_errors(data, [key for key in keys if not view.overlap(key.name).codes])
-    general = [error for error in errors if error.key not in candidates]
-    return Ladder(
-        claims=claims,
-        rungs=[_rung(view, key, candidates[key.name], errors) for key in sorted(keys, key=breadth)],
-        relations=relate(sorted(related, key=breadth)),
-        notes=list(
-            dict.fromkeys(f"{error.message} [{error.rule}]" for error in general if error.split == general[0].split)
-        ),
+    # The lookup baseline is tested on the last held-out side. With no train side, it is on the first, from the others.
+    is_train = train_sides(view.split)
+    is_asked = np.zeros_like(is_train)
+    if is_train.any():
+        is_asked[np.flatnonzero(tested_sides(view.split))[-1:]] = True
+    else:
+        is_asked[0] = True
+        is_train = ~is_asked
+    baseline = next(lookup(view, name, spread, is_train, is_asked), None)
+    return Rung(
+        name,
+        verdict,
+        identities,
+        shared,
+        leaked_share,
+        missing_rows=view.count(view.among(claim.key.missing)),
+        lookup_error=baseline and baseline.error,
+        majority_error=baseline and baseline.majority_error,
+        objection=objection,
+        named=candidate.is_named,
+        derive=next(iter(candidate.derivations), None),
     )
-
-
-def offer_of(view: SplitView, key: Key, guesses: Answer) -> Offer:
-    """Describe a key by three of its values, from its start, its middle and its end."""
-    codes = distinct(view.spreads[key.name].cells.a)
-    shown = [key.identities.show(code) for code in codes[:: max(len(codes) // 3, 1)][:3]]
-    return Offer(
-        name=key.name,
-        identities=view.spreads[key.name].codes,
-        shared=view.overlap(key.name).codes,
-        leaked_share=leaked_share(view, key),
-        examples=[str(value) for value in shown if value is not None],
-        options=" ".join(guess.flag for guess in guesses),
-    )
-
-
-def _restates(key: Key, likelier: Sequence[Key], view: SplitView) -> bool:
-    """Tell whether a key groups the rows just as the label or a likelier key does."""
-    others = [other.identities for other in likelier]
-    if view.data.label and view.data.label.name != key.name:
-        others.append(view.data.label)
-    is_copy = any(nests(key.identities, other) and nests(other, key.identities) for other in others)
-    return is_copy and view.rows > _ROWS_TO_TELL_A_COPY
-
-
-def _audit_errors(data: Dataset, apart: Sequence[Key]) -> list[Finding]:
-    """Audit every split under the stated claim, with these as the keys that stay on one side."""
-    others = [key for key in data.keys if key.claim != "apart" or (data.timing and key.name == data.timing.within)]
-    keys = {key.name: key for key in [*apart, *others]}
-    claimed = replace(data, keys=tuple(keys.values()), labels=())
-    return audit(claimed, shown=claimed).errors
-
-
-def _rung(view: SplitView, key: Key, candidate: Candidate, errors: Sequence[Finding]) -> Rung:
-    objection = next((error.rule for error in errors if error.key == key.name), None)
-    derive = next(iter(candidate.derivations), None)
-    return measure_rung(view, key, objection=objection, named=candidate.is_named, derive=derive)

@@ -6,9 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark, scatter, tally
 from groupaudit.commands.audit import audit
+from groupaudit.commands.leaks import find_leaks
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.new_split import approve, refuse_unfit_options, side_cells, side_column, split_of_rows
 from groupaudit.commands.rewriting import require_writable
@@ -19,8 +20,6 @@ from groupaudit.infer.rivals.keys import refuse_unsure_claim
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 from groupaudit.output.outcome import Cost, Outcome
-from groupaudit.rules.overlap import Overlap
-from groupaudit.rules.view import SplitView
 from groupaudit.solve.repair import carry_folds, repair_split
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import STRATEGIES
@@ -50,7 +49,7 @@ def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -
         place = shown.place(int(old.unassigned[0]))
         raise AuditError(f"{place}: this row has no side", "Give it one, or add --side excluded=.")
 
-    new_side = repair_split(data, old, strategy, partial(_find_leaks, data))
+    new_side = repair_split(data, old, strategy, partial(find_leaks, data, 0))
     cost = _cost(shown, new_side)
     emptied = [side.side for side in compress(cost, ~mark(new_side, len(cost)))]
     if emptied:
@@ -83,21 +82,6 @@ def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -
         columns = {column: side_cells(mended, data), **new_folds}
         save_split(output, outcome, layout, data, columns, written, fold_column if folds else None)
     return outcome
-
-
-def _find_leaks(data: Dataset, split: Split) -> Bools:
-    """Mark the placements that share an identity, a look-alike or a row id against the claim."""
-    view = SplitView(data, 0, split)
-    overlaps = [repeated.overlap for repeated in view.repeated_ids]
-    for key in data.apart_keys:
-        overlaps.append(view.overlap(key.name))
-        if key.lookalikes is not None:
-            overlaps.append(Overlap(view.spreads[key.name].recoded(key.lookalikes), split.allowances(key.name)))
-    leaks = np.zeros(len(split.side), bool)
-    for overlap in overlaps:
-        if overlap.codes:
-            leaks |= overlap.spread.edges.touching(overlap.flagged)
-    return leaks
 
 
 def _folds_that_hold(data: Dataset, rows: Ints, fold: Ints) -> Split | None:

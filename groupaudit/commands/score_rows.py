@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -15,17 +15,14 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.named_columns import exists
 from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.columns.coding import number_pairs
+from groupaudit.commands.leaks import find_leaks
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.sides import ScoredSide, Splits
-from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.ties import key_tie, row_ties
 from groupaudit.rules.catalog import time_order, unenrolled_identity
-from groupaudit.rules.overlap import Overlap, Pardon
 from groupaudit.rules.running import obstacle_to_scoring
-from groupaudit.rules.spread import held_out_sides, train_sides
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
 
@@ -126,22 +123,14 @@ def stray_predictions(layout: Layout, data: Dataset, tables: list[int]) -> Itera
 
 def leaked_rows(data: Dataset, side: ScoredSide) -> Bools | None:
     """Flag the rows that share with training rows what the claim keeps apart. None if those were not given."""
-    ties = [(key.name, key_tie(key)) for key in data.apart_keys] + [(None, tie) for tie in row_ties(data)]
     flags = []
     for position, rows in side.portions.items():
-        view = SplitView(data, position)
-        split = view.split
-        if not split.is_folds and not train_sides(split).any():
+        split = data.splits[position]
+        untrained = [number for number, own in enumerate(split.sides) if own.role != "train"]
+        if len(untrained) == len(split.sides) and not split.is_folds:
             return None
         # It is no leak if a scored side shares something with a side that it was not trained on.
-        scored = np.flatnonzero(held_out_sides(split)).tolist()
-        untrained = np.flatnonzero(~train_sides(split)).tolist()
-        harmless = {(min(one, other), max(one, other)) for one in scored for other in untrained if one != other}
-        leaked = np.zeros(len(split.side), bool)
-        for key, (edges, size) in ties:
-            waivers = [waiver for waiver in data.waivers if waiver.key == key and waiver.identity >= 0]
-            pardons = [Pardon(waiver.identity, waiver.sides[position]) for waiver in waivers]
-            spread = view.spread(CodedColumn("", edges, size, None))
-            leaked |= spread.edges.touching(Overlap(spread, split.allowances(key) | harmless, pardons).flagged)
-        flags.append(leaked[view.among(rows)])
+        harmless = [] if split.is_folds else [(None, *pair) for pair in combinations(untrained, 2)]
+        leaks = find_leaks(data, position, split._replace(allowed=(*split.allowed, *harmless)))
+        flags.append(leaks[split.placements_of(rows, data.rows)])
     return np.concatenate(flags)

@@ -1,0 +1,27 @@
+"""Which rows of a split leak, for `repair` to mend and for `score` to score apart."""
+
+import numpy as np
+
+from groupaudit.arrays import Bools
+from groupaudit.model.dataset import Dataset
+from groupaudit.model.split import Split
+from groupaudit.rules.overlap import Overlap
+from groupaudit.rules.view import SplitView
+
+
+def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
+    """Mark the placements that share an identity, a look-alike or a row id against the claim.
+
+    The `split` stands in for the one at this position in the data.
+    """
+    view = SplitView(data, position, split)
+    overlaps = [repeated.overlap for repeated in view.repeated_ids]
+    for key in data.apart_keys:
+        overlaps.append(view.overlap(key.name))
+        if key.lookalikes is not None:
+            overlaps.append(Overlap(view.spreads[key.name].recoded(key.lookalikes), split.allowances(key.name)))
+    leaks = np.zeros(len(split.side), bool)
+    for overlap in overlaps:
+        if overlap.codes:
+            leaks |= overlap.spread.edges.touching(overlap.flagged)
+    return leaks
