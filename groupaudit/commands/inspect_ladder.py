@@ -8,7 +8,7 @@ import numpy as np
 from groupaudit.arrays.counting import distinct, gather
 from groupaudit.build.layout import KeyLayout
 from groupaudit.commands.audit import audit
-from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.files.samples import Sample
@@ -144,7 +144,7 @@ class Ladder:
             data = load(self.draft._replace(keys=keys, labels=(), aliases={}, time_within=None)).data
         except AuditError as error:
             flags = " ".join(f"{option} {quoted(key.written)}" for key in keys)
-            self.notes.append(f"copies were not sought with {flags}: {error.cause}")
+            self.notes.append(f"copies were not sought with {flags}: {cause_as_shown(error, self.draft.spec)}")
             return
         view = SplitView(as_shown(data, self.draft.spec.policy), 0)
         for layout, key in zip(keys, view.data.keys, strict=True):

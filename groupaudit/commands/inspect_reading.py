@@ -49,26 +49,12 @@ class Measured(NamedTuple):
 
 
 def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measured:
-    """Try `check` on a reading, until it has run in `most_ways`. `read` has the paths that any reading opens."""
+    """Describe a reading, and find up to `most_ways` to audit it. `read` has the paths that any reading opens."""
     ladder = settled.result
     draft = ladder.draft
     spec = draft.spec
     redact = spec.policy.redact
-
-    def attempt(answered: AuditSpec) -> Loaded:
-        loaded = load(draft._replace(needs_claim=True) if answered is spec else draft_layout(answered))
-        if not loaded.layout.keys and not answered.claim.time:
-            raise nothing_to_check(loaded.layout.store.stacks)
-        return loaded
-
-    keys = [claim.guesses for claim in ladder.claims[:_MOST_KEYS_TRIED]]
-    tried = []
-    try:
-        tried = list(islice(settlements(spec, attempt, detours=1, keys=keys), most_ways))
-    except Question:
-        pass
-    except AuditError as error:
-        ladder.notes.append(cause_as_shown(error, spec))
+    tried = _try_claims(ladder, most_ways)
     ways = [_way(one, ladder) for one in tried]
     chosen = ways[0].chosen if ways else []
     holds = bool(chosen) and all(claim.holds for claim in chosen)
@@ -103,6 +89,26 @@ def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measure
         notes=ladder.notes,
     )
     return Measured(inspection, ways, draft.paths, unread)
+
+
+def _try_claims(ladder: Ladder, most_ways: int) -> list[Settled[Loaded]]:
+    """Load what `check` would, as it stands or else under the answers to its questions. Note it if none will do."""
+    spec = ladder.draft.spec
+
+    def attempt(answered: AuditSpec) -> Loaded:
+        draft = ladder.draft._replace(needs_claim=True) if answered is spec else draft_layout(answered)
+        loaded = load(draft)
+        if not draft.keys and not answered.claim.time:
+            raise nothing_to_check(draft.stacks)
+        return loaded
+
+    keys = [claim.guesses for claim in ladder.claims[:_MOST_KEYS_TRIED]]
+    try:
+        return list(islice(settlements(spec, attempt, detours=1, keys=keys), most_ways))
+    except AuditError as error:
+        if not isinstance(error, Question):
+            ladder.notes.append(cause_as_shown(error, spec))
+        return []
 
 
 def _way(tried: Settled[Loaded], ladder: Ladder) -> Way:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pyarrow as pa
 
 from groupaudit.arrays.bridge import nullable
 from groupaudit.build.layout import Layout
@@ -17,8 +18,10 @@ from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.infer.kept import find_kept_sides, open_kept, settle_kept
 from groupaudit.infer.rivals.keys import refuse_coarse_keys
 from groupaudit.infer.words import role_of
+from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import SplitCounts
 from groupaudit.model.kept import Kept
+from groupaudit.model.split import Split
 from groupaudit.output.outcome import InnerFolds, KeptRows, OldHoldout, Outcome, Reached
 from groupaudit.output.split_methods import Procedure, split_methods
 from groupaudit.spec.audit import AuditSpec
@@ -53,6 +56,7 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
         if kept.is_the_table and kept.holdout and kept.folds and request.folds:
             redraws_folds = len(request.folds.names) != len(kept.folds.names)
     drawn = draw(data, request, kept._replace(folds=None) if redraws_folds else kept, spec)
+
     outer, *inner = drawn
     column = side_column(spec, outer.asked.column, has_folds=bool(inner))
     fold_column = spec.sides.fold if spec.sides.fold and not spec.sides.fold.startswith("@") else "fold"
@@ -61,7 +65,8 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
     outcome = approve(data, splits, spec)
 
     outcome.reached = _reached(outer, outcome.report.splits[0])
-    for folds in inner:
+    if inner:
+        (folds,) = inner
         outcome.folds = InnerFolds(fold_column, folds.names, folds.side, _reached(folds, outcome.report.splits[1]))
     if kept_manifest:
         outcome.kept = KeptRows(
@@ -81,12 +86,7 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
     outcome.methods = split_methods(outcome.report, procedure)
 
     if output:
-        columns = {}
-        for own, new in zip(drawn, splits, strict=True):
-            # Folds 0 to K - 1 are numbers, as long as no row is excluded.
-            is_numbered = own.asked.column == "fold" and own.names == list(map(str, range(len(own.names))))
-            is_numeric = is_numbered and not len(new.excluded)
-            columns[new.name] = nullable(own.side.astype(np.int64)) if is_numeric else side_cells(new, data)
+        columns = {new.name: _cells(own, new, data) for own, new in zip(drawn, splits, strict=True)}
         save_split(output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
     return outcome
 
@@ -104,6 +104,14 @@ def _refuse_other_claims(spec: AuditSpec) -> None:
     if spec.written.config_in_force:
         remedy += f" To draw a split under another claim than that of {spec.written.config_in_force}, add --no-config."
     raise AuditError(f"`split` draws whole blocks at random, so it cannot keep the claim of {option}", remedy)
+
+
+def _cells(drawn: Drawn, split: Split, data: Dataset) -> pa.Array:
+    """Give the column that is written. Folds 0 to K - 1 are numbers, as long as no row is excluded."""
+    is_numbered = drawn.asked.column == "fold" and drawn.names == list(map(str, range(len(drawn.names))))
+    if is_numbered and not len(split.excluded):
+        return nullable(drawn.side.astype(np.int64))
+    return side_cells(split, data)
 
 
 def _reached(drawn: Drawn, shown: SplitCounts) -> Reached | None:

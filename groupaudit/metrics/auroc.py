@@ -18,8 +18,10 @@ class _Ranked:
     """The rows of each group that each model rated, as sets that each run from the lowest rating to the highest."""
 
     def __init__(self, ratings: "_Ratings", group: Ints, weight: Floats) -> None:
-        self.row = row = ratings.order[order_by(group[ratings.order])]
+        """The `group` and the `weight` of each row are given in the order of the ratings."""
+        self.row = row = order_by(group)
         group = group[row]
+        weight = weight[row]
         model = ratings.model[row]
         starts_set = run_starts(group) | run_starts(model)
         self.set_of_row = np.cumsum(starts_set) - 1
@@ -29,9 +31,9 @@ class _Ranked:
         self.model = model[starts_set]
         """The group and the model of each set."""
 
-        self.positive = weight[row] * ratings.is_positive[row]
+        self.positive = weight * ratings.is_positive[row]
         """What each row weighs as a positive. It is 0 for a negative row."""
-        self.negative = weight[row] - self.positive
+        self.negative = weight - self.positive
         self.ordered = self.positive * self.below(self.negative)
         """The weight of the pairs in which a row is the positive one, and is rated above the negative one."""
         self.pairs = np.array([totals(self.set_of_row, own) for own in (self.positive, self.negative, self.ordered)])
@@ -53,32 +55,32 @@ def _weigh(positives: Floats, negatives: Floats, ordered: Floats) -> tuple[Float
 
 
 class _Ratings:
-    """The rating and the class of each row, and the model that rated it."""
+    """The rows of each model in turn, from the lowest rating to the highest."""
 
     def __init__(self, answers: Answers) -> None:
-        self.rating = answers.numbers(answers.sheet.prediction)
-        self.is_positive = answers.is_positive
-        self.model = answers.models
-        by_rating = np.argsort(self.rating)
-        self.order = by_rating[order_by(self.model[by_rating])]
-        """The rows of each model in turn, from the lowest rating to the highest."""
+        rating = answers.numbers(answers.sheet.prediction)
+        by_rating = np.argsort(rating)
+        self.order = order = by_rating[order_by(answers.models[by_rating])]
+        self.rating = rating[order]
+        self.is_positive = answers.is_positive[order]
+        self.model = answers.models[order]
 
     def scores(self, grouping: Grouping) -> Floats:
-        parts = _Ranked(self, grouping.group, grouping.weight)
+        parts = _Ranked(self, grouping.group[self.order], grouping.weight[self.order])
         weighted_scores, weights = (totals(parts.group, own, grouping.size) for own in _weigh(*parts.pairs))
         return divide(weighted_scores, weights, if_empty=np.nan).clip(0, 1)
 
     def jackknife(self, blocks: Grouping) -> Jackknife:
-        models = _Ranked(self, self.model, blocks.weight)
+        row_weight = blocks.weight[self.order]
+        models = _Ranked(self, self.model, row_weight)
         weighted_score, weight = map(np.sum, _weigh(*models.pairs))
         positives_of_model, _, _ = models.pairs
         positives_above = positives_of_model[models.set_of_row] - models.below(models.positive)
-        ordered_of_row = np.empty(len(self.order))
-        ordered_of_row[models.row] = models.ordered + models.negative * positives_above
+        ordered_of_row = models.ordered + models.negative * positives_above
 
         # A part is the rows of one block that one model rated. Leaving it out removes the pairs of each of its rows,
         # which counts those inside it twice.
-        parts = _Ranked(self, blocks.group, blocks.weight)
+        parts = _Ranked(self, blocks.group[self.order], row_weight)
         own_positives, own_negatives, own_ordered = parts.pairs
         positives, negatives, ordered = models.pairs[:, np.searchsorted(models.model, parts.model)]
         ordered_left = ordered - totals(parts.set_of_row, ordered_of_row[parts.row]) + own_ordered

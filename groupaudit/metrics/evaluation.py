@@ -65,7 +65,7 @@ class Scorer:
 
     def score(self, weight: Floats) -> float:
         """Score all the rows together, with these weights."""
-        return self.outcomes.scores(Grouping(np.zeros(len(weight), int), 1, weight)).item()
+        return self.outcomes.scores(Grouping(np.zeros(len(weight), np.int8), 1, weight)).item()
 
     def parts(self, names: list[str], group: Ints) -> list[Part]:
         """Score each of some named groups on its own."""
@@ -268,7 +268,7 @@ def blocks_of_rows(data: Dataset) -> Grouping:
     """
     placed = np.flatnonzero(mark(np.concatenate([split.placed_rows for split in data.splits]), data.rows))
     ties = [(key.identities.edges.pick(placed), key.identities.size) for key in data.keys]
-    block = np.full(data.rows, -1)
+    block = np.full(data.rows, -1, np.int32)
     block[placed], count = find_blocks(ties, len(placed))
     weight = np.ones(data.rows) if data.weight is None else data.weight.astype(float)
     return Grouping(block + 1, count + 1, weight)

@@ -11,7 +11,7 @@ def _outcomes(answers: Answers) -> ClassMean:
     """The F1 of a class is the share of its mentions, in labels and predictions together, that are matched."""
     mentions = [(matched, edges.target, edges.sources()) for edges, matched in answers.classes]
     matched, of_class, row = map(np.concatenate, zip(*mentions, strict=True))
-    return ClassMean(matched, of_class, row, is_biased=True)
+    return ClassMean(matched, of_class, row.astype(np.intp), is_biased=True)
 
 
 def _guessing(answers: Answers, weight: Floats) -> Guessing:

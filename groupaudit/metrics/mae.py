@@ -14,7 +14,8 @@ def _outcomes(answers: Answers) -> ClassMean:
 
 def _guessing(answers: Answers, weight: Floats) -> Guessing:
     labels = answers.numbers(answers.sheet.label)
-    median = np.quantile(labels, 0.5, weights=weight, method="inverted_cdf")
+    counts = weight if weight.max() > 1 else None  # Without weights, the median is found without sorting.
+    median = np.quantile(labels, 0.5, weights=counts, method="inverted_cdf")
     return Guessing(np.average(abs(labels - median), weights=weight), "always the median label")
 
 

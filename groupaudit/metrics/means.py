@@ -62,7 +62,8 @@ class ClassMean(NamedTuple):
     def _cells(self, grouping: Grouping) -> tuple[Ints, Ints, Floats, Floats]:
         """For each pair of a group and a class that occurs, give the two, and its total value and total weight."""
         classes = int(np.max(self.of_class, initial=0)) + 1
-        cell = grouping.group[self.row].astype(np.intp) * classes + self.of_class
+        cell = np.multiply(grouping.group[self.row], classes, dtype=np.intp)
+        cell += self.of_class
         if grouping.size * classes <= len(cell):
             cells = np.arange(grouping.size * classes)
             position = cell

@@ -69,7 +69,7 @@ class Metric(NamedTuple):
 
 def totals(group: Ints, values: Floats, size: int = 0) -> Floats:
     """Total the values of each group. There are at least `size` groups."""
-    return np.bincount(group, values, size).astype(float)
+    return np.bincount(group, values, size).astype(float, copy=False)
 
 
 def divide(numerator: Floats, denominator: Floats | Ints, if_empty: float = 0) -> Floats:

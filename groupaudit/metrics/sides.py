@@ -33,7 +33,7 @@ class ScoredSide:
             if is_scored.any():
                 placements = np.flatnonzero(is_scored[split.side])
                 self.portions[position] = split.rows_of(placements)
-                fold_of_side = np.cumsum(is_scored) - 1 + len(parts)
+                fold_of_side = np.cumsum(is_scored, dtype=np.int32) - 1 + len(parts)
                 folds.append(fold_of_side[split.side[placements]])
                 parts += [(split.name, side.name) for side in compress(split.sides, is_scored)]
         self.rows = np.concatenate(list(self.portions.values()))
