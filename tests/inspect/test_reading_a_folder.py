@@ -202,3 +202,18 @@ def test_the_sample_folder(project):
     found = project("inspect from_a_colleague").json
     assert (found["keys"], found["narrower"]["key"]) == (["patient_id", "lesion_id"], "lesion_id")
     assert project.follow(found["command"]).named("error") == {"identity-overlap:patient_id"}
+
+
+def test_a_gate_in_another_folder_finds_every_file_that_its_options_name(project):
+    files = {
+        "data/m.csv": "id,clip,split / r1,x.wav,train / r2,y.wav,train / r3,z.wav,test",
+        "data/who.csv": "id,user / r1,ann / r2,bob / r3,robert",
+        "data/same.csv": "one,other / bob,robert",
+        **{f"clips/{name}.wav": name for name in "xyz"},
+    }
+    options = "-m data/who.csv:id -k user --aliases user=data/same.csv --files clip:clips --encoding data/m.csv=cp1252"
+    assert project(f"inspect data/m.csv {options} -o gate/groupaudit.toml", files).code == 0
+    config = Path("gate/groupaudit.toml").read_text()
+    for setting in ("../data/who.csv:id", "user=../data/same.csv", "clip:../clips", "../data/m.csv=cp1252"):
+        assert f'"{setting}"' in config
+    assert project("check --config gate/groupaudit.toml").finding("identity-overlap")["identities"] == 1

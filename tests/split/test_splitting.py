@@ -227,3 +227,20 @@ def test_redact_covers_the_cost_of_a_repair(project):
     )
     assert ran.json["cost"][0]["moved_out"] == 1
     assert "zoe" not in ran.out.lower()
+
+
+@pytest.mark.parametrize(
+    ("manifests", "column"), [("a/m.csv", "clip"), ("a/m.csv b/m.csv", "path_of_clip")], ids=["one folder", "two"]
+)
+def test_check_finds_the_files_of_a_table_that_was_written_elsewhere(project, manifests, column):
+    files = {f"{folder}/m.csv": f"id,clip / {folder}1,x.wav / {folder}2,y.wav / {folder}3,z.wav" for folder in "ab"}
+    clips = {"a/x.wav": "same", "a/y.wav": "same", "a/z.wav": "1", "b/x.wav": "2", "b/y.wav": "3", "b/z.wav": "4"}
+    ran = project(f"split {manifests} --files clip --folds 2 -o out/split.parquet", files | clips)
+    written = parquet.read_table("out/split.parquet").to_pydict()
+    assert column in written
+    assert written["fold"][0] == written["fold"][1]
+    assert project.follow(ran.json["check_command"]).code == 0
+
+    project.write({path: "same" for path in clips})
+    assert project.follow(ran.json["check_command"]).code == 1
+    assert project("check out/split.parquet").code == 1
