@@ -1,1 +1,1 @@
-"""One module for each command. Each is a short story told with the packages below."""
+"""The commands. Each is a short story told with the packages below."""

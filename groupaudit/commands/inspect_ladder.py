@@ -103,7 +103,7 @@ class Ladder:
         likelier = [view.data.label] if view.data.label else []
         for claim in sorted(rated, key=lambda claim: claim.drawbacks):
             own = claim.key.identities
-            are_alike = (own.name != other.name and nests(own, other) and nests(other, own) for other in likelier)
+            are_alike = (own.name != other.name and nests(other, own) and nests(own, other) for other in likelier)
             if candidates[own.name].is_named or view.rows <= _ROWS_TO_TELL_A_COPY or not any(are_alike):
                 self.claims.append(claim)
                 likelier.append(own)

@@ -18,7 +18,7 @@ class _Ranked:
     """The rows of each group that each model rated, as sets that each run from the lowest rating to the highest."""
 
     def __init__(self, ratings: "_Ratings", group: Ints, weight: Floats) -> None:
-        """The `group` and the `weight` of each row are given in the order of the ratings."""
+        """Sort the rows into sets. Their `group` and `weight` are given in the order of the ratings."""
         self.row = row = order_by(group)
         group = group[row]
         weight = weight[row]

@@ -15,7 +15,7 @@ from groupaudit.metrics import load_metric
 from groupaudit.metrics.answers import Answers, AnswerSheet, Floats
 from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
 from groupaudit.metrics.metric import Grouping, Metric
-from groupaudit.metrics.results import NO_VALUE, Evaluation, Part, Ranking, SideScore, UnscoredSide, ValueScore
+from groupaudit.metrics.results import NO_VALUE, Evaluation, PartScore, Ranking, SideScore, UnscoredSide, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
 from groupaudit.model.attribute import Attribute
 from groupaudit.model.blocks import find_blocks
@@ -67,12 +67,12 @@ class Scorer:
         """Score all the rows together, with these weights."""
         return self.outcomes.scores(Grouping(np.zeros(len(weight), np.int8), 1, weight)).item()
 
-    def parts(self, names: list[str], group: Ints) -> list[Part]:
+    def parts(self, names: list[str], group: Ints) -> list[PartScore]:
         """Score each of some named groups on its own."""
         grouping = Grouping(group, len(names), self.blocks.weight)
-        return list(map(Part, names, self.outcomes.scores(grouping).tolist(), map(int, grouping.rows())))
+        return list(map(PartScore, names, self.outcomes.scores(grouping).tolist(), map(int, grouping.rows())))
 
-    def worst_blocks(self) -> list[Part]:
+    def worst_blocks(self) -> list[PartScore]:
         """List the blocks with the worst scores. Among equals the larger comes first, whatever the rows' order."""
         keys = [key for key in self.data.keys if key.claim == "seen"] or self.data.keys
         if not keys:
@@ -97,7 +97,7 @@ class Scorer:
             first = min(filter(None, map(identities.show, codes[:_MOST_NAMES_COMPARED])), default=None)
             others = f" and {len(codes) - 1:,} more" if len(codes) > 1 else ""
             name = f"{identities.name} {first}{others}" if first else "(not named)"
-            worst.append(Part(name, float(scores[block]), int(sizes[block])))
+            worst.append(PartScore(name, float(scores[block]), int(sizes[block])))
         return worst
 
     def by_value(self, column: Attribute, redact: bool) -> dict[str, ValueScore]:

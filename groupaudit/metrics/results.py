@@ -9,7 +9,7 @@ NO_VALUE = ""
 """In `Evaluation.by`, the name under which the rows that have no value are scored."""
 
 
-class Part(NamedTuple):
+class PartScore(NamedTuple):
     """The score of one fold or one block."""
 
     name: str
@@ -74,8 +74,8 @@ class Evaluation(NamedTuple):
     fold_mean: float | None
     """None if no fold has a score."""
     fold_std: float | None
-    folds: list[Part]
-    worst_groups: list[Part]
+    folds: list[PartScore]
+    worst_groups: list[PartScore]
     leaked: float | None
     leaked_rows: int | None
     """None if the training rows were not given."""

@@ -241,6 +241,6 @@ def test_check_finds_the_files_of_a_table_that_was_written_elsewhere(project, ma
     assert written["fold"][0] == written["fold"][1]
     assert project.follow(ran.json["check_command"]).code == 0
 
-    project.write({path: "same" for path in clips})
+    project.write(dict.fromkeys(clips, "same"))
     assert project.follow(ran.json["check_command"]).code == 1
     assert project("check out/split.parquet").code == 1
