@@ -31,8 +31,8 @@ from sklearn.model_selection import StratifiedGroupKFold  # type: ignore[import-
 from groupaudit import BlockKFold
 from groupaudit.arrays import Bools, Ints
 from groupaudit.solve.balance import assign_blocks
-from groupaudit.solve.bounds import least_error
 from groupaudit.solve.exclusion import cut_blocks
+from groupaudit.solve.goal import least_error
 from groupaudit.solve.problem import Balance, Floats, Problem
 
 Result = TypeVar("Result")

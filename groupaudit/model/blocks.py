@@ -4,6 +4,7 @@ If rows 0 and 1 have the same speaker, and rows 1 and 2 the same device, all thr
 """
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -19,8 +20,10 @@ Tie = tuple[Edges, int]
 """A relation from rows to codes, and the number of codes. Rows that share a code are tied together."""
 
 
-def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
+def find_blocks(keys: Sequence[Tie], rows: int, among: Ints | None = None) -> tuple[Ints, int]:
     """Give the block of each row, or -1 if it has no identity, and the number of blocks.
+
+    With `among`, only those rows count, and only their blocks are given.
 
     A graph of all the rows would be large. Instead each row is anchored at one of its identities, from the key with
     the fewest if it can be, and the graph has only the anchors. An identity links the anchors of all its rows.
@@ -32,8 +35,8 @@ def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
     ([0, 0, 0, 1, -1], 2)
     """
     if not keys:
-        return np.full(rows, NO_CODE, np.int32), 0
-    keys = sorted(keys, key=_code_count)
+        return np.full(rows if among is None else len(among), NO_CODE, np.int32), 0
+    keys = [(edges.pick(among), count) for edges, count in sorted(keys, key=itemgetter(1))]
     anchor, anchor_count = _anchors(keys)
     root = components(anchor_count, _links(keys, anchor))
 
@@ -44,14 +47,9 @@ def find_blocks(keys: Sequence[Tie], rows: int) -> tuple[Ints, int]:
     return gather(block_of_anchor, anchor), int(np.count_nonzero(is_block_root))
 
 
-def blocks_by_keys(data: Dataset, keys: Sequence[Key]) -> tuple[Ints, int]:
-    """Find the blocks that some keys make of all the rows."""
-    return find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows)
-
-
-def _code_count(tie: Tie) -> int:
-    _, count = tie
-    return count
+def blocks_by_keys(data: Dataset, keys: Sequence[Key], among: Ints | None = None) -> tuple[Ints, int]:
+    """Find the blocks that some keys make of all the rows, or of those `among`."""
+    return find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows, among)
 
 
 def _anchors(keys: Sequence[Tie]) -> tuple[Ints, int]:
@@ -71,19 +69,16 @@ def _anchors(keys: Sequence[Tie]) -> tuple[Ints, int]:
 
 
 def _links(keys: Sequence[Tie], anchor: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Yield the links of one key at a time, so that they are not all in memory at once."""
+    """Let each identity choose the anchor of one of its rows, and link that to the anchor of each of its rows.
+
+    The links come one key at a time, so that they are not all in memory at once.
+    """
     first_edges, _ = keys[0]
     if first_edges.source is None:
         keys = keys[1:]  # the first key's identities are the anchors themselves, so they link nothing
     for edges, identity_count in keys:
-        yield _links_of_key(edges, identity_count, anchor)
-
-
-def _links_of_key(edges: Edges, identity_count: int, anchor: Ints) -> tuple[Ints, Ints]:
-    """Let each identity choose the anchor of one of its rows, and link that to the anchor of each of its rows."""
-    own_anchor = edges.carry(anchor)
-    chosen_anchor = scatter(edges.target, identity_count, own_anchor)
-    return own_anchor, gather(chosen_anchor, edges.target)
+        own_anchor = edges.carry(anchor)
+        yield own_anchor, _one_value_each(edges.target, identity_count, own_anchor)
 
 
 def nests(narrow: CodedColumn, wide: CodedColumn) -> bool:
@@ -98,12 +93,11 @@ def nests(narrow: CodedColumn, wide: CodedColumn) -> bool:
     for wide_codes in wide_columns:
         # Columns that cross mostly do so in their first rows, which are quick to try.
         for part in (slice(STRIDE), slice(None)):
-            if not _determines(edges.target[part], narrow.size, wide_codes[part]):
+            if (_one_value_each(edges.target[part], narrow.size, wide_codes[part]) != wide_codes[part]).any():
                 return False
     return True
 
 
-def _determines(codes: Ints, size: int, values: Ints) -> bool:
-    """Say whether each code always has the same value beside it."""
-    one_value = scatter(codes, size, values)
-    return np.array_equal(gather(one_value, codes), values)
+def _one_value_each(codes: Ints, size: int, values: Ints) -> Ints:
+    """Let each code choose one of the values beside it, and give that wherever the code occurs."""
+    return gather(scatter(codes, size, values), codes)

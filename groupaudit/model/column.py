@@ -29,16 +29,11 @@ class CodedColumn(NamedTuple):
 
     def hashes(self, blank: int = -1) -> Hashes:
         """Hash the text of each row's values, in any order. The code `blank` adds nothing to a hash."""
-        value_hashes = hash_values(*map(_integers_as_text, chunks_of(self.values)))
+        chunks = [chunk.cast(TEXT) if chunk.type == pa.int64() else chunk for chunk in chunks_of(self.values)]
+        value_hashes = hash_values(*chunks)
         if blank >= 0:
             value_hashes[blank] = 0
         edge_hashes: Hashes = gather(value_hashes, self.edges.target, 0)
         if self.edges.source is None:
             return edge_hashes
         return tally(self.edges.source, self.edges.size, edge_hashes.view(np.int64)).view(np.uint64)
-
-
-def _integers_as_text(values: pa.Array) -> pa.Array:
-    if values.type == pa.int64():
-        return values.cast(TEXT)
-    return values

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
@@ -136,11 +135,16 @@ class Dataset:
         """The labels that have classes to count."""
         return [label for label in self.labels if label.classes is not None]
 
+    @property
+    def label_classes(self) -> list[CodedColumn]:
+        """The classes of each of those labels."""
+        return [label.classes for label in self.labels if label.classes is not None]
+
     def count(self, rows: Ints) -> int:
         """Count the examples that these rows stand for."""
         if self.weight is None:
             return len(rows)
-        return int(np.sum(self.weight[rows]))
+        return int(self.weight[rows].sum())
 
     def row_id(self, row: int) -> str | None:
         """Give the first id that the row has, or None if it has none or the ids are redacted."""

@@ -29,7 +29,7 @@ _NANOSECONDS_IN = {
     "week": _WEEK,
 }
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?"
-_GAP = rf"(?P<number>{_NUMBER})\s*(?P<unit>(?:{'|'.join(_NANOSECONDS_IN)})s?)?"
+_GAP = rf"(?P<number>{_NUMBER})\s*(?:(?P<unit>{'|'.join(_NANOSECONDS_IN)})s?)?"
 
 
 class Gap(NamedTuple):
@@ -54,22 +54,9 @@ def parse_gap(text: str | None) -> Gap:
         raise AuditError(
             f"--embargo {text} is not a gap", "Give a number, or one with a unit: 500ms, 30s, 30min, 12h, 7d."
         )
-    amount = Decimal(match["number"])
     unit = match["unit"]
+    amount = Decimal(match["number"])
     if unit:
-        amount *= _nanoseconds_in(unit)
-    return Gap(text=text, amount=_int_if_whole(amount), has_unit=bool(unit))
-
-
-def _nanoseconds_in(unit: str) -> int:
-    if unit in _NANOSECONDS_IN:
-        return _NANOSECONDS_IN[unit]
-    singular = unit.removesuffix("s")
-    return _NANOSECONDS_IN[singular]
-
-
-def _int_if_whole(amount: Decimal) -> int | float:
-    """Keep a whole amount exact, since a float would round a large count of nanoseconds."""
-    if amount == int(amount):
-        return int(amount)
-    return float(amount)
+        amount *= _NANOSECONDS_IN[unit]
+    is_whole = amount == int(amount)  # a float would round a large count of nanoseconds
+    return Gap(text, int(amount) if is_whole else float(amount), has_unit=bool(unit))

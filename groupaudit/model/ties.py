@@ -1,11 +1,12 @@
 """Ties are whatever would make `check` object if it were on two sides, as plain relations from rows to codes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.counting import has_repeats, tally
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.counting import gather, has_repeats, mark
 from groupaudit.arrays.edges import Edges
-from groupaudit.arrays.hashing import mix
 from groupaudit.model.blocks import Tie
 from groupaudit.model.dataset import Dataset, Key
 
@@ -44,27 +45,27 @@ def row_ties(data: Dataset) -> list[Tie]:
     return [(edges, size) for edges, size in ties if has_repeats(edges.target, size)]
 
 
-def row_hashes(data: Dataset, *, ids: bool) -> Hashes:
-    """Hash each row's identities, and with `ids` its id too.
+def claim_ties(data: Dataset) -> list[Tie]:
+    """Tie together whatever must not be on two sides."""
+    return [*map(key_tie, data.apart_keys), *row_ties(data)]
 
-    The hash stands in for the row's position wherever a result must not depend on the order of the rows.
+
+def whole_lines(lines: Ints, flagged: Bools) -> Bools:
+    """Flag also the rows that share one of `output_lines` with a flagged row, since a line stays or goes whole."""
+    return gather(mark(lines[flagged], int(lines.max()) + 1), lines)
+
+
+def identified(keys: Sequence[Key], group: Ints, group_count: int, among: Ints | None = None) -> Bools:
+    """Tell for each group of rows, such as a block or a side, whether it has a known identity for every key.
+
+    `group` has the group of each row, or of each of those `among`, and -1 for none.
     """
-    keys_by_name = sorted(data.keys, key=lambda key: key.name)
-    columns = [key.identities for key in keys_by_name]
-    if ids and data.ids:
-        columns.append(data.ids[0])
-    hashes = np.zeros(data.rows, np.uint64)
-    for column in columns:
-        hashes = mix(hashes + column.hashes())
-    return hashes
-
-
-def in_canonical_order(codes: Ints, size: int, hashes: Hashes) -> Ints:
-    """Rank the codes by the sums of their rows' hashes, to give them numbers that do not depend on row order."""
-    order = np.argsort(tally(codes, size, weights=hashes.view(np.int64)), kind="stable")
-    rank = np.empty(size, np.int32)
-    rank[order] = np.arange(size)
-    return rank
+    has_all = np.ones(group_count, bool)
+    for key in keys:
+        edges = key.identities.edges.pick(among)
+        is_known = (edges.target >= 0) & (edges.target != key.placeholder)
+        has_all &= mark(edges.carry(group)[is_known], group_count)
+    return has_all
 
 
 def all_edges(ties: list[Tie]) -> tuple[Edges, int]:

@@ -1,5 +1,5 @@
 """Coded data to findings.
 
-`catalog` has a file for each rule, and `rule` says what such a file declares. `running` applies them all. A rule looks
-at a split through `view`, and every kind of overlap is worked out by `overlap`.
+`catalog` has the rules, `rule` says what one declares, and `running` applies them all. A rule looks at a split through
+`view`, and describes what it finds with `faults`. Every kind of overlap is worked out by `overlap`.
 """

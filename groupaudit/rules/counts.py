@@ -1,15 +1,16 @@
-"""What a report says of a split whether or not anything is wrong: its counts, and the lookup baseline."""
+"""What a report says whether or not anything is wrong: counts, the lookup baseline, and who is held out how often."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_starts, tally
-from groupaudit.arrays.edges import Edges
-from groupaudit.model.findings import Blocks, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
-from groupaudit.rules.labels import LabelSpread
+from groupaudit.model.column import CodedColumn
+from groupaudit.model.dataset import Dataset, Key
+from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
+from groupaudit.model.label import Label
+from groupaudit.model.split import Side, Split
 from groupaudit.rules.spread import Spread, count_codes, held_out_sides, train_sides
 from groupaudit.rules.view import SplitView
 
@@ -20,12 +21,32 @@ _MOST_ZEROS = 100_000
 def count_split(view: SplitView) -> SplitCounts:
     data = view.data
     split = view.split
-    known_cells = {key.name: view.known_cells(key) for key in data.keys}
-    keys = [KeyCounts(key.name, key.claim, identities=count_codes(known_cells[key.name])) for key in data.keys]
+    labels = list(map(_count_label, data.counted_labels, view.labels, view.label_blocks))
+    keys = []
     lookups: list[Lookup] = []
+    groups = {}
+    missing = {}
     for key in data.keys:
+        cells = view.known_cells(key)
+        keys.append(KeyCounts(key.name, key.claim, identities=count_codes(cells)))
         lookups += lookup(view, key.name, view.spreads[key.name], train_sides(split), held_out_sides(split))
-    labels = [_count_label(view, label) for label in view.labels]
+        groups[key.name] = tally(cells.b, len(split.sides)).tolist()
+        missing[key.name] = view.per_side(view.among(key.missing)).tolist()
+    side_rows = view.side_rows.tolist()
+    sides = [
+        SideCounts(
+            name=name,
+            role=role,
+            rows=side_rows[side],
+            row_share=side_rows[side] / view.rows,
+            groups={key: groups[key][side] for key in groups},
+            group_share={key.name: groups[key.name][side] / max(key.identities, 1) for key in keys},
+            missing_rows={key: missing[key][side] for key in missing},
+            labels=labels[0].rows[name] if labels else {},
+            label_blocks=labels[0].blocks[name] if labels else {},
+        )
+        for side, (name, role) in enumerate(split.sides)
+    ]
     return SplitCounts(
         name=split.name,
         parent=None if split.parent is None else data.splits[split.parent].name,
@@ -33,61 +54,42 @@ def count_split(view: SplitView) -> SplitCounts:
         excluded_rows=data.count(split.excluded),
         unassigned_rows=data.count(split.unassigned),
         keys=keys,
-        sides=_count_sides(view, keys, known_cells, labels),
-        blocks=summarise_blocks(view.block_rows),
+        sides=sides,
+        blocks=summarise_blocks(view.blocks.rows),
         lookup=lookups,
         labels=labels,
     )
 
 
-def _count_sides(
-    view: SplitView, keys: list[KeyCounts], known_cells: dict[str, Cells], labels: list[LabelCounts]
-) -> list[SideCounts]:
-    sides = view.split.sides
-    side_rows = view.side_rows.tolist()
-    groups = {name: tally(cells.b, len(sides)).tolist() for name, cells in known_cells.items()}
-    missing = {key.name: view.per_side(view.among(key.missing)).tolist() for key in view.data.keys}
-    return [
-        SideCounts(
-            name=side.name,
-            role=side.role,
-            rows=side_rows[position],
-            row_share=side_rows[position] / view.rows,
-            groups={key.name: groups[key.name][position] for key in keys},
-            group_share={key.name: groups[key.name][position] / max(key.identities, 1) for key in keys},
-            missing_rows={key.name: missing[key.name][position] for key in keys},
-            labels=labels[0].rows[side.name] if labels else {},
-            label_blocks=labels[0].blocks[side.name] if labels else {},
-        )
-        for position, side in enumerate(sides)
-    ]
+def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
+    """Count the rows and the blocks of each class on each side."""
+    sides = [side.name for side in spread.split.sides]
+    assert spread.column.values is not None
+    classes = spread.column.values.to_pylist()
+    zeros = dict.fromkeys(classes, 0) if len(sides) * len(classes) <= _MOST_ZEROS else {}
 
+    def by_side_and_class(cells: Cells) -> dict[str, dict[str, int]]:
+        table = {side: zeros.copy() for side in sides}
+        for code, side, count in np.transpose(cells).tolist():
+            table[sides[side]][classes[code]] = count
+        return table
 
-def _count_label(view: SplitView, label: LabelSpread) -> LabelCounts:
-    sides = [side.name for side in view.split.sides]
-    assert label.classes.values is not None
-    classes = label.classes.values.to_pylist()
-    side_and_class = view.label_blocks(label).a
-    blocks = crosstab(side_and_class // len(classes), len(sides), side_and_class % len(classes), len(classes))
     return LabelCounts(
-        name=label.label.name,
-        kind=label.label.kind,
+        name=label.name,
+        kind=label.kind,
         classes=classes,
-        labelled_rows=dict(zip(sides, label.labelled_rows().tolist(), strict=True)),
-        rows=dict(zip(sides, _by_label_name(label.rows, len(sides), classes), strict=True)),
-        blocks=dict(zip(sides, _by_label_name(blocks, len(sides), classes), strict=True)),
+        labelled_rows=dict(zip(sides, _labelled_rows(spread).tolist(), strict=True)),
+        rows=by_side_and_class(spread.cells),
+        blocks=by_side_and_class(crosstab(blocks.a // len(sides), len(classes), blocks.a % len(sides), len(sides))),
     )
 
 
-def _by_label_name(cells: Cells, side_count: int, names: list[str]) -> list[dict[str, int]]:
-    """Turn the cells of sides and labels into a dict for each side."""
-    zeros: dict[str, int] = {}
-    if side_count * len(names) <= _MOST_ZEROS:
-        zeros = dict.fromkeys(names, 0)
-    cell_names = [names[code] for code in cells.b.tolist()]
-    counts = list(zip(cell_names, cells.weight.tolist(), strict=True))
-    side_starts = np.searchsorted(cells.a, np.arange(side_count + 1)).tolist()
-    return [zeros | dict(counts[start:stop]) for start, stop in pairwise(side_starts)]
+def _labelled_rows(label: Spread) -> Ints:
+    """Count, for each side, the rows that have any class."""
+    split = label.split
+    if label.edges.fans_out():
+        return tally(np.where(label.edges.first() >= 0, split.side, -1), len(split.sides), label.weight)
+    return tally(label.cells.b, len(split.sides), label.cells.weight)
 
 
 def summarise_blocks(sizes: Ints) -> Blocks:
@@ -103,61 +105,103 @@ def summarise_blocks(sizes: Ints) -> Blocks:
 
 def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Bools) -> Iterator[Lookup]:
     """Give the error, on each `tested` side, of predicting an identity's commonest label on the `train` sides."""
-    label = view.data.label
-    if label is None or not tested.any():
+    if view.data.label is None or not tested.any():
         return
-    cells = view.labels[0].rows
-    training_cells = cells.where(train[cells.a])
-    training_rows = tally(training_cells.b, label.size, training_cells.weight)
+    label = view.labels[0]
+    classes, sides, rows = label.cells
+    training_rows = tally(classes, label.size, rows * train[sides])
     if not training_rows.any():
         return
+    majority = training_rows.argmax()
+    labelled_rows = _labelled_rows(label)
+    majority_mistakes = tally(sides, len(train), rows * (classes != majority))
+    mistakes = majority_mistakes
 
-    sides = view.split.sides
-    majority = int(training_rows.argmax())
-    other_cells = cells.where(cells.b != majority)
-    labelled_rows = tally(cells.a, len(sides), cells.weight)
-    majority_mistakes = tally(other_cells.a, len(sides), other_cells.weight)
-    mistakes = majority_mistakes - _gain_from_memorising(view, spread, train, tested, majority)
-    for position in np.flatnonzero(tested & (labelled_rows > 0)):
+    # A stranger gets the majority label too, so only identities on both kinds of side can make a difference.
+    familiar = spread.has(train) & spread.has(tested)
+    if familiar.any():
+        truth = view.split.per_placement(view.data.label.edges.target)
+        placements, guesses = _guess_labels(view, spread.where(spread.edges_to(familiar)), truth, train, tested)
+        truth = truth[placements]
+        mistakes = mistakes + view.per_side(placements[truth == majority]) - view.per_side(placements[truth == guesses])
+    for side in np.flatnonzero(tested & (labelled_rows > 0)):
         yield Lookup(
             key=name,
-            side=sides[position].name,
-            error=float(mistakes[position] / labelled_rows[position]),
-            majority_error=float(majority_mistakes[position] / labelled_rows[position]),
+            side=view.split.sides[side].name,
+            error=float(mistakes[side] / labelled_rows[side]),
+            majority_error=float(majority_mistakes[side] / labelled_rows[side]),
         )
 
 
-def _gain_from_memorising(view: SplitView, spread: Spread, train: Bools, tested: Bools, majority: int) -> Ints:
-    """Count, for each side, how many more rows their identity's commonest label gets right than `majority` does."""
-    assert view.data.label is not None
-    side_count = len(view.split.sides)
-    classes = view.labels[0].edges.target
-    # A stranger gets the majority label too, so only identities on both kinds of side can make a difference.
-    familiar = spread.has(train) & spread.has(tested)
-    if not familiar.any():
-        return np.zeros(side_count, np.int64)
-    is_relevant = spread.edges_to(familiar)
-    edges = spread.edges if is_relevant.all() else spread.edges.where(is_relevant)
+def _guess_labels(view: SplitView, key: CodedColumn, truth: Ints, train: Bools, tested: Bools) -> tuple[Ints, Ints]:
+    """List the tested placements whose identity has a label in training, and give each the commonest of those.
 
+    A row with several identities goes by the one with the most votes.
+    """
+    edges = key.edges
     side = edges.carry(view.split.side)
-    truth = edges.carry(classes)
     weight = None if view.weight is None else edges.carry(view.weight)
-    training_truth = np.where(gather(train, side), truth, -1)
-    votes = crosstab(edges.target, spread.size, training_truth, view.data.label.size, weight)
-    guesses = _guess_labels(edges.where(gather(tested, side) & (truth >= 0)), votes, spread.size)
+    training_truth = np.where(gather(train, side), edges.carry(truth), -1)
+    votes = crosstab(edges.target, key.size, training_truth, view.labels[0].size, weight)
+    commonest = heaviest(votes, key.size)
 
-    truth = guesses.carry(classes)
-    gain = (guesses.target == truth).astype(np.int64) - (truth == majority)
-    if view.weight is not None:
-        gain *= guesses.carry(view.weight)
-    return tally(guesses.carry(view.split.side), side_count, gain)
-
-
-def _guess_labels(asked: Edges, votes: Cells, identity_count: int) -> Edges:
-    """Lead each asked row to its identity's commonest label. Of several, it goes by the one with the most votes."""
-    commonest = heaviest(votes, identity_count)
+    asked = edges.where(gather(tested, side))
     if asked.fans_out():
-        vote_count = tally(votes.a, identity_count, votes.weight)
+        vote_count = tally(votes.a, key.size, votes.weight)
         best_first = np.lexsort((commonest[asked.target], -vote_count[asked.target], asked.sources()))
         asked = asked._replace(target=asked.target[best_first]).where(run_starts(asked.sources()))
-    return asked.recoded(commonest).known()
+    guesses = asked.recoded(commonest).known()
+    return guesses.sources(), guesses.target
+
+
+def count_held_out(data: Dataset) -> list[HeldOut]:
+    """Count how often the identities of each key are held out, if several splits hold rows out.
+
+    A side that is the same in all of them is a fixed test set, and is held out once.
+    """
+    splits = [split for split in data.splits if split.parent is None and held_out_sides(split).any()]
+    if len(splits) < 2:
+        return []
+    fixed = {side for side in splits[0].sides if side.held_out and _is_fixed(data, splits, side)}
+    is_placed = np.zeros(data.rows, bool)
+    times = {key.name: np.zeros(key.identities.size, np.int32) for key in data.apart_keys}
+    for split in splits:
+        is_placed[split.placed_rows] = True
+        held_out = {side for side in split.sides if side.held_out}
+        rows = _rows_on(split, held_out if split is splits[0] else held_out - fixed)
+        for key in data.apart_keys:
+            times[key.name] += _real_identities(data, key, rows) > 0
+
+    counts = []
+    for key in data.apart_keys:
+        is_present = _real_identities(data, key, np.flatnonzero(is_placed)) > 0
+        never, once, more_often = np.bincount(times[key.name][is_present].clip(max=2), minlength=3).tolist()
+        counts.append(HeldOut(key.name, never, once, more_often))
+    return counts
+
+
+def _is_fixed(data: Dataset, splits: list[Split], side: Side) -> bool:
+    """Tell whether a side has the same rows in every split, and as many of each identity."""
+
+    def contents(split: Split) -> Ints:
+        rows = _rows_on(split, {side})
+        tallies = [_real_identities(data, key, rows) for key in data.apart_keys]
+        if data.ids:
+            tallies.append(tally(data.ids[0].edges.target[rows], data.ids[0].size))
+        elif len(split.side) + len(split.excluded) + len(split.unassigned) == data.rows:
+            tallies.append(rows)  # with no id, rows can be told apart only in a split over all of them
+        return np.concatenate([NO_ROWS, *tallies])
+
+    first = contents(splits[0])
+    return all(np.array_equal(contents(split), first) for split in splits[1:])
+
+
+def _rows_on(split: Split, sides: set[Side]) -> Ints:
+    return split.rows_of(np.flatnonzero(split.is_on(lambda side: side in sides)))
+
+
+def _real_identities(data: Dataset, key: Key, rows: Ints) -> Ints:
+    """Count how many of these rows each identity has. The one that stands for the missing gets none."""
+    edges = key.identities.edges.pick(rows)
+    real = np.where(edges.target == key.placeholder, -1, edges.target)
+    return tally(real, key.identities.size, None if data.weight is None else edges.carry(data.weight[rows]))

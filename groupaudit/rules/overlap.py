@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, mark, run_starts, spans, tally
-from groupaudit.model.findings import MAX_PAIRS, Pair
+from groupaudit.arrays.counting import Cells, mark, pack_pairs, spans, tally
 from groupaudit.model.split import Split
-from groupaudit.rules.spread import CellFinder, Spread, count_codes, held_out_sides
+from groupaudit.rules.spread import Spread, count_codes, find_cells, held_out_sides
 
 _MOST_CELL_PAIRS = 4_000_000
 """Past this many pairs of cells, only the sides that leak the most are compared when the worst pairs are sought."""
@@ -27,21 +25,9 @@ class Pardon(NamedTuple):
     sides: Sequence[int]
 
 
-class _CellPairs(NamedTuple):
-    """Pairs of cells that have the same code, as positions among the shared cells. The lower side is first."""
-
-    first: Ints
-    second: Ints
-
-    def where(self, keep: Bools) -> "_CellPairs":
-        return _CellPairs(self.first[keep], self.second[keep])
-
-
 def tested_sides(split: Split) -> Bools:
     """Tell for each side whether a model is scored on it: val and test are, and so is every fold."""
-    if split.is_folds:
-        return np.ones(len(split.sides), bool)
-    return held_out_sides(split)
+    return held_out_sides(split) | split.is_folds
 
 
 class Overlap:
@@ -49,152 +35,77 @@ class Overlap:
 
     def __init__(self, spread: Spread, allowed: Iterable[tuple[int, int]], pardons: Sequence[Pardon] = ()) -> None:
         self.spread = spread
-        self._side_count = len(spread.split.sides)
         self._allowed = set(allowed)
-        self._shared = _shared_cells(spread.cells)
-        self._finder = CellFinder(self._shared, self._side_count)
-        self._pardoned = self._pardoned_pairs(pardons)
-        self._forgives = bool(self._allowed or self._pardoned)
-        self._at_fault = self._count_rivals() > 0
-        self.cells: Cells = self._shared.where(self._at_fault)
-        """The rows for each code (`a`) and side (`b`) that is at fault."""
-        self.codes = count_codes(self.cells)
+        self._pardoned = {
+            (code, *pair)
+            for code, sides in pardons
+            for pair in combinations(sorted(sides), 2)
+            if pair not in self._allowed
+        }
+        """Each code and two sides that a pardon forgives, unless those are allowed anyway."""
+        other_sides = tally(spread.cells.a, spread.size) - 1
+        shared = spread.cells.where(other_sides[spread.cells.a] > 0)
+        forgiven_sides = tally(self._forgiven(shared).ravel(), len(shared.a))
+        self.cells = shared.where(other_sides[shared.a] > forgiven_sides)
+        """The rows for each code (`a`) and side (`b`) that is at fault, since it shares with a side that it may not."""
+
+    @property
+    def codes(self) -> int:
         """How many codes are at fault."""
+        return count_codes(self.cells)
 
-    def only(self, codes: Bools) -> "Overlap":
-        """Give the part of the overlap that is of the chosen codes."""
-        if codes[self.cells.a].all():
-            return self
-        part = copy(self)
-        for cached in ("flagged", "_faulty_spread"):
-            vars(part).pop(cached, None)
-        part._at_fault = self._at_fault & codes[self._shared.a]
-        part.cells = self._shared.where(part._at_fault)
-        part.codes = count_codes(part.cells)
-        return part
-
-    @cached_property
+    @property
     def flagged(self) -> Bools:
         """Tells for each edge of the spread whether it is at fault."""
-        if self._forgives:
+        if self._allowed or self._pardoned:
             return self.spread.edges_in(self.cells)
         return self.spread.edges_to(mark(self.cells.a, self.spread.size))
 
     @property
-    def rows(self) -> int:
-        """How many rows are at fault. A row with two shared identities is still one row."""
-        if self.spread.edges.fans_out():
-            return self.spread.rows(self.flagged)
-        return int(self.cells.weight.sum())
+    def placements(self) -> Bools:
+        """Tells for each placement whether it is at fault."""
+        return self.spread.edges.touching(self.flagged)
 
-    def pairs(self) -> tuple[Pair, ...]:
-        """Give the pairs of sides that share the most, the worst first."""
-        cell_pairs = self._cell_pairs()
-        shared_codes = self._per_pair_of_sides(cell_pairs, weights=None)
-        first_rows = self._per_pair_of_sides(cell_pairs, self._shared.weight[cell_pairs.first]).weight
-        second_rows = self._per_pair_of_sides(cell_pairs, self._shared.weight[cell_pairs.second]).weight
-        worst_first = np.lexsort((-(first_rows + second_rows), -shared_codes.weight))
+    def only(self, codes: Bools) -> "Overlap":
+        """Give the part of the overlap that is of the chosen codes."""
+        part = copy(self)
+        part.cells = self.cells.where(codes[self.cells.a])
+        return part
 
-        sides = self.spread.split.sides
-        fans_out = self.spread.edges.fans_out()
-        pairs = []
-        for position in worst_first[: MAX_PAIRS + len(self._allowed)]:
-            first = int(shared_codes.a[position])
-            second = int(shared_codes.b[position])
-            if (first, second) in self._allowed:
-                continue
-            if fans_out:
-                rows = self._distinct_rows(cell_pairs, first, second)
-            else:
-                rows = (int(first_rows[position]), int(second_rows[position]))
-            names = (sides[first].name, sides[second].name)
-            pairs.append(Pair(sides=names, identities=int(shared_codes.weight[position]), rows=rows))
-        return tuple(pairs[:MAX_PAIRS])
+    def _forgiven(self, cells: Cells) -> Ints:
+        """Find the pairs of these cells that may have the same code. Each is a column of two positions."""
+        excuses = [np.array(list(self._pardoned), np.int64).reshape(-1, 3).T]
+        for first, second in self._allowed:
+            excuses.append(np.stack(np.broadcast_arrays(cells.a[cells.b == first], first, second)))
+        codes, *sides = np.hstack(excuses)
+        pairs = np.stack([find_cells(cells, codes, side) for side in sides])
+        return pairs[:, pairs.min(axis=0) >= 0]
 
-    def _count_rivals(self) -> Ints:
-        """For each shared cell, count the other sides that have its code and may not share it."""
-        sides_per_code = _run_lengths(self._shared.a)
-        rivals = np.repeat(sides_per_code - 1, sides_per_code)
-        allowed_pairs = [
-            self._on_both(self._shared.a[self._shared.b == first], first, second) for first, second in self._allowed
-        ]
-        for forgiven in [*allowed_pairs, *self._pardoned]:
-            rivals[forgiven.first] -= 1
-            rivals[forgiven.second] -= 1
-        return rivals
+    def clashes(self) -> tuple[Cells, Cells]:
+        """Pair the cells that may not have the same code. The first of each pair is on the lower side.
 
-    def _pardoned_pairs(self, pardons: Sequence[Pardon]) -> list[_CellPairs]:
-        """Find the cells that pardons forgive. Each pair is found once, and not if it is allowed anyway."""
-        pardoned = {
-            (pardon.code, sides)
-            for pardon in pardons
-            for sides in combinations(sorted(pardon.sides), 2)
-            if sides not in self._allowed
-        }
-        return [self._on_both(np.array([code]), *sides) for code, sides in pardoned]
-
-    def _on_both(self, codes: Ints, first_side: int, second_side: int) -> _CellPairs:
-        """Find the two cells of each of these codes that is on both sides."""
-        first = self._finder.find(codes, first_side)
-        second = self._finder.find(codes, second_side)
-        return _CellPairs(first, second).where((first >= 0) & (second >= 0))
-
-    def _cell_pairs(self) -> _CellPairs:
-        """Pair every two compared cells of one code, unless a pardon forgives them."""
-        cells = self._compared_cells()
-        sides_per_code = _run_lengths(self._shared.a[cells])
-        following = np.arange(1, len(cells) + 1)
-        later_cells = np.repeat(np.cumsum(sides_per_code), sides_per_code) - following
-        pairs = _CellPairs(first=np.repeat(cells, later_cells), second=cells[spans(following, later_cells)])
-        if not self._pardoned:
-            return pairs
-        pardoned = np.concatenate([self._packed(forgiven) for forgiven in self._pardoned])
-        return pairs.where(~np.isin(self._packed(pairs), pardoned))
-
-    def _compared_cells(self) -> Ints:
-        """Choose the cells at fault. If their pairs would be too many, keep those on the sides that leak the most."""
-        cells = np.flatnonzero(self._at_fault)
-        leaks_per_side = tally(self.cells.b, self._side_count)
-        side_rank = np.argsort(np.argsort(-leaks_per_side, kind="stable"))
-        compared_sides = self._side_count
-        while compared_sides > _FEWEST_COMPARED_SIDES and self._count_pairs(cells) > _MOST_CELL_PAIRS:
+        If the pairs would be too many, only those between the sides that leak the most are given.
+        """
+        cells = self.cells
+        compared_sides = len(self.spread.split.sides)
+        side_rank = np.argsort(np.argsort(-tally(cells.b, compared_sides), kind="stable"))
+        while compared_sides > _FEWEST_COMPARED_SIDES and _later_cells(cells).sum() > _MOST_CELL_PAIRS:
             compared_sides = max(_FEWEST_COMPARED_SIDES, compared_sides * 2 // 3)
-            cells = cells[side_rank[self._shared.b[cells]] < compared_sides]
-        return cells
+            cells = cells.where(side_rank[cells.b] < compared_sides)
 
-    def _count_pairs(self, cells: Ints) -> int:
-        sides_per_code = _run_lengths(self._shared.a[cells])
-        return int((sides_per_code * (sides_per_code - 1)).sum()) // 2
-
-    def _packed(self, pairs: _CellPairs) -> Ints:
-        return pairs.first * len(self._shared.a) + pairs.second
-
-    def _per_pair_of_sides(self, pairs: _CellPairs, weights: Ints | None) -> Cells:
-        side = self._shared.b
-        return crosstab(side[pairs.first], self._side_count, side[pairs.second], self._side_count, weights)
-
-    def _distinct_rows(self, pairs: _CellPairs, first_side: int, second_side: int) -> tuple[int, int]:
-        """Count the rows of two sides that have a code in common, where one row may have several."""
-        between = (self._shared.b[pairs.first] == first_side) & (self._shared.b[pairs.second] == second_side)
-        common_codes = mark(self._shared.a[pairs.first[between]], self.spread.size)
-        faulty = self._faulty_spread
-        in_common = faulty.edges_to(common_codes)
-        first_rows = faulty.rows(in_common & (faulty.side == first_side))
-        second_rows = faulty.rows(in_common & (faulty.side == second_side))
-        return first_rows, second_rows
-
-    @cached_property
-    def _faulty_spread(self) -> Spread:
-        spread = self.spread
-        return Spread(spread.split, spread.edges.where(self.flagged), spread.size, spread.weight)
+        later = _later_cells(cells)
+        positions = np.arange(len(later))
+        first = np.repeat(positions, later)
+        second = spans(positions + 1, later)
+        clash = ~np.isin(pack_pairs(first, second), pack_pairs(*self._forgiven(cells)))
+        return _take(cells, first[clash]), _take(cells, second[clash])
 
 
-def _shared_cells(cells: Cells) -> Cells:
-    """Keep the cells of the codes that are on more than one side."""
-    is_first = run_starts(cells.a)
-    is_last = np.roll(is_first, -1)
-    return cells.where(~(is_first & is_last))
+def _take(cells: Cells, positions: Ints) -> Cells:
+    return Cells(*(field[positions] for field in cells))
 
 
-def _run_lengths(ordered: Ints) -> Ints:
-    return np.diff(np.flatnonzero(run_starts(ordered)), append=len(ordered))
+def _later_cells(cells: Cells) -> Ints:
+    """For each cell, count those after it that have the same code."""
+    last_of_code: Ints = np.cumsum(np.bincount(cells.a)) - 1
+    return last_of_code[cells.a] - np.arange(len(cells.a))

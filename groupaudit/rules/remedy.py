@@ -8,35 +8,25 @@ from itertools import count
 from pathlib import PurePath
 
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.findings import Fix
+from groupaudit.model.findings import KEY_OVERLAPS, Fix
 from groupaudit.model.shell import quoted
 from groupaudit.rules import forecast
 from groupaudit.rules.rule import Results
 from groupaudit.rules.view import SplitView
 
-_MENDED_BY_COMMANDS = ("identity-overlap", "content-overlap", "row-overlap")
+_MENDED_BY_COMMANDS = (*KEY_OVERLAPS, "row-overlap")
 """The errors that `repair` and `split` remove. Any other would stop them."""
 _NESTING_SUFFIXES = {".parquet", ".pq", ".json", ".jsonl", ".ndjson"}
 """Files like these may hold lists and records, which a CSV file could not keep."""
 
-_BY_HAND = Fix("keep each identity on one side, and put its rows elsewhere on the side `excluded`")
-_BEYOND_THE_BASELINE = Fix(
-    "put the rows that are new on the side `excluded`. To accept them instead, write the list again with "
-    "--report csv=PATH, and put it in the baseline's place"
-)
 
-
-def fix_for_overlap(results: Results) -> Fix:
-    """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
-    if results.data.baseline is not None:  # any command would mend the known overlaps too
-        return _BEYOND_THE_BASELINE
-    if results.data.interpretation.doubted_keys:
-        return _settle_the_keys(results.data)
-    fix = _remove_overlap(results)
-    other_claims = _other_claims(results)
-    if other_claims:
-        return fix._replace(advice=f"{other_claims}. Otherwise {fix.advice}")
-    return fix
+def add_fixes(results: Results) -> None:
+    """Give each overlap of a key its fix, which depends on all that the rules have found."""
+    fix = None
+    for position, finding in enumerate(results.findings):
+        if finding.rule in KEY_OVERLAPS and finding.severity == "error":
+            fix = fix or _fix_for_overlap(results)
+            results.findings[position] = finding._replace(fix=str(fix), remedy=fix)
 
 
 def can_split_again(data: Dataset) -> bool:
@@ -45,58 +35,63 @@ def can_split_again(data: Dataset) -> bool:
     return all_apart and data.timing is None and data.weight is None
 
 
-def _settle_the_keys(data: Dataset) -> Fix:
-    """No row should be moved for the sake of a key that may be no identity."""
-    doubted = data.interpretation.doubted_keys
-    sure = [f"--key {quoted(key)}" for key in data.interpretation.recognised_keys if key not in doubted]
-    further = [f"--key {quoted(key)}" for key in doubted]
-    return Fix(
-        f"{' and '.join(doubted)} may be no identity. To see how to remove the overlap, check again with "
-        f"{' '.join(sure)}, and add {' '.join(further)} only if it is one"
-    )
-
-
-def _other_claims(results: Results) -> str:
-    overlapping = {error.key for error in results.errors if error.rule == "identity-overlap"}
+def _fix_for_overlap(results: Results) -> Fix:
+    """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
+    if results.data.baseline is not None:  # any command would mend the known overlaps too
+        return Fix(
+            "put the rows that are new on the side `excluded`. To accept them instead, write the list again with "
+            "--report csv=PATH, and put it in the baseline's place"
+        )
     recognised = results.data.interpretation.recognised_keys
-    keys = [key for key in recognised if key in overlapping]
-    if not keys:
-        return ""
-    condition = f"if {' or '.join(keys)} may be shared"
+    doubted = results.data.interpretation.doubted_keys
+    if doubted:  # no row should be moved for the sake of a key that may be no identity
+        sure = [key for key in recognised if key not in doubted]
+        return Fix(
+            f"{' and '.join(doubted)} may be no identity. To see how to remove the overlap, check again with "
+            f"{_key_flags(sure)}, and add {_key_flags(doubted)} only if it is one"
+        )
+
+    fix = _remove_overlap(results)
+    overlapping = {error.key for error in results.errors if error.rule == "identity-overlap"}
+    shared = [key for key in recognised if key in overlapping]
+    if not shared:
+        return fix
     if any(split.is_folds for split in results.data.splits):
-        return f"{condition}, name the keys that may not with --key"
-    if len(recognised) == 1:
-        return f"{condition}, say so with --seen {quoted(keys[0])}, and name any key that may not with --key"
-    return f"{condition}, say so with {' or with '.join(_flags_to_share(key, recognised) for key in keys)}"
+        other_claim = "name the keys that may not with --key"
+    elif len(recognised) == 1:
+        other_claim = f"say so with --seen {quoted(shared[0])}, and name any key that may not with --key"
+    else:
+        other_claim = f"say so with {' or with '.join(_flags_to_share(key, recognised) for key in shared)}"
+    return fix._replace(advice=f"if {' or '.join(shared)} may be shared, {other_claim}. Otherwise {fix.advice}")
 
 
 def _flags_to_share(shared: str, recognised: Sequence[str]) -> str:
-    """`--seen` turns off the recognition of keys, so the others must be named with it."""
-    kept = [f"--key {quoted(key)}" for key in recognised if key != shared]
-    return " ".join([f"--seen {quoted(shared)}", *kept])
+    """Give the options that let one key be shared. `--seen` turns off recognition, so the others must be named too."""
+    others = [key for key in recognised if key != shared]
+    return f"--seen {quoted(shared)} {_key_flags(others)}"
+
+
+def _key_flags(keys: Sequence[str]) -> str:
+    return " ".join(f"--key {quoted(key)}" for key in keys)
 
 
 def _remove_overlap(results: Results) -> Fix:
+    """Choose the least change that is sure to work, or else give advice."""
     data = results.data
     view = results.first_view
     folds = forecast.folds_of_hold_out(data)
     is_one_split = len(data.splits) == 1
     only_hold_out_fails = folds is not None and all(error.split != folds.name for error in results.errors)
-    if data.weight is not None or not (is_one_split or only_hold_out_fails):
-        return _start_again_advice(data)
-    if any(error.rule not in _MENDED_BY_COMMANDS for error in results.errors):
-        return Fix("mend the other errors first, then check again to see how to remove the overlap")
-    if forecast.drop_train_is_safe(view, folds):
-        return _repair(data, "drop-train", "keep the test side, and exclude the rows that leak into it")
-    if is_one_split and can_split_again(data) and forecast.blocks_decide_alone(view):
-        return _reassign_blocks(view)
-    return _start_again_advice(data)
-
-
-def _start_again_advice(data: Dataset) -> Fix:
-    if not can_split_again(data):
-        return _BY_HAND
-    return Fix("draw the sides again by whole blocks with `groupaudit split`, which replaces every test side")
+    if data.weight is None and (is_one_split or only_hold_out_fails):
+        if any(error.rule not in _MENDED_BY_COMMANDS for error in results.errors):
+            return Fix("mend the other errors first, then check again to see how to remove the overlap")
+        if forecast.drop_train_is_safe(view, folds):
+            return _repair(data, "drop-train", "keep the test side, and exclude the rows that leak into it")
+        if is_one_split and can_split_again(data) and forecast.blocks_decide_alone(view):
+            return _reassign_blocks(view)
+    if can_split_again(data):
+        return Fix("draw the sides again by whole blocks with `groupaudit split`, which replaces every test side")
+    return Fix("keep each identity on one side, and put its rows elsewhere on the side `excluded`")
 
 
 def _reassign_blocks(view: SplitView) -> Fix:

@@ -1,12 +1,12 @@
 """What a rule declares about itself, what it is given, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from groupaudit.arrays import Ints
-from groupaudit.model.dataset import Dataset, Key, KeyClaim, KeyKind
-from groupaudit.model.findings import Check, Example, Finding, Fix, HeldOut, Offenders, Pair, Severity, SplitCounts
+from groupaudit.model.dataset import Key, KeyClaim, KeyKind
+from groupaudit.model.findings import Check, Example, Finding, HeldOut, Offenders, Pair, Severity, SplitCounts
 from groupaudit.model.interpretation import LockChange
 from groupaudit.rules.view import SplitView
 
@@ -28,41 +28,30 @@ class Fault(NamedTuple):
     split: str | None = None
     """The split at fault, for a rule over all splits that can name one."""
     in_baseline: bool = False
-    """True for an overlap that the baseline lists, which is waived whatever the rule's severities."""
+    """True for an overlap that is waived because the baseline lists it."""
 
 
 Found = Fault | list[Fault] | None
 """What a rule finds in one split. Most rules find one fault at most."""
 
 
-class Phrases(NamedTuple):
-    """What a status line says for a rule. Those of a KeyRule may use {total}, and `broken` {identities} and {rows}."""
-
-    broken: str = ""
-    holds: str = ""
-    subject: str = ""
-    """The title of the rule's own line. A KeyRule needs none, since it speaks on the line of its key."""
-    excused: str = ""
-    """What it says instead of `holds` if there is an allowance, or a waiver was used."""
-
-
-@dataclass
 class Results:
     """What an audit has found. A rule over all splits is given it once each split has been judged."""
 
-    data: Dataset
-    lock_changes: Sequence[LockChange] | None
-    """How the inputs differ from the lock, or None if no lock was given."""
-    first_view: SplitView
-    """The view of the first split. The others are let go, so that memory does not grow with their number."""
-    splits: list[SplitCounts] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
-    held_out: list[HeldOut] = field(default_factory=list)
-    used_waivers: set[int] = field(default_factory=set)
-    """The numbers of the waivers that match an overlap in some split."""
-    used_entries: list[Ints] = field(default_factory=list)
-    """The entries of the baseline that match an overlap, in several parts."""
+    def __init__(self, first_view: SplitView, lock_changes: Sequence[LockChange] | None) -> None:
+        self.data = first_view.data
+        self.first_view = first_view
+        """The view of the first split. The others are let go, so that memory does not grow with their number."""
+        self.lock_changes = lock_changes
+        """How the inputs differ from the lock, or None if no lock was given."""
+        self.splits: list[SplitCounts] = []
+        self.findings: list[Finding] = []
+        self.checks: list[Check] = []
+        self.held_out: list[HeldOut] = []
+        self.used_waivers: set[int] = set()
+        """The numbers of the waivers that match an overlap in some split."""
+        self.used_entries: list[Ints] = []
+        """The entries of the baseline that match an overlap, in several parts."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -75,39 +64,49 @@ def _always(_: object) -> bool:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Rule:
-    """What every kind of rule declares."""
+    """What every kind of rule declares.
+
+    `holds`, `excused` and `broken` are what a status line says for it. Those of a KeyRule may use {total}, and its
+    `broken` also {identities} and {rows}.
+    """
 
     name: str
-    severities: tuple[Severity, ...]
+    severities: tuple[Severity, ...] = ("error",)
     """The severities that its findings can have, the usual one first. `--ignore` takes a rule that can warn."""
-    phrases: Phrases = field(default_factory=Phrases)
-    choose_fix: Callable[[Results], Fix] | None = None
-    """Gives the fix for all its findings, if that depends on what the other rules found."""
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class PerSplitRule(Rule):
-    """What the two kinds of rule that judge one split at a time declare."""
-
-    applies: Callable[[SplitView], bool] = _always
+    subject: str = ""
+    """The title of its own status line. A KeyRule needs none, since it speaks on the line of its key."""
+    holds: str = ""
+    excused: str = ""
+    """What is said instead of `holds` if there is an allowance, or a waiver was used."""
+    broken: str = ""
     also_against_outer: bool = False
     """True if an inner split must keep the rule both within itself and against what its outer split holds out."""
     stops_scoring: bool = False
-    """True if its error means that the rows cannot be scored."""
+    """True if its error in a split means that the rows cannot be scored."""
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SplitRule(PerSplitRule):
+class SplitRule(Rule):
     """A rule that is run once for each split."""
 
     find: Callable[[SplitView], Found]
+    applies: Callable[[SplitView], bool] = _always
+
+    def faults(self, view: SplitView) -> list[Fault]:
+        """Run the rule on a split, and if it says so also against the outer one."""
+        faults = []
+        for judged in view.with_outer if self.also_against_outer else [view]:
+            found = self.find(judged) or []
+            faults += [found] if isinstance(found, Fault) else found
+        return faults
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class KeyRule(PerSplitRule):
+class KeyRule(Rule):
     """A rule that is run for each key of each split."""
 
     find: Callable[[SplitView, Key], Found]
+    applies: Callable[[SplitView], bool] = _always
     claims: tuple[KeyClaim, ...] = get_args(KeyClaim)
     """The rule judges the keys that have one of these claims."""
     kinds: tuple[KeyKind, ...] = ("identity",)
@@ -115,6 +114,15 @@ class KeyRule(PerSplitRule):
 
     def judges(self, key: Key) -> bool:
         return key.claim in self.claims and key.kind in self.kinds
+
+    def for_key(self, key: Key) -> SplitRule:
+        """Give the rule that judges one key."""
+        return SplitRule(
+            name=self.name,
+            severities=self.severities,
+            also_against_outer=self.also_against_outer,
+            find=lambda view: self.find(view, key),
+        )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

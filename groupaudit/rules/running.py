@@ -1,169 +1,114 @@
 """Apply the rules of the catalog to a data set."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from groupaudit.arrays import Ints
+import numpy as np
+
 from groupaudit.arrays.threads import both
-from groupaudit.model.dataset import Dataset, Key
+from groupaudit.model.baseline import OVERLAP_RULES, Scope
+from groupaudit.model.dataset import Dataset
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.findings import SEVERITIES, Check, Finding, Fix, Offenders
 from groupaudit.model.interpretation import LockChange
 from groupaudit.rules.catalog import RULES
-from groupaudit.rules.counts import count_split
-from groupaudit.rules.held_out import HeldOutCounter
-from groupaudit.rules.known import matched_entries
-from groupaudit.rules.rule import AuditRule, Fault, Found, KeyRule, PerSplitRule, Results, Rule, SplitRule
+from groupaudit.rules.counts import count_held_out, count_split
+from groupaudit.rules.remedy import add_fixes
+from groupaudit.rules.rule import AuditRule, Fault, KeyRule, Results, Rule, SplitRule
 from groupaudit.rules.view import SplitView
 
 
 def run_rules(data: Dataset, lock_changes: Sequence[LockChange] | None) -> Results:
     """Judge and count each split, then judge them together. The findings come with the errors first."""
-    results = Results(data, lock_changes, first_view=SplitView(data, 0))
-    held_out = HeldOutCounter(data)
-    for view in _views(results.first_view):
-        view.prepare()
-        tasks = list(_tasks(view))
-        judged, counts = both(partial(_judge_split, view, tasks), partial(count_split, view))
-        results.findings += judged.findings
-        results.used_entries += judged.used_entries
-        results.splits.append(counts)
-        results.checks += [Check(task.rule.name, view.split.name, task.key) for task in tasks if _can_fail(task.rule)]
-        results.used_waivers |= view.used_waivers
-        held_out.add(view)
-    results.held_out = held_out.counts()
-    _judge_together(results)
-    _choose_fixes(results)
+    results = Results(SplitView(data, 0), lock_changes)
+    blocks_of_all_rows = None
+    for position, split in enumerate(data.splits):
+        view = SplitView(data, position) if position else results.first_view
+        if split.rows is None and blocks_of_all_rows:
+            view.blocks = blocks_of_all_rows
+        _judge_and_count(results, view)
+        if split.rows is None:
+            blocks_of_all_rows = view.blocks
+    results.held_out = count_held_out(data)
+    for rule in RULES:
+        if isinstance(rule, AuditRule) and rule.applies(results):
+            _record(results, rule, rule.find(results))
+    add_fixes(results)
     results.findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     return results
 
 
 def obstacle_to_scoring(view: SplitView) -> Finding | None:
     """Give the first error that keeps a split's rows from being scored, or None. Such an error has an example."""
-    tasks = [task for task in _tasks(view) if task.rule.stops_scoring]
-    for finding in _judge_split(view, tasks).findings:
-        if finding.severity == "error":
-            return finding
-    return None
+    results = Results(view, lock_changes=None)
+    _judge(results, view, [rule for rule in RULES if rule.stops_scoring])
+    return next(iter(results.errors), None)
 
 
-def _views(first: SplitView) -> Iterator[SplitView]:
-    """Give a view of each split in turn. Splits of all the rows have the same blocks, which are found once."""
-    view = first
-    over_all_rows = None
-    yield view
-    for position in range(1, len(first.data.splits)):
-        if view.split.rows is None:
-            over_all_rows = view
-        view = SplitView(first.data, position)
-        if over_all_rows is not None and view.split.rows is None:
-            view.take_blocks_from(over_all_rows)
-        yield view
+def _judge_and_count(results: Results, view: SplitView) -> None:
+    """Run the rules beside the counts, once what both need has been worked out, on as many cores as there are."""
+    both(lambda: view.label_blocks, lambda: view.spreads)
+    _, counts = both(lambda: _judge(results, view, RULES), lambda: count_split(view))
+    results.splits.append(counts)
+    for judged in view.with_outer:
+        results.used_waivers.update(waived.waiver.number for waived in judged.waived_overlaps)
 
 
-class _Task(NamedTuple):
-    """One rule, ready to be run on a split for one key or for none."""
-
-    rule: PerSplitRule
-    key: str | None
-    find: Callable[[SplitView], Found]
-
-    def run(self, view: SplitView) -> list[Fault]:
-        faults = _as_list(self.find(view))
-        if self.rule.also_against_outer and view.is_inner:
-            faults += _as_list(self.find(view.against_outer))
-        return faults
-
-
-def _as_list(found: Found) -> list[Fault]:
-    if isinstance(found, Fault):
-        return [found]
-    return found or []
-
-
-def _tasks(view: SplitView) -> Iterator[_Task]:
-    for rule in RULES:
+def _judge(results: Results, view: SplitView, rules: Iterable[Rule]) -> None:
+    """Run on a split those of the rules that apply to it."""
+    for rule in rules:
         if isinstance(rule, SplitRule) and rule.applies(view):
-            yield _Task(rule, key=None, find=rule.find)
+            _apply(results, view, rule)
         elif isinstance(rule, KeyRule) and rule.applies(view):
-            for key in view.data.keys:
-                if rule.judges(key):
-                    yield _Task(rule, key=key.name, find=partial(_find_for_key, rule, key))
+            for key in filter(rule.judges, view.data.keys):
+                _apply(results, view, rule.for_key(key), key.name)
 
 
-def _find_for_key(rule: KeyRule, key: Key, view: SplitView) -> Found:
-    return rule.find(view, key)
+def _apply(results: Results, view: SplitView, rule: SplitRule, key: str | None = None) -> None:
+    """Run one rule on a split, and record what it finds."""
+    faults = rule.faults(view)
+    for number, fault in enumerate(faults):
+        if fault.offenders is None:
+            continue
+        if view.baseline and rule.name in OVERLAP_RULES:
+            # An entry of the baseline is in use while its identity overlaps, whether or not that has grown.
+            offenders = fault.offenders()
+            listed = view.baseline.listed.get(Scope(rule.name, view.position, offenders.column or ""))
+            if listed:
+                results.used_entries.append(listed.entry[np.isin(listed.code, offenders.identity)])
+        again = partial(_find_offenders_again, rule, view.data, view.position, number)
+        faults[number] = fault._replace(offenders=again)
+    _record(results, rule, faults, view.split.name, key)
 
 
-def _can_fail(rule: Rule) -> bool:
-    return "error" in rule.severities
-
-
-class _Judged(NamedTuple):
-    findings: list[Finding]
-    used_entries: list[Ints]
-
-
-def _judge_split(view: SplitView, tasks: list[_Task]) -> _Judged:
-    judged = _Judged(findings=[], used_entries=[])
-    for task in tasks:
-        for number, fault in enumerate(task.run(view)):
-            judged.used_entries.append(matched_entries(view, task.rule.name, fault))
-            if fault.offenders is not None:
-                again = partial(_find_offenders_again, task, view.data, view.position, number)
-                fault = fault._replace(offenders=again)
-            judged.findings.append(_as_finding(task.rule, fault, split=view.split.name, key=task.key))
-    return judged
-
-
-def _find_offenders_again(task: _Task, data: Dataset, position: int, number: int) -> Offenders:
+def _find_offenders_again(rule: SplitRule, data: Dataset, position: int, number: int) -> Offenders:
     """Run a rule anew for its rows. A fault's own way to list them would keep its whole view in memory."""
-    fault = task.run(SplitView(data, position))[number]
+    fault = rule.faults(SplitView(data, position))[number]
     assert fault.offenders is not None
     return fault.offenders()
 
 
-def _judge_together(results: Results) -> None:
-    for rule in RULES:
-        if isinstance(rule, AuditRule) and rule.applies(results):
-            results.findings += [_as_finding(rule, fault, split=fault.split, key=None) for fault in rule.find(results)]
-            if _can_fail(rule):
-                results.checks.append(Check(rule.name, split=None, key=None))
-
-
-def _choose_fixes(results: Results) -> None:
-    for rule in RULES:
-        if rule.choose_fix is None:
-            continue
-        positions = [
-            position
-            for position, finding in enumerate(results.findings)
-            if finding.rule == rule.name and finding.severity in rule.severities
-        ]
-        if positions:
-            fix = rule.choose_fix(results)
-            for position in positions:
-                results.findings[position] = results.findings[position]._replace(fix=str(fix), remedy=fix)
-
-
-def _as_finding(rule: Rule, fault: Fault, *, split: str | None, key: str | None) -> Finding:
-    severity = fault.severity or rule.severities[0]
-    assert severity in rule.severities, f"{rule.name} does not declare the severity {severity}"
-    if fault.in_baseline:
-        severity = "waived"
-    return Finding(
-        rule=rule.name,
-        severity=severity,
-        message=fault.message,
-        fix=fault.advice,
-        split=split,
-        key=key,
-        identities=fault.identities,
-        rows=fault.rows,
-        pairs=fault.pairs,
-        examples=fault.examples,
-        remedy=Fix(fault.advice) if fault.advice else None,
-        offenders=Deferred(fault.offenders) if fault.offenders else None,
-        in_baseline=fault.in_baseline,
-    )
+def _record(
+    results: Results, rule: Rule, faults: Iterable[Fault], split: str | None = None, key: str | None = None
+) -> None:
+    """Note that a rule was run, if it could have failed the audit, and turn its faults into findings."""
+    if "error" in rule.severities:
+        results.checks.append(Check(rule.name, split, key))
+    results.findings += [
+        Finding(
+            rule=rule.name,
+            severity=fault.severity or rule.severities[0],
+            message=fault.message,
+            fix=fault.advice,
+            split=fault.split or split,
+            key=key,
+            identities=fault.identities,
+            rows=fault.rows,
+            pairs=fault.pairs,
+            examples=fault.examples,
+            remedy=Fix(fault.advice) if fault.advice else None,
+            offenders=Deferred(fault.offenders) if fault.offenders else None,
+            in_baseline=fault.in_baseline,
+        )
+        for fault in faults
+    ]

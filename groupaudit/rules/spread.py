@@ -1,36 +1,34 @@
 """How the values of a column lie over the sides of a split."""
 
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, mark, run_starts, tally
+from groupaudit.arrays.counting import Cells, crosstab, gather, mark, pack_pairs, run_starts, tally
 from groupaudit.arrays.edges import Edges
+from groupaudit.model.column import CodedColumn
 from groupaudit.model.split import Split
 
 
 class Spread:
-    """The codes of one column, on the sides of one split. There are `size` codes."""
+    """The codes of one column, on the sides of one split. The column leads from the split's placements."""
 
-    def __init__(self, split: Split, edges: Edges, size: int, weight: Ints | None) -> None:
+    def __init__(self, split: Split, column: CodedColumn, weight: Ints | None) -> None:
         self.split = split
-        self.size = size
+        self.size = column.size
         self.weight = weight
         """How many rows each placement stands for. None means one each."""
-        self.edges = edges.known()
+        self.edges = edges = column.edges.known()
         """The relation from the split's placements to their codes."""
-        self.side: Ints = self.edges.carry(split.side)
+        self.column = column._replace(edges=edges)
+        self.side: Ints = edges.carry(split.side)
         """The side of each edge."""
-        edge_weight = None if weight is None else self.edges.carry(weight)
-        self.cells = crosstab(self.edges.target, size, self.side, len(split.sides), edge_weight)
+        edge_weight = None if weight is None else edges.carry(weight)
+        self.cells = crosstab(edges.target, column.size, self.side, len(split.sides), edge_weight)
         """The rows for each code (`a`) and side (`b`)."""
-
-    @cached_property
-    def codes(self) -> int:
+        self.codes = count_codes(self.cells)
         """How many codes occur."""
-        return count_codes(self.cells)
 
     @property
     def present(self) -> Bools:
@@ -43,42 +41,30 @@ class Spread:
 
     def edges_to(self, codes: Bools) -> Bools:
         """Tell for each edge whether it leads to one of the chosen codes."""
-        return gather(codes, self.edges.target, False)
+        return gather(codes, self.edges.target)
 
     def edges_in(self, cells: Cells) -> Bools:
         """Tell for each edge whether its code and side are those of one of the cells."""
         flagged = self.edges_to(mark(cells.a, self.size))
-        candidates = np.flatnonzero(flagged)
-        finder = CellFinder(cells, len(self.split.sides))
-        flagged[candidates] = finder.find(self.edges.target[candidates], self.side[candidates]) >= 0
+        flagged[flagged] = find_cells(cells, self.edges.target[flagged], self.side[flagged]) >= 0
         return flagged
 
-    def placement_of(self, edge: int) -> int:
-        if self.edges.source is None:
-            return int(edge)
-        return int(self.edges.source[edge])
-
-    def rows(self, flagged: Bools) -> int:
-        """Count the rows that have one of the flagged edges."""
-        touched = self.edges.touching(flagged)
-        if self.weight is None:
-            return int(np.count_nonzero(touched))
-        return int(self.weight[touched].sum())
+    def where(self, flagged: Bools) -> CodedColumn:
+        """Give the column with only the flagged edges."""
+        return self.column._replace(edges=self.edges.where(flagged))
 
     def recoded(self, codes: Ints) -> "Spread":
-        """Give each code a new one, or drop it with -1. Several codes may become one."""
+        """Give each code a new one, which has no text, or drop it with -1. Several codes may become one."""
         edges = self.edges.recoded(codes).known()
         if edges.fans_out():
             edges = Edges.union([edges])
-        return Spread(self.split, edges, int(codes.max()) + 1, self.weight)
+        return Spread(self.split, CodedColumn(self.column.name, edges, int(codes.max()) + 1, None), self.weight)
 
     def leaked(self) -> Bools:
         """Tell for each placement whether training rows have one of its codes. A fold is trained on all the others."""
-        if self.split.is_folds:
-            on_several_folds = tally(self.cells.a, self.size) > 1
-            return self.edges.touching(self.edges_to(on_several_folds))
-        in_train = self.has(train_sides(self.split))
-        return self.edges.touching(self.edges_to(in_train))
+        on_several_sides = tally(self.cells.a, self.size) > 1
+        is_trained_on = on_several_sides if self.split.is_folds else self.has(train_sides(self.split))
+        return self.edges.touching(self.edges_to(is_trained_on))
 
 
 def count_codes(cells: Cells) -> int:
@@ -86,22 +72,18 @@ def count_codes(cells: Cells) -> int:
     return int(np.count_nonzero(run_starts(cells.a)))
 
 
-class CellFinder:
-    """Looks cells up by their code and side."""
+def find_cells(cells: Cells, codes: Ints, sides: Ints) -> Ints:
+    """Give the position among the cells of each code on its side, or -1 if there is no such cell."""
+    packed = pack_pairs(cells.a, cells.b)
+    wanted = pack_pairs(codes, sides)
+    positions = np.searchsorted(packed[:-1], wanted)  # whatever lies beyond all the cells is compared with the last
+    return np.where(gather(packed, positions) == wanted, positions, -1)
 
-    def __init__(self, cells: Cells, side_count: int) -> None:
-        self._side_count = side_count
-        self._packed = self._pack(cells.a, cells.b)
 
-    def find(self, codes: Ints, sides: Ints | int) -> Ints:
-        """Give the position of the cell of each code on its side, or -1 if there is none."""
-        wanted = self._pack(codes, sides)
-        positions = np.searchsorted(self._packed, wanted)
-        positions[positions == len(self._packed)] = -1
-        return np.where(gather(self._packed, positions) == wanted, positions, -1)
-
-    def _pack(self, codes: Ints, sides: Ints | int) -> Ints:
-        return codes.astype(np.int64) * self._side_count + sides
+def placements_in(edges: Edges) -> Ints:
+    """List the placements that have one of these edges, each once."""
+    sources = edges.sources()
+    return sources[run_starts(sources)]
 
 
 def train_sides(split: Split) -> Bools:
@@ -113,7 +95,7 @@ def held_out_sides(split: Split) -> Bools:
 
 
 class Spreading(NamedTuple):
-    """How the values of a column lie over the sides of a split."""
+    """A spread in a few figures, which hint at whether its column is an identity."""
 
     identities: int
     rows: int

@@ -1,16 +1,32 @@
 """Which parts of the claim hold, in the words that the rules declare."""
 
-from groupaudit.model.findings import Finding, KeyCounts, Status
+from groupaudit.model.dataset import Key
+from groupaudit.model.findings import Status
 from groupaudit.model.shell import quoted
 from groupaudit.rules.catalog import RULES
-from groupaudit.rules.rule import KeyRule, Phrases, Results
+from groupaudit.rules.rule import KeyRule, Results
 from groupaudit.wording import counted
 
 
 def status_lines(results: Results) -> list[Status]:
-    """Give a line for each key and for each other part of the claim, passing ones too."""
-    key_lines = [_key_line(results, key) for key in results.splits[0].keys]
-    return [line for line in key_lines if line is not None] + _own_lines(results)
+    """Give a line for each key, and for each rule that has one of its own and was run, passing ones too."""
+    lines = []
+    for key, counts in zip(results.data.keys, results.splits[0].keys, strict=True):
+        passed = all(error.key != key.name for error in results.errors)
+        describe = _what_holds if passed else _what_is_broken
+        details = describe(results, key, total=counts.identities)
+        if details:
+            lines.append(Status(passed, key.name, "; ".join(details)))
+
+    looked_for = {check.rule for check in results.checks}
+    broken = {error.rule for error in results.errors}
+    waived = {finding.rule for finding in results.findings if finding.in_baseline}
+    for rule in RULES:
+        if rule.subject and rule.name in looked_for:
+            passed = rule.name not in broken
+            holding = rule.excused if rule.name in waived else rule.holds
+            lines.append(Status(passed, rule.subject, holding if passed else rule.broken))
+    return lines
 
 
 def narrower_claim(results: Results) -> list[str]:
@@ -22,62 +38,32 @@ def narrower_claim(results: Results) -> list[str]:
     return [f"--key {quoted(name)}" for name in recognised if name not in broken]
 
 
-def _key_line(results: Results, key: KeyCounts) -> Status | None:
-    """Say how a key fares. A key that claims nothing itself, and only scopes the time order, has a line if it fails."""
-    judged = next(other for other in results.data.keys if other.name == key.name)
-    phrases = {
-        rule.name: rule.phrases
-        for rule in RULES
-        if isinstance(rule, KeyRule) and rule.judges(judged) and "error" in rule.severities
-    }
+def _what_is_broken(results: Results, key: Key, total: int) -> list[str]:
+    """Say how a key fails, which has `total` identities."""
     errors = [error for error in results.errors if error.key == key.name]
-    splits = len(results.splits)
-    if errors and splits > 1:
-        failing = len({error.split for error in errors})
-        return Status(passed=False, subject=key.name, detail=f"fails in {failing:,} of {splits:,} splits")
-    if errors:
-        problems = [_problem(phrases[error.rule], error, key) for error in errors]
-        known = sum(
-            finding.identities for finding in results.findings if finding.in_baseline and finding.key == key.name
+    if len(results.splits) > 1:
+        failing = {error.split for error in errors}
+        return [f"fails in {len(failing):,} of {len(results.splits):,} splits"]
+    phrases = {rule.name: rule.broken for rule in RULES if rule.broken}
+    problems = [
+        phrases.get(error.rule, error.rule).format(
+            identities=error.identities, total=total, rows=counted(error.rows, "row")
         )
-        if known:
-            problems.append(f"{known:,} more in the baseline")
-        return Status(passed=False, subject=key.name, detail="; ".join(problems))
-
-    claims = [rule_phrases for rule_phrases in phrases.values() if rule_phrases.holds]
-    if not claims:
-        return None
-    if splits > 1:
-        how_many = "both" if splits == 2 else f"all {splits:,}"
-        return Status(passed=True, subject=key.name, detail=f"holds in {how_many} splits")
-    details = [_holding(claim, results, key) for claim in claims]
-    return Status(passed=True, subject=key.name, detail="; ".join(details))
+        for error in errors
+    ]
+    known = sum(finding.identities for finding in results.findings if finding.in_baseline and finding.key == key.name)
+    if known:
+        problems.append(f"{known:,} more in the baseline")
+    return problems
 
 
-def _problem(phrases: Phrases, error: Finding, key: KeyCounts) -> str:
-    if not phrases.broken:
-        return error.rule
-    return phrases.broken.format(identities=error.identities, total=key.identities, rows=counted(error.rows, "row"))
-
-
-def _holding(phrases: Phrases, results: Results, key: KeyCounts) -> str:
+def _what_holds(results: Results, key: Key, total: int) -> list[str]:
+    """Say what holds of a key with no error. Nothing is said of one that only scopes the time order."""
+    claims = [rule for rule in RULES if isinstance(rule, KeyRule) and rule.judges(key) and rule.holds]
+    splits = len(results.splits)
+    if claims and splits > 1:
+        return ["holds in both splits" if splits == 2 else f"holds in all {splits:,} splits"]
     is_waived = any(finding.severity == "waived" and finding.key == key.name for finding in results.findings)
-    if phrases.excused and (is_waived or results.data.interpretation.allowances):
-        return phrases.excused.format(total=key.identities)
-    return phrases.holds.format(total=key.identities)
-
-
-def _own_lines(results: Results) -> list[Status]:
-    """Give the line of each rule that has one of its own and was run."""
-    looked_for = {check.rule for check in results.checks}
-    broken = {error.rule for error in results.errors}
-    waived = {finding.rule for finding in results.findings if finding.in_baseline}
-    lines = []
-    for rule in RULES:
-        if rule.phrases.subject and rule.name in looked_for:
-            passed = rule.name not in broken
-            detail = rule.phrases.holds if passed else rule.phrases.broken
-            if passed and rule.name in waived:
-                detail = rule.phrases.excused
-            lines.append(Status(passed=passed, subject=rule.phrases.subject, detail=detail))
-    return lines
+    is_excused = is_waived or results.data.interpretation.allowances
+    phrases = [rule.excused if rule.excused and is_excused else rule.holds for rule in claims]
+    return [phrase.format(total=total) for phrase in phrases]

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, scatter, tally
+from groupaudit.arrays.counting import crosstab, gather, heaviest, scatter, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.kept import UNLISTED, KeptSplit
-from groupaudit.model.ties import all_edges, output_lines
+from groupaudit.model.ties import all_edges, claim_ties, output_lines, whole_lines
 from groupaudit.solve.problem import NO_SIDE
-from groupaudit.solve.table import table_ties
 
 VOTING_ROUNDS = 20
 """An identity that is further than this from every kept row goes where most of its block does."""
@@ -28,20 +27,19 @@ class Followed(NamedTuple):
 
 
 def follow(data: Dataset, kept: KeptSplit, among: Bools) -> Followed:
-    """Only the rows `among` count."""
+    """Give each new row the side of the kept rows that it is connected with. Only the rows `among` count."""
     side_count = len(kept.names)
     listed_side = np.where(among & (kept.side >= 0), kept.side, NO_SIDE)
     is_new = among & (kept.side == UNLISTED)
     # Each side is one more identity, which a row has if one of its own was on that side.
-    edges, identity_count = all_edges([*table_ties(data), (kept.former_sides, side_count)])
+    edges, identity_count = all_edges([*claim_ties(data), (kept.former_sides, side_count)])
     kept_rows = crosstab(edges.target, identity_count, edges.carry(listed_side), side_count)
     home = heaviest(kept_rows, identity_count)
     home[identity_count - side_count :] = np.arange(side_count)
 
     new_edges = edges.where(edges.carry(is_new))
     side, is_torn = _sides_of_rows(new_edges, _settle(new_edges, home, side_count))
-    lines = output_lines(data)
-    bridges = mark(lines[is_torn], int(lines.max()) + 1)[lines]
+    bridges = whole_lines(output_lines(data), is_torn)
     return Followed(
         side=np.where(is_new & ~bridges, side, listed_side),
         bridges=bridges,

@@ -4,6 +4,8 @@ Everything to be balanced is a column, of which each block holds a portion: one 
 the rows, and two for the mix of small and large blocks. A column's error is the root mean square, over sides, of the
 portion that the side holds less the portion that it should. The imbalance is the mean error of the label values, which
 is the measure of scikit-learn's StratifiedGroupKFold.
+
+Some errors no split can beat. These bounds tell the search when to stop, and the reader what the data allows.
 """
 
 from dataclasses import dataclass, replace
@@ -12,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.solve.bounds import least_error, rounding_error
 from groupaudit.solve.problem import EPSILON, Floats, Problem
 
 # The columns, in order.
@@ -32,6 +33,9 @@ NAMED_MIX_SLACK = 0.35
 FOLD_MIX_SLACK = 0.7
 FEW_BLOCKS_PER_FOLD = 15
 """Folds with fewer blocks may be as far off in their mix as a plain draw, or labels could hardly be balanced."""
+
+FEWEST_STEPS = 30
+MOST_STEPS = 5000
 
 _PENALTIES = np.array([1e6, 1e3, 1e3])
 """The cost of an error beyond its limit in each limited column: sizes come first, then the mix, then labels."""
@@ -54,16 +58,17 @@ class Goal:
     portions: Floats
     """Columns x blocks. The size and each label value add up to 1 over the blocks, and a mix column adds up to 0."""
     shares: Floats
-    rows: int
     label_rows: Ints
     """The rows that have each label value."""
     label_weights: Floats
     """Each label value's weight in the imbalance. Every label column of the table counts equally."""
     limits: Floats
     """The error accepted in each limited column."""
-    floor: float
     bound: float
+    """No split has less imbalance than this."""
     size_bound: float
+    """No split has less error in its sizes."""
+    rows: int
     mix_aims: Floats | float = 0.0
     """What each side should hold in the mix columns. 0 is the data's own mix."""
 
@@ -90,6 +95,15 @@ class Goal:
         beyond = np.maximum(errors[..., LIMITED] - self.limits, 0)
         penalty = np.einsum("...c,c->...", beyond, _PENALTIES)
         return np.asarray(penalty + self.imbalance(errors) + _SIZE_TIE_BREAK * errors[..., SIZE])
+
+    def step_count(self, steps_per_side: int) -> int:
+        """The steps of one search. A small table needs fewer, and with many columns fewer can be afforded.
+
+        Effort is counted in steps, not seconds, so that the machine's load cannot change a split.
+        """
+        column_count, block_count = self.portions.shape
+        steps: int = min(steps_per_side * len(self.shares), MOST_STEPS, FEWEST_STEPS + block_count**2)
+        return steps * 100 // (100 + column_count)
 
     def widened_to(self, sides: Ints) -> "Goal":
         """The goal with its limits widened as far as this split needs."""
@@ -136,8 +150,10 @@ def make_goal(problem: Problem, slack: Slack) -> Goal:
     """The goal for a problem. If it has no labels, the rows stand in for them."""
     sizes = problem.sizes if problem.sizes.any() else np.ones_like(problem.sizes)
     shares = problem.shares
-    labels = [counts for counts in problem.labels if counts.any()]
-    counts, weights = _label_values(labels or [sizes[:, None]])
+    labels = [counts for counts in problem.labels if counts.any()] or [sizes[:, None]]
+    occurring = [counts.T[np.einsum("bv->v", counts) > 0] for counts in labels]
+    counts = np.concatenate(occurring)  # values x blocks
+    weights = np.concatenate([np.full(len(values), 1 / len(values) / len(labels)) for values in occurring])
     label_rows = counts.sum(axis=1)
 
     portions = np.empty((LIMITED.stop + len(counts), len(sizes)))
@@ -154,17 +170,9 @@ def make_goal(problem: Problem, slack: Slack) -> Goal:
         label_rows=label_rows,
         label_weights=weights,
         limits=np.append(size_bound + slack.size, slack.mix * plain_draw_errors) + EPSILON,
-        floor=float(np.average([rounding_error(rows, shares) for rows in label_rows], weights=weights)),
         bound=float(np.average([least_error(value, shares) for value in counts], weights=weights)),
         size_bound=size_bound,
     )
-
-
-def _label_values(labels: list[Ints]) -> tuple[Ints, Floats]:
-    """Values x blocks counts for all the label values that occur, and the weight of each value."""
-    columns = [counts.T[np.einsum("bv->v", counts) > 0] for counts in labels]
-    weights = [np.full(len(values), 1 / len(values) / len(columns)) for values in columns]
-    return np.concatenate(columns), np.concatenate(weights)
 
 
 def _mix_columns(sizes: Ints) -> tuple[Floats, Floats]:
@@ -178,3 +186,47 @@ def _mix_columns(sizes: Ints) -> tuple[Floats, Floats]:
     is_large = sizes > median_row_block
     large_share = rows[is_large].sum()
     return rows * (is_large - large_share), 1 / len(sizes) - rows
+
+
+def rounding_error(total: int, shares: Floats) -> float:
+    """The least error with which `total` equal units can be shared out: the largest remainders are rounded up."""
+    errors = np.sort(-(shares * total % 1))
+    rounded_up = round(-errors.sum())
+    errors[:rounded_up] += 1
+    return float(np.sqrt(np.mean(errors**2)) / total)
+
+
+def least_error(counts: Ints, shares: Floats) -> float:
+    """A lower bound on the error of one column, given each block's count in it."""
+    counts = np.sort(counts[counts > 0])[::-1]
+    total = int(counts.sum())
+    unit = 1 if counts[-1] == 1 else int(np.gcd.reduce(counts))
+    return max(_crowding_error(counts, shares), rounding_error(total // unit, shares))
+
+
+class _Pool(NamedTuple):
+    """Neighbouring sides that share an excess evenly."""
+
+    excess: float
+    sides: int
+
+
+def _crowding_error(largest_first: Ints, shares: Floats) -> float:
+    """The error that large blocks force, since the j fullest sides hold at least the j largest blocks.
+
+    The least squares under those constraints are the decreasing isotonic fit to the sides' excesses.
+    """
+    side_count = len(shares)
+    largest = largest_first[: side_count - 1]
+    loads = np.zeros(side_count)
+    loads[: len(largest)] = largest / largest_first.sum()
+    loads[-1] = 1 - loads.sum()
+
+    pools: list[_Pool] = []
+    for excess in (loads - np.sort(shares)[::-1]).tolist():
+        pool = _Pool(excess, sides=1)
+        while pools and pools[-1].excess / pools[-1].sides < pool.excess / pool.sides:
+            earlier = pools.pop()
+            pool = _Pool(earlier.excess + pool.excess, earlier.sides + pool.sides)
+        pools.append(pool)
+    return float(np.sqrt(sum(pool.excess**2 / pool.sides for pool in pools) / side_count))

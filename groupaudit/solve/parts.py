@@ -3,14 +3,13 @@
 The search may favour whatever it likes here. The parts are interchangeable, and a lot decides what becomes of each.
 """
 
-from dataclasses import replace
-
 import numpy as np
+from numpy.random import Generator
 
 from groupaudit.arrays import Ints
 from groupaudit.solve.goal import LABELS, MIX, SIZE, Goal
 from groupaudit.solve.problem import EPSILON, Floats
-from groupaudit.solve.search import Search
+from groupaudit.solve.search import TradeSearch
 
 PLACED_SINGLY = 20_000
 """The heaviest blocks are placed one at a time, up to this many."""
@@ -37,92 +36,73 @@ _NEGLIGIBLE_MARGIN = 1e-4
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
-def equal_parts(goal: Goal, steps: int, rng: np.random.Generator) -> Ints:
+def equal_parts(goal: Goal, steps: int, rng: Generator) -> Ints:
     """The part of each block, for a goal with equal shares, after at most about `steps` steps of search."""
     parts = _greedy_start(goal, rng, disorder=FIRST_DISORDER)
-    if len(goal.shares) == 1:
+    part_count = len(goal.shares)
+    if part_count == 1:
         return parts
+    half = steps // 2
     if len(parts) > FEW_BLOCKS and goal.is_within_limits(goal.errors(parts)):
-        return _anneal(goal, parts, steps // 2, rng)
+        return TradeSearch(goal, parts, rng).anneal(half)
 
-    by_size = _split_by_size(goal, steps // 2, rng)
-    attainable = _with_attainable_limits(goal, by_size)
-    if len(parts) <= FEW_BLOCKS:
-        parts = _best_of_starts(attainable, parts, steps // 2, rng)
-    parts = _anneal(attainable, parts, steps // 2, rng)
+    # A split that heeds sizes alone shows how equal the parts can be, and what that does to their mix. The limits are
+    # widened where even that cannot meet them.
+    steps_per_start = min(STEPS_PER_START * part_count, half)
+    size_goal = goal.for_sizes_alone(_NEARLY_EQUAL * goal.shares[0])
+    by_size = TradeSearch(size_goal, _greedy_start(size_goal, rng, disorder=_TIE_BREAK), rng).anneal(steps_per_start)
+    attainable = goal.widened_to(by_size)
+    attainable.limits[SIZE] = goal.limits[SIZE] + max(goal.errors(by_size)[SIZE] - goal.size_bound, 0)
+
+    if len(parts) <= FEW_BLOCKS and half:
+        parts = _best_of_starts(attainable, parts, rng, starts=half // steps_per_start, steps=steps_per_start)
+    parts = TradeSearch(attainable, parts, rng).anneal(half)
     if not attainable.is_within_limits(attainable.errors(parts)):
         # This start is the last resort, because it puts the same large blocks together whatever the seed.
-        parts = _anneal(attainable, by_size, steps // 2, rng)
-    return _any_nearly_as_good(goal, parts, steps, rng)
+        parts = TradeSearch(attainable, by_size, rng).anneal(half)
+
+    # Any split that is nearly as good will do. On a small table the best is often unique, and every seed would find it.
+    margin = CHOICE_MARGIN * 0.5 ** (max(len(parts) - TINY_TABLE, 0) / MARGIN_HALF_LIFE)
+    if margin < _NEGLIGIBLE_MARGIN:
+        return parts
+    return TradeSearch(goal.widened_to(parts), parts, rng).wander(min(steps, WANDER_STEPS * part_count), margin)
 
 
-def evenly_spread(count: int, rng: np.random.Generator) -> Floats:
+def evenly_spread(count: int, rng: Generator) -> Floats:
     """Numbers in [0, 1). Each is uniformly random, yet any run of them covers the range evenly."""
     points = rng.random() + np.arange(count) * _GOLDEN_RATIO
-    return np.asarray(points - np.floor(points))
+    return points - np.floor(points)
 
 
-def _anneal(goal: Goal, start: Ints, steps: int, rng: np.random.Generator) -> Ints:
-    return Search(goal, start, np.arange(len(start)), rng).anneal(steps)
-
-
-def _with_attainable_limits(goal: Goal, by_size: Ints) -> Goal:
-    """The goal, with its limits widened where even a split that heeds sizes alone cannot meet them."""
-    errors = goal.errors(by_size)
-    limits = goal.limits.copy()
-    limits[SIZE] += max(errors[SIZE] - goal.size_bound, 0)
-    limits[MIX] = np.maximum(limits[MIX], errors[MIX] + EPSILON)
-    return replace(goal, limits=limits)
-
-
-def _best_of_starts(goal: Goal, best: Ints, steps: int, rng: np.random.Generator) -> Ints:
-    """Short searches from several starts, since trades seldom undo a poor placing of the heaviest blocks."""
-    steps_per_start = max(1, min(STEPS_PER_START * len(goal.shares), steps))
+def _best_of_starts(goal: Goal, best: Ints, rng: Generator, *, starts: int, steps: int) -> Ints:
+    """Make short searches from several starts, since trades seldom undo a poor placing of the heaviest blocks."""
     start = best
-    for _ in range(steps // steps_per_start):
-        found = _anneal(goal, start, steps_per_start, rng)
-        if goal.cost(goal.errors(found)) < goal.cost(goal.errors(best)):
-            best = found
+    for _ in range(starts):
+        found = TradeSearch(goal, start, rng).anneal(steps)
+        best = min(best, found, key=lambda parts: float(goal.cost(goal.errors(parts))))
         if goal.is_reached(goal.errors(best)):
             break
         start = _greedy_start(goal, rng, disorder=LATER_DISORDER)
     return best
 
 
-def _any_nearly_as_good(goal: Goal, best: Ints, steps: int, rng: np.random.Generator) -> Ints:
-    """A random split nearly as good. On a small table the best is often unique, and every seed would find it."""
-    margin = CHOICE_MARGIN * 0.5 ** (max(len(best) - TINY_TABLE, 0) / MARGIN_HALF_LIFE)
-    if margin < _NEGLIGIBLE_MARGIN:
-        return best
-    search = Search(goal.widened_to(best), best, np.arange(len(best)), rng)
-    return search.wander(min(steps, WANDER_STEPS * len(goal.shares)), margin=margin)
-
-
-def _split_by_size(goal: Goal, steps: int, rng: np.random.Generator) -> Ints:
-    """A split that heeds sizes alone. It shows how equal the parts can be, and what that does to their mix."""
-    by_size = goal.for_sizes_alone(_NEARLY_EQUAL * goal.shares[0])
-    start = _greedy_start(by_size, rng, disorder=_TIE_BREAK)
-    return _anneal(by_size, start, min(steps, STEPS_PER_START * len(goal.shares)), rng)
-
-
-def _greedy_start(goal: Goal, rng: np.random.Generator, *, disorder: float) -> Ints:
+def _greedy_start(goal: Goal, rng: Generator, *, disorder: float) -> Ints:
     """Put each block, roughly from the heaviest down, in the part that most lacks what it holds.
 
     In a large table, the light blocks are then spread evenly over the parts, by their main label value.
     """
     part_count = len(goal.shares)
-    portions = np.concatenate([goal.portions[[SIZE]], goal.portions[LABELS]])
+    portions = np.delete(goal.portions, MIX, axis=0)
     block_count = portions.shape[1]
     weights = np.einsum("cb,cb->b", portions, portions) * np.exp(disorder * rng.standard_normal(block_count))
     order = np.argsort(-weights)
-    heavy = order[:PLACED_SINGLY]
-    light = order[PLACED_SINGLY:]
+    heavy, light = np.split(order, [PLACED_SINGLY])
+    first, later = np.split(heavy, [part_count])
 
     parts = np.zeros(block_count, np.int64)
-    room = np.full((part_count, len(portions)), 1 / part_count)
-    parts[heavy[:part_count]] = np.arange(part_count)
-    room -= portions.T[heavy[:part_count]]
-    for block, held in zip(heavy[part_count:], portions.T[heavy[part_count:]], strict=True):
+    parts[first] = np.arange(part_count)
+    room = 1 / part_count - portions.T[first]
+    for block, held in zip(later, portions.T[later], strict=True):
         part = np.einsum("pc,c->p", room, held).argmax()
         parts[block] = part
         room[part] -= held

@@ -1,7 +1,7 @@
 """What the solver is given, and what it returns."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ class Problem:
     """For each label column, a blocks x values matrix of row counts. A row may count under several values, or none."""
     pinned: Ints | None = None
     """The side on which each block must stay, or NO_SIDE if it is to be drawn."""
+    identified: Bools | bool = True
+    """The blocks with a known identity for every key. Each side needs one, or nothing about it could be checked."""
     are_folds: bool = False
     """Every block is tested in one fold. So folds may be chosen to make up for the labels of the pinned blocks."""
     seed: int = 0
@@ -46,21 +48,8 @@ class Problem:
     def has_equal_shares(self) -> bool:
         return bool(np.ptp(self.shares) < EPSILON)
 
-    @property
-    def is_symmetric(self) -> bool:
-        """Whether the sides are interchangeable, as folds are. Then no search can favour one of them."""
-        return self.has_equal_shares and bool(self.free.all())
 
-    def only(self, blocks: Ints) -> Self:
-        """The same request for some of the blocks, given in ascending order. None of them is pinned."""
-        if len(blocks) == len(self.sizes):
-            return replace(self, pinned=None)
-        labels = tuple(counts.take(blocks, axis=0) for counts in self.labels)
-        return replace(self, sizes=self.sizes[blocks], labels=labels, pinned=None)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Balance:
+class Balance(NamedTuple):
     """A side for each block, and how its imbalance compares with what the data allows."""
 
     sides: Ints

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, mark, scatter, tally
+from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, scatter, tally
 from groupaudit.errors import AuditError
 from groupaudit.model.blocks import find_blocks
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
-from groupaudit.model.ties import key_tie, output_lines, row_ties
+from groupaudit.model.ties import claim_ties, output_lines, whole_lines
 from groupaudit.wording import listed
 
 FindLeaks = Callable[[Split], Bools]
@@ -22,7 +22,7 @@ def repair_split(data: Dataset, split: Split, strategy: str, find_leaks: FindLea
     """Give each placement its new side, or -1 to exclude it."""
     if strategy == "move":
         return _move(data, split, find_leaks)
-    return _drop(data, split, _sides_by_priority(split, strategy), find_leaks)
+    return _drop(data, split, strategy, find_leaks)
 
 
 def carry_folds(data: Dataset, split: Split, new_side: Ints, fold: Ints) -> Ints:
@@ -30,39 +30,32 @@ def carry_folds(data: Dataset, split: Split, new_side: Ints, fold: Ints) -> Ints
     has_moved = (new_side >= 0) & (new_side != split.side)
     if not has_moved.any():
         return fold
-    blocks, count = _blocks(data, split)
+    blocks, count = find_blocks(claim_ties(data), data.rows, split.rows)
     has_stayed = (new_side == split.side) & (fold >= 0)
     fold_of_block = scatter(blocks[has_stayed], count, fold[has_stayed])
     return np.where(has_moved, gather(fold_of_block, blocks), fold)
 
 
-def _blocks(data: Dataset, split: Split) -> tuple[Ints, int]:
-    ties = [*map(key_tie, data.apart_keys), *row_ties(data)]
-    return find_blocks([(edges.pick(split.rows), size) for edges, size in ties], len(split.side))
-
-
 def _move(data: Dataset, split: Split, find_leaks: FindLeaks) -> Ints:
-    """Send each block that leaks to the side that has most of its rows."""
-    blocks, count = _blocks(data, split)
-    home = _homes(crosstab(blocks, count, split.side, len(split.sides)), count, len(split.sides))
-    must_move = gather(mark(blocks[find_leaks(split)], count), blocks, False)
-    return np.where(must_move, gather(home, blocks), split.side)
+    """Send each block that leaks to the side that has most of its rows.
 
-
-def _homes(rows_by_block_and_side: Cells, blocks: int, sides: int) -> Ints:
-    """Find the side that has most of each block. A tie goes to the first, unless another would be left with nothing."""
-    cells = rows_by_block_and_side
-    home = heaviest(cells, blocks)
+    A tie goes to the first side, unless another would be left with nothing.
+    """
+    blocks, count = find_blocks(claim_ties(data), data.rows, split.rows)
+    sides = len(split.sides)
+    cells = crosstab(blocks, count, split.side, sides)
+    home = heaviest(cells, count)
     rows_at_home = cells.weight[cells.b == home[cells.a]]
     tied = cells.where(cells.weight == rows_at_home[cells.a])
     for side in np.flatnonzero(~mark(home, sides)):
         can_be_spared = tally(home, sides)[home[tied.a]] > 1
         home[tied.a[(tied.b == side) & can_be_spared][:1]] = side
-    return home
+    must_move = gather(mark(blocks[find_leaks(split)], count), blocks, False)
+    return np.where(must_move, gather(home, blocks), split.side)
 
 
-def _sides_by_priority(split: Split, strategy: str) -> list[int]:
-    """Order the sides from the one that keeps all its rows to the one that gives way to all others."""
+def _drop(data: Dataset, split: Split, strategy: str, find_leaks: FindLeaks) -> Ints:
+    """Admit one side at a time, less the rows that leak against those admitted so far. The first keeps all its rows."""
     unclear = [side.name for side in split.sides if side.role is None]
     if unclear:
         raise AuditError(
@@ -73,18 +66,12 @@ def _sides_by_priority(split: Split, strategy: str) -> list[int]:
     order = [position for role in ROLES for position, side in enumerate(split.sides) if side.role == role]
     if strategy == "drop-train":
         order.reverse()
-    return order
 
-
-def _drop(data: Dataset, split: Split, priority: list[int], find_leaks: FindLeaks) -> Ints:
-    """Admit one side at a time, less the rows that leak against those admitted so far."""
     lines = split.per_placement(output_lines(data))
-    is_kept = split.side == priority[0]
-    for side in priority[1:]:
+    is_kept = split.side == order[0]
+    for side in order[1:]:
         is_here = split.side == side
         trial = np.flatnonzero(is_kept | is_here)
         leaking = trial[find_leaks(split._replace(rows=split.rows_of(trial), side=split.side[trial]))]
-        # A line of the manifest may stand for several rows, and they are excluded together.
-        lost_lines = mark(lines[leaking[is_here[leaking]]], int(lines.max()) + 1)
-        is_kept |= is_here & ~gather(lost_lines, lines, False)
+        is_kept |= is_here & ~whole_lines(lines, is_here & mark(leaking, len(lines)))
     return np.where(is_kept, split.side, -1)

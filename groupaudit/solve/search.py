@@ -1,16 +1,16 @@
 """Improve a split by trading blocks between two sides at a time."""
 
+from functools import cache
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from groupaudit.arrays import Ints
-from groupaudit.solve.goal import LABELS, LIMITED, SIZE, Goal, root_mean_square
+from groupaudit.solve.goal import LABELS, LIMITED, Goal, root_mean_square
 from groupaudit.solve.problem import EPSILON, Floats
-from groupaudit.solve.trades import best_trades
 
-FEWEST_STEPS = 30
-MOST_STEPS = 5000
 MOST_MOVABLE = 20_000
 """In a larger table, a random sample of this many blocks is choice enough."""
 MOST_OFFERED = 128
@@ -24,6 +24,21 @@ _MOST_PRESSURE = 1e3
 _PRESSURE_RISE = 1.5
 _PRESSURE_FALL = 0.9
 _LEAST_GAIN = 1e-15
+
+# For each half: how many sets are listed, of how many blocks at most, and how many of them go on to be paired.
+SETS_LISTED = 2000
+LARGEST_SET = 5
+SETS_PAIRED = 160
+SINGLES_KEPT = 24
+MOST_CELLS = 40_000
+"""Sets x columns. With many columns, fewer sets are listed."""
+TRADES = 32
+"""The trades that are returned."""
+
+_LARGEST_EXACT = 2**22
+"""Whole numbers up to this keep the matrix products exact, so no result depends on how BLAS shares out its work."""
+_ONE_THREAD_PRODUCT = 2**18
+"""OpenBLAS gives a product of more multiplications to threads, whose waiting costs several times the whole search."""
 
 
 class _Trades(NamedTuple):
@@ -40,21 +55,12 @@ class _Trades(NamedTuple):
     costs: Floats
 
 
-def step_count(goal: Goal, steps_per_side: int) -> int:
-    """The steps of one search. A small table needs fewer, and with many columns fewer can be afforded.
+class TradeSearch:
+    """A split that is being improved. The `movable` blocks, or all, may change sides, but no side loses its last."""
 
-    Effort is counted in steps, not seconds, so that the machine's load cannot change a split.
-    """
-    column_count = len(goal.portions)
-    block_count = len(goal.portions[SIZE])
-    steps = min(steps_per_side * len(goal.shares), MOST_STEPS, FEWEST_STEPS + block_count**2)
-    return steps * 100 // (100 + column_count)
-
-
-class Search:
-    """A split that is being improved. Only the `movable` blocks change sides, and no side loses its last block."""
-
-    def __init__(self, goal: Goal, start: Ints, movable: Ints, rng: np.random.Generator) -> None:
+    def __init__(self, goal: Goal, start: Ints, rng: Generator, movable: Ints | None = None) -> None:
+        if movable is None:
+            movable = np.arange(len(start))
         if len(movable) > MOST_MOVABLE:
             movable = rng.choice(movable, MOST_MOVABLE, replace=False)
         self._goal = goal
@@ -92,7 +98,7 @@ class Search:
                 best_errors = self._errors
         return self._whole_split(best)
 
-    def wander(self, steps: int, *, margin: float) -> Ints:
+    def wander(self, steps: int, margin: float) -> Ints:
         """Take random trades that keep the cost within `margin` of what it is now. Returns the last split."""
         ceiling = self._cost + margin
         for _ in range(steps):
@@ -112,43 +118,42 @@ class Search:
         return sides
 
     def _propose(self) -> _Trades | None:
-        """Trades that would even out two sides, or None if the two have too few movable blocks."""
-        scales = self._column_scales()
-        scaled = self._surpluses * scales
-        giver, taker = self._pick_sides(scaled)
-        offered = self._offer(giver, taker)
+        """Find trades that would even out two sides, or None if the two have too few movable blocks."""
+        goal = self._goal
+        surpluses = self._surpluses
+        # Under these scales a lower sum of squares means a lower cost: squares over errors touch it from above.
+        label_scales = goal.label_weights / (self._errors[LABELS] + 0.5 / goal.label_rows)
+        scales = np.sqrt(np.concatenate([self._pressures / goal.limits, label_scales]))
+        scaled = surpluses * scales
+
+        # The giver is likely to be far off, and the taker to be off in the opposite way.
+        giver = int(self._lottery(scaled).argmax())
+        tickets = self._lottery(scaled - scaled[giver])
+        tickets[giver] = -1
+        taker = int(tickets.argmax())
+        offered = self._rng.permutation(np.flatnonzero((self._sides == giver) | (self._sides == taker)))[:MOST_OFFERED]
         if len(offered) < 2:
             return None
         directions = np.where(self._sides[offered] == giver, 1.0, -1.0)
         carried = self._portions[offered] * directions[:, None]
-        moves = best_trades(carried * scales, wanted=(scaled[giver] - scaled[taker]) / 2)
+        moves = _best_trades(carried * scales, wanted=(scaled[giver] - scaled[taker]) / 2)
 
         shifts = np.einsum("tb,bc->tc", moves, carried)
-        errors = self._errors_after(giver, taker, shifts)
-        costs = self._goal.cost(errors)
+        others = surpluses.copy()
+        others[giver] = others[taker] = 0
+        squares = (
+            np.einsum("sc,sc->c", others, others) + (surpluses[giver] - shifts) ** 2 + (surpluses[taker] + shifts) ** 2
+        )
+        errors = np.sqrt(squares / len(others))
+        costs = goal.cost(errors)
         blocks_given = moves @ directions
         costs[(blocks_given >= self._block_counts[giver]) | (-blocks_given >= self._block_counts[taker])] = np.inf
-        self._adjust_pressures(errors)
-        return _Trades(giver, taker, offered, moves, shifts, errors, costs)
 
-    def _column_scales(self) -> Floats:
-        """Scales under which a lower sum of squares means a lower cost: squares over errors touch it from above."""
-        goal = self._goal
-        label_scales = goal.label_weights / (self._errors[LABELS] + 0.5 / goal.label_rows)
-        return np.asarray(np.sqrt(np.concatenate([self._pressures / goal.limits, label_scales])))
-
-    def _adjust_pressures(self, errors: Floats) -> None:
-        """While most trades would break a limit, the next ones are steered harder towards it."""
-        breaking = (errors[:, LIMITED] > self._goal.limits).sum(axis=0) > len(errors) / 2
+        # While most trades would break a limit, the next ones are steered harder towards it.
+        breaking = (errors[:, LIMITED] > goal.limits).sum(axis=0) > len(errors) / 2
         self._pressures *= np.where(breaking, _PRESSURE_RISE, _PRESSURE_FALL)
-        self._pressures = np.minimum(np.maximum(self._pressures, _LEAST_PRESSURE), _MOST_PRESSURE)
-
-    def _pick_sides(self, scaled: Floats) -> tuple[int, int]:
-        """A side that is likely to be far off, and one that is likely to be off in the opposite way."""
-        first = int(self._lottery(scaled).argmax())
-        tickets = self._lottery(scaled - scaled[first])
-        tickets[first] = -1
-        return first, int(tickets.argmax())
+        self._pressures = self._pressures.clip(_LEAST_PRESSURE, _MOST_PRESSURE)
+        return _Trades(giver, taker, offered, moves, shifts, errors, costs)
 
     def _lottery(self, vectors: Floats) -> Floats:
         """A random ticket for each row. A longer row is likelier to hold the highest."""
@@ -156,26 +161,81 @@ class Search:
         chances = squares + squares.sum() / (4 * len(squares)) + EPSILON**2
         return np.asarray(chances / self._rng.exponential(size=len(squares)))
 
-    def _offer(self, giver: int, taker: int) -> Ints:
-        """Movable blocks of two sides, in random order."""
-        offered = np.flatnonzero((self._sides == giver) | (self._sides == taker))
-        return self._rng.permutation(offered)[:MOST_OFFERED]
-
-    def _errors_after(self, giver: int, taker: int, shifts: Floats) -> Floats:
-        others = self._surpluses.copy()
-        others[giver] = others[taker] = 0
-        squares = np.einsum("sc,sc->c", others, others)
-        squares = squares + (self._surpluses[giver] - shifts) ** 2 + (self._surpluses[taker] + shifts) ** 2
-        return np.asarray(np.sqrt(squares / len(others)))
-
     def _make(self, trades: _Trades, chosen: int) -> None:
-        moved = trades.offered[trades.moves[chosen] > 0]
-        given = self._sides[moved] == trades.giver
-        self._sides[moved] = np.where(given, trades.taker, trades.giver)
+        giver, taker, offered, moves, shifts, errors, costs = trades
+        moved = offered[moves[chosen] > 0]
+        given = self._sides[moved] == giver
+        self._sides[moved] = np.where(given, taker, giver)
         net_given = 2 * np.count_nonzero(given) - len(moved)
-        self._block_counts[trades.giver] -= net_given
-        self._block_counts[trades.taker] += net_given
-        self._surpluses[trades.giver] -= trades.shifts[chosen]
-        self._surpluses[trades.taker] += trades.shifts[chosen]
-        self._errors = trades.errors[chosen]
-        self._cost = float(trades.costs[chosen])
+        self._block_counts[giver] -= net_given
+        self._block_counts[taker] += net_given
+        self._surpluses[giver] -= shifts[chosen]
+        self._surpluses[taker] += shifts[chosen]
+        self._errors = errors[chosen]
+        self._cost = float(costs[chosen])
+
+
+class _Sets(NamedTuple):
+    members: Floats
+    """Sets x blocks: 1 where the set holds the block."""
+    misses: Floats
+    """Sets x columns: what the set carries, less half of what is wanted."""
+    squared_misses: Floats
+
+
+def _best_trades(carried: Floats, wanted: Floats) -> Floats:
+    """Trades x blocks, with 1 where the trade moves the block. No trade is empty.
+
+    `carried` is blocks x columns, with two blocks or more. The trades are those whose sum lies nearest to `wanted`.
+
+    The blocks on offer are halved. Small sets from each half are listed, and one matrix product weighs every pair of a
+    set from the first half with a set from the second.
+    """
+    largest = max(np.abs(carried).max(), np.abs(wanted).max(), EPSILON)
+    unit = largest * np.sqrt(len(wanted)) / _LARGEST_EXACT
+    carried = np.rint(carried / unit)
+    half_wanted = np.rint(wanted / 2 / unit)
+
+    middle = len(carried) // 2
+    left = _promising_sets(carried[:middle], half_wanted)
+    right = _promising_sets(carried[middle:], half_wanted)
+    distances = _product(2 * left.misses, right.misses.T)
+    distances += right.squared_misses
+    distances[0, 0] = np.inf  # the two empty sets
+    partners = distances.argmin(axis=1)
+    nearest = distances[np.arange(len(partners)), partners] + left.squared_misses
+    best = np.argsort(nearest, kind="stable")[:TRADES]
+    return np.concatenate([left.members[best], right.members[partners[best]]], axis=1)
+
+
+def _promising_sets(carried: Floats, wanted: Floats) -> _Sets:
+    """The empty set, then some single blocks, then the sets that come nearest to `wanted`."""
+    members = _small_sets(len(carried))[: max(SETS_PAIRED, MOST_CELLS // len(wanted))]
+    misses = _product(members, carried) - wanted
+    squared_misses = np.einsum("sc,sc->s", misses, misses)
+    # Large blocks are of use only against each other, so some single blocks stay whatever their miss.
+    ranks = squared_misses.copy()
+    ranks[: 1 + min(len(carried), SINGLES_KEPT)] = -1
+    cut_off = np.sort(ranks)[:SETS_PAIRED][-1]
+    kept = np.flatnonzero(ranks <= cut_off)[: 2 * SETS_PAIRED]
+    return _Sets(members.take(kept, axis=0), misses.take(kept, axis=0), squared_misses[kept])
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, a few rows at a time."""
+    product = np.empty((len(left), right.shape[1]))
+    rows = max(1, _ONE_THREAD_PRODUCT // right.size)
+    for start in range(0, len(left), rows):
+        np.matmul(left[start : start + rows], right, out=product[start : start + rows])
+    return product
+
+
+@cache
+def _small_sets(block_count: int) -> Floats:
+    """Sets x blocks, for the smallest sets of so many blocks, from the empty one up."""
+    by_size = chain.from_iterable(combinations(range(block_count), size) for size in range(LARGEST_SET + 1))
+    sets = list(islice(by_size, SETS_LISTED))
+    set_of_member: Ints = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    members = np.zeros((len(sets), block_count))
+    members[set_of_member, list(chain.from_iterable(sets))] = 1
+    return members

@@ -10,7 +10,7 @@ import pytest
 import groupaudit
 from groupaudit.model.findings import Status
 from groupaudit.rules import catalog, running, statuses
-from groupaudit.rules.rule import AuditRule, Fault, KeyRule, Phrases, SplitRule
+from groupaudit.rules.rule import AuditRule, Fault, KeyRule, SplitRule
 from groupaudit.wording import LONGEST_VALUE, shortened
 
 WAIVER = 'key = ["user"] / [[waive]] / key = "user" / identity = "A" / sides = ["train", "test"] / reason = "known"'
@@ -106,7 +106,8 @@ def test_long_values_are_cut_in_messages_and_whole_in_examples():
 
 
 def test_every_file_of_the_catalog_is_listed():
-    assert len(catalog.RULES) == len(list(pkgutil.iter_modules(catalog.__path__)))
+    assert sorted(catalog._FILES) == sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
+    assert len(set(catalog.RULES)) == len(catalog.RULES)
 
 
 def test_every_rule_has_a_section_in_the_manual():
@@ -128,8 +129,7 @@ def test_a_new_rule_for_keys_needs_only_its_declaration(monkeypatch):
 
 
 def test_a_new_rule_for_splits_needs_only_its_declaration(monkeypatch):
-    phrases = Phrases(subject="size", holds="large enough", broken="too small")
-    rule = SplitRule(name="toy", severities=("error",), phrases=phrases, find=lambda view: None)
+    rule = SplitRule(name="toy", subject="size", holds="large enough", broken="too small", find=lambda view: None)
     report = check_with_rule(monkeypatch, rule)
     assert report.passed
     assert Status(passed=True, subject="size", detail="large enough") in report.statuses

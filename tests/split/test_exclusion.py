@@ -73,7 +73,7 @@ def test_tiny_tables_match_brute_force(seed, listing, monkeypatch):
     weights = rng.integers(1, 6, len(table))
     if listing == "identities":  # as larger tables do, which is exact too if rows weigh the same
         weights = np.ones_like(weights)
-        monkeypatch.setattr(exclusion, "all_cuts", lambda *arguments, **keywords: None)
+        monkeypatch.setattr(exclusion, "_all_cuts", lambda *arguments, **keywords: None)
 
     sides = cut(table, shares, weights=weights, seed=seed, tolerance=tolerance)
 

@@ -15,11 +15,12 @@ def find(view: SplitView) -> Fault | None:
         return None
     allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
     needed = _most_sides_apart(len(view.split.sides), allowed)
-    if view.blocks.size >= needed:
+    blocks = len(view.blocks.rows)
+    if blocks >= needed:
         return None
-    blocks = counted(view.blocks.size, "block")
     return Fault(
-        message=f"the rows form {blocks} for {needed} sides that must stay apart, so no reassignment can pass",
+        message=f"the rows form {counted(blocks, 'block')} for {needed} sides that must stay apart, "
+        "so no reassignment can pass",
         advice=(
             "narrow the claim, collect more data, or disclose an exclusion. `groupaudit blocks` shows what joins them"
         ),

@@ -1,127 +1,164 @@
 """A row has no time, or does not start after the earlier sides end."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, run_starts
+from groupaudit.arrays import Ints
+from groupaudit.arrays.counting import gather, order_by, run_starts
 from groupaudit.arrays.edges import Edges
+from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Timing
-from groupaudit.model.findings import Example, Offenders
+from groupaudit.model.findings import Offenders
 from groupaudit.model.names import ROLES
-from groupaudit.rules.describing import rows_on_sides
-from groupaudit.rules.last_ends import Times, last_end_before, last_end_elsewhere, plus_embargo
-from groupaudit.rules.rows import FEW, example, offending_edges
-from groupaudit.rules.rule import Fault, Phrases, SplitRule
+from groupaudit.model.split import Split
+from groupaudit.rules.faults import FEW, example, offending_placements, rows_on_sides, rows_that
+from groupaudit.rules.rule import Fault, SplitRule
+from groupaudit.rules.spread import placements_in
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import have
+
+Times = NDArray[Any]
+"""Integers or floats."""
 
 _ROUNDING_STEPS = 4
 """A sum of floats is taken to be off by up to this many of its smallest steps."""
 
 
-class _Early(NamedTuple):
-    """The rows that start too soon. Each has an edge to every group that it is too soon in."""
-
-    edges: Edges
-    start: Times
-    must_follow: Times
-    """For each edge, the last end that its row should have come after, plus the embargo."""
-
-
 def find(view: SplitView) -> Fault | None:
+    """Judge each group on its own. The groups are the identities of `--time-within`, or else all rows are one."""
     timing = view.data.timing
     assert timing is not None
     is_timed = view.split.per_placement(timing.known)
     untimed = np.flatnonzero(~is_timed)
-    early = _find_early(view, timing, is_timed)
-    sources = early.edges.sources()
-    early_placements = sources[run_starts(sources)]
-    if not len(early_placements) and not len(untimed):
-        return None
-    return Fault(
-        message=_message(view, timing, early_placements, untimed),
-        advice="cut the split at one point in time, and put the rows inside the gap on the side `excluded`",
-        rows=view.count(early_placements) + view.count(untimed),
-        examples=_examples(view, timing, early, untimed),
-        offenders=lambda: _offenders(view, timing, early, untimed),
-    )
+    groups = CodedColumn("", Edges.one_each(np.zeros(len(is_timed), np.int8)), size=1, values=None)
+    if timing.within is not None:
+        groups = view.spreads[timing.within].column
+    edges = groups.edges.where(groups.edges.carry(is_timed)) if len(untimed) else groups.edges
 
-
-def _find_early(view: SplitView, timing: Timing, is_timed: Bools) -> _Early:
-    """Judge each group on its own. The groups are the identities of `--time-within`, or else all rows are one."""
-    split = view.split
-    if timing.within is None:
-        edges = Edges.one_each(np.zeros(len(split.side), np.int8))
-        group_count = 1
-    else:
-        edges = view.spreads[timing.within].edges
-        group_count = view.spreads[timing.within].size
-    if not is_timed.all():
-        edges = edges.where(edges.carry(is_timed))
-
-    start = edges.carry(split.per_placement(timing.start))
-    end = edges.carry(split.per_placement(timing.end))
-    side = edges.carry(split.side)
-    if timing.purged:
-        last_end = last_end_elsewhere(edges.target, side, start, end)
-    else:
-        role_rank = np.array([ROLES.index(side.role or "train") for side in split.sides], np.int8)
-        last_end = last_end_before(edges.target, group_count, gather(role_rank, side), end)
-
-    must_follow = plus_embargo(last_end, timing.embargo)
+    start = edges.carry(view.split.per_placement(timing.start))
+    must_follow = _plus_embargo(_last_ends(view.split, timing, edges, start), timing.embargo)
     limit = must_follow
     if timing.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
         limit = must_follow + _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), timing.embargo))
     too_soon = start <= limit
-    return _Early(edges.where(too_soon), start[too_soon], must_follow[too_soon])
+    early = edges.where(too_soon)  # a row has an edge to every group that it is too soon in
+    early_placements = placements_in(early)
 
-
-def _message(view: SplitView, timing: Timing, early: Ints, untimed: Ints) -> str:
-    parts = []
-    if len(early):
-        verb = "does" if view.count(early) == 1 else "do"
-        limit = "a row of another side" if timing.purged else "the earlier sides"
+    problems = []
+    if len(early_placements):
+        verb = "does" if view.count(early_placements) == 1 else "do"
+        other = "a row of another side" if timing.purged else "the earlier sides"
         if timing.embargo:
-            limit += " plus the embargo"
-        parts.append(f"{rows_on_sides(view, early)} {verb} not start after the end of {limit}")
+            other += " plus the embargo"
+        problems.append(f"{rows_on_sides(view, early_placements)} {verb} not start after the end of {other}")
     if len(untimed):
-        parts.append(f"{rows_on_sides(view, untimed)} {have(view.count(untimed))} no time")
-    return "; ".join(parts)
+        problems.append(f"{rows_that(view, untimed, have)} no time")
+    if not problems:
+        return None
 
-
-def _examples(view: SplitView, timing: Timing, early: _Early, untimed: Ints) -> tuple[Example, ...]:
-    groups = next((key.identities for key in view.data.keys if key.name == timing.within), None)
     examples = []
-    for edge, placement in enumerate(early.edges.sources()[:FEW]):
-        identity = None if groups is None else groups.show(early.edges.target[edge])
-        start = timing.show(early.start[edge].item())
-        limit = timing.show(early.must_follow[edge].item())
-        examples.append(example(view, placement, identity, note=f"starts {start}, not after {limit}"))
+    for edge in np.flatnonzero(too_soon)[:FEW]:
+        note = f"starts {timing.show(start[edge].item())}, not after {timing.show(must_follow[edge].item())}"
+        examples.append(example(view, edges.sources()[edge], groups.show(edges.target[edge]), note))
     examples += [example(view, placement, note="no time") for placement in untimed[:FEW]]
-    return tuple(examples)
+
+    def offenders() -> Offenders:
+        found = offending_placements(view, np.append(early.sources(), untimed))
+        if timing.within is None:
+            return found
+        identity = np.insert(early.target.astype(np.int32), np.searchsorted(early.sources(), untimed), -1)
+        return found._replace(identity=identity, column=timing.within)
+
+    return Fault(
+        message="; ".join(problems),
+        advice="cut the split at one point in time, and put the rows inside the gap on the side `excluded`",
+        rows=view.count(early_placements) + view.count(untimed),
+        examples=tuple(examples),
+        offenders=offenders,
+    )
 
 
-def _offenders(view: SplitView, timing: Timing, early: _Early, untimed: Ints) -> Offenders:
-    placements = np.concatenate([early.edges.sources(), untimed])
-    identities = np.full(len(placements), -1, np.int32)
-    if timing.within is not None:
-        identities[: len(early.edges.target)] = early.edges.target
-    order = np.argsort(placements, kind="stable")
-    edges = Edges(early.edges.size, target=identities[order], source=placements[order])
-    return offending_edges(view, edges, timing.within)
+def _last_ends(split: Split, timing: Timing, edges: Edges, start: Times) -> Times:
+    """For each edge from a placement to its group, find the last end in that group which it must start after."""
+    group = edges.target
+    side = edges.carry(split.side)
+    end = edges.carry(split.per_placement(timing.end))
+    if not timing.purged:
+        role_rank = np.array([ROLES.index(side.role or "train") for side in split.sides], np.int8)
+        return _last_end_before(group, gather(role_rank, side), end)
+    order = np.argsort(start)
+    if group.any():
+        order = order[order_by(group[order])]
+    found = np.empty_like(end)
+    found[order] = _last_end_elsewhere(group[order], side[order], start[order], end[order])
+    return found
 
 
-def claims_time_order(view: SplitView) -> bool:
-    return view.data.timing is not None
+def _last_end_before(group: Ints, role_rank: Ints, end: Times) -> Times:
+    """Find the last end in each row's group on a side with an earlier role."""
+    slots = len(ROLES) + 1
+    slot = group.astype(np.int64) * slots + role_rank
+    # An end goes into the slot after its own, so that a running maximum gives each role the ends of those before it.
+    last = np.full((int(group.max(initial=0)) + 1, slots), _before_all(end), end.dtype)
+    np.maximum.at(last.ravel(), slot + 1, end)
+    return gather(np.maximum.accumulate(last, axis=1).ravel(), slot)
+
+
+def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Times:
+    """Find the last end among the rows of each row's group that start no later, and are on another side.
+
+    The rows are ordered by group, then by start.
+    """
+    # Consecutive rows of one group and side form a run, and act as one. Most data has few runs.
+    starts_group = run_starts(group)
+    starts_run = starts_group | run_starts(side)
+    first_rows = np.flatnonzero(starts_run)
+    own_run = np.cumsum(starts_run) - 1
+
+    # Rows that start at the same moment all see each other, so a row looks as far as the last run of its moment.
+    starts_moment = starts_group | run_starts(start)
+    last_run_of_moment = own_run[np.roll(starts_moment, -1)]
+    last_seen_run = last_run_of_moment[np.cumsum(starts_moment) - 1]
+
+    # Ends become ranks from 1. Each group's lie above those of the groups before it, so no maximum carries over.
+    distinct_ends, end_rank = np.unique(np.maximum.reduceat(end, first_rows), return_inverse=True)
+    end_rank += 1
+    group_floor = group[first_rows].astype(np.int64) * (len(distinct_ends) + 1)
+
+    # Two sides differ in some bit, so a running maximum for each value of each bit covers all the other sides.
+    last_rank = np.zeros(len(side), np.int64)
+    for bit in range(int(side.max(initial=0)).bit_length()):
+        run_bit = (side[first_rows] >> bit) & 1
+        ranks_with_other_bit = np.stack([np.where(run_bit != own_bit, end_rank, 0) for own_bit in (0, 1)])
+        running = np.maximum.accumulate(group_floor + ranks_with_other_bit, axis=1) - group_floor
+        np.maximum(last_rank, running[run_bit[own_run], last_seen_run], out=last_rank)
+
+    end_by_rank: Times = np.concatenate([np.array([_before_all(end)], end.dtype), distinct_ends])
+    return end_by_rank[last_rank]
+
+
+def _plus_embargo(ends: Times, embargo: int | float) -> Times:
+    """Add the embargo to each end. An open end stays the latest time there is, and does not wrap round."""
+    if ends.dtype.kind != "f":
+        ends = np.minimum(ends, np.iinfo(ends.dtype).max - embargo)
+    return ends + embargo
+
+
+def _before_all(times: Times) -> int | float:
+    """Give a time that is earlier than any of this type."""
+    if times.dtype.kind == "f":
+        return -np.inf
+    return int(np.iinfo(times.dtype).min)
 
 
 RULE = SplitRule(
     name="time-order",
-    severities=("error",),
-    applies=claims_time_order,
+    applies=lambda view: view.data.timing is not None,
     also_against_outer=True,
-    phrases=Phrases(subject="time", holds="in order", broken="out of order"),
+    subject="time",
+    holds="in order",
+    broken="out of order",
     find=find,
 )

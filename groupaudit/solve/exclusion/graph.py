@@ -1,39 +1,49 @@
 """Identities, and the rows that link them, as a hypergraph."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import distinct, spans
+from groupaudit.arrays.counting import distinct, order_by, spans
 from groupaudit.solve.problem import NO_SIDE, Floats
 
 
-@dataclass(frozen=True, kw_only=True)
 class Graph:
     """A node is an identity. A link stands for rows that hold the same identities. A membership is a node in a link."""
 
-    links: Ints
-    """The link of each membership, ascending."""
-    nodes: Ints
-    """The node of each membership."""
-    starts: Ints
-    """Each link's first membership. Every link has one."""
-    weights: Floats
-    """The rows behind each link."""
-    node_count: int
+    def __init__(self, rows: Ints, identities: Ints, weights: Ints) -> None:
+        """Row `rows[i]` holds `identities[i]`. Rows with the same one or two nodes share a link."""
+        rows, nodes = _memberships(rows, identities, row_count=len(weights))
+        self.node_count = int(nodes.max()) + 1
+        degrees = np.bincount(rows)
+        ends = np.cumsum(degrees)
+        starts = ends - degrees
+        link_keys = np.where(degrees <= 2, nodes[starts] * self.node_count + nodes[ends - 1], -ends)
+        _, row_of_link, self.link_of_row = np.unique(link_keys, return_index=True, return_inverse=True)
 
-    def successors(self) -> Ints:
+        degrees = degrees[row_of_link]
+        self.links = np.repeat(np.arange(len(degrees)), degrees)
+        """The link of each membership, ascending."""
+        self.nodes = nodes[spans(starts[row_of_link], degrees)]
+        """The node of each membership."""
+        self.starts = np.cumsum(degrees) - degrees
+        """Each link's first membership. Every link has one."""
+        self.weights = sums(self.link_of_row, weights.astype(np.float64))
+        """The rows behind each link."""
+        self.member_rows = self.weights[self.links]
+        """For each membership, the rows behind its link."""
+        self.others = degrees[self.links] - 1
+        """For each membership, how many other nodes its link has."""
+        self.successors = np.roll(self.nodes, -1)
         """For each membership, the next node round its link."""
-        following = np.roll(self.nodes, -1)
-        last_memberships = np.roll(self.starts, -1) - 1
-        following[last_memberships] = self.nodes[self.starts]
-        return following
+        self.successors[self.starts + degrees - 1] = self.nodes[self.starts]
+        self.neighbours = self.successors[order_by(self.nodes)]
+        """A run of neighbours for each node in turn, one from each of its links."""
+        self.neighbour_counts = np.bincount(self.nodes)
 
     def link_sides(self, node_sides: Ints) -> Ints:
         """The side of each link, or NO_SIDE where its nodes disagree."""
         held = node_sides[self.nodes]
-        sides = held[self.starts]
+        sides: Ints = held[self.starts]
         sides[self.links[held != sides[self.links]]] = NO_SIDE
         return sides
 
@@ -47,27 +57,6 @@ def sums(codes: Ints, weights: Floats, length: int = 0) -> Floats:
     return np.bincount(codes, weights, length).astype(np.float64, copy=False)
 
 
-def build_graph(rows: Ints, identities: Ints, weights: Ints) -> tuple[Graph, Ints]:
-    """The graph, and the link of each row. Rows with the same one or two nodes share a link."""
-    rows, nodes = _memberships(rows, identities, row_count=len(weights))
-    node_count = int(nodes.max()) + 1
-    degrees = np.bincount(rows)
-    ends = np.cumsum(degrees)
-    starts = ends - degrees
-    link_keys = np.where(degrees <= 2, nodes[starts] * node_count + nodes[ends - 1], -ends)
-    _, row_of_link, link_of_row = np.unique(link_keys, return_index=True, return_inverse=True)
-
-    link_degrees = degrees[row_of_link]
-    graph = Graph(
-        links=np.repeat(np.arange(len(row_of_link)), link_degrees),
-        nodes=nodes[spans(starts[row_of_link], link_degrees)],
-        starts=np.cumsum(link_degrees) - link_degrees,
-        weights=sums(link_of_row, weights.astype(np.float64)),
-        node_count=node_count,
-    )
-    return graph, link_of_row
-
-
 def _memberships(rows: Ints, identities: Ints, row_count: int) -> tuple[Ints, Ints]:
     """Distinct pairs of row and node, by row. An identity of one row ties nothing; an untied row gets its own node."""
     identity_count = int(identities.max(initial=0)) + 1
@@ -78,5 +67,5 @@ def _memberships(rows: Ints, identities: Ints, row_count: int) -> tuple[Ints, In
     identities = np.append(identities[is_shared], identity_count + untied)
 
     node_of_identity = np.cumsum(np.bincount(identities) > 0) - 1
-    by_row = np.argsort(rows, kind="stable")
+    by_row = order_by(rows)
     return rows[by_row], node_of_identity[identities[by_row]]

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.counting import mark
 from groupaudit.solve.exclusion.graph import Graph, sums
 from groupaudit.solve.problem import Floats
 
@@ -17,7 +19,7 @@ _STAYING = 0.2
 """The part of its value that a node keeps in a step. Without it, two kinds of identity would swap values for ever."""
 
 
-class _PlainGraph(NamedTuple):
+class PlainGraph(NamedTuple):
     """A graph with two nodes to an edge. Each edge is listed in both directions, in order of its tail."""
 
     tails: Ints
@@ -25,10 +27,10 @@ class _PlainGraph(NamedTuple):
     edge_weights: Ints
     node_weights: Floats
 
-    def among(self, inside: Bools) -> "_PlainGraph":
+    def among(self, inside: Bools) -> "PlainGraph":
         kept = inside[self.tails] & inside[self.heads]
         renumbered = np.cumsum(inside) - 1
-        return _PlainGraph(
+        return PlainGraph(
             tails=renumbered[self.tails[kept]],
             heads=renumbered[self.heads[kept]],
             edge_weights=self.edge_weights[kept],
@@ -36,25 +38,18 @@ class _PlainGraph(NamedTuple):
         )
 
 
-def partition(graph: Graph, targets: Floats, rng: np.random.Generator) -> Ints:
-    """A side for each node, with few links between sides and with weights in proportion to `targets`."""
-    return _bisect_repeatedly(_as_rings(graph), targets, rng)
-
-
-def _as_rings(graph: Graph) -> _PlainGraph:
-    """Each link becomes a ring through its nodes, which share its rows evenly."""
-    weights = graph.weights[graph.links]
-    node_weights = sums(graph.nodes, weights / np.bincount(graph.links)[graph.links], graph.node_count)
-    successors = graph.successors()
-    is_edge = graph.nodes != successors
-    tails = np.append(graph.nodes[is_edge], successors[is_edge])
-    heads = np.append(successors[is_edge], graph.nodes[is_edge])
-    pairs, pair_of_edge = np.unique(tails * graph.node_count + heads, return_inverse=True)
-    return _PlainGraph(
+def as_rings(graph: Graph) -> PlainGraph:
+    """Make each link a ring through its nodes, which share its rows evenly."""
+    is_edge = graph.nodes != graph.successors
+    nodes = graph.nodes[is_edge]
+    successors = graph.successors[is_edge]
+    packed = np.append(nodes, successors) * graph.node_count + np.append(successors, nodes)
+    pairs, pair_of_edge = np.unique(packed, return_inverse=True)
+    return PlainGraph(
         tails=pairs // graph.node_count,
         heads=pairs % graph.node_count,
-        edge_weights=_whole_numbers(sums(pair_of_edge, np.tile(weights[is_edge], 2))),
-        node_weights=node_weights,
+        edge_weights=_whole_numbers(sums(pair_of_edge, np.tile(graph.member_rows[is_edge], 2))),
+        node_weights=sums(graph.nodes, graph.member_rows / (graph.others + 1)),
     )
 
 
@@ -64,19 +59,22 @@ def _whole_numbers(weights: Floats) -> Ints:
     return np.ceil(weights * scale).astype(np.int64).clip(1)
 
 
-def _bisect_repeatedly(graph: _PlainGraph, targets: Floats, rng: np.random.Generator) -> Ints:
-    """METIS is asked for two parts at a time. Asked for more, it writes to standard output whenever one is empty."""
+def partition(graph: PlainGraph, targets: Floats, rng: Generator) -> Ints:
+    """Give a side to each node, with few edges between sides and with weights in proportion to `targets`.
+
+    METIS is asked for two parts at a time. Asked for more, it writes to standard output whenever one is empty.
+    """
     sides = np.zeros(len(graph.node_weights), dtype=np.int64)
     if len(targets) < 2 or len(sides) < 2:
         return sides
     middle = len(targets) // 2
     in_second = _bisect(graph, float(targets[:middle].sum() / targets.sum()), rng)
-    sides[~in_second] = _bisect_repeatedly(graph.among(~in_second), targets[:middle], rng)
-    sides[in_second] = middle + _bisect_repeatedly(graph.among(in_second), targets[middle:], rng)
+    sides[~in_second] = partition(graph.among(~in_second), targets[:middle], rng)
+    sides[in_second] = middle + partition(graph.among(in_second), targets[middle:], rng)
     return sides
 
 
-def _bisect(graph: _PlainGraph, first_share: float, rng: np.random.Generator) -> Bools:
+def _bisect(graph: PlainGraph, first_share: float, rng: Generator) -> Bools:
     """Which nodes are in the second of two parts."""
     try:
         import pymetis
@@ -95,7 +93,7 @@ def _bisect(graph: _PlainGraph, first_share: float, rng: np.random.Generator) ->
     return np.asarray(result.vertex_part, dtype=bool)
 
 
-def _bisect_by_diffusion(graph: _PlainGraph, first_share: float, rng: np.random.Generator) -> Bools:
+def _bisect_by_diffusion(graph: PlainGraph, first_share: float, rng: Generator) -> Bools:
     """Give the nodes random values, and average each with its neighbours' again and again.
 
     Nodes that are closely tied end up with like values, so either end of their order is a part with few edges out.
@@ -109,16 +107,13 @@ def _bisect_by_diffusion(graph: _PlainGraph, first_share: float, rng: np.random.
         neighbours = np.divide(totals, degrees, out=values.copy(), where=degrees > 0)
         values = _STAYING * values + (1 - _STAYING) * neighbours
 
+    def beyond_share(order: Ints) -> Bools:
+        """Mark the nodes that are left when the first in this order have made up their share of the weight."""
+        ordered = graph.node_weights[order]
+        return mark(order[np.cumsum(ordered) - ordered / 2 > first_share * ordered.sum()], node_count)
+
     def edges_cut(in_second: Bools) -> float:
         return float(weights[in_second[graph.tails] != in_second[graph.heads]].sum())
 
     order = np.argsort(values, kind="stable")
-    return min((_beyond_share(graph, line, first_share) for line in (order, order[::-1])), key=edges_cut)
-
-
-def _beyond_share(graph: _PlainGraph, order: Ints, share: float) -> Bools:
-    """Mark the nodes that are left when the first in this order have made up a share of the weight."""
-    weights = graph.node_weights[order]
-    is_beyond = np.empty(len(order), bool)
-    is_beyond[order] = np.cumsum(weights) - weights / 2 > share * weights.sum()
-    return is_beyond
+    return min(beyond_share(order), beyond_share(order[::-1]), key=edges_cut)

@@ -1,14 +1,19 @@
-"""The sizes that a cut may have. A load is the rows on one side, and arrays of loads are shaped (..., sides)."""
+"""The sizes that a cut may have, and how rows are excluded from the sides that are too large until it has them.
+
+A load is the rows on one side, and arrays of loads are shaped (..., sides).
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.solve.problem import EPSILON, Floats
+from groupaudit.solve.problem import EPSILON, NO_SIDE, Floats
 
 ROUNDING = 1e-6
 """Added to a ceiling, so that a whole number of rows is not lost to rounding."""
+_ATTEMPTS = 50
+_TOTALS_TRIED = 2000
 
 
 class SizeRange(NamedTuple):
@@ -16,10 +21,6 @@ class SizeRange(NamedTuple):
 
     low: Floats
     high: Floats
-
-    @staticmethod
-    def around(shares: Floats, tolerance: float) -> "SizeRange":
-        return SizeRange(low=shares - tolerance - EPSILON, high=shares + tolerance + EPSILON)
 
     @property
     def side_count(self) -> int:
@@ -49,3 +50,52 @@ class SizeRange(NamedTuple):
         by_side = loads / np.maximum(self.low, EPSILON)
         by_others = rows_of_others / np.maximum(share_of_others, EPSILON)
         return np.concatenate([by_side, by_others], axis=-1)
+
+
+def trim(cut: Ints, weights: Ints, keeping_order: Ints, sizes: SizeRange) -> Ints | None:
+    """The cut with sizes that fit, or None. Rows early in `keeping_order` stay.
+
+    It keeps the most that is possible if all weights are 1. Heavier rows may fall short of a quota, and it tries again.
+    """
+    ordered_sides = cut[keeping_order]
+    rows_by_side = [keeping_order[ordered_sides == side] for side in range(sizes.side_count)]
+    loads = np.array([weights[rows].sum() for rows in rows_by_side])
+    for _ in range(_ATTEMPTS):
+        if sizes.fits(loads):
+            return cut
+        quotas = _quotas(loads, sizes)
+        if quotas is None:
+            return None
+        cut = np.full_like(cut, NO_SIDE)
+        for side, rows in enumerate(rows_by_side):
+            kept = _fill(rows, weights, room=int(quotas[side]))
+            cut[kept] = side
+            loads[side] = weights[kept].sum()
+    return None
+
+
+def _quotas(loads: Ints, sizes: SizeRange) -> Ints | None:
+    """Whole loads that fit and are no greater than these, with the highest total."""
+    highest_total = int(min(float(sizes.ceiling(loads.astype(np.float64))) + ROUNDING, loads.sum()))
+    totals = np.arange(highest_total, max(0, highest_total - _TOTALS_TRIED), -1)
+    least = np.maximum(np.ceil(totals[:, None] * sizes.low), 1).astype(np.int64)
+    most = np.minimum(np.floor(totals[:, None] * sizes.high), loads).astype(np.int64)
+    possible = (least <= most).all(axis=1) & (least.sum(axis=1) <= totals) & (totals <= most.sum(axis=1))
+    if not possible.any():
+        return None
+    best = possible.argmax()
+    # Every side gets its least, and what is left tops up one side after another.
+    left_over = totals[best] - least[best].sum()
+    topped_up = np.minimum(np.cumsum(most[best] - least[best]), left_over)
+    return np.asarray(least[best] + np.diff(topped_up, prepend=0))
+
+
+def _fill(rows: Ints, weights: Ints, *, room: int) -> Ints:
+    """The rows that go into `room`, taken in order and passing over any that is too heavy for what is left."""
+    taken = [rows[:0]]
+    while len(rows := rows[weights[rows] <= room]):
+        count = np.searchsorted(np.cumsum(weights[rows]), room, side="right")
+        taken.append(rows[:count])
+        room -= int(weights[rows[:count]].sum())
+        rows = rows[count:]
+    return np.concatenate(taken)

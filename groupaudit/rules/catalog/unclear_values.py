@@ -1,0 +1,120 @@
+"""A key's value is missing, damaged or disputed in some rows, so a leak could hide there."""
+
+from functools import partial
+
+import numpy as np
+
+from groupaudit.arrays.counting import mark
+from groupaudit.model.dataset import Key
+from groupaudit.rules.faults import (
+    FEW,
+    example,
+    named_sides,
+    offending_edges,
+    placements_fault,
+    rows_that,
+    values_fault,
+)
+from groupaudit.rules.rule import Fault, KeyRule
+from groupaudit.rules.view import SplitView
+from groupaudit.wording import are, have, listed
+
+_WHAT_POLICIES_DO = {
+    "exclude": "--missing exclude leaves them out of its check",
+    "block": "--missing block makes them one identity",
+}
+_MOST_LOOKED_UP = 20
+_MOST_NAMED = 4
+
+
+def find_missing_identities(view: SplitView, key: Key) -> Fault | None:
+    """Find the rows with no identity. A `--missing` policy makes that a warning, unless a whole side has none."""
+    placements = view.among(key.missing)
+    if not len(placements):
+        return None
+    fault = partial(placements_fault, view, placements)
+    message = f"{rows_that(view, placements, have)} no {key.name}"
+    policy = view.data.interpretation.missing_policy
+    if policy == "fail":
+        advice = "fill them in, or choose --missing exclude or --missing block. If NA or -1 is a real id, add --na ''"
+        return fault(message, advice)
+
+    message += f", and {_WHAT_POLICIES_DO[policy]}"
+    advice = "fill them in: until then they could hide a leak"
+    is_blind = ~mark(view.known_cells(key).b, len(view.split.sides))
+    if is_blind.any():
+        return fault(f"{message}; that leaves {named_sides(view, is_blind)} with no known {key.name}", advice)
+    return fault(message, advice)._replace(severity="warning")
+
+
+def find_missing_content(view: SplitView, key: Key) -> Fault | None:
+    """Find the rows of which no copy could be found. That is an error if it leaves much unknown."""
+    placements = view.among(key.missing)
+    if not len(placements):
+        return None
+    pathless = view.among(np.intersect1d(key.missing, key.pathless))
+    if len(pathless):
+        message = f"{rows_that(view, pathless, have)} no {key.name}, and so no file to compare"
+        return placements_fault(view, pathless, message, "fill in the paths, or exclude those rows")
+
+    message = f"{rows_that(view, placements, have)} nothing to compare under {key.name}"
+    is_mostly_empty = 2 * view.per_side(placements) > view.side_rows
+    if is_mostly_empty.any():
+        message += f", which is over half of {named_sides(view, is_mostly_empty)}"
+        advice = "name the column that holds the examples, or give that side's full table"
+        return placements_fault(view, placements, message, advice)
+    advice = "if their examples are in another column, give that column one name throughout"
+    return placements_fault(view, placements, message, advice)._replace(severity="warning")
+
+
+def find_damaged(view: SplitView, key: Key) -> Fault | None:
+    """Find the ids that went through a float, or are a list or another value saved as text."""
+    spread = view.spreads[key.name]
+    is_damaged = mark(key.damaged, spread.size) & spread.present
+    if not is_damaged.any():
+        return None
+    problem = "a rounded float, a printed value or several ids in one cell"
+    advice = (
+        "export the ids again as plain text, and lists as lists (Parquet or JSON); "
+        "if a value that holds , ; or | really is one id, add --exact"
+    )
+    return values_fault(view, spread.where(spread.edges_to(is_damaged)), problem, advice)
+
+
+def find_ambiguous(view: SplitView, key: Key) -> Fault | None:
+    """Find the rows to which the tables give different identities."""
+    placements = view.among(key.ambiguous)
+    if not len(placements):
+        return None
+    spread = view.spreads[key.name]
+    edges = spread.edges
+    examples = []
+    for placement in placements[:FEW]:
+        codes = edges.target[edges.sources() == placement][:_MOST_LOOKED_UP]
+        names = sorted(filter(None, map(key.identities.show, codes)))  # there are none once they are redacted
+        examples.append(example(view, placement, listed(names, _MOST_NAMED) or None))
+    return Fault(
+        message=f"{rows_that(view, placements, are)} given more than one {key.name}",
+        advice="make the tables agree. If a row really has several, give them as a list or with --key NAME=a,b",
+        rows=view.count(placements),
+        examples=tuple(examples),
+        offenders=lambda: offending_edges(view, spread.where(np.isin(edges.sources(), placements))),
+    )
+
+
+MISSING_IDENTITY = KeyRule(
+    name="missing-identity",
+    severities=("error", "warning"),
+    stops_scoring=True,
+    broken="missing in {rows}",
+    find=find_missing_identities,
+)
+MISSING_CONTENT = KeyRule(
+    name="missing-content",
+    severities=("error", "warning"),
+    kinds=("content", "files"),
+    broken="nothing to compare in {rows}",
+    find=find_missing_content,
+)
+DAMAGED = KeyRule(name="damaged-identity", stops_scoring=True, broken="damaged in {rows}", find=find_damaged)
+AMBIGUOUS = KeyRule(name="ambiguous-row", broken="ambiguous in {rows}", find=find_ambiguous)

@@ -1,0 +1,78 @@
+"""What the audit is held against: waivers that are used, settings that are not, and a lock that differs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from groupaudit.arrays import NO_ROWS
+from groupaudit.arrays.counting import mark
+from groupaudit.model.dataset import Key
+from groupaudit.rules.faults import (
+    FEW,
+    cells_fault,
+)
+from groupaudit.rules.rule import AuditRule, Fault, KeyRule, Results
+from groupaudit.rules.spread import count_codes
+from groupaudit.rules.view import SplitView
+from groupaudit.wording import counted, listed, shortened
+
+
+def find_waived(view: SplitView, key: Key) -> Fault | None:
+    """Find the overlaps that waivers accept. A few are given in full, and more by their commonest reasons."""
+    waived = [overlap for overlap in view.waived_overlaps if overlap.waiver.key == key.name]
+    if not waived:
+        return None
+    spread = view.spreads[key.name]
+    cells = spread.cells.where(mark(np.concatenate([overlap.cells for overlap in waived]), len(spread.cells.a)))
+    if len(waived) > FEW:
+        reasons = Counter(overlap.waiver.reason for overlap in waived).most_common()
+        phrases = [f"{shortened(reason)} ({counted(count, 'waiver')})" for reason, count in reasons]
+        message = f"{counted(count_codes(cells), f'{key.name} value')} on two sides: {listed(phrases, FEW)}"
+        return cells_fault(view, spread, cells, message)
+
+    phrases = []
+    for waiver, own_cells in waived:
+        identity = key.identities.show(waiver.identity) or f"(waiver {waiver.number})"
+        sides = " and ".join(shortened(view.split.sides[side].name) for side in spread.cells.b[own_cells])
+        phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
+    return cells_fault(view, spread, cells, "; ".join(phrases))
+
+
+def find_unused(results: Results) -> Iterator[Fault]:
+    """Find the waivers and the entries of the baseline that match no overlap, and the aliases that merge nothing."""
+    data = results.data
+    waivers = [waiver for waiver in data.waivers if waiver.number not in results.used_waivers]
+    unused = [f"waiver {waiver.number} ({waiver.key}) matches no overlap" for waiver in waivers]
+    if len(waivers) > FEW:
+        numbers = [waiver.number for waiver in waivers]
+        unused = [f"{len(numbers):,} waivers match no overlap: numbers {listed(numbers)}"]
+    unused += [f"the alias table {path} merges nothing" for path in data.idle_aliases]
+    if unused:
+        yield Fault("; ".join(unused), "check its spelling, or remove it")
+
+    if data.baseline is not None:
+        rows = np.delete(data.baseline.first_rows, np.concatenate([NO_ROWS, *results.used_entries]))
+        if len(rows):
+            yield Fault(
+                message=f"{data.baseline.name} lists {counted(len(rows), 'overlap')} that this audit did not find, "
+                f"the first in row {rows.min()}",
+                advice="write the list again with --report csv=PATH, and put it in the baseline's place",
+            )
+
+
+def find_lock_changes(results: Results) -> list[Fault]:
+    advice = "restore the locked inputs, or if the change is meant, write the lock again with `groupaudit lock --force`"
+    return [Fault(change.description, advice, split=change.split) for change in results.lock_changes or ()]
+
+
+WAIVED = KeyRule(name="identity-overlap", severities=("waived",), also_against_outer=True, find=find_waived)
+UNUSED = AuditRule(name="unused-setting", severities=("warning",), find=find_unused)
+LOCK = AuditRule(
+    name="lock-mismatch",
+    applies=lambda results: results.lock_changes is not None,
+    subject="lock",
+    holds="matches",
+    broken="does not match",
+    find=find_lock_changes,
+)
