@@ -16,7 +16,6 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -242,7 +241,7 @@ def fairness_of_labels(_: argparse.Namespace) -> None:
         for name, pinned in pins.items():
             problem = Problem(sizes=sizes, shares=shares, labels=labels, pinned=pinned)
             new = problem.free
-            draws = [assign_blocks(replace(problem, seed=seed)).sides for seed in range(DRAWS)]
+            draws = [assign_blocks(problem._replace(seed=seed)).sides for seed in range(DRAWS)]
             tested = np.array(draws)[:, new] == 1
             due = (shares[1] * sizes.sum() - sizes[pinned == 1].sum()) / sizes[new].sum()
             chances = tested.mean(axis=0)

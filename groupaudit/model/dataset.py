@@ -119,16 +119,12 @@ class Dataset:
         return [key for key in self.keys if key.claim == "apart"]
 
     @property
-    def linking_keys(self) -> list[Key]:
-        """The keys that blocks are made of."""
-        return self.apart_keys or list(self.keys)
-
-    @property
     def label(self) -> CodedColumn | None:
         """The class of each row under the first label, if that label gives a row one class and is no measurement."""
-        if self.labels and self.labels[0].is_one_class_each:
-            return self.labels[0].classes
-        return None
+        if not self.labels or self.labels[0].kind != "classes":
+            return None
+        classes = self.labels[0].classes
+        return classes if classes and classes.edges.source is None else None
 
     @property
     def counted_labels(self) -> list[Label]:

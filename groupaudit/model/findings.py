@@ -1,6 +1,6 @@
 """What an audit concludes, as plain values that every report format draws on."""
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from groupaudit.model.deferred import Deferred
 from groupaudit.model.shell import shell_line
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from groupaudit.arrays import Ints
 
 Severity = Literal["error", "warning", "waived"]
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "waived")
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 """The severities, in the order in which a report lists them."""
 
 KEY_OVERLAPS = ("identity-overlap", "content-overlap")
@@ -123,9 +123,6 @@ def rows_left_out(finding: Finding) -> int:
     """Count the rows of a finding that its examples do not show."""
     shown = {(example.place, example.id, example.side) for example in finding.examples}
     return max(finding.rows - len(shown), 0)
-
-
-_NOT_IN_JSON = ("remedy", "offenders")
 
 
 class Status(NamedTuple):
@@ -257,5 +254,5 @@ def plain(value: Any) -> Any:
     names = getattr(value, "_fields", None)
     if names is None:
         return [plain(item) for item in value]
-    left_out = _NOT_IN_JSON if isinstance(value, Finding) else ()
+    left_out = ("remedy", "offenders") if isinstance(value, Finding) else ()
     return {name: plain(field) for name, field in zip(names, value, strict=True) if name not in left_out}

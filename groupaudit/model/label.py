@@ -22,7 +22,3 @@ class Label(NamedTuple):
     @property
     def name(self) -> str:
         return self.cells.name
-
-    @property
-    def is_one_class_each(self) -> bool:
-        return self.kind == "classes" and self.classes is not None and self.classes.edges.source is None

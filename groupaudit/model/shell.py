@@ -18,7 +18,9 @@ def shell_line(words: Iterable[str]) -> str:
 
 def quoted(word: str) -> str:
     """Quote one word. On Windows, cmd and PowerShell get the same text wherever one text suits both."""
-    if _is_posix_shell():
+    # Git Bash and MSYS2 set MSYSTEM, and Cygwin sets SHELL.
+    is_posix = sys.platform != "win32" or "MSYSTEM" in os.environ or "SHELL" in os.environ
+    if is_posix:
         return shlex.quote(word)
     if _PLAIN_ON_WINDOWS.fullmatch(word):
         return word
@@ -27,8 +29,3 @@ def quoted(word: str) -> str:
         return "'" + word.replace("'", "''") + "'"
     escaped = _BACKSLASHES_BEFORE_A_QUOTE.sub(r"\1\1", word).replace('"', '""')
     return f'"{escaped}"'
-
-
-def _is_posix_shell() -> bool:
-    """Git Bash and MSYS2 set MSYSTEM, and Cygwin sets SHELL."""
-    return sys.platform != "win32" or "MSYSTEM" in os.environ or "SHELL" in os.environ

@@ -53,6 +53,11 @@ class Split(NamedTuple):
             return np.arange(len(self.side))
         return self.rows
 
+    @property
+    def covered_rows(self) -> int:
+        """How many rows it speaks of: those that it places, excludes or leaves blank."""
+        return len(self.side) + len(self.excluded) + len(self.unassigned)
+
     def side_of_rows(self, row_count: int) -> Ints:
         """Give each row's side, or -1 if it is on none. The data has `row_count` rows in all."""
         return scatter(self.placed_rows, row_count, self.side)

@@ -78,7 +78,6 @@ def all_edges(ties: list[Tie]) -> tuple[Edges, int]:
     shifted = []
     code_count = 0
     for edges, size in ties:
-        known = edges.known()
-        shifted.append(known._replace(target=known.target.astype(np.int32) + code_count))
+        shifted.append(edges.recoded(np.arange(size, dtype=np.int32) + code_count))
         code_count += int(size)
     return Edges.union(shifted).known(), code_count

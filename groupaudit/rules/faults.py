@@ -11,7 +11,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import CodedColumn
-from groupaudit.model.findings import MAX_PAIRS, Example, Offenders, Pair
+from groupaudit.model.findings import MAX_PAIRS, Example, Offenders, Pair, Severity
 from groupaudit.rules.overlap import Overlap
 from groupaudit.rules.rule import Fault
 from groupaudit.rules.spread import Spread, count_codes, placements_in
@@ -44,11 +44,6 @@ def rows_on_sides(view: SplitView, placements: Ints) -> str:
         f"{count:,} in {side_label(side.name)}" for side, count in zip(view.split.sides, counts, strict=True) if count
     ]
     return f"{counted(sum(counts), 'row')} ({listed(sides, MOST_NAMED_SIDES)})"
-
-
-def rows_that(view: SplitView, placements: Ints, verb: Callable[[int], str]) -> str:
-    """Start a sentence about some placements, as in "1 row (1 in test) has"."""
-    return f"{rows_on_sides(view, placements)} {verb(view.count(placements))}"
 
 
 def example(view: SplitView, placement: int, identity: str | None = None, note: str | None = None) -> Example:
@@ -100,14 +95,24 @@ def offending_sideless_rows(rows: Ints) -> Offenders:
     return Offenders(row=rows.astype(np.int32), side=nothing, identity=nothing, side_names=(), column=None)
 
 
-def placements_fault(view: SplitView, placements: Ints, message: str, advice: str) -> Fault:
-    """Describe some placements that are each at fault on their own."""
+def rows_fault(
+    view: SplitView, rows: Ints, verb: Callable[[int], str], problem: str, advice: str, severity: Severity = "error"
+) -> Fault | None:
+    """Describe those of these rows that the split places, if any, as in "1 row (1 in test) has `problem`".
+
+    Each is at fault on its own.
+    """
+    placements = view.among(rows)
+    count = view.count(placements)
+    if not count:
+        return None
     return Fault(
-        message,
+        f"{rows_on_sides(view, placements)} {verb(count)} {problem}",
         advice,
-        rows=view.count(placements),
+        rows=count,
         examples=tuple(example(view, placement) for placement in placements[:MOST_LONE_EXAMPLES]),
         offenders=lambda: offending_placements(view, placements),
+        severity=severity,
     )
 
 

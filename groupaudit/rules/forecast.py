@@ -21,11 +21,9 @@ def folds_of_hold_out(data: Dataset) -> Split | None:
     if len(data.splits) != 2:
         return None
     hold_out, folds = data.splits
-    if hold_out.is_folds or not folds.is_folds or folds.parent is not None or folds.rows is None:
+    if hold_out.is_folds or not folds.is_folds or folds.folds_of is None:
         return None
-    rows = np.concatenate([folds.rows, folds.excluded, folds.unassigned])
-    is_within_hold_out = len(hold_out.placements_of(rows, data.rows)) == len(rows)
-    return folds if is_within_hold_out and len(rows) < len(hold_out.side) else None
+    return folds if folds.covered_rows < len(hold_out.side) else None
 
 
 def drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:

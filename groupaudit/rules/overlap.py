@@ -35,16 +35,19 @@ class Overlap:
 
     def __init__(self, spread: Spread, allowed: Iterable[tuple[int, int]], pardons: Sequence[Pardon] = ()) -> None:
         self.spread = spread
-        self._allowed = set(allowed)
-        self._pardoned = {
-            (code, *pair)
-            for code, sides in pardons
-            for pair in combinations(sorted(sides), 2)
-            if pair not in self._allowed
-        }
-        """Each code and two sides that a pardon forgives, unless those are allowed anyway."""
         other_sides = tally(spread.cells.a, spread.size) - 1
         shared = spread.cells.where(other_sides[spread.cells.a] > 0)
+
+        allowed = set(allowed)
+        pardoned = {
+            (code, *pair) for code, sides in pardons for pair in combinations(sorted(sides), 2) if pair not in allowed
+        }
+        excuses = [np.array(list(pardoned), np.int64).reshape(-1, 3).T]
+        for first, second in allowed:
+            excuses.append(np.stack(np.broadcast_arrays(shared.a[shared.b == first], first, second)))
+        self._excuses = np.hstack(excuses)
+        """Each column has a code and two sides that may share it. No two columns are the same."""
+
         forgiven_sides = tally(self._forgiven(shared).ravel(), len(shared.a))
         self.cells = shared.where(other_sides[shared.a] > forgiven_sides)
         """The rows for each code (`a`) and side (`b`) that is at fault, since it shares with a side that it may not."""
@@ -57,7 +60,7 @@ class Overlap:
     @property
     def flagged(self) -> Bools:
         """Tells for each edge of the spread whether it is at fault."""
-        if self._allowed or self._pardoned:
+        if self._excuses.size:
             return self.spread.edges_in(self.cells)
         return self.spread.edges_to(mark(self.cells.a, self.spread.size))
 
@@ -74,10 +77,7 @@ class Overlap:
 
     def _forgiven(self, cells: Cells) -> Ints:
         """Find the pairs of these cells that may have the same code. Each is a column of two positions."""
-        excuses = [np.array(list(self._pardoned), np.int64).reshape(-1, 3).T]
-        for first, second in self._allowed:
-            excuses.append(np.stack(np.broadcast_arrays(cells.a[cells.b == first], first, second)))
-        codes, *sides = np.hstack(excuses)
+        codes, *sides = self._excuses
         pairs = np.stack([find_cells(cells, codes, side) for side in sides])
         return pairs[:, pairs.min(axis=0) >= 0]
 

@@ -111,14 +111,15 @@ class Spreading(NamedTuple):
     def of(cls, cells: Cells) -> Self:
         rows = np.bincount(cells.a, cells.weight)
         sides = np.bincount(cells.a)
+        total = int(rows.sum())
         side_rows = np.bincount(cells.b, cells.weight)
         sizes, counts = np.unique(rows[rows > 1], return_counts=True)
-        on_one_side = ((side_rows[:, None] / rows.sum()) ** sizes).sum(axis=0)
+        on_one_side = ((side_rows[:, None] / total) ** sizes).sum(axis=0)
         return cls(
             identities=int(np.count_nonzero(rows)),
-            rows=int(rows.sum()),
+            rows=total,
             shared=int(np.count_nonzero(sides > 1)),
             by_chance=float((counts * (1 - on_one_side)).sum()),
             sides=len(side_rows),
-            share_everywhere=float(rows[sides == len(side_rows)].sum() / max(rows.sum(), 1)),
+            share_everywhere=float(rows[sides == len(side_rows)].sum() / max(total, 1)),
         )

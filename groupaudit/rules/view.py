@@ -145,7 +145,8 @@ class SplitView:
 
     @cached_property
     def blocks(self) -> BlockCodes:
-        codes, count = blocks_by_keys(self.data, self.data.linking_keys, among=self.split.rows)
+        """The blocks that the keys which must stay apart make, or with no such key the others."""
+        codes, count = blocks_by_keys(self.data, self.data.apart_keys or self.data.keys, among=self.split.rows)
         return BlockCodes(codes, tally(codes, count, self.weight))
 
     @cached_property

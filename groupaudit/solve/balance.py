@@ -8,8 +8,6 @@ lie at one point as at another, so its chance of a side is that side's share.
 After that, a block moves only if the sizes require it, or if it is too light for the search to have a preference.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.random import Generator, default_rng
 
@@ -67,7 +65,7 @@ def _deal(problem: Problem, slack: Slack, steps: int, rng: Generator) -> Ints:
     rest. The others go from large to small, so that each is cut from the coarsest parts that will serve.
     """
     sizes = problem.sizes
-    sides = np.full(len(sizes), NO_SIDE) if problem.pinned is None else problem.pinned.astype(np.int64)
+    sides = np.full(len(sizes), problem.pinned, np.int64)
     total_rows = max(int(sizes.sum()), 1)
     rooms = problem.shares * total_rows - tally(sides, len(problem.shares), sizes)
     largest_room, *smaller_rooms = sorted(set(rooms.tolist()), reverse=True)
@@ -103,7 +101,7 @@ def _deal_once(problem: Problem, slack: Slack, steps: int, rng: Generator) -> In
     """Give a side to each block, with chances that are exactly the shares."""
     shares = problem.shares
     part_count = min(round(1 / shares[shares > 0].min()), max(MOST_PARTS, len(shares)), len(problem.sizes))
-    goal = make_goal(replace(problem, shares=np.full(part_count, 1 / part_count)), slack)
+    goal = make_goal(problem._replace(shares=np.full(part_count, 1 / part_count)), slack)
     parts = equal_parts(goal, steps, rng)
 
     # The smallest sides come first on the line, where they best line up with the parts.
@@ -137,7 +135,7 @@ def _share_out_identified(problem: Problem, sides: Ints) -> None:
     rng = default_rng(problem.seed)
     sizes = problem.sizes
     side_count = len(problem.shares)
-    identified = np.broadcast_to(problem.identified, len(sides))
+    identified = np.full(len(sides), problem.identified)
     for side in np.flatnonzero(~mark(sides[identified], side_count)):
         identified_counts = tally(sides[identified], side_count)
         spare = rng.permutation(np.flatnonzero(problem.free & identified & (identified_counts[sides] > 1)))
@@ -170,7 +168,7 @@ def _even_out_labels(problem: Problem, goal: Goal, sides: Ints, rng: Generator) 
     """
     largest_portions = np.maximum(goal.portions[LABELS].max(axis=0), goal.portions[SIZE])
     movable = _equally_from_each_side(problem, sides, largest_portions <= LIGHT * problem.shares.min(), rng)
-    goal = replace(goal, mix_aims=goal.surpluses(sides)[:, MIX]).widened_to(sides)
+    goal = goal._replace(mix_aims=goal.surpluses(sides)[:, MIX]).widened_to(sides)
     return TradeSearch(goal, sides, rng, movable).anneal(goal.step_count(LABEL_STEPS), heat=0)
 
 

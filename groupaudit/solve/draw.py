@@ -1,6 +1,5 @@
 """Make the split that was asked for: draw whole blocks, exclude rows if that is allowed and needed, or refuse."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +63,7 @@ def _problem(data: Dataset, request: Request, block: Ints) -> Problem:
     return Problem(
         sizes=tally(block, block_count),
         shares=request.shares,
-        labels=count_labels(data, block, block_count),
+        labels=tuple(count_labels(data, block, block_count)),
         identified=identified(data.apart_keys, block, block_count),
         are_folds=request.column == "fold",
         seed=request.seed,
@@ -77,7 +76,7 @@ def _draw_around_pins(problem: Problem, block: Ints, pinned: Ints) -> Balance:
     side_count = len(problem.shares)
     empty_sides = np.count_nonzero(~mark(pins, side_count))
     if np.count_nonzero(pins == NO_SIDE) >= empty_sides:
-        balance = assign_blocks(replace(problem, pinned=pins))
+        balance = assign_blocks(problem._replace(pinned=pins))
         if mark(balance.sides, side_count).all():
             return balance
     raise ViolationError(
@@ -127,7 +126,7 @@ def _draw_with_exclusion(data: Dataset, request: Request, block: Ints) -> tuple[
     """
     tolerance = min(TOLERANCE, float(request.shares.min()) / 2)
     problem = _problem(data, request, block)
-    by_size = _draw_within(tolerance, replace(problem, labels=()))
+    by_size = _draw_within(tolerance, problem._replace(labels=()))
     if by_size is None:
         row_sides = _cut(data, request, block >= 0, tolerance)
         block = block_of_rows(data, row_sides >= 0)
@@ -144,7 +143,7 @@ def _draw_within(tolerance: float, problem: Problem) -> Ints | None:
         return None
     # The slack is a root mean square over the sides, and the tolerance holds for each of them.
     for slack in (tolerance / max(side_count - 1, 4) ** 0.5, 0):
-        sides = assign_blocks(replace(problem, size_slack=slack)).sides
+        sides = assign_blocks(problem._replace(size_slack=slack)).sides
         shares = tally(sides, side_count, problem.sizes) / problem.sizes.sum()
         if np.abs(shares - problem.shares).max() <= tolerance + EPSILON:
             return sides

@@ -8,7 +8,6 @@ is the measure of scikit-learn's StratifiedGroupKFold.
 Some errors no split can beat. These bounds tell the search when to stop, and the reader what the data allows.
 """
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -51,8 +50,7 @@ class Slack(NamedTuple):
     """As a fraction of the error of a plain random draw."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Goal:
+class Goal(NamedTuple):
     """The least imbalance among the splits whose sizes and mix are within limits."""
 
     portions: Floats
@@ -101,18 +99,17 @@ class Goal:
 
         Effort is counted in steps, not seconds, so that the machine's load cannot change a split.
         """
-        column_count, block_count = self.portions.shape
-        steps: int = min(steps_per_side * len(self.shares), MOST_STEPS, FEWEST_STEPS + block_count**2)
-        return steps * 100 // (100 + column_count)
+        block_count = len(self.portions[SIZE])
+        steps = min(steps_per_side * len(self.shares), MOST_STEPS, FEWEST_STEPS + block_count**2)
+        return steps * 100 // (100 + len(self.portions))
 
     def widened_to(self, sides: Ints) -> "Goal":
         """The goal with its limits widened as far as this split needs."""
-        return replace(self, limits=np.maximum(self.limits, self.errors(sides)[LIMITED] + EPSILON))
+        return self._replace(limits=np.maximum(self.limits, self.errors(sides)[LIMITED] + EPSILON))
 
     def for_sizes_alone(self, slack: float) -> "Goal":
         """The goal of a size error within `slack` of its bound, whatever becomes of the mix and the labels."""
-        return replace(
-            self,
+        return self._replace(
             portions=np.concatenate([self.portions[LIMITED], self.portions[[SIZE]]]),
             label_rows=np.array([self.rows]),
             label_weights=np.ones(1),

@@ -1,6 +1,5 @@
 """What the solver is given, and what it returns."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +16,7 @@ NO_SIDE = -1
 """The side of a block that is not pinned or not yet placed, and of a row that is excluded."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Problem:
+class Problem(NamedTuple):
     """Blocks to be shared out among sides. There must be at least as many blocks as sides."""
 
     sizes: Ints
@@ -27,8 +25,8 @@ class Problem:
     """The share of the rows that each side should get. The shares add up to 1."""
     labels: tuple[Ints, ...] = ()
     """For each label column, a blocks x values matrix of row counts. A row may count under several values, or none."""
-    pinned: Ints | None = None
-    """The side on which each block must stay, or NO_SIDE if it is to be drawn."""
+    pinned: Ints | int = NO_SIDE
+    """The side on which each block must stay, or NO_SIDE if it is to be drawn. One value stands for all."""
     identified: Bools | bool = True
     """The blocks with a known identity for every key. Each side needs one, or nothing about it could be checked."""
     are_folds: bool = False
@@ -40,9 +38,7 @@ class Problem:
     @property
     def free(self) -> Bools:
         """The blocks that are not pinned."""
-        if self.pinned is None:
-            return np.ones(len(self.sizes), bool)
-        return np.asarray(self.pinned == NO_SIDE)
+        return np.full(len(self.sizes), self.pinned == NO_SIDE)
 
     @property
     def has_equal_shares(self) -> bool:
@@ -54,6 +50,7 @@ class Balance(NamedTuple):
 
     sides: Ints
     imbalance: float
+    """It is given as exactly `bound` if only rounding parts the two."""
     floor: float
     """The least imbalance if rows could be placed one by one."""
     bound: float
@@ -62,4 +59,4 @@ class Balance(NamedTuple):
     @property
     def optimal(self) -> bool:
         """Whether the imbalance is known to be the least possible. That says nothing about fairness."""
-        return self.imbalance <= self.bound + EPSILON
+        return self.imbalance == self.bound

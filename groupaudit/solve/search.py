@@ -157,7 +157,7 @@ class TradeSearch:
 
     def _lottery(self, vectors: Floats) -> Floats:
         """A random ticket for each row. A longer row is likelier to hold the highest."""
-        squares = np.einsum("sc,sc->s", vectors, vectors)
+        squares = _squared_lengths(vectors)
         chances = squares + squares.sum() / (4 * len(squares)) + EPSILON**2
         return np.asarray(chances / self._rng.exponential(size=len(squares)))
 
@@ -175,14 +175,6 @@ class TradeSearch:
         self._cost = float(costs[chosen])
 
 
-class _Sets(NamedTuple):
-    members: Floats
-    """Sets x blocks: 1 where the set holds the block."""
-    misses: Floats
-    """Sets x columns: what the set carries, less half of what is wanted."""
-    squared_misses: Floats
-
-
 def _best_trades(carried: Floats, wanted: Floats) -> Floats:
     """Trades x blocks, with 1 where the trade moves the block. No trade is empty.
 
@@ -197,28 +189,34 @@ def _best_trades(carried: Floats, wanted: Floats) -> Floats:
     half_wanted = np.rint(wanted / 2 / unit)
 
     middle = len(carried) // 2
-    left = _promising_sets(carried[:middle], half_wanted)
-    right = _promising_sets(carried[middle:], half_wanted)
-    distances = _product(2 * left.misses, right.misses.T)
-    distances += right.squared_misses
+    left_sets, left_misses = _promising_sets(carried[:middle], half_wanted)
+    right_sets, right_misses = _promising_sets(carried[middle:], half_wanted)
+    distances = _product(2 * left_misses, right_misses.T)
+    distances += _squared_lengths(right_misses)
     distances[0, 0] = np.inf  # the two empty sets
     partners = distances.argmin(axis=1)
-    nearest = distances[np.arange(len(partners)), partners] + left.squared_misses
+    nearest = distances[np.arange(len(partners)), partners] + _squared_lengths(left_misses)
     best = np.argsort(nearest, kind="stable")[:TRADES]
-    return np.concatenate([left.members[best], right.members[partners[best]]], axis=1)
+    return np.hstack([left_sets[best], right_sets[partners[best]]])
 
 
-def _promising_sets(carried: Floats, wanted: Floats) -> _Sets:
-    """The empty set, then some single blocks, then the sets that come nearest to `wanted`."""
+def _promising_sets(carried: Floats, wanted: Floats) -> tuple[Floats, Floats]:
+    """Choose the empty set, then some single blocks, then the sets that come nearest to `wanted`.
+
+    It gives sets x blocks, with 1 where a set holds the block, and sets x columns, with what it carries less `wanted`.
+    """
     members = _small_sets(len(carried))[: max(SETS_PAIRED, MOST_CELLS // len(wanted))]
     misses = _product(members, carried) - wanted
-    squared_misses = np.einsum("sc,sc->s", misses, misses)
+    ranks = _squared_lengths(misses)
     # Large blocks are of use only against each other, so some single blocks stay whatever their miss.
-    ranks = squared_misses.copy()
     ranks[: 1 + min(len(carried), SINGLES_KEPT)] = -1
     cut_off = np.sort(ranks)[:SETS_PAIRED][-1]
     kept = np.flatnonzero(ranks <= cut_off)[: 2 * SETS_PAIRED]
-    return _Sets(members.take(kept, axis=0), misses.take(kept, axis=0), squared_misses[kept])
+    return members.take(kept, axis=0), misses.take(kept, axis=0)
+
+
+def _squared_lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("sc,sc->s", vectors, vectors))
 
 
 def _product(left: Floats, right: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Turn a data set into what the solvers take. Everything is numbered by content, so row order has no effect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -39,28 +39,26 @@ def divided_by_pins(block: Ints, pinned: Ints) -> Ints:
     return scatter(rows, len(block), pair_of_row)
 
 
-def count_labels(data: Dataset, block: Ints, block_count: int) -> tuple[Ints, ...]:
-    """Give a blocks x values matrix of row counts for each label column."""
-    columns = data.label_classes
-    room = MOST_LABEL_CELLS // max(block_count * len(columns), 1)
-    room = max(1, min(MOST_LABEL_VALUES, room))
-    return tuple(_count_classes(classes, block, block_count, room) for classes in columns)
+def count_labels(data: Dataset, block: Ints, block_count: int) -> Iterator[Ints]:
+    """Give a blocks x values matrix of row counts for each label column.
 
+    Only as many of the commonest classes as there is room for get a column each. The last column is for the others,
+    and for no class.
+    """
+    for classes in data.label_classes:
+        room = np.clip(MOST_LABEL_CELLS // (block_count * len(data.label_classes)), 1, MOST_LABEL_VALUES)
+        edges = classes.edges
+        commonest = np.sort(np.argsort(-tally(edges.target, classes.size), kind="stable")[:room])
+        other = len(commonest)
+        column_of_class = np.full(classes.size, other)
+        column_of_class[commonest] = np.arange(other)
 
-def _count_classes(classes: CodedColumn, block: Ints, block_count: int, room: int) -> Ints:
-    """Only the `room` commonest classes get a column each. The last column is for the others, and for no class."""
-    edges = classes.edges
-    commonest = np.sort(np.argsort(-tally(edges.target, classes.size), kind="stable")[:room])
-    other = len(commonest)
-    column_of_class = np.full(classes.size, other)
-    column_of_class[commonest] = np.arange(other)
-
-    width = other + 1
-    cells = edges.carry(block).astype(np.int64) * width + gather(column_of_class, edges.target, none=other)
-    counts = tally(np.maximum(cells, -1), block_count * width).reshape(block_count, width)
-    if edges.source is not None:
-        counts[:, other] += tally(block[~mark(edges.source, edges.size)], block_count)
-    return counts
+        width = other + 1
+        cells = edges.carry(block).astype(np.int64) * width + gather(column_of_class, edges.target, none=other)
+        counts = tally(np.maximum(cells, -1), block_count * width).reshape(block_count, width)
+        if edges.source is not None:
+            counts[:, other] += tally(block[~mark(edges.source, edges.size)], block_count)
+        yield counts
 
 
 def lines_and_identities(data: Dataset, among: Bools) -> tuple[Ints, Edges]:

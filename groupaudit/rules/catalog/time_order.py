@@ -13,7 +13,7 @@ from groupaudit.model.dataset import Timing
 from groupaudit.model.findings import Offenders
 from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
-from groupaudit.rules.faults import FEW, example, offending_placements, rows_on_sides, rows_that
+from groupaudit.rules.faults import FEW, example, offending_placements, rows_on_sides
 from groupaudit.rules.rule import Fault, SplitRule
 from groupaudit.rules.spread import placements_in
 from groupaudit.rules.view import SplitView
@@ -38,8 +38,10 @@ def find(view: SplitView) -> Fault | None:
     edges = groups.edges.where(groups.edges.carry(is_timed)) if len(untimed) else groups.edges
 
     start = edges.carry(view.split.per_placement(timing.start))
-    must_follow = _plus_embargo(_last_ends(view.split, timing, edges, start), timing.embargo)
-    limit = must_follow
+    last_end = _last_ends(view.split, timing, edges, start)
+    if last_end.dtype.kind != "f":  # an open end stays the latest time there is, and does not wrap round
+        last_end = np.minimum(last_end, np.iinfo(last_end.dtype).max - timing.embargo)
+    must_follow = limit = last_end + timing.embargo
     if timing.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
         limit = must_follow + _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), timing.embargo))
     too_soon = start <= limit
@@ -54,7 +56,7 @@ def find(view: SplitView) -> Fault | None:
             other += " plus the embargo"
         problems.append(f"{rows_on_sides(view, early_placements)} {verb} not start after the end of {other}")
     if len(untimed):
-        problems.append(f"{rows_that(view, untimed, have)} no time")
+        problems.append(f"{rows_on_sides(view, untimed)} {have(view.count(untimed))} no time")
     if not problems:
         return None
 
@@ -83,27 +85,25 @@ def find(view: SplitView) -> Fault | None:
 def _last_ends(split: Split, timing: Timing, edges: Edges, start: Times) -> Times:
     """For each edge from a placement to its group, find the last end in that group which it must start after."""
     group = edges.target
-    side = edges.carry(split.side)
     end = edges.carry(split.per_placement(timing.end))
-    if not timing.purged:
-        role_rank = np.array([ROLES.index(side.role or "train") for side in split.sides], np.int8)
-        return _last_end_before(group, gather(role_rank, side), end)
-    order = np.argsort(start)
-    if group.any():
-        order = order[order_by(group[order])]
+    side = edges.carry(split.side)
     found = np.empty_like(end)
-    found[order] = _last_end_elsewhere(group[order], side[order], start[order], end[order])
+    if timing.purged:
+        order = np.argsort(start)
+        if group.any():
+            order = order[order_by(group[order])]
+        found[order] = _last_end_elsewhere(group[order], side[order], start[order], end[order])
+        return found
+
+    # Each role must start after all the roles before it have ended.
+    role_rank = np.array([ROLES.index(side.role or "train") for side in split.sides], np.int8)
+    rank_of_edge = gather(role_rank, side)
+    last_of_group = np.full(int(group.max(initial=0)) + 1, _before_all(end), end.dtype)
+    for rank in range(len(ROLES)):
+        here = np.flatnonzero(rank_of_edge == rank)
+        found[here] = last_of_group[group[here]]
+        np.maximum.at(last_of_group, group[here], end[here])
     return found
-
-
-def _last_end_before(group: Ints, role_rank: Ints, end: Times) -> Times:
-    """Find the last end in each row's group on a side with an earlier role."""
-    slots = len(ROLES) + 1
-    slot = group.astype(np.int64) * slots + role_rank
-    # An end goes into the slot after its own, so that a running maximum gives each role the ends of those before it.
-    last = np.full((int(group.max(initial=0)) + 1, slots), _before_all(end), end.dtype)
-    np.maximum.at(last.ravel(), slot + 1, end)
-    return gather(np.maximum.accumulate(last, axis=1).ravel(), slot)
 
 
 def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Times:
@@ -137,13 +137,6 @@ def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Ti
 
     end_by_rank: Times = np.concatenate([np.array([_before_all(end)], end.dtype), distinct_ends])
     return end_by_rank[last_rank]
-
-
-def _plus_embargo(ends: Times, embargo: int | float) -> Times:
-    """Add the embargo to each end. An open end stays the latest time there is, and does not wrap round."""
-    if ends.dtype.kind != "f":
-        ends = np.minimum(ends, np.iinfo(ends.dtype).max - embargo)
-    return ends + embargo
 
 
 def _before_all(times: Times) -> int | float:

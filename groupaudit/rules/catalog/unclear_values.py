@@ -1,7 +1,5 @@
 """A key's value is missing, damaged or disputed in some rows, so a leak could hide there."""
 
-from functools import partial
-
 import numpy as np
 
 from groupaudit.arrays.counting import mark
@@ -11,8 +9,7 @@ from groupaudit.rules.faults import (
     example,
     named_sides,
     offending_edges,
-    placements_fault,
-    rows_that,
+    rows_fault,
     values_fault,
 )
 from groupaudit.rules.rule import Fault, KeyRule
@@ -29,42 +26,36 @@ _MOST_NAMED = 4
 
 def find_missing_identities(view: SplitView, key: Key) -> Fault | None:
     """Find the rows with no identity. A `--missing` policy makes that a warning, unless a whole side has none."""
-    placements = view.among(key.missing)
-    if not len(placements):
-        return None
-    fault = partial(placements_fault, view, placements)
-    message = f"{rows_that(view, placements, have)} no {key.name}"
+    problem = f"no {key.name}"
     policy = view.data.interpretation.missing_policy
     if policy == "fail":
         advice = "fill them in, or choose --missing exclude or --missing block. If NA or -1 is a real id, add --na ''"
-        return fault(message, advice)
+        return rows_fault(view, key.missing, have, problem, advice)
 
-    message += f", and {_WHAT_POLICIES_DO[policy]}"
+    problem += f", and {_WHAT_POLICIES_DO[policy]}"
     advice = "fill them in: until then they could hide a leak"
     is_blind = ~mark(view.known_cells(key).b, len(view.split.sides))
     if is_blind.any():
-        return fault(f"{message}; that leaves {named_sides(view, is_blind)} with no known {key.name}", advice)
-    return fault(message, advice)._replace(severity="warning")
+        problem += f"; that leaves {named_sides(view, is_blind)} with no known {key.name}"
+    return rows_fault(view, key.missing, have, problem, advice, "error" if is_blind.any() else "warning")
 
 
 def find_missing_content(view: SplitView, key: Key) -> Fault | None:
     """Find the rows of which no copy could be found. That is an error if it leaves much unknown."""
-    placements = view.among(key.missing)
-    if not len(placements):
-        return None
-    pathless = view.among(np.intersect1d(key.missing, key.pathless))
-    if len(pathless):
-        message = f"{rows_that(view, pathless, have)} no {key.name}, and so no file to compare"
-        return placements_fault(view, pathless, message, "fill in the paths, or exclude those rows")
+    pathless = key.missing[np.isin(key.missing, key.pathless)]
+    advice = "fill in the paths, or exclude those rows"
+    fault = rows_fault(view, pathless, have, f"no {key.name}, and so no file to compare", advice)
+    if fault:
+        return fault
 
-    message = f"{rows_that(view, placements, have)} nothing to compare under {key.name}"
-    is_mostly_empty = 2 * view.per_side(placements) > view.side_rows
+    problem = f"nothing to compare under {key.name}"
+    is_mostly_empty = 2 * view.per_side(view.among(key.missing)) > view.side_rows
     if is_mostly_empty.any():
-        message += f", which is over half of {named_sides(view, is_mostly_empty)}"
+        problem += f", which is over half of {named_sides(view, is_mostly_empty)}"
         advice = "name the column that holds the examples, or give that side's full table"
-        return placements_fault(view, placements, message, advice)
+        return rows_fault(view, key.missing, have, problem, advice)
     advice = "if their examples are in another column, give that column one name throughout"
-    return placements_fault(view, placements, message, advice)._replace(severity="warning")
+    return rows_fault(view, key.missing, have, problem, advice, "warning")
 
 
 def find_damaged(view: SplitView, key: Key) -> Fault | None:
@@ -83,9 +74,11 @@ def find_damaged(view: SplitView, key: Key) -> Fault | None:
 
 def find_ambiguous(view: SplitView, key: Key) -> Fault | None:
     """Find the rows to which the tables give different identities."""
-    placements = view.among(key.ambiguous)
-    if not len(placements):
+    advice = "make the tables agree. If a row really has several, give them as a list or with --key NAME=a,b"
+    fault = rows_fault(view, key.ambiguous, are, f"given more than one {key.name}", advice)
+    if fault is None:
         return None
+    placements = view.among(key.ambiguous)
     spread = view.spreads[key.name]
     edges = spread.edges
     examples = []
@@ -93,10 +86,7 @@ def find_ambiguous(view: SplitView, key: Key) -> Fault | None:
         codes = edges.target[edges.sources() == placement][:_MOST_LOOKED_UP]
         names = sorted(filter(None, map(key.identities.show, codes)))  # there are none once they are redacted
         examples.append(example(view, placement, listed(names, _MOST_NAMED) or None))
-    return Fault(
-        message=f"{rows_that(view, placements, are)} given more than one {key.name}",
-        advice="make the tables agree. If a row really has several, give them as a list or with --key NAME=a,b",
-        rows=view.count(placements),
+    return fault._replace(
         examples=tuple(examples),
         offenders=lambda: offending_edges(view, spread.where(np.isin(edges.sources(), placements))),
     )

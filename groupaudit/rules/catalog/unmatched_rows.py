@@ -1,18 +1,15 @@
 """A row is not in the membership table, or has no side, or has no fold while others on its side have one."""
 
 from groupaudit.model.findings import Example
-from groupaudit.rules.faults import MOST_LONE_EXAMPLES, offending_sideless_rows, placements_fault, rows_that
+from groupaudit.rules.faults import MOST_LONE_EXAMPLES, offending_sideless_rows, rows_fault
 from groupaudit.rules.rule import Fault, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, have
 
 
 def find_unknown(view: SplitView) -> Fault | None:
-    placements = view.among(view.data.unknown)
-    if not len(placements):
-        return None
-    message = f"{rows_that(view, placements, are)} not in the membership table"
-    return placements_fault(view, placements, message, "add them to it, or align the spelling of the ids with --derive")
+    advice = "add them to it, or align the spelling of the ids with --derive"
+    return rows_fault(view, view.data.unknown, are, "not in the membership table", advice)
 
 
 def is_joined(view: SplitView) -> bool:

@@ -47,7 +47,9 @@ def cut_blocks(
     sizes = SizeRange(low=shares - tolerance - EPSILON, high=shares + tolerance + EPSILON)
     cuts = _all_cuts(rows, identities, len(weights), len(shares))
     if cuts is not None:
-        return _best_listed_cut(cuts, weights, sizes, rng)
+        loads = _loads(cuts, weights, len(shares))
+        kept = np.where(sizes.fits(loads), loads.sum(axis=1), 0)
+        return cuts[rng.choice(np.flatnonzero(kept == kept.max()))] if kept.any() else None
 
     graph = Graph(rows, identities, weights)
     # A side that is too large gives up rows of its most crowded links first.
@@ -68,16 +70,6 @@ def cut_blocks(
     return best
 
 
-def _best_listed_cut(cuts: Ints, weights: Ints, sizes: SizeRange, rng: Generator) -> Ints | None:
-    """One of the cuts that fit and keep the most, at random."""
-    loads = np.column_stack([(cuts == side) @ weights for side in range(sizes.side_count)])
-    kept = np.where(sizes.fits(loads), loads.sum(axis=1), 0)
-    if not kept.any():
-        return None
-    chosen = rng.choice(np.flatnonzero(kept == kept.max()))
-    return np.asarray(cuts[chosen], np.int64)
-
-
 def _all_cuts(rows: Ints, identities: Ints, row_count: int, side_count: int) -> Ints | None:
     """Cuts x rows: every way to give each row a side, or NO_SIDE, that keeps each identity on one side.
 
@@ -89,10 +81,9 @@ def _all_cuts(rows: Ints, identities: Ints, row_count: int, side_count: int) -> 
     choices = np.arange(NO_SIDE, side_count, dtype=np.int8)
     cuts = np.zeros((1, 0), dtype=np.int8)
     for row in range(row_count):
-        tied_sides = cuts[:, [earlier for earlier in range(row) if held[earlier] & held[row]]]
-        allowed = [np.ones(len(cuts), dtype=bool)]  # a row can always be excluded
-        allowed += [((tied_sides == NO_SIDE) | (tied_sides == side)).all(axis=1) for side in range(side_count)]
-        extended, choice = np.nonzero(np.column_stack(allowed))
+        tied_sides = cuts[:, [earlier for earlier in range(row) if held[earlier] & held[row]], None]
+        agrees = ((tied_sides == NO_SIDE) | (tied_sides == choices)).all(axis=1)
+        extended, choice = np.nonzero(agrees | (choices == NO_SIDE))  # a row can always be excluded
         if len(extended) * side_count > MAX_CELLS:
             return None
         cuts = np.column_stack([cuts[extended], choices[choice]])
@@ -111,12 +102,14 @@ def _all_identity_sides(graph: Graph, side_count: int, rng: Generator) -> tuple[
         return None
     # The digits of a number, in the base of the number of sides, are the sides of the nodes.
     ways = rng.permutation(way_count)[:, None] // side_count ** np.arange(graph.node_count) % side_count
-    held = ways.astype(np.int16)[:, graph.nodes]
-    lowest = np.minimum.reduceat(held, graph.starts, axis=1)
-    highest = np.maximum.reduceat(held, graph.starts, axis=1)
-    loads = np.column_stack([((lowest == side) & (highest == side)) @ graph.weights for side in range(side_count)])
+    loads = _loads(graph.link_sides(ways.astype(np.int16)), graph.weights, side_count)
     loads, first_ways = np.unique(loads, axis=0, return_index=True)
     return ways[first_ways], loads
+
+
+def _loads(cuts: Ints, weights: Ints | Floats, side_count: int) -> Floats:
+    """Cuts x sides: the weight that each cut keeps on each side."""
+    return np.column_stack([(cuts == side) @ weights for side in range(side_count)])
 
 
 def _search(graph: Graph, shares: Floats, sizes: SizeRange, rng: Generator) -> tuple[Ints, Floats]:

@@ -27,7 +27,7 @@ class Graph:
         """The node of each membership."""
         self.starts = np.cumsum(degrees) - degrees
         """Each link's first membership. Every link has one."""
-        self.weights = sums(self.link_of_row, weights.astype(np.float64))
+        self.weights = sums(self.link_of_row, weights)
         """The rows behind each link."""
         self.member_rows = self.weights[self.links]
         """For each membership, the rows behind its link."""
@@ -41,18 +41,18 @@ class Graph:
         self.neighbour_counts = np.bincount(self.nodes)
 
     def link_sides(self, node_sides: Ints) -> Ints:
-        """The side of each link, or NO_SIDE where its nodes disagree."""
-        held = node_sides[self.nodes]
-        sides: Ints = held[self.starts]
-        sides[self.links[held != sides[self.links]]] = NO_SIDE
-        return sides
+        """The side of each link, or NO_SIDE where its nodes disagree. Several ways may be given, one to a row."""
+        held = node_sides[..., self.nodes]
+        lowest = np.minimum.reduceat(held, self.starts, axis=-1)
+        highest = np.maximum.reduceat(held, self.starts, axis=-1)
+        return np.where(lowest == highest, lowest, NO_SIDE)
 
     def loads(self, node_sides: Ints, side_count: int) -> Floats:
         """The rows that each side keeps."""
         return sums(self.link_sides(node_sides) + 1, self.weights, side_count + 1)[1:]
 
 
-def sums(codes: Ints, weights: Floats, length: int = 0) -> Floats:
+def sums(codes: Ints, weights: Ints | Floats, length: int = 0) -> Floats:
     """The total weight of each code, for at least `length` codes."""
     return np.bincount(codes, weights, length).astype(np.float64, copy=False)
 

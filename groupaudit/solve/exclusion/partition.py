@@ -99,7 +99,7 @@ def _bisect_by_diffusion(graph: PlainGraph, first_share: float, rng: Generator) 
     Nodes that are closely tied end up with like values, so either end of their order is a part with few edges out.
     """
     node_count = len(graph.node_weights)
-    weights = graph.edge_weights.astype(np.float64)
+    weights = graph.edge_weights
     degrees = sums(graph.tails, weights, node_count)
     values = rng.standard_normal(node_count)
     for _ in range(_DIFFUSION_STEPS):

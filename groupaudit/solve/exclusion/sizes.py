@@ -26,7 +26,7 @@ class SizeRange(NamedTuple):
     def side_count(self) -> int:
         return len(self.low)
 
-    def fits(self, loads: Ints) -> Bools:
+    def fits(self, loads: Ints | Floats) -> Bools:
         """Whether every side has rows, and a share within its range."""
         total = loads.sum(axis=-1, keepdims=True)
         in_range = (loads >= self.low * total) & (loads <= self.high * total)
