@@ -164,18 +164,18 @@ def count_held_out(data: Dataset) -> list[HeldOut]:
         return []
     fixed = {side for side in splits[0].sides if side.held_out and _is_fixed(data, splits, side)}
     is_placed = np.zeros(data.rows, bool)
+    times = {key.name: np.zeros(key.identities.size, np.int32) for key in data.apart_keys}
     for split in splits:
         is_placed[split.placed_rows] = True
-
-    def held_out_rows(split: Split) -> Ints:
-        sides = {side for side in split.sides if side.held_out}
-        return _rows_on(split, sides if split is splits[0] else sides - fixed)
+        held_out = {side for side in split.sides if side.held_out}
+        rows = _rows_on(split, held_out if split is splits[0] else held_out - fixed)
+        for key in data.apart_keys:
+            times[key.name] += _real_identities(data, key, rows) > 0
 
     counts = []
     for key in data.apart_keys:
-        times = sum(_real_identities(data, key, held_out_rows(split)) > 0 for split in splits)
         is_present = _real_identities(data, key, np.flatnonzero(is_placed)) > 0
-        never, once, more_often = np.bincount(np.minimum(times, 2)[is_present], minlength=3).tolist()
+        never, once, more_often = np.bincount(times[key.name][is_present].clip(max=2), minlength=3).tolist()
         counts.append(HeldOut(key.name, never, once, more_often))
     return counts
 

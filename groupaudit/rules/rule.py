@@ -29,6 +29,8 @@ class Fault(NamedTuple):
     """The split at fault, for a rule over all splits that can name one."""
     in_baseline: bool = False
     """True for an overlap that is waived because the baseline lists it."""
+    waivers: Sequence[int] = ()
+    """The numbers of the waivers that accept it."""
 
 
 Found = Fault | list[Fault] | None
@@ -62,7 +64,7 @@ def _always(_: object) -> bool:
     return True
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True)
 class Rule:
     """What every kind of rule declares.
 
@@ -85,7 +87,7 @@ class Rule:
     """True if its error in a split means that the rows cannot be scored."""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True)
 class SplitRule(Rule):
     """A rule that is run once for each split."""
 
@@ -94,14 +96,16 @@ class SplitRule(Rule):
 
     def faults(self, view: SplitView) -> list[Fault]:
         """Run the rule on a split, and if it says so also against the outer one."""
+        found = [self.find(view)]
+        if self.also_against_outer and view.is_inner:
+            found.append(self.find(view.against_outer))
         faults = []
-        for judged in view.with_outer if self.also_against_outer else [view]:
-            found = self.find(judged) or []
-            faults += [found] if isinstance(found, Fault) else found
+        for part in filter(None, found):
+            faults += [part] if isinstance(part, Fault) else part
         return faults
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True)
 class KeyRule(Rule):
     """A rule that is run for each key of each split."""
 
@@ -125,7 +129,7 @@ class KeyRule(Rule):
         )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True)
 class AuditRule(Rule):
     """A rule that is run once, over all splits."""
 

@@ -50,8 +50,6 @@ def _judge_and_count(results: Results, view: SplitView) -> None:
     both(lambda: view.label_blocks, lambda: view.spreads)
     _, counts = both(lambda: _judge(results, view, RULES), lambda: count_split(view))
     results.splits.append(counts)
-    for judged in view.with_outer:
-        results.used_waivers.update(waived.waiver.number for waived in judged.waived_overlaps)
 
 
 def _judge(results: Results, view: SplitView, rules: Iterable[Rule]) -> None:
@@ -68,6 +66,7 @@ def _apply(results: Results, view: SplitView, rule: SplitRule, key: str | None =
     """Run one rule on a split, and record what it finds."""
     faults = rule.faults(view)
     for number, fault in enumerate(faults):
+        results.used_waivers.update(fault.waivers)
         if fault.offenders is None:
             continue
         if view.baseline and rule.name in OVERLAP_RULES:

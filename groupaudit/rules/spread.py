@@ -46,7 +46,10 @@ class Spread:
     def edges_in(self, cells: Cells) -> Bools:
         """Tell for each edge whether its code and side are those of one of the cells."""
         flagged = self.edges_to(mark(cells.a, self.size))
-        flagged[flagged] = find_cells(cells, self.edges.target[flagged], self.side[flagged]) >= 0
+        candidates = np.flatnonzero(flagged)
+        side_count = np.int64(len(self.split.sides))
+        own_cells = self.edges.target[candidates] * side_count + self.side[candidates]
+        flagged[candidates] = np.isin(own_cells, cells.a * side_count + cells.b)
         return flagged
 
     def where(self, flagged: Bools) -> CodedColumn:

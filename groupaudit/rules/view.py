@@ -37,14 +37,6 @@ class RepeatedId(NamedTuple):
     overlap: Overlap
 
 
-class WaivedOverlap(NamedTuple):
-    """A waiver that matches an overlap."""
-
-    waiver: Waiver
-    cells: Ints
-    """Its identity's cells on its sides, as positions in the spread of its key."""
-
-
 class SplitView:
     """The split at `position` in the data. Another `split` may stand in for it, if its sides are in the same order."""
 
@@ -94,7 +86,7 @@ class SplitView:
     def overlap(self, key: str) -> Overlap:
         """Find the identities of a key that are on two sides, and that no allowance or waiver excuses."""
         if key not in self._overlaps:
-            pardons = [Pardon(waiver.identity, waiver.sides[self.position]) for waiver in self._waivers(key)]
+            pardons = [Pardon(waiver.identity, waiver.sides[self.position]) for waiver in self.waivers(key)]
             self._overlaps[key] = Overlap(self.spreads[key], self.split.allowances(key), pardons)
         return self._overlaps[key]
 
@@ -115,20 +107,8 @@ class SplitView:
             if has_repeats(self.split.per_placement(column.edges.target), column.size)
         ]
 
-    @cached_property
-    def waived_overlaps(self) -> list[WaivedOverlap]:
-        """The waivers whose identity is on two or more of their sides."""
-        found = []
-        for key in self.data.apart_keys:
-            cells = self.spreads[key.name].cells
-            for waiver in self._waivers(key.name):
-                own = np.flatnonzero(cells.a == waiver.identity)
-                own = own[np.isin(cells.b[own], waiver.sides[self.position])]
-                if len(own) > 1:
-                    found.append(WaivedOverlap(waiver, own))
-        return found
-
-    def _waivers(self, key: str) -> list[Waiver]:
+    def waivers(self, key: str) -> list[Waiver]:
+        """List the waivers of a key that name one of its identities."""
         return [waiver for waiver in self.data.waivers if waiver.key == key and waiver.identity >= 0]
 
     @cached_property
@@ -137,11 +117,6 @@ class SplitView:
         parent = self.split.parent
         assert parent is not None
         return SplitView(self.data, parent, _inner_as_train(self.split, self.data.splits[parent]))
-
-    @property
-    def with_outer(self) -> list["SplitView"]:
-        """This view, and for an inner split also that against its outer one."""
-        return [self, self.against_outer] if self.is_inner else [self]
 
     @cached_property
     def blocks(self) -> BlockCodes:

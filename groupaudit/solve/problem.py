@@ -28,7 +28,10 @@ class Problem(NamedTuple):
     pinned: Ints | int = NO_SIDE
     """The side on which each block must stay, or NO_SIDE if it is to be drawn. One value stands for all."""
     identified: Bools | bool = True
-    """The blocks with a known identity for every key. Each side needs one, or nothing about it could be checked."""
+    """The blocks with a known identity for every key. Each side needs one, or nothing about it could be checked.
+
+    One value stands for all.
+    """
     are_folds: bool = False
     """Every block is tested in one fold. So folds may be chosen to make up for the labels of the pinned blocks."""
     seed: int = 0

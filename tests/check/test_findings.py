@@ -107,7 +107,7 @@ def test_long_values_are_cut_in_messages_and_whole_in_examples():
 
 def test_every_file_of_the_catalog_is_listed():
     assert sorted(catalog._FILES) == sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
-    assert len(set(catalog.RULES)) == len(catalog.RULES)
+    assert len(set(map(id, catalog.RULES))) == len(catalog.RULES)
 
 
 def test_every_rule_has_a_section_in_the_manual():

@@ -433,3 +433,22 @@ def test_a_fixed_test_set_is_held_out_once(project):
     )
     assert ran.json["held_out"] == [{"key": "user", "never": 1, "once": 3, "more_often": 0}]
     assert "repeated-test" not in ran.named("warning")
+
+
+def test_a_line_that_stands_for_many_rows_is_one_duplicate(project):
+    table = "id,user,n,split / r1,A,5,train / r1,A,7,train / r2,A,9,train / r3,B,2,test"
+    finding = project("check m.csv --count n", table).finding("duplicate-row")
+    assert (finding["identities"], finding["rows"]) == (1, 2)
+
+
+def test_only_the_pairs_of_sides_that_nothing_excuses_are_listed(project):
+    files = {
+        "m.csv": "user,split / A,train / A,val / A,test / B,train / B,val / C,train / C,test",
+        "groupaudit.toml": '[[waive]] / key = "user" / identity = "A" / sides = ["train", "test"] / reason = "known"',
+    }
+    finding = project("check m.csv --allow-overlap train,val", files).finding("identity-overlap")
+    assert [(pair["sides"], pair["identities"]) for pair in finding["pairs"]] == [
+        (["train", "test"], 1),
+        (["val", "test"], 1),
+    ]
+    assert (finding["identities"], finding["rows"]) == (2, 4)

@@ -181,3 +181,11 @@ def test_a_side_that_pins_overfill_gets_nothing_more():
 def test_nothing_moves_when_every_block_is_pinned():
     pinned = np.array([0, 0, 0, 1])
     assert np.array_equal(assign_blocks(labelled(uneven(4, 2), folds(3), pinned=pinned)).sides, pinned)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_side_gets_a_block_with_a_known_identity(seed):
+    identified = np.arange(30) < 3
+    sides = assign_blocks(Problem(sizes=np.ones(30, np.int64), shares=folds(3), identified=identified, seed=seed)).sides
+    assert set(sides[identified]) == {0, 1, 2}
+    assert np.bincount(sides).tolist() == [10, 10, 10]

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from groupaudit.arrays import NO_ROWS
-from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import Key
 from groupaudit.rules.faults import (
     FEW,
@@ -20,23 +19,29 @@ from groupaudit.wording import counted, listed, shortened
 
 def find_waived(view: SplitView, key: Key) -> Fault | None:
     """Find the overlaps that waivers accept. A few are given in full, and more by their commonest reasons."""
-    waived = [overlap for overlap in view.waived_overlaps if overlap.waiver.key == key.name]
-    if not waived:
-        return None
     spread = view.spreads[key.name]
-    cells = spread.cells.where(mark(np.concatenate([overlap.cells for overlap in waived]), len(spread.cells.a)))
-    if len(waived) > FEW:
-        reasons = Counter(overlap.waiver.reason for overlap in waived).most_common()
+    used = []
+    phrases = []
+    is_waived = np.zeros(len(spread.cells.a), bool)
+    for waiver in view.waivers(key.name):
+        own = np.flatnonzero(spread.cells.a == waiver.identity)
+        own = own[np.isin(spread.cells.b[own], waiver.sides[view.position])]
+        if len(own) > 1:
+            used.append(waiver)
+            is_waived[own] = True
+            identity = key.identities.show(waiver.identity) or f"(waiver {waiver.number})"
+            sides = " and ".join(shortened(view.split.sides[side].name) for side in spread.cells.b[own])
+            phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
+    if not used:
+        return None
+
+    cells = spread.cells.where(is_waived)
+    message = "; ".join(phrases)
+    if len(used) > FEW:
+        reasons = Counter(waiver.reason for waiver in used).most_common()
         phrases = [f"{shortened(reason)} ({counted(count, 'waiver')})" for reason, count in reasons]
         message = f"{counted(count_codes(cells), f'{key.name} value')} on two sides: {listed(phrases, FEW)}"
-        return cells_fault(view, spread, cells, message)
-
-    phrases = []
-    for waiver, own_cells in waived:
-        identity = key.identities.show(waiver.identity) or f"(waiver {waiver.number})"
-        sides = " and ".join(shortened(view.split.sides[side].name) for side in spread.cells.b[own_cells])
-        phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
-    return cells_fault(view, spread, cells, "; ".join(phrases))
+    return cells_fault(view, spread, cells, message)._replace(waivers=[waiver.number for waiver in used])
 
 
 def find_unused(results: Results) -> Iterator[Fault]:
@@ -66,7 +71,9 @@ def find_lock_changes(results: Results) -> list[Fault]:
     return [Fault(change.description, advice, split=change.split) for change in results.lock_changes or ()]
 
 
-WAIVED = KeyRule(name="identity-overlap", severities=("waived",), also_against_outer=True, find=find_waived)
+WAIVED = KeyRule(
+    name="identity-overlap", severities=("waived",), claims=("apart",), also_against_outer=True, find=find_waived
+)
 UNUSED = AuditRule(name="unused-setting", severities=("warning",), find=find_unused)
 LOCK = AuditRule(
     name="lock-mismatch",

@@ -49,7 +49,8 @@ def cut_blocks(
     if cuts is not None:
         loads = _loads(cuts, weights, len(shares))
         kept = np.where(sizes.fits(loads), loads.sum(axis=1), 0)
-        return cuts[rng.choice(np.flatnonzero(kept == kept.max()))] if kept.any() else None
+        best_cuts = cuts[kept == kept.max()]
+        return rng.choice(best_cuts) if kept.any() else None
 
     graph = Graph(rows, identities, weights)
     # A side that is too large gives up rows of its most crowded links first.
