@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
@@ -120,27 +119,28 @@ class Dataset:
         return [key for key in self.keys if key.claim == "apart"]
 
     @property
-    def linking_keys(self) -> list[Key]:
-        """The keys that blocks are made of."""
-        return self.apart_keys or list(self.keys)
-
-    @property
     def label(self) -> CodedColumn | None:
         """The class of each row under the first label, if that label gives a row one class and is no measurement."""
-        if self.labels and self.labels[0].is_one_class_each:
-            return self.labels[0].classes
-        return None
+        if not self.labels or self.labels[0].kind != "classes":
+            return None
+        classes = self.labels[0].classes
+        return classes if classes and classes.edges.source is None else None
 
     @property
     def counted_labels(self) -> list[Label]:
         """The labels that have classes to count."""
         return [label for label in self.labels if label.classes is not None]
 
+    @property
+    def label_classes(self) -> list[CodedColumn]:
+        """The classes of each of those labels."""
+        return [label.classes for label in self.labels if label.classes is not None]
+
     def count(self, rows: Ints) -> int:
         """Count the examples that these rows stand for."""
         if self.weight is None:
             return len(rows)
-        return int(np.sum(self.weight[rows]))
+        return int(self.weight[rows].sum())
 
     def row_id(self, row: int) -> str | None:
         """Give the first id that the row has, or None if it has none or the ids are redacted."""
