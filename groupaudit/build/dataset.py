@@ -29,8 +29,11 @@ from groupaudit.spec.settle import dropped_keys
 from groupaudit.spec.words import can_be_typed, flag_words, manifest_words
 
 
-def build_dataset(layout: Layout) -> Dataset:
-    """Join the tables, put the rows on their sides, and code the keys, the labels and the times."""
+def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Dataset:
+    """Join the tables, put the rows on their sides, and code the keys, the labels and the times.
+
+    The membership tables at the positions `optional_tables` need not list every row.
+    """
     spec = layout.spec
     for join in layout.joins:
         for namespace in join.namespaces:
@@ -39,7 +42,8 @@ def build_dataset(layout: Layout) -> Dataset:
     rows, ids, instances = join_tables(layout)
     is_unknown = np.zeros(rows.size, bool)
     for join in layout.joins:
-        is_unknown |= rows.lines(join.stack).first() < 0
+        if join.stack not in optional_tables:
+            is_unknown |= rows.lines(join.stack).first() < 0
     unknown = np.flatnonzero(is_unknown)
 
     splits = []

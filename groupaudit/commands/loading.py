@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
-from groupaudit.build.layout import Layout
+from groupaudit.build.layout import Columns, Layout
 from groupaudit.build.lone_sides import refuse_sides_that_never_meet_train
-from groupaudit.build.named_columns import refuse_unlike_spellings
+from groupaudit.build.named_columns import exists, refuse_unlike_spellings
+from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.columns.layout import settle_layout
@@ -24,7 +25,7 @@ class Loaded(NamedTuple):
 
 def load(draft: Draft) -> Loaded:
     layout = with_query_and_gallery_as_test(settle_layout(draft))
-    data = build_dataset(layout)
+    data = build_dataset(layout, _optional_tables(layout, draft.predictions))
     refuse_unlike_spellings(layout)
     if layout.sides.columns:
         refuse_sides_that_never_meet_train(data)
@@ -35,6 +36,13 @@ def load(draft: Draft) -> Loaded:
     if layout.needs_claim:
         data = weigh_keys(layout, data)
     return Loaded(layout, data)
+
+
+def _optional_tables(layout: Layout, predictions: Columns) -> list[int]:
+    """List the tables of predictions, which need list only the scored rows if the others give every key."""
+    tables = [stack for stack in layout.store.everywhere(*predictions).stacks if stack != MANIFEST]
+    others = [stack for position, stack in enumerate(layout.store.stacks) if position not in tables]
+    return tables if all(exists(column, others) for key in layout.keys for column in key.columns) else []
 
 
 def cause_as_shown(error: AuditError, spec: AuditSpec) -> str:

@@ -8,7 +8,6 @@ from groupaudit.build.store import MANIFEST
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score_predictions import labels_as_predicted, positive_class, require_classes
 from groupaudit.commands.score_rows import (
-    allow_partial_predictions,
     judge_split,
     leaked_rows,
     refuse_named_splits,
@@ -71,7 +70,7 @@ def _score_manifest(
     extra = _column_names((label, *predictions, *by))
     layout, data = load(draft._replace(sides=sides, labels=(), extra=extra, predictions=predictions))
     tables = sorted(set(layout.store.everywhere(*predictions).stacks) - {MANIFEST})
-    data = as_shown(allow_partial_predictions(layout, data, tables), spec.policy)
+    data = as_shown(data, spec.policy)
     refuse_named_splits(layout)
 
     class_names = layout.store.class_names(label)

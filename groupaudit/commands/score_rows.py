@@ -1,7 +1,6 @@
 """The rows that `score` is about to score: whether each can be counted once, and what the claim says of them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -9,10 +8,8 @@ import numpy as np
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import mark, recurs
 from groupaudit.build.bare_lists import lines_of_tables
-from groupaudit.build.dataset import build_any_key
-from groupaudit.build.join import MEMBERSHIP_LINE, join_tables
+from groupaudit.build.join import MEMBERSHIP_LINE
 from groupaudit.build.layout import Layout
-from groupaudit.build.named_columns import exists
 from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.columns.coding import number_pairs
 from groupaudit.commands.leaks import find_leaks
@@ -27,23 +24,6 @@ from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
 
 _MOST_MISLABELLED_SHARE = 0.1
-
-
-def allow_partial_predictions(layout: Layout, data: Dataset, tables: list[int]) -> Dataset:
-    """Let a row be absent from the `tables` of predictions, as long as the other tables give its identities."""
-    others = {position: stack for position, stack in enumerate(layout.store.stacks) if position not in tables}
-    stacks = list(others.values())
-    if not len(data.unknown) or not all(exists(column, stacks) for key in layout.keys for column in key.columns):
-        return data
-    unknown = np.flatnonzero(np.any([data.lines(stack).first() < 0 for stack in others if stack != MANIFEST], axis=0))
-
-    # An unknown row is not also reported for a missing identity, so the keys are read again for the rows let in.
-    rows = join_tables(layout).rows
-    keys = [
-        build_any_key(key, layout=layout, rows=rows, unknown=unknown, splits=data.splits).key for key in layout.keys
-    ]
-    layout.store.forget()
-    return replace(data, unknown=unknown, keys=tuple(keys))
 
 
 def refuse_named_splits(layout: Layout) -> None:
