@@ -28,16 +28,16 @@ __all__ = [
     "split",
 ]
 _MODULE_OF_CLASS = {
-    "Audits": "groupaudit.output.report",
+    "Audits": "groupaudit.output.results.report",
     "BlockKFold": "groupaudit.cross_validator",
-    "BlockReport": "groupaudit.output.blocks",
+    "BlockReport": "groupaudit.output.results.blocks",
     "Evaluation": "groupaudit.metrics.results",
     "Finding": "groupaudit.model.findings",
-    "Inspection": "groupaudit.output.inspection",
-    "Locked": "groupaudit.output.locked",
-    "Outcome": "groupaudit.output.outcome",
-    "Report": "groupaudit.output.report",
-    "Scores": "groupaudit.output.scores",
+    "Inspection": "groupaudit.output.results.inspection",
+    "Locked": "groupaudit.output.results.locked",
+    "Outcome": "groupaudit.output.results.outcome",
+    "Report": "groupaudit.output.results.report",
+    "Scores": "groupaudit.output.results.scores",
 }
 
 if TYPE_CHECKING:
@@ -45,12 +45,12 @@ if TYPE_CHECKING:
     from groupaudit.cross_validator import BlockKFold
     from groupaudit.metrics.results import Evaluation
     from groupaudit.model.findings import Finding
-    from groupaudit.output.blocks import BlockReport
-    from groupaudit.output.inspection import Inspection
-    from groupaudit.output.locked import Locked
-    from groupaudit.output.outcome import Outcome
-    from groupaudit.output.report import Audits, Report
-    from groupaudit.output.scores import Scores
+    from groupaudit.output.results.blocks import BlockReport
+    from groupaudit.output.results.inspection import Inspection
+    from groupaudit.output.results.locked import Locked
+    from groupaudit.output.results.outcome import Outcome
+    from groupaudit.output.results.report import Audits, Report
+    from groupaudit.output.results.scores import Scores
 else:  # hidden from type checkers, which would otherwise accept any name
 
     def __getattr__(name: str) -> object:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
-from groupaudit.output.files import refuse_overwrite
-from groupaudit.spec.arguments import as_manifests
+from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.keywords import (
     CheckOptions,
@@ -25,15 +24,16 @@ from groupaudit.spec.keywords import (
     Texts,
 )
 from groupaudit.spec.options import ACCEPTED
+from groupaudit.spec.parse import as_manifests
 from groupaudit.spec.settle import check_flags, settle
 
 if TYPE_CHECKING:
-    from groupaudit.output.blocks import BlockReport
-    from groupaudit.output.inspection import Inspection
-    from groupaudit.output.locked import Locked
-    from groupaudit.output.outcome import Outcome
-    from groupaudit.output.report import Audits, Report
-    from groupaudit.output.scores import Scores
+    from groupaudit.output.results.blocks import BlockReport
+    from groupaudit.output.results.inspection import Inspection
+    from groupaudit.output.results.locked import Locked
+    from groupaudit.output.results.outcome import Outcome
+    from groupaudit.output.results.report import Audits, Report
+    from groupaudit.output.results.scores import Scores
 
 Positions = Iterable[Sequence[object]]
 
@@ -186,7 +186,7 @@ def split(
     >>> split(table, sizes={"train": 0.75, "test": 0.25}).assignment.tolist()
     ['train', 'train', 'train', 'test']
     """
-    from groupaudit.commands import split as command
+    from groupaudit.commands.split import split as command
     from groupaudit.spec.request import parse_request
 
     request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
@@ -226,7 +226,7 @@ def repair(
     >>> repair(table, strategy="drop-train").assignment.tolist()
     ['train', 'excluded', 'test']
     """
-    from groupaudit.commands import repair as command
+    from groupaudit.commands.split import repair as command
 
     with _spec("repair", data, options, output=output) as spec:
         if spec.claim.baseline:

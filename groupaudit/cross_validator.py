@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from groupaudit import api
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import to_arrow
-from groupaudit.arrays.lists import lists_from
+from groupaudit.arrays.bridge import lists_from, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.spec.keywords import SplitOptions
 from groupaudit.spec.options import ACCEPTED

@@ -12,7 +12,7 @@ import pytest
 from pyarrow import parquet
 
 import groupaudit
-from groupaudit.formats.content import FileContent
+from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.sources import tables_in_file
 from groupaudit.infer.words import KNOWN_NAMES

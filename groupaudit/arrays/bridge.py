@@ -5,11 +5,12 @@ Arrow array has a buffer of validity bits, which mark its nulls, and a buffer of
 offsets between the two: ["ab", "", "c"] is the offsets [0, 2, 2, 3] into the bytes "abc".
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Column, Ints
@@ -212,3 +213,33 @@ def _sample(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
     pairs = SAMPLE // 2
     spots = np.arange(pairs) * (starts[-1] - 1) // pairs
     return take_ascending(chunks, starts, np.column_stack([spots, spots + 1]).ravel())
+
+
+_LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
+
+
+def is_list(kind: pa.DataType) -> bool:
+    """Say whether a type is any of Arrow's kinds of list."""
+    return isinstance(kind, _LIST_TYPES)
+
+
+def list_lengths(column: pa.Array) -> Ints:
+    """Count the elements of each list. A null cell has none."""
+    return np.where(to_numpy(column.is_valid()), to_numpy(pc.list_value_length(column)), 0)
+
+
+def elements_at(lists: pa.Array, positions: Iterable[int]) -> list[pa.Array]:
+    """Make a column of the elements at each of these positions. A list that is too short gives a null."""
+    offsets = to_numpy(lists.offsets)
+    lengths = np.diff(offsets)
+    return [lists.values.take(nullable(np.where(place < lengths, offsets[:-1] + place, -1))) for place in positions]
+
+
+def lists_from(lengths: Ints, elements: pa.Array, nulls: pa.Array | None = None) -> pa.Array:
+    """Cut a flat array of elements into lists of these lengths. `nulls` flags the cells that are null instead."""
+    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements, mask=nulls)
+
+
+def with_elements_and_nulls(lists: pa.Array, elements: pa.Array) -> pa.Array:
+    """Make lists of the same lengths as `lists` that hold other elements. A null cell stays null."""
+    return lists_from(list_lengths(lists), elements, lists.is_null())

@@ -1,11 +1,13 @@
-"""Find the connected components of a graph, without a Python loop over its links."""
+"""Find the connected components of a graph, and what each node's removal would cut off, without a loop over links."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather
+from groupaudit.arrays import NO_CODE, Ints
+from groupaudit.arrays.bridge import offsets_of
+from groupaudit.arrays.counting import crosstab, gather, order_by, run_starts, scatter, tally
 from groupaudit.arrays.threads import STRIDE, strides
 
 
@@ -62,3 +64,136 @@ def _point_at_roots(parent: Ints) -> None:
         if np.array_equal(parent, grandparent):
             return
         parent[:] = grandparent
+
+
+class _Tree(NamedTuple):
+    """A spanning tree of the graph. An extra node, numbered 0, stands above all components and joins them."""
+
+    number: Ints
+    """The preorder number of each node of the graph. The other fields are indexed by these numbers."""
+    parent: Ints
+    end: Ints
+    """The subtree of node n is the nodes from n up to, and not including, end[n]."""
+
+    @property
+    def size(self) -> int:
+        return len(self.parent)
+
+
+def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
+    """For each node, give the weight that its removal parts from the heaviest remaining piece of its component.
+
+    The textbook way is a depth-first search, which would be a Python loop over every link. Tarjan and Vishkin's method
+    works on whole arrays instead:
+
+    1. Take any spanning tree, and number its nodes in preorder. Each subtree is then a run of numbers.
+    2. Group the tree's edges into rings (biconnected components): two edges are in one ring if a cycle holds both.
+    3. When a node is removed, each ring that hangs below it becomes a piece, and everything else is one more piece.
+
+    Link i joins the nodes `a[i]` and `b[i]`. In the chain 0 - 1 - 2, removing node 1 parts the lighter end:
+
+    >>> cut_off(a=np.array([0, 1]), b=np.array([1, 2]), weight=np.array([5, 1, 3])).tolist()
+    [0, 3, 0]
+    """
+    size = len(weight)
+    hooked_by = np.full(size, NO_CODE, np.int32)
+    component = components(size, [(a, b)], via=hooked_by)
+    tree = _spanning_tree(a, b, hooked_by)
+    ring = _rings(tree, a, b)
+
+    weight_in_preorder = np.zeros(tree.size, np.int64)
+    weight_in_preorder[tree.number] = weight
+    weight_before = offsets_of(weight_in_preorder)
+    hanging = np.flatnonzero(ring != ring[tree.parent])
+    subtree_weight = weight_before[tree.end[hanging]] - weight_before[hanging]
+    pieces = crosstab(tree.parent[hanging], tree.size, ring[hanging], tree.size, subtree_weight)
+
+    heaviest_below = np.zeros(tree.size, np.int64)
+    np.maximum.at(heaviest_below, pieces.a, pieces.weight)
+    total_below = tally(pieces.a, tree.size, pieces.weight)
+
+    remaining = tally(component, size, weight)[component] - weight
+    piece_above = remaining - total_below[tree.number]
+    parted: Ints = remaining - np.maximum(heaviest_below[tree.number], piece_above)
+    return parted
+
+
+def _spanning_tree(a: Ints, b: Ints, hooked_by: Ints) -> _Tree:
+    """Build the tree from the links that joined the components, and a link from the extra node to each root.
+
+    Nodes are numbered in the order in which a walk round the tree first meets them. The walk passes each edge twice,
+    down and later up, so each edge is two arcs. There are as many edges as nodes, and arc i and arc i + `nodes` are
+    opposites, which means that rolling an array by `nodes` gives each arc the value of its opposite.
+    """
+    nodes = len(hooked_by)
+    links = hooked_by[hooked_by >= 0]
+    roots = np.flatnonzero(hooked_by < 0)
+    tail = np.concatenate([a[links], np.full(len(roots), nodes), b[links], roots], dtype=np.int32)
+    steps_left = _steps_to_end_of_walk(tail)
+    steps_left_on_return = np.roll(steps_left, nodes)
+    walk = scatter(steps_left, len(tail), np.arange(len(tail)))[::-1]
+    descents = walk[(steps_left > steps_left_on_return)[walk]]
+
+    head = np.roll(tail, nodes)
+    number = np.zeros(nodes + 1, np.int32)
+    number[head[descents]] = np.arange(1, nodes + 1)
+    # From an arc down to its opposite, the walk takes two arcs for each node of the subtree.
+    subtree_size = (steps_left - steps_left_on_return)[descents] // 2 + 1
+    parent = np.insert(number[tail[descents]], 0, 0)
+    return _Tree(number[:nodes], parent, end=np.arange(nodes + 1) + np.insert(subtree_size, 0, nodes + 1))
+
+
+def _steps_to_end_of_walk(tail: Ints) -> Ints:
+    """For each arc, count the arcs after it in a walk that starts at the highest node and passes them all.
+
+    `tail` is the node that each arc leaves. The arcs that leave a node are put in a circle. Having come in by one
+    edge, the walk leaves by the next.
+    """
+    by_node = order_by(tail)
+    circle_starts = np.flatnonzero(run_starts(tail[by_node]))
+    next_in_circle = np.roll(by_node, -1)
+    next_in_circle[np.roll(circle_starts, -1) - 1] = by_node[circle_starts]
+    opposite = (by_node + len(tail) // 2) % len(tail)
+    successor = scatter(opposite, len(tail), next_in_circle)
+
+    last_arc = opposite[-1]
+    successor[last_arc] = last_arc
+    steps = np.ones(len(tail), np.int32)
+    steps[last_arc] = 0
+    # Each round doubles how far ahead an arc points, until all point at the last.
+    for _ in range(len(tail).bit_length()):
+        steps += gather(steps, successor)
+        successor = gather(successor, successor)
+    return steps
+
+
+def _rings(tree: _Tree, a: Ints, b: Ints) -> Ints:
+    """For each node, give a code for the ring of the tree edge above it."""
+    earlier = np.minimum(tree.number[a], tree.number[b])
+    later = np.maximum(tree.number[a], tree.number[b])
+
+    # A link from one branch to another closes a cycle through the edges above both of its ends.
+    crosses = later >= tree.end[earlier]
+    across_branches = (earlier[crosses], later[crosses])
+
+    # A link from a node's subtree that leaves its parent's subtree closes a cycle through the edges above those two.
+    lowest_reached = _farthest_reached(tree, np.minimum, origins=later, destinations=earlier)
+    highest_reached = _farthest_reached(tree, np.maximum, origins=earlier, destinations=later)
+    escaping = np.flatnonzero((lowest_reached < tree.parent) | (highest_reached >= tree.end[tree.parent]))
+    past_parents = (escaping, tree.parent[escaping])
+
+    return components(tree.size, [across_branches, past_parents])
+
+
+def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinations: Ints) -> Ints:
+    """For each node, give the lowest or the highest node that its subtree holds or is linked to.
+
+    Each node hands what it has to its parent, then to its grandparent, and so on, twice as far in each round.
+    """
+    reached = np.arange(tree.size, dtype=np.int32)
+    extreme.at(reached, origins, destinations)
+    ancestor = tree.parent
+    while ancestor.any():
+        extreme.at(reached, ancestor, reached.copy())
+        ancestor = gather(ancestor, ancestor)
+    return reached

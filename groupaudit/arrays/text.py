@@ -11,9 +11,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import (
+    TEXT,
+    Bytes,
+    is_list,
+    list_lengths,
+    lists_from,
+    literal,
+    one_array,
+    take,
+    text_parts,
+    texts,
+    to_arrow,
+    to_numpy,
+)
 from groupaudit.arrays.counting import distinct, mark
-from groupaudit.arrays.lists import is_list, list_lengths, lists_from
 from groupaudit.errors import AuditError
 
 INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"

@@ -7,10 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, take, to_numpy
+from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_numpy
 from groupaudit.arrays.counting import recurs
 from groupaudit.arrays.edges import Edges
-from groupaudit.arrays.lists import list_lengths
 from groupaudit.arrays.text import matching
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST, ColumnRef, Namespace

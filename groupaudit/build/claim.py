@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from groupaudit.build.keys import BuiltKey
+from groupaudit.build.values.keys import BuiltKey
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.split import Split

@@ -10,19 +10,17 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.bare_lists import require_sound_lists
 from groupaudit.build.claim import claim_phrases, find_waived, require_roles, with_splits
-from groupaudit.build.join import count_unlisted, join_tables
-from groupaudit.build.keys import BuiltKey, build_key
-from groupaudit.build.labels import read_attribute, read_label, read_weights
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.positions import require_sound_positions, splits_at
-from groupaudit.build.rows import Rows
+from groupaudit.build.rows import Rows, count_unlisted, join_tables
 from groupaudit.build.splits import read_splits
 from groupaudit.build.tables import PATH, ROW, SIDE
-from groupaudit.build.unlike_sides import refuse_unlike_sides
-from groupaudit.model.column import CodedColumn
+from groupaudit.build.values.keys import BuiltKey, build_key
+from groupaudit.build.values.labels import read_attribute, read_label, read_weights
+from groupaudit.build.values.unlike_sides import refuse_unlike_sides
+from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.interpretation import Input, Interpretation
-from groupaudit.model.label import Label
 from groupaudit.model.split import Split
 from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, INPUT, SIDES, VERDICT
 from groupaudit.spec.settle import dropped_keys
@@ -64,7 +62,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
 
     timing = None
     if spec.claim.time and splits:
-        from groupaudit.build.timing import read_timing
+        from groupaudit.build.values.timing import read_timing
 
         timing = read_timing(spec.claim.time, rows, splits, layout.time_within)
 
@@ -103,7 +101,7 @@ def build_any_key(
     """Build a key of ids, of content or of files."""
     if key_layout.kind == "identity":
         return build_key(key_layout, layout, rows, unknown, splits)
-    from groupaudit.build.content import Examples
+    from groupaudit.build.values.content import Examples
 
     examples = Examples(key_layout, rows, unknown, exact=layout.spec.policy.exact)
     return examples.key_of_cells() if key_layout.kind == "content" else examples.key_of_files()

@@ -11,9 +11,9 @@ from groupaudit.arrays import Ints
 from groupaudit.build.store import MANIFEST, ColumnStore, IdNamespaces, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
+from groupaudit.model.column import LabelKind
 from groupaudit.model.dataset import KeyClaim, KeyKind
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.label import LabelKind
 from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec
 

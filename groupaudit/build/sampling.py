@@ -7,9 +7,8 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays.bridge import TEXT, one_array, repeated, to_arrow
+from groupaudit.arrays.bridge import TEXT, is_list, one_array, repeated, to_arrow
 from groupaudit.arrays.counting import spans
-from groupaudit.arrays.lists import is_list
 from groupaudit.arrays.text import as_text
 from groupaudit.build.tables import InputTable
 from groupaudit.content.cells import holds_bytes

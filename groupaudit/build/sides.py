@@ -11,10 +11,9 @@ from groupaudit.arrays.counting import gather, order_by, run_starts
 from groupaudit.build.layout import SideLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import MANIFEST, ColumnStore
-from groupaudit.columns.numbering import combined_codes
+from groupaudit.columns.value_shapes import combined_codes
 from groupaudit.errors import AuditError
-from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, natural_order
-from groupaudit.model.usual_sides import USUAL_SIDES
+from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, USUAL_SIDES, natural_order
 from groupaudit.wording import shortened
 
 BLANK = -1

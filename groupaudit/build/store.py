@@ -15,7 +15,7 @@ from groupaudit.arrays.threads import parallel
 from groupaudit.build.tables import ROW, TableStack, tables_of
 from groupaudit.columns.coding import Codes, combine, encode
 from groupaudit.formats.table import Table
-from groupaudit.model.questions import Question, answer
+from groupaudit.model.interpretation import Question, answer
 from groupaudit.spec.paths import exact_pattern
 
 MANIFEST = 0

@@ -60,7 +60,7 @@ def check(output: Output, /, **given: Any) -> int:
     output.format = settings.format
     output.redact = settings.redact
     from groupaudit.commands.check import check_as_given
-    from groupaudit.output.report import Audits
+    from groupaudit.output.results.report import Audits
 
     with progress("auditing"):
         result = check_as_given(given)
@@ -80,7 +80,7 @@ def inspect(**given: Any) -> None:
     Give it a folder or some files. It works out the sides and the possible identities, and looks for copies. If it is
     sure of the claim it says whether that holds, and otherwise it shows the likeliest. It exits 0 whatever it finds.
     """
-    from groupaudit.commands.inspect_config import NoClaimChosen
+    from groupaudit.commands.inspect.gate import NoClaimChosen
 
     try:
         _run(api.inspect, given, doing="inspecting")

@@ -20,6 +20,8 @@ from groupaudit.arrays.bridge import (
     BYTE_CODES,
     TEXT,
     chunks_of,
+    is_list,
+    list_lengths,
     literal,
     offsets_of,
     one_array,
@@ -31,7 +33,6 @@ from groupaudit.arrays.bridge import (
 from groupaudit.arrays.counting import gather, pack_pairs
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.lists import is_list, list_lengths
 from groupaudit.arrays.text import clean_text, has_raw_bytes, is_binary
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError

@@ -13,8 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Piece
-from groupaudit.arrays.bridge import TEXT, literal, nullable, one_array, texts, to_arrow
-from groupaudit.arrays.lists import lists_from
+from groupaudit.arrays.bridge import TEXT, lists_from, literal, nullable, one_array, texts, to_arrow
 from groupaudit.arrays.text import bytes_of, is_ascii, is_filled
 from groupaudit.columns.coding import compact
 from groupaudit.errors import AuditError

@@ -12,10 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import TEXT, take, to_arrow
+from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_arrow
 from groupaudit.arrays.counting import HALF_BITS, distinct, mark, pack_pairs, spans, tally
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.lists import list_lengths
 from groupaudit.arrays.text import as_text, containing, end_bytes, is_filled, matching, positions_of, search
 from groupaudit.columns import spelling
 from groupaudit.columns.respelling import NUMERIC_FIELDS

@@ -1,4 +1,4 @@
-"""What a spelling gives away: that a value is missing, was damaged, or is another value in disguise."""
+"""What a spelling gives away: that a value is missing, was damaged, or is another value or path in disguise."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_CODE, NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, literal, take, text_parts, texts, to_numpy
+from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints
+from groupaudit.arrays.bridge import TEXT, Bytes, chunks_of, literal, one_array, take, text_parts, texts, to_numpy
 from groupaudit.arrays.counting import has_repeats, recurs
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
@@ -144,3 +144,21 @@ def shared_only(codes: Ints) -> Ints | None:
     """Replace the codes that occur only once with -1. None means that they all do."""
     is_shared = recurs(codes, int(codes.max(initial=0)) + 1)
     return np.where(is_shared, codes, NO_CODE) if is_shared.any() else None
+
+
+def first_spellings_of_paths(values: Column) -> Ints | None:
+    """For each distinct value, give the position of the first that is the same path. None means that all differ."""
+    if not any(map(_may_have_other_spellings, chunks_of(values))):
+        return None
+    with_slashes = pc.replace_substring(one_array(values).cast(TEXT), "\\", "/")
+    codes, is_first = factorize([pc.replace_substring_regex(with_slashes, r"^\./", "", max_replacements=1)])
+    if is_first.all():
+        return None
+    return np.flatnonzero(is_first).astype(np.int32)[codes]
+
+
+def _may_have_other_spellings(values: pa.Array) -> bool:
+    if values.type not in (pa.string(), TEXT):
+        return False
+    first_bytes, _ = end_bytes(values)
+    return bool((first_bytes == ord(".")).any() or (bytes_of(values) == ord("\\")).any())

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from groupaudit.errors import AuditError
-from groupaudit.model.questions import Answer, Question
-from groupaudit.spec.amending import amended_spec
+from groupaudit.model.interpretation import Answer, Question
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import Settings
+from groupaudit.spec.parse import amended_spec
 from groupaudit.spec.words import command_as_given, command_line, flag_words, manifest_words
 
 _MOST_QUESTIONS = 8

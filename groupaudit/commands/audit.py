@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from groupaudit.errors import AuditError
-from groupaudit.model.baseline import BaselineUse
-from groupaudit.model.dataset import Dataset
-from groupaudit.model.deferred import Deferred
-from groupaudit.model.findings import Finding
+from groupaudit.model.dataset import BaselineUse, Dataset
+from groupaudit.model.findings import Deferred, Finding
 from groupaudit.model.interpretation import LockChange
-from groupaudit.output.report import Report
+from groupaudit.output.results.report import Report
 from groupaudit.rules.catalog import IGNORABLE
 from groupaudit.rules.evidence import first_leaking_block
 from groupaudit.rules.running import run_rules

@@ -12,9 +12,8 @@ from groupaudit.arrays.counting import crosstab, order_by, scatter, tally
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.formats.offender_list import COULD_NOT_AUDIT, FIRST_ROW, OffenderList
-from groupaudit.model.baseline import OVERLAP_RULES, ROW_OVERLAP, Baseline, Listed, Scope
-from groupaudit.model.column_texts import all_texts
-from groupaudit.model.dataset import Dataset
+from groupaudit.model.column import all_texts
+from groupaudit.model.dataset import OVERLAP_RULES, ROW_OVERLAP, Baseline, Dataset, Listed, Scope
 from groupaudit.spec.options import Settings
 
 _SCOPE_COLUMNS = ("rule", "split", "key")

@@ -12,10 +12,10 @@ from groupaudit.commands.rewriting import lists_groups, require_writable, with_c
 from groupaudit.errors import AuditError
 from groupaudit.explain.blocks import blocks_by_size, hidden_links, label_support, narrower_claims
 from groupaudit.explain.structure import Structure
+from groupaudit.formats.writing.tables import write_table
 from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.model.dataset import Dataset
-from groupaudit.output.blocks import BlockReport
-from groupaudit.output.tables import write_table
+from groupaudit.output.results.blocks import BlockReport
 from groupaudit.rules.counts import summarise_blocks
 from groupaudit.spec.audit import AuditSpec, Claim
 

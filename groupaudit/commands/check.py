@@ -11,21 +11,19 @@ from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
 from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
+from groupaudit.formats.writing.files import is_same_file, write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.deferred import Deferred
-from groupaudit.model.findings import Finding
-from groupaudit.model.questions import Question
+from groupaudit.model.findings import Deferred, Finding
+from groupaudit.model.interpretation import Question
 from groupaudit.output.destinations import Reports, is_report, make_way_for, write_failure
-from groupaudit.output.files import is_same_file, write_text
-from groupaudit.output.report import Audited, Audits, Report
 from groupaudit.output.result import Failure
+from groupaudit.output.results.report import Audited, Audits, Report
 from groupaudit.progress import counting
-from groupaudit.spec.amending import amended_spec
 from groupaudit.spec.audit import AuditSpec, Inputs
 from groupaudit.spec.config import load_config, outline
 from groupaudit.spec.options import OPTIONS, Settings, parse_reports
-from groupaudit.spec.parse import parse_inputs
+from groupaudit.spec.parse import amended_spec, parse_inputs
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import command_as_given
 
@@ -99,7 +97,7 @@ def _load_or_ask(spec: AuditSpec) -> tuple[Draft, Loaded]:
 
 
 def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[OffenderLines]":
-    from groupaudit.build.places import find_places
+    from groupaudit.build.rows import find_places
     from groupaudit.output.results.offenders import list_offenders
 
     return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=strict)

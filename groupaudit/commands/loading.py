@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
 from groupaudit.build.layout import Columns, Layout
-from groupaudit.build.lone_sides import refuse_sides_that_never_meet_train
-from groupaudit.build.named_columns import exists, refuse_unlike_spellings
+from groupaudit.build.splits import refuse_sides_that_never_meet_train
+from groupaudit.build.stated import exists, refuse_unlike_spellings
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.columns.layout import settle_layout
-from groupaudit.infer.columns.side_values import with_query_and_gallery_as_test
+from groupaudit.infer.columns.sides import with_query_and_gallery_as_test
 from groupaudit.infer.rivals.keys import weigh_keys
 from groupaudit.infer.rivals.side_columns import ask_about_repeats, ask_about_side_columns
 from groupaudit.infer.rivals.splits import ask_about_stages

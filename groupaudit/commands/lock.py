@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from groupaudit.build.layout import Layout
-from groupaudit.build.named_columns import require_anywhere
-from groupaudit.build.stated_keys import parse_content, parse_files
+from groupaudit.build.stated import parse_content, parse_files, require_anywhere
 from groupaudit.build.tables import ROW, tables_of
 from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
+from groupaudit.formats.writing.files import refuse_overwrite, write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.infer.columns.keys import parse_keys
 from groupaudit.locking.changes import find_changes
@@ -16,8 +16,7 @@ from groupaudit.locking.lockfile import FIRST_VERSION_THAT_DECODES, LockedColumn
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange
 from groupaudit.model.names import column_name
-from groupaudit.output.files import refuse_overwrite, write_text
-from groupaudit.output.locked import Locked
+from groupaudit.output.results.locked import Locked
 from groupaudit.spec.audit import AuditSpec, Claim, TimeOrder
 
 _ASKED_BY = "the lock"

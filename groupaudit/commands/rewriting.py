@@ -11,14 +11,13 @@ from groupaudit.arrays.counting import has_repeats, run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
-from groupaudit.formats.shared_encodings import share_encodings
-from groupaudit.formats.table import Columns
+from groupaudit.formats.table import Columns, share_encodings
+from groupaudit.formats.writing.cells import concatenate, stack, without_categories
+from groupaudit.formats.writing.files import refuse_overwrite
+from groupaudit.formats.writing.tables import can_write, has_column
+from groupaudit.model.blocks import output_lines
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name
-from groupaudit.model.ties import output_lines
-from groupaudit.output.files import refuse_overwrite
-from groupaudit.output.stacking import concatenate, stack, without_categories
-from groupaudit.output.tables import can_write, has_column
 
 
 def require_writable(path: str, inputs: Iterable[str], force: bool) -> None:

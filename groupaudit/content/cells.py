@@ -1,8 +1,4 @@
-"""Spell whole cells as text, so that two cells have the same spelling only if one is a copy of the other.
-
-An empty cell, an empty list and a record with nothing in it are all spelt as no text. Cells may be held by Arrow, or be
-parsed JSON, whose values may each have a shape of their own. Both are spelt alike.
-"""
+"""Spell whole cells, in Arrow or as parsed JSON, as text that is equal only for copies, and number the spellings."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -14,13 +10,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, literal, take, texts, to_arrow
-from groupaudit.arrays.lists import is_list, list_lengths, lists_from
-from groupaudit.arrays.text import as_text, is_binary, is_filled, matching, replace_at, respell_as_floats
+from groupaudit.arrays.bridge import (
+    TEXT,
+    is_list,
+    list_lengths,
+    lists_from,
+    literal,
+    one_array,
+    starts_of,
+    take,
+    text_from,
+    texts,
+    to_arrow,
+    to_numpy,
+)
+from groupaudit.arrays.factorize import factorize
+from groupaudit.arrays.hashing import hash_values
+from groupaudit.arrays.text import as_text, bytes_of, is_binary, is_filled, matching, replace_at, respell_as_floats
+from groupaudit.arrays.threads import parallel
 from groupaudit.content.normalising import normalised
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_cells import cell_text, values_in
-from groupaudit.formats.json_parsing import Json
+from groupaudit.formats.documents.json_values import Json, cell_text, values_in
 
 Values: TypeAlias = "pa.Array | list[Json]"
 
@@ -175,3 +185,33 @@ def _joined(*parts: pa.Array) -> pa.Array:
 
 def _lengths(spellings: pa.Array) -> pa.Array:
     return pc.binary_length(spellings).cast(TEXT)
+
+
+_EXCERPT_CHARACTERS = 56
+_HEX_DIGITS = 16
+
+
+def number_copies(chunks: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
+    """Give a code for each spelling, or -1 for an empty one, and the name of each code.
+
+    Whole spellings are compared. A name is only for showing, for locks and for baselines.
+    """
+    codes, is_first = factorize(chunks)
+    codes[~np.concatenate(list(map(is_filled, chunks)))] = -1
+    firsts = np.split(is_first, starts_of(chunks)[1:-1])
+    names = parallel(lambda chunk: _names(chunks[chunk]).filter(to_arrow(firsts[chunk])), range(len(chunks)))
+    return codes, one_array(pa.chunked_array(names, TEXT))
+
+
+def _names(spellings: pa.Array) -> pa.Array:
+    """Name a short spelling by itself, and a long one by its start and a hash of all of it."""
+    is_short = to_numpy(pc.binary_length(spellings)) <= _EXCERPT_CHARACTERS
+    names = spellings
+    if not is_short.all():
+        digits = hash_values(spellings).astype(">u8").tobytes().hex().encode()
+        hashes = text_from(np.arange(len(spellings) + 1) * _HEX_DIGITS, digits)
+        starts = pc.utf8_slice_codeunits(spellings, 0, _EXCERPT_CHARACTERS)
+        names = pc.if_else(to_arrow(is_short), spellings, pc.binary_join_element_wise(starts, hashes, literal("... #")))
+    if (bytes_of(names) == ord(BETWEEN_PARTS)).any():
+        names = pc.replace_substring(names, BETWEEN_PARTS, " / ")
+    return names

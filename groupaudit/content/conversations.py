@@ -14,14 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, literal, take
+from groupaudit.arrays.bridge import TEXT, is_list, lists_from, literal, take
 from groupaudit.arrays.counting import order_by, tally
-from groupaudit.arrays.lists import is_list, lists_from
 from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of, search
 from groupaudit.content.cells import TEXT_TYPES, Values, elements_of, field_of, pick, spell
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_cells import values_in
-from groupaudit.formats.json_parsing import Json, decoder_for
+from groupaudit.formats.documents.json_values import Json, decoder_for, values_in
 from groupaudit.formats.nested import is_json
 
 _SPEAKER_FIELDS = ("role", "from")
@@ -99,7 +97,7 @@ def _read_if_printed(text: Json) -> Json:
     with suppress(ValueError, RecursionError, AuditError):
         return decoder_for("").decode(text)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        from groupaudit.formats.python_values import as_json
+        from groupaudit.formats.typed.python_values import as_json
 
         tree = ast.parse(text.replace("}\n {", "}, {"), mode="eval")
         return as_json(ast.literal_eval(_ArraysAsLists().visit(tree)))

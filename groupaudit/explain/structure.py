@@ -13,13 +13,12 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark, tally
-from groupaudit.arrays.cuts import cut_off
 from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.graph import cut_off
 from groupaudit.columns.coding import number_pairs
-from groupaudit.model.blocks import find_blocks, nests
+from groupaudit.model.blocks import all_edges, find_blocks, nests
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.ties import all_edges
 
 _MAX_BRIDGES = 10
 _MAX_NAMES_IN_BRIDGE = 20

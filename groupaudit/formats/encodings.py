@@ -15,8 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, take, texts, to_numpy
-from groupaudit.arrays.lists import is_list, with_elements_and_nulls
+from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, nullable, take, texts, to_numpy, with_elements_and_nulls
 from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
 

@@ -6,10 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import one_array
-from groupaudit.arrays.lists import is_list, with_elements_and_nulls
+from groupaudit.arrays.bridge import is_list, one_array, with_elements_and_nulls
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_cells import FieldPath, field_column, values_in
+from groupaudit.formats.documents.json_values import FieldPath, field_column, values_in
 
 
 def paths_in(field: pa.Field) -> Iterator[FieldPath]:

@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.content import FileContent
 from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
+from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions, Table
 
 
@@ -28,17 +28,19 @@ class Reader(NamedTuple):
 
 
 READERS = [
-    Reader("columnar.read_parquet", extensions=("parquet", "pq", "parq"), magic=b"PAR1\x15"),
-    Reader("arrow_tables.read_arrow", extensions=("arrow", "arrows", "feather", "ftr", "ipc"), magic=b"ARROW1\0\0"),
+    Reader("typed.parquet_files.read_parquet", extensions=("parquet", "pq", "parq"), magic=b"PAR1\x15"),
+    Reader(
+        "typed.arrow_tables.read_arrow", extensions=("arrow", "arrows", "feather", "ftr", "ipc"), magic=b"ARROW1\0\0"
+    ),
     Reader("delimited.read_delimited", extensions=("csv", "tsv", "tab", "psv"), is_text=True),
-    Reader("json_files.read_json", extensions=("json", "jsonl", "ndjson"), is_text=True),
-    Reader("numpy_arrays.read_npy", extensions=("npy",)),
-    Reader("numpy_arrays.read_npz", extensions=("npz",), is_seldom_a_split=True),
-    Reader("yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
-    Reader("fasta.read_fasta", extensions=("fasta", "fa", "fas", "faa", "fna"), is_text=True),
+    Reader("documents.json_files.read_json", extensions=("json", "jsonl", "ndjson"), is_text=True),
+    Reader("typed.numpy_arrays.read_npy", extensions=("npy",)),
+    Reader("typed.numpy_arrays.read_npz", extensions=("npz",), is_seldom_a_split=True),
+    Reader("documents.yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
+    Reader("delimited.fasta.read_fasta", extensions=("fasta", "fa", "fas", "faa", "fna"), is_text=True),
     Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
 ]
-_ANY_OTHER_FILE = Reader("unknown_text.read_unknown_text", is_text=True)
+_ANY_OTHER_FILE = Reader("delimited.plain.read_unknown_text", is_text=True)
 
 TABLE_EXTENSIONS = {ending for reader in READERS if not reader.is_seldom_a_split for ending in reader.extensions}
 READABLE_EXTENSIONS = {"zip", *(ending for reader in READERS for ending in reader.extensions)}

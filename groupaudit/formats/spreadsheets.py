@@ -9,11 +9,11 @@ from typing import IO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, MergedCellsNotSupported
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import limits
-from groupaudit.formats.content import FileContent
 from groupaudit.formats.delimited.dialect import find_dialect
 from groupaudit.formats.delimited.table import DelimitedTable
-from groupaudit.formats.packing import ZIP_MAGIC, blocks_of
+from groupaudit.formats.storage import limits
+from groupaudit.formats.storage.content import FileContent
+from groupaudit.formats.storage.packing import ZIP_MAGIC, blocks_of
 from groupaudit.formats.table import ReadOptions, Table
 
 _EXACT_BELOW = 1e15

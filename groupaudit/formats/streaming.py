@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import chunks_of
-from groupaudit.arrays.lists import is_list
+from groupaudit.arrays.bridge import chunks_of, is_list
 from groupaudit.arrays.threads import strides
-from groupaudit.formats.columnar import ParquetTable
 from groupaudit.formats.table import Table
+from groupaudit.formats.typed.parquet_files import ParquetTable
 from groupaudit.model.names import column_name
 
 _BATCH_BYTES = 4 << 20

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from groupaudit.arrays import Column, Ints, Piece
 from groupaudit.arrays.bridge import one_array, repeated, to_arrow, to_numpy
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
-from groupaudit.formats.encodings import Encoding, Encodings, decoded_field
-from groupaudit.formats.limits import refuse_many_columns
+from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, bare_class_label, decoded_field
 from groupaudit.formats.nested import descend
+from groupaudit.formats.storage.limits import refuse_many_columns
 from groupaudit.model.names import column_name
 
 PIECE_ROWS = 1 << 20
@@ -315,3 +316,29 @@ def with_headings(names: Sequence[str], columns: Sequence[Column]) -> Columns:
     """Give the leading columns these names, and call the others `column_3` and so on, by their place."""
     further = [f"column_{position + 1}" for position in range(len(names), len(columns))]
     return list(zip([*names, *further], columns, strict=True))
+
+
+def lend_class_names(tables: Sequence[Table]) -> None:
+    """Let a table that has a ClassLabel's column, but not its description, be read by the others' names."""
+    name_lists: dict[str, set[tuple[str, ...]]] = {}
+    for table in tables:
+        for heading, encoding in table.encodings.items():
+            if encoding.class_names:
+                name_lists.setdefault(column_name(heading), set()).add(encoding.class_names)
+    for (column, names), table in product(name_lists.items(), tables):
+        if column in map(column_name, table.names) and table.encoding_of(column) is None:
+            table.encodings = {**table.encodings, table.heading(column): bare_class_label(table.path, column, names)}
+
+
+def share_encodings(tables: Sequence[Table]) -> bool:
+    """Tell whether a stored cell means the same in all of these tables, so that it can be written as it is."""
+    if not any(table.encodings for table in tables):
+        return True
+    descriptions = set()
+    for table in tables:
+        schema = table.saved_schema()
+        features = (schema.metadata or {}).get(HUGGING_FACE_METADATA) if schema else None
+        descriptions.add(
+            (features, *((name, encoding.parameters) for name, encoding in sorted(table.encodings.items())))
+        )
+    return len(descriptions) == 1

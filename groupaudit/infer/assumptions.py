@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from groupaudit.build.named_columns import all_columns
+from groupaudit.build.stated import all_columns
 from groupaudit.build.tables import FOLD, SIDE, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
@@ -16,13 +16,10 @@ from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
 from groupaudit.infer.words import FOLDS, KEYS, PEOPLE, SIDES, convention, is_key
-from groupaudit.model.interpretation import Guess
+from groupaudit.model.interpretation import Answer, Guess, Question, answer
 from groupaudit.model.ladder import SetAside
-from groupaudit.model.questions import Answer, Question, answer
-from groupaudit.spec.amending import amended_spec
-from groupaudit.spec.arguments import parse_members
-from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.mentions import mentioned_columns
+from groupaudit.spec.audit import AuditSpec, mentioned_columns
+from groupaudit.spec.parse import amended_spec, parse_members
 
 _LEAST_TO_BRING_A_KEY = 2
 

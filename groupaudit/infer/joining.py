@@ -21,8 +21,7 @@ from groupaudit.infer.files.samples import NEARLY_ALL, Sample
 from groupaudit.infer.identities.candidates import name_columns
 from groupaudit.infer.identities.name_pieces import recurring_pieces
 from groupaudit.infer.words import PEOPLE, is_key
-from groupaudit.model.interpretation import Guess
-from groupaudit.model.questions import Answer, answer
+from groupaudit.model.interpretation import Answer, Guess, answer
 from groupaudit.wording import percent
 
 _MOST_COLUMNS_TRIED = 4

@@ -2,9 +2,9 @@
 
 from itertools import chain
 
-from groupaudit.build.kept_layout import KeptLayout, MatchPlan, plan_match, refuse_dropped_keys
+from groupaudit.build.kept import KeptLayout, MatchPlan, plan_match, refuse_dropped_keys
 from groupaudit.build.layout import Layout
-from groupaudit.build.named_columns import (
+from groupaudit.build.stated import (
     exists,
     prefer_exact_names,
     with_derived,
@@ -12,12 +12,11 @@ from groupaudit.build.named_columns import (
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
-from groupaudit.formats.shared_encodings import lend_class_names
+from groupaudit.formats.table import lend_class_names
 from groupaudit.infer.assumptions import OpenedInputs
 from groupaudit.infer.columns.draft import Draft
-from groupaudit.infer.columns.side_values import find_roles, refuse_contradicting_sides
-from groupaudit.infer.columns.sides import FoundSides, find_sides
-from groupaudit.spec.arguments import are_the_same_manifests, parse_keep
+from groupaudit.infer.columns.sides import FoundSides, find_roles, find_sides, refuse_contradicting_sides
+from groupaudit.spec.parse import are_the_same_manifests, parse_keep
 
 
 def open_kept(keep: object, draft: Draft) -> TableStack:

@@ -11,8 +11,8 @@ from groupaudit.locking.facets import hash_facets
 from groupaudit.locking.lockfile import FIRST_VERSION, LOCK_VERSION, UNPLACED, LockedRows, LockedSplit, digest
 from groupaudit.locking.portable import below_shared_folder
 from groupaudit.model.dataset import Dataset
+from groupaudit.model.names import USUAL_SIDES
 from groupaudit.model.split import Split
-from groupaudit.model.usual_sides import USUAL_SIDES
 
 
 def make_lock(data: Dataset, version: int = LOCK_VERSION) -> list[LockedSplit]:

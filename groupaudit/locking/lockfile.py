@@ -12,7 +12,7 @@ import re
 from typing import Any, NamedTuple, TypedDict, TypeVar
 
 from groupaudit.errors import AuditError
-from groupaudit.model.usual_sides import USUAL_SIDES
+from groupaudit.model.names import USUAL_SIDES
 
 LOCK_VERSION = 3
 FIRST_VERSION_THAT_DECODES = 3

@@ -17,7 +17,7 @@ from groupaudit.arrays.text import as_text, matching, replace_at, respell_as_flo
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
-from groupaudit.model.attribute import Attribute
+from groupaudit.model.column import Attribute
 from groupaudit.model.dataset import Dataset
 
 Floats = NDArray[np.float64]

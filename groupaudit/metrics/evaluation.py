@@ -17,8 +17,8 @@ from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, jud
 from groupaudit.metrics.metric import Grouping, Metric
 from groupaudit.metrics.results import NO_VALUE, Evaluation, PartScore, Ranking, SideScore, UnscoredSide, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
-from groupaudit.model.attribute import Attribute
 from groupaudit.model.blocks import find_blocks
+from groupaudit.model.column import Attribute
 from groupaudit.model.dataset import Dataset
 from groupaudit.wording import counted, have
 

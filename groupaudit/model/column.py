@@ -1,12 +1,12 @@
-"""A column whose values have been turned into integer codes."""
+"""Columns whose values have been turned into integer codes: identities, labels, and whatever else a row has."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Hashes
-from groupaudit.arrays.bridge import TEXT, chunks_of
+from groupaudit.arrays import Hashes, Ints
+from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, one_array
 from groupaudit.arrays.counting import gather, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values
@@ -37,3 +37,57 @@ class CodedColumn(NamedTuple):
         if self.edges.source is None:
             return edge_hashes
         return tally(self.edges.source, self.edges.size, edge_hashes.view(np.int64)).view(np.uint64)
+
+
+def texts_of(column: CodedColumn, codes: Ints) -> pa.Array:
+    """Give the text of each code, and a null for -1. A column of positions has no values but its codes."""
+    if column.values is None:
+        return nullable(codes).cast(TEXT)
+    return one_array(column.values.take(nullable(codes))).cast(TEXT)
+
+
+def all_texts(column: CodedColumn) -> pa.Array:
+    return texts_of(column, np.arange(column.size))
+
+
+class Attribute(NamedTuple):
+    """Each row has a cell. A cell holds one value, or in a column of lists a set of values, which may be empty."""
+
+    name: str
+    cell: Ints
+    """For each row, the code of its cell, or -1 if it has none. Two lists of the same values have one code."""
+    contents: Edges
+    """From the code of each cell to the codes of its values."""
+    values: pa.Array
+    """The text of each value, with true as 1 and false as 0."""
+    spellings: pa.Array
+    """Each value as the data spells it."""
+    holds_lists: bool
+    common_length: int | None
+    """The length, as written, of all the lists that are not empty. None if they differ, or if there are no lists."""
+    disputed: Ints
+    """The rows whose lines give different cells. They have no cell."""
+
+    def values_of(self, rows: Ints) -> Edges:
+        """Give the relation from these rows, numbered from 0, to the codes of their values."""
+        return self.contents.pick(self.cell[rows])
+
+
+LabelKind = Literal["classes", "lists", "measurement"]
+
+
+class Label(NamedTuple):
+    kind: LabelKind
+    cells: CodedColumn
+    """The cell on every line of each row, in file order. A list is one value here."""
+    classes: CodedColumn | None
+    """What is counted, in order: each class, each element of a list, or each decile of a measurement.
+
+    A row may have several. It is None if no row has a value, or if the classes are too many to count.
+    """
+    may_identify: bool = False
+    """True if the column is named like an identity or a row id, or is drawn from a path."""
+
+    @property
+    def name(self) -> str:
+        return self.cells.name

@@ -1,21 +1,68 @@
-"""The coded data that rules judge. Everything here is integer codes; text is looked up only to be shown."""
+"""The coded data that rules judge, and what a baseline or `split --keep` says about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays.counting import Cells
 from groupaudit.arrays.edges import Edges
-from groupaudit.model.attribute import Attribute
-from groupaudit.model.baseline import Baseline
-from groupaudit.model.column import CodedColumn
-from groupaudit.model.deferred import Deferred
-from groupaudit.model.findings import Place
+from groupaudit.model.column import Attribute, CodedColumn, Label
+from groupaudit.model.findings import Deferred, Place
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.model.label import Label
 from groupaudit.model.split import Split
+from groupaudit.wording import counted, shortened
+
+ROW_OVERLAP = "row-overlap"
+OVERLAP_RULES = ("identity-overlap", "content-overlap", "lookalike-identity", ROW_OVERLAP)
+"""The only errors that a baseline waives."""
+
+
+class Scope(NamedTuple):
+    """Where a known overlap is. It is waived nowhere else."""
+
+    rule: str
+    split: int
+    """The split's position in the data."""
+    column: str
+    """The name of the key, or of the row id."""
+
+
+class Listed(NamedTuple):
+    """What a baseline lists in one scope."""
+
+    cells: Cells
+    """The listed rows for each code (`a`) and side (`b`)."""
+    code: Ints
+    """The code that each line of the file names, or -1 if the data has no such value."""
+    entry: Ints
+    """The entry that each of those lines belongs to."""
+
+
+class Baseline(NamedTuple):
+    """An entry is one identity in one scope, with all its lines."""
+
+    name: str
+    """What messages call the file."""
+    listed: Mapping[Scope, Listed]
+    first_rows: Ints
+    """The first row of each entry, as a spreadsheet numbers it."""
+
+
+class BaselineUse(NamedTuple):
+    """What a baseline did in an audit."""
+
+    name: str
+    entries: int
+    waived: int
+    """How many overlaps it waived."""
+
+    @property
+    def sentence(self) -> str:
+        return f"{counted(self.waived, 'known overlap')} waived by {self.name}"
+
 
 KeyClaim = Literal["apart", "seen", "within"]
 """A key stays on one side, must be enrolled in train, or only scopes the time order."""
@@ -149,3 +196,42 @@ class Dataset:
             if text:
                 return text
         return None
+
+
+UNLISTED = -1
+KEPT_OUT = -2
+
+
+class KeptSplit(NamedTuple):
+    """The kept hold-out, or the kept folds."""
+
+    names: list[str]
+    side: Ints
+    """For each row, a position in `names`; or UNLISTED; or KEPT_OUT if it is listed as excluded."""
+    former_sides: Edges
+    """From each row to the sides that its identities had, where none of their listed rows is left in the table."""
+
+
+class Kept(NamedTuple):
+    holdout: KeptSplit | None = None
+    folds: KeptSplit | None = None
+    matched_on: tuple[str, ...] = ()
+    """The columns by which its lines were found in the table. There are none if it is the table itself."""
+    absent_lines: int = 0
+    """How many of its lines name nothing in the table."""
+    first_absent: str | None = None
+    """The place of the first of those, unless that is redacted."""
+
+    @property
+    def is_the_table(self) -> bool:
+        return not self.matched_on
+
+
+def describe_row(data: Dataset, row: int, *, redact: bool) -> str:
+    """Name a row for an error, as in `r7 (table.csv:8)`."""
+    if redact:
+        return f"row {row + 1:,}"
+    row_id = data.row_id(row)
+    if row_id is None:
+        return str(data.place(row))
+    return f"{shortened(row_id)} ({data.place(row)})"

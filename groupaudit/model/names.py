@@ -1,4 +1,4 @@
-"""How the names of columns and sides are compared."""
+"""How the names of columns and sides are compared, and which names of sides say nothing about anyone."""
 
 import re
 import unicodedata
@@ -39,3 +39,16 @@ def natural_order(name: str) -> list[tuple[int, str]]:
     """Give a sort key that puts fold 2 before fold 10: of two runs of digits, the shorter comes first."""
     runs = re.split(r"([0-9]+)", name)
     return [(len(run) if run.isdecimal() else 0, run) for run in runs]
+
+
+USUAL_SIDES = frozenset(
+    [
+        *("train", "training"),
+        *("val", "valid", "validation", "dev"),
+        *("test", "testing", "eval", "evaluate", "evaluation", "holdout"),
+    ]
+)
+"""Any other side may be named for the person whom it holds out, so locks and redacted reports hide its name.
+
+Lock files store these names as they are. That makes the list part of their format, and it must never change.
+"""

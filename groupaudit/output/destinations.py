@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from groupaudit.errors import AuditError
-from groupaudit.output.files import is_same_file, write_text
+from groupaudit.formats.writing.files import is_same_file, write_text
 from groupaudit.output.result import Failure
 
 Reports = Sequence[tuple[str, str]]

@@ -8,13 +8,12 @@ from functools import cache, partial
 from itertools import chain
 
 from groupaudit.arrays.bridge import texts
-from groupaudit.model.column import CodedColumn
+from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.findings import Place
 from groupaudit.model.interpretation import Input, Interpretation
-from groupaudit.model.label import Label
+from groupaudit.model.names import USUAL_SIDES
 from groupaudit.model.split import Side, Split
-from groupaudit.model.usual_sides import USUAL_SIDES
 from groupaudit.redaction.messages import file_number, hide_paths
 from groupaudit.redaction.search import phrases_with_ids
 

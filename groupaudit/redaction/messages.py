@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from glob import glob
 
 from groupaudit.errors import AuditError
-from groupaudit.model.usual_sides import USUAL_SIDES
+from groupaudit.model.names import USUAL_SIDES
 
 _FOLDER = "<folder>"
 _SOME_FILE = "<file>"

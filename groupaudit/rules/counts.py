@@ -6,10 +6,9 @@ import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_starts, tally
-from groupaudit.model.column import CodedColumn
+from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
-from groupaudit.model.label import Label
 from groupaudit.model.split import Side, Split
 from groupaudit.rules.spread import Spread, count_codes, held_out_sides, train_sides
 from groupaudit.rules.view import SplitView

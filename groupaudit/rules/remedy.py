@@ -12,13 +12,12 @@ import numpy as np
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, tally
-from groupaudit.model.blocks import find_blocks
+from groupaudit.model.blocks import claim_ties, find_blocks, identified, output_lines, whole_lines
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import KEY_OVERLAPS, Fix
 from groupaudit.model.names import ROLES
 from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
-from groupaudit.model.ties import claim_ties, identified, output_lines, whole_lines
 from groupaudit.rules.rule import Results
 from groupaudit.rules.spread import held_out_sides, train_sides
 from groupaudit.rules.view import BlockCodes, SplitView

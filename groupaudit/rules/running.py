@@ -6,10 +6,8 @@ from functools import partial
 import numpy as np
 
 from groupaudit.arrays.threads import both
-from groupaudit.model.baseline import OVERLAP_RULES, Scope
-from groupaudit.model.dataset import Dataset
-from groupaudit.model.deferred import Deferred
-from groupaudit.model.findings import SEVERITIES, Check, Finding, Fix, Offenders
+from groupaudit.model.dataset import OVERLAP_RULES, Dataset, Scope
+from groupaudit.model.findings import SEVERITIES, Check, Deferred, Finding, Fix, Offenders
 from groupaudit.model.interpretation import LockChange
 from groupaudit.rules.catalog import RULES
 from groupaudit.rules.counts import count_held_out, count_split

@@ -12,10 +12,9 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, has_repeats, mark, tally
 from groupaudit.arrays.threads import parallel
-from groupaudit.model.baseline import Scope
 from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import CodedColumn
-from groupaudit.model.dataset import Dataset, Key, Waiver
+from groupaudit.model.dataset import Dataset, Key, Scope, Waiver
 from groupaudit.model.split import Side, Split
 from groupaudit.rules.overlap import Overlap, Pardon
 from groupaudit.rules.spread import Spread, find_cells

@@ -8,9 +8,9 @@ from numpy.random import default_rng
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import gather, mark, scatter, tally
 from groupaudit.errors import AuditError, ViolationError
+from groupaudit.model.blocks import identified
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import MAX_SIDES
-from groupaudit.model.ties import identified
 from groupaudit.solve.balance import assign_blocks, measure
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance, Problem
 from groupaudit.solve.table import block_of_rows, count_labels, divided_by_pins, lines_and_identities

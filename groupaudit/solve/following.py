@@ -7,10 +7,8 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import crosstab, gather, heaviest, scatter, tally
 from groupaudit.arrays.edges import Edges
-from groupaudit.model.blocks import find_blocks
-from groupaudit.model.dataset import Dataset
-from groupaudit.model.kept import UNLISTED, KeptSplit
-from groupaudit.model.ties import all_edges, claim_ties, output_lines, whole_lines
+from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, output_lines, whole_lines
+from groupaudit.model.dataset import UNLISTED, Dataset, KeptSplit
 from groupaudit.solve.problem import NO_SIDE
 
 VOTING_ROUNDS = 20

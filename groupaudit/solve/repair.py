@@ -7,11 +7,10 @@ import numpy as np
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, scatter, tally
 from groupaudit.errors import AuditError
-from groupaudit.model.blocks import find_blocks
+from groupaudit.model.blocks import claim_ties, find_blocks, output_lines, whole_lines
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
-from groupaudit.model.ties import claim_ties, output_lines, whole_lines
 from groupaudit.wording import listed
 
 FindLeaks = Callable[[Split], Bools]

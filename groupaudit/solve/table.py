@@ -8,10 +8,9 @@ from groupaudit.arrays import Bools, Hashes, Ints
 from groupaudit.arrays.counting import gather, mark, pack_pairs, scatter, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import mix
-from groupaudit.model.blocks import find_blocks
+from groupaudit.model.blocks import all_edges, claim_ties, find_blocks
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.ties import all_edges, claim_ties
 
 MOST_LABEL_VALUES = 500
 MOST_LABEL_CELLS = 20_000_000

@@ -1,14 +1,14 @@
-"""What the user asked for, parsed and checked as far as it can be without the data.
+"""What the user asked for, parsed without the data. Names are as `column_name` and `side_name` give them."""
 
-Column names are in the form that `column_name` gives, and side names in the form that `side_name` gives.
-"""
-
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from groupaudit.errors import AuditError
 from groupaudit.model.gap import Gap
-from groupaudit.spec.options import Settings
+from groupaudit.model.names import column_name, side_name
+from groupaudit.spec.options import Settings, items_of
 
 
 class ManifestArgument(NamedTuple):
@@ -144,3 +144,44 @@ class AuditSpec(NamedTuple):
     """The format and path of each report that `check` writes."""
     written: Settings
     """The same options as they were written, for the commands and config files that reports suggest."""
+
+
+_OPTIONS_THAT_NAME_COLUMNS = (
+    *("key", "seen", "content", "files", "id", "label", "count"),
+    *("split", "per", "fold", "inner", "time", "time_end", "time_within"),
+)
+
+
+def mentioned_spellings(settings: Settings, further: Iterable[str]) -> set[str]:
+    """Collect whatever the options, or some further texts like them, could be naming as a column, as it is spelt."""
+    mentions = list(further)
+    for option in _OPTIONS_THAT_NAME_COLUMNS:
+        mentions += map(str, items_of(getattr(settings, option) or ()))
+    mentions += [derivation.partition(":")[0] for derivation in settings.derive]
+    return _names_in(mentions)
+
+
+def mentioned_columns(keys: Iterable[str]) -> set[str]:
+    """Collect whatever some keys could be naming as a column."""
+    return set(map(column_name, _names_in(keys)))
+
+
+def _names_in(mentions: Iterable[str]) -> set[str]:
+    return {name.strip() for mention in mentions for name in [mention, *re.split("[=,/:+]", mention)]}
+
+
+def mentioned_sides(spec: AuditSpec) -> set[str]:
+    names = {*spec.sides.renames, *spec.sides.renames.values()}
+    names.update(side_name(argument.side) for argument in spec.inputs.manifests if argument.side)
+    names.update(side for allowance in spec.claim.allowances for side in allowance.sides)
+    names.update(side for waiver in spec.claim.waivers for side in waiver.sides)
+    return names
+
+
+def refuse_idle_encodings(spec: AuditSpec, paths: Sequence[str]) -> None:
+    """Refuse an `--encoding FILE=NAME` that names none of the files which were found."""
+    for file, name in spec.inputs.file_encodings.items():
+        if os.path.realpath(file) not in map(os.path.realpath, paths):
+            raise AuditError(
+                f"--encoding {file}={name}: {file} is not among the inputs", "Write the path of a file that is read."
+            )

@@ -5,9 +5,8 @@ import pyarrow as pa
 import pytest
 
 import groupaudit
-from groupaudit.arrays.cuts import cut_off
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.graph import components
+from groupaudit.arrays.graph import components, cut_off
 from groupaudit.arrays.hashing import hash_values
 
 HASH_BITS = 64

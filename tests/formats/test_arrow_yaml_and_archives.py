@@ -18,7 +18,7 @@ from sklearn.model_selection import GroupKFold
 
 import groupaudit
 from groupaudit.errors import AuditError
-from groupaudit.formats import limits
+from groupaudit.formats.storage import limits
 
 COLUMNS = {"speaker": ["007", "7x", "007"], "split": ["train", "train", "test"]}
 CSV = b"speaker,split\n007,train\n7x,train\n007,test\n"

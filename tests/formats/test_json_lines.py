@@ -7,8 +7,9 @@ import pytest
 from saving import read_table, save
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import content, json_files, json_lines
-from groupaudit.formats.json_lines import RecordsTable
+from groupaudit.formats.documents import json_files, json_lines
+from groupaudit.formats.documents.json_lines import RecordsTable
+from groupaudit.formats.storage import content
 
 SPELLINGS = {
     "text": ['"a"', '"7"', '""', '"2020-01-02"', '"2020-01-02 00:00:00"', r'"\u00e9\/"', '"\u65e5"', "null"],

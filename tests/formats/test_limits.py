@@ -12,8 +12,8 @@ import pytest
 from saving import audit, save, scratch_folder, spreadsheet  # noqa: F401
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import limits
-from groupaudit.formats.limits import GIB, MAX_BLANK_LINES, MAX_COLUMNS, MAX_DEPTH, MAX_LINE, MIB
+from groupaudit.formats.storage import limits
+from groupaudit.formats.storage.limits import GIB, MAX_BLANK_LINES, MAX_COLUMNS, MAX_DEPTH, MAX_LINE, MIB
 
 ONE_LEAK = ({"train": 1, "test": 1}, 1)
 LEAKY_TABLE = b"speaker,split\na,train\na,test\n"

@@ -114,7 +114,7 @@ def test_a_crash_is_not_a_leak(project, monkeypatch, error, code, says):
         raise error
 
     monkeypatch.delenv("GROUPAUDIT_DEBUG")
-    monkeypatch.setattr("groupaudit.output.report.Report.__init__", fail)
+    monkeypatch.setattr("groupaudit.output.results.report.Report.__init__", fail)
     ran = project("check m.csv", CLEAN)
     assert ran.code == code
     assert ran.json["verdict"] == "error"

@@ -20,7 +20,7 @@ from groupaudit.output.destinations import is_report
 from groupaudit.output.document import visible
 from groupaudit.output.reports import markdown
 from groupaudit.output.result import Failure
-from groupaudit.output.split_methods import audit_methods
+from groupaudit.output.results.methods import audit_methods
 from groupaudit.spec.options import FORMATS
 from groupaudit.wording import shortened
 

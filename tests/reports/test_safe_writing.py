@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from groupaudit import AuditError
-from groupaudit.output.files import atomically, write_text
+from groupaudit.formats.writing.files import atomically, write_text
 from groupaudit.spec.options import FORMATS
 
 CLEAN = "user,split / A,train / A,train / B,test"

@@ -193,7 +193,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(project, monkeypatc
     def fail(*arguments):
         raise error
 
-    monkeypatch.setattr("groupaudit.output.tables._TextWriter._lines", fail)
+    monkeypatch.setattr("groupaudit.formats.writing.tables._TextWriter._lines", fail)
     assert project("split m.csv --folds 2 -o out.csv --force", {"m.csv": "user / A / B", "out.csv": "old"}).code == code
     assert sorted(os.listdir()) == [".git", "m.csv", "out.csv"]
     assert Path("out.csv").read_text() == "old\n"

@@ -19,10 +19,10 @@ from saving import audit, delimited, json_lines, read_table, save, scratch_folde
 
 import groupaudit
 from groupaudit.errors import AuditError
-from groupaudit.formats.objects import read_object
 from groupaudit.formats.table import ReadOptions
-from groupaudit.output.stacking import stack
-from groupaudit.output.tables import has_column, write_table
+from groupaudit.formats.typed.objects import read_object
+from groupaudit.formats.writing.cells import stack
+from groupaudit.formats.writing.tables import has_column, write_table
 
 SEEDS = range(4 * int(os.environ.get("GROUPAUDIT_FUZZ", "1")))
 OUTPUTS = ["o.parquet", "o.csv", "o.tsv", "o.csv.gz"]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.content import FileContent
 from groupaudit.formats.delimited.sampling import SAMPLE_LINES, SampledLine, sample_lines
+from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions
 from groupaudit.model.names import column_name
 

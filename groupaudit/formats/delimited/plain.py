@@ -1,5 +1,7 @@
-"""Text with no header: one id a line, or fields that `--columns` names."""
+"""Text whose name does not give its format: mostly one id a line, or fields that `--columns` names."""
 
+import codecs
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -8,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import to_arrow, to_numpy
-from groupaudit.arrays.lists import elements_at, list_lengths
+from groupaudit.arrays.bridge import elements_at, list_lengths, to_arrow, to_numpy
 from groupaudit.arrays.text import bytes_of, is_filled, matching
 from groupaudit.errors import AuditError
-from groupaudit.formats.content import FileContent
+from groupaudit.formats.delimited import read_delimited
 from groupaudit.formats.delimited.records import split_lines
-from groupaudit.formats.delimited.sampling import DELIMITERS
+from groupaudit.formats.delimited.sampling import DELIMITERS, sample_lines
+from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
 from groupaudit.model.names import column_name
 
@@ -160,3 +162,33 @@ def _all_fields(lines: pa.Array, separator: str, named: int) -> list[pa.Array]:
     if np.ptp(list_lengths(split)):
         split = _split(lines, separator, max_splits=named)
     return elements_at(split, range(list_lengths(split).max()))
+
+
+_OPENING_BYTES = 4096
+_HEADER_WITHIN = 5
+"""A header is looked for in this many lines."""
+_PRINTED_COLLECTION = re.compile(rb"""\[\s*(["'\[{]|\d+[\s,]|np\.)|\{\s*(["']|\d+[,:])""")
+"""How a list, set or dict begins when Python prints it."""
+
+
+def read_unknown_text(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Read text as JSON if it parses, as a table if it has a header, and otherwise as plain lines."""
+    opening = source.head(_OPENING_BYTES).lstrip(codecs.BOM_UTF8 + b" \t\r\n")
+    if opening.startswith((b"[", b"{")):
+        from groupaudit.formats.documents.json_files import read_json
+        from groupaudit.formats.documents.json_values import MalformedJSON
+
+        try:
+            return read_json(source, options)
+        except MalformedJSON as error:
+            if _PRINTED_COLLECTION.match(opening):  # Taken as one id, it would overlap nothing.
+                raise AuditError(
+                    f"{error.cause}, nor is it a list of ids", "Save it as JSON, or one id a line."
+                ) from None
+    if options.always_header or (not options.columns and (source.is_stdin or _has_header(source, options))):
+        return read_delimited(source, options)
+    return [read_plain(source, options)]
+
+
+def _has_header(source: FileContent, options: ReadOptions) -> bool:
+    return any(line.known_names > 1 for line in sample_lines(source, options)[:_HEADER_WITHIN])

@@ -12,8 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import offsets_of, take, text_from, to_arrow, to_numpy
-from groupaudit.arrays.lists import elements_at
+from groupaudit.arrays.bridge import elements_at, offsets_of, take, text_from, to_arrow, to_numpy
 from groupaudit.arrays.text import bytes_of, matching
 
 INSIDE_QUOTES = r'(?:[^"]|"")*'

@@ -5,14 +5,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import Bytes, literal, take, text_from, text_parts, to_arrow, to_numpy
-from groupaudit.arrays.lists import elements_at
+from groupaudit.arrays.bridge import Bytes, elements_at, literal, take, text_from, text_parts, to_arrow, to_numpy
 from groupaudit.arrays.text import joined, matching, occurrences
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import Dialect
 from groupaudit.formats.delimited.quotes import INSIDE_QUOTES, QUOTED, ends_inside_quotes
-from groupaudit.formats.limits import refuse_long_line
+from groupaudit.formats.storage.limits import refuse_long_line
 
 _BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
 _ONE_EMPTY_CELL = '""\n'

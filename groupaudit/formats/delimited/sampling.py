@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from groupaudit.formats.content import FileContent
-from groupaudit.formats.limits import MAX_COLUMNS
+from groupaudit.formats.storage.content import FileContent
+from groupaudit.formats.storage.limits import MAX_COLUMNS
 from groupaudit.formats.table import ReadOptions
 from groupaudit.model.names import column_name
 

@@ -6,32 +6,31 @@ from itertools import chain, islice, product
 from typing import NamedTuple
 
 from groupaudit.build.layout import Columns, Join, KeyLayout, RowId, SideLayout
-from groupaudit.build.named_columns import (
+from groupaudit.build.sampling import holds_long_bytes
+from groupaudit.build.stated import (
     MOST_COLUMNS_LISTED,
     all_columns,
     prefer_exact_names,
+    require_keys_throughout,
     stated_columns,
+    stated_id,
     with_derived,
+    with_namespaces,
 )
-from groupaudit.build.sampling import holds_long_bytes
-from groupaudit.build.stated_joins import stated_id, with_namespaces
-from groupaudit.build.stated_keys import require_keys_throughout
 from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.build.tables import Derived, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim, read_recorded_claim
-from groupaudit.formats.shared_encodings import lend_class_names
-from groupaudit.formats.table import Table
+from groupaudit.formats.table import Table, lend_class_names
 from groupaudit.infer.assumptions import OpenedInputs
 from groupaudit.infer.columns.joins import order_members
 from groupaudit.infer.columns.keys import find_keys
 from groupaudit.infer.columns.sides import FoundSides, find_sides
 from groupaudit.infer.files.opening import open_aliases
 from groupaudit.infer.words import LABELS, ROW_IDS, convention, joined_name
+from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import column_name, is_unnamed
-from groupaudit.model.questions import Answer, Question, answer
-from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.mentions import refuse_idle_encodings
+from groupaudit.spec.audit import AuditSpec, refuse_idle_encodings
 from groupaudit.wording import listed
 
 POOLED_ID = "@id"

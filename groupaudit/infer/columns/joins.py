@@ -6,14 +6,13 @@ from itertools import product
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import as_text
 from groupaudit.build.layout import Columns, Join, KeyLayout
-from groupaudit.build.named_columns import MOST_COLUMNS_LISTED
 from groupaudit.build.rows import FIRST_MEMBERS
-from groupaudit.build.stated_joins import join_on_column, join_on_stated_id
+from groupaudit.build.stated import MOST_COLUMNS_LISTED, join_on_column, join_on_stated_id
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import KEYS, ROW_IDS, convention
-from groupaudit.model.questions import Question
+from groupaudit.model.interpretation import Question
 from groupaudit.spec.audit import Inputs
 from groupaudit.wording import listed
 

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.named_columns import all_columns
-from groupaudit.build.stated_keys import parse_content, parse_files, stated_keys, without_repeats
+from groupaudit.build.stated import all_columns, parse_content, parse_files, stated_keys, without_repeats
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
 from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key
 from groupaudit.model.dataset import KeyClaim
-from groupaudit.model.questions import Answer, answer
+from groupaudit.model.interpretation import Answer, answer
 from groupaudit.spec.audit import Claim
 
 

@@ -6,23 +6,23 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import TEXT
 from groupaudit.arrays.text import matching
-from groupaudit.build.labels import NUMBER
 from groupaudit.build.layout import LabelLayout, Layout
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import FOLD, Derived, TableStack
+from groupaudit.build.values.labels import NUMBER
 from groupaudit.columns.value_shapes import is_measurement
 from groupaudit.infer.columns.draft import POOLED_ID, Draft
 from groupaudit.infer.columns.joins import choose_joins, with_groups
 from groupaudit.infer.columns.row_ids import rank_ids
-from groupaudit.infer.columns.side_values import (
+from groupaudit.infer.columns.sides import (
     find_roles,
     holds_sides,
     refuse_contradicting_folds,
     refuse_contradicting_sides,
 )
 from groupaudit.infer.words import KEYS, QUANTITIES, ROW_IDS, convention, names_a_person, words_in
+from groupaudit.model.interpretation import answer
 from groupaudit.model.names import is_unnamed
-from groupaudit.model.questions import answer
 
 _MOST_WHOLE_NUMBER_CLASSES = 20
 _SAMPLED_VALUES = 10_000

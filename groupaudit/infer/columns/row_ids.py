@@ -20,7 +20,7 @@ from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import Codes, number_pairs
-from groupaudit.columns.numbering import (
+from groupaudit.columns.value_shapes import (
     AlikeLines,
     combined_codes,
     is_blank_throughout_a_group,

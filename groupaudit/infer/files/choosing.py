@@ -37,8 +37,8 @@ from groupaudit.infer.words import (
     side_words,
     words_in,
 )
+from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.names import Role
-from groupaudit.model.questions import Question, answer
 from groupaudit.spec.audit import AuditSpec
 
 SEPARATE_DATA = "it is a data set of its own"

@@ -17,8 +17,8 @@ from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import SideColumn
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import NOTE_WORDS, words_in
+from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import ROLES, Role, natural_order
-from groupaudit.model.questions import Answer, Question, answer
 from groupaudit.spec.paths import patterns_for, shown_paths
 from groupaudit.wording import listed
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from groupaudit.columns.value_shapes import have_digits
 from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSIONS, extension
-from groupaudit.formats.locations import refuse_part_of_logged_table, refuse_url
 from groupaudit.formats.readers import stem_of
+from groupaudit.formats.storage.locations import refuse_part_of_logged_table, refuse_url, saved_shards, walk
 from groupaudit.formats.table import ReadOptions
-from groupaudit.formats.walking import saved_shards, walk
 from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.named_columns import stated_read_options
-from groupaudit.build.stated_keys import key_of_aliases
+from groupaudit.build.stated import key_of_aliases, stated_read_options
 from groupaudit.build.tables import PATH, SIDE, TableStack, with_built_ins
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table
@@ -18,10 +17,10 @@ from groupaudit.infer.files.path_names import Strength
 from groupaudit.infer.files.placing import Texts, place
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import KNOWN_NAMES
+from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.ladder import SetAside
-from groupaudit.model.questions import Question, answer
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
-from groupaudit.spec.stray_configs import refuse_stray_configs
+from groupaudit.spec.config import refuse_stray_configs
 from groupaudit.wording import listed
 
 _MOST_DOUBTS_NAMED = 4

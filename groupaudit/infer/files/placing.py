@@ -13,7 +13,7 @@ from groupaudit.infer.files.matching import Rows, match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
-from groupaudit.model.questions import Question
+from groupaudit.model.interpretation import Question
 from groupaudit.spec.audit import AuditSpec, StatedSides
 
 _TOKEN = re.compile(r"[^\W_]+")

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from groupaudit.columns.value_shapes import are_plain_numbers
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.words import FLAGS, FOLDS, SIDES, WEAK_SIDE_WORDS, YES, convention, is_key, role_of, words_in
-from groupaudit.model.interpretation import Guess
-from groupaudit.model.questions import Answer, answer
+from groupaudit.model.interpretation import Answer, Guess, answer
 
 _MOST_SIDES = 12
 _MOST_FOLDS = 100

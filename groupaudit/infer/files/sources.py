@@ -10,11 +10,11 @@ from groupaudit.arrays.bridge import texts
 from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
-from groupaudit.formats.content import FileContent
-from groupaudit.formats.json_files import Document
-from groupaudit.formats.json_parsing import too_deep
-from groupaudit.formats.locations import refuse_database
+from groupaudit.formats.documents.json_files import Document
+from groupaudit.formats.documents.json_values import too_deep
 from groupaudit.formats.readers import read_file
+from groupaudit.formats.storage.content import FileContent
+from groupaudit.formats.storage.locations import refuse_database
 from groupaudit.formats.table import ReadOptions, Table, id_list
 from groupaudit.infer.files.path_names import parse_path
 from groupaudit.infer.parts.wide import sides_in_columns

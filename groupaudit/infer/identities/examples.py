@@ -3,9 +3,9 @@
 import os
 from collections.abc import Collection, Sequence
 
-from groupaudit.build.content import folder_of_files
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.sampling import holds_long_bytes
+from groupaudit.build.values.content import folder_of_files
 from groupaudit.columns.value_shapes import are_dates, are_file_names, are_sentences
 from groupaudit.infer.files.samples import Sample
 

@@ -7,10 +7,9 @@ from pathlib import PurePath
 
 from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
-from groupaudit.formats.json_cells import cell_text
-from groupaudit.formats.json_files import Document, parse_in_python
-from groupaudit.formats.json_parsing import Json, Record
-from groupaudit.formats.json_tables import table_of_cells, table_of_columns, table_of_records
+from groupaudit.formats.documents.json_files import Document, parse_in_python
+from groupaudit.formats.documents.json_tables import table_of_cells, table_of_columns, table_of_records
+from groupaudit.formats.documents.json_values import Json, Record, cell_text
 from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.infer.parts.entries import (
     could_hold_rows,
@@ -38,7 +37,7 @@ _COCO_PARTS = ("images", "annotations", "categories", "licenses", "attributes", 
 def tables_in_document(document: Document, options: ReadOptions) -> list[Table]:
     """Give the tables, each with its side and its split if the document has those."""
     if document.large_file:
-        from groupaudit.formats.json_lines import Irregular, RecordsTable
+        from groupaudit.formats.documents.json_lines import Irregular, RecordsTable
 
         first_records = document.content
         if not has_sides(first_records[0], options) and list_of_inner_rows(first_records, options) is None:

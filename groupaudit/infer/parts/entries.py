@@ -2,8 +2,7 @@
 
 import re
 
-from groupaudit.formats.json_cells import cell_text, flattened
-from groupaudit.formats.json_parsing import Json, Number, Record
+from groupaudit.formats.documents.json_values import Json, Number, Record, cell_text, flattened
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.words import SIDE_WORDS, side_words, words_in
 

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from groupaudit.formats.json_cells import cell_text
-from groupaudit.formats.json_parsing import Json, Record
-from groupaudit.formats.json_tables import SAMPLED_RECORDS
-from groupaudit.formats.pandas_index import UNNAMED_INDEX
+from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS
+from groupaudit.formats.documents.json_values import Json, Record, cell_text
 from groupaudit.formats.table import ReadOptions
+from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
 from groupaudit.infer.parts.entries import is_keyed_records, is_single, lists_in
 from groupaudit.infer.words import is_conventional, is_side_word, role_of
 from groupaudit.model.names import column_name

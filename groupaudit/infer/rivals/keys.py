@@ -8,15 +8,22 @@ from functools import partial
 import numpy as np
 
 from groupaudit.arrays.counting import crosstab, has_repeats, run_starts, tally
-from groupaudit.build.keys import read_column
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.store import ColumnStore
+from groupaudit.build.values.keys import read_column
 from groupaudit.columns.value_shapes import could_be_ids
 from groupaudit.formats.recorded_claim import RECORDED
 from groupaudit.infer.columns.draft import nothing_to_check
 from groupaudit.infer.files.samples import NEARLY_ALL, Sample
-from groupaudit.infer.identities.candidates import Candidate, find_candidates, with_pieces
-from groupaudit.infer.identities.likelihood import MOST_CLASSES, Likelihood, is_a_class, likelihood
+from groupaudit.infer.identities.candidates import (
+    MOST_CLASSES,
+    Candidate,
+    Likelihood,
+    find_candidates,
+    is_a_class,
+    likelihood,
+    with_pieces,
+)
 from groupaudit.infer.words import (
     FLAGS,
     PEOPLE,
@@ -29,10 +36,9 @@ from groupaudit.infer.words import (
     telling_words,
 )
 from groupaudit.model.blocks import blocks_by_keys
-from groupaudit.model.column import CodedColumn
-from groupaudit.model.column_texts import all_texts
+from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset, Key
-from groupaudit.model.questions import Answer, Question, answer
+from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.rules.overlap import Overlap
 from groupaudit.rules.spread import Spreading
 from groupaudit.rules.view import SplitView

@@ -7,17 +7,16 @@ from itertools import product
 import numpy as np
 
 from groupaudit.arrays.counting import crosstab, has_repeats, mark
-from groupaudit.build.keys import read_column
 from groupaudit.build.layout import Layout
 from groupaudit.build.tables import FOLD, SET, SIDE
+from groupaudit.build.values.keys import read_column
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, role_of, words_in
-from groupaudit.model.column import CodedColumn
-from groupaudit.model.column_texts import all_texts
+from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.questions import Question, answer
+from groupaudit.model.interpretation import Question, answer
 from groupaudit.rules.spread import Spread
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import listed

@@ -4,12 +4,12 @@ import re
 
 from groupaudit.arrays.counting import mark
 from groupaudit.build.layout import Layout
-from groupaudit.build.lone_sides import file_of, outer_splits
+from groupaudit.build.splits import file_of, outer_splits
 from groupaudit.build.tables import PATH, SET, SIDE, SPLIT
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.questions import Question, answer
+from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.split import Split
 
 

@@ -9,8 +9,8 @@ from math import ceil
 
 from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
 from groupaudit.output.document import Grid, Section, Span, Text, soft
-from groupaudit.output.report import Report
 from groupaudit.output.results.facts import MOST_SIDES
+from groupaudit.output.results.report import Report
 from groupaudit.wording import counted, shortened
 
 _SHADES = 4

@@ -1,9 +1,9 @@
 """The report for a spreadsheet: every offending row of every finding."""
 
 from groupaudit.formats.offender_list import encode_failure, encode_list
-from groupaudit.output.files import atomically
-from groupaudit.output.report import Audited
+from groupaudit.formats.writing.files import atomically
 from groupaudit.output.result import Failure
+from groupaudit.output.results.report import Audited
 
 
 def render(result: Audited | Failure) -> str:

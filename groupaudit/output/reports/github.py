@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from groupaudit.model.findings import NOT_PROVED, Example
 from groupaudit.output.document import Section, visible
-from groupaudit.output.report import Audits, Report, each_audit
 from groupaudit.output.reports.text import describe, draw
 from groupaudit.output.result import BADGES, Failure
 from groupaudit.output.results.facts import joined
+from groupaudit.output.results.report import Audits, Report, each_audit
 
 _MOST_ANNOTATIONS = 10
 """GitHub shows this many annotations of each level from one step."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from groupaudit.output.document import Section, abridged, visible
-from groupaudit.output.report import Audits, Report, each_audit
 from groupaudit.output.reports.text import describe, draw
 from groupaudit.output.result import Failure
+from groupaudit.output.results.report import Audits, Report, each_audit
 from groupaudit.wording import shortened
 
 

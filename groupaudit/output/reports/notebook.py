@@ -1,8 +1,8 @@
 """Draw a page as a fragment of HTML, which leaves the notebook around it as it is."""
 
-from groupaudit.output.report import Report
 from groupaudit.output.reports.html import TEMPLATES
 from groupaudit.output.reports.page import audit_page
+from groupaudit.output.results.report import Report
 
 
 def render(report: Report) -> str:

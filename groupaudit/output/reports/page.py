@@ -12,12 +12,12 @@ from typing import NamedTuple
 from groupaudit import __version__
 from groupaudit.errors import AuditError
 from groupaudit.output.document import Block, Section, Span, Text, soft
-from groupaudit.output.report import Audited, Audits, Report
 from groupaudit.output.reports.charts import leak_charts
 from groupaudit.output.result import BADGES, Failure, Result
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import facts_table, joined
-from groupaudit.output.split_methods import audit_methods
+from groupaudit.output.results.methods import audit_methods
+from groupaudit.output.results.report import Audited, Audits, Report
 
 
 class Banner(NamedTuple):

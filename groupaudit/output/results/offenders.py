@@ -13,11 +13,10 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, literal, nullable, repeated, texts, to_arrow
 from groupaudit.arrays.counting import pack_pairs
 from groupaudit.arrays.threads import parallel, strides
-from groupaudit.build.places import Places
+from groupaudit.build.rows import Places
 from groupaudit.formats import offender_list
 from groupaudit.formats.offender_list import COLUMNS, NUMBER_COLUMNS, OPTIONAL_COLUMNS
-from groupaudit.model.column import CodedColumn
-from groupaudit.model.column_texts import texts_of
+from groupaudit.model.column import CodedColumn, texts_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import Finding, Offenders
 

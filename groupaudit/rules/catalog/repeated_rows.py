@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from groupaudit.arrays.counting import mark
-from groupaudit.model.baseline import ROW_OVERLAP
+from groupaudit.model.dataset import ROW_OVERLAP
 from groupaudit.rules.faults import FEW, cells_fault, example, new_and_known, row_ids_fault
 from groupaudit.rules.overlap import Overlap
 from groupaudit.rules.rule import Fault, SplitRule

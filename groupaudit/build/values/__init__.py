@@ -1,0 +1,1 @@
+"""Give each row its values: identities, content, labels and times."""

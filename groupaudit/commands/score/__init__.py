@@ -1,0 +1,123 @@
+"""`score`: score saved predictions."""
+
+import numpy as np
+
+from groupaudit.build.layout import Columns
+from groupaudit.build.stated import require_anywhere
+from groupaudit.build.store import MANIFEST
+from groupaudit.commands.loading import as_shown, load
+from groupaudit.commands.score.predictions import labels_as_predicted, positive_class, require_classes
+from groupaudit.commands.score.rows import (
+    judge_split,
+    leaked_rows,
+    refuse_named_splits,
+    refuse_repeated_rows,
+    splits_to_score,
+    stray_predictions,
+)
+from groupaudit.errors import AuditError
+from groupaudit.infer.columns.draft import Draft, draft_layout
+from groupaudit.metrics import METRICS, load_metric
+from groupaudit.metrics.answers import AnswerSheet
+from groupaudit.metrics.evaluation import Evaluator, blocks_of_rows
+from groupaudit.metrics.metric import Metric
+from groupaudit.metrics.results import Evaluation
+from groupaudit.metrics.sides import select_sides
+from groupaudit.model.names import column_name
+from groupaudit.output.results.scores import Scores
+from groupaudit.rules.view import SplitView
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.wording import listed
+
+
+def score(spec: AuditSpec, *, predictions: Columns, by: Columns, metric: str, positive: str | None) -> Scores:
+    """Score each column of predictions in each manifest, and give the gap from each to the next."""
+    if metric not in METRICS:
+        raise AuditError(f"--metric is one of {', '.join(METRICS)}")
+    if not predictions:
+        raise AuditError("No column of predictions was named", "Name it with --prediction COLUMN.")
+    if positive is not None and load_metric(metric).takes != "ratings":
+        raise AuditError(f"{metric} has no positive class", "Drop --positive, or add --metric auroc.")
+
+    # Each argument is a manifest of its own, unless the arguments name the sides of one, as in test=PATH.
+    manifests = spec.inputs.manifests
+    steps = [spec]
+    if manifests and not any(manifest.side for manifest in manifests):
+        steps = [spec._replace(inputs=spec.inputs._replace(manifests=(manifest,))) for manifest in manifests]
+
+    evaluations: list[Evaluation] = []
+    for step in steps:
+        first, *others = _score_manifest(step, load_metric(metric), predictions, by, positive)
+        if evaluations:
+            first_of_previous = evaluations[-1 - len(others)]
+            first = first._replace(gap=first.by_row - first_of_previous.by_row)
+        evaluations += [first, *others]
+    return Scores(metric, evaluations)
+
+
+def _score_manifest(
+    spec: AuditSpec, metric: Metric, predictions: Columns, by: Columns, positive: str | None
+) -> list[Evaluation]:
+    spellings = predictions + by
+    predictions = _column_names(predictions)
+    by = _column_names(by)
+    # The columns of --by are added after the draft, so that one which is also a key is still recognised as that.
+    draft = draft_layout(spec, extra=predictions, spellings=spellings)
+    for column in predictions + by:
+        require_anywhere(column, "--prediction" if column in predictions else "--by", draft.stacks)
+    label = _the_label(draft, predictions)
+    sides = draft.sides._replace(takes_lone_held_out_side=True)
+    extra = _column_names((label, *predictions, *by))
+    layout, data = load(draft._replace(sides=sides, labels=(), extra=extra, predictions=predictions))
+    tables = sorted(set(layout.store.everywhere(*predictions).stacks) - {MANIFEST})
+    data = as_shown(data, spec.policy)
+    refuse_named_splits(layout)
+
+    class_names = layout.store.class_names(label)
+    sheets = []
+    for prediction in predictions:
+        labels = data.extra[label]
+        if class_names and not layout.store.class_names(prediction):
+            labels = labels_as_predicted(labels, data.extra[prediction], class_names, metric)
+        sheets.append(AnswerSheet(data, labels, data.extra[prediction]))
+    splits = splits_to_score(data, prefer_folds=spec.sides.fold is not None)
+    warnings = [warning for position in splits for warning in judge_split(SplitView(data, position))]
+    warnings += stray_predictions(layout, data, tables)
+    selection = select_sides(sheets, splits)
+    for side in selection.sides:
+        refuse_repeated_rows(layout, sheets[0], side)
+    rows = np.concatenate([side.rows for side in selection.sides])
+    for sheet in sheets:
+        for side in selection.sides:
+            sheet.require_answers(side.rows)
+        if metric.takes == "classes":
+            require_classes(sheet, rows, spec.policy.exact)
+        elif metric.takes == "ratings":
+            sheet.positive = positive_class(sheet.label, rows, positive, class_names)
+
+    evaluator = Evaluator(
+        metric,
+        selection,
+        blocks_of_rows(data),
+        leaked_rows(data, selection.headline),
+        [data.extra[column] for column in by],
+        spec.policy.redact,
+        warnings,
+    )
+    return list(map(evaluator.evaluate, sheets))
+
+
+def _column_names(written: Columns) -> Columns:
+    return tuple(dict.fromkeys(map(column_name, written)))
+
+
+def _the_label(draft: Draft, predictions: Columns) -> str:
+    labels = draft.labels
+    if len(labels) > 1:
+        raise AuditError(
+            f"score takes one column of true labels, and there are {len(labels)}: {listed(labels)}",
+            f"Choose one, as in --label {labels[0]}.",
+        )
+    if not labels or labels[0] in predictions:
+        raise AuditError(f"{draft.manifest.name} has no column of true labels", "Name it with --label COLUMN.")
+    return labels[0]

@@ -1,0 +1,143 @@
+"""Draw what `split` was asked for, around what it is to keep: first the hold-out, and then the folds within train."""
+
+from itertools import compress, product
+from typing import NamedTuple
+
+import numpy as np
+
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.counting import gather, mark
+from groupaudit.commands.split.new_split import approve, split_of_rows
+from groupaudit.errors import AuditError, ViolationError
+from groupaudit.infer.words import SIDE_WORDS, role_of
+from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, describe_row
+from groupaudit.solve.draw import make_split
+from groupaudit.solve.following import follow
+from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.request import Request, folds_named
+from groupaudit.wording import counted, listed, percent
+
+_MOST_EXAMPLES = 3
+
+
+class Drawn(NamedTuple):
+    """A hold-out, or a set of folds."""
+
+    names: list[str]
+    side: Ints
+    """For each row, a position in `names`, or NO_SIDE."""
+    balance: Balance | None
+    among: Bools
+    """The rows that it covers. Those of them that have no side are excluded."""
+    asked: Request
+    """What was drawn. Its sides are the first of `names`."""
+    listed_rows: int = 0
+    """The rows that kept their side because `--keep` lists them."""
+    settled_rows: int = 0
+    """Those, and the rows that took the side of a kept identity."""
+
+
+def training_sides(names: list[str]) -> list[str]:
+    return [name for name in names if role_of(name) == "train"]
+
+
+def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[Drawn]:
+    """Give the split of all the rows, and then any folds within it.
+
+    A kept hold-out or kept folds stay, even if only the other was asked for.
+    """
+    folds = _folds_to_draw(request, kept.folds)
+    every_row = np.ones(data.rows, bool)
+    if request.column == "split":
+        if kept.holdout:
+            _refuse_synonyms(kept.holdout.names, request.names)
+        elif kept.folds:
+            raise AuditError("--keep: the manifest has folds, and no hold-out for --sizes", "Ask for --folds alone.")
+    elif kept.holdout:  # With no `--sizes`, whatever the kept hold-out does not place is for training.
+        names = training_sides(kept.holdout.names)[:1] or ["train"]
+        request = request._replace(column="split", names=names, shares=np.ones(1))
+    else:
+        return [_draw_column(data, folds or request, kept.folds, every_row, spec)]
+    holdout = _draw_column(data, request, kept.holdout, every_row, spec)
+    if not folds:
+        return [holdout]
+
+    # Folds cover train, and any other side in which a row has a kept fold.
+    is_folded = np.isin(holdout.names, training_sides(holdout.names))
+    if kept.folds:
+        is_folded |= mark(holdout.side[kept.folds.side >= 0], len(is_folded))
+    is_lost = holdout.side == NO_SIDE
+    if kept.holdout:
+        is_lost &= kept.holdout.side != KEPT_OUT
+    if not is_folded.any():
+        raise AuditError("--folds lie within train, and there is no such side", "Name a side train.")
+    among = gather(is_folded, holdout.side, False)
+    return [holdout, _draw_column(data, _after_losing(is_lost, folds), kept.folds, among, spec)]
+
+
+def _folds_to_draw(request: Request, kept: KeptSplit | None) -> Request | None:
+    """Give the folds that are asked for or kept. Kept folds keep their names, so 1 to 5 will do for five folds."""
+    asked = request.folds
+    if not kept:
+        return asked
+    if not asked or len(asked.names) == len(kept.names):
+        return folds_named(kept.names, like=request)
+    if not set(kept.names) <= set(asked.names):
+        raise AuditError(
+            f"--keep: the manifest has {counted(len(kept.names), 'fold')}, which are not among those asked for",
+            f"Ask for --folds {len(kept.names)}, or take the folds out of the manifest.",
+        )
+    return asked
+
+
+def _refuse_synonyms(kept: list[str], asked: list[str]) -> None:
+    """Refuse a kept `validation` beside a new `val`. They would be two sides, which nobody means."""
+    for old, new in product(kept, asked):
+        if old not in asked and new not in kept and old in SIDE_WORDS and SIDE_WORDS[old] == SIDE_WORDS.get(new):
+            raise AuditError(f"--keep has the side {old}, and --sizes has {new}", f"Write {old} in --sizes.")
+
+
+def _after_losing(rows: Bools, request: Request) -> Request:
+    """Take the rows that are already excluded off what `--max-exclude` allows."""
+    return request._replace(max_exclude=max(request.max_exclude - rows.mean(), 0))
+
+
+def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among: Bools, spec: AuditSpec) -> Drawn:
+    """Give a side to the rows `among`. Those that are kept, or tied to kept ones, have theirs already."""
+    if not kept:
+        return Drawn(*make_split(data, request, among), among, request)
+
+    kept_side, bridges, kept_rows_overlap = follow(data, kept, among)
+    is_listed = among & (kept.side >= 0)
+    is_used = mark(kept_side, len(kept.names))
+    if kept_rows_overlap:
+        _refuse_leaking_manifest(data, kept.names, np.where(is_listed, kept.side, NO_SIDE), spec)
+    if bridges.mean() > request.max_exclude + EPSILON:
+        rows = np.flatnonzero(bridges)
+        examples = [describe_row(data, int(row), redact=spec.policy.redact) for row in rows[:_MOST_EXAMPLES]]
+        more = ", ..." if len(rows) > _MOST_EXAMPLES else ""
+        noun = "folds" if request.column == "fold" else "sides"
+        raise ViolationError(
+            f"{counted(len(rows), 'new row')} would join two kept {noun}: {listed(examples)}{more}. "
+            f"To exclude that {percent(bridges.mean())} of the rows, allow for it with --max-exclude SHARE."
+        )
+
+    # The sides that were not asked for come last. They get no new block, and have no part in the shares.
+    names = list(dict.fromkeys([*request.names, *compress(kept.names, is_used)]))
+    positions = {name: position for position, name in enumerate(names)}
+    pinned = gather(np.array([positions.get(name, NO_SIDE) for name in kept.names], int), kept_side)
+    is_drawn = among & (kept.side != KEPT_OUT) & ~bridges & (pinned < len(request.names))
+    _, side, balance = make_split(data, _after_losing(bridges, request), is_drawn, pinned)
+    side = np.where(is_drawn, side, pinned)
+    return Drawn(names, side, balance, among, request, int(is_listed.sum()), int(np.sum(pinned >= 0)))
+
+
+def _refuse_leaking_manifest(data: Dataset, names: list[str], side: Ints, spec: AuditSpec) -> None:
+    """Audit the rows that `--keep` lists, since the claim may allow or waive what they share."""
+    is_used = mark(side, len(names))
+    names = list(compress(names, is_used))
+    split = split_of_rows("kept", names, gather(np.cumsum(is_used) - 1, side), among=side < 0)
+    allowances = tuple(allowance for allowance in spec.claim.allowances if set(allowance.sides) <= set(names))
+    lenient = spec._replace(claim=spec.claim._replace(allowances=allowances), policy=spec.policy._replace(strict=False))
+    approve(data, [split], lenient, subject="The rows that --keep lists")

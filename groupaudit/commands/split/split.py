@@ -1,0 +1,139 @@
+"""`split`: draw a split, audit it, and only then write it."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+
+from groupaudit.arrays.bridge import nullable
+from groupaudit.build.layout import Layout
+from groupaudit.build.sides import side_names
+from groupaudit.commands.loading import load
+from groupaudit.commands.rewriting import require_writable
+from groupaudit.commands.split.drawing import Drawn, draw, training_sides
+from groupaudit.commands.split.new_split import approve, refuse_unfit_options, side_cells, side_column, split_of_rows
+from groupaudit.commands.split.saving import save_split
+from groupaudit.errors import AuditError
+from groupaudit.infer.columns.draft import draft_layout
+from groupaudit.infer.kept import find_kept_sides, open_kept, settle_kept
+from groupaudit.infer.rivals.keys import refuse_coarse_keys
+from groupaudit.infer.words import role_of
+from groupaudit.model.dataset import Dataset, Kept
+from groupaudit.model.findings import SplitCounts
+from groupaudit.model.split import Split
+from groupaudit.output.results.methods import Procedure, split_methods
+from groupaudit.output.results.outcome import InnerFolds, KeptRows, OldHoldout, Outcome, Reached
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.options import ACCEPTED
+from groupaudit.spec.request import Request, request_words
+from groupaudit.spec.words import can_be_typed, command_line, flag_words, manifest_words
+
+
+def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None, force: bool) -> Outcome:
+    """Draw the sides that are asked for. `keep` names a manifest whose rows stay on their sides."""
+    _refuse_other_claims(spec)
+    refuse_unfit_options(spec, "split")
+    if request.inner and not training_sides(request.names):
+        raise AuditError("--folds lie within train, and --sizes has no such side", "For example: train=0.8,test=0.2.")
+    draft = draft_layout(spec, has_sides=False)
+    kept_manifest = None if keep is None else open_kept(keep, draft)
+    if output:
+        kept_paths = [table.path for table in kept_manifest.tables] if kept_manifest else []
+        require_writable(output, draft.paths + kept_paths, force)
+    layout, data = load(draft)
+    refuse_coarse_keys(layout, data)
+
+    kept = Kept()
+    redraws_folds = False
+    if kept_manifest:
+        from groupaudit.build.kept import build_kept
+
+        kept = build_kept(
+            settle_kept(kept_manifest, layout, is_the_table=kept_manifest is draft.manifest), layout, data
+        )
+        # A table that keeps its own hold-out may ask for another number of folds within it.
+        if kept.is_the_table and kept.holdout and kept.folds and request.folds:
+            redraws_folds = len(request.folds.names) != len(kept.folds.names)
+    drawn = draw(data, request, kept._replace(folds=None) if redraws_folds else kept, spec)
+
+    outer, *inner = drawn
+    column = side_column(spec, outer.asked.column, has_folds=bool(inner))
+    fold_column = spec.sides.fold if spec.sides.fold and not spec.sides.fold.startswith("@") else "fold"
+    splits = [split_of_rows(column, outer.names, outer.side, outer.among)]
+    splits += [split_of_rows(fold_column, own.names, own.side, own.among)._replace(folds_of=0) for own in inner]
+    outcome = approve(data, splits, spec)
+
+    outcome.reached = _reached(outer, outcome.report.splits[0])
+    if inner:
+        (folds,) = inner
+        outcome.folds = InnerFolds(fold_column, folds.names, folds.side, _reached(folds, outcome.report.splits[1]))
+    if kept_manifest:
+        outcome.kept = KeptRows(
+            matched_on=list(kept.matched_on),
+            listed_rows=outer.listed_rows,
+            following_rows=outer.settled_rows - outer.listed_rows,
+            drawn_rows=len(splits[0].side) - outer.settled_rows,
+            absent_lines=kept.absent_lines,
+            first_absent=kept.first_absent,
+            folds_drawn_anew=redraws_folds,
+        )
+    else:
+        with suppress(AuditError):  # Sides that cannot be read are no hold-out.
+            outcome.set_aside = _old_holdout(layout, request, output)
+    seed = request.seed if request.names else None
+    procedure = Procedure(seed, has_holdout=outer.asked.column == "split", kept_rows=outer.settled_rows)
+    outcome.methods = split_methods(outcome.report, procedure)
+
+    if output:
+        columns = {new.name: _cells(own, new, data) for own, new in zip(drawn, splits, strict=True)}
+        save_split(output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
+    return outcome
+
+
+def _refuse_other_claims(spec: AuditSpec) -> None:
+    """Refuse `--seen` and `--time`. A draw of whole blocks keeps identities apart, which is not what they ask."""
+    if spec.claim.seen:
+        option = "--seen"
+        remedy = "Hold out some rows of each identity yourself, and audit that with `groupaudit check`."
+    elif spec.claim.time:
+        option = "--time"
+        remedy = "Cut the table at a point in time yourself, and audit that with `groupaudit check`."
+    else:
+        return
+    if spec.written.config_in_force:
+        remedy += f" To draw a split under another claim than that of {spec.written.config_in_force}, add --no-config."
+    raise AuditError(f"`split` draws whole blocks at random, so it cannot keep the claim of {option}", remedy)
+
+
+def _cells(drawn: Drawn, split: Split, data: Dataset) -> pa.Array:
+    """Give the column that is written. Folds 0 to K - 1 are numbers, as long as no row is excluded."""
+    is_numbered = drawn.asked.column == "fold" and drawn.names == list(map(str, range(len(drawn.names))))
+    if is_numbered and not len(split.excluded):
+        return nullable(drawn.side.astype(np.int64))
+    return side_cells(split, data)
+
+
+def _reached(drawn: Drawn, shown: SplitCounts) -> Reached | None:
+    """Say how near a draw came to what was asked, with the sides named as a report shows them."""
+    balance = drawn.balance
+    if not balance:
+        return None
+    asked = {side.name: float(share) for side, share in zip(shown.sides, drawn.asked.shares, strict=False)}
+    return Reached(asked, balance.imbalance, balance.bound, balance.floor, balance.optimal)
+
+
+def _old_holdout(layout: Layout, request: Request, output: str | None) -> OldHoldout | None:
+    """If the table's columns or files already put rows on a val or test side, say how to keep them there."""
+    if not find_kept_sides(layout.manifest, layout).layout.sides:
+        return None
+    kept = settle_kept(layout.manifest, layout, is_the_table=True)
+    (column,) = kept.sides.sides
+    if {"val", "test"}.isdisjoint(map(role_of, side_names(kept.store, column, kept.sides.renames))):
+        return None
+    settings = layout.spec.written
+    command = None
+    if output and len(settings.manifest) == 1 and can_be_typed(settings):  # `--keep` takes one argument
+        (manifest,) = manifest_words(settings)
+        options = [*request_words(request), *flag_words(settings, ACCEPTED["split"])]
+        command = command_line("split", [manifest, "--keep", manifest, *options, "-o", output, "--force"])
+    return OldHoldout(None if column.startswith("@") else column, command)

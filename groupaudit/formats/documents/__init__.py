@@ -1,0 +1,1 @@
+"""JSON and YAML, which are parsed into lists and dicts, and the tables that such values make."""

@@ -1,0 +1,108 @@
+"""List folders, and refuse a location that is no file of rows: a URL, a database or a table with a log."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from groupaudit.errors import AuditError
+from groupaudit.formats import TABLE_EXTENSIONS, extension
+from groupaudit.formats.readers import unreadable
+
+_URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
+_DATABASE_SCHEMES = ("postgres", "mysql", "mariadb", "sqlite", "duckdb", "mssql", "oracle", "mongodb", "snowflake")
+_DATABASE_MARKS = {"SQLite": re.compile(rb"SQLite format 3\0"), "DuckDB": re.compile(rb".{8}DUCK.\0\0", re.DOTALL)}
+_MARK_BYTES = 16
+_EXPORT = "Export the table or a query as CSV or Parquet, and pass that file, or pipe the CSV to `groupaudit check -`."
+_LOGS = {
+    "_delta_log/": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
+    ".hoodie/": ("a Hudi table", "its query engine"),
+    "metadata/[v0-9]*.metadata.json*": ("an Iceberg table", "table.scan().to_arrow()"),
+}
+"""For the pattern of each log's path, the kind of table that keeps it, and how that is loaded."""
+
+
+def refuse_url(text: str) -> None:
+    """Only the scheme is repeated, since the rest of a URL may hold a password or a token."""
+    url = _URL.match(text)
+    if not url or os.path.exists(text):
+        return
+    if url[1].lower().startswith(_DATABASE_SCHEMES):
+        raise AuditError(f"{url[0]}... is the address of a database, and only local files are read", _EXPORT)
+    raise AuditError(
+        f"{url[0]}... is a URL, and only local files are read",
+        "Download it and pass its path, or pipe one table to `groupaudit check -`.",
+    )
+
+
+def refuse_database(path: str) -> None:
+    if extension(path) in TABLE_EXTENSIONS or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return
+    with open(path, "rb") as file:
+        opening = file.read(_MARK_BYTES)
+    for engine, mark in _DATABASE_MARKS.items():
+        if mark.match(opening):
+            raise AuditError(f"{path} is a {engine} database, not a file of rows", _EXPORT)
+
+
+def refuse_part_of_logged_table(folder: str) -> None:
+    """Look for a log in a folder, and in those above it of which it is a partition or the `data` folder."""
+    start = Path(os.path.abspath(folder))
+    for here in (start, *start.parents):
+        for log, (kind, how_to_load) in _LOGS.items():
+            if any(here.glob(log)):
+                raise AuditError(
+                    f"{folder} holds the files of {kind}, "
+                    "whose log says which of them count, and which rows were deleted",
+                    f"Load the table, as with {how_to_load}, and pass that in Python or save it as one Parquet file.",
+                )
+        if "=" not in here.name and here.name != "data":
+            return
+
+
+_LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
+_HIDDEN = (".", "~$")
+
+
+class ListedFolder(NamedTuple):
+    path: str
+    """The folder as it is shown. It ends with a separator, unless it is the empty path of the working folder."""
+    files: list[str]
+    """The names of its own files, less those that are hidden or skipped."""
+    entries: Collection[str]
+    """Every name in it."""
+
+
+def walk(folder: str, *, skipped: Collection[str], above: tuple[str, ...] = ()) -> Iterator[ListedFolder]:
+    """Give a folder and all below it, in order, less hidden names and some absolute paths.
+
+    Links are followed. `above` holds the real paths of the folders through which the walk has come.
+    """
+    real_path = os.path.realpath(folder)
+    if real_path in above:
+        raise AuditError(f"{folder} links back to a folder above it")
+    try:
+        with os.scandir(folder or os.curdir) as entries:
+            is_folder = {entry.name: entry.is_dir() for entry in entries}
+    except OSError as error:
+        raise unreadable(folder, error) from error
+    if not above or not _LOG_FOLDERS.isdisjoint(is_folder):
+        refuse_part_of_logged_table(folder)
+
+    path = os.path.join(folder, "").removeprefix("./")
+    start = os.path.join(os.path.abspath(folder), "")
+    names = sorted(name for name in is_folder if not name.startswith(_HIDDEN) and start + name not in skipped)
+    yield ListedFolder(path, [name for name in names if not is_folder[name]], is_folder)
+    for name in filter(is_folder.get, names):
+        yield from walk(path + name, skipped=skipped, above=(*above, real_path))
+
+
+def saved_shards(folder: str) -> list[str]:
+    """Give the files that Hugging Face's `load_from_disk` would load from this folder, if it saved one."""
+    try:
+        state = json.loads(Path(folder, "state.json").read_bytes())
+        return [str(file["filename"]) for file in state["_data_files"]]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []

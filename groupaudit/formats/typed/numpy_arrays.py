@@ -1,0 +1,118 @@
+"""NumPy arrays: in memory, one in a `.npy` file, or several by name in a `.npz` file."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from groupaudit.arrays import Column
+from groupaudit.arrays.bridge import lists_from, texts, to_arrow
+from groupaudit.errors import AuditError
+from groupaudit.formats.documents.json_files import Document
+from groupaudit.formats.storage import limits
+from groupaudit.formats.storage.content import FileContent
+from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless
+from groupaudit.formats.typed.python_values import saved_column
+
+Array = NDArray[Any]
+
+_WIDEST_NUMBER = 8
+
+
+def read_npy(source: FileContent, options: ReadOptions) -> list[Table]:
+    with _loading(source.path), source.open() as file:
+        array = np.lib.format.read_array(file, allow_pickle=False)
+        if array.size > source.size():
+            raise ValueError("the header promises cells that take no bytes")
+        if file.read(1):
+            raise AuditError(f"{source.path} goes on after its first array", "Save each array in a file of its own.")
+    return [read_array(source.path, array, options)]
+
+
+def read_npz(source: FileContent, options: ReadOptions) -> list[Table]:
+    """Give a document that is a dict of the arrays."""
+    limit = max(source.size(), limits.unpacked_limit(source.size(), allowance=limits.GZIP_ALLOWANCE))
+    arrays = {}
+    with _loading(source.path), source.open() as file, zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise limits.too_large(source.path, limit, "Save only the ids.")
+        for member in archive.infolist():
+            with archive.open(member) as saved:
+                array = np.lib.format.read_array(saved, allow_pickle=False)
+            name = member.filename.removesuffix(".npy")
+            if array.size > member.file_size or name in arrays:
+                raise ValueError("the header promises cells that take no bytes, or two arrays have one name")
+            arrays[name] = array
+    return [Document(source.path, "NumPy", arrays)]
+
+
+@contextmanager
+def _loading(path: str) -> Iterator[None]:
+    """Put a failure to load saved arrays into the user's words."""
+    try:
+        yield
+    except AuditError:
+        raise
+    except MemoryError:
+        raise AuditError(
+            f"{path} is damaged, or its array does not fit in memory", "Save only the ids, or copy it again."
+        ) from None
+    except Exception as error:  # NumPy parses the header as Python, and fails in as many ways.
+        raise AuditError(
+            f"{path} is damaged, or holds pickled objects, which are never loaded",
+            "Save it again with np.save(path, array.astype(str)).",
+        ) from error
+
+
+def read_array(path: str, array: Array, options: ReadOptions) -> Table:
+    """Read a list of ids, a mask of rows, an array of records, or a grid with no header."""
+    if array.ndim not in (1, 2):
+        raise AuditError(f"{path} has {array.ndim} dimensions, so it is not a list of ids")
+    if array.ndim == 1 and array.dtype.names:
+        return table_of_arrays(path, "NumPy records", len(array), {name: array[name] for name in array.dtype.names})
+    grid = np.atleast_2d(array.T)
+    limits.refuse_many_columns(path, len(grid))
+    columns = list(map(_column, grid))
+    return headerless(path, "NumPy array", columns, options, saved=lambda: [_saved(path, cells) for cells in grid])
+
+
+def table_of_arrays(path: str, shape: str, rows: int, arrays: dict[str, Array]) -> Table:
+    """Make a table of named arrays, all of one length."""
+
+    def saved() -> Columns:
+        return [(name, _saved(path, cells)) for name, cells in arrays.items()]
+
+    columns = [(name, partial(_column, cells)) for name, cells in arrays.items()]
+    return MemoryTable(path, shape, rows, columns, saved=saved)
+
+
+def as_strings(cells: Array) -> Array:
+    """Spell any cells. A byte that is not UTF-8 is written as its escape."""
+    return np.char.decode(cells, "utf-8", "backslashreplace") if cells.dtype.kind == "S" else cells.astype(str)
+
+
+def _column(cells: Array) -> pa.Array:
+    """Convert cells for an audit. Numbers, arrays and records stay so, and anything else becomes text."""
+    if cells.ndim > 1:
+        rows, length, *inner_shape = cells.shape
+        return lists_from(np.full(rows, length), _column(cells.reshape(rows * length, *inner_shape)))
+    if cells.dtype.names:
+        return pa.StructArray.from_arrays([_column(cells[name]) for name in cells.dtype.names], cells.dtype.names)
+    if cells.dtype.kind in "biuf" and cells.itemsize <= _WIDEST_NUMBER:
+        return to_arrow(cells.astype(cells.dtype.newbyteorder("="), copy=False))
+    return texts(as_strings(cells).tolist())
+
+
+def _saved(path: str, cells: Array) -> Column:
+    """Convert cells for writing. Objects keep their types, and bytes that are not text stay bytes."""
+    if cells.dtype.kind == "S":
+        try:
+            np.char.decode(cells)
+        except UnicodeDecodeError:
+            return pa.array(cells.tolist())
+    return saved_column(path, cells.tolist()) if cells.dtype == object else _column(cells)

@@ -1,0 +1,171 @@
+"""Write a table as Parquet, CSV or TSV, with every cell as it was, or refuse to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays.bridge import literal, text_parts, texts
+from groupaudit.arrays.threads import CORES, parallel, strides
+from groupaudit.errors import AuditError
+from groupaudit.formats import read_file
+from groupaudit.formats.nested import paths_in
+from groupaudit.formats.storage.limits import MAX_LINE
+from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
+from groupaudit.formats.writing.cells import NoText, joined, spell, without_idle_digits
+from groupaudit.formats.writing.files import atomically
+from groupaudit.model.names import column_name
+
+_ROWS_AT_A_TIME = 1 << 17
+_QUOTED_IN_HEADER = r'["\r\n,;|\t]'
+"""A reader finds the delimiter from the header, so any that it might take for one is quoted."""
+_USE_PARQUET = "Write a .parquet file."
+
+
+def can_write(path: str) -> bool:
+    return path.lower().endswith((".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz"))
+
+
+def is_parquet(path: str) -> bool:
+    return path.lower().endswith(".parquet")
+
+
+def has_column(columns: Columns, name: str) -> bool:
+    """Tell whether `check` will find this name in the written table, as a column or as a field of its records."""
+    paths = (path for heading, cells in columns for path in paths_in(pa.field(heading, cells.type)))
+    return any(column_name(".".join(path)) == name for path in paths)
+
+
+def write_table(
+    path: str,
+    columns: Columns,
+    claim: bytes | None = None,
+    *,
+    sources: Sequence[Table] = (),
+    verify: Callable[[str], None] | None = None,
+) -> None:
+    """Write a file whole or not at all.
+
+    Parquet records the `claim`. `sources` are the tables that the columns came from: Parquet keeps their metadata, and
+    TSV their way with quotes. `verify` is given the finished file before that is put in place, and may refuse it.
+    """
+    with atomically(path) as scratch:
+        if is_parquet(path):
+            from groupaudit.formats.writing.parquet import write_parquet
+
+            try:
+                write_parquet(scratch, columns, claim, sources)
+            except pa.ArrowNotImplementedError as error:
+                cause = f"{path} cannot hold one of the columns: {error}"
+                raise AuditError(cause, "Give that column another type.") from None
+        else:
+            _write_delimited(path, scratch, columns, sources)
+        if verify:
+            verify(scratch)
+
+
+def _write_delimited(path: str, scratch: str, columns: Columns, sources: Sequence[Table]) -> None:
+    """Write in the first style that reads back as it should."""
+    if sources and share_encodings(sources):  # text has no schema, without which stored cells would mean nothing
+        columns = with_values_shown(columns, sources[0].encodings)
+    columns = _flattened(columns)
+    delimiter = "\t" if path.lower().endswith((".tsv", ".tsv.gz")) else ","
+    was_unquoted = delimiter == "\t" and any(source.quotes_are_text for source in sources)
+    for quotes_are_text in (True, False) if was_unquoted else (False,):
+        if _TextWriter(path, columns, delimiter, quotes_are_text).write(scratch):
+            return
+    raise AuditError(
+        f"{path} would not read back as it was written: a cell is too long, or its lines look like rows", _USE_PARQUET
+    )
+
+
+def _flattened(columns: Columns) -> Columns:
+    """Make columns ready for text. Each field of a record gets its own, named as options know it: `audio.path`."""
+    flat: Columns = []
+    for heading, cells in columns:
+        if pa.types.is_struct(cells.type) and cells.type.num_fields:
+            names = [f"{heading}.{field.name}" for field in cells.type]
+            flat += _flattened(list(zip(names, cells.flatten(), strict=True)))
+        else:
+            flat.append((heading, without_idle_digits(cells)))
+    return flat
+
+
+@dataclass
+class _TextWriter:
+    """Writes CSV or TSV. Arrow's own writer quotes every text cell or none, and this quotes those that need it."""
+
+    path: str
+    columns: Columns
+    delimiter: str
+    quotes_are_text: bool
+    """True to leave a quote bare even where it begins a cell."""
+    may_mislead: bool = False
+    """Set once a reader could take some lines for other rows or cells than they are."""
+
+    def write(self, scratch: str) -> bool:
+        """Write the file, and tell whether our own reader finds in it the cells that were written."""
+        headings, cells = zip(*self.columns, strict=True)
+        header = self.delimiter.join(_quoted(texts(headings), _QUOTED_IN_HEADER).to_pylist())
+        parts = strides(len(cells[0]), _ROWS_AT_A_TIME)
+        with pa.output_stream(scratch, compression="gzip" if self.path.lower().endswith(".gz") else None) as file:
+            file.write(f"{header}\n".encode())
+            for batch in strides(len(parts), CORES):
+                file.writelines(parallel(self._lines, parts[batch]))
+        if not (self.may_mislead or "\n" in header or "\r" in header):
+            return True
+
+        try:
+            (table,) = read_file(
+                scratch, ReadOptions(expected=frozenset(map(column_name, headings)), always_header=True)
+            )
+            found = table.whole()
+        except AuditError:
+            return False
+        return len(found) == len(cells) and all(
+            _filled(spell(read)).equals(_filled(spell(own))) for (_, read), own in zip(found, cells, strict=True)
+        )
+
+    def _lines(self, rows: slice) -> pa.Buffer:
+        """Spell some rows."""
+        needs_quotes = f"[\r\n{self.delimiter}]"
+        if not self.quotes_are_text:  # Between tabs, every reader leaves a later quote alone.
+            needs_quotes += '|^"' if self.delimiter == "\t" else '|"'
+        fields = []
+        for heading, cells in self.columns:
+            try:
+                text = spell(cells[rows])
+                characters = text_parts(text)[1].tobytes()
+                if b"\0" in characters:
+                    raise NoText("NUL bytes")
+            except NoText as what:
+                raise AuditError(f"{self.path} cannot hold the {what} in {heading}", _USE_PARQUET) from None
+            has_line_end = b"\n" in characters or b"\r" in characters
+            has_quote = b'"' in characters
+            if has_line_end or (has_quote and self.quotes_are_text):
+                self.may_mislead = True
+            if cells.null_count and not self.quotes_are_text:  # Empty text is quoted, to tell it from the nulls.
+                text = _quoted(text, f"{needs_quotes}|^$")
+            elif has_line_end or has_quote or self.delimiter.encode() in characters:
+                text = _quoted(text, needs_quotes)
+            fields.append(_filled(text))
+
+        fields[-1] = joined(fields[-1], literal("\n"))
+        lines = pc.binary_join_element_wise(*fields, literal(self.delimiter))
+        if pc.max(pc.binary_length(lines)).as_py() > MAX_LINE:
+            self.may_mislead = True
+        return pa.py_buffer(text_parts(lines)[1])
+
+
+def _quoted(text: pa.Array, pattern: str) -> pa.Array:
+    """Quote the cells that match a pattern."""
+    matches = pc.match_substring_regex(text, pattern)
+    if not matches.true_count:
+        return text
+    quote = literal('"')
+    return pc.if_else(matches, joined(quote, pc.replace_substring(text, '"', '""'), quote), text)
+
+
+def _filled(text: pa.Array) -> pa.Array:
+    return pc.coalesce(text, literal(""))

@@ -1,0 +1,145 @@
+"""Paragraphs for a paper's methods: how a split was audited, and how one was drawn."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from groupaudit import __version__
+from groupaudit.model.findings import SideCounts, SplitCounts
+from groupaudit.output.results.counts import between
+from groupaudit.output.results.facts import joined, names
+from groupaudit.output.results.report import Report
+from groupaudit.wording import counted, listed, shortened
+
+_MOST_NAMED_SIDES = 6
+_BALANCED_BY = {"classes": "", "lists": " (each of its elements)", "measurement": " (by deciles)"}
+_MISSING_POLICIES = {
+    "fail": "A missing identity counted as an error.",
+    "exclude": "A row with a missing identity was left out of that key's check.",
+    "block": "All missing values of a key counted as one identity.",
+}
+
+
+class Procedure(NamedTuple):
+    """What the audit of a new split cannot tell about how it was made."""
+
+    seed: int | None
+    """None for leave-one-out, which is no draw."""
+    has_holdout: bool
+    kept_rows: int
+    """The rows whose side came from an earlier manifest."""
+
+
+def audit_methods(report: Report) -> str:
+    """Say what was audited, under which rules, with what exceptions, and how it ended."""
+    return " ".join(_audit_sentences(report))
+
+
+def split_methods(report: Report, procedure: Procedure) -> str:
+    """Say how a split was drawn, and who and what is on each side."""
+    return " ".join(_split_sentences(report, procedure))
+
+
+def _audit_sentences(report: Report) -> Iterator[str]:
+    read = report.interpretation
+    first, *others = report.splits
+    splits = counted(len(report.splits), "split") if others else "the split"
+    claim = joined(read.claim, ", and that ") or "no row is on two sides"
+    yield f"We audited {splits} with groupaudit {__version__} against the claim that {claim}."
+
+    subject = f"The first ({shortened(first.name)})" if others else "It"
+    yield f"{subject} has {counted(first.rows, 'row')}, and its sides are {_sides(first)}."
+    if first.keys:
+        identities = listed([counted(key.identities, f"distinct {shortened(key.name)} value") for key in first.keys])
+        blocks = counted(first.blocks.count, "block")
+        yield f"In all it has {identities}, in {blocks} of rows that shared identities connect."
+        yield _MISSING_POLICIES[read.missing_policy]
+
+    up_to = "up to " if others else ""
+    excluded = max(split.excluded_rows for split in report.splits)
+    yield (
+        f"The audit left out {up_to}{counted(excluded, 'row')} marked as excluded."
+        if excluded
+        else "No row was marked as excluded."
+    )
+    if read.unlisted_rows:
+        yield f"It left out {counted(read.unlisted_rows, 'membership row')} that no manifest lists."
+    yield " ".join(_excuses(report)) or "No overlap was allowed or waived."
+    yield from _unknown_identities(report.splits)
+    if report.ignored:
+        yield f"These warnings were ignored: {', '.join(report.ignored)}."
+
+    rules = listed(list(dict.fromkeys(finding.rule for finding in report.errors or report.warnings)))
+    outcome = f"The audit {report.badge.text.lower()} with {report.tally}"
+    yield f"{outcome} ({rules})." if rules else f"{outcome}."
+    yield f"The fingerprint of the audited data is {report.fingerprint}."
+
+
+def _split_sentences(report: Report, procedure: Procedure) -> Iterator[str]:
+    first, *inner = report.splits
+    claim = joined(report.interpretation.claim, ", and that ")
+    yield f"We split {counted(first.rows + first.excluded_rows, 'row')} with groupaudit {__version__}, so that {claim}."
+    if procedure.kept_rows:
+        yield f"An earlier assignment settled {procedure.kept_rows:,} of them."
+    block = "block of rows that shared identities connect"
+    if procedure.seed is None:
+        yield f"Each {block} is left out in turn."
+    else:
+        which = "other " if procedure.kept_rows else ""
+        balanced = _in_words(["size", *(shortened(label.name) + _BALANCED_BY[label.kind] for label in first.labels)])
+        yield f"Each {which}{block} was assigned at random (seed {procedure.seed}), balancing {balanced}."
+    yield f"The sides are {_sides(first)}." if procedure.has_holdout else f"There are {_folds(first)}."
+    if first.excluded_rows:
+        yield f"We excluded {counted(first.excluded_rows, 'row')}."
+    for folds in inner:
+        yield f"For cross-validation, {counted(folds.rows, 'row')} of these form {_folds(folds)}."
+        if folds.excluded_rows:
+            yield f"We left {counted(folds.excluded_rows, 'training row')} out of the folds."
+    yield from _excuses(report)
+    yield from _unknown_identities([first])
+
+
+def _excuses(report: Report) -> Iterator[str]:
+    """Yield a sentence for each way in which the user excused an overlap."""
+    if report.interpretation.allowances:
+        yield f"Overlap was allowed for {joined(report.interpretation.allowances)}."
+    waivers = [finding for finding in report.findings if finding.severity == "waived"]
+    if waivers:
+        overlaps = counted(sum(finding.identities for finding in waivers), "known overlap")
+        subjects = names(dict.fromkeys(finding.key or "row ids" for finding in waivers))
+        over_splits = ", summed over the splits" if len(report.splits) > 1 else ""
+        yield f"We waived {overlaps} (in {subjects}{over_splits})."
+
+
+def _unknown_identities(splits: list[SplitCounts]) -> Iterator[str]:
+    """Yield a sentence for each key that some rows lack."""
+    most_missing: Counter[str] = Counter()
+    for split in splits:
+        missing = Counter({key.name: sum(side.missing_rows[key.name] for side in split.sides) for key in split.keys})
+        most_missing |= missing  # keeps the larger count of each key, and drops the zeros
+    up_to = "up to " if len(splits) > 1 else ""
+    for key, rows in most_missing.items():
+        yield f"The {shortened(key)} of {up_to}{counted(rows, 'row')} is not known."
+
+
+def _sides(split: SplitCounts) -> str:
+    if len(split.sides) > _MOST_NAMED_SIDES:
+        return f"{len(split.sides):,} in number, each with {_sizes(split.sides)}"
+    return _in_words([f"{shortened(side.name)} ({_sizes([side])})" for side in split.sides])
+
+
+def _folds(split: SplitCounts) -> str:
+    return f"{counted(len(split.sides), 'fold')} (each with {_sizes(split.sides)})"
+
+
+def _sizes(sides: Sequence[SideCounts]) -> str:
+    """Give the identities of each key, and the rows."""
+    sizes = [
+        between([side.groups[key] for side in sides], f"distinct {shortened(key)} value") for key in sides[0].groups
+    ]
+    return ", ".join([*sizes, between([side.rows for side in sides], "row")])
+
+
+def _in_words(items: Sequence[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
