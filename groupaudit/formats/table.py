@@ -75,6 +75,8 @@ class Table:
 
     reads_on_demand = False
     """True if `load` holds nothing, because each column is read from the file when it is fetched."""
+    keeps_columns = False
+    """Set by a command that goes over the same columns several times, so that each is parsed only once."""
     lines: int | Ints | None = None
     """The line of each row, or of the first when the others follow it."""
     skipped_line: int | None = None

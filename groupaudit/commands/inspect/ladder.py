@@ -7,6 +7,7 @@ import numpy as np
 
 from groupaudit.arrays.counting import distinct, gather
 from groupaudit.build.layout import KeyLayout
+from groupaudit.build.tables import tables_of
 from groupaudit.commands.audit import audit
 from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
@@ -68,6 +69,8 @@ class Ladder:
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
+        for table in tables_of(draft.stacks):
+            table.keeps_columns = True
         labels = () if draft.spec.inputs.labels else draft.labels  # A label with many values may be the identity.
         free = [*(columns[0] for columns in draft.ids), *draft.unused_columns, *labels]
         candidates = find_candidates(draft.stacks, draft.keys, free)

@@ -76,7 +76,12 @@ class DelimitedTable(Table):
     def load(self, columns: Sequence[str]) -> None:
         self._uses_left = Counter(self.position(column) for column in columns if column in self._positions)
         positions = list(self._uses_left) or [0]  # One column is needed to count the rows.
-        self._loaded = dict(zip(positions, self._read(positions), strict=True))
+        if self.keeps_columns:
+            positions = [position for position in positions if position not in self._loaded]
+        else:
+            self._loaded = {}
+        if positions:
+            self._loaded.update(zip(positions, self._read(positions), strict=True))
 
     def as_read(self) -> Columns:
         return [*with_headings(self.names, self._every_column(verbatim=False)), *self._constant_columns()]
@@ -86,7 +91,8 @@ class DelimitedTable(Table):
             if position not in self._loaded:
                 (self._loaded[position],) = self._read([position])
             self._uses_left[position] -= 1
-            chunks = self._loaded[position] if self._uses_left[position] > 0 else self._loaded.pop(position)
+            is_needed_again = self.keeps_columns or self._uses_left[position] > 0
+            chunks = self._loaded[position] if is_needed_again else self._loaded.pop(position)
         return list(map(fetch_once, chunks))
 
     def _whole(self) -> Columns:
