@@ -14,6 +14,7 @@ from groupaudit.arrays.text import matching
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST, ColumnRef, Namespace
 from groupaudit.build.tables import Derived, TableStack
+from groupaudit.columns.coding import slices_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
 
@@ -61,8 +62,7 @@ def _refuse_lists_that_lead_nowhere(layout: Layout) -> None:
 
 def lines_of_tables(stack: TableStack) -> list[slice]:
     """Give the lines of a stack that each of its tables supplies."""
-    ends = np.cumsum([table.rows for table in stack.tables]).tolist()
-    return [slice(end - table.rows, end) for table, end in zip(stack.tables, ends, strict=True)]
+    return slices_of(table.rows for table in stack.tables)
 
 
 def _refuse_several_fields(layout: Layout, namespace: Namespace, column: str, lines: Edges) -> None:

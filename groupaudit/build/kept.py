@@ -209,16 +209,14 @@ def _values(rows: Rows, columns: Columns) -> CodedColumn:
     """Give each row its values in these columns, taken together."""
     cells = [rows.cells(column, lists=True) for column in columns]
     whole, _ = combine([Codes([column.edges], column.values) for column in cells])
-    return CodedColumn("", whole.columns[0], len(whole.values), whole.values)
+    return whole.pooled("")
 
 
 def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _LineMatch:
     """Give equal texts one code."""
     coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
     listed_codes, present_codes = coded.columns
-    return _LineMatch(
-        listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values), coded.values
-    )
+    return _LineMatch(listed.edges.then(listed_codes), present.edges.then(present_codes), coded.size, coded.values)
 
 
 def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _LineMatch, data: Dataset) -> None:

@@ -92,7 +92,7 @@ def require_sound_positions(store: ColumnStore, namespace: Namespace) -> None:
 
         # Positions that count from 1 never reach the first row. Ask if they then leave no gap, or R wrote them.
         listing = store.stacks[MANIFEST]
-        is_listed = mark(coded.columns[0].target, len(coded.values))[coded.columns[position].first()]
+        is_listed = mark(coded.columns[0].target, coded.size)[coded.columns[position].first()]
         if namespace.stacks[0] != MANIFEST or is_listed[0] or not is_listed.any():
             continue
         has_no_gap = is_listed[1 : np.count_nonzero(is_listed) + 1].all()

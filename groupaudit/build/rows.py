@@ -48,7 +48,7 @@ class Rows:
         namespace = self.store.everywhere(name, lists=lists) if stack is None else Namespace.of(stack, name)
         coded = self.store.codes(namespace).whole()
         edges = _all_edges(list(map(self.through, namespace.stacks, coded.columns)))
-        return CodedColumn(name, edges, len(coded.values), coded.values)
+        return coded.named(name, edges)
 
     def expand(self, link: Edges) -> Edges:
         """Make a row of each line that `link` leads to, and give the new link. A row that leads to none stays."""
@@ -166,7 +166,7 @@ def _place_the_rest(rows: Rows, join: Join) -> None:
     ids = coded.columns[-1]
     lines = first_line = ids.sources()
     if not join.lists_groups:  # The lines with one id are one row.
-        first_line = np.where(ids.target >= 0, gather(ids.reversed(len(coded.values)).first(), ids.target), lines)
+        first_line = np.where(ids.target >= 0, gather(ids.reversed(coded.size).first(), ids.target), lines)
     rows.add_rest(Edges.one_each(first_line).reversed(ids.size).pick(np.flatnonzero(first_line == lines)))
 
 
@@ -177,7 +177,7 @@ def _read_id(row_id: RowId, rows: Rows) -> CodedColumn:
     ids = rows.through(MANIFEST, listed).first()
     if joined and rows.listed < rows.size:
         ids = np.where(ids >= 0, ids, rows.through(FIRST_MEMBERS, joined[0]).first())
-    return CodedColumn(row_id.name, Edges.one_each(ids), len(coded.values), coded.values)
+    return coded.named(row_id.name, Edges.one_each(ids))
 
 
 def _as_judged(ids: CodedColumn, scope: Ints | None, layout: Layout, rows: Rows) -> CodedColumn:

@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from groupaudit.arrays.bridge import TEXT, is_list, one_array, repeated, to_arrow
 from groupaudit.arrays.counting import spans
-from groupaudit.arrays.text import as_text
+from groupaudit.arrays.text import as_text, is_binary
 from groupaudit.build.tables import InputTable
-from groupaudit.content.cells import holds_bytes
 from groupaudit.errors import AuditError
 from groupaudit.formats.streaming import cells_in_batches
 from groupaudit.formats.table import Table
@@ -64,7 +63,7 @@ def at_even_steps(items: Sequence[_Item], most: int) -> list[_Item]:
 def _some_of(cells: pa.Array, most: int) -> list[str]:
     while is_list(cells.type):
         cells = cells.flatten()
-    if pa.types.is_nested(cells.type) or holds_bytes(cells.type):
+    if pa.types.is_nested(cells.type) or is_binary(cells.type):
         return []
     step = len(cells) // most + 1
     starts = np.arange(0, len(cells), _RUN * step)
@@ -78,4 +77,4 @@ def holds_long_bytes(table: Table, column: str) -> bool:
     if not any("binary" in str(kind) for kind in types):
         return False
     cells = next(cells_in_batches(table, column), pa.nulls(0))
-    return holds_bytes(cells.type) and cells.nbytes > _LEAST_BYTES * len(cells)
+    return is_binary(cells.type) and cells.nbytes > _LEAST_BYTES * len(cells)

@@ -114,7 +114,7 @@ class ColumnStore:
         if namespaces not in self._links:
             coded = self.id_codes(namespaces)
             *earlier, joined = coded.columns
-            lines_of_id = joined.reversed(len(coded.values))
+            lines_of_id = joined.reversed(coded.size)
             self._links[namespaces] = [ids.then(lines_of_id) for ids in earlier]
         return self._links[namespaces]
 

@@ -7,7 +7,7 @@ in its own part of the result.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, groupby, islice, pairwise
+from itertools import accumulate, chain, groupby, islice, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints, Piece
+from groupaudit.arrays import NO_CODE, Column, Ints, Piece
 from groupaudit.arrays.bridge import (
     BYTE_CODES,
     TEXT,
@@ -36,6 +36,7 @@ from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import clean_text, has_raw_bytes, is_binary
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
+from groupaudit.model.column import CodedColumn
 
 MAX_VALUES = 2**31 - 1
 _INT64_LIMIT = 2**63
@@ -61,6 +62,19 @@ class Codes(NamedTuple):
         if values.type != pa.int64():
             values = values.cast(TEXT)
         return self._replace(values=values)
+
+    @property
+    def size(self) -> int:
+        """The number of codes."""
+        return len(self.values)
+
+    def named(self, name: str, edges: Edges) -> CodedColumn:
+        """Make a column whose rows lead, through `edges`, to these values."""
+        return CodedColumn(name, edges, self.size, self.values)
+
+    def pooled(self, name: str) -> CodedColumn:
+        """Make one column of them all, in which a row has the values of each."""
+        return self.named(name, self.columns[0] if len(self.columns) == 1 else Edges.union(self.columns))
 
 
 class CompactRun:
@@ -127,7 +141,7 @@ def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     if not lists and len(values) < BYTE_CODES:
         codes = codes.astype(np.int8)
     return Codes(
-        columns=list(map(_edges, runs_of_columns, _cut(codes, value_counts))),
+        columns=list(map(_edges, runs_of_columns, cut(codes, value_counts))),
         values=values,
         is_raw=all(run.is_binary for run in runs) and any(run.has_raw_bytes for run in runs),
     )
@@ -198,7 +212,7 @@ def _take_values(runs: list[CompactRun]) -> list[pa.Array]:
 def _number_values(chunks: list[pa.Array]) -> tuple[Ints, pa.ChunkedArray]:
     """Give the code of each value, or -1 for empty text, and the value of each code."""
     codes, is_first = factorize(chunks)
-    flagged_chunks = zip(chunks, _cut(is_first, map(len, chunks)), strict=True)
+    flagged_chunks = zip(chunks, cut(is_first, map(len, chunks)), strict=True)
     values = pa.chunked_array(
         [chunk if flags.all() else chunk.filter(to_arrow(flags)) for chunk, flags in flagged_chunks]
     )
@@ -212,7 +226,7 @@ def _number_values(chunks: list[pa.Array]) -> tuple[Ints, pa.ChunkedArray]:
 def _edges(runs: list[CompactRun], codes: Ints) -> Edges:
     """Lead the rows of one column to their codes, given the codes of its runs' values."""
     if any(run.indices is not None for run in runs):  # Otherwise these are the elements' codes, and need no copy.
-        coded_runs = zip(runs, _cut(codes, [run.value_count for run in runs]), strict=True)
+        coded_runs = zip(runs, cut(codes, [run.value_count for run in runs]), strict=True)
         codes = np.concatenate([own if run.indices is None else gather(own, run.indices) for run, own in coded_runs])
     if all(run.lengths is None for run in runs):
         return Edges.one_each(codes)
@@ -221,9 +235,14 @@ def _edges(runs: list[CompactRun], codes: Ints) -> Edges:
     return Edges(size=len(rows), target=codes, source=rows.repeat(lengths))
 
 
-def _cut(array: NDArray[Any], lengths: Iterable[int]) -> list[NDArray[Any]]:
+def slices_of(lengths: Iterable[int]) -> list[slice]:
+    """Lay runs of these lengths end to end, and give the slice that each takes."""
+    return list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
+
+
+def cut(array: NDArray[Any], lengths: Iterable[int]) -> list[NDArray[Any]]:
     """Cut an array into parts of these lengths."""
-    return [array[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))]
+    return [array[part] for part in slices_of(lengths)]
 
 
 def number_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
@@ -243,19 +262,19 @@ def number_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
 def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
     """Code the combinations of several parts, such as a site and a patient, whose values then read "site/patient".
 
-    Also give, for each part, its own code in every combination. For a single part that array is empty.
+    Also give, for each part, its own code in every combination.
     """
     first_part, *later_parts = parts
+    codes_of_parts: list[Ints] = [np.arange(first_part.size, dtype=np.int32)]
     if not later_parts:
-        return first_part, [NO_ROWS]
+        return first_part, codes_of_parts
     columns = first_part.columns
-    codes_of_parts: list[Ints] = [np.arange(len(first_part.values), dtype=np.int32)]
     for part in later_parts:
         lefts, rights = zip(*map(_cross, columns, part.columns), strict=True)
         left_codes = np.concatenate([left.target for left in lefts])
         right_codes = np.concatenate([right.target for right in rights])
         pair_codes, first = number_pairs(left_codes, right_codes)
-        targets = _cut(pair_codes, [len(left.target) for left in lefts])
+        targets = cut(pair_codes, [len(left.target) for left in lefts])
         columns = [left._replace(target=target) for left, target in zip(lefts, targets, strict=True)]
         codes_of_parts = [codes[left_codes[first]] for codes in codes_of_parts]
         codes_of_parts.append(right_codes[first])

@@ -47,7 +47,6 @@ _MEDIA_FIELDS = frozenset(["bytes", "path"])
 """Hugging Face saves an image or a sound as a record with these fields."""
 TEXT_TYPES = (pa.string(), TEXT, pa.string_view())
 _SEPARATOR = literal(BETWEEN_PARTS)
-holds_bytes = is_binary
 
 
 def describe_bytes(size: int, digest: bytes) -> str:

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, one_array, starts_of, take, texts
+from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, one_array, take, texts
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import as_text, is_filled, replace_at
@@ -18,6 +18,7 @@ from groupaudit.build.layout import KeyLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.tables import InputTable
 from groupaudit.build.values.keys import BuiltKey
+from groupaudit.columns.coding import slices_of
 from groupaudit.content.cells import join_parts, number_copies, spell
 from groupaudit.content.conversations import prompts_in
 from groupaudit.content.files import spell_files
@@ -83,7 +84,7 @@ class Examples:
         """Lead each row to the content on all of its lines. The cells of a line are spelt together."""
         chunks = chunks_of(columns[0])
         if len(columns) > 1:
-            runs = [slice(*ends) for ends in pairwise(starts_of(chunks))]
+            runs = slices_of(map(len, chunks))
             chunks = parallel(lambda run: join_parts([one_array(column[run]) for column in columns]), runs)
         codes, names = number_copies(chunks)
         return CodedColumn(self._layout.name, Edges.merged([self._lines.recoded(codes)]), len(names), names)

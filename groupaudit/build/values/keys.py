@@ -51,9 +51,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
     name = key_layout.name
     parts, is_missing, is_ambiguous = _read_parts(key_layout, rows, policy.na)
     whole, part_codes = combine(parts)
-    size = len(whole.values)
-    if len(parts) == 1:
-        part_codes = [np.arange(size, dtype=np.int32)]
+    size = whole.size
 
     # An identity is damaged, or a list of several, if any of its parts is.
     is_damaged = np.zeros(size, bool)
@@ -67,8 +65,8 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
         if not policy.exact and not joined.issuperset(columns):
             is_a_list |= np.isin(codes, several_ids.likely_lists(part.values, policy.na))
 
-    identities = _pooled(name, whole)
-    sources = [[CodedColumn(name, edges, len(part.values), part.values) for edges in part.columns] for part in parts]
+    identities = whole.pooled(name)
+    sources = [[part.named(name, edges) for edges in part.columns] for part in parts]
     lookalikes = None if policy.exact else _appearances(parts, part_codes, splits)
     identity_of = None
     idle: Sequence[str] = ()
@@ -96,7 +94,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
         ambiguous=np.flatnonzero(is_ambiguous),
         damaged=np.flatnonzero(is_damaged | is_a_list),
         lookalikes=None if lookalikes is None else spelling.shared_only(lookalikes),
-        last_part=_pooled(key_layout.pool[0][-1], parts[-1]) if len(parts) > 1 else None,
+        last_part=parts[-1].pooled(key_layout.pool[0][-1]) if len(parts) > 1 else None,
         merged=merged,
     )
     if policy.missing == "block" and len(key.missing):
@@ -112,7 +110,7 @@ def read_column(name: str, store: ColumnStore, layout: Layout, data: Dataset) ->
     namespace = store.everywhere(name, lists=True)
     coded = _without_missing(store.codes(namespace), layout.spec.policy.na)
     relations = [data.lines(stack).then(edges) for stack, edges in zip(namespace.stacks, coded.columns, strict=True)]
-    return CodedColumn(name, Edges.merged(relations), len(coded.values), coded.values)
+    return coded.named(name, Edges.merged(relations))
 
 
 def _without_missing(coded: Codes, na: Sequence[str]) -> Codes:
@@ -121,7 +119,7 @@ def _without_missing(coded: Codes, na: Sequence[str]) -> Codes:
     missing = spelling.missing(coded.values, [*na, ""] if coded.is_raw else na)
     if not len(missing):
         return coded
-    known = np.arange(len(coded.values), dtype=np.int32)
+    known = np.arange(coded.size, dtype=np.int32)
     known[missing] = -1
     return coded._replace(columns=[edges.recoded(known) for edges in coded.columns])
 
@@ -155,11 +153,6 @@ def _read_parts(key: KeyLayout, rows: Rows, na: Sequence[str]) -> tuple[list[Cod
     return parts, is_missing, is_ambiguous
 
 
-def _pooled(name: str, codes: Codes) -> CodedColumn:
-    edges = codes.columns[0] if len(codes.columns) == 1 else Edges.union(codes.columns)
-    return CodedColumn(name, edges, len(codes.values), codes.values)
-
-
 def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints], splits: Sequence[Split]) -> Ints | None:
     """Give look-alike identities one code, or None if there are none. They look alike if all their parts do."""
     looks = [
@@ -173,10 +166,10 @@ def _appearances(parts: Sequence[Codes], part_codes: Sequence[Ints], splits: Seq
 
 def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
     """Yield the codes of the values on each side of each split."""
-    edges = _pooled("", part).edges
+    edges = part.pooled("").edges
     for split in splits:
         placed = edges.pick(split.rows)
-        cells = crosstab(placed.carry(split.side), len(split.sides), placed.target, len(part.values))
+        cells = crosstab(placed.carry(split.side), len(split.sides), placed.target, part.size)
         yield from np.split(cells.b, np.flatnonzero(run_starts(cells.a))[1:])
 
 

@@ -15,7 +15,7 @@ from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import booleans_as_digits, end_bytes, matching
 from groupaudit.build.layout import LabelLayout
 from groupaudit.build.rows import Rows
-from groupaudit.columns.coding import Codes, encode_arrays
+from groupaudit.columns.coding import Codes, cut, encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.model.column import Attribute, CodedColumn, Label, all_texts, texts_of
 
@@ -118,7 +118,7 @@ def read_attribute(name: str, rows: Rows) -> Attribute:
     holds_lists = any(is_list(piece.type) for piece in pieces)
     coded, spellings = _with_booleans_as_digits(store.codes(namespace._replace(lists=holds_lists)))
     cells = coded.columns
-    contents = Edges.one_each(np.arange(len(coded.values), dtype=np.int32))
+    contents = Edges.one_each(np.arange(coded.size, dtype=np.int32))
     common_length = None
     if holds_lists:
         cells, contents = _number_sets(coded.columns, pieces)
@@ -144,7 +144,7 @@ def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, pa.Array]:
         return Codes(coded.columns, values), values
     merged = encode_arrays(booleans_as_digits(values))
     new_codes = merged.columns[0].target
-    spelling = scatter(new_codes, len(merged.values), np.arange(len(values))).clip(0)  # No row has the empty text.
+    spelling = scatter(new_codes, merged.size, np.arange(len(values))).clip(0)  # No row has the empty text.
     return Codes([column.recoded(new_codes) for column in coded.columns], merged.values), take(values, spelling)
 
 
@@ -160,6 +160,6 @@ def _number_sets(columns: list[Edges], pieces: list[Column]) -> tuple[list[Edges
 
     is_a_list = np.concatenate([to_numpy(one_array(piece).is_valid()) & is_list(piece.type) for piece in pieces])
     codes = np.where(is_a_list | (lengths > 0), codes, -1)
-    of_tables = np.split(codes, np.cumsum([table.size for table in tables])[:-1])
+    of_tables = cut(codes, [table.size for table in tables])
     lines_to_members = Edges(len(lengths), members, np.repeat(np.arange(len(lengths)), lengths))
     return list(map(Edges.one_each, of_tables)), lines_to_members.pick(np.flatnonzero(is_first))
