@@ -1,11 +1,9 @@
 """Follow a Layout to the coded data that rules judge."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
-from groupaudit.arrays import Ints
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
 from groupaudit.build.bare_lists import require_sound_lists
@@ -42,7 +40,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
     for join in layout.joins:
         if join.stack not in optional_tables:
             is_unknown |= rows.lines(join.stack).first() < 0
-    unknown = np.flatnonzero(is_unknown)
+    rows.unknown = np.flatnonzero(is_unknown)
 
     splits = []
     if layout.sides.columns:
@@ -53,9 +51,9 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
         instances.append(CodedColumn("position", positions, rows.size, values=None))  # One on two sides is then found.
     require_roles(spec, splits)
 
-    built_keys = parallel(partial(build_any_key, layout=layout, rows=rows, unknown=unknown, splits=splits), layout.keys)
+    built_keys = parallel(lambda key: build_any_key(key, layout, rows, splits), layout.keys)
     keys = tuple(built.key for built in built_keys)
-    weight = read_weights(spec.inputs.count_column, rows, unknown) if spec.inputs.count_column else None
+    weight = read_weights(spec.inputs.count_column, rows) if spec.inputs.count_column else None
     labels = parallel(lambda label: read_label(label, rows, weight), layout.labels)
     extra = {name: read_attribute(name, rows) for name in layout.extra}
     layout.store.forget()
@@ -79,7 +77,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
         ids=tuple(ids),
         instances=tuple(instances),
         labels=tuple(labels),
-        unknown=unknown,
+        unknown=rows.unknown,
         timing=timing,
         waivers=find_waived(spec.claim.waivers, built_keys),
         idle_aliases=tuple(path for built in built_keys for path in built.idle_aliases),
@@ -95,15 +93,13 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
     return data
 
 
-def build_any_key(
-    key_layout: KeyLayout, *, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split] = ()
-) -> BuiltKey:
+def build_any_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequence[Split] = ()) -> BuiltKey:
     """Build a key of ids, of content or of files."""
     if key_layout.kind == "identity":
-        return build_key(key_layout, layout, rows, unknown, splits)
+        return build_key(key_layout, layout, rows, splits)
     from groupaudit.build.values.content import Examples
 
-    examples = Examples(key_layout, rows, unknown, exact=layout.spec.policy.exact)
+    examples = Examples(key_layout, rows, exact=layout.spec.policy.exact)
     return examples.key_of_cells() if key_layout.kind == "content" else examples.key_of_files()
 
 

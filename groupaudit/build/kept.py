@@ -178,7 +178,7 @@ def _find_matches(
     for key in layout.keys:  # A key of `--content` lists no rows, but a copy follows its original.
         if key.kind == "files" or not lines.store.stacks[MANIFEST].has_all(key.columns):
             continue
-        listed = build_any_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key.identities
+        listed = build_any_key(key, layout._replace(aliases={}), lines).key.identities
         match = _match_exactly(listed, present[key.name])
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)

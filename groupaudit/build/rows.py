@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import one_array, take
 from groupaudit.arrays.counting import gather, mark, order_by
 from groupaudit.arrays.edges import Edges
@@ -34,6 +34,8 @@ class Rows:
         """The first `listed` rows come from the manifest. Any others come from a membership table, for `--rest`."""
         self.links: dict[int, Edges] = {}
         """For each stack, the relation from rows to its lines. The manifest has none while its lines are the rows."""
+        self.unknown = NO_ROWS
+        """The rows that a membership table lacks. They are reported as that, and not for what they then lack too."""
 
     def lines(self, stack: int) -> Edges:
         """Give the relation from rows to their lines in a stack."""

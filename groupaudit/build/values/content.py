@@ -8,7 +8,6 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, one_array, take, texts
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.arrays.edges import Edges
@@ -32,20 +31,20 @@ from groupaudit.model.findings import Deferred
 class Examples:
     """Reads a key of content or of files, from the lines of all stacks that have its columns, laid end to end."""
 
-    def __init__(self, layout: KeyLayout, rows: Rows, unknown: Ints, *, exact: bool) -> None:
+    def __init__(self, layout: KeyLayout, rows: Rows, *, exact: bool) -> None:
         self._layout = layout
-        self._unknown = unknown
+        self._unknown = rows.unknown
         self._exact = exact
         self._found_prompts = False
         self._sources = []
-        self._line_count = 0
+        line_count = 0
         relations = []
         for position, stack in enumerate(rows.store.stacks):
             if stack.has_all(layout.columns):
-                lines = np.arange(stack.rows, dtype=np.int32) + self._line_count
+                lines = np.arange(stack.rows, dtype=np.int32) + line_count
                 relations.append(rows.through(position, Edges.one_each(lines)))
                 self._sources += [source for source in stack.inputs if source.table.rows]
-                self._line_count += stack.rows
+                line_count += stack.rows
         self._lines = Edges.merged(relations)
         """The relation from rows to their lines."""
 

@@ -45,8 +45,8 @@ class BuiltKey(NamedTuple):
         return int(found[0]) if len(found) == 1 else -1
 
 
-def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, splits: Sequence[Split]) -> BuiltKey:
-    """Build a key of ids. The `unknown` rows are reported as that, and not as missing too."""
+def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequence[Split]) -> BuiltKey:
+    """Build a key of ids."""
     policy = layout.spec.policy
     name = key_layout.name
     parts, is_missing, is_ambiguous = _read_parts(key_layout, rows, policy.na)
@@ -86,7 +86,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, unknown: Ints, 
         if lookalikes is not None:  # An identity looks like whatever any of its spellings does.
             lookalikes = np.where(is_merged, -1, components(2 * size, [(identity_of, lookalikes + size)])[:size])
 
-    is_missing[unknown] = False
+    is_missing[rows.unknown] = False
     key = Key(
         identities,
         key_layout.claim,

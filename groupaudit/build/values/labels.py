@@ -87,8 +87,8 @@ def _numbers(values: pa.Array) -> NDArray[np.float64]:
         return numbers
 
 
-def read_weights(column: str, rows: Rows, unknown: Ints) -> Ints:
-    """Read `--count`. The `unknown` rows may lack a count, since they are reported anyway."""
+def read_weights(column: str, rows: Rows) -> Ints:
+    """Read `--count`. The unknown rows may lack a count, since they are reported anyway."""
     remedy = "--count needs the number of rows that each line stands for."
     cells = rows.cells(column)
     valid = np.flatnonzero(matching(all_texts(cells), _WHOLE_NUMBER))
@@ -101,7 +101,7 @@ def read_weights(column: str, rows: Rows, unknown: Ints) -> Ints:
     disagreeing = given.touching(counts[given.target] != given.carry(weights))
     if disagreeing.any():
         raise AuditError(f"{rows.place(int(disagreeing.argmax()))}: the lines of this row disagree on {column}", remedy)
-    weights[unknown[first_cell[unknown] < 0]] = 1
+    weights[rows.unknown[first_cell[rows.unknown] < 0]] = 1
     if not weights.all():
         cause = f"{rows.place(int(weights.argmin()))}: {column} is not a whole number from 1 up"
         raise AuditError(cause, remedy, quoted=repr(cells.show(first_cell[weights.argmin()]) or ""))
