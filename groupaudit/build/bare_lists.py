@@ -1,4 +1,4 @@
-"""Refuse a list of ids that its reader had to take on trust, once its use shows that the reading matters."""
+"""Refuse a list of ids or positions that its reader had to take on trust, once its use shows that the reading matters."""
 
 from collections.abc import Iterator
 
@@ -7,16 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_numpy
-from groupaudit.arrays.counting import recurs
-from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.bridge import TEXT, list_lengths, one_array, take, to_numpy
+from groupaudit.arrays.counting import distinct, mark, recurs
 from groupaudit.arrays.text import matching
 from groupaudit.build.layout import Layout
-from groupaudit.build.store import MANIFEST, ColumnRef, Namespace
-from groupaudit.build.tables import Derived, TableStack
+from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
+from groupaudit.build.tables import ROW, Derived, TableStack
 from groupaudit.columns.coding import slices_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
+from groupaudit.model.column import CodedColumn
 
 _SEPARATOR = r"[\s,;|]+"
 _WORD = r"[\pL\pM.'’-]+"
@@ -24,33 +24,40 @@ _CAPITALISED_WORD = rf"[\p{{Lu}}\p{{Lo}}](?:{_WORD})?"
 _NAME = rf"^{_CAPITALISED_WORD}(?:,? +(?:{_WORD}|&))*,? +{_CAPITALISED_WORD}$"
 """A name such as `Ann Lee`, `Lee, Ann` or `Ann and Bob`."""
 _MARK_OF_AN_ID = r"[0-9/_]"
+_COLUMNS_OF_R_VECTOR = ["", "x"]
+_FLAG = "(?i)^(?:0|1|true|false)$"
 
 
 def require_sound_lists(layout: Layout) -> None:
-    """Refuse a list beside the sides that is no side, and lines of several fields that would count as one identity."""
+    """Refuse positions in doubt, a list that is no side, and lines of several fields that count as one identity."""
+    joined: list[ColumnRef] = []
+    for join in layout.joins:
+        for namespace in join.namespaces:
+            _require_sound_positions(layout.store, namespace)
+            joined += namespace.columns
     tables = layout.manifest.tables
     if any(table.may_be_no_side for table in tables):
         _refuse_lists_that_lead_nowhere(layout)
     if any(table.holds_whole_lines for table in tables):
-        joined = {column for join in layout.joins for namespace in join.namespaces for column in namespace.columns}
-        for namespace, column, lines in _key_columns(layout):
-            if column not in joined and not column.name.startswith("@"):
-                _refuse_several_fields(layout, namespace, column.name, lines)
+        for column in _key_columns(layout):
+            if ColumnRef(MANIFEST, column.name) not in joined and not column.name.startswith("@"):
+                _refuse_several_fields(layout.manifest, column)
 
 
-def _key_columns(layout: Layout) -> Iterator[tuple[Namespace, ColumnRef, Edges]]:
-    """Yield each column of the manifest that a key uses, after its namespace and before the codes of its lines."""
+def _key_columns(layout: Layout) -> Iterator[CodedColumn]:
+    """Yield each column of the manifest that a key uses, with a row for each line."""
     for key in layout.keys:
         for namespace in key.namespaces(layout.store):
-            for column, lines in zip(namespace.columns, layout.store.codes(namespace).columns, strict=True):
+            coded = layout.store.codes(namespace)
+            for column, lines in zip(namespace.columns, coded.columns, strict=True):
                 if column.stack == MANIFEST:
-                    yield namespace, column, lines
+                    yield coded.named(column.name, lines)
 
 
 def _refuse_lists_that_lead_nowhere(layout: Layout) -> None:
     """A list with no side word is a side only if some of its ids join a table or give an identity."""
     joins = [join.namespaces for join in layout.joins if join.namespaces[0].stacks[0] == MANIFEST]
-    relations = [layout.store.links(join)[0] for join in joins] or [lines for *_, lines in _key_columns(layout)]
+    relations = [layout.store.links(join)[0] for join in joins] or [column.edges for column in _key_columns(layout)]
     for table, lines in zip(layout.manifest.tables, lines_of_tables(layout.manifest), strict=True):
         if table.may_be_no_side and relations and all((relation.first()[lines] < 0).all() for relation in relations):
             raise AuditError(
@@ -65,17 +72,13 @@ def lines_of_tables(stack: TableStack) -> list[slice]:
     return slices_of(table.rows for table in stack.tables)
 
 
-def _refuse_several_fields(layout: Layout, namespace: Namespace, column: str, lines: Edges) -> None:
+def _refuse_several_fields(manifest: TableStack, column: CodedColumn) -> None:
     """Look at the rows in which this column is a whole line of text."""
-    manifest = layout.manifest
     is_whole_line = [
-        source.table.holds_whole_lines and not isinstance(source.made.get(column), Derived)
+        source.table.holds_whole_lines and not isinstance(source.made.get(column.name), Derived)
         for source in manifest.inputs
     ]
-    values = layout.store.codes(namespace).whole().values
-    if values.type != TEXT or not any(is_whole_line):
-        return
-    is_doubted = np.isin(lines.first(), _with_several_fields(values))
+    is_doubted = np.isin(column.edges.first(), _with_several_fields(one_array(column.values).cast(TEXT)))
     is_doubted &= np.take(is_whole_line, manifest.table_of_line())
     if is_doubted.any():
         raise AuditError(
@@ -101,3 +104,57 @@ def _with_several_fields(lines: pa.Array) -> Ints:
     first_fields = codes[to_numpy(fields.offsets)[:-1]]
     is_doubted = matching(lines, _MARK_OF_AN_ID) | recurs(first_fields, len(codes))
     return np.compress(is_doubted[suspects], suspects)
+
+
+def _require_sound_positions(store: ColumnStore, namespace: Namespace) -> None:
+    """In a join on `@row`, refuse whatever could make a position stand for another row than its writer meant.
+
+    The rows of one stack are counted off, and the others list positions among them.
+    """
+    for position, column in enumerate(namespace.columns):
+        counted = store.stacks[column.stack]
+        if column.name != ROW or counted.has(ROW):
+            continue
+        refuse_skipped_lines(counted)
+        coded = store.codes(namespace).whole()
+        for stack, edges in zip(namespace.stacks, coded.columns, strict=True):
+            if stack != column.stack:
+                _refuse_masks(store.stacks[stack], counted, edges.first(), coded.values)
+
+        # Positions that count from 1 never reach the first row. Ask if they then leave no gap, or R wrote them.
+        listing = store.stacks[MANIFEST]
+        is_listed = mark(coded.columns[0].target, coded.size)[coded.columns[position].first()]
+        if namespace.stacks[0] != MANIFEST or is_listed[0] or not is_listed.any():
+            continue
+        has_no_gap = is_listed[1 : np.count_nonzero(is_listed) + 1].all()
+        if has_no_gap or all(table.names == _COLUMNS_OF_R_VECTOR for table in listing.tables):
+            raise AuditError(
+                f"No position in {listing.name} is 0, so they may count the rows of {counted.name} from 1, as R does",
+                "If they do, subtract 1 from each. If they count from 0, list 0 in a file and add it as unused=PATH.",
+            )
+
+
+def refuse_skipped_lines(stack: TableStack) -> None:
+    for table in stack.tables:
+        if table.skipped_line is not None:
+            raise AuditError(
+                f"{table.path}:{table.skipped_line}: this line is no row, but the positions may count it",
+                "Delete it if they do not, and fill it in if they do.",
+            )
+
+
+def _refuse_masks(listing: TableStack, counted: TableStack, codes: Ints, values: pa.Array) -> None:
+    """Refuse a mask of another table, and a list of only 0 and 1 with repeats, which is far more likely a mask."""
+    for table, lines in zip(listing.tables, lines_of_tables(listing), strict=True):
+        if table.mask_length not in (None, counted.rows):
+            raise AuditError(
+                f"{table.path} has a mask of {table.mask_length:,} rows, but {counted.name} has {counted.rows:,}",
+                "Pass the table that the mask was made for.",
+            )
+        used = distinct(codes[lines][codes[lines] >= 0])
+        has_few_values = table.bare and 0 < len(used) < table.rows and len(used) <= 2
+        if has_few_values and matching(take(values, used).cast(TEXT), _FLAG).all():
+            raise AuditError(
+                f"{table.path} has a list of only 0 and 1, with repeats, so it may be a mask and not positions",
+                "Save np.flatnonzero(mask), or mask.astype(bool) as .npy.",
+            )

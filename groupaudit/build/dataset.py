@@ -9,9 +9,8 @@ from groupaudit.arrays.threads import parallel
 from groupaudit.build.bare_lists import require_sound_lists
 from groupaudit.build.claim import claim_phrases, find_waived, require_roles, with_splits
 from groupaudit.build.layout import KeyLayout, Layout
-from groupaudit.build.positions import require_sound_positions, splits_at
 from groupaudit.build.rows import Rows, count_unlisted, join_tables
-from groupaudit.build.splits import read_splits
+from groupaudit.build.splits import read_splits, splits_at
 from groupaudit.build.tables import PATH, ROW, SIDE
 from groupaudit.build.values.keys import BuiltKey, build_key
 from groupaudit.build.values.labels import read_attribute, read_label, read_weights
@@ -31,9 +30,6 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
     The membership tables at the positions `optional_tables` need not list every row.
     """
     spec = layout.spec
-    for join in layout.joins:
-        for namespace in join.namespaces:
-            require_sound_positions(layout.store, namespace)
     require_sound_lists(layout)
     rows, ids, instances = join_tables(layout)
     is_unknown = np.zeros(rows.size, bool)

@@ -1,19 +1,24 @@
-"""Put rows on sides. Every row is placed, excluded or reported as unassigned in some split."""
+"""Put rows on sides, by columns or by positions. Every row is placed, excluded or reported as unassigned in some split."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.counting import distinct, gather, mark, order_by
+from groupaudit.build.bare_lists import refuse_skipped_lines
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS, Rows, count_unlisted
 from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, find_repeats, read_sides, read_values
-from groupaudit.build.tables import SIDE, SPLIT
+from groupaudit.build.store import MANIFEST
+from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.names import side_name
+from groupaudit.model.names import Role, side_name
 from groupaudit.model.split import Side, Split
+
+_ROLES_BY_COUNT: dict[int, tuple[Role, ...]] = {2: ("train", "test"), 3: ("train", "val", "test")}
 
 
 def read_splits(layout: Layout, rows: Rows) -> list[Split]:
@@ -183,3 +188,55 @@ def file_of(split: Split, data: Dataset) -> str:
 def outer_splits(data: Dataset) -> list[Split]:
     """List the splits that lie within no other, as inner splits and the folds of one side do."""
     return [split for split in data.splits if split.parent is None and split.folds_of is None]
+
+
+def splits_at(given: Sequence[object], rows: Rows) -> list[Split]:
+    """Make a split of each element of `splits=`. Rows that no split uses are disclosed as excluded."""
+    data = rows.store.stacks[MANIFEST]
+    refuse_skipped_lines(data)
+    rows_of_line = rows.lines(MANIFEST).reversed(data.rows)
+    is_used = np.zeros(rows.size, bool)
+    splits = []
+    for number, parts in enumerate(given):
+        if not isinstance(parts, tuple | list) or len(parts) not in _ROLES_BY_COUNT:
+            raise AuditError(
+                "Each element of splits= must be (train, test) or (train, val, test) positions",
+                "Pass splits=[(train, test)], or for a cross-validator splits=cv.split(X, y, groups).",
+            )
+        roles = _ROLES_BY_COUNT[len(parts)]
+        of_sides = [
+            rows_of_line.pick(_positions(part, data, what=f"{role} side of split {number}")).target
+            for role, part in zip(roles, parts, strict=True)
+        ]
+        placed = np.concatenate(of_sides, dtype=np.int32)
+        order = order_by(placed)
+        side = np.repeat(np.arange(len(roles), dtype=np.int8), list(map(len, of_sides)))[order]
+        placed = placed[order]
+        is_used[placed] = True
+        is_every_row = np.array_equal(placed, np.arange(rows.size))
+        splits.append(Split(f"split {number}", tuple(map(Side, roles, roles)), None if is_every_row else placed, side))
+    unused = np.flatnonzero(~is_used)
+    return [split._replace(excluded=unused) for split in splits]
+
+
+def _positions(part: object, data: TableStack, *, what: str) -> Ints:
+    """Read one side's positions or mask. Labels are positions only where the data's index is the row numbers."""
+    if hasattr(part, "get_indexer") and any(table.has_row_labels for table in data.tables):
+        raise AuditError(
+            "splits= has a pandas index, whose labels are not the positions of the data's rows",
+            "Pass data.index.get_indexer(labels) for each side.",
+        )
+    positions = np.asarray(part)
+    if positions.dtype == bool and positions.shape == (data.rows,):
+        positions = np.flatnonzero(positions)
+    are_integers = positions.ndim == 1 and len(positions) and positions.dtype.kind in "iu"
+    if not are_integers or positions.min() < 0 or positions.max() >= data.rows:
+        raise AuditError(
+            f"splits=: the {what} does not pick one or more of the data's {data.rows:,} rows",
+            "Give a list of positions among them, counted from 0, or a mask with a flag for each.",
+        )
+    if positions.max() <= 1 and len(distinct(positions)) < len(positions):
+        raise AuditError(
+            f"splits=: the {what} has only 0 and 1, with repeats, so it may be a mask", "Pass mask.astype(bool)."
+        )
+    return positions.astype(np.int32)
