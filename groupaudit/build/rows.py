@@ -76,10 +76,6 @@ class Rows:
         """Mark the lines of a stack that these rows lead to. None stands for every row."""
         return mark(self.lines(stack).pick(rows).target, self.store.stacks[stack].rows)
 
-    def listed_rows(self) -> Ints | None:
-        """Give the rows that come from the manifest, or None if all do."""
-        return None if self.listed == self.size else np.arange(self.listed)
-
     def place(self, row: int) -> Place:
         """Give the file and the line of a row."""
         stack = MANIFEST if row < self.listed else FIRST_MEMBERS

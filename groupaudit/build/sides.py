@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather, order_by, run_starts
+from groupaudit.arrays.counting import gather
 from groupaudit.build.layout import SideLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import MANIFEST, ColumnStore
-from groupaudit.columns.value_shapes import combined_codes
 from groupaudit.errors import AuditError
 from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, USUAL_SIDES, natural_order
 from groupaudit.wording import shortened
@@ -32,10 +31,6 @@ class NamedCodes(NamedTuple):
 
     def at(self, rows: Ints | None) -> Ints:
         return self.codes if rows is None else self.codes[rows]
-
-    def with_excluded_last(self) -> Ints:
-        """Give the codes with the excluded rows on one more side, after those that have names."""
-        return np.where(self.codes == EXCLUDED, len(self.names), self.codes.astype(np.int32))
 
 
 class Repeat(NamedTuple):
@@ -100,13 +95,13 @@ def _named_codes(rows: Rows, column: str, texts: list[str], names: list[str], re
 def find_repeats(rows: Rows, per: Sequence[str]) -> list[Repeat]:
     """Divide the rows among the splits of `--per`. A row with a blank is in every split that it could be in."""
     if not per:
-        return [Repeat(rows.listed_rows(), values={})]
+        return [Repeat(None if rows.listed == rows.size else np.arange(rows.listed), values={})]
     columns = {name: read_values(rows, name) for name in per}
-    numbers = combined_codes([codes[: rows.listed].astype(np.int32) - BLANK for codes, _ in columns.values()])
-    order = order_by(numbers)
-    runs = np.split(order, np.flatnonzero(run_starts(numbers[order]))[1:])
+    table = np.stack([codes[: rows.listed] for codes, _ in columns.values()])
+    order = np.lexsort(table[::-1]).astype(np.int32)  # The first column decides first.
+    run_ends = np.flatnonzero(np.diff(table.take(order, axis=1)).any(axis=0)) + 1
     groups = []
-    for run in sorted(runs, key=lambda run: [codes[run[0]] for codes, _ in columns.values()]):
+    for run in np.split(order, run_ends):
         values = {name: names[codes[run[0]]] for name, (codes, names) in columns.items() if codes[run[0]] != BLANK}
         groups.append((run, values))
     with_blanks = [(run, values) for run, values in groups if len(values) < len(columns)]
