@@ -155,11 +155,11 @@ def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
             cause = "--keep: nothing on one of its sides is in the table"
             raise AuditError(cause, _SPELL_IT, quoted=sides.names[is_absent.argmax()])
         if (sides.codes != BLANK).any():
-            holdout = _carry(sides, listings, identities, data, noun="sides", redact=redact)
+            holdout = _carry(sides, listings, identities, data, redact=redact)
     if kept.sides.fold:
         sides = read_sides(lines, kept.sides.fold, kept.sides._replace(renames={}))
         if sides.names:
-            folds = _carry(sides, listings, identities, data, noun="folds", redact=redact)
+            folds = _carry(sides, listings, identities, data, redact=redact)
     if not holdout and not folds:
         raise AuditError(f"--keep: no line of {manifest.name} has a side", "Is it the right file?")
     first_absent = str(manifest.place(int(absent[0]))) if len(absent) and not redact else None
@@ -184,9 +184,7 @@ def _find_matches(
         own_codes = np.arange(match.size)
         links = [(own_codes, match.looks(exact=policy.exact or key.kind == "content"))]
         if key.name in layout.aliases:
-            merged, _ = aliases.merge(
-                match.spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact
-            )
+            merged, _ = aliases.merge(match.spellings, own_codes, layout.aliases[key.name], policy)
             links.append((own_codes, merged))
         identities.append(match.recoded(components(2 * match.size, links)))
 
@@ -245,7 +243,6 @@ def _carry(
     identities: list[_LineMatch],
     data: Dataset,
     *,
-    noun: str,
     redact: bool,
 ) -> KeptSplit:
     """Carry a column of sides from the manifest's lines to the table's rows."""
@@ -265,7 +262,7 @@ def _carry(
                 "Give both tables a row id, and name it with --id.",
             )
         raise ViolationError(
-            f"The kept manifest puts {described} on two {noun}. Mend it first, as with `groupaudit repair`."
+            f"The kept manifest puts {described} on two sides. Mend it first, as with `groupaudit repair`."
         )
     side = np.where(of_rows.first() == excluded, KEPT_OUT, of_rows.first())
 
@@ -278,7 +275,7 @@ def _carry(
         if has_changed.any():
             described = describe_row(data, int(has_changed.argmax()), redact=redact)
             raise ViolationError(
-                f"The kept manifest has {described} and its identity on different {noun}. "
+                f"The kept manifest has {described} and its identity on different sides. "
                 "If the ids have changed, name a lasting one with --id, or take their column out of the manifest."
             )
         has_listed_row = mark(match.rows.target[match.rows.carry(side) >= 0], match.size)

@@ -23,6 +23,7 @@ from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
 from groupaudit.model.names import is_unnamed
+from groupaudit.spec.audit import Policy
 
 _ALIAS_COLUMNS = 2
 _DAMAGED = "is damaged (a spreadsheet number or a saved Python value)"
@@ -38,26 +39,24 @@ class _AliasTable(NamedTuple):
     """A row of two codes for each line."""
 
 
-def merge(
-    values: pa.Array, used: Bools, tables: Sequence[Table], na: Sequence[str], exact: bool
-) -> tuple[Ints, list[str]]:
+def merge(values: pa.Array, in_rows: Ints, tables: Sequence[Table], policy: Policy) -> tuple[Ints, list[str]]:
     """For each value, give the position of the one that stands for its identity. Also list the idle tables' paths.
 
-    `used` flags the values that some row has. `na` adds spellings of a missing value. With `exact`, values that only
-    look alike are taken to be different. A table is idle if it merges none of the used values.
+    `in_rows` has the positions of the values that rows have. A table is idle if it merges none of those.
     """
+    used = mark(in_rows, len(values))
     values = values.cast(TEXT)
     coded = encode_arrays(values, *map(_cells_of, tables))
     spellings = coded.values
-    size = len(spellings)
+    size = coded.size
     value_codes, *cells_of_tables = (column.target for column in coded.columns)
-    is_missing = mark(spelling.missing(spellings, na), size)
+    is_missing = mark(spelling.missing(spellings, policy.na), size)
     alias_tables = []
     for table, cells in zip(tables, cells_of_tables, strict=True):
         lines = np.where(gather(is_missing, cells), NO_CODE, cells).reshape(_ALIAS_COLUMNS, -1).T
         alias_tables.append(_AliasTable(table, headings=lines[0], pairs=lines[1:]))
     root = components(size, [tuple(table.pairs.T) for table in alias_tables])
-    _refuse_mistakes(alias_tables, spellings, root=root, in_data=mark(value_codes[used], size), exact=exact)
+    _refuse_mistakes(alias_tables, spellings, root=root, in_data=mark(value_codes[used], size), exact=policy.exact)
 
     # The value that sorts first stands for its identity, whatever the order of the rows.
     present = np.flatnonzero(used & (value_codes >= 0))
@@ -76,14 +75,11 @@ def _cells_of(table: Table) -> pa.Array:
     columns = table.as_read()
     if len(columns) > _ALIAS_COLUMNS:
         columns = [column for position, column in enumerate(columns) if not _is_padding(position, *column)]
-    if len(columns) != _ALIAS_COLUMNS:
+    are_plain = all(len(cells) and not pa.types.is_nested(cells.type) for _, cells in columns)
+    if len(columns) != _ALIAS_COLUMNS or not are_plain:
         raise AuditError(
-            f"{table.path} has {len(columns)} columns, and an alias table has a header and two",
-            "Keep only the two whose values are one identity.",
-        )
-    if any(len(cells) == 0 or pa.types.is_nested(cells.type) for _, cells in columns):
-        raise AuditError(
-            f"{table.path} has no rows, or has lists in its cells", "Give it a line for each pair of values."
+            f"{table.path} is not an alias table, which has a header, two columns, some rows and no lists",
+            "Give it a line for each pair of values that are one identity, and nothing else.",
         )
     return pa.concat_arrays([text for name, cells in columns for text in (texts([name]), as_text(cells))])
 

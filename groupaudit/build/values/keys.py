@@ -74,8 +74,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
     if name in layout.aliases:
         from groupaudit.columns import aliases
 
-        in_use = mark(identities.edges.target, size)
-        identity_of, idle = aliases.merge(whole.values, in_use, layout.aliases[name], policy.na, policy.exact)
+        identity_of, idle = aliases.merge(whole.values, identities.edges.target, layout.aliases[name], policy)
         is_merged = identity_of != np.arange(size)
         merged = int(np.count_nonzero(is_merged))
         identities = identities._replace(edges=Edges.merged([identities.edges.recoded(identity_of)]))
