@@ -15,7 +15,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import to_arrow, to_numpy
 from groupaudit.columns.spelling import plain_forms
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[\W_]+")
@@ -132,18 +132,13 @@ class Writer:
         return self._stems[shortest, cuts]
 
 
-class Style:
-    """What a few values of a side show of its affixes. Nearly always, that is enough to rule a difference out."""
-
-    def __init__(self, sample: Sequence[str], reach: Reach) -> None:
-        writer = Writer(texts(sample))
-        self._affixes = {shape: writer.taken_apart(shape)[0] for shape in reach.shapes}
-        self._ends = reach.any_affix and writer.ends
-        self._separators = writer.separator_counts if reach.further_fields else {0}  # The same on every side.
-
-    def may_differ(self, other: "Style") -> bool:
-        divided = (shape.divides(affixes, other._affixes[shape]) for shape, affixes in self._affixes.items())
-        return self._ends != other._ends or self._separators.isdisjoint(other._separators) or any(divided)
+def may_hide_affix(one: Writer, other: Writer, reach: Reach) -> bool:
+    """Tell from a few values of each side whether `hiding_affix` could find anything. Nearly always it could not."""
+    if reach.any_affix and one.ends != other.ends:
+        return True
+    if reach.further_fields and one.separator_counts.isdisjoint(other.separator_counts):
+        return True
+    return any(shape.divides(one.taken_apart(shape)[0], other.taken_apart(shape)[0]) for shape in reach.shapes)
 
 
 def hiding_affix(one: Writer, other: Writer, reach: Reach) -> str | None:

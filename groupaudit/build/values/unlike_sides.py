@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take_ascending, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take_ascending, texts, to_arrow
 from groupaudit.arrays.counting import distinct
 from groupaudit.arrays.text import is_filled
 from groupaudit.build.values.keys import BuiltKey
-from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Style, Writer, hiding_affix
+from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Writer, hiding_affix, may_hide_affix
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
@@ -70,17 +70,19 @@ class _Values:
             self._reach = self._reach._replace(shortest_stem=None)
         sample = self._of_rows(side.rows[:: len(side.rows) // _SAMPLED_ROWS + 1])
         self.sample = sample if len(sample) else self._of_all_rows()[:_SAMPLED_ROWS]
+        self._sampled = Writer(pc.utf8_lower(self.sample))
         self._sampled_kinds = self._kinds_of(self.sample)
 
     def may_differ(self, other: "_Values") -> bool:
         """Tell from the samples whether `unlikeness` could find anything."""
-        return self._sampled_kinds.isdisjoint(other._sampled_kinds) or self._style.may_differ(other._style)
+        differ_in_kind = self._sampled_kinds.isdisjoint(other._sampled_kinds)
+        return differ_in_kind or may_hide_affix(self._sampled, other._sampled, self._reach)
 
     def meets(self, other: "_Values") -> bool:
         """Tell whether a rule would see that the sides share a value. Only identities are judged by their looks."""
         if self.subject.kind == "identity":
             return self._writer.meets(other._writer)
-        return bool(to_numpy(pc.is_in(self._writer.values, other._writer.values)).any())
+        return bool(pc.is_in(self._writer.values, other._writer.values).true_count)
 
     def unlikeness(self, other: "_Values") -> AuditError | None:
         """Give the refusal, if the sides hold different kinds of thing, or an affix keeps them from meeting."""
@@ -118,10 +120,6 @@ class _Values:
             if is_other_key and len(codes) and codes.min() == codes.max() >= 0:
                 words.append(str(key.identities.show(codes[0])).lower())
         return Writer(pc.utf8_lower(self._of_all_rows()), words, by_looks=self.subject.kind != "content")
-
-    @cached_property
-    def _style(self) -> Style:
-        return Style([value.lower() for value in self.sample.to_pylist()], self._reach)
 
     @cached_property
     def _kinds(self) -> frozenset[str]:
