@@ -66,7 +66,7 @@ class Times(NamedTuple):
     """The nanoseconds in a tick. It is a microsecond if nanoseconds, which span only 1678 to 2261, would wrap round."""
 
 
-def read_times(pieces: Sequence[Column], column: str, *, embargo: Gap | None = None) -> Times:
+def read_times(pieces: Sequence[Column], column: str, embargo: Gap | None) -> Times:
     """Read the pieces of a column of times as one. `column` is its name, for errors.
 
     Dates such as 20240131 stay numbers, which is how locks hash them, unless there is an `embargo` to add to them.
@@ -87,33 +87,21 @@ def _read_pieces(pieces: Sequence[Column], column: str) -> Times:
             coded = _as_text_or_null(pa.concat_arrays(list(map(as_text, pieces)))).dictionary_encode()
             return _read_timestamps(parse_written(coded.dictionary, column).take(coded.indices))
         parts.append(part)
-    parts = with_one_tick(parts)
-    return Times(
-        values=np.concatenate([part.values for part in parts]),
-        known=np.concatenate([part.known for part in parts]),
-        kind=common_kind(parts, column),
-        tick=parts[0].tick,
-    )
+    return end_to_end(parts, column)
 
 
-def with_one_tick(parts: Sequence[Times]) -> list[Times]:
-    """Count all the parts in the longest tick of any. Rounding down may make two times tie, but never swaps them."""
-    if all(part.tick == _NANOSECOND for part in parts):
-        return list(parts)
-    return [part._replace(values=part.values // (_MICROSECOND // part.tick), tick=_MICROSECOND) for part in parts]
-
-
-def common_kind(parts: Sequence[Times], column: str) -> Kind | None:
-    """Give the kind of time that all the parts hold, or None if they hold no time. A mixture is an error."""
+def end_to_end(parts: Sequence[Times], column: str) -> Times:
+    """Join times of one kind, in the longest tick of any. Rounding down may make two tie, but never swaps them."""
     kinds = sorted({part.kind for part in parts if part.kind})
     if len(kinds) > 1:
         raise AuditError(f"{column} mixes {' with '.join(_DESCRIPTIONS[kind] for kind in kinds)}", REMEDY)
-    return kinds[0] if kinds else None
+    tick = max(part.tick for part in parts)
+    values = np.concatenate([part.values if part.tick == tick else part.values // tick for part in parts])
+    return Times(values, np.concatenate([part.known for part in parts]), kinds[0] if kinds else None, tick)
 
 
-def refuse_mixed_units(parts: Sequence[Times], column: str) -> None:
+def refuse_mixed_units(numbers: NDArray[Any], column: str) -> None:
     """Refuse numbers that are recent dates in two units, with nothing between them, as a count would have."""
-    numbers = np.concatenate([part.values for part in parts])
 
     def any_between(low: float, high: float) -> bool:
         return bool(((numbers > low) & (numbers < high)).any())
@@ -221,7 +209,7 @@ def gap_in_units(gap: Gap, kind: Kind | None, tick: int = _NANOSECOND) -> int | 
     return gap.amount if tick == _NANOSECOND else math.ceil(Fraction(gap.amount) / tick)
 
 
-def show_time(kind: Kind | None, value: int | float, *, tick: int = _NANOSECOND) -> str:
+def show_time(kind: Kind | None, value: int | float, tick: int = _NANOSECOND) -> str:
     """Write a time for a report, with no needless zeros.
 
     >>> show_time("local", 0), show_time("zoned", 1_500_000_000), show_time("number", 3.0)

@@ -10,7 +10,8 @@ from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import ColumnRef
-from groupaudit.columns.times import common_kind, gap_in_units, read_times, refuse_mixed_units, show_time, with_one_tick
+from groupaudit.columns.coding import cut
+from groupaudit.columns.times import end_to_end, gap_in_units, read_times, refuse_mixed_units, show_time
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Timing
 from groupaudit.model.split import Split
@@ -23,28 +24,26 @@ def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], within: s
     if all(split.rows is not None for split in splits):
         placed = np.concatenate([split.placed_rows for split in splits])
     columns = rows.store.everywhere(*order.columns).columns
-    parts = with_one_tick(
-        [read_times(_cells(rows, column, placed), column.name, embargo=order.embargo) for column in columns]
-    )
+    parts = [read_times(_cells(rows, column, placed), column.name, order.embargo) for column in columns]
     subject = " with ".join(order.columns)
-    kind = common_kind(parts, subject)
+    all_values, _, kind, tick = end_to_end(parts, subject)
     if kind == "number":
-        refuse_mixed_units(parts, subject)
-    tick = parts[0].tick
+        refuse_mixed_units(all_values, subject)
     embargo = gap_in_units(order.embargo, kind, tick) if order.embargo else 0
 
-    number_type = np.result_type(*(times.values for times in parts), embargo)
+    number_type = np.result_type(all_values, embargo)
     latest = np.inf if number_type.kind == "f" else np.iinfo(number_type).max
     start = np.full(rows.size, latest, number_type)
     end = -start
     has_time = dict.fromkeys(order.columns, np.zeros(rows.size, bool))
-    for (stack, name), times in zip(columns, parts, strict=True):
+    own_values = cut(all_values.astype(number_type, copy=False), [len(times.known) for times in parts])
+    for (stack, name), times, of_lines in zip(columns, parts, own_values, strict=True):
         lines = rows.lines(stack)
         is_timed = gather(times.known, lines.target, False)
         if not is_timed.all():
             lines = lines.where(is_timed)
         timed_rows = lines.sources()
-        values = gather(times.values.astype(number_type, copy=False), lines.target)
+        values = gather(of_lines, lines.target)
         has_time[name] = has_time[name] | mark(timed_rows, rows.size)
         if name == order.columns[0]:
             np.minimum.at(start, timed_rows, values)
