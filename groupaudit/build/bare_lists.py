@@ -78,6 +78,8 @@ def _refuse_several_fields(manifest: TableStack, column: CodedColumn) -> None:
         source.table.holds_whole_lines and not isinstance(source.made.get(column.name), Derived)
         for source in manifest.inputs
     ]
+    if not any(is_whole_line):
+        return
     is_doubted = np.isin(column.edges.first(), _with_several_fields(one_array(column.values).cast(TEXT)))
     is_doubted &= np.take(is_whole_line, manifest.table_of_line())
     if is_doubted.any():

@@ -57,20 +57,19 @@ def find_waived(stated: Sequence[StatedWaiver], keys: Sequence[BuiltKey]) -> tup
 
 
 def require_roles(spec: AuditSpec, splits: Sequence[Split]) -> None:
-    """Refuse sides with no role if the claim speaks of train, val and test."""
-    remedy = "Say so with --side, as in --side train=0,1,2 --side test=3."
-    if spec.claim.time and not spec.claim.time.purged:
-        option = "--time"
-        remedy += " For folds in any order, add --purged."
-    elif spec.claim.seen or spec.sides.inner:
-        option = "--seen" if spec.claim.seen else "--inner"
-    else:
+    """Refuse sides with no role, or all with the same, if the claim speaks of train, val and test."""
+    order = spec.claim.time
+    if not (spec.claim.seen or spec.sides.inner or (order and not order.purged)):
         return
     for split in splits:
-        unclear = [side.name for side in split.sides if side.role is None]
-        if unclear or len({side.role for side in split.sides}) < 2:
-            quoted = f"no role for {listed(unclear)}" if unclear else f"all sides of {split.name} have one role"
-            raise AuditError(f"{option} needs to know which sides are train, val and test", remedy, quoted=quoted)
+        roles = {side.role for side in split.sides}
+        if None in roles or len(roles) < 2:
+            raise AuditError(
+                "--time, --seen and --inner need to know which sides are train, val and test",
+                "Say so with --side, as in --side train=0,1,2 --side test=3. "
+                "For folds that may come in any order of time, add --purged.",
+                quoted=f"{split.name} has {listed([side.name for side in split.sides])}",
+            )
 
 
 def claim_phrases(spec: AuditSpec, keys: Sequence[Key]) -> Iterator[str]:
