@@ -87,7 +87,10 @@ class CompactRun:
         self.indices = None
         """The position of each element in `values`, or -1 for a null. None if `values` is the elements themselves."""
         if pa.types.is_dictionary(elements.type):
-            self.indices = _signed(elements.indices)
+            indices = elements.indices
+            self.indices = to_numpy(indices)
+            if indices.null_count or pa.types.is_unsigned_integer(indices.type):
+                self.indices = np.where(to_numpy(indices.is_valid()), self.indices.astype(np.int32), NO_CODE)
             elements = elements.dictionary
         self.values = _clean_values(elements)
         """Clean text or int64, with no nulls. A value may still be there more than once."""
@@ -108,13 +111,6 @@ def compact(column: Column, *, lists: bool = True) -> list[CompactRun]:
         lengths = inner_lengths if lengths is None else np.diff(offsets_of(inner_lengths)[offsets_of(lengths)])
         column = column.flatten()
     return [CompactRun(elements, lengths) for elements in shrink(column)]
-
-
-def _signed(indices: pa.Array) -> Ints:
-    """Give the indices of a dictionary array, with -1 for a null."""
-    if indices.null_count or pa.types.is_unsigned_integer(indices.type):
-        return np.where(to_numpy(indices.is_valid()), to_numpy(indices).astype(np.int32), NO_CODE)
-    return to_numpy(indices)
 
 
 def _clean_values(array: pa.Array) -> pa.Array:

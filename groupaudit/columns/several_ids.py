@@ -116,7 +116,8 @@ def _linked_cells(values: pa.Array, cells: Ints, separator: str, na: Sequence[st
         if separator == ";":
             return True
         if separator == "|":
-            seem_lists = _lengths_vary(np.maximum(tally(cell, len(values)), 1))
+            part_counts = np.maximum(tally(cell, len(values)), 1)
+            seem_lists = np.bincount(part_counts).max() <= _MOST * len(values)  # Fields are as many in most values.
         elif len(distinct(cell[matching(parts, _PATH_FORMULA_OR_TIME)])) > _MOST * len(cells):
             return False
         else:
@@ -127,11 +128,6 @@ def _linked_cells(values: pa.Array, cells: Ints, separator: str, na: Sequence[st
     if are_lists():
         is_link[_beside_several(code, cell)] = True
     return cell[is_link[code] & is_id]
-
-
-def _lengths_vary(part_counts: Ints) -> bool:
-    """Say whether many values have another number of parts than most do."""
-    return bool(1 - np.bincount(part_counts).max() / len(part_counts) >= _MANY)
 
 
 def _parts_change_places(code: Ints, cell: Ints, place: Ints) -> bool:

@@ -16,16 +16,12 @@ def normalised(text: pa.Array) -> pa.Array:
     """Fold the case, decompose every character, and leave single spaces between words and none at the ends."""
     if not is_ascii(text):
         foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(text)))
-        text = replace_at(text, foreign, _fold_foreign(take(text, foreign)))
+        decomposed = pc.utf8_normalize(take(text, foreign), "NFKD")
+        # Going by way of capitals joins letters that have two small forms, as sigma has.
+        lowered = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(decomposed)), "ß", "ss")
+        text = replace_at(text, foreign, pc.replace_substring_regex(lowered, _OTHER_SPACES, " "))
     # Arrow's ascii_lower garbles an array whose offsets do not start at 0, as those of a cast slice do not.
     return _with_single_spaces(pc.ascii_lower(text_from(*text_parts(text))))
-
-
-def _fold_foreign(text: pa.Array) -> pa.Array:
-    """Decompose and lower text. Going by way of capitals joins letters that have two small forms, as sigma has."""
-    decomposed = pc.utf8_normalize(text, "NFKD")
-    lowered = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(decomposed)), "ß", "ss")
-    return pc.replace_substring_regex(lowered, _OTHER_SPACES, " ")
 
 
 def _with_single_spaces(text: pa.Array) -> pa.Array:
