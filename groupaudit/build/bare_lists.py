@@ -1,4 +1,4 @@
-"""Refuse a list of ids or positions that its reader had to take on trust, once its use shows that the reading matters."""
+"""Refuse a list of ids or positions that was taken on trust, once its use shows that the reading matters."""
 
 from collections.abc import Iterator
 

@@ -16,7 +16,7 @@ from groupaudit.arrays.graph import components
 from groupaudit.build.dataset import build_any_key
 from groupaudit.build.layout import Columns, KeyLayout, Layout, SideLayout
 from groupaudit.build.rows import Rows, join_tables
-from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, read_sides
+from groupaudit.build.sides import BLANK, NamedCodes, read_sides
 from groupaudit.build.stated import MOST_COLUMNS_LISTED, exists, require_throughout
 from groupaudit.build.store import MANIFEST, ColumnStore
 from groupaudit.build.tables import TableStack
@@ -246,8 +246,8 @@ def _carry(
     redact: bool,
 ) -> KeptSplit:
     """Carry a column of sides from the manifest's lines to the table's rows."""
-    excluded = len(sides.names)  # Meanwhile the excluded rows are on one more side.
-    codes = np.where(sides.codes == EXCLUDED, excluded, sides.codes.astype(np.int32))
+    excluded = len(sides.names)
+    codes = sides.with_excluded_last()
     of_rows = Edges.union([match.rows.then(match.sides(codes)) for match in listings])
     # Rows that one line of the table stands for are written together, so they have one side.
     line = output_lines(data)

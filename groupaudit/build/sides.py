@@ -32,6 +32,10 @@ class NamedCodes(NamedTuple):
     def at(self, rows: Ints | None) -> Ints:
         return self.codes if rows is None else self.codes[rows]
 
+    def with_excluded_last(self) -> Ints:
+        """Give the codes with the excluded rows on one more side, after those that have names."""
+        return np.where(self.codes == EXCLUDED, len(self.names), self.codes.astype(np.int32))
+
 
 class Repeat(NamedTuple):
     """The rows of one separate split of `--per`."""

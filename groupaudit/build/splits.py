@@ -1,4 +1,4 @@
-"""Put rows on sides, by columns or by positions. Every row is placed, excluded or reported as unassigned in some split."""
+"""Put rows on sides, by columns or by positions. Each is placed, excluded or reported as unassigned in some split."""
 
 from collections import Counter
 from collections.abc import Sequence

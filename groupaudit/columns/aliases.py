@@ -67,13 +67,7 @@ def merge(values: pa.Array, in_rows: Ints, tables: Sequence[Table], policy: Poli
     standing[present] = present[first_of_identity[identity_of]]
 
     has_merged = mark(identities[standing[present] != present], size)[root]
-    idle = []
-    for table in alias_tables:
-        left, right = table.pairs.T
-        links_two_values = (right >= 0) & (left != right)
-        if not gather(has_merged, left[links_two_values], none=False).any():
-            idle.append(table.file.path)
-    return standing, idle
+    return standing, [table.file.path for table in alias_tables if _is_idle(table, has_merged)]
 
 
 def _cells_of(table: Table) -> pa.Array:
@@ -125,3 +119,10 @@ def _refuse_mistakes(
                     f"{file.path}:{file.line(row) or row + 1}: a value on this line {problem}",
                     "Spell it as the data does, or add --exact if look-alike ids really are different.",
                 )
+
+
+def _is_idle(table: _AliasTable, has_merged: Bools) -> bool:
+    """Say whether no line of a table belongs to an identity in which values of the data were merged."""
+    left, right = table.pairs.T
+    links_two_values = (right >= 0) & (left != right)
+    return not gather(has_merged, left[links_two_values], none=False).any()

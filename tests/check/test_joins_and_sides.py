@@ -2,6 +2,8 @@
 
 import pytest
 
+import groupaudit
+
 SPLIT = {"m.csv": "id,split / a,train / b,test"}
 KEYED = {"m.csv": "id,user,item,t,split / a,u1,i1,1,train / b,u2,i2,2,test"}
 LISTS = {"train.txt": "a", "test.txt": "b"}
@@ -18,6 +20,9 @@ LISTS = {"train.txt": "a", "test.txt": "b"}
             {"train.csv": "id,a / 0,x / 1,y", "test.csv": "id,a / 0,z / 1,w", "p.csv": "id,user / 0,u1 / 1,u2"},
             "starts again in each file",
         ),
+        ("check m.csv --seen user", {"m.csv": "user,split / u1,train / u1,later"}, "which sides are train"),
+        ("check m.csv --time t", {"m.csv": "t,fold / 1,0 / 2,1"}, "add --purged"),
+        ("check m.csv -k user --aliases a.csv", KEYED | {"a.csv": "one,two,three / u1,u2,u3"}, "not an alias table"),
         ("check m.csv -k e=user+user", KEYED, "is not a pair"),
         ("check m.csv -k e=user,item/t", KEYED, "is not a key"),
         ("check m.csv -k e=user -k e=item", KEYED, "Two different keys"),
@@ -127,3 +132,9 @@ def test_one_side_whose_folds_are_all_excluded_has_nothing_to_compare(project):
     ran = project("check m.csv --fold fold", "user,split,fold / ann,test,excluded / bob,test,")
     assert ran.code == 2
     assert "nothing to compare" in ran.err
+
+
+@pytest.mark.parametrize("test", [[], [2], [-1], [1.0], [[1]], 1, [True], [False, False], [False, True, True]], ids=str)
+def test_a_side_must_pick_rows_that_the_data_has(test):
+    with pytest.raises(groupaudit.AuditError, match="does not pick one or more of the data's 2 rows"):
+        groupaudit.check({"user": ["u1", "u2"]}, key="user", splits=[([0], test)])
