@@ -232,8 +232,8 @@ def _positions(part: object, data: TableStack, *, what: str) -> Ints:
     are_integers = positions.ndim == 1 and len(positions) and positions.dtype.kind in "iu"
     if not are_integers or positions.min() < 0 or positions.max() >= data.rows:
         raise AuditError(
-            f"splits=: the {what} does not pick one or more of the data's {data.rows:,} rows",
-            "Give a list of positions among them, counted from 0, or a mask with a flag for each.",
+            f"splits=: the {what} is empty, has no positions, or does not fit the data's {data.rows:,} rows",
+            "Give a list of positions from 0, with none outside those rows, or a mask with a flag for each row.",
         )
     if positions.max() <= 1 and len(distinct(positions)) < len(positions):
         raise AuditError(

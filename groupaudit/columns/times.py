@@ -375,19 +375,18 @@ def _parse_written(spellings: pa.Array, column: str) -> pa.Array:
     if tidied.str.contains(rf"{_WHOLE_SECONDS}\.[0-9]").any():  # Most writers leave out a fraction that is 0.
         tidied = tidied.str.replace(rf"({_WHOLE_SECONDS})(?![.:0-9])", r"\1.0", n=1, regex=True)
     has_offset = tidied.str.contains(_ENDS_IN_OFFSET).to_numpy(bool)
+    if has_offset.any() and not has_offset.all():
+        examples = f"{values[has_offset.argmax()]!r} and {values[has_offset.argmin()]!r}"
+        raise AuditError(f"{column} mixes times with and without an offset", _REMEDY, quoted=examples)
 
     with warnings.catch_warnings(action="ignore"):
         formats = _guess_formats(tidied[:: len(tidied) // _VALUES_TO_GUESS_FROM + 1])
         readings = [pd.to_datetime(tidied, format=guess, errors="coerce", utc=True) for guess in formats]
     # With no format at all, the value to quote is the first that is no number.
     best = max(readings or [pd.to_numeric(values, errors="coerce")], key=pd.Series.count)
-    is_odd = best.isna() | (has_offset != has_offset[0])
-    if not readings or is_odd.any():
-        raise AuditError(
-            f"{column} does not hold times in one known spelling, all with an offset or all without",
-            _REMEDY,
-            quoted=repr(values[is_odd.argmax()]),
-        )
+    if not readings or best.hasnans:
+        odd_one_out = values[best.isna().argmax()]
+        raise AuditError(f"{column} does not hold times in one known spelling", _REMEDY, quoted=repr(odd_one_out))
     for reading in readings:
         ambiguous = values[reading != best]
         if len(ambiguous) and not reading.hasnans:

@@ -136,5 +136,5 @@ def test_one_side_whose_folds_are_all_excluded_has_nothing_to_compare(project):
 
 @pytest.mark.parametrize("test", [[], [2], [-1], [1.0], [[1]], 1, [True], [False, False], [False, True, True]], ids=str)
 def test_a_side_must_pick_rows_that_the_data_has(test):
-    with pytest.raises(groupaudit.AuditError, match="does not pick one or more of the data's 2 rows"):
+    with pytest.raises(groupaudit.AuditError, match="does not fit the data's 2 rows"):
         groupaudit.check({"user": ["u1", "u2"]}, key="user", splits=[([0], test)])
