@@ -155,11 +155,11 @@ def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
             cause = "--keep: nothing on one of its sides is in the table"
             raise AuditError(cause, _SPELL_IT, quoted=sides.names[is_absent.argmax()])
         if (sides.codes != BLANK).any():
-            holdout = _carry(sides, listings, identities, data, noun="sides", redact=redact)
+            holdout = _carry(sides, listings, identities, data, redact=redact)
     if kept.sides.fold:
         sides = read_sides(lines, kept.sides.fold, kept.sides._replace(renames={}))
         if sides.names:
-            folds = _carry(sides, listings, identities, data, noun="folds", redact=redact)
+            folds = _carry(sides, listings, identities, data, redact=redact)
     if not holdout and not folds:
         raise AuditError(f"--keep: no line of {manifest.name} has a side", "Is it the right file?")
     first_absent = str(manifest.place(int(absent[0]))) if len(absent) and not redact else None
@@ -178,15 +178,13 @@ def _find_matches(
     for key in layout.keys:  # A key of `--content` lists no rows, but a copy follows its original.
         if key.kind == "files" or not lines.store.stacks[MANIFEST].has_all(key.columns):
             continue
-        listed = build_any_key(key, layout=layout._replace(aliases={}), rows=lines, unknown=NO_ROWS).key.identities
+        listed = build_any_key(key, layout._replace(aliases={}), lines).key.identities
         match = _match_exactly(listed, present[key.name])
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)
         links = [(own_codes, match.looks(exact=policy.exact or key.kind == "content"))]
         if key.name in layout.aliases:
-            merged, _ = aliases.merge(
-                match.spellings, np.ones(match.size, bool), layout.aliases[key.name], policy.na, policy.exact
-            )
+            merged, _ = aliases.merge(match.spellings, own_codes, layout.aliases[key.name], policy)
             links.append((own_codes, merged))
         identities.append(match.recoded(components(2 * match.size, links)))
 
@@ -209,16 +207,14 @@ def _values(rows: Rows, columns: Columns) -> CodedColumn:
     """Give each row its values in these columns, taken together."""
     cells = [rows.cells(column, lists=True) for column in columns]
     whole, _ = combine([Codes([column.edges], column.values) for column in cells])
-    return CodedColumn("", whole.columns[0], len(whole.values), whole.values)
+    return whole.pooled("")
 
 
 def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _LineMatch:
     """Give equal texts one code."""
     coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
     listed_codes, present_codes = coded.columns
-    return _LineMatch(
-        listed.edges.then(listed_codes), present.edges.then(present_codes), len(coded.values), coded.values
-    )
+    return _LineMatch(listed.edges.then(listed_codes), present.edges.then(present_codes), coded.size, coded.values)
 
 
 def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _LineMatch, data: Dataset) -> None:
@@ -247,7 +243,6 @@ def _carry(
     identities: list[_LineMatch],
     data: Dataset,
     *,
-    noun: str,
     redact: bool,
 ) -> KeptSplit:
     """Carry a column of sides from the manifest's lines to the table's rows."""
@@ -267,7 +262,7 @@ def _carry(
                 "Give both tables a row id, and name it with --id.",
             )
         raise ViolationError(
-            f"The kept manifest puts {described} on two {noun}. Mend it first, as with `groupaudit repair`."
+            f"The kept manifest puts {described} on two sides. Mend it first, as with `groupaudit repair`."
         )
     side = np.where(of_rows.first() == excluded, KEPT_OUT, of_rows.first())
 
@@ -280,7 +275,7 @@ def _carry(
         if has_changed.any():
             described = describe_row(data, int(has_changed.argmax()), redact=redact)
             raise ViolationError(
-                f"The kept manifest has {described} and its identity on different {noun}. "
+                f"The kept manifest has {described} and its identity on different sides. "
                 "If the ids have changed, name a lasting one with --id, or take their column out of the manifest."
             )
         has_listed_row = mark(match.rows.target[match.rows.carry(side) >= 0], match.size)

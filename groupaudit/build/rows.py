@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import one_array, take
 from groupaudit.arrays.counting import gather, mark, order_by
 from groupaudit.arrays.edges import Edges
@@ -34,6 +34,8 @@ class Rows:
         """The first `listed` rows come from the manifest. Any others come from a membership table, for `--rest`."""
         self.links: dict[int, Edges] = {}
         """For each stack, the relation from rows to its lines. The manifest has none while its lines are the rows."""
+        self.unknown = NO_ROWS
+        """The rows that a membership table lacks. They are reported as that, and not for what they then lack too."""
 
     def lines(self, stack: int) -> Edges:
         """Give the relation from rows to their lines in a stack."""
@@ -48,7 +50,7 @@ class Rows:
         namespace = self.store.everywhere(name, lists=lists) if stack is None else Namespace.of(stack, name)
         coded = self.store.codes(namespace).whole()
         edges = _all_edges(list(map(self.through, namespace.stacks, coded.columns)))
-        return CodedColumn(name, edges, len(coded.values), coded.values)
+        return coded.named(name, edges)
 
     def expand(self, link: Edges) -> Edges:
         """Make a row of each line that `link` leads to, and give the new link. A row that leads to none stays."""
@@ -73,10 +75,6 @@ class Rows:
     def reached(self, stack: int, rows: Ints | None = None) -> Bools:
         """Mark the lines of a stack that these rows lead to. None stands for every row."""
         return mark(self.lines(stack).pick(rows).target, self.store.stacks[stack].rows)
-
-    def listed_rows(self) -> Ints | None:
-        """Give the rows that come from the manifest, or None if all do."""
-        return None if self.listed == self.size else np.arange(self.listed)
 
     def place(self, row: int) -> Place:
         """Give the file and the line of a row."""
@@ -166,7 +164,7 @@ def _place_the_rest(rows: Rows, join: Join) -> None:
     ids = coded.columns[-1]
     lines = first_line = ids.sources()
     if not join.lists_groups:  # The lines with one id are one row.
-        first_line = np.where(ids.target >= 0, gather(ids.reversed(len(coded.values)).first(), ids.target), lines)
+        first_line = np.where(ids.target >= 0, gather(ids.reversed(coded.size).first(), ids.target), lines)
     rows.add_rest(Edges.one_each(first_line).reversed(ids.size).pick(np.flatnonzero(first_line == lines)))
 
 
@@ -177,7 +175,7 @@ def _read_id(row_id: RowId, rows: Rows) -> CodedColumn:
     ids = rows.through(MANIFEST, listed).first()
     if joined and rows.listed < rows.size:
         ids = np.where(ids >= 0, ids, rows.through(FIRST_MEMBERS, joined[0]).first())
-    return CodedColumn(row_id.name, Edges.one_each(ids), len(coded.values), coded.values)
+    return coded.named(row_id.name, Edges.one_each(ids))
 
 
 def _as_judged(ids: CodedColumn, scope: Ints | None, layout: Layout, rows: Rows) -> CodedColumn:
