@@ -9,7 +9,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.infer.files.choosing import is_damaged_table
 from groupaudit.infer.files.families import Family, naming_fields, roles_of, set_aside
-from groupaudit.infer.files.opening import open_members, read_manifests, read_options, read_table
+from groupaudit.infer.files.opening import Reading, open_members, read_options, read_table
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import find_side_column
 from groupaudit.infer.identities.candidates import name_columns, sample_of
@@ -19,6 +19,7 @@ from groupaudit.infer.words import FOLDS, KEYS, PEOPLE, SIDES, convention, is_ke
 from groupaudit.model.interpretation import Answer, Guess, Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.spec.audit import AuditSpec, mentioned_columns
+from groupaudit.spec.config import refuse_stray_configs
 from groupaudit.spec.parse import amended_spec, parse_members
 
 _LEAST_TO_BRING_A_KEY = 2
@@ -31,7 +32,10 @@ class OpenedInputs:
         self.spec = spec
         """With all that was assumed."""
         self.assumed: list[Guess] = []
-        self.reading = read_manifests(spec, has_sides=has_sides)
+        if not spec.inputs.manifests:
+            raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
+        self.reading = Reading(spec.inputs.manifests, spec, read_options(spec), has_sides=has_sides)
+        refuse_stray_configs(spec, [file.path for file in self.reading.set_aside])
         self._members = open_members(spec)
         if may_assume and not spec.sides.positions:
             self._assume_fields()
@@ -91,7 +95,7 @@ class OpenedInputs:
         is_named = any(convention(column.rpartition(".")[2], SIDES + FOLDS) for column in self._columns)
         if stated.columns or stated.fold or is_named or manifest.has(SIDE) or manifest.has(FOLD):
             return
-        column = find_side_column(Sample(manifest.inputs), manifest.tables[0].path)
+        column = find_side_column(Sample(manifest.inputs))
         if column and not column.is_sure:
             cause = f"The sides of {manifest.name} may be in {column.guesses[0].value.partition(':')[0]}"
             raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+from groupaudit.build.tables import SET
 from groupaudit.columns.value_shapes import have_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.formats.readers import TABLE_EXTENSIONS, stem_of
@@ -17,18 +18,19 @@ from groupaudit.infer.files.families import (
     roles_of,
     set_aside,
     sources_of,
-    splits_or_parts,
     stating_sides,
 )
 from groupaudit.infer.files.matching import ALL_ROWS, Rows, are_alike, has_the_form_of, is_note, match, overlap
 from groupaudit.infer.files.path_names import NUMBER_IN_A_NAME, Strength, mention_in
-from groupaudit.infer.files.ranking import ranked
 from groupaudit.infer.files.samples import Sample
+from groupaudit.infer.files.side_columns import note_side_columns
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import (
     ANNOTATION_WORDS,
     CONTENT_WORDS,
     FOLDS,
+    NOTE_WORDS,
+    PEOPLE,
     SIDES,
     convention,
     is_key,
@@ -37,7 +39,7 @@ from groupaudit.infer.words import (
     side_words,
     words_in,
 )
-from groupaudit.model.interpretation import Question, answer
+from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec
 
@@ -51,7 +53,10 @@ class Choice:
 
     def __init__(self, families: Sequence[Family], spec: AuditSpec) -> None:
         self._spec = spec
-        self.lead, *others = ranked(families, spec.sides)
+        # A lone family whose paths are all alike is not even opened.
+        if len(families) > 1 or len({source.name.template for source in families[0].sources}) > 1:
+            note_side_columns(families, spec.sides)
+        self.lead, *others = sorted(families, key=_merits, reverse=True) if len(families) > 1 else families
         self.versions = [[self.lead]]
         self.aside: dict[Family, str] = {}
         """The families that are not read, each with the reason."""
@@ -62,6 +67,18 @@ class Choice:
     @property
     def read(self) -> list[Family]:
         return [family for version in self.versions for family in version]
+
+    def ask(self, cause: str, *answers: Answer) -> None:
+        """Note a doubt, with the ways to settle it. The likeliest comes first, and an empty one is no way."""
+        self.doubts.append(Question(cause, answers=filter(None, answers)))
+
+    def ask_if_splits(self, *families: Family) -> None:
+        """With nothing to tell rows apart, sets of files that deal out the same people may be splits, or parts."""
+        self.ask(
+            f"{' and '.join(map(str, families))} may be several splits, or parts of one",
+            answer("--per", [SET], "each set of files is a split of its own"),
+            stating_sides(families),
+        )
 
     def _judge(self, family: Family) -> None:
         lead = self.lead
@@ -83,7 +100,7 @@ class Choice:
             error = next(filter(None, (source.error for source in family.sources)), None)
             why = f" ({str(error).rstrip('.')})" if error else ""
             unread = set_aside([family], self.read, "it holds no rows of the split")
-            self.doubts.append(Question(f"{family} could hold rows of a side, but went unread{why}", answers=[unread]))
+            self.ask(f"{family} could hold rows of a side, but went unread{why}", unread)
 
     def _judge_sideless(self, family: Family) -> None:
         """A file that is named for no side is a further one if it has the form of the sides, and other rows."""
@@ -105,7 +122,7 @@ class Choice:
         has_all_columns = family.is_list or family.sample.columns == lead.sample.columns
         is_likely = has_all_columns and not (is_known or is_note(family, lead))
         answers.insert(is_likely, set_aside([family], self.read, "it is no side"))
-        self.doubts.append(Question(f"{family} may be a further side, though no side word says so", answers=answers))
+        self.ask(f"{family} may be a further side, though no side word says so", *answers)
 
     def _as_a_side(self, source: Source) -> str:
         """Call a further side by the words that only its path has, or train if there is no such side yet."""
@@ -158,15 +175,15 @@ class Choice:
                 return
         self.versions.append([family])
         if not found.tells_rows_apart:
-            self.doubts.append(splits_or_parts([self.lead, family]))
+            self.ask_if_splits(self.lead, family)
 
     def _pool(self, family: Family, version: list[Family]) -> None:
         """Pooling hides no leak, but only a key shows that the files are of one data set."""
         claim = self._spec.claim
-        is_beside = os.path.dirname(family.first.name.series) == os.path.dirname(self.lead.first.name.series)
+        is_beside = family.name.folder == self.lead.name.folder
         has_stated_key = claim.names_keys or claim.content or claim.files
         has_key = has_stated_key or (is_beside and any(map(is_key, family.sample.columns)))
-        if not (has_key or family.is_typed or family.column):
+        if not (has_key or family.is_typed or family.side_columns):
             self._ask_which(family, "may be a further part of one data set, or another", pooled=[*self.read, family])
         version.append(family)
 
@@ -181,12 +198,12 @@ class Choice:
         """Offer to read some families as one split, to leave this one out, or to read it in place of others."""
         replaced = [other for other in self.read if other.roles <= family.roles or family.is_whole] or [self.lead]
         copies = [other for other, reason in self.aside.items() if reason == _COPY]
-        answers = [
+        self.ask(
+            f"{family} {cause}",
             stating_sides(pooled),
             set_aside([family], self.read, evidence),
             set_aside([*replaced, *copies], [family], evidence),
-        ]
-        self.doubts.append(Question(f"{family} {cause}", answers=filter(None, answers)))
+        )
 
     def _nearest(self, family: Family) -> list[Family]:
         """Give the version whose paths are most like this family's."""
@@ -195,6 +212,31 @@ class Choice:
     def _add(self, family: Family) -> None:
         self.aside.pop(family, None)
         self._nearest(family).append(family)
+
+
+def _merits(family: Family) -> tuple[int, ...]:
+    """Give the key by which the family that says most about the split leads. A line outweighs all below it."""
+    columns = family.sample.columns
+    keys = [] if family.is_media else list(filter(is_key, columns))
+    is_named_as_a_note = os.path.basename(family.first.path).startswith("_") or not NOTE_WORDS.isdisjoint(family.words)
+    is_masks = family.is_media and not ANNOTATION_WORDS.isdisjoint(family.words)
+    return (
+        bool(family.parts),  # It can be read.
+        bool(family.roles),  # It has sides.
+        family.is_typed or not is_named_as_a_note,
+        sum(map(family.first.options.mentions, columns)),  # It has the columns that options name.
+        any(is_key(column, PEOPLE) for column in keys),
+        len(keys),
+        bool(keys or family.ids),
+        family.is_whole,
+        not family.side_columns,  # The names of files are surer than a column.
+        not is_masks,
+        family.is_media or not family.is_list,  # Tables come before media, and media before bare lists.
+        not family.is_media,
+        len(family.roles),
+        "train" in family.roles,
+        -len(stem_of(family.name.series)),
+    )
 
 
 def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bool:
@@ -218,7 +260,7 @@ def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bo
 
 def _adds_a_telling_column(family: Family, lead: Family) -> bool:
     """Tell whether it has a further key, or a further column that divides the rows of one side."""
-    added = set(family.sample.columns).difference(lead.sample.columns, family.column.names if family.column else ())
+    added = set(family.sample.columns).difference(lead.sample.columns, family.side_columns)
     values = Sample(family.sample.inputs[:1]).values
     dividing = [column for column in added if convention(column, SIDES + FOLDS) or role_of(column)]
     return any(map(is_key, added)) or any(len(values.get(column, ())) > 1 for column in dividing)
@@ -231,13 +273,13 @@ def _same_sides(family: Family, version: Sequence[Family]) -> list[Rows]:
 
 
 def _has_the_sides_of(family: Family, other: Family) -> bool:
-    has_further_words = not other.is_whole and not family.words.issuperset(other.first.name.qualifiers)
+    has_further_words = not other.is_whole and not family.words.issuperset(other.name.qualifiers)
     return set(family.sides.values()) <= set(other.sides.values()) and not has_further_words
 
 
 def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
     """Tell whether a file with no side is some of the rows that are read, or the table that they were drawn from."""
-    name = family.first.name.side
+    name = family.name.side
     if name.strength == Strength.UNION and "test" not in name.word:
         return _was_split(family, read)
     sides = (Rows(read[0], roles=[role]) for role in read[0].roles)
@@ -260,7 +302,7 @@ def _was_split(family: Family, version: Sequence[Family]) -> bool:
 
 def _kind(family: Family) -> tuple[object, ...]:
     """One command can read two splits only if they give their sides in the same way."""
-    return family.has_own_sides, family.has_named_sides, family.column and family.column.names
+    return family.has_own_sides, family.has_named_sides, family.side_columns
 
 
 def _length(part: Part) -> tuple[str, int]:
@@ -271,7 +313,7 @@ def _length(part: Part) -> tuple[str, int]:
 
 def _could_hold_rows(family: Family, read: Sequence[Family]) -> bool:
     """Tell whether a family could hold rows that none of those which are read has. The first of those is the lead."""
-    is_named = family.has_named_sides or family.first.name.side.strength == Strength.UNION
+    is_named = family.has_named_sides or family.name.side.strength == Strength.UNION
     if is_note(family, read[0]) and not (is_named and is_damaged_table(family)):
         return False
     if family.is_media and is_named:
@@ -302,7 +344,8 @@ def _is_supplied(family: Family, read: Sequence[Family]) -> bool:
     known = set(CONTENT_WORDS)
     for other in read:
         known.update(other.words, other.roles, (source.name.side.word for source in other.sources))
-        known.update(words_in(" ".join(other.sample.values.get(other.column.names[0], [])) if other.column else ""))
+        if other.side_columns:
+            known.update(*map(words_in, other.sample.values.get(other.side_columns[0], [])))
     names = [source.name for source in family.sources]
     roles = set(map(role_or_name, known.difference(name.side.word for name in names)))
     known.update(word for name in names if name.side.role == "train" for word in name.qualifiers)
@@ -311,11 +354,10 @@ def _is_supplied(family: Family, read: Sequence[Family]) -> bool:
 
 def _are_siblings(source: Source, other: Source) -> bool:
     """Tell whether two files are numbered alike, or lie in folders that are, or in partitions."""
-    folder, name = os.path.split(source.name.series)
-    other_folder, other_name = os.path.split(other.name.series)
+    folder = source.name.folder
     is_other_folder = "#" in folder and os.path.dirname(other.path) != os.path.dirname(source.path)
-    is_numbered_alike = name.partition(".")[0] == other_name.partition(".")[0] and not source.media
-    return folder == other_folder and ("=" in folder or is_other_folder or is_numbered_alike)
+    is_numbered_alike = source.name.file.partition(".")[0] == other.name.file.partition(".")[0] and not source.media
+    return folder == other.name.folder and ("=" in folder or is_other_folder or is_numbered_alike)
 
 
 def _are_twins(family: Family, read: Sequence[Source]) -> bool:

@@ -7,17 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from groupaudit.build.tables import SET, InputTable
+from groupaudit.build.tables import InputTable
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.fields import find_fields
 from groupaudit.infer.files.listing import CROWD
 from groupaudit.infer.files.path_names import SLOT, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.files.side_columns import SideColumn
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import NOTE_WORDS, words_in
-from groupaudit.model.interpretation import Answer, Question, answer
+from groupaudit.model.interpretation import Answer, answer
 from groupaudit.model.names import ROLES, Role, natural_order
 from groupaudit.spec.paths import patterns_for, shown_paths
 from groupaudit.wording import listed
@@ -46,13 +45,14 @@ class Family:
         self.sources = sorted(sides, key=lambda source: natural_order(source.path))
         self.paths = [source.path for source in self.sources]
         self.first = self.sources[0]
+        self.name = self.first.name
         self.is_typed = any(source.is_typed for source in sides)
         self.is_media = bool(self.first.media)
         self.format = extension(self.first.path)
         self.words = set.intersection(*(set(words_in(source.name.template)) for source in sides))
         """The words that all its paths have."""
-        self.column: SideColumn | None = None
-        """The column that gives the sides, if one was sought and found."""
+        self.side_columns: list[str] = []
+        """The column that gives the sides, or one for each split, if any was sought and found."""
 
     def __str__(self) -> str:
         return listed(self.shown_paths, 3)
@@ -93,13 +93,13 @@ class Family:
     @cached_property
     def splits(self) -> list[list[Part]]:
         """Its parts by split, if its structure or words such as `fold` tell several apart."""
-        if not (self.has_own_sides or (self.first.name.draw and self.has_named_sides)):
+        if not (self.has_own_sides or (self.name.draw and self.has_named_sides)):
             return [self.parts]
         return by_number(self.parts)
 
     @cached_property
     def sample(self) -> Sample:
-        return Sample([InputTable(part.table) for part in self.splits[0]] if self.parts else [])
+        return Sample([InputTable(part.table) for parts in self.splits[:1] for part in parts])
 
     @property
     def ids(self) -> list[str]:
@@ -123,19 +123,21 @@ class Family:
     @property
     def is_folds(self) -> bool:
         """True if it has a file for each fold, and says nothing else of sides."""
-        return len({source.name.fold for source in self.sources}) > 1 and not (self.has_named_sides or self.column)
+        return len({source.name.fold for source in self.sources}) > 1 and not (
+            self.has_named_sides or self.side_columns
+        )
 
     @property
     def roles(self) -> set[str]:
         """The roles of its sides. A side with none, such as a fold, counts under its own name."""
         sides: Iterable[str | None] = self.sides.values()
-        if self.column:
-            sides = self.sample.values.get(self.column.names[0], ROLES)
+        if self.side_columns:
+            sides = self.sample.values.get(self.side_columns[0], ROLES)
         elif self.is_folds:
             sides = [source.name.fold for source in self.sources]
         elif self.has_own_sides:
             sides = [part.side for part in self.parts]
-        return set(map(role_or_name, set(filter(None, sides))))
+        return {role_or_name(side) for side in set(sides) if side}
 
     @property
     def is_whole(self) -> bool:
@@ -207,13 +209,6 @@ def stating_sides(families: Sequence[Family]) -> Answer:
     """Name the side of each file, which pools the files whatever they hold."""
     sides = [f"{side}={source.path}" for family in families for source, side in family.sides.items() if side]
     return answer("", sides, "they are parts of one split")
-
-
-def splits_or_parts(families: Sequence[Family]) -> Question:
-    """With nothing to tell rows apart, sets of files that deal out the same people may be either."""
-    separate = answer("--per", [SET], "each set of files is a split of its own")
-    cause = f"{' and '.join(map(str, families))} may be several splits, or parts of one"
-    return Question(cause, answers=filter(None, [separate, stating_sides(families)]))
 
 
 def naming_fields(fields: Sequence[str], *, option: str = "--columns") -> Answer:

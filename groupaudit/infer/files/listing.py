@@ -3,16 +3,15 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, starmap
-from typing import NamedTuple
 
 from groupaudit.columns.value_shapes import have_digits
 from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.readers import stem_of
 from groupaudit.formats.storage.locations import refuse_part_of_logged_table, refuse_url, saved_shards, walk
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.files.path_names import Strength, mention_in, parse_path
+from groupaudit.infer.files.path_names import PathName, Strength, mention_in
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
 from groupaudit.model.names import Role
@@ -39,15 +38,38 @@ _NOTES = re.compile(
 _BOOKKEEPING_FOLDERS = {"_temporary", "_spark_metadata", "__MACOSX", "__pycache__"}
 
 
-class _Folder(NamedTuple):
-    """One folder's own files, by what they are."""
+class _Folder:
+    """One folder's own files, as media, as notes, and as those that could hold rows. `entries` has every name in it."""
 
-    path: str
-    files: list[str]
-    media: list[str]
-    notes: list[str]
-    is_empty: bool
-    """True if nothing is here that could explain the folder: no data, no script and no placeholder."""
+    def __init__(self, path: str, files: Sequence[str], entries: Collection[str]) -> None:
+        self.path = path
+        self.is_empty = all(map(_NOTES.fullmatch, entries))
+        """True if nothing is here that could explain the folder: no data, no script and no placeholder."""
+        shards = saved_shards(path) if "state.json" in entries else []
+        self.files = [name for name in shards if name not in entries]  # Reading these will fail.
+        self.media = []
+        self.notes = []
+        is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
+        for name in files:
+            ending = extension(name)
+            is_left_over = shards and ending in ("arrow", "json") and name not in shards
+            is_pulled = ending == "dvc" and name.removesuffix(".dvc") in entries
+            if not is_bookkeeping and ending in MEDIA_EXTENSIONS:
+                self.media.append(name)
+            elif is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
+                self.notes.append(name)
+            else:
+                self.files.append(name)
+        self.arrays = [
+            name for name in self.files if extension(name) in _ARRAY_EXTENSIONS and not _could_be_a_split(name)
+        ]
+        """The files that could be an example each."""
+
+    def take_arrays_as_media(self) -> None:
+        """Where arrays are an example each, a few of them are too, unless they are named as `labels.npy` is."""
+        examples = [name for name in self.arrays if len(self.arrays) > CROWD or have_digits([stem_of(name)])]
+        self.files = sorted(set(self.files).difference(examples))
+        self.media += examples
 
 
 class Listing:
@@ -56,7 +78,7 @@ class Listing:
     def __init__(self, arguments: Sequence[ManifestArgument], spec: AuditSpec, options: ReadOptions) -> None:
         self.sources: list[Source] = []
         self.left_out: list[str] = []
-        self._spec = spec
+        self._set_aside = spec.inputs.set_aside
         self._options = options
         self._encodings = {os.path.realpath(path): name for path, name in spec.inputs.file_encodings.items()}
         self._reports = {os.path.realpath(path) for _, path in spec.reports}
@@ -72,7 +94,7 @@ class Listing:
         for number, (data, side) in enumerate(arguments, start=1):
             if not isinstance(data, str):
                 title = side or ("data" if len(arguments) == 1 else f"data {number}")
-                self.sources.append(Source(f"<{title}>", options, side=side, is_typed=True))
+                self.sources.append(Source(f"<{title}>", options, side, is_typed=True))
                 self.sources[-1].data = data
                 continue
             refuse_url(data)
@@ -94,8 +116,8 @@ class Listing:
     def _add(self, path: str, side: str | None, *, is_typed: bool = False) -> Source:
         encoding = self._encodings and self._encodings.get(os.path.realpath(path))
         options = self._options._replace(encoding=encoding) if encoding else self._options
-        source = Source(path, options, side=side, is_typed=is_typed)
-        if is_set_aside(path, self._spec.inputs.set_aside):
+        source = Source(path, options, side, is_typed=is_typed)
+        if is_set_aside(path, self._set_aside):
             self.left_out.append(path)
         elif not self._reports or os.path.realpath(path) not in self._reports:
             self.sources.append(source)
@@ -103,13 +125,13 @@ class Listing:
 
     def _add_folders(self, folders: Sequence[_Folder], side: str | None) -> None:
         """A file with the name of an example of its own side describes that example, as a label's file does."""
-        roles = [parse_path(self._below_top(folder.path)).side.role for folder in folders]
+        roles = {folder: PathName(self._below_top(folder.path)).side.role for folder in folders}
         examples: dict[Role | None, set[str]] = defaultdict(set)
-        for folder, role in zip(folders, roles, strict=True):
+        for folder, role in roles.items():
             examples[role].update(name.partition(".")[0] for name in folder.media)
 
         media: dict[str, list[str]] = defaultdict(list)
-        for folder, role in zip(folders, roles, strict=True):
+        for folder, role in roles.items():
             self.left_out += [folder.path + name for name in folder.notes]
             for name in folder.files:
                 if name.partition(".")[0] in examples[role] and not _could_be_a_split(name):
@@ -120,9 +142,8 @@ class Listing:
                 self._add(folder.path, side)  # A side's folder with nothing in it cannot be read.
             media[_telling_folder(folder.path, root=folders[0].path)] += [folder.path + name for name in folder.media]
 
-        patterns = self._spec.inputs.set_aside
         for path, files in media.items():
-            kept = [file.replace(os.sep, "/") for file in files if not is_set_aside(file, patterns)]
+            kept = [file.replace(os.sep, "/") for file in files if not is_set_aside(file, self._set_aside)]
             if kept:
                 self._add(path, side).media = kept
             if len(kept) < len(files):
@@ -141,7 +162,7 @@ class Listing:
             holders.update(holder[:end] for end in range(1, len(holder)) if len(roles_in_folder[holder[: end - 1]]) < 2)
 
         for source, own in names.items():
-            source.name = parse_path(own, mute=[depth for depth in range(len(own)) if own[: depth + 1] in holders])
+            source.name = PathName(own, holders)
             source.partitions = list(filter(self._is_partition, os.path.dirname(source.path).split(os.sep)))
 
     def _is_partition(self, folder: str) -> bool:
@@ -160,24 +181,14 @@ def _could_be_a_split(name: str) -> bool:
     return bool(side_words(name) or _NAME_OF_A_SPLIT.search(name))
 
 
-def _list_trees(paths: Sequence[str], *, skipped: Collection[str]) -> dict[str, list[_Folder]]:
+def _list_trees(paths: Iterable[str], *, skipped: Collection[str]) -> dict[str, list[_Folder]]:
     """List the paths that are folders. If together they hold many arrays, those are an example each."""
-    trees = {path: list(starmap(_sorted_out, walk(path, skipped=skipped))) for path in filter(os.path.isdir, paths)}
-    names = (name for tree in trees.values() for folder in tree for name in folder.files)
-    if sum(map(_could_be_an_example, names)) <= CROWD:
-        return trees
-    return {path: list(map(_with_arrays_as_media, tree)) for path, tree in trees.items()}
-
-
-def _with_arrays_as_media(folder: _Folder) -> _Folder:
-    """Where arrays are an example each, a few of them are too, unless they are named as `labels.npy` is."""
-    arrays = list(filter(_could_be_an_example, folder.files))
-    examples = arrays if len(arrays) > CROWD else [name for name in arrays if have_digits([stem_of(name)])]
-    return folder._replace(files=sorted(set(folder.files).difference(examples)), media=folder.media + examples)
-
-
-def _could_be_an_example(name: str) -> bool:
-    return extension(name) in _ARRAY_EXTENSIONS and not _could_be_a_split(name)
+    trees = {path: list(starmap(_Folder, walk(path, skipped=skipped))) for path in filter(os.path.isdir, paths)}
+    folders = list(chain(*trees.values()))
+    if sum(len(folder.arrays) for folder in folders) > CROWD:
+        for folder in folders:
+            folder.take_arrays_as_media()
+    return trees
 
 
 def _names_in(path: str) -> list[str]:
@@ -188,28 +199,9 @@ def _telling_folder(folder: str, *, root: str) -> str:
     """Give the deepest folder on the way whose name says something of the media below it, or else the first."""
     below = folder.removeprefix(root).split(os.sep)[:-1]
     while len(below) > 1:
-        name = parse_path([below[-1], ""])
+        name = PathName([below[-1], ""])
         is_annotation = set() < set(words_in(below[-1])) <= ANNOTATION_WORDS
         if name.side.role or name.draw or "=" in below[-1] or is_annotation:
             break
         below.pop()
     return os.path.join(root, *below, "") or os.curdir + os.sep
-
-
-def _sorted_out(path: str, files: Sequence[str], entries: Collection[str]) -> _Folder:
-    """Tell a folder's media and notes from the files that could hold rows. `entries` has every name in it."""
-    shards = saved_shards(path) if "state.json" in entries else []
-    is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
-    missing = [name for name in shards if name not in entries]  # Reading these will fail.
-    folder = _Folder(path, files=missing, media=[], notes=[], is_empty=all(map(_NOTES.fullmatch, entries)))
-    for name in files:
-        ending = extension(name)
-        is_left_over = shards and ending in ("arrow", "json") and name not in shards
-        is_pulled = ending == "dvc" and name.removesuffix(".dvc") in entries
-        if not is_bookkeeping and ending in MEDIA_EXTENSIONS:
-            folder.media.append(name)
-        elif is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
-            folder.notes.append(name)
-        else:
-            folder.files.append(name)
-    return folder

@@ -59,21 +59,22 @@ class Rows(NamedTuple):
         for position, parts in enumerate([self.parts] if self.parts else self.family.splits):
             for part in filter(self._is_wanted, parts):
                 cells = [spelt(column, pattern) for column in whole_columns(part.table, columns)]
-                for offset, roles in enumerate(self._roles(part) if with_sides else [literal("")]):
-                    split = literal(str(position + offset) if with_sides else "")
-                    rows.append(pc.binary_join_element_wise(*cells, roles, split, literal("\t")))
+                for places in self._places(part, position) if with_sides else [literal("")]:
+                    rows.append(pc.binary_join_element_wise(*cells, places, literal("\t")))
         return one_array(pa.chunked_array(rows, TEXT))
 
     def _is_wanted(self, part: Part) -> bool:
-        return not self.roles or not part.side or bool(self.family.column) or role_or_name(part.side) in self.roles
+        return (
+            not self.roles or not part.side or bool(self.family.side_columns) or role_or_name(part.side) in self.roles
+        )
 
-    def _roles(self, part: Part) -> Iterator[pa.Array | pa.Scalar]:
-        """Yield the roles of a part's rows, once for each column of sides."""
-        if self.family.column is None:
-            yield literal(role_or_name(part.side or part.source.name.fold))
-        for column in self.family.column.names if self.family.column else ():
+    def _places(self, part: Part, position: int) -> Iterator[pa.Array | pa.Scalar]:
+        """Yield the role and the split of a part's rows, once for each column of sides."""
+        if not self.family.side_columns:
+            yield literal(f"{role_or_name(part.side or part.source.name.fold)}\t{position}")
+        for split, column in enumerate(self.family.side_columns, start=position):
             sides = whole_column(InputTable(part.table), column).dictionary_encode()
-            yield texts(list(map(role_or_name, sides.dictionary.to_pylist()))).take(sides.indices)
+            yield texts([f"{role_or_name(side)}\t{split}" for side in sides.dictionary.to_pylist()]).take(sides.indices)
 
 
 @lru_cache
@@ -115,7 +116,7 @@ def _spellings(family: Family, other_family: Family) -> Iterator[tuple[Columns, 
     """Yield the columns that could stand for a row in each of two tables, each with a pattern, plainest first."""
     ours = family.sample
     theirs = other_family.sample
-    sides = [name for one in (family, other_family) if one.column for name in one.column.names]
+    sides = family.side_columns + other_family.side_columns
     common = [
         column
         for column, values in ours.values.items()
@@ -153,7 +154,7 @@ def are_alike(family: Family, lead: Family) -> bool:
     needed = {column for column in theirs if lead.first.options.mentions(column) or is_key(column)}
     if (family.is_media, len(family.fields)) != (lead.is_media, len(lead.fields)) or not needed <= ours:
         return False
-    if family.is_media and "/" in family.first.name.template:
+    if family.is_media and "/" in family.name.template:
         return not is_note(family, lead)
     if family.is_list or lead.is_list:
         return have_like_shapes(family.ids, lead.ids)

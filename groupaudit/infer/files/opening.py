@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.stated import key_of_aliases, stated_read_options
@@ -14,13 +14,12 @@ from groupaudit.infer.files.families import gather_families, sources_of
 from groupaudit.infer.files.listing import Listing
 from groupaudit.infer.files.matching import whole_columns
 from groupaudit.infer.files.path_names import Strength
-from groupaudit.infer.files.placing import Texts, place
+from groupaudit.infer.files.placing import place
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import KNOWN_NAMES
 from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
-from groupaudit.spec.config import refuse_stray_configs
 from groupaudit.wording import listed
 
 _MOST_DOUBTS_NAMED = 4
@@ -41,17 +40,17 @@ class Reading:
         if not has_sides:  # No file is then compared with another: all that are alike are parts.
             spec = spec._replace(sides=spec.sides._replace(per=(PATH,)))
         self.choice = choice = Choice(gather_families(listing.sources, spec.sides.renames), spec)
-        self._columns = place(choice, spec)
+        self._columns = place(choice, spec.sides)
         whole_columns.cache_clear()
         read = set(sources_of(choice.read))
         self.sources = [source for source in listing.sources if source in read]
         """Those that are read."""
 
-        doubts = [*choice.doubts, *_missing_shards(listing.sources, self.sources)]
+        self._ask_about_shards(listing.sources)
         if has_sides:
-            doubts += _doubtful_names(self._columns[SIDE], spec.sides.renames)
-        if doubts:
-            raise _as_one_question(doubts)
+            self._ask_about_names(spec.sides.renames)
+        if choice.doubts:
+            raise _as_one_question(choice.doubts)
 
         self.set_aside = [SetAside(path, "a note, a script, or named by --set-aside") for path in listing.left_out]
         for family, reason in choice.aside.items():
@@ -66,34 +65,36 @@ class Reading:
             inputs += [with_built_ins(table, from_path, source.stated_side) for table in source.tables(options)]
         return TableStack(tuple(inputs))
 
+    def _ask_about_names(self, renamed: Collection[str]) -> None:
+        """Ask about a word such as `base`, and about a file that is named for another side than its folder."""
+        for source, side in self._columns[SIDE].items():
+            if source.stated_side or side in renamed:
+                continue
+            if source.name.is_contradicted:
+                self.choice.ask(
+                    f"{source.path} is named for two sides: it lies in the folder of another",
+                    answer("", [f"{side}={source.path}"], "its folder gives its side"),
+                )
+            elif source.name.side.strength < Strength.PART:
+                self.choice.ask(
+                    "the names of some files only suggest their side",
+                    answer("--side", [f"{source.name.side.role}={side}"], "it is another word for that side"),
+                )
 
-def _doubtful_names(sides: Texts, renamed: Collection[str]) -> Iterator[Question]:
-    """Ask about a word such as `base`, and about a file that is named for another side than its folder."""
-    for source, side in sides.items():
-        mention = source.name.side
-        if source.stated_side or side in renamed:
-            continue
-        if source.name.is_contradicted:
-            stated = answer("", [f"{side}={source.path}"], "its folder gives its side")
-            yield Question(f"{source.path} is named for two sides: it lies in the folder of another", answers=[stated])
-        elif mention.strength < Strength.PART:
-            renaming = answer("--side", [f"{mention.role}={side}"], "it is another word for that side")
-            yield Question("the names of some files only suggest their side", answers=[renaming])
-
-
-def _missing_shards(sources: Sequence[Source], read: Sequence[Source]) -> Iterator[Question]:
-    """Find a gap among numbered shards. Spark leaves gaps on purpose, in partitions and under longer names."""
-    numbers: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for source in sources:
-        shard = _SHARD_OF.match(source.path) or _PLAIN_SHARD.match(source.path)
-        if shard and not source.is_typed:
-            numbers[shard[1], shard[3]].add(int(shard[2]))
-    for (start, total), found in numbers.items():
-        if len(found) < (int(total) if total else max(found) - min(found) + 1):
-            paths = [source.path for source in read if source.path.startswith(start)]
-            if paths:
-                named = answer("", paths, "these are all of them")
-                yield Question(f"some of the numbered shards {start}* are missing", answers=[named])
+    def _ask_about_shards(self, sources: Sequence[Source]) -> None:
+        """Find a gap among numbered shards. Spark leaves gaps on purpose, in partitions and under longer names."""
+        numbers: dict[tuple[str, str], set[int]] = defaultdict(set)
+        for source in sources:
+            shard = _SHARD_OF.match(source.path) or _PLAIN_SHARD.match(source.path)
+            if shard and not source.is_typed:
+                numbers[shard[1], shard[3]].add(int(shard[2]))
+        for (start, total), found in numbers.items():
+            if len(found) < (int(total) if total else max(found) - min(found) + 1):
+                paths = [source.path for source in self.sources if source.path.startswith(start)]
+                if paths:
+                    self.choice.ask(
+                        f"some of the numbered shards {start}* are missing", answer("", paths, "these are all of them")
+                    )
 
 
 def _as_one_question(doubts: Sequence[Question]) -> Question:
@@ -104,15 +105,6 @@ def _as_one_question(doubts: Sequence[Question]) -> Question:
         "Name a file's side, as in test=PATH, or leave it out with --set-aside.",
         answers=[likeliest, *(other for doubt in doubts for other in doubt.answers[1:])],
     )
-
-
-def read_manifests(spec: AuditSpec, *, has_sides: bool) -> Reading:
-    """Decide which files of the manifest arguments are read, and how."""
-    if not spec.inputs.manifests:
-        raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
-    reading = Reading(spec.inputs.manifests, spec, read_options(spec), has_sides=has_sides)
-    refuse_stray_configs(spec, [file.path for file in reading.set_aside])
-    return reading
 
 
 def open_members(spec: AuditSpec) -> list[TableStack]:

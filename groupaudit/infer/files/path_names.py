@@ -1,5 +1,6 @@
 """What a path says of its rows: their side, the split or fold that they belong to, and which shard they are."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
 from enum import IntEnum, auto
@@ -55,66 +56,46 @@ class Mention(NamedTuple):
     end: int = 0
 
 
-class PathName(NamedTuple):
-    """What the names on the way to a file say."""
+class PathName:
+    """What the folders and the name of a file say. The folders among `holders` give no side."""
 
-    side: Mention
-    template: str
-    """The path with a slot for the side, and without the marks of shards. The files of one split have the same."""
-    qualifiers: tuple[str, ...]
-    """The words beside the side word: `seen` in test_seen.csv."""
-    fold: str
-    """The numbers after the word fold."""
-    draw: str
-    """The words that make it one of several splits, as in `seed 1 fold 3`."""
-    is_contradicted: bool
-    """True if a file is named for another side than its folder, which then decides."""
+    def __init__(self, names: Sequence[str], holders: Collection[Sequence[str]] = ()) -> None:
+        mentions = [Mention() if names[:end] in holders else mention_in(name) for end, name in enumerate(names, 1)]
+        sure = [mention for mention in mentions if mention.strength == Strength.SURE]
+        self.is_contradicted = len({mention.role for mention in sure}) > 1
+        """True if a file is named for another side than its folder, which then decides."""
+        side = sure[0] if self.is_contradicted else max(reversed(mentions), key=lambda mention: mention.strength)
+        self.side = side
 
-    @property
-    def number(self) -> str:
-        """What could tell its split from others whose paths differ only in numbers."""
-        return self.draw or " ".join(NUMBER_IN_A_NAME.findall(self.template))
-
-    @property
-    def series(self) -> str:
+        slotted = []
+        beside = []
+        for name, (strength, word, role, start, end) in zip(names, mentions, strict=True):
+            if role and role == side.role and strength == side.strength:
+                slotted.append(_without_shard_marks(name[:start] + SLOT + name[end:]))
+                beside += [word, *words_in(stem_of(slotted[-1]))]
+            else:
+                slotted.append(_without_shard_marks(name))
+        self.qualifiers = [
+            word for word in beside if word not in (side.word, "fold", "batch", *TEST_PARTS, *FILLER_WORDS)
+        ]
+        """The words beside the side word: `seen` in test_seen.csv."""
+        self.template = "/".join(slotted)
+        """The path with a slot for the side, and without the marks of shards. The files of one split have the same."""
+        self.series = NUMBER_IN_A_NAME.sub("#", self.template)
         """The template with `#` for each number."""
-        return NUMBER_IN_A_NAME.sub("#", self.template)
+        self.folder, self.file = os.path.split(self.series)
 
-
-def parse_path(names: Sequence[str], *, mute: Collection[int] = ()) -> PathName:
-    """Read the folders and the name of a file. Those at the positions in `mute` give no side."""
-    mentions = [Mention() if position in mute else mention_in(name) for position, name in enumerate(names)]
-    side = max(reversed(mentions), key=lambda mention: mention.strength)
-    sure = [mention for mention in mentions if mention.strength == Strength.SURE]
-    is_contradicted = len({mention.role for mention in sure}) > 1
-    if is_contradicted:
-        side = sure[0]
-
-    slotted = []
-    qualifiers = []
-    for name, mention in zip(names, mentions, strict=True):
-        is_the_side = side.role and (mention.role, mention.strength) == (side.role, side.strength)
-        rest = _without_shard_marks(name[: mention.start] + SLOT + name[mention.end :] if is_the_side else name)
-        slotted.append(rest)
-        if is_the_side:
-            qualifiers += [mention.word, *words_in(stem_of(rest))]
-
-    *folders, last = (name.lower() for name in names)
-    fold = "_".join(number for name in (*folders, last) for number in _FOLD.findall(name))
-    above = folders[: mentions.index(side) + 1] if side.role else folders  # train/split2/ holds a part of train.
-    draws = [*(found for folder in above for found in _DRAW_FOLDER.findall(folder)), *_SEED.findall(last)]
-    if fold:
-        draws.append(("fold", fold))
-    return PathName(
-        side=side,
-        template="/".join(slotted),
-        qualifiers=tuple(
-            word for word in qualifiers if word not in (side.word, "fold", "batch", *TEST_PARTS, *FILLER_WORDS)
-        ),
-        fold=fold,
-        draw=" ".join(dict.fromkeys(map(" ".join, draws))),
-        is_contradicted=is_contradicted,
-    )
+        *folders, last = map(str.lower, names)
+        self.fold = "_".join(_FOLD.findall("/".join(names).lower()))
+        """The numbers after the word fold."""
+        above = folders[: mentions.index(side) + 1] if side.role else folders  # train/split2/ holds a part of train.
+        draws = _DRAW_FOLDER.findall("/".join(above)) + _SEED.findall(last)
+        if self.fold:
+            draws.append(("fold", self.fold))
+        self.draw = " ".join(dict.fromkeys(map(" ".join, draws)))
+        """The words that make it one of several splits, as in `seed 1 fold 3`."""
+        self.number = self.draw or " ".join(NUMBER_IN_A_NAME.findall(self.template))
+        """What could tell its split from others whose paths differ only in numbers."""
 
 
 @lru_cache(REMEMBERED_NAMES)

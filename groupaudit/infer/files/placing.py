@@ -8,13 +8,12 @@ from itertools import combinations
 from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
 from groupaudit.formats.readers import stem_of
 from groupaudit.infer.files.choosing import Choice
-from groupaudit.infer.files.families import Family, by_number, role_or_name, roles_of, sources_of, splits_or_parts
+from groupaudit.infer.files.families import Family, by_number, role_or_name, roles_of, sources_of
 from groupaudit.infer.files.matching import Rows, match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
-from groupaudit.model.interpretation import Question
-from groupaudit.spec.audit import AuditSpec, StatedSides
+from groupaudit.spec.audit import StatedSides
 
 _TOKEN = re.compile(r"[^\W_]+")
 _DOWN_TO_THE_SIDE = re.compile(r".*[*=][^/]*/|.*")
@@ -23,32 +22,32 @@ Texts = dict[Source, str]
 """What one built-in column holds for all the rows of each source."""
 
 
-def place(choice: Choice, spec: AuditSpec) -> dict[str, Texts]:
+def place(choice: Choice, stated: StatedSides) -> dict[str, Texts]:
     """Give the built-in columns by name. What is only likely goes among the doubts of the choice."""
     sources = sources_of(choice.read)
-    sides = _name_sides(choice.read, spec.sides)
+    sides = _name_sides(choice.read, stated)
     folds = {source: source.name.fold for source in sources if source.name.fold}
     titles = {source: f"fold {folds[source]}" for source in sides if source in folds}
-    if not (spec.sides.per or spec.sides.fold):
+    if not (stated.per or stated.fold):
         titles = _titles(choice)
     if len(set(titles.values())) < 2 or not (len(choice.versions) > 1 or _all_sides_meet(titles, sides)):
         titles = {}
 
     # Numbers that only divide one side, as in train/fold0.csv beside test.csv, are that side's folds.
     is_one_side = len(set(map(sides.get, folds))) == 1 and not any(source.stated_side for source in folds)
-    are_splits = (spec.sides.per or spec.sides.rest) if sides else titles
+    are_splits = (stated.per or stated.rest) if sides else titles
     if is_one_side and len(set(folds.values())) > 1 and not are_splits:
         titles = {}
     else:
         folds = {}
-    return {SIDE: sides, SPLIT: titles, FOLD: folds, SET: _sets(sources, sides) if SET in spec.sides.per else {}}
+    return {SIDE: sides, SPLIT: titles, FOLD: folds, SET: _sets(sources, sides) if SET in stated.per else {}}
 
 
 def _name_sides(families: Sequence[Family], stated: StatedSides) -> Texts:
     """Held-out files that differ by a word that no train file has are separate sides, as test_seen and test_unseen."""
     sides = {source: side for family in families for source, side in family.sides.items() if side}
     named = [source for source in sides if not source.stated_side]
-    has_sideless_files = not all(side for family in families for side in family.sides.values())
+    has_sideless_files = len(sides) < len(sources_of(families))
     has_other_sides = stated.rest or has_sideless_files or len(set(sides.values())) > 1
     training = {word for source in sides if role_or_name(sides[source]) == "train" for word in source.name.qualifiers}
     shared: dict[str, set[str]] = {}
@@ -69,27 +68,27 @@ def _titles(choice: Choice) -> Texts:
     """Name each source's split. One with no name is in every split, as a single test set beside folds is."""
     titles = {}
     for position, version in enumerate(choice.versions, start=1):
-        words = [word for word in words_in(stem_of(version[0].first.name.template)) if word in version[0].words]
+        words = [word for word in words_in(stem_of(version[0].name.template)) if word in version[0].words]
         for family in version:
             others = [other for other in choice.read if other is not family]
             is_alone = len(choice.versions) == 1
             serves_all = is_alone or (not family.is_whole and family.roles.isdisjoint(roles_of(others)))
             prefix = [] if serves_all else [f"set {position}", *words]
-            is_numbered = _holds_several_splits(family, choice.doubts)
+            is_numbered = _holds_several_splits(family, choice)
             for source in family.sources:
                 titles[source] = " ".join([*prefix, source.name.number] if is_numbered else prefix)
     return {source: title for source, title in titles.items() if title}
 
 
-def _holds_several_splits(family: Family, doubts: list[Question]) -> bool:
+def _holds_several_splits(family: Family, choice: Choice) -> bool:
     """Numbers after the word fold make splits. Other numbers do if the first two sets of files have the same rows."""
-    name = family.first.name
-    has_a_side_each = family.has_named_sides or (family.column and f"{family.column.names[0]}=" in name.template)
+    name = family.name
+    has_a_side_each = family.has_named_sides or (family.side_columns and f"{family.side_columns[0]}=" in name.template)
     if (name.fold and has_a_side_each) or all(source.stated_side for source in family.sources):
         return bool(name.draw)
     is_one_series = len({source.name.series for source in family.sources}) == 1
     is_numbered = len({source.name.number for source in family.sources}) > 1
-    if not (is_one_series and is_numbered and (family.has_named_sides or family.column) and family.parts):
+    if not (is_one_series and is_numbered and (family.has_named_sides or family.side_columns) and family.parts):
         return False
     first, second, *_ = (Rows(family, parts) for parts in by_number(family.parts))
     least, found = sorted([match(first, [second]), match(second, [first])])
@@ -101,7 +100,7 @@ def _holds_several_splits(family: Family, doubts: list[Question]) -> bool:
     change_sides = share_most and overlap(first, [second], on_same_side=True).share < found.share
     are_dealt_again = found.is_most_rows or change_sides
     if (is_drawn and not share_most) or (are_dealt_again and not is_drawn):
-        doubts.append(splits_or_parts([family]))
+        choice.ask_if_splits(family)
     return is_drawn or are_dealt_again
 
 

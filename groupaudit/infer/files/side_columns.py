@@ -7,12 +7,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from groupaudit.columns.value_shapes import are_plain_numbers
+from groupaudit.formats.readers import TABLE_EXTENSIONS
+from groupaudit.infer.files.families import Family, role_or_name
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.words import FLAGS, FOLDS, SIDES, WEAK_SIDE_WORDS, YES, convention, is_key, role_of, words_in
 from groupaudit.model.interpretation import Answer, Guess, answer
+from groupaudit.spec.audit import StatedSides
 
 _MOST_SIDES = 12
 _MOST_FOLDS = 100
+_LARGEST_NEIGHBOUR = 32 << 20
+"""A larger file that can only be read whole is not opened just to see what it is."""
 _SPLIT_IN_NAME = re.compile(r"split|partition|train.*test")
 _SIDE_VALUE = re.compile(r"[^\W\d]+([- ][^\W\d]+){0,2}\d?")
 """A few words, as in `test_unseen` and `val2`, and not an id such as `train_0042`."""
@@ -20,14 +25,46 @@ _SIDE_FOLDER = r"(?i)(?:^|/)(train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?
 
 
 class SideColumn(NamedTuple):
-    names: Sequence[str]
+    names: list[str]
     """One for each split."""
     guesses: Answer
     """The options that read it."""
     is_sure: bool
 
 
-def find_side_column(sample: Sample, path: str) -> SideColumn | None:
+def note_side_columns(families: Sequence[Family], stated: StatedSides) -> None:
+    """Look at cells where names give no sides, or where a header hints. A likely column yields to any sure sides."""
+    by_names = {role_or_name(side) for family in families for side in family.sides.values() if side}
+    is_named = len(by_names) > 1 and not stated.columns
+    found = {}
+    for family in families:
+        if is_named and not family.has_named_sides and _is_costly(family):
+            family.parts = []
+        if (is_named and family.has_named_sides) or family.has_own_sides:
+            continue
+        columns = family.sample.columns
+        named = [column for column in (*stated.columns, stated.fold) if column and column in columns]
+        usual = [column for column in columns if convention(column, SIDES + FOLDS)]
+        if (named and not family.fields) or (usual and (family.is_typed or len(families) == 1)):
+            found[family] = SideColumn(named or usual[:1], guesses=(), is_sure=True)
+        elif (usual or not is_named) and (column := find_side_column(family.sample)):
+            found[family] = column
+
+    has_sure_sides = is_named or any(family.has_own_sides for family in families)
+    has_sure_sides |= any(column.is_sure for column in found.values())
+    for family, column in found.items():
+        if column.is_sure or not has_sure_sides:
+            family.side_columns = column.names
+            family.sides = {source: source.stated_side for source in family.sources}
+
+
+def _is_costly(family: Family) -> bool:
+    is_read_whole = family.format not in TABLE_EXTENSIONS - {"json", "xlsx", "npy"} and not family.is_typed
+    path = family.first.path
+    return is_read_whole and os.path.isfile(path) and os.path.getsize(path) > _LARGEST_NEIGHBOUR
+
+
+def find_side_column(sample: Sample) -> SideColumn | None:
     """Side words in cells are sure, and so are folds. Flags, numbers and folders in paths are only likely."""
     few = {column: values for column, values in sample.values.items() if 1 < len(values) <= _MOST_FOLDS}
     columns = [
@@ -43,7 +80,9 @@ def find_side_column(sample: Sample, path: str) -> SideColumn | None:
         option = "--fold" if len(folds) == 1 else "--split"
         return SideColumn(folds, answer(option, folds, "it is named for folds"), is_sure=len(folds) == 1)
 
-    is_file_named = len(sample.columns) == 2 and _SPLIT_IN_NAME.search(os.path.basename(path).lower())
+    is_file_named = len(sample.columns) == 2 and _SPLIT_IN_NAME.search(
+        os.path.basename(sample.inputs[0].table.path).lower()
+    )
     for column, values in few.items():
         sides = _sides_of_codes(column, sample.cells[column])
         is_named = convention(column, SIDES) or _SPLIT_IN_NAME.search(column) or (is_file_named and sides)

@@ -16,7 +16,7 @@ from groupaudit.formats.readers import read_file
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.locations import refuse_database
 from groupaudit.formats.table import ReadOptions, Table, id_list
-from groupaudit.infer.files.path_names import parse_path
+from groupaudit.infer.files.path_names import PathName
 from groupaudit.infer.parts.wide import sides_in_columns
 from groupaudit.infer.words import SIDES, convention, role_of
 from groupaudit.model.names import column_name
@@ -25,7 +25,7 @@ from groupaudit.model.names import column_name
 class Source:
     """One thing that could hold rows, with what its argument and its path say of them."""
 
-    name = parse_path([""])
+    name = PathName([""])
     media: Sequence[str] = ()
     """For a folder, the files that are its rows."""
     data: object = None
@@ -35,7 +35,7 @@ class Source:
     error: AuditError | None = None
     """Why it cannot be read unless options name its columns, once that has been tried."""
 
-    def __init__(self, path: str, options: ReadOptions, *, side: str | None, is_typed: bool) -> None:
+    def __init__(self, path: str, options: ReadOptions, side: str | None, *, is_typed: bool) -> None:
         self.path = path
         self.options = options
         self.stated_side = side
