@@ -15,7 +15,7 @@ from groupaudit.infer.files.side_columns import find_side_column
 from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
-from groupaudit.infer.words import FOLDS, KEYS, PEOPLE, SIDES, convention, is_key
+from groupaudit.infer.words import FOLDS, KEYS, SIDES, convention, has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Guess, Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.spec.audit import AuditSpec, mentioned_columns
@@ -109,7 +109,7 @@ class OpenedInputs:
         if claim.names_keys:
             return any(mentioned_columns([key]).isdisjoint(self._columns) for key in claim.apart + claim.seen)
         is_recorded = any(table.recorded for table in self._manifest.tables)
-        return not is_recorded and not any(is_key(column, PEOPLE) for column in self._columns)
+        return not is_recorded and not has_a_person(self._columns)
 
     def _assume_join(self, *, least: int) -> None:
         """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
@@ -141,7 +141,7 @@ class OpenedInputs:
         if not (self._members and self._lacks_a_key):
             return
         for family in self._sideless_tables:
-            if not any(is_key(column, PEOPLE) for column in family.sample.columns):
+            if not has_a_person(family.sample.columns):
                 continue
             links = [column for column in family.sample.id_columns if column in self._columns]
             if links:

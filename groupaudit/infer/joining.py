@@ -20,7 +20,7 @@ from groupaudit.infer.files.matching import AS_WRITTEN, STEM
 from groupaudit.infer.files.samples import NEARLY_ALL, Sample
 from groupaudit.infer.identities.candidates import name_columns
 from groupaudit.infer.identities.name_pieces import recurring_pieces
-from groupaudit.infer.words import PEOPLE, is_key
+from groupaudit.infer.words import has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Guess, answer
 from groupaudit.wording import percent
 
@@ -105,7 +105,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
 def _brings(manifest: Sample, table: Sample, *, joined: str | None) -> int:
     added = [column for column in table.id_columns if column not in manifest.columns and column != joined]
     if any(map(is_key, added)):
-        return 2 + any(is_key(column, PEOPLE) for column in added)
+        return 2 + has_a_person(added)
     are_numbers = all(map(are_digits, manifest.values.values()))
     return any(
         len(table.values[column]) >= _FEWEST_GROUPS

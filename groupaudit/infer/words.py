@@ -1,7 +1,7 @@
 """Every word that means something in the name of a file, a column or a side."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from groupaudit.formats.table import KnownNames
@@ -107,12 +107,22 @@ def convention(header: str, names: Collection[str]) -> str | None:
     return name if name in KEYS and name in names else None
 
 
+def named_as(names: Collection[str], columns: Iterable[str]) -> list[str]:
+    """Pick the columns that have one of these names by `convention`."""
+    return [column for column in columns if convention(column, names)]
+
+
 def is_key(column: str, names: Collection[str] = KEYS) -> bool:
     """Tell whether a column, or a field such as `meta.speaker_id`, has the conventional name of an identity."""
     return bool(convention(column, names) or convention(column.rpartition(".")[2], names))
 
 
-@lru_cache(maxsize=REMEMBERED_NAMES)
+def has_a_person(columns: Iterable[str]) -> bool:
+    """Tell whether any column or field has the conventional name of a person."""
+    return any(is_key(column, PEOPLE) for column in columns)
+
+
+@lru_cache(REMEMBERED_NAMES)
 def is_conventional(header: str) -> bool:
     return convention(header, KEYS + SIDES + FOLDS + LABELS + ROW_IDS) is not None
 
@@ -122,7 +132,7 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(_CAMEL_HUMP.sub(" ", text).lower())
 
 
-@lru_cache(maxsize=REMEMBERED_NAMES)
+@lru_cache(REMEMBERED_NAMES)
 def side_words(text: str) -> tuple[str, ...]:
     """Give the side words in a text. Capitals may divide them, as in testSet, or lie within one, as in HoldOut."""
     whole_words = tuple(word for word in words_in(text.lower()) if word in SIDE_WORDS)

@@ -27,7 +27,7 @@ from groupaudit.infer.columns.joins import order_members
 from groupaudit.infer.columns.keys import find_keys
 from groupaudit.infer.columns.sides import FoundSides, find_sides
 from groupaudit.infer.files.opening import open_aliases
-from groupaudit.infer.words import LABELS, ROW_IDS, convention, joined_name
+from groupaudit.infer.words import LABELS, ROW_IDS, convention, joined_name, named_as
 from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import column_name, is_unnamed
 from groupaudit.spec.audit import AuditSpec, refuse_idle_encodings
@@ -155,7 +155,7 @@ def draft_layout(
         found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
 
     if inputs.id is None:
-        ids: list[Columns] = [(column,) for column in free if _is_row_id(column, manifest)]
+        ids: list[Columns] = [(column,) for column in named_as(ROW_IDS, free) if _could_be_a_row_id(column, manifest)]
     else:
         ids = [stated_id(inputs.id, found.manifest)]
     with opened.asking_how_to_join():
@@ -188,13 +188,11 @@ def _recognise_labels(columns: Sequence[str], recorded: RecordedClaim) -> Answer
     return from_file or answer("--label", islice(named, 1), "it is named like a label")
 
 
-def _is_row_id(column: str, manifest: TableStack) -> bool:
-    """Tell whether a column is named like a row id, and holds no records or whole files, as `image` may."""
-    if not convention(column, ROW_IDS) or not manifest.has(column):
-        return False
+def _could_be_a_row_id(column: str, manifest: TableStack) -> bool:
+    """Tell whether the manifest has a column, with no records or whole files in it, such as `image` may hold."""
     table = manifest.tables[0]
     has_fields = any(column_name(name).startswith(f"{column}.") for name in table.names)
-    return not has_fields and not holds_long_bytes(table, column)
+    return manifest.has(column) and not has_fields and not holds_long_bytes(table, column)
 
 
 def nothing_to_check(stacks: Sequence[TableStack]) -> Question:

@@ -11,7 +11,7 @@ from groupaudit.build.stated import MOST_COLUMNS_LISTED, join_on_column, join_on
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.words import KEYS, ROW_IDS, convention
+from groupaudit.infer.words import KEYS, ROW_IDS, convention, named_as
 from groupaudit.model.interpretation import Question
 from groupaudit.spec.audit import Inputs
 from groupaudit.wording import listed
@@ -64,21 +64,21 @@ def order_members(
 
 def _joins_on_row_ids(stack: TableStack, manifest: TableStack, ids: list[Columns]) -> list[Join]:
     """Pair the manifest's row ids with the table's: those of one name if there are any, or else all."""
-    own_ids = [(column,) for column in stack.columns if convention(column, ROW_IDS)]
-    pairs = [Join(left, right) for left, right in product(ids, own_ids)]
+    own_ids = named_as(ROW_IDS, stack.columns)
+    pairs = [Join(left, (right,)) for left, right in product(ids, own_ids)]
     alike = [join for join in pairs if _has_one_convention(join, ROW_IDS)]
     if not any(table.bare for table in manifest.tables):
         return alike or [join._replace(by_name=False) for join in pairs]
 
     # A bare list has no name for its ids. They are the table's row id if it has just one, or they may be groups.
     others = [join._replace(by_name=len(own_ids) == 1) for join in pairs if join not in alike]
-    groups = [(column,) for column in stack.columns if convention(column, KEYS)]
-    return alike + others + [Join(left, right, by_name=False) for left, right in product(ids, groups)]
+    groups = named_as(KEYS, stack.columns)
+    return alike + others + [Join(left, (right,), by_name=False) for left, right in product(ids, groups)]
 
 
 def _joins_on_like_names(stack: TableStack, earlier: Sequence[TableStack]) -> list[Join]:
     """Pair the columns that are named for one kind of id, in this table and in any earlier one."""
-    own_ids = [column for column in stack.columns if convention(column, KEYS + ROW_IDS)]
+    own_ids = named_as(KEYS + ROW_IDS, stack.columns)
     pairs = [
         Join((left,), (right,), position)
         for position, other in enumerate(earlier)
@@ -169,12 +169,11 @@ def with_groups(join: Join, store: ColumnStore, ids: Sequence[Columns], keys: Se
     if join.left_stack != MANIFEST or not is_on_a_key or any(columns != join.left for columns in ids):
         return join
     members = store.stacks[join.stack]
-    row_ids = []
-    for column in members.columns if len(members.inputs) == 1 else ():
-        is_named_so = convention(column, ROW_IDS) and column not in join.right
-        if (
-            is_named_so
-            and len(store.codes(Namespace.of(join.stack, column)).values) > _MIN_DISTINCT_SHARE * members.rows
-        ):
-            row_ids.append(column)
-    return join._replace(lists_groups=True, own_row_ids=tuple(row_ids))
+    named = named_as(ROW_IDS, members.columns) if len(members.inputs) == 1 else []
+    least = _MIN_DISTINCT_SHARE * members.rows
+    row_ids = tuple(
+        column
+        for column in named
+        if column not in join.right and len(store.codes(Namespace.of(join.stack, column)).values) > least
+    )
+    return join._replace(lists_groups=True, own_row_ids=row_ids)

@@ -7,7 +7,7 @@ from groupaudit.build.stated import all_columns, parse_content, parse_files, sta
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
-from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key
+from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key, named_as
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.interpretation import Answer, answer
 from groupaudit.spec.audit import Claim
@@ -48,8 +48,8 @@ def _recognise(columns: Sequence[str]) -> list[str]:
 
     The fields of other records count only if no column is a person's, since they may be anyone's.
     """
-    named = [column for column in columns if convention(column, KEYS)]
-    if not any(convention(column, PEOPLE) for column in named):
+    named = named_as(KEYS, columns)
+    if not named_as(PEOPLE, named):
         named = list(filter(is_key, columns))
     return [column for column in named if not any(other.startswith(f"{column}.") for other in named)]
 

@@ -15,7 +15,7 @@ from groupaudit.build.stated import MOST_COLUMNS_LISTED, require_anywhere, requi
 from groupaudit.build.store import MANIFEST, ColumnStore
 from groupaudit.build.tables import FOLD, PATH, SIDE, SPLIT, Derived, TableStack
 from groupaudit.errors import AuditError
-from groupaudit.infer.words import FOLDS, SIDES, TEST_PARTS, convention, role_of
+from groupaudit.infer.words import FOLDS, SIDES, TEST_PARTS, convention, named_as, role_of
 from groupaudit.model.blocks import nests
 from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import EXCLUDED_SIDE, EXCLUDED_SIDES, Role, side_name
@@ -49,7 +49,7 @@ def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -
         sides = (SIDE,)
         # SIDE=PATH overrules a side column, which the report then lists as not checked.
         if any(source.stated_side is None for source in manifest.inputs):
-            echoes = tuple(column for column in free if convention(column, SIDES))
+            echoes = tuple(named_as(SIDES, free))
     else:
         for column in sides:
             require_throughout(column, "--split", manifest, "Name each file's side, as in train=PATH.")
@@ -79,8 +79,7 @@ def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -
 
 def _recognise(free: Sequence[str], names: Collection[str], *, what: str, option: str) -> Columns:
     """Find the one column, or else the one field of a record, that has one of these names, if there is one."""
-    columns = [column for column in free if convention(column, names)]
-    columns = columns or [column for column in free if convention(column.rpartition(".")[2], names)]
+    columns = named_as(names, free) or [column for column in free if convention(column.rpartition(".")[2], names)]
     if len(columns) > 1:
         raise Question(
             f"The {what} could be in {' or '.join(columns)}",

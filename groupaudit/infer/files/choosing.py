@@ -30,9 +30,9 @@ from groupaudit.infer.words import (
     CONTENT_WORDS,
     FOLDS,
     NOTE_WORDS,
-    PEOPLE,
     SIDES,
     convention,
+    has_a_person,
     is_key,
     names_a_person,
     role_of,
@@ -225,7 +225,7 @@ def _merits(family: Family) -> tuple[int, ...]:
         bool(family.roles),  # It has sides.
         family.is_typed or not is_named_as_a_note,
         sum(map(family.first.options.mentions, columns)),  # It has the columns that options name.
-        any(is_key(column, PEOPLE) for column in keys),
+        has_a_person(keys),
         len(keys),
         bool(keys or family.ids),
         family.is_whole,

@@ -10,7 +10,18 @@ from groupaudit.columns.value_shapes import are_plain_numbers
 from groupaudit.formats.readers import TABLE_EXTENSIONS
 from groupaudit.infer.files.families import Family, role_or_name
 from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.words import FLAGS, FOLDS, SIDES, WEAK_SIDE_WORDS, YES, convention, is_key, role_of, words_in
+from groupaudit.infer.words import (
+    FLAGS,
+    FOLDS,
+    SIDES,
+    WEAK_SIDE_WORDS,
+    YES,
+    convention,
+    is_key,
+    named_as,
+    role_of,
+    words_in,
+)
 from groupaudit.model.interpretation import Answer, Guess, answer
 from groupaudit.spec.audit import StatedSides
 
@@ -44,7 +55,7 @@ def note_side_columns(families: Sequence[Family], stated: StatedSides) -> None:
             continue
         columns = family.sample.columns
         named = [column for column in (*stated.columns, stated.fold) if column and column in columns]
-        usual = [column for column in columns if convention(column, SIDES + FOLDS)]
+        usual = named_as(SIDES + FOLDS, columns)
         if (named and not family.fields) or (usual and (family.is_typed or len(families) == 1)):
             found[family] = SideColumn(named or usual[:1], guesses=(), is_sure=True)
         elif (usual or not is_named) and (column := find_side_column(family.sample)):
@@ -67,9 +78,7 @@ def _is_costly(family: Family) -> bool:
 def find_side_column(sample: Sample) -> SideColumn | None:
     """Side words in cells are sure, and so are folds. Flags, numbers and folders in paths are only likely."""
     few = {column: values for column, values in sample.values.items() if 1 < len(values) <= _MOST_FOLDS}
-    columns = [
-        column for column, values in sample.values.items() if convention(column, SIDES) and any(map(role_of, values))
-    ]
+    columns = [column for column in named_as(SIDES, sample.values) if any(map(role_of, sample.values[column]))]
     columns = columns or [column for column in few if not is_key(column) and _holds_side_words(sample.cells[column])]
     if columns:
         return SideColumn(columns, answer("--split", columns, "its cells name sides"), is_sure=True)

@@ -31,6 +31,7 @@ from groupaudit.infer.words import (
     convention,
     is_key,
     joined_name,
+    named_as,
     names_a_person,
     surely_names_a_person,
     telling_words,
@@ -185,8 +186,7 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
     def blocks(*names: str) -> int:
         return blocks_by_keys(data, [keys[name] for name in names])[1]
 
-    people = [name for name in keys if convention(name, PEOPLE)]
-    likeliest = people or [max(keys, key=lambda name: keys[name].identities.size)]
+    likeliest = named_as(PEOPLE, keys) or [max(keys, key=lambda name: keys[name].identities.size)]
     fine = blocks(*likeliest)
     coarse = blocks(*keys)
     if coarse and fine >= _MOST_COARSENING * coarse:
