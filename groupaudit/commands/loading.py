@@ -10,7 +10,6 @@ from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.columns.layout import settle_layout
-from groupaudit.infer.columns.sides import with_query_and_gallery_as_test
 from groupaudit.infer.rivals.keys import weigh_keys
 from groupaudit.infer.rivals.side_columns import ask_about_repeats, ask_about_side_columns
 from groupaudit.infer.rivals.splits import ask_about_stages
@@ -24,15 +23,15 @@ class Loaded(NamedTuple):
 
 
 def load(draft: Draft) -> Loaded:
-    layout = with_query_and_gallery_as_test(settle_layout(draft))
+    layout = settle_layout(draft)
     data = build_dataset(layout, _optional_tables(layout, draft.predictions))
     refuse_unlike_spellings(layout)
     if layout.sides.columns:
         refuse_sides_that_never_meet_train(data)
         ask_about_repeats(layout, data)
-    if layout.needs_claim and layout.sides.columns:
-        ask_about_stages(layout, data)
-        ask_about_side_columns(layout, data)
+        if layout.needs_claim:
+            ask_about_stages(layout, data)
+            ask_about_side_columns(layout, data)
     if layout.needs_claim:
         data = weigh_keys(layout, data)
     return Loaded(layout, data)

@@ -15,7 +15,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.table import lend_class_names
 from groupaudit.infer.assumptions import OpenedInputs
 from groupaudit.infer.columns.draft import Draft
-from groupaudit.infer.columns.sides import FoundSides, find_roles, find_sides, refuse_contradicting_sides
+from groupaudit.infer.columns.sides import FoundSides, find_sides, settle_sides
 from groupaudit.spec.parse import are_the_same_manifests, parse_keep
 
 
@@ -46,9 +46,7 @@ def settle_kept(manifest: TableStack, layout: Layout, *, is_the_table: bool) -> 
     plan = MatchPlan() if is_the_table else plan_match(found.manifest, side_columns, layout)
     store = ColumnStore([found.manifest])
     store.prepare([], uncoded=[Namespace.of(MANIFEST, column) for column in (*side_columns, *plan.columns_read)])
-    for column in found.echoes:
-        refuse_contradicting_sides(store, column, found.layout)
-    return KeptLayout(store, found.layout._replace(roles=find_roles(store, found.layout)), plan)
+    return KeptLayout(store, settle_sides(store, found.layout, found.echoes), plan)
 
 
 def find_kept_sides(manifest: TableStack, layout: Layout) -> FoundSides:

@@ -15,10 +15,10 @@ from groupaudit.infer.columns.draft import POOLED_ID, Draft
 from groupaudit.infer.columns.joins import choose_joins, with_groups
 from groupaudit.infer.columns.row_ids import rank_ids
 from groupaudit.infer.columns.sides import (
-    find_roles,
     holds_sides,
     refuse_contradicting_folds,
-    refuse_contradicting_sides,
+    settle_sides,
+    with_query_and_gallery_as_test,
 )
 from groupaudit.infer.words import KEYS, QUANTITIES, ROW_IDS, convention, names_a_person, words_in
 from groupaudit.model.interpretation import answer
@@ -45,8 +45,7 @@ def settle_layout(draft: Draft) -> Layout:
     if spec.sides.fold is None and sides.fold not in (None, FOLD) and draft.manifest.has(FOLD):
         refuse_contradicting_folds(store, sides.fold)
     draft = draft._replace(echoes=tuple(column for column in draft.echoes if holds_sides(store, column)))
-    for column in draft.echoes:
-        refuse_contradicting_sides(store, column, sides)
+    sides = settle_sides(store, sides, draft.echoes)
 
     joined = [join.written for join in joins if join.on_row_id]
     named = [row_id.name for row_id in ids if row_id.is_judged and row_id.name != POOLED_ID]
@@ -62,7 +61,7 @@ def settle_layout(draft: Draft) -> Layout:
         time_within=draft.time_within,
         aliases=draft.aliases,
         labels=[_describe_label(store, column) for column in draft.labels],
-        sides=sides._replace(roles=find_roles(store, sides)),
+        sides=with_query_and_gallery_as_test(sides, store, spec),
         extra=draft.extra,
         guesses=draft.guesses if spec.inputs.id else draft.guesses + id_guess,
         counters=tuple(map("/".join, counters)),

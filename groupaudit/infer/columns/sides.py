@@ -8,7 +8,7 @@ import numpy as np
 from groupaudit.arrays.bridge import TEXT
 from groupaudit.arrays.counting import mark
 from groupaudit.build.bare_lists import lines_of_tables
-from groupaudit.build.layout import Columns, Layout, SideLayout
+from groupaudit.build.layout import Columns, SideLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.sides import read_sides, side_names
 from groupaudit.build.stated import MOST_COLUMNS_LISTED, require_anywhere, require_throughout, side_columns
@@ -18,9 +18,11 @@ from groupaudit.errors import AuditError
 from groupaudit.infer.words import FOLDS, SIDES, TEST_PARTS, convention, named_as, role_of
 from groupaudit.model.blocks import nests
 from groupaudit.model.interpretation import Answer, Question, answer
-from groupaudit.model.names import EXCLUDED_SIDE, EXCLUDED_SIDES, Role, side_name
-from groupaudit.spec.audit import StatedSides, mentioned_sides
+from groupaudit.model.names import EXCLUDED_SIDE, EXCLUDED_SIDES, side_name
+from groupaudit.spec.audit import AuditSpec, StatedSides, mentioned_sides
 from groupaudit.wording import listed
+
+_VALUES_JUDGED = 100
 
 
 class FoundSides(NamedTuple):
@@ -105,28 +107,26 @@ def _with_side_throughout(manifest: TableStack, sideless: TableStack, columns: C
     return manifest.with_column(SIDE, Derived(columns[0]), sideless.inputs)
 
 
-_VALUES_JUDGED = 100
-
-
-def find_roles(store: ColumnStore, layout: SideLayout) -> dict[str, Role]:
-    """Give the role of every side that has one in its name."""
+def settle_sides(store: ColumnStore, layout: SideLayout, echoes: Columns) -> SideLayout:
+    """Give every side the role that its name has, if the side columns among `echoes` agree with the files' names."""
+    for column in echoes:
+        _refuse_contradicting_sides(store, column, layout)
     names = {*layout.renames.values(), layout.rest or ""}
     for column in layout.placing:
         names.update(side_names(store, column, renames={}))
-    return {name: role for name in names if (role := role_of(name))}
+    return layout._replace(roles={name: role for name in names if (role := role_of(name))})
 
 
-def with_query_and_gallery_as_test(layout: Layout) -> Layout:
+def with_query_and_gallery_as_test(sides: SideLayout, store: ColumnStore, spec: AuditSpec) -> SideLayout:
     """Beside a train side, the values `query` and `gallery` are parts of test, unless an option names them."""
-    sides = layout.sides
     if "train" not in sides.roles.values():
-        return layout
-    names = {name for column in sides.sides for name in side_names(layout.store, column, sides.renames)}
+        return sides
+    names = {name for column in sides.sides for name in side_names(store, column, sides.renames)}
     parts = names.intersection(TEST_PARTS)
-    if not parts or len(names & {"test", *parts}) < 2 or parts & mentioned_sides(layout.spec):
-        return layout
+    if len(names & {"test", *parts}) < 2 or parts & mentioned_sides(spec):
+        return sides
     renames = {**dict.fromkeys(parts, "test"), **sides.renames}
-    return layout._replace(sides=sides._replace(renames=renames, roles={**sides.roles, "test": "test"}))
+    return sides._replace(renames=renames, roles={**sides.roles, "test": "test"})
 
 
 def refuse_contradicting_folds(store: ColumnStore, column: str) -> None:
@@ -150,7 +150,13 @@ def holds_sides(store: ColumnStore, column: str) -> bool:
     return any(role_of(value) or value.lower() in EXCLUDED_SIDES for value in values)
 
 
-def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayout) -> None:
+def sides_of_files(manifest: TableStack) -> Answer:
+    """State the side of each file that is named for one, which overrules every column."""
+    named = [f"{source.constant(SIDE)}={source.table.path}" for source in manifest.inputs if source.constant(SIDE)]
+    return answer("", named, "the files are the sides")
+
+
+def _refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayout) -> None:
     """Refuse a file that is named as one side while its side column says another, or several."""
     manifest = store.stacks[MANIFEST]
     said = read_sides(Rows(store), column, layout)
@@ -168,8 +174,7 @@ def refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayo
             could_mean_it = role_of(value) == role_of(side) or (role_of(value) is None and value != EXCLUDED_SIDE)
             if value == side_name(side) or (could_mean_it and len(sides) == 1):
                 continue
-            named = [f"{own.constant(SIDE)}={own.table.path}" for own in manifest.inputs if own.constant(SIDE)]
-            answers = [answer("--split", [column], "it has the sides"), answer("", named, "the files are the sides")]
+            answers = [answer("--split", [column], "it has the sides"), sides_of_files(manifest)]
             roles = {role_of(own.constant(SIDE) or "") for own in manifest.inputs}
             raise Question(
                 f"{source.table.path} is named as one side, but its column {column} says otherwise",

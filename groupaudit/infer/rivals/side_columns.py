@@ -12,6 +12,7 @@ from groupaudit.build.tables import FOLD, SET, SIDE
 from groupaudit.build.values.keys import read_column
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
+from groupaudit.infer.columns.sides import sides_of_files
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, role_of, words_in
 from groupaudit.model.column import CodedColumn, all_texts
@@ -36,8 +37,8 @@ def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
     """Ask if such a column divides an identity, unless the options have already said where the sides are."""
     stated = layout.spec.sides
     sides = layout.sides.sides
-    sources = layout.manifest.inputs
-    if stated.columns or (stated.fold and not sides) or all(source.stated_side is not None for source in sources):
+    are_stated = all(source.stated_side is not None for source in layout.manifest.inputs)
+    if stated.columns or (stated.fold and not sides) or are_stated:
         return
     dividing = [column.name for column in _proposed(layout, data) if _are_sides(column) and _divides(column, data)]
     if not dividing:
@@ -47,8 +48,7 @@ def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
     alone = answer("--split" if sides else "--fold", sides or layout.sides.placing, "only these are the sides")
     answers = [alone + further, alone]
     if SIDE in sides:
-        files = [f"{source.constant(SIDE)}={source.table.path}" for source in sources]
-        answers = [further[:1], answer("", files, "only the files are the sides")]
+        answers = [further[:1], sides_of_files(layout.manifest)]
     raise Question(
         f"{listed(dividing)} may hold sides too, and some identity is on two of those",
         "Say which columns count with --split, or name the side of each file, as in train=PATH.",
