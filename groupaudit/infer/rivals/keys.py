@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -65,19 +64,15 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
             doubt = _doubt_about(key, [other for other in keys.values() if other is not key], views)
             if doubt:
                 doubts[name] = doubt
-    sure = [name for name in keys if name not in doubts]
     shares_rows = any(repeated.overlap.codes for view in views for repeated in view.repeated_ids)
-    fails_anyway = shared.intersection(sure) or (shares_rows and _has_sure_ids(layout))
+    fails_anyway = shared.difference(doubts) or (shares_rows and _has_sure_ids(layout))
     if fails_anyway and not claim.baseline:
         notes = [f"{name} {doubt}, so it may be no identity, and sharing it no leak" for name, doubt in doubts.items()]
         said = data.interpretation
         return replace(data, interpretation=said._replace(notes=(*said.notes, *notes), doubted_keys=tuple(doubts)))
     if doubts:
-        raise _which_keys(
-            "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items()),
-            answer("--key", sure, f"{listed(list(doubts))} may be shared"),
-            answer("--key", [*sure, *doubts], f"{listed(list(doubts))} must stay on one side"),
-        )
+        cause = "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items())
+        raise _are_they_keys(cause, keys, list(doubts))
     if not data.keys and not claim.time:  # Rows that are all distinct prove nothing.
         raise nothing_to_check(layout.store.stacks)
 
@@ -150,6 +145,16 @@ def _is_it_a_key(candidate: Candidate, keys: Collection[str], how: str) -> Quest
     )
 
 
+def _are_they_keys(cause: str, keys: Collection[str], doubted: Sequence[str]) -> Question:
+    """Make the question whether some of the recognised keys are meant, or only the others."""
+    sure = [name for name in keys if name not in doubted]
+    return _which_keys(
+        cause,
+        answer("--key", sure, f"{listed(doubted)} may be shared"),
+        answer("--key", [*sure, *doubted], f"{listed(doubted)} must stay on one side"),
+    )
+
+
 def _which_keys(cause: str, *answers: Answer) -> Question:
     """Make the question which keys are meant. An empty answer leaves the key to be found."""
     choices = [" ".join(guess.flag for guess in own) or "--key COLUMN" for own in answers]
@@ -161,10 +166,8 @@ def refuse_unsure_claim(layout: Layout, data: Dataset) -> None:
     keys = _recognised_keys(layout, data)
     doubted = data.interpretation.doubted_keys
     if doubted:
-        raise _which_keys(
-            f"{' and '.join(doubted)} may be no identity, and a repair would rest on it",
-            answer("--key", [name for name in keys if name not in doubted], ""),
-            answer("--key", keys, ""),
+        raise _are_they_keys(
+            f"{' and '.join(doubted)} may be no identity, and a repair would rest on it", keys, doubted
         )
     for candidate, column in _other_identities(layout, replace(data, splits=())):
         blocks, block_count = blocks_by_keys(data, data.apart_keys)
@@ -182,21 +185,16 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
     keys = _recognised_keys(layout, data)
     if len(keys) < 2:
         return
-
-    def blocks(*names: str) -> int:
-        return blocks_by_keys(data, [keys[name] for name in names])[1]
-
     likeliest = named_as(PEOPLE, keys) or [max(keys, key=lambda name: keys[name].identities.size)]
-    fine = blocks(*likeliest)
-    coarse = blocks(*keys)
+    others = [name for name in keys if name not in likeliest]
+    _, fine = blocks_by_keys(data, [keys[name] for name in likeliest])
+    _, coarse = blocks_by_keys(data, list(keys.values()))
     if coarse and fine >= _MOST_COARSENING * coarse:
-        culprit = min((name for name in keys if name not in likeliest), key=partial(blocks, *likeliest))
-        raise _which_keys(
+        cause = (
             f"It is not clear what the sides should keep apart: {' and '.join(likeliest)} gives "
-            f"{counted(fine, 'block')}, and keeping {culprit} apart too leaves {coarse:,}",
-            answer("--key", likeliest, ""),
-            answer("--key", [*likeliest, culprit], ""),
+            f"{counted(fine, 'block')}, and keeping {' and '.join(others)} apart too leaves {coarse:,}"
         )
+        raise _are_they_keys(cause, keys, others)
 
 
 def _doubt_about(key: Key, others: Sequence[Key], views: Sequence[SplitView]) -> str | None:
