@@ -97,8 +97,8 @@ class Choice:
     def _judge_unread(self, family: Family) -> None:
         self.aside[family] = "examples of the rows" if family.is_media else "not readable as rows"
         if _could_hold_rows(family, self.read):
-            error = next(filter(None, (source.error for source in family.sources)), None)
-            why = f" ({str(error).rstrip('.')})" if error else ""
+            errors = [str(source.error) for source in family.sources if source.error]
+            why = f" ({errors[0].rstrip('.')})" if errors else ""
             unread = set_aside([family], self.read, "it holds no rows of the split")
             self.ask(f"{family} could hold rows of a side, but went unread{why}", unread)
 
@@ -218,7 +218,7 @@ def _merits(family: Family) -> tuple[int, ...]:
     """Give the key by which the family that says most about the split leads. A line outweighs all below it."""
     columns = family.sample.columns
     keys = [] if family.is_media else list(filter(is_key, columns))
-    is_named_as_a_note = os.path.basename(family.first.path).startswith("_") or not NOTE_WORDS.isdisjoint(family.words)
+    is_named_as_a_note = family.first.file.startswith("_") or not NOTE_WORDS.isdisjoint(family.words)
     is_masks = family.is_media and not ANNOTATION_WORDS.isdisjoint(family.words)
     return (
         bool(family.parts),  # It can be read.
@@ -279,8 +279,7 @@ def _has_the_sides_of(family: Family, other: Family) -> bool:
 
 def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
     """Tell whether a file with no side is some of the rows that are read, or the table that they were drawn from."""
-    name = family.name.side
-    if name.strength == Strength.UNION and "test" not in name.word:
+    if family.name.strength == Strength.UNION and "test" not in family.name.word:
         return _was_split(family, read)
     sides = (Rows(read[0], roles=[role]) for role in read[0].roles)
     is_a_subset = match(Rows(family), map(Rows, read)) == ALL_ROWS
@@ -313,7 +312,7 @@ def _length(part: Part) -> tuple[str, int]:
 
 def _could_hold_rows(family: Family, read: Sequence[Family]) -> bool:
     """Tell whether a family could hold rows that none of those which are read has. The first of those is the lead."""
-    is_named = family.has_named_sides or family.name.side.strength == Strength.UNION
+    is_named = family.has_named_sides or family.name.strength == Strength.UNION
     if is_note(family, read[0]) and not (is_named and is_damaged_table(family)):
         return False
     if family.is_media and is_named:
@@ -343,29 +342,28 @@ def _is_supplied(family: Family, read: Sequence[Family]) -> bool:
     """val.csv supplies valid_images/. test.csv does not supply test_unseen/, nor holdout/ if test/ is there too."""
     known = set(CONTENT_WORDS)
     for other in read:
-        known.update(other.words, other.roles, (source.name.side.word for source in other.sources))
+        known.update(other.words, other.roles, (source.name.word for source in other.sources))
         if other.side_columns:
             known.update(*map(words_in, other.sample.values.get(other.side_columns[0], [])))
     names = [source.name for source in family.sources]
-    roles = set(map(role_or_name, known.difference(name.side.word for name in names)))
-    known.update(word for name in names if name.side.role == "train" for word in name.qualifiers)
-    return all((name.side.word in known or name.side.role in roles) and known >= set(name.qualifiers) for name in names)
+    roles = set(map(role_or_name, known.difference(name.word for name in names)))
+    known.update(word for name in names if name.role == "train" for word in name.qualifiers)
+    return all((name.word in known or name.role in roles) and known >= set(name.qualifiers) for name in names)
 
 
 def _are_siblings(source: Source, other: Source) -> bool:
     """Tell whether two files are numbered alike, or lie in folders that are, or in partitions."""
     folder = source.name.folder
-    is_other_folder = "#" in folder and os.path.dirname(other.path) != os.path.dirname(source.path)
+    is_other_folder = "#" in folder and other.folder != source.folder
     is_numbered_alike = source.name.file.partition(".")[0] == other.name.file.partition(".")[0] and not source.media
     return folder == other.name.folder and ("=" in folder or is_other_folder or is_numbered_alike)
 
 
 def _are_twins(family: Family, read: Sequence[Source]) -> bool:
     """Tell whether each file is one that is read, in another format: train.h5 of train.csv, or train.zip of train/."""
-    places = set(map(_place, read)).union((os.path.dirname(source.path), source.name.side.role) for source in read)
+    places = set(map(_place, read)).union((source.folder, source.name.role) for source in read)
     return not family.format.isdecimal() and places.issuperset(map(_place, family.sources))
 
 
 def _place(source: Source) -> tuple[str, Role | None]:
-    folder, name = os.path.split(source.path)
-    return os.path.join(folder, name.partition(".")[0]), source.name.side.role
+    return os.path.join(source.folder, source.file.partition(".")[0]), source.name.role

@@ -1,6 +1,5 @@
 """Gather the files whose paths differ only in the side, in numbers and in the marks of shards; name them in options."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -48,7 +47,7 @@ class Family:
         self.name = self.first.name
         self.is_typed = any(source.is_typed for source in sides)
         self.is_media = bool(self.first.media)
-        self.format = extension(self.first.path)
+        self.format = self.first.format
         self.words = set.intersection(*(set(words_in(source.name.template)) for source in sides))
         """The words that all its paths have."""
         self.side_columns: list[str] = []
@@ -178,20 +177,20 @@ def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list
     mentions: dict[str, set[tuple[Role | None, bool]]] = defaultdict(set)
     for name in (source.name for source in sources):
         for place in (name.series, Path(name.series).name):
-            mentions[place].add((name.side.role, name.side.strength >= Strength.PART))
-    crowds = Counter((os.path.dirname(source.path), extension(source.path)) for source in sources)
+            mentions[place].add((name.role, name.strength >= Strength.PART))
+    crowds = Counter((source.folder, source.format) for source in sources)
 
     families: dict[object, dict[Source, str | None]] = defaultdict(dict)
     for source in sources:
-        series = source.name.series
-        strength, word, role, *_ = source.name.side
-        completes_a_split = len(mentions[series]) > 1 and (role, True) not in mentions[series]
-        is_named = strength >= Strength.PART or completes_a_split or word in renamed
-        side = source.stated_side or (word if is_named and word else None)
+        name = source.name
+        series = name.series
+        completes_a_split = len(mentions[series]) > 1 and (name.role, True) not in mentions[series]
+        is_named = name.strength >= Strength.PART or completes_a_split or name.word in renamed
+        side = source.stated_side or (name.word if is_named and name.word else None)
 
         folder, _, file = series.rpartition("/")
         is_alone = len(mentions[file]) < 2 and side and SLOT in folder and NOTE_WORDS.isdisjoint(words_in(file))
-        is_crowded = crowds[os.path.dirname(source.path), extension(source.path)] > CROWD and not source.name.draw
+        is_crowded = crowds[source.folder, source.format] > CROWD and not name.draw
         if SLOT not in file and (is_alone or is_crowded):
             series = f"{folder}/#.{extension(file)}"
         families[series, side is None, bool(source.media)][source] = side

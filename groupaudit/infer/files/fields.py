@@ -14,7 +14,6 @@ from groupaudit.columns.value_shapes import (
     have_like_shapes,
 )
 from groupaudit.errors import AuditError
-from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import READABLE_EXTENSIONS, stem_of
 from groupaudit.formats.table import LINE_COLUMN, ReadOptions
 from groupaudit.infer.files.samples import NEARLY_ALL
@@ -33,16 +32,15 @@ Fields = list[list[str]]
 def find_fields(source: Source) -> tuple[str, ...] | None:
     """Give what `--columns` should say of a file, if anything. None means that it would cut ids off a list."""
     table = next(iter(source.opened()), None)
-    ending = extension(source.path)
-    is_delimited = ending in ("csv", "tsv", "tab", "psv")
+    is_delimited = source.format in ("csv", "tsv", "tab", "psv")
     if not os.path.isfile(source.path):
         return ()
     if table is None:  # An array of arrays can be read only once its columns are named.
-        most = 2 if ending in READABLE_EXTENSIONS else _count_fields(source)
+        most = 2 if source.format in READABLE_EXTENSIONS else _count_fields(source)
     elif table.holds_whole_lines:
         most = _count_fields(source)
     elif table.bare:
-        return _names(source.path, [[]], is_plain=True)
+        return _names(source.file, [[]], is_plain=True)
     elif is_delimited and not any(map(is_conventional, table.names)):
         most = len(table.names)
     else:
@@ -58,7 +56,7 @@ def find_fields(source: Source) -> tuple[str, ...] | None:
         return None
     if not is_delimited and _starts_with_names(fields):
         return tuple(field[0] for field in fields)
-    return _names(source.path, fields, is_plain=not most)
+    return _names(source.file, fields, is_plain=not most)
 
 
 def _first_cells(source: Source, options: ReadOptions) -> Fields:
@@ -107,14 +105,14 @@ def _count_fields(source: Source) -> int:
     return len(list(takewhile(lambda field: have_digits(field) or are_file_names(field), fields)))
 
 
-def _names(path: str, fields: Fields, *, is_plain: bool) -> tuple[str, ...]:
+def _names(file: str, fields: Fields, *, is_plain: bool) -> tuple[str, ...]:
     """Number the fields, but for the id and for the identity that a name such as `utt2spk` or `train_users` gives."""
     names = list(_NUMBERED[: len(fields)])
     first = fields[0]
     if len(set(first)) == len(first) and could_be_ids(first) and not are_plain_numbers(first):
         names[0] = "id"
 
-    stem = stem_of(os.path.basename(path))
+    stem = stem_of(file)
     words = [word.removesuffix("s") for word in words_in(stem) if word not in FILLER_WORDS.union(SIDE_WORDS)]
     mapping = _MAP_NAME.fullmatch(stem)
     if mapping and len(names) == 2 and is_key(mapping[1]):

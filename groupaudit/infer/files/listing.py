@@ -109,7 +109,7 @@ class Listing:
         files = [source for source in self.sources if source.data is None]
         self._parse_paths(files)
         is_one_side = len(typed) == 1 and (spec.sides.rest or os.path.isfile(typed[0]))
-        if is_one_side and not any(source.name.side.role for source in files):
+        if is_one_side and not any(source.name.role for source in files):
             self._top -= 1  # Alone, test/list.txt is still named for its side.
             self._parse_paths(files)
 
@@ -125,7 +125,7 @@ class Listing:
 
     def _add_folders(self, folders: Sequence[_Folder], side: str | None) -> None:
         """A file with the name of an example of its own side describes that example, as a label's file does."""
-        roles = {folder: PathName(self._below_top(folder.path)).side.role for folder in folders}
+        roles = {folder: PathName(self._below_top(folder.path)).role for folder in folders}
         examples: dict[Role | None, set[str]] = defaultdict(set)
         for folder, role in roles.items():
             examples[role].update(name.partition(".")[0] for name in folder.media)
@@ -163,7 +163,7 @@ class Listing:
 
         for source, own in names.items():
             source.name = PathName(own, holders)
-            source.partitions = list(filter(self._is_partition, os.path.dirname(source.path).split(os.sep)))
+            source.partitions = list(filter(self._is_partition, source.folder.split(os.sep)))
 
     def _is_partition(self, folder: str) -> bool:
         """One above all the inputs, such as /home/user=ann, counts only if it is a side or an option names it."""
@@ -201,7 +201,7 @@ def _telling_folder(folder: str, *, root: str) -> str:
     while len(below) > 1:
         name = PathName([below[-1], ""])
         is_annotation = set() < set(words_in(below[-1])) <= ANNOTATION_WORDS
-        if name.side.role or name.draw or "=" in below[-1] or is_annotation:
+        if name.role or name.draw or "=" in below[-1] or is_annotation:
             break
         below.pop()
     return os.path.join(root, *below, "") or os.curdir + os.sep

@@ -75,10 +75,10 @@ class Reading:
                     f"{source.path} is named for two sides: it lies in the folder of another",
                     answer("", [f"{side}={source.path}"], "its folder gives its side"),
                 )
-            elif source.name.side.strength < Strength.PART:
+            elif source.name.strength < Strength.PART:
                 self.choice.ask(
                     "the names of some files only suggest their side",
-                    answer("--side", [f"{source.name.side.role}={side}"], "it is another word for that side"),
+                    answer("--side", [f"{source.name.role}={side}"], "it is another word for that side"),
                 )
 
     def _ask_about_shards(self, sources: Sequence[Source]) -> None:

@@ -65,7 +65,8 @@ class PathName:
         self.is_contradicted = len({mention.role for mention in sure}) > 1
         """True if a file is named for another side than its folder, which then decides."""
         side = sure[0] if self.is_contradicted else max(reversed(mentions), key=lambda mention: mention.strength)
-        self.side = side
+        self.strength, self.word, self.role, *_ = side
+        """The side, as `Mention` has it."""
 
         slotted = []
         beside = []

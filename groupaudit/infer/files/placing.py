@@ -52,7 +52,7 @@ def _name_sides(families: Sequence[Family], stated: StatedSides) -> Texts:
     training = {word for source in sides if role_or_name(sides[source]) == "train" for word in source.name.qualifiers}
     shared: dict[str, set[str]] = {}
     for name in (source.name for source in named):
-        shared.setdefault(name.side.word, set(name.qualifiers)).intersection_update(name.qualifiers)
+        shared.setdefault(name.word, set(name.qualifiers)).intersection_update(name.qualifiers)
 
     for source in named:
         word = sides[source]

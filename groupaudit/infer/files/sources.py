@@ -12,6 +12,7 @@ from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
 from groupaudit.formats.documents.json_values import too_deep
+from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.locations import refuse_database
@@ -37,6 +38,8 @@ class Source:
 
     def __init__(self, path: str, options: ReadOptions, side: str | None, *, is_typed: bool) -> None:
         self.path = path
+        self.folder, self.file = os.path.split(path)
+        self.format = extension(path)
         self.options = options
         self.stated_side = side
         self.is_typed = is_typed
