@@ -90,7 +90,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
             brings=_brings(manifest, table, joined=None if is_list and not pattern else right),
             coverage=round(coverage, 1),
             is_sure=coverage >= NEARLY_ALL and stays_unique and not is_chance,
-            guesses=_stated(manifest, paths, evidence, left=left, right=right, pattern=pattern),
+            guesses=_stated(manifest, paths, evidence, left, right, pattern),
         )
 
     positions = manifest.values.get(manifest.columns[0], []) if is_list else []
@@ -114,7 +114,7 @@ def _brings(manifest: Sample, table: Sample, *, joined: str | None) -> int:
     )
 
 
-def _stated(manifest: Sample, paths: Sequence[str], evidence: str, *, left: str, right: str, pattern: str) -> Answer:
+def _stated(manifest: Sample, paths: Sequence[str], evidence: str, left: str, right: str, pattern: str) -> Answer:
     """Join on the row id where the ids are written alike, and otherwise on a column that both get."""
     is_bare = manifest.inputs[0].table.bare
     if not pattern and (is_bare or manifest.is_unique(left)):

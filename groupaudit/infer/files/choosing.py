@@ -84,8 +84,9 @@ class Choice:
         lead = self.lead
         is_a_split = family.is_whole and lead.is_whole and not family.has_own_sides
         is_sideless = not family.roles or (family.is_folds and lead.has_named_sides and not family.is_typed)
-        is_stated = all(source.stated_side for source in family.sources)
-        if family.is_typed and (is_stated or not family.parts or not lead.roles or not (is_a_split or is_sideless)):
+        if family.is_typed and (
+            family.is_stated or not family.parts or not lead.roles or not (is_a_split or is_sideless)
+        ):
             self._add(family)
         elif not family.parts or (family.is_media and not lead.is_media):
             self._judge_unread(family)
@@ -322,8 +323,12 @@ def _could_hold_rows(family: Family, read: Sequence[Family]) -> bool:
     if not roles <= roles_of(read):  # as with test_001.png
         return True
     sources = sources_of(read)
-    could_be_rows = is_named or any(_are_siblings(family.first, source) for source in sources)
-    return could_be_rows and not _describes_a_side(family, read) and not _are_twins(family, sources)
+    if not (is_named or any(_are_siblings(family.first, source) for source in sources)):
+        return False
+    # A twin is a file that is read, in another format: train.h5 of train.csv, or train.zip of train/.
+    places = set(map(_place, sources)).union((source.folder, source.name.role) for source in sources)
+    are_twins = not family.format.isdecimal() and places.issuperset(map(_place, family.sources))
+    return not (are_twins or _describes_a_side(family, read))
 
 
 def is_damaged_table(family: Family) -> bool:
@@ -357,12 +362,6 @@ def _are_siblings(source: Source, other: Source) -> bool:
     is_other_folder = "#" in folder and other.folder != source.folder
     is_numbered_alike = source.name.file.partition(".")[0] == other.name.file.partition(".")[0] and not source.media
     return folder == other.name.folder and ("=" in folder or is_other_folder or is_numbered_alike)
-
-
-def _are_twins(family: Family, read: Sequence[Source]) -> bool:
-    """Tell whether each file is one that is read, in another format: train.h5 of train.csv, or train.zip of train/."""
-    places = set(map(_place, read)).union((source.folder, source.name.role) for source in read)
-    return not family.format.isdecimal() and places.issuperset(map(_place, family.sources))
 
 
 def _place(source: Source) -> tuple[str, Role | None]:

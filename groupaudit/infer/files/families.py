@@ -46,6 +46,8 @@ class Family:
         self.first = self.sources[0]
         self.name = self.first.name
         self.is_typed = any(source.is_typed for source in sides)
+        self.is_stated = all(source.stated_side for source in sides)
+        """True if arguments give the side of every source."""
         self.is_media = bool(self.first.media)
         self.format = self.first.format
         self.words = set.intersection(*(set(words_in(source.name.template)) for source in sides))

@@ -84,7 +84,7 @@ def _holds_several_splits(family: Family, choice: Choice) -> bool:
     """Numbers after the word fold make splits. Other numbers do if the first two sets of files have the same rows."""
     name = family.name
     has_a_side_each = family.has_named_sides or (family.side_columns and f"{family.side_columns[0]}=" in name.template)
-    if (name.fold and has_a_side_each) or all(source.stated_side for source in family.sources):
+    if (name.fold and has_a_side_each) or family.is_stated:
         return bool(name.draw)
     is_one_series = len({source.name.series for source in family.sources}) == 1
     is_numbered = len({source.name.number for source in family.sources}) > 1
