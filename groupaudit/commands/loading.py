@@ -11,8 +11,7 @@ from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.columns.layout import settle_layout
 from groupaudit.infer.rivals.keys import weigh_keys
-from groupaudit.infer.rivals.side_columns import ask_about_repeats, ask_about_side_columns
-from groupaudit.infer.rivals.splits import ask_about_stages
+from groupaudit.infer.rivals.sides import ask_about_repeats, ask_about_side_columns, ask_about_stages
 from groupaudit.model.dataset import Dataset
 from groupaudit.spec.audit import AuditSpec, Policy
 

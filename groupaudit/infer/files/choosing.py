@@ -21,10 +21,9 @@ from groupaudit.infer.files.families import (
     stating_sides,
 )
 from groupaudit.infer.files.matching import ALL_ROWS, Rows, are_alike, has_the_form_of, is_note, match, overlap
-from groupaudit.infer.files.path_names import NUMBER_IN_A_NAME, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import note_side_columns
-from groupaudit.infer.files.sources import Source
+from groupaudit.infer.files.sources import NUMBER_IN_A_NAME, Source, Strength, mention_in
 from groupaudit.infer.words import (
     ANNOTATION_WORDS,
     CONTENT_WORDS,

@@ -11,9 +11,8 @@ from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.fields import find_fields
 from groupaudit.infer.files.listing import CROWD
-from groupaudit.infer.files.path_names import SLOT, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.files.sources import Source
+from groupaudit.infer.files.sources import SLOT, Source, Strength, mention_in
 from groupaudit.infer.words import NOTE_WORDS, words_in
 from groupaudit.model.interpretation import Answer, answer
 from groupaudit.model.names import ROLES, Role, natural_order

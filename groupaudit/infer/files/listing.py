@@ -11,8 +11,7 @@ from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSION
 from groupaudit.formats.readers import stem_of
 from groupaudit.formats.storage.locations import refuse_part_of_logged_table, refuse_url, saved_shards, walk
 from groupaudit.formats.table import ReadOptions
-from groupaudit.infer.files.path_names import PathName, Strength, mention_in
-from groupaudit.infer.files.sources import Source
+from groupaudit.infer.files.sources import PathName, Source, Strength, mention_in
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
 from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec, ManifestArgument

@@ -13,9 +13,8 @@ from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import gather_families, sources_of
 from groupaudit.infer.files.listing import Listing
 from groupaudit.infer.files.matching import whole_columns
-from groupaudit.infer.files.path_names import Strength
 from groupaudit.infer.files.placing import place
-from groupaudit.infer.files.sources import Source
+from groupaudit.infer.files.sources import Source, Strength
 from groupaudit.infer.words import KNOWN_NAMES
 from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.ladder import SetAside

@@ -1,9 +1,15 @@
-"""A file, the media of a folder or a table in memory, which is opened when it is first needed."""
+"""A source is a file, the media of a folder or a table in memory, which is opened when it is first needed.
+
+Its path may say which side its rows are on, the split or fold that they belong to, and which shard they are.
+"""
 
 import os
-from collections.abc import Callable, Sequence
-from functools import cache
+import re
+from collections.abc import Callable, Collection, Sequence
+from enum import IntEnum, auto
+from functools import cache, lru_cache
 from itertools import product
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from groupaudit.arrays.bridge import texts
@@ -13,14 +19,146 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
 from groupaudit.formats.documents.json_values import too_deep
 from groupaudit.formats.extensions import extension
-from groupaudit.formats.readers import read_file
+from groupaudit.formats.readers import read_file, stem_of
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.locations import refuse_database
 from groupaudit.formats.table import ReadOptions, Table, id_list
-from groupaudit.infer.files.path_names import PathName
 from groupaudit.infer.parts.wide import sides_in_columns
-from groupaudit.infer.words import SIDES, convention, role_of
-from groupaudit.model.names import column_name
+from groupaudit.infer.words import (
+    FILLER_WORDS,
+    SIDE_WORDS,
+    SIDES,
+    TEST_PARTS,
+    WEAK_SIDE_WORDS,
+    convention,
+    role_of,
+    words_in,
+)
+from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name
+
+SLOT = "*"
+"""This stands for the side in a template."""
+
+_WORD = re.compile(r"(?i:h[eo]ld[-_ ]?out)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RUN_TOGETHER = re.compile(f"({'|'.join(SIDE_WORDS)})((?:set|list|data|dataset|split|file|id|idx|image|img|label)s?)")
+_TRAIN_AND_MORE = re.compile(r"train(?:and)?(?:val|valid|validation|dev|test)+")
+_SHARD_MARK = re.compile(
+    r"""(?<![a-z0-9])(
+        [0-9]+-of-[0-9]+
+        | (part|shard|chunk)[-_.]?([rm]-)?[0-9]+
+        | [0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-c[0-9]+)?  # a UUID, as Spark writes it
+        | (?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{6,} | [a-f]{8,}  # a hash in hexadecimal
+        | (?=[a-z0-9]{12})[a-z]*([0-9]+[a-z]+){2,}[0-9]*  # a hash in any letters
+    )(?![a-z0-9])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_FOLD = re.compile(r"(?<![a-z])(?:k|cv|outer|inner|train|val|test)?fold[-_ ]?0*([0-9]+)")
+_DRAW_FOLDER = re.compile(r"(?<![a-z])(seed|split|repeat|cv|fold(?==)|k(?==))[-_= ]?0*([0-9]+)")
+_SEED = re.compile(r"(?<![a-z])(seed)[-_= ]?0*([0-9]+)")
+NUMBER_IN_A_NAME = re.compile(r"[0-9]+")
+
+
+class Strength(IntEnum):
+    """How surely a name gives a side."""
+
+    NONE = auto()
+    WEAK = auto()
+    """A word such as `base`."""
+    UNION = auto()
+    """Several sides at once, as in `train_val`."""
+    PART = auto()
+    """`query` or `gallery`, which are sure unless the path has a side word too."""
+    SURE = auto()
+
+
+class Mention(NamedTuple):
+    """The side in one name."""
+
+    strength: Strength = Strength.NONE
+    word: str = ""
+    role: Role | None = None
+    start: int = 0
+    end: int = 0
+
+
+class PathName:
+    """What the folders and the name of a file say. The folders among `holders` give no side."""
+
+    def __init__(self, names: Sequence[str], holders: Collection[Sequence[str]] = ()) -> None:
+        mentions = [Mention() if names[:end] in holders else mention_in(name) for end, name in enumerate(names, 1)]
+        sure = [mention for mention in mentions if mention.strength == Strength.SURE]
+        self.is_contradicted = len({mention.role for mention in sure}) > 1
+        """True if a file is named for another side than its folder, which then decides."""
+        side = sure[0] if self.is_contradicted else max(reversed(mentions), key=lambda mention: mention.strength)
+        self.strength, self.word, self.role, *_ = side
+        """The side, as `Mention` has it."""
+
+        slotted = []
+        beside = []
+        for name, (strength, word, role, start, end) in zip(names, mentions, strict=True):
+            if role and role == side.role and strength == side.strength:
+                slotted.append(_without_shard_marks(name[:start] + SLOT + name[end:]))
+                beside += [word, *words_in(stem_of(slotted[-1]))]
+            else:
+                slotted.append(_without_shard_marks(name))
+        self.qualifiers = [
+            word for word in beside if word not in (side.word, "fold", "batch", *TEST_PARTS, *FILLER_WORDS)
+        ]
+        """The words beside the side word: `seen` in test_seen.csv."""
+        self.template = "/".join(slotted)
+        """The path with a slot for the side, and without the marks of shards. The files of one split have the same."""
+        self.series = NUMBER_IN_A_NAME.sub("#", self.template)
+        """The template with `#` for each number."""
+        self.folder, self.file = os.path.split(self.series)
+
+        *folders, last = map(str.lower, names)
+        self.fold = "_".join(_FOLD.findall("/".join(names).lower()))
+        """The numbers after the word fold."""
+        above = folders[: mentions.index(side) + 1] if side.role else folders  # train/split2/ holds a part of train.
+        draws = _DRAW_FOLDER.findall("/".join(above)) + _SEED.findall(last)
+        if self.fold:
+            draws.append(("fold", self.fold))
+        self.draw = " ".join(dict.fromkeys(map(" ".join, draws)))
+        """The words that make it one of several splits, as in `seed 1 fold 3`."""
+        self.number = self.draw or " ".join(NUMBER_IN_A_NAME.findall(self.template))
+        """What could tell its split from others whose paths differ only in numbers."""
+
+
+@lru_cache(REMEMBERED_NAMES)
+def mention_in(name: str) -> Mention:
+    """Find the surest side in one name. A partition such as `split=train` is a column, and has none."""
+    found = [_mention(match) for match in _WORD.finditer(name) if "=" not in name[: match.start()]]
+    surest = max(found, key=lambda mention: mention.strength, default=Mention())
+    others = [other for other in found if other.strength == Strength.SURE and other.role != surest.role]
+    if not others:
+        return surest
+    end = others[-1].end
+    return surest._replace(strength=Strength.UNION, word=name[surest.start : end].lower(), end=end)
+
+
+def _mention(match: re.Match[str]) -> Mention:
+    word = re.sub(r"[-_ ]", "", match[0].lower())
+    start, end = match.span()
+    together = _RUN_TOGETHER.fullmatch(word)
+    if together and word not in SIDE_WORDS:
+        word = together[1]
+        end = start + len(word)
+    if word in SIDE_WORDS:
+        return Mention(Strength.SURE, word, SIDE_WORDS[word], start, end)
+    if word in TEST_PARTS:
+        return Mention(Strength.PART, "test", "test", start, end)
+    if _TRAIN_AND_MORE.fullmatch(word):
+        return Mention(Strength.UNION, word, "train", start, end)
+    if word in WEAK_SIDE_WORDS:
+        return Mention(Strength.WEAK, word, WEAK_SIDE_WORDS[word], start, end)
+    return Mention()
+
+
+def _without_shard_marks(name: str) -> str:
+    """A partition's value marks a shard too, unless it numbers a split, as in `k=0`."""
+    if "=" in name and not _DRAW_FOLDER.search(name.lower()):
+        return name.partition("=")[0] + "="
+    return _SHARD_MARK.sub("", name)
 
 
 class Source:

@@ -7,7 +7,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from groupaudit.columns.value_shapes import shape_of
-from groupaudit.infer.files.path_names import mention_in
+from groupaudit.infer.files.sources import mention_in
 from groupaudit.infer.words import PEOPLE, SHORT_PEOPLE
 
 Origin = Literal["column", "person", "leading", "inner", "pool", "pair", "listed"]

@@ -1,5 +1,10 @@
-"""Ask about an unused column that holds sides too, as `fold_0` and `is_valid` do, or that tells splits apart."""
+"""Ask if the sides or the splits could be read in another way.
 
+An unused column may hold sides too, as `fold_0` and `is_valid` do, or tell splits apart. And splits that are audited
+apart may be the stages of one, whose rows should have been compared.
+"""
+
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
@@ -8,7 +13,8 @@ import numpy as np
 
 from groupaudit.arrays.counting import crosstab, has_repeats, mark
 from groupaudit.build.layout import Layout
-from groupaudit.build.tables import FOLD, SET, SIDE
+from groupaudit.build.splits import file_of, outer_splits
+from groupaudit.build.tables import FOLD, PATH, SET, SIDE, SPLIT
 from groupaudit.build.values.keys import read_column
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
@@ -18,6 +24,7 @@ from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, 
 from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import Question, answer
+from groupaudit.model.split import Split
 from groupaudit.rules.spread import Spread
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import listed
@@ -134,3 +141,51 @@ def _divides(column: CodedColumn, data: Dataset) -> bool:
             if has_repeats(cells.a, len(firsts)):
                 return True
     return False
+
+
+class _Stage:
+    """The identities of a split that some files hold."""
+
+    def __init__(self, path: str, split: Split, column: CodedColumn) -> None:
+        self.path = path
+        self.has_test = any(side.role == "test" for side in split.sides)
+        edges = column.edges.pick(split.rows)
+        is_held_out = edges.carry(split.is_on(lambda side: side.role == ("test" if self.has_test else "val")))
+        self.listed = mark(edges.target, column.size)
+        self.held_out = mark(edges.target[is_held_out], column.size)
+        """Those on the test side, or without one on the validation side."""
+
+    def follows(self, first: "_Stage") -> bool:
+        """Tell whether this split seems to divide what the first left for training."""
+        if self.path == first.path or not first.held_out.any():
+            return False
+        if first.has_test and not self.has_test:
+            return True
+        training = first.listed & ~first.held_out
+        has_the_training_rows = self.listed[training].sum() >= NEARLY_ALL * training.sum() > 0
+        return bool(has_the_training_rows and self.listed[first.held_out].mean() <= 0.5)
+
+
+def ask_about_stages(layout: Layout, data: Dataset) -> None:
+    """Ask if a split was made in two stages, and the second uses what the first held out."""
+    if len(data.splits) < 2 or layout.spec.sides.per or not layout.manifest.has(SPLIT):
+        return
+    splits = [(file_of(split, data), split) for split in outer_splits(data)]
+    is_one_series = len({re.sub(r"[0-9]+", "0", path) for path, _ in splits}) == 1
+    if is_one_series and (len(splits) > 2 or not any(table.split for table in layout.manifest.tables)):
+        return
+    for column in [key.identities for key in data.apart_keys] or data.instances:
+        stages = [_Stage(path, split, column) for path, split in splits]
+        for second in stages:
+            # In nested folds, a second stage need only keep clear of one first stage: its own.
+            firsts = list(filter(second.follows, stages))
+            if firsts and all((first.held_out & second.listed).any() for first in firsts):
+                is_a_file_each = all(source.table.split or not source.has(SIDE) for source in layout.manifest.inputs)
+                per = PATH if is_a_file_each else SET
+                raise Question(
+                    f"{second.path} seems to divide the training rows of {firsts[0].path}, "
+                    f"but has some {column.name} that is held out there",
+                    "If they are two stages of one split, that is a leak: put all the sides in one file to see it. "
+                    f"If they are separate splits, add --per {per}.",
+                    answers=[answer("--per", [per], "they are separate splits")],
+                )
