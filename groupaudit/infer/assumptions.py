@@ -9,16 +9,17 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.infer.files.choosing import is_damaged_table
 from groupaudit.infer.files.families import Family, naming_fields, roles_of, set_aside
-from groupaudit.infer.files.opening import open_members, read_manifests, read_options, read_table
+from groupaudit.infer.files.opening import Reading, open_members, read_options, read_table
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import find_side_column
 from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
-from groupaudit.infer.words import FOLDS, KEYS, PEOPLE, SIDES, convention, is_key
+from groupaudit.infer.words import FOLDS, KEYS, SIDES, convention, has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Guess, Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.spec.audit import AuditSpec, mentioned_columns
+from groupaudit.spec.config import refuse_stray_configs
 from groupaudit.spec.parse import amended_spec, parse_members
 
 _LEAST_TO_BRING_A_KEY = 2
@@ -31,7 +32,10 @@ class OpenedInputs:
         self.spec = spec
         """With all that was assumed."""
         self.assumed: list[Guess] = []
-        self.reading = read_manifests(spec, has_sides=has_sides)
+        if not spec.inputs.manifests:
+            raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
+        self.reading = Reading(spec.inputs.manifests, spec, read_options(spec), has_sides=has_sides)
+        refuse_stray_configs(spec, [file.path for file in self.reading.set_aside])
         self._members = open_members(spec)
         if may_assume and not spec.sides.positions:
             self._assume_fields()
@@ -91,7 +95,7 @@ class OpenedInputs:
         is_named = any(convention(column.rpartition(".")[2], SIDES + FOLDS) for column in self._columns)
         if stated.columns or stated.fold or is_named or manifest.has(SIDE) or manifest.has(FOLD):
             return
-        column = find_side_column(Sample(manifest.inputs), manifest.tables[0].path)
+        column = find_side_column(Sample(manifest.inputs))
         if column and not column.is_sure:
             cause = f"The sides of {manifest.name} may be in {column.guesses[0].value.partition(':')[0]}"
             raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])
@@ -105,7 +109,7 @@ class OpenedInputs:
         if claim.names_keys:
             return any(mentioned_columns([key]).isdisjoint(self._columns) for key in claim.apart + claim.seen)
         is_recorded = any(table.recorded for table in self._manifest.tables)
-        return not is_recorded and not any(is_key(column, PEOPLE) for column in self._columns)
+        return not is_recorded and not has_a_person(self._columns)
 
     def _assume_join(self, *, least: int) -> None:
         """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
@@ -137,7 +141,7 @@ class OpenedInputs:
         if not (self._members and self._lacks_a_key):
             return
         for family in self._sideless_tables:
-            if not any(is_key(column, PEOPLE) for column in family.sample.columns):
+            if not has_a_person(family.sample.columns):
                 continue
             links = [column for column in family.sample.id_columns if column in self._columns]
             if links:

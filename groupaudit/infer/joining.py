@@ -20,7 +20,7 @@ from groupaudit.infer.files.matching import AS_WRITTEN, STEM
 from groupaudit.infer.files.samples import NEARLY_ALL, Sample
 from groupaudit.infer.identities.candidates import name_columns
 from groupaudit.infer.identities.name_pieces import recurring_pieces
-from groupaudit.infer.words import PEOPLE, is_key
+from groupaudit.infer.words import has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Guess, answer
 from groupaudit.wording import percent
 
@@ -90,7 +90,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
             brings=_brings(manifest, table, joined=None if is_list and not pattern else right),
             coverage=round(coverage, 1),
             is_sure=coverage >= NEARLY_ALL and stays_unique and not is_chance,
-            guesses=_stated(manifest, paths, evidence, left=left, right=right, pattern=pattern),
+            guesses=_stated(manifest, paths, evidence, left, right, pattern),
         )
 
     positions = manifest.values.get(manifest.columns[0], []) if is_list else []
@@ -105,7 +105,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
 def _brings(manifest: Sample, table: Sample, *, joined: str | None) -> int:
     added = [column for column in table.id_columns if column not in manifest.columns and column != joined]
     if any(map(is_key, added)):
-        return 2 + any(is_key(column, PEOPLE) for column in added)
+        return 2 + has_a_person(added)
     are_numbers = all(map(are_digits, manifest.values.values()))
     return any(
         len(table.values[column]) >= _FEWEST_GROUPS
@@ -114,7 +114,7 @@ def _brings(manifest: Sample, table: Sample, *, joined: str | None) -> int:
     )
 
 
-def _stated(manifest: Sample, paths: Sequence[str], evidence: str, *, left: str, right: str, pattern: str) -> Answer:
+def _stated(manifest: Sample, paths: Sequence[str], evidence: str, left: str, right: str, pattern: str) -> Answer:
     """Join on the row id where the ids are written alike, and otherwise on a column that both get."""
     is_bare = manifest.inputs[0].table.bare
     if not pattern and (is_bare or manifest.is_unique(left)):

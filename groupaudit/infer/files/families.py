@@ -1,23 +1,20 @@
 """Gather the files whose paths differ only in the side, in numbers and in the marks of shards; name them in options."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from groupaudit.build.tables import SET, InputTable
+from groupaudit.build.tables import InputTable
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.fields import find_fields
 from groupaudit.infer.files.listing import CROWD
-from groupaudit.infer.files.path_names import SLOT, Strength, mention_in
 from groupaudit.infer.files.samples import Sample
-from groupaudit.infer.files.side_columns import SideColumn
-from groupaudit.infer.files.sources import Source
+from groupaudit.infer.files.sources import SLOT, Source, Strength, mention_in
 from groupaudit.infer.words import NOTE_WORDS, words_in
-from groupaudit.model.interpretation import Answer, Question, answer
+from groupaudit.model.interpretation import Answer, answer
 from groupaudit.model.names import ROLES, Role, natural_order
 from groupaudit.spec.paths import patterns_for, shown_paths
 from groupaudit.wording import listed
@@ -46,13 +43,16 @@ class Family:
         self.sources = sorted(sides, key=lambda source: natural_order(source.path))
         self.paths = [source.path for source in self.sources]
         self.first = self.sources[0]
+        self.name = self.first.name
         self.is_typed = any(source.is_typed for source in sides)
+        self.is_stated = all(source.stated_side for source in sides)
+        """True if arguments give the side of every source."""
         self.is_media = bool(self.first.media)
-        self.format = extension(self.first.path)
+        self.format = self.first.format
         self.words = set.intersection(*(set(words_in(source.name.template)) for source in sides))
         """The words that all its paths have."""
-        self.column: SideColumn | None = None
-        """The column that gives the sides, if one was sought and found."""
+        self.side_columns: list[str] = []
+        """The column that gives the sides, or one for each split, if any was sought and found."""
 
     def __str__(self) -> str:
         return listed(self.shown_paths, 3)
@@ -93,13 +93,13 @@ class Family:
     @cached_property
     def splits(self) -> list[list[Part]]:
         """Its parts by split, if its structure or words such as `fold` tell several apart."""
-        if not (self.has_own_sides or (self.first.name.draw and self.has_named_sides)):
+        if not (self.has_own_sides or (self.name.draw and self.has_named_sides)):
             return [self.parts]
         return by_number(self.parts)
 
     @cached_property
     def sample(self) -> Sample:
-        return Sample([InputTable(part.table) for part in self.splits[0]] if self.parts else [])
+        return Sample([InputTable(part.table) for parts in self.splits[:1] for part in parts])
 
     @property
     def ids(self) -> list[str]:
@@ -123,19 +123,21 @@ class Family:
     @property
     def is_folds(self) -> bool:
         """True if it has a file for each fold, and says nothing else of sides."""
-        return len({source.name.fold for source in self.sources}) > 1 and not (self.has_named_sides or self.column)
+        return len({source.name.fold for source in self.sources}) > 1 and not (
+            self.has_named_sides or self.side_columns
+        )
 
     @property
     def roles(self) -> set[str]:
         """The roles of its sides. A side with none, such as a fold, counts under its own name."""
         sides: Iterable[str | None] = self.sides.values()
-        if self.column:
-            sides = self.sample.values.get(self.column.names[0], ROLES)
+        if self.side_columns:
+            sides = self.sample.values.get(self.side_columns[0], ROLES)
         elif self.is_folds:
             sides = [source.name.fold for source in self.sources]
         elif self.has_own_sides:
             sides = [part.side for part in self.parts]
-        return set(map(role_or_name, set(filter(None, sides))))
+        return {role_or_name(side) for side in set(sides) if side}
 
     @property
     def is_whole(self) -> bool:
@@ -176,20 +178,20 @@ def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list
     mentions: dict[str, set[tuple[Role | None, bool]]] = defaultdict(set)
     for name in (source.name for source in sources):
         for place in (name.series, Path(name.series).name):
-            mentions[place].add((name.side.role, name.side.strength >= Strength.PART))
-    crowds = Counter((os.path.dirname(source.path), extension(source.path)) for source in sources)
+            mentions[place].add((name.role, name.strength >= Strength.PART))
+    crowds = Counter((source.folder, source.format) for source in sources)
 
     families: dict[object, dict[Source, str | None]] = defaultdict(dict)
     for source in sources:
-        series = source.name.series
-        strength, word, role, *_ = source.name.side
-        completes_a_split = len(mentions[series]) > 1 and (role, True) not in mentions[series]
-        is_named = strength >= Strength.PART or completes_a_split or word in renamed
-        side = source.stated_side or (word if is_named and word else None)
+        name = source.name
+        series = name.series
+        completes_a_split = len(mentions[series]) > 1 and (name.role, True) not in mentions[series]
+        is_named = name.strength >= Strength.PART or completes_a_split or name.word in renamed
+        side = source.stated_side or (name.word if is_named and name.word else None)
 
         folder, _, file = series.rpartition("/")
         is_alone = len(mentions[file]) < 2 and side and SLOT in folder and NOTE_WORDS.isdisjoint(words_in(file))
-        is_crowded = crowds[os.path.dirname(source.path), extension(source.path)] > CROWD and not source.name.draw
+        is_crowded = crowds[source.folder, source.format] > CROWD and not name.draw
         if SLOT not in file and (is_alone or is_crowded):
             series = f"{folder}/#.{extension(file)}"
         families[series, side is None, bool(source.media)][source] = side
@@ -207,13 +209,6 @@ def stating_sides(families: Sequence[Family]) -> Answer:
     """Name the side of each file, which pools the files whatever they hold."""
     sides = [f"{side}={source.path}" for family in families for source, side in family.sides.items() if side]
     return answer("", sides, "they are parts of one split")
-
-
-def splits_or_parts(families: Sequence[Family]) -> Question:
-    """With nothing to tell rows apart, sets of files that deal out the same people may be either."""
-    separate = answer("--per", [SET], "each set of files is a split of its own")
-    cause = f"{' and '.join(map(str, families))} may be several splits, or parts of one"
-    return Question(cause, answers=filter(None, [separate, stating_sides(families)]))
 
 
 def naming_fields(fields: Sequence[str], *, option: str = "--columns") -> Answer:
