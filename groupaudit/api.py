@@ -244,7 +244,6 @@ def score(
     by: Texts | None = None,
     metric: str | None = None,
     positive: str | float | None = None,
-    seed: int | None = None,
     **options: Unpack[SideOptions],
 ) -> "Scores":
     """Score saved predictions, with an interval that counts people and not rows.
@@ -261,8 +260,6 @@ def score(
         What to measure: one of the names that `groupaudit score --help` lists. The default is accuracy.
     positive
         Under `auroc`, the class that a high prediction stands for. Numbers, booleans, and yes and no need none.
-    seed
-        It is accepted and has no effect, since nothing in a score is random.
     **options
         The options of `groupaudit score`.
 
@@ -278,9 +275,7 @@ def score(
     0.5
     """
     from groupaudit.commands import score as command
-    from groupaudit.spec.request import parse_seed
 
-    parse_seed(seed)
     with _spec("score", data, options) as spec:
         return command.score(
             spec,

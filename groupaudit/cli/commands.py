@@ -18,7 +18,6 @@ from groupaudit.spec.settle import settle
 
 manifests = click.argument("manifest", nargs=-1, shell_complete=files)
 tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", shell_complete=files)
-seed = single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -114,7 +113,7 @@ def blocks(**given: Any) -> None:
     "--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", shell_complete=files
 )
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
-@seed
+@single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 @writes("The .parquet, .csv or .tsv file to write.")
 def split(**given: Any) -> None:
     """Make a split that passes.
@@ -150,7 +149,6 @@ def repair(**given: Any) -> None:
 @click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
 @single("--positive", metavar="CLASS", help="Under auroc, the class that a high prediction stands for.")
-@seed
 def score(**given: Any) -> None:
     """Score saved predictions, with the boundary of the number.
 

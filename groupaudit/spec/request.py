@@ -47,7 +47,9 @@ def parse_request(
         )
     if max_exclude is not None and (leave_one_out or not isinstance(max_exclude, Real) or not 0 <= max_exclude < 1):
         raise AuditError("--max-exclude takes a share from 0 to below 1, and goes with --folds or --sizes")
-    request = Request(column="fold", names=[], shares=np.empty(0), max_exclude=max_exclude or 0, seed=parse_seed(seed))
+    if seed is not None and (not isinstance(seed, Integral) or int(seed) < 0):
+        raise AuditError("--seed takes a whole number from 0 up")
+    request = Request(column="fold", names=[], shares=np.empty(0), max_exclude=max_exclude or 0, seed=int(seed or 0))
     if folds is not None:
         if not isinstance(folds, Integral) or not 2 <= folds <= MAX_SIDES:
             raise AuditError(f"--folds takes a whole number from 2 to {MAX_SIDES:,}")
@@ -76,14 +78,6 @@ def request_words(request: Request) -> list[str]:
     if request.seed:
         words += ["--seed", str(request.seed)]
     return words
-
-
-def parse_seed(seed: int | None) -> int:
-    if seed is None:
-        return 0
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise AuditError("--seed takes a whole number from 0 up")
-    return int(seed)
 
 
 def _parse_sizes(sizes: str | Mapping[str, float]) -> tuple[list[str], NDArray[np.float64]]:
