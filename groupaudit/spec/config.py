@@ -1,7 +1,6 @@
 """Find and read the config file, and refuse one that lies with the data and is not in force."""
 
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -13,7 +12,7 @@ from groupaudit.errors import AuditError
 from groupaudit.model.shell import quoted
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import CONFIG, coerce, items_of
-from groupaudit.spec.paths import fixed_folder
+from groupaudit.spec.paths import fixed_folder, with_paths_moved
 
 Section = Mapping[str, object]
 """The settings at the top of a config file, or in one of its [[audit]] tables."""
@@ -22,15 +21,6 @@ CONFIG_VERSION = 1
 WHOLE_RUN_SETTINGS = ("format", "version")
 """An [[audit]] table cannot set these."""
 CONFIG_NAMES = ("groupaudit.toml", "pyproject.toml")
-_PATHS = ("members", "lock", "baseline")
-_LABELLED_PATHS = ("manifest", "aliases", "report")
-"""These settings take `NAME=PATH` as well as a path."""
-_PATHS_WITHIN = {
-    "encoding": r"^.+(?==)",
-    "files": r"(?<=:).+",
-    "set_aside": r".*/.*",
-}
-"""These settings may hold a path: `FILE=NAME`, `COLUMN:FOLDER`, and a pattern that is more than a name."""
 _DATA_SETTINGS = ("manifest", "members", "aliases", "lock")
 _NEVER_INPUTS = ("format", "report", "name", "set-aside")
 
@@ -196,21 +186,12 @@ def _parsed(text: str) -> Section:
 
 def _resolve_paths(config: str, name: str, value: object) -> object:
     """Make a setting's paths, which start at the config file, start at the working folder."""
-    if name not in (*_PATHS, *_LABELLED_PATHS, *_PATHS_WITHIN):
-        return value
-    if isinstance(value, tuple):
-        return tuple(_resolve_paths(config, name, item) for item in value)
-    if not isinstance(value, str):
-        raise AuditError(f"{config}: {name} takes paths")
     folder = Path(config).parent
-    if folder == Path() or value == "-":
-        return value
-    if name in _PATHS_WITHIN:
-        return re.sub(_PATHS_WITHIN[name], lambda path: str(folder / path[0]), value, count=1)
-    label, equals, path = value.partition("=")
-    if equals and name in _LABELLED_PATHS and not (folder / value).exists():
-        return f"{label}={folder / path}"
-    return str(folder / value)
+
+    def resolved(path: str) -> str:
+        return path if folder == Path() or path == "-" else str(folder / path)
+
+    return with_paths_moved(name, value, resolved, start=folder)
 
 
 def refuse_stray_configs(spec: AuditSpec, unread_files: Sequence[str]) -> None:

@@ -28,13 +28,13 @@ from groupaudit.spec.audit import (
     TimeOrder,
 )
 from groupaudit.spec.options import OPTIONS, SIDES, Kind, Settings, dashed, objects_in, parse_reports, path_as_text
+from groupaudit.spec.paths import data_and_name
 from groupaudit.wording import shortened
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-_LOOKS_LIKE_A_PATH = re.compile(r"[\\]|^[./]")
 _PATH_AND_COLUMN = re.compile(r"(..+):([^/\\]+)")  # two characters at least, or C:members.csv would match
 _DERIVATION = re.compile(r"([^=]+)=([^:]+):(.+)", re.DOTALL)
 
@@ -63,11 +63,7 @@ def _is_column(value: object) -> bool:
 
 
 def parse_manifest(argument: object) -> ManifestArgument:
-    return ManifestArgument(*_data_and_name(argument))
-
-
-def parse_aliases(argument: object) -> AliasArgument:
-    return AliasArgument(*_data_and_name(argument))
+    return ManifestArgument(*data_and_name(argument))
 
 
 def parse_members(argument: object) -> MembersArgument:
@@ -95,19 +91,6 @@ def parse_derivation(text: str) -> Derivation:
     except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise AuditError(f"--derive {name}: its regular expression is not valid: {error}") from None
     return Derivation(name, column_name(match[2]), pattern)
-
-
-def _data_and_name(argument: object) -> tuple[object, str | None]:
-    """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists as a path is a path."""
-    match argument:
-        case tuple([str(name), data]):
-            return path_as_text(data), name
-        case str() if not os.path.exists(argument):
-            name, _, path = argument.partition("=")
-            is_all_a_path = _LOOKS_LIKE_A_PATH.search(name) or ("/" in name and not os.path.exists(path))
-            if name and path and not is_all_a_path:
-                return path, name
-    return argument, None
 
 
 def are_the_same_manifests(first: tuple[ManifestArgument, ...], second: tuple[ManifestArgument, ...]) -> bool:
@@ -145,7 +128,7 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
 def parse_inputs(settings: Settings) -> Inputs:
     manifests = tuple(map(parse_manifest, settings.manifest))
     members = tuple(map(parse_members, settings.members))
-    aliases = tuple(map(parse_aliases, settings.aliases))
+    aliases = tuple(AliasArgument(*data_and_name(argument)) for argument in settings.aliases)
     encodings = _encodings(settings.encoding)
     general_encoding = encodings.pop("", None)
     return Inputs(

@@ -2,13 +2,53 @@
 
 import glob
 import os
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from pathlib import PurePath
+from pathlib import Path, PurePath
+
+from groupaudit.errors import AuditError
+from groupaudit.spec.options import path_as_text
 
 _MOST_SPELT_OUT = 2
 _MOST_SHOWN = 5
+_LOOKS_LIKE_A_PATH = re.compile(r"[\\]|^[./]")
+_NAMED_PATHS = ("manifest", "aliases", "report")
+"""These settings take `NAME=PATH` as well as a path."""
+_PATHS_WITHIN = {"encoding": r"^.+(?==)", "files": r"(?<=:).+", "set_aside": r".*/.*"}
+"""These settings may hold a path: `FILE=NAME`, `COLUMN:FOLDER`, and a pattern that is more than a name."""
+_PATH_SETTINGS = ("members", "lock", "baseline", *_NAMED_PATHS, *_PATHS_WITHIN)
+
+
+def data_and_name(argument: object, start: Path = Path()) -> tuple[object, str | None]:
+    """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists below `start` is a path."""
+    match argument:
+        case tuple([str(name), data]):
+            return path_as_text(data), name
+        case str() if not os.path.exists(start / argument):
+            name, _, path = argument.partition("=")
+            is_all_a_path = _LOOKS_LIKE_A_PATH.search(name) or ("/" in name and not os.path.exists(start / path))
+            if name and path and not is_all_a_path:
+                return path, name
+    return argument, None
+
+
+def with_paths_moved(setting: str, value: object, move: Callable[[str], str], start: Path = Path()) -> object:
+    """Respell the paths in the value of a setting, into or out of a config file. They start at the folder `start`."""
+
+    def moved(item: object) -> str:
+        path, name = data_and_name(item, start) if setting in _NAMED_PATHS else (item, None)
+        if not isinstance(path, str):
+            raise AuditError(f"In a config file, {setting} takes paths", "Save each table as a file, and name that.")
+        text = re.sub(_PATHS_WITHIN.get(setting, ".+"), lambda found: move(found[0]), path, count=1)
+        if setting == "set_aside" and "/" in path and "/" not in text:
+            return f"./{text}"  # A bare name would match at any depth.
+        return f"{name}={text}" if name else text
+
+    if setting not in _PATH_SETTINGS:
+        return value
+    return tuple(map(moved, value)) if isinstance(value, tuple) else moved(value)
 
 
 def expand(path: str) -> list[str]:

@@ -1,9 +1,9 @@
 """Write what `inspect` found as a config file, under which plain `check` is the gate."""
 
 import os
-import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from groupaudit.commands.inspect.reading import Way
 from groupaudit.errors import AuditError
@@ -12,13 +12,11 @@ from groupaudit.infer.identities.candidates import Likelihood
 from groupaudit.model.interpretation import answer
 from groupaudit.output.results.inspection import Inspection
 from groupaudit.spec.options import AUDIT_SETTINGS, VERDICT, Settings
-from groupaudit.spec.parse import amended, parse_aliases, parse_manifest, parse_members
-from groupaudit.spec.words import config_text
+from groupaudit.spec.parse import amended, parse_manifest
+from groupaudit.spec.paths import with_paths_moved
+from groupaudit.spec.words import changed_options, config_text
 
 _OF_ALL_AUDITS = (*VERDICT, "lock", "report", "redact")
-_BEFORE_EQUALS = r"^.+(?==)"
-_AFTER_EQUALS = r"(?<==).+"
-_AFTER_COLON = r"(?<=:).+"
 
 
 class NoClaimChosen(AuditError):
@@ -68,26 +66,11 @@ def _gate(way: Way) -> Settings:
 def _seen_from(folder: str, settings: Settings) -> Settings:
     """Respell the paths, which start at the working folder, so that they start at this one."""
 
-    def moved(path: object, label: str | None = None, column: str | None = None) -> str:
-        if not isinstance(path, str) or path == "-":
+    def moved(path: str) -> str:
+        if path == "-":
             raise AuditError("A config file can name only files", "Save the table, and inspect that file.")
-        text = path if os.path.isabs(path) else os.path.relpath(path, folder)
-        if column:
-            text += f":{column}"
-        return f"{label}={text}" if label else text
+        return path if os.path.isabs(path) else os.path.relpath(path, folder)
 
-    def moved_within(texts: tuple[str, ...], pattern: str) -> tuple[str, ...]:
-        return tuple(re.sub(pattern, lambda path: moved(path[0]), text) for text in texts)
-
-    return replace(
-        settings,
-        manifest=tuple(moved(data, side) for data, side in map(parse_manifest, settings.manifest)),
-        members=tuple(moved(data, column=column) for data, column in map(parse_members, settings.members)),
-        aliases=tuple(moved(given.data, given.key) for given in map(parse_aliases, settings.aliases)),
-        set_aside=tuple(f"./{moved(text)}" if "/" in text else text for text in settings.set_aside),
-        encoding=moved_within(settings.encoding, _BEFORE_EQUALS),
-        files=moved_within(settings.files, _AFTER_COLON),
-        report=moved_within(settings.report, _AFTER_EQUALS),
-        lock=settings.lock and moved(settings.lock),
-        baseline=settings.baseline and moved(settings.baseline),
-    )
+    written = changed_options(settings, (*AUDIT_SETTINGS, *_OF_ALL_AUDITS))
+    changes: dict[str, Any] = {name: with_paths_moved(name, getattr(settings, name), moved) for name in written}
+    return replace(settings, **changes)
