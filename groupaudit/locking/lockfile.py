@@ -9,7 +9,7 @@ that meets more than it can compare asks to be upgraded.
 import hashlib
 import json
 import re
-from typing import Any, NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict
 
 from groupaudit.errors import AuditError
 from groupaudit.model.names import USUAL_SIDES
@@ -28,11 +28,9 @@ PLAIN_SIDES = USUAL_SIDES.union(UNPLACED)
 """The sides whose names a lock stores as they are."""
 
 _DIGEST_LENGTH = 16
-_DIGEST = f"[0-9a-f]{{{_DIGEST_LENGTH}}}"
-_LONE_SURROGATE = "[\ud800-\udfff]"
+_DIGEST = re.compile(f"[0-9a-f]{{{_DIGEST_LENGTH}}}")
 _CONTENT_ENTRIES: dict[str, Any] = {"content": [], "exact": False, "files": []}
 """The entries of `columns` that a lock leaves out if it covers no content and no files."""
-_Value = TypeVar("_Value")
 
 
 class LockedRows(TypedDict):
@@ -85,83 +83,52 @@ def lock_as_text(splits: list[LockedSplit], columns: LockedColumns) -> str:
 
 
 def read_lock(path: str) -> Lock:
-    """Read a lock file, and check every field of it. A fault is a ValueError, which quotes nothing from the file."""
+    """Read a lock file, and check every field of it. No error quotes anything from the file."""
+    from_a_later_version = AuditError(f"{path} was written by a later version of groupaudit", "Upgrade groupaudit.")
     try:
         with open(path, encoding="utf-8-sig") as file:
             document = json.load(file)
-        version = _field(document, "lock_version", int)
-        _require(version >= FIRST_VERSION, "lock_version must be 1 or more")
+        version = document["lock_version"]
+        _require(type(version) is int and version >= FIRST_VERSION)
         if version > LOCK_VERSION:
-            raise AuditError(f"{path} is a version {version} lock file", "Upgrade groupaudit.")
-        entries = _CONTENT_ENTRIES | _field(document, "columns", dict)
-        _require(entries.keys() >= set(LockedColumns._fields), "an entry of `columns` is missing")
-        if entries.keys() - LockedColumns._fields:
-            raise AuditError(f"{path} covers a kind of column that this version does not know", "Upgrade groupaudit.")
+            raise from_a_later_version
+        entries = _CONTENT_ENTRIES | document["columns"]
+        if entries.keys() > set(LockedColumns._fields):
+            raise from_a_later_version
         if version == FIRST_VERSION:  # It has one label or none, and no list.
             entries["label"] = [] if entries["label"] is None else [entries["label"]]
-        return Lock(version, _parse_splits(_field(document, "splits", list)), _checked(LockedColumns(**entries)))
+        locked = Lock(version, document["splits"], LockedColumns(**entries))
+        _check_fields(locked)
     except OSError as error:
         raise AuditError(f"{path} could not be read: {error.strerror}", "Write it with `groupaudit lock`.") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise AuditError(
-            f"{path} is not a lock file: {error}", "Restore it, or write it with `groupaudit lock`."
+            f"{path} is not a lock file: it is not JSON, or a field is missing or damaged",
+            "Restore it, or write it with `groupaudit lock`.",
         ) from None
+    return locked
 
 
-def _checked(columns: LockedColumns) -> LockedColumns:
-    """Check the types of entries that are as the file has them."""
-    _require(isinstance(columns.id, list) and all(columns.id), "columns.id is no list, or has an empty entry")
+def _check_fields(locked: Lock) -> None:
+    """Raise if a field, which is as the file has it, is not as `lock` writes it. A wrong type raises where it is used."""
+    columns = locked.columns
+    facets = locked.splits[0]["digests"].keys()
     times = [name for name in (columns.time, columns.time_end) if name is not None]
-    lists = [*columns.id, columns.key, columns.label, columns.content, columns.files, times]
-    _require(all(map(_are_names, lists)), "the name of a column is blank, or is not valid text in a list")
-    _require(type(columns.aliases) is type(columns.exact) is bool, "`aliases` and `exact` must be true or false")
-    _require(columns.time or not columns.time_end, "columns has a time_end and no time")
-    return columns
+    for names in (*columns.id, columns.key, columns.label, columns.content, columns.files, times, list(facets)):
+        _require(isinstance(names, list) and all(name.strip().encode() for name in names))
+    _require(isinstance(columns.id, list) and all(columns.id))
+    _require(type(columns.aliases) is type(columns.exact) is bool)
+    _require(columns.time or not columns.time_end)
+    _require(ROWS in facets)
+    for split in locked.splits:
+        sides = split["sides"]
+        _require(sum(side["rows"] for side in sides.values()) == split["rows"])
+        _require(all(map(_DIGEST.fullmatch, sides.keys() - PLAIN_SIDES)))
+        for part in (split, *sides.values()):
+            _require(type(part["rows"]) is int and part["rows"] > 0)
+            _require(part["digests"].keys() == facets and all(map(_DIGEST.fullmatch, part["digests"].values())))
 
 
-def _parse_splits(entries: list[object]) -> list[LockedSplit]:
-    _require(entries, "it has no splits")
-    facets = _field(entries[0], "digests", dict).keys()
-    _require(ROWS in facets and _are_names(list(facets)), "it has no digest of its rows, or one with no valid name")
-
-    def parse_rows(entry: object) -> LockedRows:
-        rows = _field(entry, "rows", int)
-        digests = _field(entry, "digests", dict)
-        _require(rows > 0, "a split or a side has no rows")
-        _require(digests.keys() == facets, "its splits and sides do not all have the same digests")
-        _require(all(map(_is_digest, digests.values())), f"a digest is not {_DIGEST_LENGTH} hexadecimal digits")
-        return {"rows": rows, "digests": digests}
-
-    splits: list[LockedSplit] = []
-    for entry in entries:
-        whole = parse_rows(entry)
-        sides = {name: parse_rows(side) for name, side in _field(entry, "sides", dict).items()}
-        _require(all(map(_is_digest, sides.keys() - PLAIN_SIDES)), "a side is named by no usual word or digest")
-        _require(sum(side["rows"] for side in sides.values()) == whole["rows"], "the sides do not add up to the rows")
-        splits.append({**whole, "sides": sides})
-    return splits
-
-
-def _is_digest(value: object) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch(_DIGEST, value))
-
-
-def _are_names(value: object) -> bool:
-    return isinstance(value, list) and all(map(_is_name, value))
-
-
-def _is_name(value: object) -> bool:
-    return isinstance(value, str) and value.strip() != "" and not re.search(_LONE_SURROGATE, value)
-
-
-def _field(entry: object, name: str, kind: type[_Value]) -> _Value:
-    """Give a field of a JSON object. It must have exactly this type, so that true does not pass for the number 1."""
-    value = entry.get(name) if isinstance(entry, dict) else None
-    if type(value) is not kind:
-        raise ValueError(f"`{name}` is missing, or has the wrong type")
-    return value
-
-
-def _require(holds: object, fault: str) -> None:
+def _require(holds: object) -> None:
     if not holds:
-        raise ValueError(fault)
+        raise ValueError
