@@ -42,11 +42,6 @@ def _differences(was: LockedSplit, now: LockedSplit, shown_names: dict[str, str]
     """Describe in one phrase or more how a split has changed."""
     locked = was["digests"]
     current = now["digests"]
-    if locked.keys() != current.keys():
-        return [
-            *(f"only the lock covers {facet}" for facet in locked if facet not in current),
-            *(f"the lock does not cover {facet}" for facet in current if facet not in locked),
-        ]
 
     def sides_that_differ_in(*facets: str) -> str:
         """Name those sides, with their sizes if these differ."""
@@ -61,7 +56,7 @@ def _differences(was: LockedSplit, now: LockedSplit, shown_names: dict[str, str]
                 names.append(name)
         return listed(names, _MOST_SIDES_NAMED) or "the split as a whole"
 
-    edited = [facet for facet in current if current[facet] != locked[facet]]
+    edited = [facet for facet in current | locked if current.get(facet) != locked.get(facet)]
     if not edited:
         return [f"the same rows are on different sides: {sides_that_differ_in(*current)}"]
     # A change that only follows from another is not named.

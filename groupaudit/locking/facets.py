@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Hashes, Ints
+from groupaudit.arrays import Hashes
 from groupaudit.arrays.hashing import mix
 from groupaudit.arrays.threads import parallel
 from groupaudit.locking.lockfile import COMBINATIONS, FIRST_VERSION, ROWS, digest
@@ -54,17 +54,12 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
         facet = "labels" if len(data.labels) == 1 else f"labels in {label.name}"
         facets[facet] = mix(anchor + _salt(facet) * hash_labels(label.cells))
     if data.timing:
-        start, end = (_time_hashes(times, data.timing.known, version) for times in (data.timing.start, data.timing.end))
+        times = np.array([data.timing.start, data.timing.end], np.float64)
+        if not is_first_version:  # What stands for an unknown time varies with the embargo.
+            times[:, ~data.timing.known] = np.nan
+        start, end = times.view(np.uint64)
         facets["times"] = mix(mix(anchor + start) + end)
     return facets
-
-
-def _time_hashes(times: Ints, known: Bools, version: int) -> Hashes:
-    """Give the bits of times as floats. An unknown one is NaN, since what stands for it varies with the embargo."""
-    floats = times.astype(np.float64)
-    if version != FIRST_VERSION:
-        floats[~known] = np.nan
-    return floats.view(np.uint64)
 
 
 def _combined(hashes: Iterable[Hashes], rows: int) -> Hashes:

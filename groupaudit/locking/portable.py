@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
-from groupaudit.arrays.bridge import TEXT, literal, one_array, take, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, one_array, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values, mix
-from groupaudit.arrays.text import booleans_as_digits, matching, replace_at, search
+from groupaudit.arrays.text import booleans_as_digits, joined, matching, replace_at, search
 from groupaudit.model.column import CodedColumn
 
 _INTEGER_PART = r"(?:0|[1-9][0-9]*)"
@@ -89,5 +89,5 @@ def portable_paths(column: CodedColumn) -> CodedColumn:
     typed_folders = [f"{folder}/".removeprefix("/") for folder in folders.dictionary.to_pylist()]
     absolute_folders = [os.path.join(os.path.abspath(folder), "") for folder in typed_folders]
     portable_folders = texts(below_shared_folder(absolute_folders)).take(folders.indices)
-    respelt = pc.binary_join_element_wise(portable_folders, names, literal(""))
+    respelt = joined(portable_folders, names)
     return column._replace(values=replace_at(values, used, respelt))
