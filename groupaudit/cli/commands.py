@@ -9,15 +9,15 @@ import click
 import groupaudit as api
 from groupaudit.cli.exits import EXIT_CODES
 from groupaudit.cli.output import Output
-from groupaudit.cli.parameters import AuditCommand, files, single, writes
+from groupaudit.cli.parameters import PATH, AuditCommand, single, writes
 from groupaudit.cli.progress import progress
 from groupaudit.metrics import METRICS
 from groupaudit.output.result import Result
 from groupaudit.spec.options import CONFIG, OPTIONS, STRATEGIES, parse_reports
 from groupaudit.spec.settle import settle
 
-manifests = click.argument("manifest", nargs=-1, shell_complete=files)
-tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", shell_complete=files)
+manifests = click.argument("manifest", nargs=-1, type=PATH)
+tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", type=PATH)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -109,9 +109,7 @@ def blocks(**given: Any) -> None:
     "--sizes", metavar="train=0.8,test=0.2", help="Make sides with these shares of the rows, in the column `split`."
 )
 @click.option("--leave-one-out", is_flag=True, help="Make a fold of each block.")
-@single(
-    "--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", shell_complete=files
-)
+@single("--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", type=PATH)
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 @writes("The .parquet, .csv or .tsv file to write.")
@@ -144,7 +142,7 @@ def repair(**given: Any) -> None:
 
 
 @groupaudit.command()
-@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...", shell_complete=files)
+@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...", type=PATH)
 @click.option("--prediction", metavar="COLUMN", multiple=True, required=True, help="Holds predictions. Repeatable.")
 @click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")

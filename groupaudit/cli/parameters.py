@@ -1,11 +1,10 @@
 """Command-line options: how they are made from their one definition, completed in a shell and listed in the help."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from groupaudit.spec.config import outline
 from groupaudit.spec.options import (
     ACCEPTED,
     CLAIM,
@@ -21,11 +20,10 @@ from groupaudit.spec.options import (
     dashed,
 )
 
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+PATH = click.Path(readable=False)
+"""A shell completes such a value as a path. It is not checked here."""
 _FORMATS = {"check": FORMATS, "score": ("text", "json", "markdown")}
 """What these commands can print. The others print text and JSON."""
 _PATHS = ("members", "aliases", "baseline", "lock", "config")
@@ -71,40 +69,21 @@ def single(*flags: str, **attributes: Any) -> Decorator:
 
 def writes(what: str, *, required: bool = True) -> Decorator:
     """Declare `--output` and `--force`."""
-    output = single("-o", "--output", metavar="OUT", required=required, help=what, shell_complete=files)
+    output = single("-o", "--output", metavar="OUT", required=required, help=what, type=PATH)
     force = click.option("--force", is_flag=True, help="Replace OUT if it exists.")
     return lambda command: output(force(command))
 
 
-def files(context: click.Context, parameter: click.Parameter, start: str) -> "list[CompletionItem]":
-    """Complete a path."""
-    return click.Path().shell_complete(context, parameter, start)
-
-
-def _audits(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    return [name for name in outline(context.params.get("config")).audit_reports if name.startswith(start)]
-
-
-def _warnings(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    from groupaudit.rules.catalog import IGNORABLE
-
-    return [name for name in IGNORABLE if name.startswith(start)]
-
-
-_COMPLETERS = {**dict.fromkeys(_PATHS, files), "audit": _audits, "ignore": _warnings}
-
-
 def _declare(name: str, option: Option) -> Decorator:
     flags = filter(None, [option.short, f"--{dashed(name)}"])
-    completer = _COMPLETERS.get(name)
     if option.kind is Kind.FLAG:
         return click.option(*flags, is_flag=True, default=None, help=option.help)
-    if option.kind is not Kind.TEXT:
-        help = f"{option.help} Repeatable."
-        return click.option(*flags, multiple=True, metavar=option.metavar, help=help, shell_complete=completer)
     if option.choices:
         return single(*flags, type=click.Choice(option.choices), help=option.help)
-    return single(*flags, metavar=option.metavar, help=option.help, shell_complete=completer)
+    values = PATH if name in _PATHS else None
+    if option.kind is Kind.TEXT:
+        return single(*flags, type=values, metavar=option.metavar, help=option.help)
+    return click.option(*flags, multiple=True, type=values, metavar=option.metavar, help=f"{option.help} Repeatable.")
 
 
 def _only_value(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:
