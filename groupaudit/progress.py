@@ -18,7 +18,7 @@ _lock = threading.Lock()
 
 
 @contextmanager
-def counting(doing: str, *, total: int) -> Iterator[Callable[[int], None]]:
+def counting(doing: str, total: int = 0) -> Iterator[Callable[[int], None]]:
     """Yield a function that any thread may call with the number of items that it has just finished."""
     step = SlowStep(doing, total)
 

@@ -62,7 +62,7 @@ def _judge(spec: AuditSpec) -> Report:
         known = KnownOverlaps(spec.claim.baseline, settings)
 
     subject = f"audit {settings.audit}: " if settings.audit else ""
-    with counting(f"{subject}reading the inputs", total=0):
+    with counting(f"{subject}reading the inputs"):
         draft, (layout, data) = _load_or_ask(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
     if known is not None:
         data = known.applied_to(data)
@@ -73,7 +73,7 @@ def _judge(spec: AuditSpec) -> Report:
 
         lock_changes = compare_with_lock(policy.lock, draft, layout, data, shown)
 
-    with counting(f"{subject}judging {data.rows:,} rows", total=0):
+    with counting(f"{subject}judging {data.rows:,} rows"):
         report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
     report.name = settings.audit
     report.command = command_as_given("check", settings)
@@ -164,7 +164,7 @@ def _prepare(reports: Reports, stated: Inputs, settings: Settings) -> list[str]:
 
 def _write(reports: Reports, result: Audited) -> None:
     for format, path in reports:
-        with counting(f"writing the {format} report", total=0):
+        with counting(f"writing the {format} report"):
             if format == "csv":
                 from groupaudit.output.reports import csv
 
