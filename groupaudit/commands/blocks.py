@@ -1,6 +1,6 @@
 """`blocks`: say whether a valid split can exist, before anyone makes one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.model.dataset import Dataset
 from groupaudit.output.results.blocks import BlockReport
 from groupaudit.rules.counts import summarise_blocks
-from groupaudit.spec.audit import AuditSpec, Claim
+from groupaudit.spec.audit import AuditSpec
 
 GIANT_SHARE = 0.3
 """The share of the rows from which a block is worth explaining: it no longer fits in one fold of three."""
@@ -47,8 +47,14 @@ def blocks(spec: AuditSpec, *, between: Iterable[object] | None, output: str | N
         columns, _ = with_columns(layout, data, {"block": nullable(block)}, written=np.ones(data.rows, bool))
         tables = layout.manifest.tables
         write_table(output, columns, tables[0].recorded, sources=tables)
+    notes = shown.interpretation.notes
+    claim = spec.claim
+    if claim.seen or claim.time:
+        notes += ("the claim also asks for known identities or a time order, so fewer assignments may pass",)
+    if claim.allowances or claim.waivers or claim.baseline:
+        notes += ("the claim allows some overlap, so more assignments may pass",)
     return BlockReport(
-        interpretation=shown.interpretation._replace(notes=(*shown.interpretation.notes, *_limits(spec.claim))),
+        interpretation=shown.interpretation._replace(notes=notes),
         keys=[key.name for key in data.apart_keys],
         rows=rows,
         blocks=summarise_blocks(sizes),
@@ -62,14 +68,6 @@ def blocks(spec: AuditSpec, *, between: Iterable[object] | None, output: str | N
         warnings=list(hidden_links(data)),
         output=output,
     )
-
-
-def _limits(claim: Claim) -> Iterator[str]:
-    """Say how the parts of the claim that are about sides bear on the figures, since the table has no sides yet."""
-    if claim.seen or claim.time:
-        yield "the claim also asks for known identities or a time order, so fewer assignments may pass"
-    if claim.allowances or claim.waivers or claim.baseline:
-        yield "the claim allows some overlap, so more assignments may pass"
 
 
 def _row_with_id(data: Dataset, row_id: str) -> int:

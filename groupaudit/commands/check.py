@@ -11,7 +11,7 @@ from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
 from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
-from groupaudit.formats.writing.files import is_same_file, write_text
+from groupaudit.formats.writing.files import write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import Deferred, Finding
@@ -20,7 +20,7 @@ from groupaudit.output.destinations import Reports, is_report, make_way_for, wri
 from groupaudit.output.result import Failure
 from groupaudit.output.results.report import Audited, Audits, Report
 from groupaudit.progress import counting
-from groupaudit.spec.audit import AuditSpec, Inputs
+from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import load_config, outline
 from groupaudit.spec.options import OPTIONS, Settings, parse_reports
 from groupaudit.spec.parse import amended_spec, parse_inputs
@@ -42,7 +42,7 @@ def check_as_given(given: Mapping[str, object], positions: Iterable[object] | No
 
 def check(spec: AuditSpec) -> Report:
     """Audit one split, and write its reports."""
-    _prepare(spec.reports, spec.inputs, spec.written)
+    _prepare(spec.reports, spec.written)
     report = _judge(spec)
     _write(spec.reports, report)
     return report
@@ -107,7 +107,7 @@ def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
     """Run each audit. The reports at the top of the config, or in flags, cover all; those in a table cover that one."""
     config = load_config(shared.config_in_force)
     own_reports = {} if "report" in shared.set_by_flags else outline(config.path).audit_reports
-    inputs = _prepare(parse_reports([*shared.report, *chain(*own_reports.values())]), parse_inputs(shared), shared)
+    inputs = _prepare(parse_reports([*shared.report, *chain(*own_reports.values())]), shared)
 
     config.refuse_unused_data()
     results: dict[str, Report | Failure] = {}
@@ -144,18 +144,12 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
     return report
 
 
-def _prepare(reports: Reports, stated: Inputs, settings: Settings) -> list[str]:
+def _prepare(reports: Reports, settings: Settings) -> list[str]:
     """Refuse a report that would replace an input of any audit, and withdraw earlier ones. Return those inputs."""
     if not reports:
         return []
-    baseline = settings.baseline
     config = settings.config_in_force
-    if baseline and any(is_same_file(path, baseline) for _, path in reports):
-        raise AuditError(
-            f"{baseline} is the baseline, and inputs are never overwritten",
-            "Write the list to another path, look it over, and then move it into place.",
-        )
-    inputs = [*stated.typed_paths, *filter(None, [settings.lock, baseline, config])]
+    inputs = [*parse_inputs(settings).typed_paths, *filter(None, [settings.lock, settings.baseline, config])]
     if config:
         inputs += outline(config).possible_inputs
     make_way_for(reports, inputs)

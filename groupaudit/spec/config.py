@@ -85,10 +85,8 @@ def load_config(named: str | None) -> Config:
     audits = {}
     for number, table in enumerate(map(dict, tables), start=1):
         name = table.pop("name", None)
-        if not isinstance(name, str) or not name.strip():
-            raise AuditError(f"{path}: audit {number} has no name", 'Add one, as in name = "voice".')
-        if name in audits:
-            raise AuditError(f"{path}: two audits are named {name!r}", "Rename one.")
+        if not isinstance(name, str) or not name.strip() or name in audits:
+            raise AuditError(f"{path}: audit {number} has no name of its own", 'Give it one, as in name = "voice".')
         audits[name] = table
     return Config(path, _checked(top, path, where=path), audits)
 

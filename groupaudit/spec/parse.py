@@ -202,11 +202,11 @@ def _renames(texts: Iterable[str]) -> dict[str, str]:
 def _positions(given: Iterable[object] | None, settings: Settings) -> tuple[object, ...]:
     if given is None:
         return ()
-    if hasattr(given, "get_n_splits"):
-        raise AuditError("splits= is a cross-validator, not its positions", "Pass splits=cv.split(X, y, groups).")
     positions = tuple(given) if isinstance(given, Iterable) else ()
     if not positions:
-        raise AuditError("splits= yields nothing", "Pass cv.split(X, y, groups), which can be used only once.")
+        raise AuditError(
+            "splits= yields no positions", "Pass splits=cv.split(X, y, groups), which can be used only once."
+        )
     if any(getattr(settings, name) for name in SIDES):
         raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(SIDES)}")
     return positions

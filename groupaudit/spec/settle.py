@@ -7,7 +7,7 @@ from typing import Any
 from groupaudit.errors import AuditError
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
 from groupaudit.spec.options import Settings, coerce, items_of
-from groupaudit.wording import counted, did_you_mean, listed
+from groupaudit.wording import did_you_mean, listed
 
 
 def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_all: bool = False) -> Settings:
@@ -48,18 +48,15 @@ def _chosen_audit(name: str | None, config: Config) -> str | None:
     names = list(config.audits)
     if name is None and len(names) > 1:
         raise AuditError(
-            f"{config.path} has {counted(len(names), 'audit')}, each with its own claim: {listed(names)}",
+            f"{config.path} has {len(names)} audits, each with its own claim: {listed(names)}",
             "Choose one with --audit NAME, or add --no-config.",
         )
-    if name is None:
-        return next(iter(names), None)
-    if not names:
-        raise AuditError(f"--audit {name} needs a config file with [[audit]] tables", "Name it with --config.")
-    if name not in names:
+    if name is not None and name not in names:
         raise AuditError(
-            f"{config.path} has no audit named {name!r}", f"{did_you_mean(name, names)}It has: {listed(names)}."
+            f"--audit {name} needs a config file with an [[audit]] table of that name",
+            f"{did_you_mean(name, names)}The audits in force are: {listed(names) or 'none'}. --config names another file.",
         )
-    return name
+    return name or next(iter(names), None)
 
 
 def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> dict[str, Any]:

@@ -16,9 +16,7 @@ from groupaudit.solve.following import follow
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.request import Request, folds_named
-from groupaudit.wording import counted, listed, percent
-
-_MOST_EXAMPLES = 3
+from groupaudit.wording import counted, percent
 
 
 class Drawn(NamedTuple):
@@ -38,7 +36,7 @@ class Drawn(NamedTuple):
     """Those, and the rows that took the side of a kept identity."""
 
 
-def training_sides(names: list[str]) -> list[str]:
+def _training_sides(names: list[str]) -> list[str]:
     return [name for name in names if role_of(name) == "train"]
 
 
@@ -55,7 +53,7 @@ def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[D
         elif kept.folds:
             raise AuditError("--keep: the manifest has folds, and no hold-out for --sizes", "Ask for --folds alone.")
     elif kept.holdout:  # With no `--sizes`, whatever the kept hold-out does not place is for training.
-        names = training_sides(kept.holdout.names)[:1] or ["train"]
+        names = _training_sides(kept.holdout.names)[:1] or ["train"]
         request = request._replace(column="split", names=names, shares=np.ones(1))
     else:
         return [_draw_column(data, folds or request, kept.folds, every_row, spec)]
@@ -64,14 +62,14 @@ def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[D
         return [holdout]
 
     # Folds cover train, and any other side in which a row has a kept fold.
-    is_folded = np.isin(holdout.names, training_sides(holdout.names))
+    is_folded = np.isin(holdout.names, _training_sides(holdout.names))
     if kept.folds:
         is_folded |= mark(holdout.side[kept.folds.side >= 0], len(is_folded))
     is_lost = holdout.side == NO_SIDE
     if kept.holdout:
         is_lost &= kept.holdout.side != KEPT_OUT
     if not is_folded.any():
-        raise AuditError("--folds lie within train, and there is no such side", "Name a side train.")
+        raise AuditError("--folds lie within train, and there is no such side", "Name one, as in train=0.8,test=0.2.")
     among = gather(is_folded, holdout.side, False)
     return [holdout, _draw_column(data, _after_losing(is_lost, folds), kept.folds, among, spec)]
 
@@ -114,12 +112,9 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     if kept_rows_overlap:
         _refuse_leaking_manifest(data, kept.names, np.where(is_listed, kept.side, NO_SIDE), spec)
     if bridges.mean() > request.max_exclude + EPSILON:
-        rows = np.flatnonzero(bridges)
-        examples = [describe_row(data, int(row), redact=spec.policy.redact) for row in rows[:_MOST_EXAMPLES]]
-        more = ", ..." if len(rows) > _MOST_EXAMPLES else ""
-        noun = "folds" if request.column == "fold" else "sides"
+        first = describe_row(data, int(bridges.argmax()), redact=spec.policy.redact)
         raise ViolationError(
-            f"{counted(len(rows), 'new row')} would join two kept {noun}: {listed(examples)}{more}. "
+            f"{counted(int(bridges.sum()), 'new row')} would join two kept sides or folds, first {first}. "
             f"To exclude that {percent(bridges.mean())} of the rows, allow for it with --max-exclude SHARE."
         )
 

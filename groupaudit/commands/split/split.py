@@ -10,7 +10,7 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.sides import side_names
 from groupaudit.commands.loading import load
 from groupaudit.commands.rewriting import require_writable
-from groupaudit.commands.split.drawing import Drawn, draw, training_sides
+from groupaudit.commands.split.drawing import Drawn, draw
 from groupaudit.commands.split.new_split import approve, refuse_unfit_options, side_cells, side_column, split_of_rows
 from groupaudit.commands.split.saving import save_split
 from groupaudit.errors import AuditError
@@ -31,10 +31,13 @@ from groupaudit.spec.words import can_be_typed, command_line, flag_words, manife
 
 def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None, force: bool) -> Outcome:
     """Draw the sides that are asked for. `keep` names a manifest whose rows stay on their sides."""
-    _refuse_other_claims(spec)
+    if spec.claim.seen or spec.claim.time:
+        raise AuditError(
+            "`split` draws whole blocks at random, so it cannot keep a claim of --seen or --time",
+            "Hold out some rows of each identity, or the latest rows, yourself, and audit that with `groupaudit check`. "
+            "To draw a split under another claim than that of a config file, add --no-config.",
+        )
     refuse_unfit_options(spec, "split")
-    if request.inner and not training_sides(request.names):
-        raise AuditError("--folds lie within train, and --sizes has no such side", "For example: train=0.8,test=0.2.")
     draft = draft_layout(spec, has_sides=False)
     kept_manifest = None if keep is None else open_kept(keep, draft)
     if output:
@@ -88,21 +91,6 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
         columns = {new.name: _cells(own, new, data) for own, new in zip(drawn, splits, strict=True)}
         save_split(output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
     return outcome
-
-
-def _refuse_other_claims(spec: AuditSpec) -> None:
-    """Refuse `--seen` and `--time`. A draw of whole blocks keeps identities apart, which is not what they ask."""
-    if spec.claim.seen:
-        option = "--seen"
-        remedy = "Hold out some rows of each identity yourself, and audit that with `groupaudit check`."
-    elif spec.claim.time:
-        option = "--time"
-        remedy = "Cut the table at a point in time yourself, and audit that with `groupaudit check`."
-    else:
-        return
-    if spec.written.config_in_force:
-        remedy += f" To draw a split under another claim than that of {spec.written.config_in_force}, add --no-config."
-    raise AuditError(f"`split` draws whole blocks at random, so it cannot keep the claim of {option}", remedy)
 
 
 def _cells(drawn: Drawn, split: Split, data: Dataset) -> pa.Array:
