@@ -110,18 +110,20 @@ def read_lock(path: str) -> Lock:
 
 
 def _check_fields(locked: Lock) -> None:
-    """Raise if a field, which is as the file has it, is not as `lock` writes it. A wrong type raises where it is used."""
+    """Raise if a field is not as `lock` writes it. One that is missing, or of a wrong type, raises when it is used."""
     columns = locked.columns
     facets = locked.splits[0]["digests"].keys()
     times = [name for name in (columns.time, columns.time_end) if name is not None]
     for names in (*columns.id, columns.key, columns.label, columns.content, columns.files, times, list(facets)):
-        _require(isinstance(names, list) and all(name.strip().encode() for name in names))
+        _require(isinstance(names, list) and all(name.strip().encode() for name in names))  # valid text, not blank
     _require(isinstance(columns.id, list) and all(columns.id))
     _require(type(columns.aliases) is type(columns.exact) is bool)
     _require(columns.time or not columns.time_end)
     _require(ROWS in facets)
     for split in locked.splits:
         sides = split["sides"]
+        _require(split.keys() == LockedSplit.__required_keys__)
+        _require(all(side.keys() == LockedRows.__required_keys__ for side in sides.values()))
         _require(sum(side["rows"] for side in sides.values()) == split["rows"])
         _require(all(map(_DIGEST.fullmatch, sides.keys() - PLAIN_SIDES)))
         for part in (split, *sides.values()):

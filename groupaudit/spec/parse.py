@@ -204,9 +204,7 @@ def _positions(given: Iterable[object] | None, settings: Settings) -> tuple[obje
         return ()
     positions = tuple(given) if isinstance(given, Iterable) else ()
     if not positions:
-        raise AuditError(
-            "splits= yields no positions", "Pass splits=cv.split(X, y, groups), which can be used only once."
-        )
+        raise AuditError("splits= yields no positions", "Pass cv.split(X, y, groups), which can be used only once.")
     if any(getattr(settings, name) for name in SIDES):
         raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(SIDES)}")
     return positions

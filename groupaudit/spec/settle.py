@@ -54,7 +54,7 @@ def _chosen_audit(name: str | None, config: Config) -> str | None:
     if name is not None and name not in names:
         raise AuditError(
             f"--audit {name} needs a config file with an [[audit]] table of that name",
-            f"{did_you_mean(name, names)}The audits in force are: {listed(names) or 'none'}. --config names another file.",
+            f"{did_you_mean(name, names)}The config in force has: {listed(names) or 'none'}. --config names another.",
         )
     return name or next(iter(names), None)
 

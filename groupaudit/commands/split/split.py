@@ -34,7 +34,7 @@ def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None
     if spec.claim.seen or spec.claim.time:
         raise AuditError(
             "`split` draws whole blocks at random, so it cannot keep a claim of --seen or --time",
-            "Hold out some rows of each identity, or the latest rows, yourself, and audit that with `groupaudit check`. "
+            "Hold out some rows of each identity, or the latest rows, and audit that with `groupaudit check`. "
             "To draw a split under another claim than that of a config file, add --no-config.",
         )
     refuse_unfit_options(spec, "split")
