@@ -19,57 +19,50 @@ from groupaudit.spec.options import Settings
 _SCOPE_COLUMNS = ("rule", "split", "key")
 
 
-class KnownOverlaps:
-    """The lines of a baseline that list an overlap for one audit, or for an audit that the config no longer has."""
+def with_baseline(data: Dataset, path: str, settings: Settings) -> Dataset:
+    """Give the data with the overlaps that the file lists. A line whose split or column it lacks waives nothing."""
+    file = OffenderList(path)
+    is_own = _own_lines(file, settings)
+    if (is_own & file.among("rule", [COULD_NOT_AUDIT])).any():
+        raise AuditError(
+            f"The baseline {path} comes from a run in which this audit could not run",
+            "Write it again with --report csv=PATH.",
+        )
+    is_relevant = is_own
+    if "audit" in file.cells:  # The lines of an audit that the config lacks are kept, to be reported as unused.
+        is_relevant = is_own | ~file.among("audit", settings.audit_names)
+    relevant = np.flatnonzero(is_relevant & file.among("rule", OVERLAP_RULES))
+    file.verify(relevant)
+    weight = file.numbers("count", relevant) if "count" in file.cells else np.ones(len(relevant), np.int64)
+    cells = {
+        name: take(file.cells[name], relevant).dictionary_encode() for name in (*_SCOPE_COLUMNS, "identity", "side")
+    }
 
-    def __init__(self, path: str, settings: Settings) -> None:
-        file = OffenderList(path)
-        is_own = _own_lines(file, settings)
-        if (is_own & file.among("rule", [COULD_NOT_AUDIT])).any():
-            raise AuditError(
-                f"The baseline {path} comes from a run in which this audit could not run",
-                "Write it again with --report csv=PATH.",
-            )
-        is_relevant = is_own
-        if "audit" in file.cells:
-            is_relevant = is_own | ~file.among("audit", settings.audit_names)
-        lines = np.flatnonzero(is_relevant & file.among("rule", OVERLAP_RULES))
-        file.verify(lines)
+    scope = is_own[relevant].astype(np.int32)
+    for name in _SCOPE_COLUMNS:
+        scope, first_lines = number_pairs(scope, to_numpy(cells[name].indices))
+    entry, first_lines_of_entries = number_pairs(scope, to_numpy(cells["identity"].indices))
+    lines_by_scope = np.split(order_by(scope), np.cumsum(tally(scope, len(first_lines)))[:-1])
 
-        self._name = "the baseline" if settings.redact else path
-        self._rows = lines + FIRST_ROW
-        self._is_own = is_own[lines]
-        self._weight = file.numbers("count", lines) if "count" in file.cells else np.ones(len(lines), np.int64)
-        self._cells = {
-            name: take(file.cells[name], lines).dictionary_encode() for name in (*_SCOPE_COLUMNS, "identity", "side")
-        }
-
-    def applied_to(self, data: Dataset) -> Dataset:
-        """Give the data with its baseline. A line whose split or column the data lacks waives nothing."""
-        scope = self._is_own.astype(np.int32)
-        for name in _SCOPE_COLUMNS:
-            scope, first_lines = number_pairs(scope, to_numpy(self._cells[name].indices))
-        entry, first_lines_of_entries = number_pairs(scope, to_numpy(self._cells["identity"].indices))
-        lines_by_scope = np.split(order_by(scope), np.cumsum(tally(scope, len(first_lines)))[:-1])
-
-        positions = {split.name: position for position, split in enumerate(data.splits)}
-        keys = {key.name.lower(): key.identities for key in data.keys}
-        row_ids = {column.name.lower(): column for column in data.instances}
-        codes: dict[tuple[str, str], Ints] = {}
-        listed = {}
-        for first, lines in zip(first_lines.tolist(), lines_by_scope, strict=False):
-            rule, split, key = (self._cells[name][first].as_py() for name in _SCOPE_COLUMNS)
-            column = (row_ids if rule == ROW_OVERLAP else keys).get(key.lower())
-            if column is None or split not in positions or not self._is_own[first]:
-                continue
-            if (rule, key) not in codes:  # the same for every split
-                codes[rule, key] = _positions_in(all_texts(column), self._cells["identity"])
-            code = codes[rule, key][lines]
-            sides = texts([side.name for side in data.splits[positions[split]].sides])
-            side = _positions_in(sides, take(self._cells["side"], lines))
-            cells = crosstab(code, column.size, side, len(sides), self._weight[lines])
-            listed[Scope(rule, positions[split], column.name)] = Listed(cells, code, entry[lines])
-        return replace(data, baseline=Baseline(self._name, listed, first_rows=self._rows[first_lines_of_entries]))
+    positions = {split.name: position for position, split in enumerate(data.splits)}
+    keys = {key.name.lower(): key.identities for key in data.keys}
+    row_ids = {column.name.lower(): column for column in data.instances}
+    codes: dict[tuple[str, str], Ints] = {}
+    listed = {}
+    for first, lines in zip(first_lines.tolist(), lines_by_scope, strict=False):
+        rule, split, key = (cells[name][first].as_py() for name in _SCOPE_COLUMNS)
+        column = (row_ids if rule == ROW_OVERLAP else keys).get(key.lower())
+        if column is None or split not in positions or not is_own[relevant[first]]:
+            continue
+        if (rule, key) not in codes:  # the same for every split
+            codes[rule, key] = _positions_in(all_texts(column), cells["identity"])
+        code = codes[rule, key][lines]
+        sides = texts([side.name for side in data.splits[positions[split]].sides])
+        side = _positions_in(sides, take(cells["side"], lines))
+        counts = crosstab(code, column.size, side, len(sides), weight[lines])
+        listed[Scope(rule, positions[split], column.name)] = Listed(counts, code, entry[lines])
+    first_rows = relevant[first_lines_of_entries] + FIRST_ROW
+    return replace(data, baseline=Baseline("the baseline" if settings.redact else path, listed, first_rows))
 
 
 def _own_lines(file: OffenderList, settings: Settings) -> Bools:

@@ -55,17 +55,14 @@ def _judge(spec: AuditSpec) -> Report:
     check_ignorable(policy.ignore)
     if policy.redact and "csv" in dict(spec.reports):
         raise AuditError("The csv report lists ids and identities, which --redact forbids", "Drop one of the two.")
-    known = None
-    if spec.claim.baseline:
-        from groupaudit.commands.baseline import KnownOverlaps
-
-        known = KnownOverlaps(spec.claim.baseline, settings)
 
     subject = f"audit {settings.audit}: " if settings.audit else ""
     with counting(f"{subject}reading the inputs"):
         draft, (layout, data) = _load_or_ask(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
-    if known is not None:
-        data = known.applied_to(data)
+    if settings.baseline:
+        from groupaudit.commands.baseline import with_baseline
+
+        data = with_baseline(data, settings.baseline, settings)
     shown = as_shown(data, policy)
     lock_changes = None
     if policy.lock:
