@@ -71,7 +71,7 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
     """
     from groupaudit.commands.check import check_as_given
 
-    return check_as_given(check_flags(_given(data, options), ACCEPTED["check"]), splits)
+    return check_as_given(_given("check", data, options), splits)
 
 
 def inspect(
@@ -101,8 +101,8 @@ def inspect(
     """
     from groupaudit.commands import inspect as command
 
-    with _spec("inspect", data, options, output=output) as spec:
-        return command.inspect(spec, output=_text_of(output), force=force)
+    with _spec("inspect", data, options, output) as spec:
+        return command.inspect(spec, _text_of(output), force)
 
 
 def blocks(
@@ -138,8 +138,8 @@ def blocks(
     """
     from groupaudit.commands import blocks as command
 
-    with _spec("blocks", data, options, output=output) as spec:
-        return command.blocks(spec, between=between, output=_text_of(output), force=force)
+    with _spec("blocks", data, options, output) as spec:
+        return command.blocks(spec, between, _text_of(output), force)
 
 
 def split(
@@ -190,8 +190,8 @@ def split(
     from groupaudit.spec.request import parse_request
 
     request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
-    with _spec("split", data, options, output=output) as spec:
-        return command.split(spec, request, keep=keep, output=_text_of(output), force=force)
+    with _spec("split", data, options, output) as spec:
+        return command.split(spec, request, keep, _text_of(output), force)
 
 
 def repair(
@@ -228,13 +228,13 @@ def repair(
     """
     from groupaudit.commands.split import repair as command
 
-    with _spec("repair", data, options, output=output) as spec:
+    with _spec("repair", data, options, output) as spec:
         if spec.claim.baseline:
             raise AuditError(
                 "`repair` mends every overlap, so it cannot keep those that a baseline waives",
                 "To mend them all, take the baseline out of the options and the config.",
             )
-        return command.repair(spec, strategy, output=_text_of(output), force=force)
+        return command.repair(spec, strategy, _text_of(output), force)
 
 
 def score(
@@ -319,8 +319,8 @@ def lock(
     """
     from groupaudit.commands import lock as command
 
-    with _spec("lock", data, options, splits, output=output) as spec:
-        return command.lock(spec, output=os.fspath(output), force=force)
+    with _spec("lock", data, options, output, splits) as spec:
+        return command.lock(spec, os.fspath(output), force)
 
 
 def _texts_of(texts: Texts | None) -> tuple[str, ...]:
@@ -333,22 +333,16 @@ def _text_of(path: Path | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-def _given(data: Data, options: Mapping[str, object]) -> dict[str, object]:
-    given = dict(options)
-    if data is not None:
-        given["manifest"] = as_manifests(data)
-    return given
+def _given(command: str, data: Data, options: Mapping[str, object]) -> Mapping[str, object]:
+    """Check the arguments of a call, and give them as flags. The command line has its manifests among the options."""
+    return check_flags({"manifest": as_manifests(data), **options}, ACCEPTED[command])
 
 
 def _spec(
-    command: str,
-    data: Data,
-    options: Mapping[str, object],
-    splits: Positions | None = None,
-    *,
-    output: Path | None = None,
+    command: str, data: Data, options: Mapping[str, object], output: Path | None = None, splits: Positions | None = None
 ) -> AbstractContextManager[AuditSpec]:
-    settings = settle(_given(data, options), ACCEPTED[command])
-    if output is not None and settings.baseline:
+    """Give the spec of a call. Its `output` must not be the baseline, which only `check` reads."""
+    settings = settle(_given(command, data, options))
+    if output and settings.baseline:
         refuse_overwrite(os.fspath(output), [settings.baseline], force=True)
     return spec_in_force(settings, splits)

@@ -13,7 +13,7 @@ from groupaudit.cli.parameters import PATH, AuditCommand, single, writes
 from groupaudit.cli.progress import progress
 from groupaudit.metrics import METRICS
 from groupaudit.output.result import Result
-from groupaudit.spec.options import CONFIG, OPTIONS, STRATEGIES, parse_reports
+from groupaudit.spec.options import CONFIG, STRATEGIES, parse_reports
 from groupaudit.spec.settle import settle
 
 manifests = click.argument("manifest", nargs=-1, type=PATH)
@@ -54,7 +54,7 @@ def check(output: Output, /, **given: Any) -> int:
       groupaudit check train.txt test.txt -m members.csv -k speaker -k device
       groupaudit check manifest.parquet --report csv=leaks.csv
     """
-    settings = settle(given, OPTIONS, may_run_all=True)
+    settings = settle(given, may_run_all=True)
     output.reports = parse_reports(settings.report)
     output.format = settings.format
     output.redact = settings.redact
@@ -175,7 +175,7 @@ def _run(function: Callable[..., Result], given: dict[str, Any], *, doing: str) 
     """Call a function of the API with the flags that were given, and print its result."""
     output: Output = click.get_current_context().obj
     output.format = given.pop("format") or "text"
-    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}, OPTIONS).redact
+    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}).redact
     with progress(doing):
         result = function(**given)
     output.deliver(result)

@@ -23,7 +23,7 @@ GIANT_SHARE = 0.3
 """The share of the rows from which a block is worth explaining: it no longer fits in one fold of three."""
 
 
-def blocks(spec: AuditSpec, *, between: Iterable[object] | None, output: str | None, force: bool) -> BlockReport:
+def blocks(spec: AuditSpec, between: Iterable[object] | None, output: str | None, force: bool) -> BlockReport:
     draft = draft_layout(spec, has_sides=False)
     if not any(key.claim == "apart" for key in draft.keys):
         raise AuditError("Blocks are made of keys that stay on one side, and this claim has none", "Add --key COLUMN.")

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from groupaudit.build.layout import Layout
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
 from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
-from groupaudit.model.dataset import Dataset
-from groupaudit.model.findings import Deferred, Finding
+from groupaudit.model.findings import Deferred
 from groupaudit.model.interpretation import Question
 from groupaudit.output.destinations import Reports, is_report, make_way_for, write_failure
 from groupaudit.output.result import Failure
@@ -22,7 +19,7 @@ from groupaudit.output.results.report import Audited, Audits, Report
 from groupaudit.progress import counting
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import load_config, outline
-from groupaudit.spec.options import OPTIONS, Settings, parse_reports
+from groupaudit.spec.options import Settings, parse_reports
 from groupaudit.spec.parse import amended_spec, parse_inputs
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import command_as_given
@@ -33,8 +30,8 @@ if TYPE_CHECKING:
 
 def check_as_given(given: Mapping[str, object], positions: Iterable[object] | None = None) -> Report | Audits:
     """Run what the flags or keywords ask for. `positions` is what Python callers pass as `splits=`."""
-    settings = settle(given, OPTIONS, may_run_all=positions is None)
-    if settings.runs_all:
+    settings = settle(given, may_run_all=positions is None)
+    if settings.audit_names and not settings.audit:
         return _check_all(given, settings)
     with spec_in_force(settings, positions) as spec:
         return check(spec)
@@ -74,8 +71,16 @@ def _judge(spec: AuditSpec) -> Report:
         report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
     report.name = settings.audit
     report.command = command_as_given("check", settings)
+    findings = report.findings  # If the function below held the report, the cycle would keep the data in memory.
+
+    def offender_lines() -> "list[OffenderLines]":
+        from groupaudit.build.rows import find_places
+        from groupaudit.output.results.offenders import list_offenders
+
+        return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=policy.strict)
+
     if not policy.redact:
-        report.listing = Deferred(partial(_list_offenders, layout, data, report.findings, strict=policy.strict))
+        report.listing = Deferred(offender_lines)
     return report
 
 
@@ -91,13 +96,6 @@ def _load_or_ask(spec: AuditSpec) -> tuple[Draft, Loaded]:
             return _load_or_ask(amended_spec(spec, question.answers[0]))
         question.commands = commands_that_settle(spec)
         raise
-
-
-def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[OffenderLines]":
-    from groupaudit.build.rows import find_places
-    from groupaudit.output.results.offenders import list_offenders
-
-    return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=strict)
 
 
 def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
@@ -126,7 +124,7 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
     """Run one audit of several. What the shared reports need is worked out here, where an error costs only this one."""
     settings = shared
     try:
-        settings = settle(given, OPTIONS)
+        settings = settle(given)
         with spec_in_force(settings) as spec:
             shared_reports = parse_reports(shared.report)
             report = _judge(spec._replace(reports=[*shared_reports, *own_reports]))

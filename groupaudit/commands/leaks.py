@@ -23,5 +23,5 @@ def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
     leaks = np.zeros(len(split.side), bool)
     for overlap in overlaps:
         if overlap.codes:
-            leaks |= overlap.spread.edges.touching(overlap.flagged)
+            leaks |= overlap.placements
     return leaks

@@ -22,7 +22,7 @@ from groupaudit.spec.audit import AuditSpec, Claim, TimeOrder
 _ASKED_BY = "the lock"
 
 
-def lock(spec: AuditSpec, *, output: str, force: bool) -> Locked:
+def lock(spec: AuditSpec, output: str, force: bool) -> Locked:
     spec = spec._replace(policy=spec.policy._replace(lock=None))  # a configured lock is the output, not an input
     draft = draft_layout(spec)
     refuse_overwrite(output, draft.paths, force)

@@ -34,11 +34,7 @@ class Config(NamedTuple):
 
     def settings_of(self, audit: str) -> Section:
         """Give what one [[audit]] table sets, with its values checked and its paths resolved."""
-        where = f"{self.path}, audit {audit}"
-        for name in WHOLE_RUN_SETTINGS:
-            if name in self.audits[audit]:
-                raise AuditError(f"{where}: {name} holds for all audits", "Move it above the first [[audit]].")
-        return _checked(self.audits[audit], self.path, where)
+        return _checked(self.audits[audit], self.path, f"{self.path}, audit {audit}", WHOLE_RUN_SETTINGS)
 
     def refuse_unused_data(self) -> None:
         """Refuse data that is named at the top and that no audit reads, since every one names its own."""
@@ -91,12 +87,15 @@ def load_config(named: str | None) -> Config:
     return Config(path, _checked(top, path, where=path), audits)
 
 
-def _checked(section: Section, path: str, where: str) -> Section:
+def _checked(section: Section, path: str, where: str, out_of_place: Collection[str] = ()) -> Section:
     settings = {}
     for written, given in section.items():
         name = written.replace("-", "_")
-        if name in CONFIG:
-            raise AuditError(f"{where}: a config file cannot name another, or choose an audit")
+        if name in (*CONFIG, *out_of_place):
+            raise AuditError(
+                f"{where} cannot set {written}",
+                "Put format and version above the first [[audit]]. Only flags choose a config file or an audit.",
+            )
         if name in settings:
             raise AuditError(f"{where} sets {written} twice")
         settings[name] = _resolve_paths(path, name, coerce(name, given, where))

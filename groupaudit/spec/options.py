@@ -130,11 +130,6 @@ class Settings:
     set_by_flags: frozenset[str] = frozenset()
     """The options whose values come from flags or keywords."""
 
-    @property
-    def runs_all(self) -> bool:
-        """True if the config has audits and none was chosen. These settings are then what they have in common."""
-        return bool(self.audit_names) and self.audit is None
-
 
 OPTIONS: dict[str, Option] = {
     setting.name: setting.metadata["option"] for setting in fields(Settings) if setting.metadata

@@ -117,8 +117,25 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
     """Parse all the options. `positions` is what Python callers pass as `splits=`."""
     return AuditSpec(
         inputs=parse_inputs(settings),
-        sides=_sides(settings, positions),
-        claim=_claim(settings),
+        sides=StatedSides(
+            columns=_distinct_columns(settings.split),
+            fold=_column(settings.fold),
+            per=_distinct_columns(settings.per),
+            inner=_column(settings.inner),
+            renames=_renames(settings.side),
+            rest=settings.rest and side_name(settings.rest),
+            positions=_positions(positions, settings),
+        ),
+        claim=Claim(
+            apart=settings.key,
+            seen=settings.seen,
+            content=settings.content,
+            files=settings.files,
+            time=_time_order(settings),
+            allowances=tuple(map(_allowance, settings.allow_overlap)),
+            waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
+            baseline=settings.baseline,
+        ),
         policy=Policy._make(getattr(settings, name) for name in Policy._fields),
         reports=parse_reports(settings.report),
         written=settings,
@@ -173,18 +190,6 @@ def _headings(text: str | None) -> tuple[str, ...]:
     return tuple(map(str.strip, text.split(","))) if text else ()
 
 
-def _sides(settings: Settings, positions: Iterable[object] | None) -> StatedSides:
-    return StatedSides(
-        columns=_distinct_columns(settings.split),
-        fold=_column(settings.fold),
-        per=_distinct_columns(settings.per),
-        inner=_column(settings.inner),
-        renames=_renames(settings.side),
-        rest=settings.rest and side_name(settings.rest),
-        positions=_positions(positions, settings),
-    )
-
-
 def _renames(texts: Iterable[str]) -> dict[str, str]:
     renames: dict[str, str] = {}
     for text in texts:
@@ -208,19 +213,6 @@ def _positions(given: Iterable[object] | None, settings: Settings) -> tuple[obje
     if any(getattr(settings, name) for name in SIDES):
         raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(SIDES)}")
     return positions
-
-
-def _claim(settings: Settings) -> Claim:
-    return Claim(
-        apart=settings.key,
-        seen=settings.seen,
-        content=settings.content,
-        files=settings.files,
-        time=_time_order(settings),
-        allowances=tuple(map(_allowance, settings.allow_overlap)),
-        waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
-        baseline=settings.baseline,
-    )
 
 
 def _time_order(settings: Settings) -> TimeOrder | None:
@@ -266,14 +258,12 @@ def amended(settings: Settings, guesses: Sequence[Guess]) -> Settings:
         elif kind is Kind.TEXT:
             changes[name] = value
         else:
+            # A value replaces one that it only says more of, as `test=a.csv` and `a.csv:id` do of `a.csv`.
+            restated = (value, value.partition("=")[2], value.rpartition(":")[0])
             earlier = changes.get(name, getattr(settings, name))
-            changes[name] = (*(given for given in earlier if not _is_restated(given, value)), value)
+            kept = [given for given in earlier if not isinstance(given, str) or given not in restated]
+            changes[name] = (*kept, value)
     return replace(settings, **changes, set_by_flags=settings.set_by_flags.union(changes))
-
-
-def _is_restated(given: object, value: str) -> bool:
-    """Tell whether a value only says more of an earlier one, as `test=a.csv` and `a.csv:id` do of `a.csv`."""
-    return isinstance(given, str) and given in (value, value.partition("=")[2], value.rpartition(":")[0])
 
 
 def amended_spec(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:

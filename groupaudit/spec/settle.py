@@ -6,16 +6,17 @@ from typing import Any
 
 from groupaudit.errors import AuditError
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
-from groupaudit.spec.options import Settings, coerce, items_of
+from groupaudit.spec.options import OPTIONS, Settings, coerce, items_of
 from groupaudit.wording import did_you_mean, listed
 
 
-def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_all: bool = False) -> Settings:
+def settle(given: Mapping[str, object], *, may_run_all: bool = False) -> Settings:
     """Combine the flags or keywords in `given` with the config file, and with one of its audits if it has any.
 
-    With `may_run_all`, flags that name neither an audit nor a manifest choose no audit: see `Settings.runs_all`.
+    With `may_run_all`, flags that name neither an audit nor a manifest choose no audit. The settings are then
+    what all the audits have in common.
     """
-    flags = check_flags(given, accepted)
+    flags = check_flags(given, OPTIONS)
     if flags.get("no_config") and "config" in flags:
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
     config = load_config(flags.get("config")) if _reads_config(flags) else NO_CONFIG

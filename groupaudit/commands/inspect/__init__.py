@@ -20,7 +20,7 @@ _MOST_WAYS = 3
 _MOST_COMMANDS = 6
 
 
-def inspect(spec: AuditSpec, *, output: str | None, force: bool) -> Inspection:
+def inspect(spec: AuditSpec, output: str | None, force: bool) -> Inspection:
     """Describe each reading of the files. With an `output`, write the claim as a gate if it is sure."""
     # A report has only the likeliest command for each reading, so the others are tried only for a gate.
     readings = _measure_readings(spec, most_ways=1 if output is None else _MOST_WAYS)

@@ -26,7 +26,7 @@ from groupaudit.spec.options import STRATEGIES
 from groupaudit.wording import listed
 
 
-def repair(spec: AuditSpec, strategy: str, *, output: str | None, force: bool) -> Outcome:
+def repair(spec: AuditSpec, strategy: str, output: str | None, force: bool) -> Outcome:
     """Mend the one split of the inputs. The folds within a hold-out are kept if they still hold."""
     if strategy not in STRATEGIES:
         raise AuditError(f"--strategy is one of {', '.join(STRATEGIES)}")

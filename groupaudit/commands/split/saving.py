@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from functools import partial
 
 import pyarrow as pa
 
@@ -19,7 +18,7 @@ from groupaudit.formats.writing.tables import is_parquet, write_table
 from groupaudit.infer.words import FOLDS, SIDES, convention
 from groupaudit.model.dataset import Dataset
 from groupaudit.output.results.outcome import Outcome
-from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, OPTIONS, VERDICT, Settings
+from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, VERDICT
 from groupaudit.spec.parse import parse_spec
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import changed_options, command_line, flag_words
@@ -75,27 +74,26 @@ def save_split(
     elif not layout.joins:
         needed.append("id")
 
-    verify = partial(_check_under_config, path, settings, needed) if settings.config_in_force else None
+    def check_under_config(scratch: str) -> None:
+        """Audit the file that is to become `path`, since a config may say things that fit only the old files."""
+        flags = {name: getattr(settings, name) for name in changed_options(settings, needed)}
+        in_force = replace(settle({**flags, "manifest": scratch}), lock=None, report=())
+        try:
+            report = check(parse_spec(in_force))
+            if not report.passed:
+                raise AuditError(report.findings[0].message)
+        except AuditError as error:
+            raise AuditError(
+                f"{path} would not pass `check` under {settings.config_in_force}, so it was not written: "
+                + error.cause.replace(scratch, path),
+                "Change the setting that does not fit it, or add --no-config and give the options as flags.",
+                quoted=error.quoted,
+            ) from None
+
+    verify = check_under_config if settings.config_in_force else None
     write_table(path, table, record.encode(), sources=layout.manifest.tables, verify=verify)
     outcome.output = path
     outcome.check_command = command_line("check", [path, *flag_words(settings, needed)])
-
-
-def _check_under_config(path: str, settings: Settings, needed: list[str], scratch: str) -> None:
-    """Audit the file that is to become `path`, since a config may say things that fit only the old files."""
-    flags = {name: getattr(settings, name) for name in changed_options(settings, needed)}
-    in_force = replace(settle({**flags, "manifest": scratch}, OPTIONS), lock=None, report=())
-    try:
-        report = check(parse_spec(in_force))
-        if not report.passed:
-            raise AuditError(report.findings[0].message)
-    except AuditError as error:
-        raise AuditError(
-            f"{path} would not pass `check` under {settings.config_in_force}, so it was not written: "
-            + error.cause.replace(scratch, path),
-            "Change the setting that does not fit it, or add --no-config and give the options as flags.",
-            quoted=error.quoted,
-        ) from None
 
 
 def _place_files(layout: Layout, data: Dataset) -> tuple[dict[str, str], dict[str, pa.Array]]:

@@ -29,7 +29,7 @@ from groupaudit.spec.request import Request, request_words
 from groupaudit.spec.words import can_be_typed, command_line, flag_words, manifest_words
 
 
-def split(spec: AuditSpec, request: Request, *, keep: object, output: str | None, force: bool) -> Outcome:
+def split(spec: AuditSpec, request: Request, keep: object, output: str | None, force: bool) -> Outcome:
     """Draw the sides that are asked for. `keep` names a manifest whose rows stay on their sides."""
     if spec.claim.seen or spec.claim.time:
         raise AuditError(
