@@ -39,27 +39,26 @@ def audit(
     if shown.baseline:
         waived = sum(finding.identities for finding in results.findings if finding.in_baseline)
         baseline = BaselineUse(shown.baseline.name, entries=len(shown.baseline.first_rows), waived=waived)
+
+    def is_ignored(finding: Finding) -> bool:
+        return finding.severity == "warning" and finding.rule in ignore
+
+    def find_fingerprint() -> str:
+        from groupaudit.locking.fingerprints import fingerprint, make_lock
+
+        return fingerprint(make_lock(data))
+
     return Report(
         interpretation=shown.interpretation,
         splits=results.splits,
-        findings=[finding for finding in results.findings if not _is_ignored(finding, ignore)],
+        findings=[finding for finding in results.findings if not is_ignored(finding)],
         checks=results.checks,
         statuses=status_lines(results),
         held_out=results.held_out,
-        ignored=sorted({finding.rule for finding in results.findings if _is_ignored(finding, ignore)}),
+        ignored=sorted({finding.rule for finding in results.findings if is_ignored(finding)}),
         supported=narrower_claim(results),
         strict=strict,
         baseline=baseline,
-        find_fingerprint=Deferred(partial(_fingerprint, data)),
+        find_fingerprint=Deferred(find_fingerprint),
         find_leaking_block=Deferred(partial(first_leaking_block, shown, results.errors)),
     )
-
-
-def _is_ignored(finding: Finding, ignore: Sequence[str]) -> bool:
-    return finding.severity == "warning" and finding.rule in ignore
-
-
-def _fingerprint(data: Dataset) -> str:
-    from groupaudit.locking.fingerprints import fingerprint, make_lock
-
-    return fingerprint(make_lock(data))

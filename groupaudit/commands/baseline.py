@@ -68,17 +68,15 @@ def with_baseline(data: Dataset, path: str, settings: Settings) -> Dataset:
 def _own_lines(file: OffenderList, settings: Settings) -> Bools:
     """Pick the lines of the audit in force. Patient 1 of one data set must not excuse patient 1 of another."""
     if "audit" not in file.cells:
-        if len(settings.audit_names) > 1 and "baseline" not in settings.set_by_audit:
-            raise AuditError(
-                f"The baseline {file.path} does not say which audit its lines belong to",
-                "Name it in the [[audit]] table that it is for, or write it again with --report csv=PATH.",
-            )
-        return np.ones(file.size, bool)
-    if settings.audit is not None:
+        may_be_of_others = len(settings.audit_names) > 1 and "baseline" not in settings.set_by_audit
+    elif settings.audit:
         return file.among("audit", [settings.audit])
-    if len(file.cells["audit"].unique()) > 1:
+    else:
+        may_be_of_others = len(file.cells["audit"].unique()) > 1
+    if may_be_of_others:
         raise AuditError(
-            f"The baseline {file.path} lists several audits", "Use it with their config file, and --audit NAME."
+            f"It is not clear which audit the lines of the baseline {file.path} belong to",
+            "Write it with --report csv=PATH under the config that it is used with, or name it in one [[audit]] table.",
         )
     return np.ones(file.size, bool)
 

@@ -16,7 +16,7 @@ from groupaudit.spec.keywords import CheckOptions, CommonOptions, RepairOptions,
 from groupaudit.wording import did_you_mean
 
 FORMATS = ("text", "json", "markdown", "junit", "github", "html")
-"""The formats of the report. Each is the name of a module in `groupaudit.output` that is a `Renderer`."""
+"""The formats of the report. Each is the name of a module in `groupaudit.output.reports` that has `render`."""
 REPORT_FORMATS = (*FORMATS, "csv")
 """The formats of `--report`. The last lists every offending row, and is for a file alone."""
 STRATEGIES = ("drop-train", "drop-test", "move")
@@ -62,11 +62,6 @@ _texts = partial(_declare, Kind.TEXTS, ())
 _objects = partial(_declare, Kind.OBJECTS, ())
 
 
-def _choice(choices: Repeated, help: str, *, short: str = "") -> Any:
-    """Declare an option whose default is its first choice."""
-    return _declare(Kind.TEXT, choices[0], help=f"{help}  [default: {choices[0]}]", short=short, choices=choices)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Settings:
     """The options in force, as they were written. `parse_spec` turns them into an AuditSpec."""
@@ -95,7 +90,9 @@ class Settings:
     rest: str | None = _text("SIDE", "The side of membership rows that no manifest lists.")
 
     aliases: tuple[object, ...] = _objects("[KEY=]PATH", "A two-column table of values that are one identity.")
-    missing: str = _choice(MISSING_POLICIES, "What a missing identity means.")
+    missing: str = _declare(
+        Kind.TEXT, "fail", help="What a missing identity means.  [default: fail]", choices=MISSING_POLICIES
+    )
     na: Repeated = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
     exact: bool = _flag("Take values as they are spelt: S007 is not s7, and a;b is one id.")
 
@@ -116,7 +113,9 @@ class Settings:
     config: str | None = _text("PATH", "Use this config file instead of the nearest one.")
     no_config: bool = _flag("Use no config file.")
     audit: str | None = _text("NAME", "Use this [[audit]] table of the config file.")
-    format: str = _choice(FORMATS, "The report on stdout.", short="-f")
+    format: str = _declare(
+        Kind.TEXT, "text", help="The report on stdout.  [default: text]", short="-f", choices=FORMATS
+    )
     report: Repeated = _texts("FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row.")
 
     config_in_force: str | None = None

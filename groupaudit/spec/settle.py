@@ -1,12 +1,12 @@
 """Settle the options: flags over an [[audit]] table over the top of the config file over the defaults."""
 
-import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from groupaudit.errors import AuditError
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
 from groupaudit.spec.options import OPTIONS, Settings, coerce, items_of
+from groupaudit.spec.paths import data_and_name
 from groupaudit.wording import did_you_mean, listed
 
 
@@ -19,7 +19,10 @@ def settle(given: Mapping[str, object], *, may_run_all: bool = False) -> Setting
     flags = check_flags(given, OPTIONS)
     if flags.get("no_config") and "config" in flags:
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
-    config = load_config(flags.get("config")) if _reads_config(flags) else NO_CONFIG
+    # The nearest config speaks of files, and says nothing of a table in memory.
+    are_files = all(isinstance(data, str) for data, _ in map(data_and_name, flags.get("manifest", ())))
+    reads_config = "config" in flags or (are_files and not flags.get("no_config"))
+    config = load_config(flags.get("config")) if reads_config else NO_CONFIG
 
     runs_all = may_run_all and "audit" not in flags and "manifest" not in flags
     audit = None if runs_all else _chosen_audit(flags.get("audit"), config)
@@ -34,14 +37,6 @@ def settle(given: Mapping[str, object], *, may_run_all: bool = False) -> Setting
         set_by_audit=frozenset(own_settings.keys() - flags.keys()),
         set_by_flags=frozenset(flags),
     )
-
-
-def _reads_config(flags: Mapping[str, Any]) -> bool:
-    """Tell whether a config applies. The nearest speaks of files, and says nothing of a table in memory."""
-    manifests = flags.get("manifest", ())
-    data = [item[-1] if isinstance(item, tuple) and item else item for item in manifests]  # a pair names its side first
-    are_files = all(isinstance(item, str | os.PathLike) for item in data)
-    return "config" in flags or (are_files and not flags.get("no_config"))
 
 
 def _chosen_audit(name: str | None, config: Config) -> str | None:

@@ -20,12 +20,12 @@ from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import Settings
 
 
-def refuse_unfit_options(spec: AuditSpec, command: str) -> None:
+def refuse_unfit_options(spec: AuditSpec) -> None:
     """Refuse what neither command can follow, before any file is read."""
     if spec.inputs.count_column:
         raise AuditError(
-            f"`{command}` places single rows, and under --count a line stands for several",
-            "Give it the table before it was reduced, without that setting.",
+            "`split` and `repair` place single rows, and under --count a line stands for several",
+            "Give the table before it was reduced, without that setting.",
         )
     check_ignorable(spec.policy.ignore)
 

@@ -30,7 +30,7 @@ def repair(spec: AuditSpec, strategy: str, output: str | None, force: bool) -> O
     """Mend the one split of the inputs. The folds within a hold-out are kept if they still hold."""
     if strategy not in STRATEGIES:
         raise AuditError(f"--strategy is one of {', '.join(STRATEGIES)}")
-    refuse_unfit_options(spec, "repair")
+    refuse_unfit_options(spec)
     draft = draft_layout(spec)
     if not draft.keys and not spec.claim.time:
         raise nothing_to_check(draft.stacks)

@@ -37,7 +37,7 @@ def split(spec: AuditSpec, request: Request, keep: object, output: str | None, f
             "Hold out some rows of each identity, or the latest rows, and audit that with `groupaudit check`. "
             "To draw a split under another claim than that of a config file, add --no-config.",
         )
-    refuse_unfit_options(spec, "split")
+    refuse_unfit_options(spec)
     draft = draft_layout(spec, has_sides=False)
     kept_manifest = None if keep is None else open_kept(keep, draft)
     if output:
