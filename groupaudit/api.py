@@ -9,11 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
-from groupaudit.commands.specs import spec_in_force
+from groupaudit.commands import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.keywords import (
+from groupaudit.spec.options import (
+    ACCEPTED,
     CheckOptions,
     CommonOptions,
     Data,
@@ -23,7 +24,6 @@ from groupaudit.spec.keywords import (
     SplitOptions,
     Texts,
 )
-from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.parse import as_manifests
 from groupaudit.spec.settle import check_flags, settle
 

@@ -10,8 +10,7 @@ from groupaudit import api
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import lists_from, to_arrow
 from groupaudit.errors import AuditError
-from groupaudit.spec.keywords import SplitOptions
-from groupaudit.spec.options import ACCEPTED
+from groupaudit.spec.options import ACCEPTED, SplitOptions
 from groupaudit.spec.request import parse_request
 from groupaudit.spec.settle import check_flags
 

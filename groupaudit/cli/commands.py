@@ -8,9 +8,8 @@ import click
 
 import groupaudit as api
 from groupaudit.cli.exits import EXIT_CODES
-from groupaudit.cli.output import Output
+from groupaudit.cli.output import Output, progress
 from groupaudit.cli.parameters import PATH, AuditCommand, single, writes
-from groupaudit.cli.progress import progress
 from groupaudit.metrics import METRICS
 from groupaudit.output.result import Result
 from groupaudit.spec.options import CONFIG, STRATEGIES, parse_reports
@@ -79,7 +78,7 @@ def inspect(**given: Any) -> None:
     Give it a folder or some files. It works out the sides and the possible identities, and looks for copies. If it is
     sure of the claim it says whether that holds, and otherwise it shows the likeliest. It exits 0 whatever it finds.
     """
-    from groupaudit.commands.inspect.gate import NoClaimChosen
+    from groupaudit.commands.inspect import NoClaimChosen
 
     try:
         _run(api.inspect, given, doing="inspecting")

@@ -1,11 +1,13 @@
-"""Send results and errors to the streams and files where they belong."""
+"""Send results, errors and signs of progress to the streams and files where they belong."""
 
 import io
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import TextIO
 
@@ -13,12 +15,17 @@ import click
 
 from groupaudit.errors import AuditError
 from groupaudit.output.destinations import ANY_FILE, might_be_baseline, write_failure
-from groupaudit.output.document import Section, Span, Text, choices
+from groupaudit.output.document import Section, Span, Text, choices, visible
 from groupaudit.output.reports.text import draw
 from groupaudit.output.result import Failure, Result, renderer
+from groupaudit.progress import current_step
 from groupaudit.spec.config import Outline, outline
 from groupaudit.spec.options import FORMATS, parse_reports
 
+_SECONDS_BEFORE_SPINNER = 1
+_SECONDS_BETWEEN_SPINNER_UPDATES = 0.2
+_SECONDS_BEFORE_FIRST_LINE = 5
+_MOST_SECONDS_BETWEEN_LINES = 30
 _FLAG_WITH_ITS_VALUE = re.compile(r"^(--[\w-]+)=|^(-f|-m)(?=.)")
 
 
@@ -128,3 +135,42 @@ class Output:
                 encoding=stream.encoding if self.format == "text" else "utf-8", errors="backslashreplace"
             )
         click.echo(text, stream, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[None]:
+    """Say on stderr what the block is doing, if it takes more than a moment. `doing` stands in for an unnamed step."""
+    done = threading.Event()
+    start = time.monotonic()
+
+    def describe() -> str:
+        step = current_step()
+        text = visible(step.doing) if step else doing
+        if step and step.total:
+            text += f": {step.done:,} of {step.total:,}"
+        return f"{text} ({time.monotonic() - start:.0f} s so far)"
+
+    def log() -> None:
+        pause = _SECONDS_BEFORE_FIRST_LINE
+        while not done.wait(pause):
+            with suppress(OSError):
+                print(f"groupaudit: {describe()}", file=sys.stderr, flush=True)
+            pause = min(2 * pause, _MOST_SECONDS_BETWEEN_LINES)
+
+    def spin() -> None:
+        if done.wait(_SECONDS_BEFORE_SPINNER):
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        with suppress(OSError), Console(stderr=True).status("", spinner="line") as status:  # the terminal may close
+            while not done.wait(_SECONDS_BETWEEN_SPINNER_UPDATES):
+                status.update(Text(describe()))
+
+    thread = threading.Thread(target=spin if sys.stderr.isatty() else log, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from groupaudit.commands import spec_in_force
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
-from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout

@@ -10,8 +10,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite, write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.infer.columns.keys import parse_keys
-from groupaudit.locking.changes import find_changes
-from groupaudit.locking.fingerprints import fingerprint, make_lock
+from groupaudit.locking.fingerprints import find_changes, fingerprint, make_lock
 from groupaudit.locking.lockfile import FIRST_VERSION_THAT_DECODES, LockedColumns, lock_as_text, read_lock
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange

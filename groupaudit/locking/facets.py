@@ -1,16 +1,36 @@
-"""Give each row a hash for each facet. Stored locks hold sums of these, so a change here needs a new lock version."""
+"""Give each row a hash for each facet, wherever the data lies and whichever program wrote it.
 
-from collections.abc import Iterable
+Stored locks hold sums of these, so a change here needs a new lock version.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
-from groupaudit.arrays.hashing import mix
+from groupaudit.arrays.bridge import TEXT, one_array, take, texts, to_arrow, to_numpy
+from groupaudit.arrays.counting import gather, mark, tally
+from groupaudit.arrays.edges import Edges
+from groupaudit.arrays.hashing import hash_values, mix
+from groupaudit.arrays.text import booleans_as_digits, joined, matching, replace_at, search
 from groupaudit.arrays.threads import parallel
 from groupaudit.locking.lockfile import COMBINATIONS, FIRST_VERSION, ROWS, digest
-from groupaudit.locking.portable import first_label_hashes, label_hashes, portable_paths
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
+
+_INTEGER_PART = r"(?:0|[1-9][0-9]*)"
+_FLOAT = (
+    rf"(?i)^(?:-?{_INTEGER_PART}?\.[0-9]+(?:e[-+]?[0-9]{{1,3}})?"
+    rf"|-?{_INTEGER_PART}e[-+][0-9]{{1,3}}"
+    r"|-0|-?inf(?:inity)?)$"
+)
+"""How programs write a float. Codes such as 007, 01.5 and 1E5 are left out, and stay text."""
+_PADDED = r"\.[0-9]*0$"
+_NOT_A_NUMBER = r"(?i)^(?:nan|na|null)$"
+_LARGEST_EXACT_INTEGER = 2**53
 
 
 def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
@@ -22,7 +42,7 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
         first_part = column.name.lower().partition("/")[0]
         if is_first_version or data.path_columns.isdisjoint([column.name, first_part]):
             return column
-        return portable_paths(column)
+        return _portable_paths(column)
 
     def identity_hashes(key: Key) -> Hashes:
         column = key.for_lock() if key.for_lock else key.identities
@@ -49,7 +69,7 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
         facets[COMBINATIONS] = ids_and_identities
 
     anchor = ids if id_columns else ids_and_identities
-    hash_labels = first_label_hashes if is_first_version else label_hashes
+    hash_labels = _first_label_hashes if is_first_version else _label_hashes
     for label in sorted(data.labels, key=lambda label: label.name):
         facet = "labels" if len(data.labels) == 1 else f"labels in {label.name}"
         facets[facet] = mix(anchor + _salt(facet) * hash_labels(label.cells))
@@ -70,3 +90,68 @@ def _combined(hashes: Iterable[Hashes], rows: int) -> Hashes:
 def _salt(name: str) -> np.uint64:
     """Give an odd multiplier, so that one value hashes differently under different names."""
     return np.uint64(int(digest(name), 16) | 1)
+
+
+def _first_label_hashes(cells: CodedColumn) -> Hashes:
+    """Hash the text of each row's first label, which is all that version 1 covers."""
+    first_cells = Edges.one_each(cells.edges.first())
+    return cells._replace(edges=first_cells, values=booleans_as_digits(cells.values)).hashes()
+
+
+def _label_hashes(cells: CodedColumn) -> Hashes:
+    """Hash the labels on all the lines of each row, in any order. A blank label adds nothing."""
+    text = one_array(cells.values).cast(TEXT)
+    is_float = mark(cells.edges.target, cells.size) & matching(text, _FLOAT)
+    floats = np.flatnonzero(is_float)
+    others = np.flatnonzero(~is_float)
+
+    value_hashes = np.empty(cells.size, np.uint64)
+    value_hashes[floats] = _float_hashes(take(text, floats))
+    words = booleans_as_digits(take(text, others))
+    value_hashes[others] = hash_values(words)
+    if len(floats):
+        # Among floats, NaN is how a program writes a blank. Among words, NA may be a class.
+        value_hashes[others[matching(words, _NOT_A_NUMBER)]] = 0
+
+    line_hashes = gather(value_hashes, cells.edges.target, 0)
+    return tally(cells.edges.sources(), cells.edges.size, line_hashes.view(np.int64)).view(np.uint64)
+
+
+def _float_hashes(spellings: pa.Array) -> Hashes:
+    """Hash floats by value, so that 1e-05 is 0.00001. In a column that also has 1.1, 1.10 is a code and stays text."""
+    numbers = to_numpy(spellings.cast(pa.float64()))
+    hashes = mix(numbers.view(np.uint64))
+    # A whole number is hashed as its digits, so that 1e+05 is 100000.
+    whole = (np.abs(numbers) < _LARGEST_EXACT_INTEGER) & (numbers == np.floor(numbers))
+    hashes[whole] = hash_values(to_arrow(numbers[whole].astype(np.int64)).cast(TEXT))
+
+    padded = search(spellings, _PADDED, candidates=np.flatnonzero(to_numpy(pc.ends_with(spellings, "0"))))
+    codes = padded[np.isin(numbers[padded], np.delete(numbers, padded))]
+    hashes[codes] = hash_values(take(spellings, codes))
+    return hashes
+
+
+def below_shared_folder(absolute_paths: Sequence[str]) -> list[str]:
+    """Take off the leading folders that all the paths share. Every separator becomes a slash."""
+    paths = [path.replace(os.sep, "/") for path in absolute_paths]
+    shared_text = os.path.commonprefix(paths)  # noqa: RUF071  # it is cut back to a whole folder below
+    start = shared_text.rfind("/") + 1
+    return [path[start:] for path in paths]
+
+
+def _portable_paths(column: CodedColumn) -> CodedColumn:
+    """Respell a column of paths, so that `d/train/a.png` and `/data/d/test/b.png` start at `train` and `test`."""
+    used = np.flatnonzero(mark(column.edges.target, column.size))
+    values = one_array(column.values).cast(TEXT)
+    paths = pc.replace_substring(take(values, used), os.sep, "/")
+    # A leading slash makes even a bare file name split in two. It is taken off the folders again below.
+    prefixed = pc.utf8_replace_slice(paths, start=0, stop=0, replacement="/")
+    halves = pc.split_pattern(prefixed, "/", max_splits=1, reverse=True)
+    folders = pc.list_slice(halves, 0, 1).flatten().dictionary_encode()
+    names = pc.list_slice(halves, 1, 2).flatten()
+
+    typed_folders = [f"{folder}/".removeprefix("/") for folder in folders.dictionary.to_pylist()]
+    absolute_folders = [os.path.join(os.path.abspath(folder), "") for folder in typed_folders]
+    portable_folders = texts(below_shared_folder(absolute_folders)).take(folders.indices)
+    respelt = joined(portable_folders, names)
+    return column._replace(values=replace_at(values, used, respelt))

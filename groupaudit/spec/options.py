@@ -1,4 +1,7 @@
-"""Every option, defined once for the command line, the config file and the Python API."""
+"""Every option: its entry in Settings, for the command line and the config file, and its type as a Python keyword.
+
+The keywords are typed so that an editor completes them, and a type checker rejects a wrong one.
+"""
 
 # ruff: noqa: RUF009  # Each call in Settings makes a dataclass field.
 
@@ -9,11 +12,89 @@ from datetime import timedelta
 from enum import Enum, auto
 from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.keywords import CheckOptions, CommonOptions, RepairOptions, SideOptions, SplitOptions
 from groupaudit.wording import did_you_mean
+
+Path: TypeAlias = str | os.PathLike[str]
+Texts: TypeAlias = str | Sequence[str]
+Data: TypeAlias = object
+"""A path, a pandas or Polars DataFrame, an Arrow table or a dict of columns; or a list of those, or a dict by side."""
+
+
+class WaiverFields(TypedDict):
+    key: str
+    identity: str | int
+    sides: Sequence[str]
+    reason: str
+
+
+class CommonOptions(TypedDict, total=False):
+    """The options that every function takes."""
+
+    members: Data
+    id: str | None
+    label: Texts | None
+    derive: Texts | None
+    columns: Texts | None
+    members_columns: Texts | None
+    encoding: Texts | None
+    set_aside: Texts | None
+    count: str | None
+
+    key: Texts | None
+    content: Texts | None
+    files: Texts | None
+    seen: Texts | None
+    time: str | None
+    time_end: str | None
+    embargo: str | float | timedelta | None
+    time_within: str | None
+    purged: bool | None
+    allow_overlap: Texts | None
+    waive: Sequence[WaiverFields | Mapping[str, object]] | None
+    baseline: Path | None
+
+    aliases: Data
+    missing: Literal["fail", "exclude", "block"] | None
+    na: Texts | None
+    exact: bool | None
+
+    config: Path | Literal[False] | None
+    no_config: bool | None
+    audit: str | None
+    redact: bool | None
+
+
+class SideOptions(CommonOptions, total=False):
+    """The options of a function that reads a split."""
+
+    split: Texts | None
+    fold: str | None
+    per: Texts | None
+    inner: str | None
+    side: Texts | None
+    rest: str | None
+
+
+class SplitOptions(CommonOptions, total=False):
+    """The options of `split`, which audits what it draws."""
+
+    strict: bool | None
+    ignore: Texts | None
+
+
+class RepairOptions(SideOptions, SplitOptions, total=False):
+    """The options of `repair`, which reads a split and audits what it makes of it."""
+
+
+class CheckOptions(RepairOptions, total=False):
+    """The options of `check`."""
+
+    lock: Path | None
+    report: Texts | None
+
 
 FORMATS = ("text", "json", "markdown", "junit", "github", "html")
 """The formats of the report. Each is the name of a module in `groupaudit.output.reports` that has `render`."""

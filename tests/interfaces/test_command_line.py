@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import groupaudit
-from groupaudit.cli import progress
+from groupaudit.cli import output
 from groupaudit.commands import check as command
 from groupaudit.model.shell import shell_line
 from groupaudit.spec.options import ACCEPTED, OPTIONS, dashed
@@ -57,7 +57,7 @@ def test_a_long_run_says_in_a_log_what_it_is_doing_and_a_short_one_does_not(proj
         has_said.wait(timeout=30)
         return real_load(draft)
 
-    monkeypatch.setattr(progress, "_SECONDS_BEFORE_FIRST_LINE", 0.01)
+    monkeypatch.setattr(output, "_SECONDS_BEFORE_FIRST_LINE", 0.01)
     monkeypatch.setattr(command, "load", slow_load)
     monkeypatch.setattr(sys.stderr, "write", write)
     assert project("check m.csv").json["verdict"] == "pass"

@@ -12,8 +12,14 @@ from groupaudit.commands.audit import audit
 from groupaudit.commands.leaks import find_leaks
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.rewriting import require_writable
-from groupaudit.commands.split.new_split import approve, refuse_unfit_options, side_cells, side_column, split_of_rows
-from groupaudit.commands.split.saving import save_split
+from groupaudit.commands.split.new_split import (
+    approve,
+    refuse_unfit_options,
+    save_split,
+    side_cells,
+    side_column,
+    split_of_rows,
+)
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.columns.draft import draft_layout, nothing_to_check
 from groupaudit.infer.rivals.keys import refuse_unsure_claim

@@ -11,8 +11,14 @@ from groupaudit.build.sides import side_names
 from groupaudit.commands.loading import load
 from groupaudit.commands.rewriting import require_writable
 from groupaudit.commands.split.drawing import Drawn, draw
-from groupaudit.commands.split.new_split import approve, refuse_unfit_options, side_cells, side_column, split_of_rows
-from groupaudit.commands.split.saving import save_split
+from groupaudit.commands.split.new_split import (
+    approve,
+    refuse_unfit_options,
+    save_split,
+    side_cells,
+    side_column,
+    split_of_rows,
+)
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.infer.kept import find_kept_sides, open_kept, settle_kept
