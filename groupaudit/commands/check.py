@@ -34,18 +34,13 @@ def check_as_given(given: Mapping[str, object], positions: Iterable[object] | No
     if settings.audit_names and not settings.audit:
         return _check_all(given, settings)
     with spec_in_force(settings, positions) as spec:
-        return check(spec)
-
-
-def check(spec: AuditSpec) -> Report:
-    """Audit one split, and write its reports."""
-    _prepare(spec.reports, spec.written)
-    report = _judge(spec)
-    _write(spec.reports, report)
+        _prepare(spec.reports, settings)
+        report = judge(spec)
+        _write(spec.reports, report)
     return report
 
 
-def _judge(spec: AuditSpec) -> Report:
+def judge(spec: AuditSpec) -> Report:
     """Audit the split, and write nothing."""
     policy = spec.policy
     settings = spec.written
@@ -127,7 +122,7 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
         settings = settle(given)
         with spec_in_force(settings) as spec:
             shared_reports = parse_reports(shared.report)
-            report = _judge(spec._replace(reports=[*shared_reports, *own_reports]))
+            report = judge(spec._replace(reports=[*shared_reports, *own_reports]))
             formats = {shared.format, *dict(shared_reports)}
             if "csv" in formats:
                 report.offender_lines()

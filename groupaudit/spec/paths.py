@@ -22,7 +22,7 @@ _PATH_SETTINGS = ("members", "lock", "baseline", *_NAMED_PATHS, *_PATHS_WITHIN)
 
 
 def data_and_name(argument: object, start: Path = Path()) -> tuple[object, str | None]:
-    """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists below `start` is a path."""
+    """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists, from `start`, is a path."""
     match argument:
         case tuple([str(name), data]):
             return path_as_text(data), name

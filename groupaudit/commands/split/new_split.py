@@ -14,7 +14,7 @@ from groupaudit.build.layout import Layout
 from groupaudit.build.stated import exists
 from groupaudit.build.store import MANIFEST
 from groupaudit.commands.audit import audit, check_ignorable
-from groupaudit.commands.check import check
+from groupaudit.commands.check import judge
 from groupaudit.commands.loading import as_shown
 from groupaudit.commands.rewriting import claimed_columns, lists_groups, with_columns
 from groupaudit.errors import AuditError, ViolationError
@@ -137,7 +137,7 @@ def save_split(
         flags = {name: getattr(settings, name) for name in changed_options(settings, needed)}
         in_force = replace(settle({**flags, "manifest": scratch}), lock=None, report=())
         try:
-            report = check(parse_spec(in_force))
+            report = judge(parse_spec(in_force))
             if not report.passed:
                 raise AuditError(report.findings[0].message)
         except AuditError as error:
