@@ -167,7 +167,7 @@ def test_the_list_shows_an_audit_that_could_not_run(project):
     configure(project, VIDEO, GONE)
     project("check --report csv=known.csv")
     assert pd.read_csv("known.csv").query("audit == 'gone'").rule.tolist() == ["could-not-audit"]
-    assert "could not run" in project("check --audit gone --baseline known.csv").err
+    assert "could not run" in project("check --audit gone --baseline known.csv", {"none.csv": FILES["a.csv"]}).err
 
 
 def test_python_gets_a_result_that_is_true_only_if_all_passed(project):

@@ -22,6 +22,33 @@ def test_paths_are_relative_to_the_nearest_file(project):
     assert ran.json["config"] == os.path.join("..", "pyproject.toml")
 
 
+def test_a_pattern_with_an_equals_sign_starts_at_the_config(project):
+    files = {"c/groupaudit.toml": 'manifest = "d/year=1/*.csv" / key = "wearer"', "c/d/year=1/m.csv": LEAKY}
+    assert project("check --config c/groupaudit.toml", files).named("error") == {"identity-overlap:wearer"}
+
+
+def test_a_gate_in_another_folder_names_the_same_files(project):
+    files = {
+        "a.csv": "id / 1 / 2",
+        "b.csv": "id / 3",
+        "people.csv": "id,wearer / 1,A / 2,A / 3,B",
+        "same.csv": "old,new / A,B",
+    }
+    options = "train=a.csv test=b.csv -m people.csv:id -k wearer --aliases wearer=same.csv --encoding a.csv=latin-1"
+    assert project(f"inspect {options} --set-aside ./gate/x.csv -o gate/groupaudit.toml", files).code == 0
+    os.chdir("gate")
+    with open("groupaudit.toml", "rb") as file:
+        assert tomllib.load(file) == {
+            "manifest": ["train=../a.csv", "test=../b.csv"],
+            "members": ["../people.csv:id"],
+            "key": ["wearer"],
+            "encoding": ["../a.csv=latin-1"],
+            "set-aside": ["./x.csv"],
+            "aliases": ["wearer=../same.csv"],
+        }
+    assert project("check").named("error") == {"identity-overlap:wearer"}
+
+
 def test_the_search_stops_at_the_repository(project):
     project.write({"groupaudit.toml": 'key = ["wearer"]', "inner/.git/HEAD": "", "inner/m.csv": LEAKY})
     os.chdir("inner")

@@ -289,7 +289,7 @@ def test_a_lock_with_no_splits_is_refused(project):
     document = json.loads((STORED / "version_2.lock").read_text()) | {"splits": []}
     ran = project("check m.csv --lock split.lock", {"m.csv": ROWS, "split.lock": json.dumps(document)})
     assert ran.code == 2
-    assert "no splits" in ran.err
+    assert "is not a lock file" in ran.err
 
 
 # Stored locks. If one of these fails, users' locks would too: never write a stored file again to make it pass.
