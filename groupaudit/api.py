@@ -335,7 +335,9 @@ def _text_of(path: Path | None) -> str | None:
 
 def _given(command: str, data: Data, options: Mapping[str, object]) -> Mapping[str, object]:
     """Check the arguments of a call, and give them as flags. The command line has its manifests among the options."""
-    return check_flags({"manifest": as_manifests(data), **options}, ACCEPTED[command])
+    if data is not None:
+        options = {**options, "manifest": as_manifests(data)}
+    return check_flags(options, ACCEPTED[command])
 
 
 def _spec(
