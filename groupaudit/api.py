@@ -9,11 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
-from groupaudit.commands.specs import spec_in_force
+from groupaudit.commands import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.keywords import (
+from groupaudit.spec.options import (
+    ACCEPTED,
     CheckOptions,
     CommonOptions,
     Data,
@@ -23,7 +24,6 @@ from groupaudit.spec.keywords import (
     SplitOptions,
     Texts,
 )
-from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.parse import as_manifests
 from groupaudit.spec.settle import check_flags, settle
 
@@ -71,7 +71,7 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
     """
     from groupaudit.commands.check import check_as_given
 
-    return check_as_given(check_flags(_given(data, options), ACCEPTED["check"]), splits)
+    return check_as_given(_given("check", data, options), splits)
 
 
 def inspect(
@@ -101,8 +101,8 @@ def inspect(
     """
     from groupaudit.commands import inspect as command
 
-    with _spec("inspect", data, options, output=output) as spec:
-        return command.inspect(spec, output=_text_of(output), force=force)
+    with _spec("inspect", data, options, output) as spec:
+        return command.inspect(spec, _text_of(output), force)
 
 
 def blocks(
@@ -138,8 +138,8 @@ def blocks(
     """
     from groupaudit.commands import blocks as command
 
-    with _spec("blocks", data, options, output=output) as spec:
-        return command.blocks(spec, between=between, output=_text_of(output), force=force)
+    with _spec("blocks", data, options, output) as spec:
+        return command.blocks(spec, between, _text_of(output), force)
 
 
 def split(
@@ -190,8 +190,8 @@ def split(
     from groupaudit.spec.request import parse_request
 
     request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
-    with _spec("split", data, options, output=output) as spec:
-        return command.split(spec, request, keep=keep, output=_text_of(output), force=force)
+    with _spec("split", data, options, output) as spec:
+        return command.split(spec, request, keep, _text_of(output), force)
 
 
 def repair(
@@ -228,13 +228,13 @@ def repair(
     """
     from groupaudit.commands.split import repair as command
 
-    with _spec("repair", data, options, output=output) as spec:
+    with _spec("repair", data, options, output) as spec:
         if spec.claim.baseline:
             raise AuditError(
                 "`repair` mends every overlap, so it cannot keep those that a baseline waives",
                 "To mend them all, take the baseline out of the options and the config.",
             )
-        return command.repair(spec, strategy, output=_text_of(output), force=force)
+        return command.repair(spec, strategy, _text_of(output), force)
 
 
 def score(
@@ -244,7 +244,6 @@ def score(
     by: Texts | None = None,
     metric: str | None = None,
     positive: str | float | None = None,
-    seed: int | None = None,
     **options: Unpack[SideOptions],
 ) -> "Scores":
     """Score saved predictions, with an interval that counts people and not rows.
@@ -261,8 +260,6 @@ def score(
         What to measure: one of the names that `groupaudit score --help` lists. The default is accuracy.
     positive
         Under `auroc`, the class that a high prediction stands for. Numbers, booleans, and yes and no need none.
-    seed
-        It is accepted and has no effect, since nothing in a score is random.
     **options
         The options of `groupaudit score`.
 
@@ -278,9 +275,7 @@ def score(
     0.5
     """
     from groupaudit.commands import score as command
-    from groupaudit.spec.request import parse_seed
 
-    parse_seed(seed)
     with _spec("score", data, options) as spec:
         return command.score(
             spec,
@@ -324,8 +319,8 @@ def lock(
     """
     from groupaudit.commands import lock as command
 
-    with _spec("lock", data, options, splits, output=output) as spec:
-        return command.lock(spec, output=os.fspath(output), force=force)
+    with _spec("lock", data, options, output, splits) as spec:
+        return command.lock(spec, os.fspath(output), force)
 
 
 def _texts_of(texts: Texts | None) -> tuple[str, ...]:
@@ -338,22 +333,18 @@ def _text_of(path: Path | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-def _given(data: Data, options: Mapping[str, object]) -> dict[str, object]:
-    given = dict(options)
+def _given(command: str, data: Data, options: Mapping[str, object]) -> Mapping[str, object]:
+    """Check the arguments of a call, and give them as flags. The command line has its manifests among the options."""
     if data is not None:
-        given["manifest"] = as_manifests(data)
-    return given
+        options = {**options, "manifest": as_manifests(data)}
+    return check_flags(options, ACCEPTED[command])
 
 
 def _spec(
-    command: str,
-    data: Data,
-    options: Mapping[str, object],
-    splits: Positions | None = None,
-    *,
-    output: Path | None = None,
+    command: str, data: Data, options: Mapping[str, object], output: Path | None = None, splits: Positions | None = None
 ) -> AbstractContextManager[AuditSpec]:
-    settings = settle(_given(data, options), ACCEPTED[command])
-    if output is not None and settings.baseline:
+    """Give the spec of a call. Its `output` must not be the baseline, which only `check` reads."""
+    settings = settle(_given(command, data, options))
+    if output and settings.baseline:
         refuse_overwrite(os.fspath(output), [settings.baseline], force=True)
     return spec_in_force(settings, splits)

@@ -8,17 +8,15 @@ import click
 
 import groupaudit as api
 from groupaudit.cli.exits import EXIT_CODES
-from groupaudit.cli.output import Output
-from groupaudit.cli.parameters import AuditCommand, files, single, writes
-from groupaudit.cli.progress import progress
+from groupaudit.cli.output import Output, progress
+from groupaudit.cli.parameters import PATH, AuditCommand, single, writes
 from groupaudit.metrics import METRICS
 from groupaudit.output.result import Result
-from groupaudit.spec.options import CONFIG, OPTIONS, STRATEGIES, parse_reports
+from groupaudit.spec.options import CONFIG, STRATEGIES, parse_reports
 from groupaudit.spec.settle import settle
 
-manifests = click.argument("manifest", nargs=-1, shell_complete=files)
-tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", shell_complete=files)
-seed = single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
+manifests = click.argument("manifest", nargs=-1, type=PATH)
+tables = click.argument("manifest", nargs=-1, metavar="[TABLE]...", type=PATH)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -55,7 +53,7 @@ def check(output: Output, /, **given: Any) -> int:
       groupaudit check train.txt test.txt -m members.csv -k speaker -k device
       groupaudit check manifest.parquet --report csv=leaks.csv
     """
-    settings = settle(given, OPTIONS, may_run_all=True)
+    settings = settle(given, may_run_all=True)
     output.reports = parse_reports(settings.report)
     output.format = settings.format
     output.redact = settings.redact
@@ -80,7 +78,7 @@ def inspect(**given: Any) -> None:
     Give it a folder or some files. It works out the sides and the possible identities, and looks for copies. If it is
     sure of the claim it says whether that holds, and otherwise it shows the likeliest. It exits 0 whatever it finds.
     """
-    from groupaudit.commands.inspect.gate import NoClaimChosen
+    from groupaudit.commands.inspect import NoClaimChosen
 
     try:
         _run(api.inspect, given, doing="inspecting")
@@ -110,11 +108,9 @@ def blocks(**given: Any) -> None:
     "--sizes", metavar="train=0.8,test=0.2", help="Make sides with these shares of the rows, in the column `split`."
 )
 @click.option("--leave-one-out", is_flag=True, help="Make a fold of each block.")
-@single(
-    "--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", shell_complete=files
-)
+@single("--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", type=PATH)
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
-@seed
+@single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
 @writes("The .parquet, .csv or .tsv file to write.")
 def split(**given: Any) -> None:
     """Make a split that passes.
@@ -145,12 +141,11 @@ def repair(**given: Any) -> None:
 
 
 @groupaudit.command()
-@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...", shell_complete=files)
+@click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...", type=PATH)
 @click.option("--prediction", metavar="COLUMN", multiple=True, required=True, help="Holds predictions. Repeatable.")
 @click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
 @single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
 @single("--positive", metavar="CLASS", help="Under auroc, the class that a high prediction stands for.")
-@seed
 def score(**given: Any) -> None:
     """Score saved predictions, with the boundary of the number.
 
@@ -179,7 +174,7 @@ def _run(function: Callable[..., Result], given: dict[str, Any], *, doing: str) 
     """Call a function of the API with the flags that were given, and print its result."""
     output: Output = click.get_current_context().obj
     output.format = given.pop("format") or "text"
-    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}, OPTIONS).redact
+    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}).redact
     with progress(doing):
         result = function(**given)
     output.deliver(result)

@@ -2,27 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from groupaudit.build.layout import Layout
+from groupaudit.commands import spec_in_force
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
-from groupaudit.commands.specs import spec_in_force
 from groupaudit.errors import AuditError
-from groupaudit.formats.writing.files import is_same_file, write_text
+from groupaudit.formats.writing.files import write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
-from groupaudit.model.dataset import Dataset
-from groupaudit.model.findings import Deferred, Finding
+from groupaudit.model.findings import Deferred
 from groupaudit.model.interpretation import Question
 from groupaudit.output.destinations import Reports, is_report, make_way_for, write_failure
 from groupaudit.output.result import Failure
 from groupaudit.output.results.report import Audited, Audits, Report
 from groupaudit.progress import counting
-from groupaudit.spec.audit import AuditSpec, Inputs
+from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.config import load_config, outline
-from groupaudit.spec.options import OPTIONS, Settings, parse_reports
+from groupaudit.spec.options import Settings, parse_reports
 from groupaudit.spec.parse import amended_spec, parse_inputs
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import command_as_given
@@ -33,39 +30,31 @@ if TYPE_CHECKING:
 
 def check_as_given(given: Mapping[str, object], positions: Iterable[object] | None = None) -> Report | Audits:
     """Run what the flags or keywords ask for. `positions` is what Python callers pass as `splits=`."""
-    settings = settle(given, OPTIONS, may_run_all=positions is None)
-    if settings.runs_all:
+    settings = settle(given, may_run_all=positions is None)
+    if settings.audit_names and not settings.audit:
         return _check_all(given, settings)
     with spec_in_force(settings, positions) as spec:
-        return check(spec)
-
-
-def check(spec: AuditSpec) -> Report:
-    """Audit one split, and write its reports."""
-    _prepare(spec.reports, spec.inputs, spec.written)
-    report = _judge(spec)
-    _write(spec.reports, report)
+        _prepare(spec.reports, settings)
+        report = judge(spec)
+        _write(spec.reports, report)
     return report
 
 
-def _judge(spec: AuditSpec) -> Report:
+def judge(spec: AuditSpec) -> Report:
     """Audit the split, and write nothing."""
     policy = spec.policy
     settings = spec.written
     check_ignorable(policy.ignore)
     if policy.redact and "csv" in dict(spec.reports):
         raise AuditError("The csv report lists ids and identities, which --redact forbids", "Drop one of the two.")
-    known = None
-    if spec.claim.baseline:
-        from groupaudit.commands.baseline import KnownOverlaps
-
-        known = KnownOverlaps(spec.claim.baseline, settings)
 
     subject = f"audit {settings.audit}: " if settings.audit else ""
-    with counting(f"{subject}reading the inputs", total=0):
+    with counting(f"{subject}reading the inputs"):
         draft, (layout, data) = _load_or_ask(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
-    if known is not None:
-        data = known.applied_to(data)
+    if settings.baseline:
+        from groupaudit.commands.baseline import with_baseline
+
+        data = with_baseline(data, settings.baseline, settings)
     shown = as_shown(data, policy)
     lock_changes = None
     if policy.lock:
@@ -73,12 +62,20 @@ def _judge(spec: AuditSpec) -> Report:
 
         lock_changes = compare_with_lock(policy.lock, draft, layout, data, shown)
 
-    with counting(f"{subject}judging {data.rows:,} rows", total=0):
+    with counting(f"{subject}judging {data.rows:,} rows"):
         report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
     report.name = settings.audit
     report.command = command_as_given("check", settings)
+    findings = report.findings  # If the function below held the report, the cycle would keep the data in memory.
+
+    def offender_lines() -> "list[OffenderLines]":
+        from groupaudit.build.rows import find_places
+        from groupaudit.output.results.offenders import list_offenders
+
+        return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=policy.strict)
+
     if not policy.redact:
-        report.listing = Deferred(partial(_list_offenders, layout, data, report.findings, strict=policy.strict))
+        report.listing = Deferred(offender_lines)
     return report
 
 
@@ -96,18 +93,11 @@ def _load_or_ask(spec: AuditSpec) -> tuple[Draft, Loaded]:
         raise
 
 
-def _list_offenders(layout: Layout, data: Dataset, findings: list[Finding], *, strict: bool) -> "list[OffenderLines]":
-    from groupaudit.build.rows import find_places
-    from groupaudit.output.results.offenders import list_offenders
-
-    return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=strict)
-
-
 def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
     """Run each audit. The reports at the top of the config, or in flags, cover all; those in a table cover that one."""
     config = load_config(shared.config_in_force)
     own_reports = {} if "report" in shared.set_by_flags else outline(config.path).audit_reports
-    inputs = _prepare(parse_reports([*shared.report, *chain(*own_reports.values())]), parse_inputs(shared), shared)
+    inputs = _prepare(parse_reports([*shared.report, *chain(*own_reports.values())]), shared)
 
     config.refuse_unused_data()
     results: dict[str, Report | Failure] = {}
@@ -129,10 +119,10 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
     """Run one audit of several. What the shared reports need is worked out here, where an error costs only this one."""
     settings = shared
     try:
-        settings = settle(given, OPTIONS)
+        settings = settle(given)
         with spec_in_force(settings) as spec:
             shared_reports = parse_reports(shared.report)
-            report = _judge(spec._replace(reports=[*shared_reports, *own_reports]))
+            report = judge(spec._replace(reports=[*shared_reports, *own_reports]))
             formats = {shared.format, *dict(shared_reports)}
             if "csv" in formats:
                 report.offender_lines()
@@ -144,18 +134,12 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
     return report
 
 
-def _prepare(reports: Reports, stated: Inputs, settings: Settings) -> list[str]:
+def _prepare(reports: Reports, settings: Settings) -> list[str]:
     """Refuse a report that would replace an input of any audit, and withdraw earlier ones. Return those inputs."""
     if not reports:
         return []
-    baseline = settings.baseline
     config = settings.config_in_force
-    if baseline and any(is_same_file(path, baseline) for _, path in reports):
-        raise AuditError(
-            f"{baseline} is the baseline, and inputs are never overwritten",
-            "Write the list to another path, look it over, and then move it into place.",
-        )
-    inputs = [*stated.typed_paths, *filter(None, [settings.lock, baseline, config])]
+    inputs = [*parse_inputs(settings).typed_paths, *filter(None, [settings.lock, settings.baseline, config])]
     if config:
         inputs += outline(config).possible_inputs
     make_way_for(reports, inputs)
@@ -164,7 +148,7 @@ def _prepare(reports: Reports, stated: Inputs, settings: Settings) -> list[str]:
 
 def _write(reports: Reports, result: Audited) -> None:
     for format, path in reports:
-        with counting(f"writing the {format} report", total=0):
+        with counting(f"writing the {format} report"):
             if format == "csv":
                 from groupaudit.output.reports import csv
 

@@ -1,4 +1,7 @@
-"""Every option, defined once for the command line, the config file and the Python API."""
+"""Every option: its entry in Settings, for the command line and the config file, and its type as a Python keyword.
+
+The keywords are typed so that an editor completes them, and a type checker rejects a wrong one.
+"""
 
 # ruff: noqa: RUF009  # Each call in Settings makes a dataclass field.
 
@@ -9,14 +12,92 @@ from datetime import timedelta
 from enum import Enum, auto
 from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.keywords import CheckOptions, CommonOptions, RepairOptions, SideOptions, SplitOptions
 from groupaudit.wording import did_you_mean
 
+Path: TypeAlias = str | os.PathLike[str]
+Texts: TypeAlias = str | Sequence[str]
+Data: TypeAlias = object
+"""A path, a pandas or Polars DataFrame, an Arrow table or a dict of columns; or a list of those, or a dict by side."""
+
+
+class WaiverFields(TypedDict):
+    key: str
+    identity: str | int
+    sides: Sequence[str]
+    reason: str
+
+
+class CommonOptions(TypedDict, total=False):
+    """The options that every function takes."""
+
+    members: Data
+    id: str | None
+    label: Texts | None
+    derive: Texts | None
+    columns: Texts | None
+    members_columns: Texts | None
+    encoding: Texts | None
+    set_aside: Texts | None
+    count: str | None
+
+    key: Texts | None
+    content: Texts | None
+    files: Texts | None
+    seen: Texts | None
+    time: str | None
+    time_end: str | None
+    embargo: str | float | timedelta | None
+    time_within: str | None
+    purged: bool | None
+    allow_overlap: Texts | None
+    waive: Sequence[WaiverFields | Mapping[str, object]] | None
+    baseline: Path | None
+
+    aliases: Data
+    missing: Literal["fail", "exclude", "block"] | None
+    na: Texts | None
+    exact: bool | None
+
+    config: Path | Literal[False] | None
+    no_config: bool | None
+    audit: str | None
+    redact: bool | None
+
+
+class SideOptions(CommonOptions, total=False):
+    """The options of a function that reads a split."""
+
+    split: Texts | None
+    fold: str | None
+    per: Texts | None
+    inner: str | None
+    side: Texts | None
+    rest: str | None
+
+
+class SplitOptions(CommonOptions, total=False):
+    """The options of `split`, which audits what it draws."""
+
+    strict: bool | None
+    ignore: Texts | None
+
+
+class RepairOptions(SideOptions, SplitOptions, total=False):
+    """The options of `repair`, which reads a split and audits what it makes of it."""
+
+
+class CheckOptions(RepairOptions, total=False):
+    """The options of `check`."""
+
+    lock: Path | None
+    report: Texts | None
+
+
 FORMATS = ("text", "json", "markdown", "junit", "github", "html")
-"""The formats of the report. Each is the name of a module in `groupaudit.output` that is a `Renderer`."""
+"""The formats of the report. Each is the name of a module in `groupaudit.output.reports` that has `render`."""
 REPORT_FORMATS = (*FORMATS, "csv")
 """The formats of `--report`. The last lists every offending row, and is for a file alone."""
 STRATEGIES = ("drop-train", "drop-test", "move")
@@ -62,11 +143,6 @@ _texts = partial(_declare, Kind.TEXTS, ())
 _objects = partial(_declare, Kind.OBJECTS, ())
 
 
-def _choice(choices: Repeated, help: str, *, short: str = "") -> Any:
-    """Declare an option whose default is its first choice."""
-    return _declare(Kind.TEXT, choices[0], help=f"{help}  [default: {choices[0]}]", short=short, choices=choices)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Settings:
     """The options in force, as they were written. `parse_spec` turns them into an AuditSpec."""
@@ -95,7 +171,9 @@ class Settings:
     rest: str | None = _text("SIDE", "The side of membership rows that no manifest lists.")
 
     aliases: tuple[object, ...] = _objects("[KEY=]PATH", "A two-column table of values that are one identity.")
-    missing: str = _choice(MISSING_POLICIES, "What a missing identity means.")
+    missing: str = _declare(
+        Kind.TEXT, "fail", help="What a missing identity means.  [default: fail]", choices=MISSING_POLICIES
+    )
     na: Repeated = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
     exact: bool = _flag("Take values as they are spelt: S007 is not s7, and a;b is one id.")
 
@@ -116,7 +194,9 @@ class Settings:
     config: str | None = _text("PATH", "Use this config file instead of the nearest one.")
     no_config: bool = _flag("Use no config file.")
     audit: str | None = _text("NAME", "Use this [[audit]] table of the config file.")
-    format: str = _choice(FORMATS, "The report on stdout.", short="-f")
+    format: str = _declare(
+        Kind.TEXT, "text", help="The report on stdout.  [default: text]", short="-f", choices=FORMATS
+    )
     report: Repeated = _texts("FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row.")
 
     config_in_force: str | None = None
@@ -129,11 +209,6 @@ class Settings:
     """The options whose values come from the table of `audit`."""
     set_by_flags: frozenset[str] = frozenset()
     """The options whose values come from flags or keywords."""
-
-    @property
-    def runs_all(self) -> bool:
-        """True if the config has audits and none was chosen. These settings are then what they have in common."""
-        return bool(self.audit_names) and self.audit is None
 
 
 OPTIONS: dict[str, Option] = {

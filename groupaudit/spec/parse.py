@@ -28,13 +28,13 @@ from groupaudit.spec.audit import (
     TimeOrder,
 )
 from groupaudit.spec.options import OPTIONS, SIDES, Kind, Settings, dashed, objects_in, parse_reports, path_as_text
+from groupaudit.spec.paths import data_and_name
 from groupaudit.wording import shortened
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-_LOOKS_LIKE_A_PATH = re.compile(r"[\\]|^[./]")
 _PATH_AND_COLUMN = re.compile(r"(..+):([^/\\]+)")  # two characters at least, or C:members.csv would match
 _DERIVATION = re.compile(r"([^=]+)=([^:]+):(.+)", re.DOTALL)
 
@@ -63,11 +63,7 @@ def _is_column(value: object) -> bool:
 
 
 def parse_manifest(argument: object) -> ManifestArgument:
-    return ManifestArgument(*_data_and_name(argument))
-
-
-def parse_aliases(argument: object) -> AliasArgument:
-    return AliasArgument(*_data_and_name(argument))
+    return ManifestArgument(*data_and_name(argument))
 
 
 def parse_members(argument: object) -> MembersArgument:
@@ -97,19 +93,6 @@ def parse_derivation(text: str) -> Derivation:
     return Derivation(name, column_name(match[2]), pattern)
 
 
-def _data_and_name(argument: object) -> tuple[object, str | None]:
-    """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists as a path is a path."""
-    match argument:
-        case tuple([str(name), data]):
-            return path_as_text(data), name
-        case str() if not os.path.exists(argument):
-            name, _, path = argument.partition("=")
-            is_all_a_path = _LOOKS_LIKE_A_PATH.search(name) or ("/" in name and not os.path.exists(path))
-            if name and path and not is_all_a_path:
-                return path, name
-    return argument, None
-
-
 def are_the_same_manifests(first: tuple[ManifestArgument, ...], second: tuple[ManifestArgument, ...]) -> bool:
     """Tell whether two lists have the same paths, or the very same tables, for the same sides."""
 
@@ -134,8 +117,25 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
     """Parse all the options. `positions` is what Python callers pass as `splits=`."""
     return AuditSpec(
         inputs=parse_inputs(settings),
-        sides=_sides(settings, positions),
-        claim=_claim(settings),
+        sides=StatedSides(
+            columns=_distinct_columns(settings.split),
+            fold=_column(settings.fold),
+            per=_distinct_columns(settings.per),
+            inner=_column(settings.inner),
+            renames=_renames(settings.side),
+            rest=settings.rest and side_name(settings.rest),
+            positions=_positions(positions, settings),
+        ),
+        claim=Claim(
+            apart=settings.key,
+            seen=settings.seen,
+            content=settings.content,
+            files=settings.files,
+            time=_time_order(settings),
+            allowances=tuple(map(_allowance, settings.allow_overlap)),
+            waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
+            baseline=settings.baseline,
+        ),
         policy=Policy._make(getattr(settings, name) for name in Policy._fields),
         reports=parse_reports(settings.report),
         written=settings,
@@ -145,7 +145,7 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
 def parse_inputs(settings: Settings) -> Inputs:
     manifests = tuple(map(parse_manifest, settings.manifest))
     members = tuple(map(parse_members, settings.members))
-    aliases = tuple(map(parse_aliases, settings.aliases))
+    aliases = tuple(AliasArgument(*data_and_name(argument)) for argument in settings.aliases)
     encodings = _encodings(settings.encoding)
     general_encoding = encodings.pop("", None)
     return Inputs(
@@ -190,18 +190,6 @@ def _headings(text: str | None) -> tuple[str, ...]:
     return tuple(map(str.strip, text.split(","))) if text else ()
 
 
-def _sides(settings: Settings, positions: Iterable[object] | None) -> StatedSides:
-    return StatedSides(
-        columns=_distinct_columns(settings.split),
-        fold=_column(settings.fold),
-        per=_distinct_columns(settings.per),
-        inner=_column(settings.inner),
-        renames=_renames(settings.side),
-        rest=settings.rest and side_name(settings.rest),
-        positions=_positions(positions, settings),
-    )
-
-
 def _renames(texts: Iterable[str]) -> dict[str, str]:
     renames: dict[str, str] = {}
     for text in texts:
@@ -219,27 +207,12 @@ def _renames(texts: Iterable[str]) -> dict[str, str]:
 def _positions(given: Iterable[object] | None, settings: Settings) -> tuple[object, ...]:
     if given is None:
         return ()
-    if hasattr(given, "get_n_splits"):
-        raise AuditError("splits= is a cross-validator, not its positions", "Pass splits=cv.split(X, y, groups).")
     positions = tuple(given) if isinstance(given, Iterable) else ()
     if not positions:
-        raise AuditError("splits= yields nothing", "Pass cv.split(X, y, groups), which can be used only once.")
+        raise AuditError("splits= yields no positions", "Pass cv.split(X, y, groups), which can be used only once.")
     if any(getattr(settings, name) for name in SIDES):
         raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(SIDES)}")
     return positions
-
-
-def _claim(settings: Settings) -> Claim:
-    return Claim(
-        apart=settings.key,
-        seen=settings.seen,
-        content=settings.content,
-        files=settings.files,
-        time=_time_order(settings),
-        allowances=tuple(map(_allowance, settings.allow_overlap)),
-        waivers=tuple(_waiver(entry, number) for number, entry in enumerate(settings.waive, start=1)),
-        baseline=settings.baseline,
-    )
 
 
 def _time_order(settings: Settings) -> TimeOrder | None:
@@ -285,14 +258,12 @@ def amended(settings: Settings, guesses: Sequence[Guess]) -> Settings:
         elif kind is Kind.TEXT:
             changes[name] = value
         else:
+            # A value replaces one that it only says more of, as `test=a.csv` and `a.csv:id` do of `a.csv`.
+            restated = (value, value.partition("=")[2], value.rpartition(":")[0])
             earlier = changes.get(name, getattr(settings, name))
-            changes[name] = (*(given for given in earlier if not _is_restated(given, value)), value)
+            kept = [given for given in earlier if not isinstance(given, str) or given not in restated]
+            changes[name] = (*kept, value)
     return replace(settings, **changes, set_by_flags=settings.set_by_flags.union(changes))
-
-
-def _is_restated(given: object, value: str) -> bool:
-    """Tell whether a value only says more of an earlier one, as `test=a.csv` and `a.csv:id` do of `a.csv`."""
-    return isinstance(given, str) and given in (value, value.partition("=")[2], value.rpartition(":")[0])
 
 
 def amended_spec(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:

@@ -1,24 +1,28 @@
 """Settle the options: flags over an [[audit]] table over the top of the config file over the defaults."""
 
-import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from groupaudit.errors import AuditError
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
-from groupaudit.spec.options import Settings, coerce, items_of
-from groupaudit.wording import counted, did_you_mean, listed
+from groupaudit.spec.options import OPTIONS, Settings, coerce, items_of
+from groupaudit.spec.paths import data_and_name
+from groupaudit.wording import did_you_mean, listed
 
 
-def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_all: bool = False) -> Settings:
+def settle(given: Mapping[str, object], *, may_run_all: bool = False) -> Settings:
     """Combine the flags or keywords in `given` with the config file, and with one of its audits if it has any.
 
-    With `may_run_all`, flags that name neither an audit nor a manifest choose no audit: see `Settings.runs_all`.
+    With `may_run_all`, flags that name neither an audit nor a manifest choose no audit. The settings are then
+    what all the audits have in common.
     """
-    flags = check_flags(given, accepted)
+    flags = check_flags(given, OPTIONS)
     if flags.get("no_config") and "config" in flags:
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
-    config = load_config(flags.get("config")) if _reads_config(flags) else NO_CONFIG
+    # The nearest config speaks of files, and says nothing of a table in memory.
+    are_files = all(isinstance(data, str) for data, _ in map(data_and_name, flags.get("manifest", ())))
+    reads_config = "config" in flags or (are_files and not flags.get("no_config"))
+    config = load_config(flags.get("config")) if reads_config else NO_CONFIG
 
     runs_all = may_run_all and "audit" not in flags and "manifest" not in flags
     audit = None if runs_all else _chosen_audit(flags.get("audit"), config)
@@ -35,31 +39,20 @@ def settle(given: Mapping[str, object], accepted: Collection[str], *, may_run_al
     )
 
 
-def _reads_config(flags: Mapping[str, Any]) -> bool:
-    """Tell whether a config applies. The nearest speaks of files, and says nothing of a table in memory."""
-    manifests = flags.get("manifest", ())
-    data = [item[-1] if isinstance(item, tuple) and item else item for item in manifests]  # a pair names its side first
-    are_files = all(isinstance(item, str | os.PathLike) for item in data)
-    return "config" in flags or (are_files and not flags.get("no_config"))
-
-
 def _chosen_audit(name: str | None, config: Config) -> str | None:
     """Name the audit whose settings apply. Among several none is guessed, since each has a claim of its own."""
     names = list(config.audits)
     if name is None and len(names) > 1:
         raise AuditError(
-            f"{config.path} has {counted(len(names), 'audit')}, each with its own claim: {listed(names)}",
+            f"{config.path} has {len(names)} audits, each with its own claim: {listed(names)}",
             "Choose one with --audit NAME, or add --no-config.",
         )
-    if name is None:
-        return next(iter(names), None)
-    if not names:
-        raise AuditError(f"--audit {name} needs a config file with [[audit]] tables", "Name it with --config.")
-    if name not in names:
+    if name is not None and name not in names:
         raise AuditError(
-            f"{config.path} has no audit named {name!r}", f"{did_you_mean(name, names)}It has: {listed(names)}."
+            f"--audit {name} needs a config file with an [[audit]] table of that name",
+            f"{did_you_mean(name, names)}The config in force has: {listed(names) or 'none'}. --config names another.",
         )
-    return name
+    return name or next(iter(names), None)
 
 
 def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> dict[str, Any]:

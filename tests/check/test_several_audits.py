@@ -81,7 +81,7 @@ def test_an_internal_error_stops_no_other_and_keeps_that_audits_secrets(project,
         ("blocks a.csv", [VOICE, VIDEO], "--audit NAME"),
         ("check --audit vioce", [VOICE, VIDEO], "Did you mean 'voice'"),
         ("check --audit voice", [], "needs a config"),
-        ("check", [VOICE, VOICE], "two audits are named"),
+        ("check", [VOICE, VOICE], "audit 2 has no name of its own"),
         ("check", ['[[audit]] / manifest = "a.csv"'], "no name"),
         ("check", ['[audit] / name = "voice"'], "double brackets"),
     ],
@@ -167,7 +167,7 @@ def test_the_list_shows_an_audit_that_could_not_run(project):
     configure(project, VIDEO, GONE)
     project("check --report csv=known.csv")
     assert pd.read_csv("known.csv").query("audit == 'gone'").rule.tolist() == ["could-not-audit"]
-    assert "could not run" in project("check --audit gone --baseline known.csv").err
+    assert "could not run" in project("check --audit gone --baseline known.csv", {"none.csv": FILES["a.csv"]}).err
 
 
 def test_python_gets_a_result_that_is_true_only_if_all_passed(project):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import groupaudit
-from groupaudit.cli import progress
+from groupaudit.cli import output
 from groupaudit.commands import check as command
 from groupaudit.model.shell import shell_line
 from groupaudit.spec.options import ACCEPTED, OPTIONS, dashed
@@ -30,8 +30,6 @@ def test_help_lists_each_option_once_with_the_everyday_ones_first(project, name)
     [
         ("groupaudit che", "plain,check"),
         ("groupaudit check --base", "plain,--baseline"),
-        ("groupaudit check --audit v", "plain,voice"),
-        ("groupaudit check --ignore vac", "plain,vacuous-key"),
         ("groupaudit check -f ht", "plain,html"),
         ("groupaudit check da", "file,da"),
         ("groupaudit check m.csv -m da", "file,da"),
@@ -41,7 +39,7 @@ def test_completion(project, monkeypatch, line, answer):
     monkeypatch.setenv("_GROUPAUDIT_COMPLETE", "bash_complete")
     monkeypatch.setenv("COMP_WORDS", line)
     monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
-    assert project.text("", {"groupaudit.toml": '[[audit]] / name = "voice"'}).out.split() == [answer]
+    assert project.text("").out.split() == [answer]
 
 
 def test_a_long_run_says_in_a_log_what_it_is_doing_and_a_short_one_does_not(project, monkeypatch):
@@ -59,7 +57,7 @@ def test_a_long_run_says_in_a_log_what_it_is_doing_and_a_short_one_does_not(proj
         has_said.wait(timeout=30)
         return real_load(draft)
 
-    monkeypatch.setattr(progress, "_SECONDS_BEFORE_FIRST_LINE", 0.01)
+    monkeypatch.setattr(output, "_SECONDS_BEFORE_FIRST_LINE", 0.01)
     monkeypatch.setattr(command, "load", slow_load)
     monkeypatch.setattr(sys.stderr, "write", write)
     assert project("check m.csv").json["verdict"] == "pass"
