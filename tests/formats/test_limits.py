@@ -13,7 +13,7 @@ from saving import audit, save, scratch_folder, spreadsheet  # noqa: F401
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage import limits
-from groupaudit.formats.storage.limits import GIB, MAX_BLANK_LINES, MAX_COLUMNS, MAX_DEPTH, MAX_LINE, MIB
+from groupaudit.formats.storage.limits import GIB, MAX_BLANK_LINES, MAX_COLUMNS, MAX_LINE, MIB
 
 ONE_LEAK = ({"train": 1, "test": 1}, 1)
 LEAKY_TABLE = b"speaker,split\na,train\na,test\n"
@@ -59,7 +59,6 @@ def test_the_docs_state_the_limits():
     for limit in (
         f"{MAX_LINE // MIB} MiB",
         f"{MAX_COLUMNS:,}",
-        f"{MAX_DEPTH} levels",
         f"{MAX_BLANK_LINES:,}",
         f"{limits.SHEET_CELLS:,} cells",
         f"{limits.MAX_UNPACKED // GIB} GiB",
@@ -97,10 +96,9 @@ def test_columns():
 
 @pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"x": ', "}")])
 def test_nesting(opening, closing):
-    assert audit(with_depth(MAX_DEPTH, opening, closing)) == ONE_LEAK
-    for depth in (MAX_DEPTH + 1, 100_000):
-        with pytest.raises(AuditError, match="deeper than the limit of 100 levels"):
-            audit(with_depth(depth, opening, closing))
+    assert audit(with_depth(100, opening, closing)) == ONE_LEAK
+    with pytest.raises(AuditError, match="nested deeper than can be read"):
+        audit(with_depth(100_000, opening, closing))
 
 
 def test_blank_lines():

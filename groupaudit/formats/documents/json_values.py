@@ -4,7 +4,6 @@ A number is kept as the bytes that were written, so that `1.10` is not `1.1`.
 """
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,21 +17,14 @@ import pyarrow as pa
 
 from groupaudit.arrays import Bools, Column, Ints
 from groupaudit.arrays.bridge import offsets_of, texts, to_arrow
-from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.storage.limits import MAX_DEPTH, MIB
 
 Json: TypeAlias = Any
 """None, a bool, a str, a Number, or a list or dict of these."""
 Record = dict[str, Json]
 Number = bytes
 """A number's spelling. Nothing else in JSON is bytes, and no class of our own is as quick to make."""
-
-_STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_BRACKETS_TO_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-"""As signed bytes, an opening bracket becomes 1 and a closing one -1."""
 
 
 class MalformedJSON(AuditError):
@@ -41,12 +33,9 @@ class MalformedJSON(AuditError):
 
 def parse_json(source: FileContent, *, is_lines: bool) -> tuple[Json, Ints | None]:
     """Parse a file's one value. If it has a value on each line, give a list of those, and their line numbers."""
-    data = source.text()
-    refuse_deep_nesting(source.path, data)
-    if data.isspace():
+    text = source.text().decode()
+    if text.isspace():
         raise MalformedJSON(f"{source.path} is empty")
-    text = data.decode()
-    del data  # It may be large.
     if not is_lines:
         try:
             return decoder_for(source.path).decode(text), None
@@ -90,24 +79,9 @@ def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
     return record
 
 
-def refuse_deep_nesting(path: str, data: bytes) -> None:
-    """Refuse JSON text that nests past the limit. Most passes with its strings left in, which spares a search."""
-    if _depth(data) > MAX_DEPTH and _depth(_STRING.sub(b"", data)) > MAX_DEPTH:
-        raise too_deep(path)
-
-
 def too_deep(path: str) -> AuditError:
-    return AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
-
-
-def _depth(data: bytes) -> int:
-    """Count how deep the brackets go, with those in strings too."""
-    depth = deepest = 0
-    for part in strides(len(data), MIB):
-        steps = np.frombuffer(data[part].translate(_BRACKETS_TO_STEPS, _NOT_BRACKETS), np.int8)
-        deepest = max(deepest, depth + np.cumsum(steps).max(initial=0))
-        depth += steps.sum()
-    return deepest
+    """Put the RecursionError of a parser into the user's words."""
+    return AuditError(f"{path} is nested deeper than can be read", "Save only the fields in use.")
 
 
 FieldPath = tuple[str, ...]

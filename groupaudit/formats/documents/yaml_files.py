@@ -8,7 +8,7 @@ import yaml
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
-from groupaudit.formats.documents.json_values import Json, Record, flattened, record_of, refuse_deep_nesting, too_deep
+from groupaudit.formats.documents.json_values import Json, Record, flattened, record_of
 from groupaudit.formats.storage import limits
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions, Table
@@ -34,7 +34,7 @@ def read_yaml(source: FileContent, options: ReadOptions) -> list[Table]:
 
 
 class _Builder:
-    """Turns a parser's events into lists, dicts and text. A loader would keep no watch on depth or on aliases."""
+    """Turns a parser's events into lists, dicts and text. A loader would keep no watch on aliases."""
 
     def __init__(self, path: str, text: bytes) -> None:
         self._path = path
@@ -44,13 +44,13 @@ class _Builder:
         self._spelt_out = 0
 
     def documents(self) -> list[Json]:
-        values = [self._value(event, depth=0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        values = [self._value(event) for event in self._events if isinstance(event, yaml.NodeEvent)]
         return [value for value in values if value is not None]
 
-    def _value(self, event: yaml.Event, *, depth: int, is_key: bool = False) -> Json:
-        """Build the value that starts with an event, inside so many lists and mappings."""
+    def _value(self, event: yaml.Event, *, is_key: bool = False) -> Json:
+        """Build the value that starts with an event."""
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event, depth)
+            return self._alias(event)
         assert isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent)
         if event.tag not in _PLAIN_TAGS:
             raise AuditError(
@@ -60,33 +60,29 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if is_key or event.style or event.value not in _NOTHING else None
         else:
-            value = self._collection(event, depth + 1)
+            value = self._collection(event)
         if event.anchor:
             self._anchors[event.anchor] = value
         return value
 
-    def _collection(self, start: yaml.Event, depth: int) -> Json:
-        if depth > limits.MAX_DEPTH:
-            raise too_deep(self._path)
+    def _collection(self, start: yaml.Event) -> Json:
         inside = takewhile(lambda event: isinstance(event, yaml.NodeEvent), self._events)
         if isinstance(start, yaml.SequenceStartEvent):
-            return [self._value(event, depth=depth) for event in inside]
+            return list(map(self._value, inside))
         pairs = []
         for event in inside:
-            key = self._value(event, depth=depth, is_key=True)
+            key = self._value(event, is_key=True)
             if not isinstance(key, str):
                 raise AuditError(f"{self._where(start)}: a key here is a list or a mapping", "Make each key text.")
-            pairs.append((key, self._value(next(inside), depth=depth)))
+            pairs.append((key, self._value(next(inside))))
         return _merged(record_of(self._path, pairs))
 
-    def _alias(self, event: yaml.AliasEvent, depth: int) -> Json:
+    def _alias(self, event: yaml.AliasEvent) -> Json:
         """Give what an alias stands for. It is measured as JSON, since a few aliases can stand for a huge value."""
         if event.anchor not in self._anchors:
             raise AuditError(f"{self._where(event)}: this alias stands for nothing that is complete above it")
         value = self._anchors[event.anchor]
-        spelling = json.dumps(value).encode()
-        refuse_deep_nesting(self._path, b"[" * depth + spelling)
-        self._spelt_out += len(spelling)
+        self._spelt_out += len(json.dumps(value))
         if self._spelt_out > self._limit:
             raise limits.too_large(self._path, self._limit, "Save it without aliases.")
         return value

@@ -13,8 +13,6 @@ GIB = 1 << 30
 MAX_COLUMNS = 100_000
 MAX_LINE = 64 * MIB
 MAX_BLANK_LINES = 5_000_000
-MAX_DEPTH = 100
-"""How many levels JSON may nest."""
 SHEET_CELLS = 5_000_000
 """How many cells a sheet may span, filled or not. A larger sheet may span one for each of its unpacked bytes."""
 
