@@ -12,8 +12,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import find_dialect
 from groupaudit.formats.delimited.table import DelimitedTable
 from groupaudit.formats.storage import limits
-from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.storage.packing import ZIP_MAGIC, blocks_of
+from groupaudit.formats.storage.content import ZIP_MAGIC, FileContent
 from groupaudit.formats.table import ReadOptions, Table
 
 _EXACT_BELOW = 1e15
@@ -21,7 +20,7 @@ _EXACT_BELOW = 1e15
 _ODS_CELL_OVER_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
 _STATED_CORNER = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>(?!</c>)')
-_LONGEST_TAG = 200
+_OPENING_BYTES = 4096
 _LETTERS = 26
 
 Grid = list[list[object]]
@@ -34,7 +33,7 @@ def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
     try:
         with source.open() as file:
             if source.starts_with(ZIP_MAGIC):
-                _refuse_large_workbook(source, zipfile.ZipFile(file))
+                _refuse_large_workbook(source)
             file.seek(0)
             sheet, merged_ranges = _sheet_and_merged_ranges(source.path, file)
     except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, KeyError) as error:
@@ -79,11 +78,9 @@ def _only_sheet(path: str, book: CalamineWorkbook, *, load_merged_cells: bool) -
     return filled[0]
 
 
-def _refuse_large_workbook(source: FileContent, archive: zipfile.ZipFile) -> None:
+def _refuse_large_workbook(source: FileContent) -> None:
     """Measure a zipped workbook before it is parsed, because the parser ends the process when memory runs out."""
-    limit = limits.unpacked_limit(source.size(), allowance=limits.SHEET_ALLOWANCE)
-    if sum(member.file_size for member in archive.filelist) > limit:
-        raise limits.too_large(source.path, limit, "Save the sheet as CSV.")
+    archive = source.archive()
     for member in archive.filelist:
         if member.filename.startswith("xl/worksheets/"):
             _refuse_sprawling_sheet(source.path, archive.open(member), max(limits.SHEET_CELLS, member.file_size))
@@ -91,24 +88,20 @@ def _refuse_large_workbook(source: FileContent, archive: zipfile.ZipFile) -> Non
 
 def _refuse_sprawling_sheet(path: str, xml: IO[bytes], most_cells: int) -> None:
     """Refuse a sheet with a cell far from the rest, since the parser makes room for all that lies between."""
-    rows = columns = 0
-    end_of_previous = b""
-    for block in blocks_of(xml):
-        stated = _STATED_CORNER.search(block)
-        if stated and 0 < _column_number(stated[1]) * int(stated[2]) <= most_cells:
-            return
-        # The stated size also counts cells that are only formatted, so it is the filled ones that decide.
-        row_of_column = dict(_FILLED_CELL.findall(end_of_previous + block))
-        end_of_previous = block[-_LONGEST_TAG:]
-        for letters, row in row_of_column.items():
-            rows = max(rows, int(row))
-            columns = max(columns, _column_number(letters))
-        if rows * columns > most_cells:
-            raise AuditError(
-                f"{path} reaches to row {rows:,} and column {columns:,}, "
-                f"which is more cells than the limit of {most_cells:,}",
-                "Delete any stray cell far from the table, or save the sheet as CSV.",
-            )
+    opening = xml.read(_OPENING_BYTES)
+    stated = _STATED_CORNER.search(opening)
+    if stated and 0 < _column_number(stated[1]) * int(stated[2]) <= most_cells:
+        return
+    # The stated size also counts cells that are only formatted, so it is the filled ones that decide.
+    last_row_of_column = dict(_FILLED_CELL.findall(opening + xml.read()))
+    rows = max(map(int, last_row_of_column.values()), default=0)
+    columns = max(map(_column_number, last_row_of_column), default=0)
+    if rows * columns > most_cells:
+        raise AuditError(
+            f"{path} reaches to row {rows:,} and column {columns:,}, "
+            f"which is more cells than the limit of {most_cells:,}",
+            "Delete any stray cell far from the table, or save the sheet as CSV.",
+        )
 
 
 def _column_number(letters: bytes) -> int:

@@ -167,7 +167,7 @@ def test_quotes_that_backslashes_escape():
 
 @pytest.mark.parametrize("size", range(1, 40))
 def test_the_opening_may_end_anywhere(monkeypatch, size):
-    monkeypatch.setattr("groupaudit.formats.storage.packing._BLOCK_BYTES", size)
+    monkeypatch.setattr("groupaudit.formats.storage.content._BLOCK_BYTES", size)
     assert rows_of(table_of_text(("\n" + HEADER + BODY).replace("\n", "\r\n"))) == ROWS
 
 

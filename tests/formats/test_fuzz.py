@@ -134,7 +134,7 @@ def with_stray_quotes(text, rng):
 def test_delimited_text_reads_as_the_csv_module_does(monkeypatch, block_size, seed):
     """Small blocks put quotes and line ends on the cuts that otherwise only files of megabytes have."""
     monkeypatch.setattr("groupaudit.formats.delimited.table.BLOCK_SIZE", block_size)
-    monkeypatch.setattr("groupaudit.formats.storage.packing._BLOCK_BYTES", block_size)
+    monkeypatch.setattr("groupaudit.formats.storage.content._BLOCK_BYTES", block_size)
     monkeypatch.setattr("groupaudit.formats.storage.content._SMALLEST_SEGMENT", 4 * block_size)
     rng = random.Random(seed)
     agreed = 0

@@ -13,13 +13,11 @@ from saving import audit, save, scratch_folder, spreadsheet  # noqa: F401
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage import limits
-from groupaudit.formats.storage.limits import GIB, MAX_BLANK_LINES, MAX_COLUMNS, MAX_LINE, MIB
+from groupaudit.formats.storage.limits import GIB, MAX_COLUMNS, MAX_LINE, MIB
 
 ONE_LEAK = ({"train": 1, "test": 1}, 1)
 LEAKY_TABLE = b"speaker,split\na,train\na,test\n"
 LONG_LINE = "longer than the limit of 64 MiB"
-BLANK_LINES = "more blank lines than the limit of 5,000,000"
-ENDLESS = [(b"\0", LONG_LINE), (b"x", LONG_LINE), (b" ", LONG_LINE), (b"\n", BLANK_LINES), (b",\r\n", BLANK_LINES)]
 
 
 def with_text(cell):
@@ -59,12 +57,10 @@ def test_the_docs_state_the_limits():
     for limit in (
         f"{MAX_LINE // MIB} MiB",
         f"{MAX_COLUMNS:,}",
-        f"{MAX_BLANK_LINES:,}",
         f"{limits.SHEET_CELLS:,} cells",
         f"{limits.MAX_UNPACKED // GIB} GiB",
         f"{limits.MAX_RATIO} times",
-        f"{limits.GZIP_ALLOWANCE // MIB} MiB",
-        f"{limits.SHEET_ALLOWANCE // MIB} MiB",
+        f"{limits.PACKED_ALLOWANCE // MIB} MiB",
         f"{limits.ALIAS_ALLOWANCE // MIB} MiB and {limits.MAX_ALIAS_RATIO} times",
     ):
         assert limit in page
@@ -103,34 +99,20 @@ def test_nesting(opening, closing):
 
 def test_blank_lines():
     assert audit(save("m.csv", LEAKY_TABLE + b",\n" * 1_100_000)) == ONE_LEAK  # A full sheet, exported.
-    with pytest.raises(AuditError, match=BLANK_LINES):
-        audit(save("m.csv", LEAKY_TABLE + b"\n" * (2 * MAX_BLANK_LINES)))
 
 
-@pytest.mark.parametrize(("filler", "cause"), ENDLESS)
-def test_a_gzip_file_of_filler_is_refused_for_what_it_holds(filler, cause):
-    with pytest.raises(AuditError, match=cause):
-        audit(gzipped_repeats("m.csv.gz", LEAKY_TABLE, filler, mebibytes=1500))
-
-
-@pytest.mark.parametrize(("filler", "cause"), ENDLESS)
-def test_endless_standard_input_is_refused_early(monkeypatch, filler, cause):
+@pytest.mark.parametrize("filler", [b"a,train\n", b"\0", b"x", b" ", b"\n", b",\r\n"])
+def test_endless_standard_input(monkeypatch, filler):
+    monkeypatch.setattr(limits, "MAX_UNPACKED", 8 * MIB)
     stream = EndlessStream(filler)
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=stream))
-    with pytest.raises(AuditError, match=cause):
-        audit("-")
-    assert stream.served <= MAX_LINE + MIB
-
-
-def test_endless_rows_on_standard_input(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_UNPACKED", 8 * MIB)
-    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=EndlessStream(b"a,train\n")))
     with pytest.raises(AuditError, match="stdin comes to more than the limit of 8 MiB"):
         audit("-")
+    assert stream.served <= 9 * MIB
 
 
 def test_gzip_may_unpack_at_any_ratio_only_up_to_its_allowance(monkeypatch):
-    monkeypatch.setattr(limits, "GZIP_ALLOWANCE", 3 * MIB)
+    monkeypatch.setattr(limits, "PACKED_ALLOWANCE", 3 * MIB)
     rows, _ = audit(gzipped_repeats("m.csv.gz", LEAKY_TABLE, b"b,train\n", mebibytes=2))
     assert rows == {"train": 1 + 2 * MIB // 8, "test": 1}
     with pytest.raises(AuditError, match=r"m\.csv\.gz comes to more than the limit of 3 MiB"):
@@ -139,11 +121,11 @@ def test_gzip_may_unpack_at_any_ratio_only_up_to_its_allowance(monkeypatch):
 
 def test_a_large_table_at_a_usual_ratio_is_within_the_limit():
     ten_million_rows = 10_000_000 * 300
-    assert limits.unpacked_limit(ten_million_rows // 100, allowance=limits.GZIP_ALLOWANCE) > ten_million_rows
+    assert limits.unpacked_limit(ten_million_rows // 100) > ten_million_rows
 
 
 def test_a_spreadsheet_that_unpacks_too_far(monkeypatch):
-    monkeypatch.setattr(limits, "SHEET_ALLOWANCE", MIB)
+    monkeypatch.setattr(limits, "PACKED_ALLOWANCE", MIB)
     path = save("m.xlsx", spreadsheet([["speaker", "split"], ["a", "train"], ["a", "test"]]))
     assert audit(path) == ONE_LEAK
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:

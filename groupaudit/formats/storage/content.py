@@ -1,27 +1,44 @@
-"""A file's bytes, and its text as UTF-8. Every reader opens its file through here."""
+"""A file's bytes, unpacked if need be, and its text as UTF-8. Every reader opens its file through here."""
 
 import codecs
 import io
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
+from io import BufferedIOBase
 from itertools import chain, pairwise
-from typing import BinaryIO
+from typing import IO, TYPE_CHECKING, BinaryIO
 
 import pyarrow as pa
 
 from groupaudit.arrays.threads import CORES
 from groupaudit.errors import AuditError
+from groupaudit.formats.extensions import extension
 from groupaudit.formats.storage import limits
-from groupaudit.formats.storage.packing import MAGIC_BYTES, blocks_of, packing_of, unpack
 from groupaudit.model.shell import quoted
 
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+_MAGIC_BYTES = 10
+"""How many of a file's first bytes show how it was packed."""
+ZIP_MAGIC = b"PK"
+_MAGICS = {
+    "gzip": rb"\x1f\x8b",
+    "zstd": rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18",
+    "xz": rb"\xfd7zXZ\0",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
+}
+_BLOCK_BYTES = 1 << 18
 _SMALLEST_SEGMENT = limits.MIB
 _LARGEST_SEGMENT = 24 * limits.MIB
 _SEGMENTS_PER_CORE = 3
 _LARGEST_HELD_FILE = 1 << 14
+_BLANK = b" \t\r\n,;|"
+"""A line of only these bytes holds nothing."""
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -36,15 +53,15 @@ class FileContent:
         self._held = content
         if content is None and (self.is_stdin or not os.path.isfile(path)):
             with nullcontext(sys.stdin.buffer) if self.is_stdin else self.open() as pipe:
-                remedy = "Save it to a file, and pass that."
-                self._held = limits.read_within(self.path, blocks_of(pipe), limits.MAX_UNPACKED, remedy)
+                self._hold(_blocks_of(pipe), limits.MAX_UNPACKED)
         elif self.size() <= _LARGEST_HELD_FILE:
             self._held = self.read()
-        packing = packing_of(self.path, self.head(MAGIC_BYTES))
-        if packing:
-            limit = limits.unpacked_limit(self.size(), allowance=limits.GZIP_ALLOWANCE)
-            with self.open() as packed:
-                self.name, self._held = unpack(self.path, packed, packing, limit)
+        opening = self.head(_MAGIC_BYTES)
+        for packing, magic in _MAGICS.items():
+            if re.match(magic, opening):
+                self._unpack(packing)
+        if opening.startswith(ZIP_MAGIC) and extension(path) == "zip":  # Spreadsheets are zip archives too.
+            self._unpack("zip")
         if self.starts_with(_LFS_POINTER):
             raise AuditError(f"{self.path} is a Git LFS pointer, not the data", "Run `git lfs pull`.")
 
@@ -63,6 +80,16 @@ class FileContent:
         if self._held is None:
             return pa.memory_map(os.fsencode(self.path))
         return pa.BufferReader(self._held)
+
+    def archive(self) -> "ZipFile":
+        """Open a format that is a zip archive, unless its members would unpack to too much."""
+        from zipfile import ZipFile
+
+        archive = ZipFile(self.path if self._held is None else self.open())
+        limit = max(self.size(), limits.unpacked_limit(self.size()))
+        if sum(member.file_size for member in archive.filelist) > limit:
+            raise limits.too_large(self.path, limit, "Save only the columns in use, or save it as CSV.")
+        return archive
 
     def size(self) -> int:
         return os.path.getsize(self.path) if self._held is None else len(self._held)
@@ -92,10 +119,12 @@ class FileContent:
         """Return the first block or more of text, in whole lines, of which one at least holds something."""
         opening = bytearray()
         for block in self._text_blocks():
-            whole_lines = block[: limits.after_last_line_end(block)]
-            if len(opening) + len(block) < self.size() and limits.NOT_BLANK.search(whole_lines):
+            last_line_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            whole_lines = block[: last_line_end + 1]
+            if len(opening) + len(block) < self.size() and whole_lines.strip(_BLANK):
                 return bytes(opening) + whole_lines
             opening += block
+            limits.refuse_long_line(self.path, len(opening))
         return bytes(opening)
 
     def text(self, *, keep_line_ends: bool = False) -> bytes:
@@ -130,11 +159,44 @@ class FileContent:
             file.seek(part.start)
             return file.read_buffer(part.stop - part.start)
 
+    def _hold(self, blocks: Iterable[bytes], limit: int) -> None:
+        """Read a stream of unknown length into memory, and refuse it as soon as it passes a limit."""
+        held = io.BytesIO()
+        for block in blocks:
+            held.write(block)
+            if held.tell() > limit:
+                raise limits.too_large(self.path, limit, "Save it to a file, unpacked, and pass that.")
+        self._held = held.getvalue()
+
+    def _unpack(self, packing: str) -> None:
+        """Hold what is inside. Damage, however a library reports it, is raised as an OSError."""
+        import gzip
+        import lzma
+        import zipfile
+
+        try:
+            with self.open() as packed:
+                if packing == "zip":
+                    archive = zipfile.ZipFile(packed)
+                    self.name = _only_file(self.path, archive.namelist())
+                    blocks = _blocks_of(archive.open(self.name))
+                elif packing == "gzip":
+                    blocks = _blocks_of(gzip.GzipFile(fileobj=packed))
+                elif packing == "zstd":
+                    blocks = _blocks_of(pa.CompressedInputStream(packed, packing))
+                else:
+                    blocks = _every_stream(packed, packing)
+                self._hold(blocks, limits.unpacked_limit(self.size()))
+        except (lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, ValueError) as error:
+            raise OSError(str(error)) from error
+        except RuntimeError as error:
+            raise OSError("it needs a password, or was packed by a method that is not supported") from error
+
     def _text_blocks(self) -> Iterator[bytes]:
-        """Yield the whole file, checked to be UTF-8 text within the limits. An empty block marks its end."""
+        """Yield the whole file, checked to be UTF-8 text. An empty block marks its end."""
         decoder = codecs.getincrementaldecoder("utf-8")()
         with self.open() as file:
-            for block in chain(limits.watched(self.path, blocks_of(file)), [b""]):
+            for block in chain(_blocks_of(file), [b""]):
                 bad_byte = block.find(b"\0")
                 try:
                     decoder.decode(block, final=not block)
@@ -145,8 +207,7 @@ class FileContent:
                 yield block
 
     def _not_text(self, offset: int, *, has_nul: bool) -> AuditError:
-        above = self.head(offset)
-        line = above.count(b"\n") + above.count(b"\r") - above.count(b"\r\n") + 1
+        line = len(self.head(offset + 1).splitlines())
         cause = f"{self.path}:{line}: this is not UTF-8 text"
         if has_nul:
             return AuditError(f"{cause}, as it has a NUL byte", self._encoding_advice("utf-16"))
@@ -156,3 +217,36 @@ class FileContent:
         """Name the file in the advice, since an encoding for all files would garble those that are UTF-8."""
         argument = example if self.is_stdin else quoted(f"{self.path}={example}")
         return f"Name its encoding, as in --encoding {argument}."
+
+
+def _blocks_of(stream: IO[bytes] | BufferedIOBase) -> Iterator[bytes]:
+    """Read a stream to its end, a block at a time."""
+    return iter(partial(stream.read, _BLOCK_BYTES), b"")
+
+
+def _every_stream(packed: IO[bytes], packing: str) -> Iterator[bytes]:
+    """Unpack streams that follow each other. `bz2.open` and `lzma.open` would pass over a damaged later one."""
+    from bz2 import BZ2Decompressor
+    from lzma import LZMADecompressor
+
+    start_stream = LZMADecompressor if packing == "xz" else BZ2Decompressor
+    stream = start_stream()
+    for data in _blocks_of(packed):
+        while data or not (stream.eof or stream.needs_input):
+            if stream.eof:
+                data = data.lstrip(b"\0")  # Zeros may pad a stream.
+                if not data:
+                    break
+                stream = start_stream()
+            yield stream.decompress(data, _BLOCK_BYTES)
+            data = stream.unused_data
+    if not stream.eof:
+        raise EOFError("it ends in the middle of a compressed stream")
+
+
+def _only_file(path: str, names: list[str]) -> str:
+    """Pick the one file of an archive, past its folders and what macOS adds."""
+    files = [name for name in names if not name.startswith("__MACOSX/") and not name.endswith(("/", ".DS_Store"))]
+    if len(files) != 1:
+        raise AuditError(f"{path} is an archive of {len(files):,} files, not of one", "Unpack it, and pass the folder.")
+    return files[0]

@@ -1,6 +1,5 @@
 """NumPy arrays: in memory, one in a `.npy` file, or several by name in a `.npz` file."""
 
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -36,12 +35,9 @@ def read_npy(source: FileContent, options: ReadOptions) -> list[Table]:
 
 def read_npz(source: FileContent, options: ReadOptions) -> list[Table]:
     """Give a document that is a dict of the arrays."""
-    limit = max(source.size(), limits.unpacked_limit(source.size(), allowance=limits.GZIP_ALLOWANCE))
     arrays = {}
-    with _loading(source.path), source.open() as file, zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limit:
-            raise limits.too_large(source.path, limit, "Save only the ids.")
-        for member in archive.infolist():
+    with _loading(source.path), source.archive() as archive:
+        for member in archive.filelist:
             with archive.open(member) as saved:
                 array = np.lib.format.read_array(saved, allow_pickle=False)
             name = member.filename.removesuffix(".npy")
