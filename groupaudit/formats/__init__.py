@@ -1,14 +1,5 @@
 """Files and objects become tables here. Nothing above this package knows how a table was saved."""
 
-from groupaudit.formats.extensions import MEDIA_EXTENSIONS, PACKED_EXTENSIONS, extension
-from groupaudit.formats.readers import READABLE_EXTENSIONS, TABLE_EXTENSIONS, read_file, unreadable
+from groupaudit.formats.readers import read_file
 
-__all__ = [
-    "MEDIA_EXTENSIONS",
-    "PACKED_EXTENSIONS",
-    "READABLE_EXTENSIONS",
-    "TABLE_EXTENSIONS",
-    "extension",
-    "read_file",
-    "unreadable",
-]
+__all__ = ["read_file"]

@@ -17,7 +17,7 @@ class Reader(NamedTuple):
     """How the files of one format are recognised and read."""
 
     function: str
-    """A `module.function` in this package that takes a FileContent and ReadOptions, and returns a list of Tables."""
+    """A `module.name` in this package, of a function or a class that takes a FileContent and ReadOptions, and returns a Table."""
     extensions: tuple[str, ...] = ()
     magic: bytes = b""
     """A file that starts with these bytes has this format, whatever its extension."""
@@ -25,20 +25,45 @@ class Reader(NamedTuple):
     """True if `--encoding` applies."""
     is_seldom_a_split: bool = False
     """True if a file of this format is more often a config or one example, so that its name proves no table."""
+    fault: str = ""
+    """For a format that a library opens, what to say of a file on which that library fails."""
+    remedy: str = "Copy or write it again."
+
+
+_NUMPY_FAULT = "is damaged, does not fit in memory, or holds pickled objects, which are never loaded"
+_NUMPY_REMEDY = "Save only the ids, as with np.save(path, array.astype(str))."
 
 
 READERS = [
-    Reader("typed.parquet_files.read_parquet", extensions=("parquet", "pq", "parq"), magic=b"PAR1\x15"),
     Reader(
-        "typed.arrow_tables.read_arrow", extensions=("arrow", "arrows", "feather", "ftr", "ipc"), magic=b"ARROW1\0\0"
+        "typed.parquet_files.ParquetTable",
+        extensions=("parquet", "pq", "parq"),
+        magic=b"PAR1\x15",
+        fault="is not a whole Parquet file",
     ),
-    Reader("delimited.read_delimited", extensions=("csv", "tsv", "tab", "psv"), is_text=True),
+    Reader(
+        "typed.arrow_tables.read_arrow",
+        extensions=("arrow", "arrows", "feather", "ftr", "ipc"),
+        magic=b"ARROW1\0\0",
+        fault="is not a whole Arrow or Feather 2 file",
+    ),
+    Reader("delimited.table.DelimitedTable", extensions=("csv", "tsv", "tab", "psv"), is_text=True),
     Reader("documents.json_files.read_json", extensions=("json", "jsonl", "ndjson"), is_text=True),
-    Reader("typed.numpy_arrays.read_npy", extensions=("npy",)),
-    Reader("typed.numpy_arrays.read_npz", extensions=("npz",), is_seldom_a_split=True),
+    Reader("typed.numpy_arrays.read_npy", extensions=("npy",), fault=_NUMPY_FAULT, remedy=_NUMPY_REMEDY),
+    Reader(
+        "typed.numpy_arrays.read_npz",
+        extensions=("npz",),
+        is_seldom_a_split=True,
+        fault=_NUMPY_FAULT,
+        remedy=_NUMPY_REMEDY,
+    ),
     Reader("documents.yaml_files.read_yaml", extensions=("yaml", "yml"), is_text=True, is_seldom_a_split=True),
     Reader("delimited.fasta.read_fasta", extensions=("fasta", "fa", "fas", "faa", "fna"), is_text=True),
-    Reader("spreadsheets.read_spreadsheet", extensions=("xlsx", "xlsm", "xls", "ods")),
+    Reader(
+        "spreadsheets.read_spreadsheet",
+        extensions=("xlsx", "xlsm", "xls", "ods"),
+        fault="is not a readable spreadsheet: it is damaged, has a password, or does not fit in memory",
+    ),
 ]
 _ANY_OTHER_FILE = Reader("delimited.plain.read_unknown_text", is_text=True)
 
@@ -47,7 +72,7 @@ READABLE_EXTENSIONS = {"zip", *(ending for reader in READERS for ending in reade
 
 
 def read_file(path: str, options: ReadOptions, open_file: Callable[[str], FileContent] = FileContent) -> list[Table]:
-    """Return the tables in a file, or a Document that stands for them. The path `-` is standard input."""
+    """Return the table in a file, a Document that stands for several, or nothing. The path `-` is standard input."""
     try:
         source = copy(open_file(path))
         if _is_idle_part(source):
@@ -57,8 +82,13 @@ def read_file(path: str, options: ReadOptions, open_file: Callable[[str], FileCo
             source.transcode(options.encoding)
         # The format's module is imported only now, so that no audit pays for a format that it lacks.
         module, _, function = reader.function.rpartition(".")
-        tables: list[Table] = getattr(import_module(f"groupaudit.formats.{module}"), function)(source, options)
-        return tables
+        read = getattr(import_module(f"groupaudit.formats.{module}"), function)
+        try:
+            return [read(source, options)]
+        except Exception as error:  # A library fails on a damaged file in more ways than it documents.
+            if isinstance(error, AuditError) or not reader.fault:
+                raise
+            raise AuditError(f"{source.path} {reader.fault}", reader.remedy) from error
     except (OSError, EOFError, zlib.error) as error:
         raise unreadable(path, error) from error
 

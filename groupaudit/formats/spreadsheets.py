@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-import zipfile
 from typing import IO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, MergedCellsNotSupported
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, MergedCellsNotSupported
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import find_dialect
@@ -24,20 +23,21 @@ _OPENING_BYTES = 4096
 _LETTERS = 26
 
 Grid = list[list[object]]
-Corner = tuple[int, int]
-"""The row and the column of a cell, from 0."""
 
 
-def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_spreadsheet(source: FileContent, options: ReadOptions) -> Table:
     """Read the one sheet that has data. Below the header, a merged cell gives its value to all that it covers."""
+    if source.starts_with(ZIP_MAGIC):
+        _refuse_large_workbook(source)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(source.read()))
     try:
-        with source.open() as file:
-            if source.starts_with(ZIP_MAGIC):
-                _refuse_large_workbook(source)
-            file.seek(0)
-            sheet, merged_ranges = _sheet_and_merged_ranges(source.path, file)
-    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, KeyError) as error:
-        raise AuditError(f"{source.path} is not a readable spreadsheet: {error}") from error
+        sheet = _only_sheet(source.path, book, load_merged_cells=True)
+        merged_ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # In ods, merged cells cannot be found, only refused.
+        if _ODS_CELL_OVER_ROWS.search(source.archive().read("content.xml")):
+            raise AuditError(f"{source.path} has a cell merged over several rows", "Save it as xlsx.") from None
+        sheet = _only_sheet(source.path, book, load_merged_cells=False)
+        merged_ranges = []
 
     grid: Grid = list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True)))
     export = FileContent(source.path, _as_csv(grid, sheet.width))
@@ -50,19 +50,7 @@ def read_spreadsheet(source: FileContent, options: ReadOptions) -> list[Table]:
                 for row in grid[top : bottom + 1]:
                     row[covered] = [grid[top][left] if cell == "" else cell for cell in row[covered]]
         export = FileContent(source.path, _as_csv(grid, sheet.width))
-    return [DelimitedTable(export, options, is_spreadsheet=True)]
-
-
-def _sheet_and_merged_ranges(path: str, file: IO[bytes]) -> tuple[CalamineSheet, list[tuple[Corner, Corner]]]:
-    """Give the sheet, and the first and last cell of each merged range. In ods they cannot be found, only refused."""
-    book = CalamineWorkbook.from_filelike(file)
-    try:
-        sheet = _only_sheet(path, book, load_merged_cells=True)
-        return sheet, sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        if _ODS_CELL_OVER_ROWS.search(zipfile.ZipFile(file).read("content.xml")):
-            raise AuditError(f"{path} has a cell merged over several rows", "Save it as xlsx.") from None
-        return _only_sheet(path, book, load_merged_cells=False), []
+    return DelimitedTable(export, options, is_spreadsheet=True)
 
 
 def _only_sheet(path: str, book: CalamineWorkbook, *, load_merged_cells: bool) -> CalamineSheet:

@@ -83,7 +83,7 @@ def text_table(form, columns):
     with_header = [list(columns), *rows]
     leading = ("speaker",)
     if form == "frame":
-        (table,) = read_object(pd.DataFrame(columns), ReadOptions(), "frame")
+        table = read_object(pd.DataFrame(columns), ReadOptions(), "frame")
         return table
     if form == "arrays":
         return read_table(save("i.json", rows), columns=leading)
@@ -281,7 +281,7 @@ def test_a_spreadsheet_keeps_its_errors_and_digits():
 
 def test_mixed_objects_keep_their_nesting():
     values = [[[1, 2], [3, "a"]], {"b": 1.5}, None, "c"]
-    tables = read_object(pd.DataFrame({"x": values}), ReadOptions(), "frame")
+    tables = [read_object(pd.DataFrame({"x": values}), ReadOptions(), "frame")]
     assert load(rewrite(tables, "o.parquet"))["x"] == values
 
 
@@ -302,7 +302,7 @@ def test_pandas_gets_its_frame_back(index, given_as):
     grades = pd.Categorical(["low", "high", "low", "low"], ["low", "high"], ordered=True)
     frame = pd.DataFrame({"age": pd.array([2**60 + 1, None, 3, 4], "Int64"), "grade": grades}, index)
     if given_as == "frame":
-        tables = read_object(frame, ReadOptions(), "frame")
+        tables = [read_object(frame, ReadOptions(), "frame")]
     else:
         parts = [frame] if given_as == "file" else [frame.iloc[:2], frame.iloc[2:]]
         tables = [read_table(save(f"{number}.parquet", part.to_parquet())) for number, part in enumerate(parts)]

@@ -1,5 +1,1 @@
 """Text with a row on each line: CSV and its kin, and plain lists. Every line is a row, or is known not to be one."""
-
-from groupaudit.formats.delimited.table import read_delimited
-
-__all__ = ["read_delimited"]

@@ -11,7 +11,7 @@ from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import MemoryTable, ReadOptions, Table
 
 
-def read_fasta(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_fasta(source: FileContent, options: ReadOptions) -> Table:
     """Give a row for each record, with its `name` and its `sequence`, which may be wrapped over several lines."""
     lines = pc.utf8_trim(split_lines(source.path, source.text()), " \t\n\ufeff")
     is_name = to_numpy(pc.starts_with(lines, ">"))
@@ -25,4 +25,4 @@ def read_fasta(source: FileContent, options: ReadOptions) -> list[Table]:
     sequences = pc.utf8_upper(pc.binary_join(records, literal("")))
     table = MemoryTable(source.path, "FASTA", len(starts), [("name", names), ("sequence", sequences)])
     table.lines = starts + 1
-    return [table]
+    return table

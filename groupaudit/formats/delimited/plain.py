@@ -13,9 +13,9 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import elements_at, list_lengths, to_arrow, to_numpy
 from groupaudit.arrays.text import bytes_of, is_filled, matching
 from groupaudit.errors import AuditError
-from groupaudit.formats.delimited import read_delimited
 from groupaudit.formats.delimited.records import split_lines
 from groupaudit.formats.delimited.sampling import DELIMITERS, sample_lines
+from groupaudit.formats.delimited.table import DelimitedTable
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
 from groupaudit.model.names import column_name
@@ -171,7 +171,7 @@ _PRINTED_COLLECTION = re.compile(rb"""\[\s*(["'\[{]|\d+[\s,]|np\.)|\{\s*(["']|\d
 """How a list, set or dict begins when Python prints it."""
 
 
-def read_unknown_text(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_unknown_text(source: FileContent, options: ReadOptions) -> Table:
     """Read text as JSON if it parses, as a table if it has a header, and otherwise as plain lines."""
     opening = source.head(_OPENING_BYTES).lstrip(codecs.BOM_UTF8 + b" \t\r\n")
     if opening.startswith((b"[", b"{")):
@@ -186,8 +186,8 @@ def read_unknown_text(source: FileContent, options: ReadOptions) -> list[Table]:
                     f"{error.cause}, nor is it a list of ids", "Save it as JSON, or one id a line."
                 ) from None
     if options.always_header or (not options.columns and (source.is_stdin or _has_header(source, options))):
-        return read_delimited(source, options)
-    return [read_plain(source, options)]
+        return DelimitedTable(source, options)
+    return read_plain(source, options)
 
 
 def _has_header(source: FileContent, options: ReadOptions) -> bool:

@@ -34,11 +34,6 @@ _WRONG_WIDTH = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+)")
 """How Arrow reports a row with too few or too many cells."""
 
 
-def read_delimited(source: FileContent, options: ReadOptions) -> list[Table]:
-    """Open text as a table, whichever delimiter it has."""
-    return [DelimitedTable(source, options)]
-
-
 class DelimitedTable(Table):
     """Only the header is read at first. The columns that `load` announces are then parsed in one pass.
 

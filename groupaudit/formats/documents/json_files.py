@@ -24,15 +24,15 @@ class Document(Table):
         """If the file has a value on each line, the line of each element of `content`."""
 
 
-def read_json(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_json(source: FileContent, options: ReadOptions) -> Table:
     if source.size() >= LEAST_BYTES_FOR_ARROW:
         from groupaudit.formats.documents.json_lines import Irregular, opening_records
 
         with suppress(Irregular):
             document = Document(source.path, "JSON", opening_records(source))
             document.large_file = source
-            return [document]
-    return [parse_in_python(source)]
+            return document
+    return parse_in_python(source)
 
 
 def parse_in_python(source: FileContent) -> Document:

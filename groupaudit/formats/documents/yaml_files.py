@@ -20,7 +20,7 @@ _NOTHING = ("", "~", "null", "Null", "NULL", ".nan", ".NaN", ".NAN")
 _MERGE_KEY = "<<"
 
 
-def read_yaml(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_yaml(source: FileContent, options: ReadOptions) -> Table:
     """Read the one document in a file, or else a list of them."""
     try:
         documents = _Builder(source.path, source.text()).documents()
@@ -30,7 +30,7 @@ def read_yaml(source: FileContent, options: ReadOptions) -> list[Table]:
         raise AuditError(f"{where}: this is not valid YAML") from None
     if not documents:
         raise AuditError(f"{source.path} is empty")
-    return [Document(source.path, "YAML", documents[0] if len(documents) == 1 else documents)]
+    return Document(source.path, "YAML", documents[0] if len(documents) == 1 else documents)
 
 
 class _Builder:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import TABLE_EXTENSIONS, extension
-from groupaudit.formats.readers import unreadable
+from groupaudit.formats.extensions import extension
+from groupaudit.formats.readers import TABLE_EXTENSIONS, unreadable
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
 _DATABASE_SCHEMES = ("postgres", "mysql", "mariadb", "sqlite", "duckdb", "mssql", "oracle", "mongodb", "snowflake")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -79,29 +79,32 @@ class ArrowTable(Table):
         return column if self.chosen is None else column.take(self.chosen)
 
 
-def read_arrow(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_arrow(source: FileContent, options: ReadOptions) -> Table:
     """Read either of Arrow's layouts: the file, which is also Feather, or the stream, which Hugging Face saves."""
     is_stream = not source.starts_with(b"ARROW1")
     open_reader = pa.ipc.open_stream if is_stream else pa.ipc.open_file
-    damaged = partial(AuditError, f"{source.path} is not a whole Arrow or Feather 2 file", "Copy or write it again.")
 
     def read(position: int) -> Column:
-        try:
+        with refusing_damage(source.path):
             file = source.map_for_arrow()
             reading = pa.ipc.IpcReadOptions(included_fields=[position], use_threads=False)
             column = open_reader(file, options=reading).read_all().column(0)
             column.validate(full=True)  # Arrow trusts the offsets in a file, and a wrong one would end the process.
-        except (pa.ArrowException, OSError) as error:
-            raise damaged() from error
         if is_stream and file.tell() < file.size():
             raise AuditError(f"{source.path} goes on after its table ends", "Pass joined files as separate arguments.")
         return column
 
+    schema = open_reader(source.map_for_arrow()).schema
+    return ArrowTable(source.path, "Arrow", schema, len(read(0)), read, options)
+
+
+@contextmanager
+def refusing_damage(path: str) -> Iterator[None]:
+    """Put Arrow's failure to read a column into the user's words."""
     try:
-        schema = open_reader(source.map_for_arrow()).schema
-        return [ArrowTable(source.path, "Arrow", schema, len(read(0)), read, options)]
-    except (pa.ArrowException, OSError, ValueError, IndexError) as error:
-        raise damaged() from error
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise AuditError(f"{path} is damaged: {error}", "Copy or write it again.") from error
 
 
 PANDAS_METADATA = b"pandas"

@@ -1,9 +1,7 @@
 """NumPy arrays: in memory, one in a `.npy` file, or several by name in a `.npz` file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,46 +21,32 @@ Array = NDArray[Any]
 _WIDEST_NUMBER = 8
 
 
-def read_npy(source: FileContent, options: ReadOptions) -> list[Table]:
-    with _loading(source.path), source.open() as file:
-        array = np.lib.format.read_array(file, allow_pickle=False)
-        if array.size > source.size():
-            raise ValueError("the header promises cells that take no bytes")
+def read_npy(source: FileContent, options: ReadOptions) -> Table:
+    with source.open() as file:
+        array = _load(file, source.size())
         if file.read(1):
             raise AuditError(f"{source.path} goes on after its first array", "Save each array in a file of its own.")
-    return [read_array(source.path, array, options)]
+    return read_array(source.path, array, options)
 
 
-def read_npz(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_npz(source: FileContent, options: ReadOptions) -> Table:
     """Give a document that is a dict of the arrays."""
     arrays = {}
-    with _loading(source.path), source.archive() as archive:
+    with source.archive() as archive:
         for member in archive.filelist:
-            with archive.open(member) as saved:
-                array = np.lib.format.read_array(saved, allow_pickle=False)
             name = member.filename.removesuffix(".npy")
-            if array.size > member.file_size or name in arrays:
-                raise ValueError("the header promises cells that take no bytes, or two arrays have one name")
-            arrays[name] = array
-    return [Document(source.path, "NumPy", arrays)]
+            if name in arrays:
+                raise ValueError("two arrays have one name")
+            arrays[name] = _load(archive.open(member), member.file_size)
+    return Document(source.path, "NumPy", arrays)
 
 
-@contextmanager
-def _loading(path: str) -> Iterator[None]:
-    """Put a failure to load saved arrays into the user's words."""
-    try:
-        yield
-    except AuditError:
-        raise
-    except MemoryError:
-        raise AuditError(
-            f"{path} is damaged, or its array does not fit in memory", "Save only the ids, or copy it again."
-        ) from None
-    except Exception as error:  # NumPy parses the header as Python, and fails in as many ways.
-        raise AuditError(
-            f"{path} is damaged, or holds pickled objects, which are never loaded",
-            "Save it again with np.save(path, array.astype(str)).",
-        ) from error
+def _load(file: IO[bytes], size: int) -> Array:
+    """Read an array from a file of so many bytes."""
+    array = np.lib.format.read_array(file, allow_pickle=False)
+    if array.size > size:
+        raise ValueError("the header promises cells that take no bytes")
+    return array
 
 
 def read_array(path: str, array: Array, options: ReadOptions) -> Table:

@@ -27,25 +27,25 @@ _Labelled = list[tuple[object, Values]]
 """Columns in order, each after its label."""
 
 
-def read_object(data: Any, options: ReadOptions, name: str) -> list[Table]:
+def read_object(data: Any, options: ReadOptions, name: str) -> Table:
     """Return the one table that an object is. `name` stands for it in reports."""
     if is_data_set(data):
-        return [_read_data_set(data, options, name)]
+        return _read_data_set(data, options, name)
     if are_records(data):
         data = {label: [record.get(label) for record in data] for label in dict.fromkeys(chain.from_iterable(data))}
     if isinstance(data, dict):
-        return [_read_dict(data, options, name)]
+        return _read_dict(data, options, name)
     if isinstance(data, np.ndarray) and (data.dtype != object or data.ndim != 1):
-        return [read_array(name, data, options)]
+        return read_array(name, data, options)
     if is_sequence(data):
         table = headerless(name, _SHAPE, [audited_column(data)], options, saved=lambda: [saved_column(name, data)])
     elif hasattr(data, "iloc"):
         table = _FrameTable(name, data, options)
     else:
         arrow = _as_arrow(data, name)
-        return [ArrowTable(name, _SHAPE, arrow.schema, len(arrow), arrow.column, options)]
+        return ArrowTable(name, _SHAPE, arrow.schema, len(arrow), arrow.column, options)
     table.has_row_labels = has_labels(data)
-    return [table]
+    return table
 
 
 def is_sequence(data: object) -> bool:

@@ -1,7 +1,6 @@
 """Parquet files, which are read a column at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, groupby
 from typing import TYPE_CHECKING
@@ -14,8 +13,8 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
 from groupaudit.formats.nested import descend
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import PIECE_ROWS, Columns, ReadOptions, Table
-from groupaudit.formats.typed.arrow_tables import SAMPLED_JSON_CELLS, ArrowTable
+from groupaudit.formats.table import PIECE_ROWS, Columns, ReadOptions
+from groupaudit.formats.typed.arrow_tables import SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
 
 if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData, ParquetFile
@@ -33,13 +32,6 @@ _LEAST_BATCH_ROWS = 1 << 16
 _MOST_BATCH_ROWS = 1 << 18
 _HUGE_TABLE_ROWS = 16 * PIECE_ROWS
 """Past this, a piece's batches are joined, so that later steps do not have too many chunks to pair up."""
-
-
-def read_parquet(source: FileContent, options: ReadOptions) -> list[Table]:
-    try:
-        return [ParquetTable(source, options)]
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise AuditError(f"{source.path} is not a whole Parquet file", "Copy or write it again.") from error
 
 
 class ParquetTable(ArrowTable):
@@ -73,7 +65,7 @@ class ParquetTable(ArrowTable):
         _, path = self._fields[position]
         name = self._stored_name(path)
         leaves = [leaf for leaf_name, leaf in self._leaves.items() if f"{leaf_name}.".startswith(f"{name}.")]
-        with self._reading():
+        with refusing_damage(self.path):
             for group, rows in enumerate(self._group_rows):
                 metadata = self._metadata.row_group(group)
                 group_size = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
@@ -89,7 +81,7 @@ class ParquetTable(ArrowTable):
         return pa.nulls(0)
 
     def _whole(self) -> Columns:
-        with self._reading():
+        with refusing_damage(self.path):
             table = self._counted(self._reopen().read(), self.rows)
         return [*self._index, *zip(table.column_names, table.columns, strict=True)]
 
@@ -102,7 +94,7 @@ class ParquetTable(ArrowTable):
     def _read_field(self, path: FieldPath, groups: list[int]) -> Column:
         name = self._stored_name(path)
         rows = sum(self._group_rows[group] for group in groups)
-        with self._reading():
+        with refusing_damage(self.path):
             if name not in self._leaves or not rows:
                 table = self._reopen().read_row_groups(groups, [name], use_threads=False)
             elif self._is_repetitive(self._leaves[name], groups[0]):
@@ -140,13 +132,6 @@ class ParquetTable(ArrowTable):
         if table.num_rows != rows:
             raise AuditError(f"{self.path} is damaged: a column has lost or gained rows")
         return table
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError) as error:
-            raise AuditError(f"{self.path} is damaged: {error}") from error
 
 
 def _open(

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from groupaudit.arrays.bridge import literal, text_parts, texts
 from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
-from groupaudit.formats import read_file
 from groupaudit.formats.nested import paths_in
+from groupaudit.formats.readers import read_file
 from groupaudit.formats.storage.limits import MAX_LINE
 from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
 from groupaudit.formats.writing.cells import NoText, joined, spell, without_idle_digits

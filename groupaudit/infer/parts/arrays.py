@@ -46,10 +46,10 @@ def _as_json(path: str, name: str, array: Array) -> Json:
 def tables_in_object(name: str, data: object, options: ReadOptions) -> list[Table]:
     """Read what a Python caller passed. `name` stands for it in reports."""
     if not isinstance(data, dict) or not _are_sides(data, options):
-        return read_object(data, options, name)
+        return [read_object(data, options, name)]
     tables = []
     for side, rows in data.items():
-        (table,) = read_object(rows, options, name)
+        table = read_object(rows, options, name)
         table.side = str(side)
         tables.append(table)
     return tables
