@@ -17,7 +17,7 @@ from groupaudit.formats.delimited.records import split_lines
 from groupaudit.formats.delimited.sampling import DELIMITERS, sample_lines
 from groupaudit.formats.delimited.table import DelimitedTable
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
+from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, with_headings
 from groupaudit.model.names import column_name
 
 _SAMPLE_LINES = 1000
@@ -42,11 +42,6 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
     separator = find_separator(lines[:_SAMPLE_LINES].to_pylist(), len(names)) if options.columns else None
     if not options.columns and LINE_COLUMN not in options.expected:
         _refuse_several_ids(source.path, lines, numbers, options)
-    whole_numbers = _whole_numbers_of_savetxt(lines) if len(names) == 1 else None
-    if whole_numbers is not None:
-        table = id_list(source.path, "one number a line", whole_numbers, options)
-        table.lines = numbers
-        return table
 
     fields = [lines]
     if separator:
@@ -96,15 +91,15 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa
     filled = is_filled(pc.utf8_ltrim(lines, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(lines, _COMMENT))
     if not filled.all():
         lines = lines.filter(to_arrow(filled))
-    return lines, np.flatnonzero(filled) + 1
+    return _with_savetxt_respelt(lines), np.flatnonzero(filled) + 1
 
 
-def _whole_numbers_of_savetxt(lines: pa.Array) -> pa.Array | None:
+def _with_savetxt_respelt(lines: pa.Array) -> pa.Array:
     """Spell `1.000000000000000000e+00` as `1`, if every line is such a whole number."""
     if not (matching(lines[:1], _SAVETXT_NUMBER).any() and matching(lines, _SAVETXT_NUMBER).all()):
-        return None
+        return lines
     numbers = to_numpy(lines.cast(pa.float64()))
-    return None if (numbers % 1).any() else to_arrow(numbers.astype(np.int64)).cast(lines.type)
+    return lines if (numbers % 1).any() else to_arrow(numbers.astype(np.int64)).cast(lines.type)
 
 
 def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, options: ReadOptions) -> None:
