@@ -128,10 +128,7 @@ class Table:
         """Return where a column is in `names`. A name that two columns share is refused."""
         positions = self._positions[column]
         if len(positions) > 1:
-            where = self.path
-            if isinstance(self.lines, int) and self.lines > 1:
-                where += f":{self.lines - 1}"
-            raise AuditError(f"{where}: {len(positions)} columns are named {column!r}", "Rename all but one.")
+            raise AuditError(f"{self.path}: {len(positions)} columns are named {column!r}", "Rename all but one.")
         return positions[0]
 
     def prefer(self, spellings: Collection[str]) -> None:

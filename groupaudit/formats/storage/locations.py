@@ -12,10 +12,8 @@ from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import TABLE_EXTENSIONS, unreadable
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
-_DATABASE_SCHEMES = ("postgres", "mysql", "mariadb", "sqlite", "duckdb", "mssql", "oracle", "mongodb", "snowflake")
 _DATABASE_MARKS = {"SQLite": re.compile(rb"SQLite format 3\0"), "DuckDB": re.compile(rb".{8}DUCK.\0\0", re.DOTALL)}
 _MARK_BYTES = 16
-_EXPORT = "Export the table or a query as CSV or Parquet, and pass that file, or pipe the CSV to `groupaudit check -`."
 _LOGS = {
     "_delta_log/": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
     ".hoodie/": ("a Hudi table", "its query engine"),
@@ -27,14 +25,11 @@ _LOGS = {
 def refuse_url(text: str) -> None:
     """Only the scheme is repeated, since the rest of a URL may hold a password or a token."""
     url = _URL.match(text)
-    if not url or os.path.exists(text):
-        return
-    if url[1].lower().startswith(_DATABASE_SCHEMES):
-        raise AuditError(f"{url[0]}... is the address of a database, and only local files are read", _EXPORT)
-    raise AuditError(
-        f"{url[0]}... is a URL, and only local files are read",
-        "Download it and pass its path, or pipe one table to `groupaudit check -`.",
-    )
+    if url and not os.path.exists(text):
+        raise AuditError(
+            f"{url[0]}... is a URL or the address of a database, and only local files are read",
+            "Download or export it and pass its path, or pipe one table to `groupaudit check -`.",
+        )
 
 
 def refuse_database(path: str) -> None:
@@ -44,7 +39,10 @@ def refuse_database(path: str) -> None:
         opening = file.read(_MARK_BYTES)
     for engine, mark in _DATABASE_MARKS.items():
         if mark.match(opening):
-            raise AuditError(f"{path} is a {engine} database, not a file of rows", _EXPORT)
+            raise AuditError(
+                f"{path} is a {engine} database, not a file of rows",
+                "Export the table or a query as CSV or Parquet, and pass that.",
+            )
 
 
 def refuse_part_of_logged_table(folder: str) -> None:

@@ -80,10 +80,8 @@ def _read_data_set(data: Any, options: ReadOptions, name: str) -> Table:
 
 
 def _read_dict(data: dict[object, Values], options: ReadOptions, name: str) -> Table:
-    if not all(map(is_sequence, data.values())):
-        raise AuditError(f"{name} is a dict, but not of columns", "Pass a list for each column.")
-    if len(set(map(len, data.values()))) > 1:
-        raise AuditError(f"{name} needs columns, all of one length")
+    if not all(map(is_sequence, data.values())) or len(set(map(len, data.values()))) > 1:
+        raise AuditError(f"{name} is a dict, but not of columns, all of one length", "Pass a list for each column.")
     table = _ValuesTable(name, list(data.items()), options)
     table.has_row_labels = any(map(has_labels, data.values()))
     return table
