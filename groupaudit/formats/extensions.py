@@ -2,7 +2,6 @@
 
 import os
 
-PACKED_EXTENSIONS = {"zip", "bz2", "xz", "zst", "tar", "tgz"}
 _COMPRESSION_SUFFIXES = (".gz", ".zst", ".bz2", ".xz")
 
 _IMAGES = {"jpg", "jpeg", "png", "gif", "bmp", "tif", "tiff", "webp", "heic", "avif", "jp2", "ppm", "pgm", "jfif"}
@@ -11,9 +10,9 @@ _AUDIO = {"wav", "flac", "mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff", "sph
 _VIDEO = {"mp4", "avi", "mov", "mkv", "webm", "mpg"}
 MEDIA_EXTENSIONS = _IMAGES | _MEDICAL | _AUDIO | _VIDEO
 
-_PICKLES = {"pkl", "pickle", "pt", "pth"}
-_OTHER_DATA = {"h5", "hdf5", "mat", "orc", "avro"}
-NEVER_TEXT_EXTENSIONS = _PICKLES | _OTHER_DATA | PACKED_EXTENSIONS | MEDIA_EXTENSIONS
+_PACKED = {"zip", "bz2", "xz", "zst", "tar", "tgz"}
+_PICKLES_AND_OTHER_DATA = {"pkl", "pickle", "pt", "pth", "h5", "hdf5", "mat", "orc", "avro"}
+NEVER_TEXT_EXTENSIONS = _PACKED | _PICKLES_AND_OTHER_DATA | MEDIA_EXTENSIONS
 """A file with one of these is refused unless a reader lists it, where any other would be tried as text."""
 
 

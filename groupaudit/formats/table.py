@@ -42,7 +42,7 @@ class ReadOptions(NamedTuple):
     columns_option: str = "--columns"
     """The option that gives those names, for use in errors."""
     id_column: str = "id"
-    """The name for a bare list of ids."""
+    """The name for a bare list of ids. `@row` says that they are positions in another table."""
     encoding: str | None = None
     expected: frozenset[str] = frozenset()
     """Column names that the options mention."""
@@ -51,11 +51,6 @@ class ReadOptions(NamedTuple):
     """True if text is a table whatever its extension."""
     side_columns: frozenset[str] = frozenset()
     """The columns that the options name for the side or the fold."""
-
-    @property
-    def wants_positions(self) -> bool:
-        """Tell whether a bare list holds positions in another table."""
-        return self.id_column == "@row"
 
     def mentions(self, name: str) -> bool:
         """Tell whether the options name this column."""
@@ -134,8 +129,6 @@ class Table:
     def prefer(self, spellings: Collection[str]) -> None:
         """Of columns whose names differ only in case, use the one that is spelt exactly like one of these."""
         for column, positions in self._positions.items():
-            if len(positions) == 1:
-                continue
             exact = [position for position in positions if self.names[position].strip() in spellings]
             named = list(dict.fromkeys(self.names[position] for position in exact))
             if len(named) > 1:
@@ -174,11 +167,10 @@ class Table:
             return self.lines + row
         return None if self.lines is None else int(self.lines[row])
 
-    def note_skipped_lines(self, lines: Ints, *, first_line: int = 1) -> None:
-        """Look for a gap between the rows, which each take one of these lines."""
-        expected = np.arange(first_line, first_line + len(lines))
-        gaps = expected[lines != expected]
-        self.skipped_line = int(gaps[0]) if len(gaps) else None
+    def note_skipped_lines(self, lines: Ints, *, possible: Ints) -> None:
+        """Look for a gap among the rows, which start on these lines out of all on which a row could."""
+        expected = possible[: len(lines)]
+        self.skipped_line = next(map(int, expected[lines != expected]), None)
 
     def load(self, columns: Sequence[str]) -> None:
         """Announce the columns that will be fetched, each as often as it will be."""
@@ -294,7 +286,7 @@ def headerless(
     """
     names = options.columns
     if len(columns) == 1:
-        if options.wants_positions and columns[0].type == pa.bool_():
+        if options.id_column == "@row" and columns[0].type == pa.bool_():
             mask = to_numpy(one_array(columns[0]))
             table = id_list(path, shape, to_arrow(np.flatnonzero(mask)), options)
             table.mask_length = len(mask)

@@ -64,7 +64,7 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
     columns = [(name, cells[header_lines:]) for name, cells in named]
     table = MemoryTable(source.path, shape, len(lines) - header_lines, columns, saved=saved_columns)
     table.lines = numbers[header_lines:]
-    table.note_skipped_lines(table.lines, first_line=header_lines + 1)
+    table.note_skipped_lines(table.lines, possible=np.arange(header_lines, len(lines)) + 1)
     table.bare = table.holds_whole_lines = not options.columns
     table.quotes_are_text = separator == "\t"
     return table

@@ -19,8 +19,6 @@ INSIDE_QUOTES = r'(?:[^"]|"")*'
 QUOTED = f'"{INSIDE_QUOTES}"'
 _ESCAPED_QUOTE = b'\\"'
 _QUOTED_WITH_ESCAPES = r'"(?:[^"\\]|\\[\s\S])*"'
-_ESCAPE = re.compile(rb'\\["\\]')
-_MEANINGS = {_ESCAPED_QUOTE: b'""', b"\\\\": b"\\"}
 _CELL_END = "\0"
 """No text has a NUL, so one can mark where a cell ends."""
 
@@ -85,7 +83,8 @@ def with_quotes_doubled(rows: bytes, delimiter: str) -> bytes | None:
 
 
 def _unescaped(cell: re.Match[bytes]) -> bytes:
-    return _ESCAPE.sub(lambda escape: _MEANINGS[escape[0]], cell[0])
+    """Double each escaped quote of a cell. Two backslashes stand for one, and escape nothing."""
+    return b"\\".join(part.replace(_ESCAPED_QUOTE, b'""') for part in cell[0].split(b"\\\\"))
 
 
 def raw_columns(rows: pa.Array, delimiter: str, positions: Sequence[int]) -> list[pa.Array]:

@@ -67,8 +67,8 @@ class RowTexts:
         offsets, content = text_parts(lines)
         self.text = _cut_text(path, np.append(offsets[starts], offsets[-1]), content)
         """The text of each row, with its line end."""
-        self.lines = self._lines_of_all = starts + first_line
-        """The line on which each row starts."""
+        self.lines = self.possible_lines = starts + first_line
+        """The line on which each row starts. The second also keeps those of the texts that prove to be no rows."""
         self.quoting = stray is None
         """False if quotes are ordinary characters."""
 
@@ -83,11 +83,6 @@ class RowTexts:
         if not is_row.all():
             self.text = self.text.filter(to_arrow(is_row))
             self.lines = self.lines[is_row]
-
-    def first_skipped_line(self) -> int | None:
-        """Give the first line that is no row and has a row below it."""
-        expected = self._lines_of_all[: len(self.lines)]
-        return next(map(int, expected[expected != self.lines]), None)
 
     def cut_to_width(self, width: int) -> pa.Array | None:
         """Cut off the tab-separated fields past the header's last, and give them. A row that has none gives a null."""

@@ -150,7 +150,7 @@ class DelimitedTable(Table):
             rows.keep(is_row)
         self.rows = table.num_rows
         self.lines = rows.lines
-        self.skipped_line = rows.first_skipped_line()
+        self.note_skipped_lines(rows.lines, possible=rows.possible_lines)
         if not rows.quoting and not self.quotes_are_text:
             self.quotes_are_text = True
             self.shape += ", quotes read as text"

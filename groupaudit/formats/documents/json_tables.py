@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, nullable, texts, to_arrow
+from groupaudit.arrays.bridge import TEXT, lists_from, nullable, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import (
     FieldPath,
@@ -21,7 +21,7 @@ from groupaudit.formats.documents.json_values import (
     column_of,
     field_column,
     field_paths,
-    list_array,
+    lengths_of,
     nulls_in,
     values_at,
 )
@@ -129,7 +129,7 @@ def _exact(values: Sequence[Json]) -> pa.Array:
     if kinds == {Number}:
         return _numbers(list(map(Number.decode, values)))
     if kinds == {list}:
-        return list_array(values, _exact(list(chain.from_iterable(values))), nulls=nulls_in(values))
+        return lists_from(lengths_of(values), _exact(list(chain.from_iterable(values))))
     # A struct has the same fields in every row, and Parquet needs it to have one at least.
     first = values[0]
     if kinds == {dict} and first and all(record.keys() == first.keys() for record in values):

@@ -5,7 +5,7 @@ A number is kept as the bytes that were written, so that `1.10` is not `1.1`.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Bools, Column, Ints
-from groupaudit.arrays.bridge import offsets_of, texts, to_arrow
+from groupaudit.arrays.bridge import lists_from, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage.content import FileContent
 
@@ -50,7 +50,7 @@ def _parse_lines(path: str, text: str) -> tuple[list[Json], Ints]:
     decode = decoder_for(path).decode
     lines = text.split("\n")
     filled = list(filter(str.strip, lines))
-    numbers = np.flatnonzero(np.fromiter(map(len, map(str.strip, lines)), int)) + 1
+    numbers = np.flatnonzero(lengths_of(map(str.strip, lines))) + 1
     with suppress(json.JSONDecodeError):  # One call is much faster, and holds each key once.
         values = decode(f"[{','.join(filled)}]")
         if len(values) == len(filled):
@@ -101,7 +101,7 @@ def column_of(values: Sequence[Json]) -> pa.Array:
     if list not in kinds:
         return texts(list(map(cell_text, values)))
     lists = list(map(flattened, values))
-    return list_array(lists, column_of(list(chain.from_iterable(lists))), nulls=nulls_in(values))
+    return lists_from(lengths_of(lists), column_of(list(chain.from_iterable(lists))), nulls=to_arrow(nulls_in(values)))
 
 
 def cell_text(value: Json) -> str:
@@ -131,10 +131,8 @@ def nulls_in(values: Sequence[Json]) -> Bools:
     return np.fromiter(map(is_, values, repeat(None)), bool)
 
 
-def list_array(lists: Sequence[list[Json]], elements: pa.Array, *, nulls: Bools) -> pa.Array:
-    """Cut `elements` into lists as long as these."""
-    lengths = np.fromiter(map(len, lists), int)
-    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements, mask=to_arrow(nulls))
+def lengths_of(values: Iterable[Sized]) -> Ints:
+    return np.fromiter(map(len, values), int)
 
 
 def values_in(column: Column) -> list[Json]:

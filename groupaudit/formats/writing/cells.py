@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, literal, one_array, take, texts, to_arrow, to_numpy
-from groupaudit.arrays.text import as_text, matching, replace_at
+from groupaudit.arrays.text import as_text, joined, matching, replace_at
 from groupaudit.errors import AuditError
 from groupaudit.formats.nested import is_json
 from groupaudit.formats.table import Columns
@@ -76,11 +76,6 @@ def without_idle_digits(column: Column) -> Column:
     return column
 
 
-def joined(*parts: pa.Array | pa.Scalar) -> pa.Array:
-    """Put texts end to end, cell by cell."""
-    return pc.binary_join_element_wise(*parts, literal(""))
-
-
 def _spell_as_id(cells: pa.Array) -> pa.Array:
     return pc.if_else(cells.is_valid(), as_text(cells), pa.nulls(len(cells), TEXT))
 
@@ -131,7 +126,7 @@ def concatenate(columns: list[Column]) -> Column:
     columns = list(map(without_categories, columns))
     try:
         kind = reduce(_common_type, [column.type for column in columns])
-        columns = [_cast(column, kind) for column in columns]
+        columns = [column.cast(kind) for column in columns]  # Arrow raises rather than round or overflow.
     except (TypeError, pa.ArrowInvalid, pa.ArrowNotImplementedError):
         columns = _as_text_or_json(columns)
     return pa.chunked_array(chunk for column in columns for chunk in chunks_of(column))
@@ -145,13 +140,6 @@ def without_categories(column: Column) -> Column:
 def _absent(heading: str, rows: int) -> pa.Array:
     """Stand in for a column that a table lacks. To pandas, a table with no saved index has its row numbers for one."""
     return to_arrow(np.arange(rows)) if heading == UNNAMED_INDEX else pa.nulls(rows)
-
-
-def _cast(column: Column, kind: pa.DataType) -> Column:
-    """Give a column another type. Arrow raises rather than round a value or let it overflow."""
-    if pa.types.is_null(column.type):
-        return pa.nulls(len(column), kind)
-    return column if column.type == kind else column.cast(kind)
 
 
 def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:

@@ -7,13 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import literal, text_parts, texts
+from groupaudit.arrays.text import in_quotes, joined
 from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.nested import paths_in
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.storage.limits import MAX_LINE
 from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
-from groupaudit.formats.writing.cells import NoText, joined, spell, without_idle_digits
+from groupaudit.formats.writing.cells import NoText, spell, without_idle_digits
 from groupaudit.formats.writing.files import atomically
 from groupaudit.model.names import column_name
 
@@ -163,8 +164,7 @@ def _quoted(text: pa.Array, pattern: str) -> pa.Array:
     matches = pc.match_substring_regex(text, pattern)
     if not matches.true_count:
         return text
-    quote = literal('"')
-    return pc.if_else(matches, joined(quote, pc.replace_substring(text, '"', '""'), quote), text)
+    return pc.if_else(matches, in_quotes(pc.replace_substring(text, '"', '""')), text)
 
 
 def _filled(text: pa.Array) -> pa.Array:

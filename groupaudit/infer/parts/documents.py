@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain, product
 from pathlib import PurePath
+
+import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
@@ -53,35 +56,35 @@ def tables_in_document(document: Document, options: ReadOptions) -> list[Table]:
     return tables
 
 
+@dataclass
 class _Search:
     """A walk down one document."""
 
-    def __init__(self, path: str, notation: str, options: ReadOptions) -> None:
-        self._path = path
-        self._notation = notation
-        self._options = options
-        self.not_rows: list[str] = []
-        """What the lists are that were set aside, in the report's words."""
+    path: str
+    notation: str
+    options: ReadOptions
+    not_rows: list[str] = field(default_factory=list)
+    """What the lists are that were set aside, in the report's words."""
 
     def tables_in(self, value: Json, lines: Ints | None = None) -> list[Table]:
         """`lines` gives the line of each element, if they were saved one to a line."""
         if type(value) is dict:
-            return self._sides(value) if has_sides(value, self._options) else self._in_object(value)
+            return self._sides(value) if has_sides(value, self.options) else self._in_object(value)
         if type(value) is not list:
-            raise AuditError(f"{self._path} holds one {self._notation} value, not a list of rows")
+            raise AuditError(f"{self.path} holds one {self.notation} value, not a list of rows")
         if self._are_splits(value):
             return [table for number, sides in enumerate(value) for table in self._sides(sides, fold=str(number))]
         if lines is None:
-            return [self._table(f"{self._notation} array", value)]
+            return [self._table(f"{self.notation} array", value)]
         table = self._table("JSON lines", value, lines)
-        table.note_skipped_lines(lines)
+        table.note_skipped_lines(lines, possible=np.arange(len(lines)) + 1)
         return [table]
 
     def _are_splits(self, values: list[Json]) -> bool:
         """Tell whether each value is a whole split. Records with a known column are rows, whatever else they list."""
-        if not 0 < len(values) <= _MOST_FOLDS or not all(has_sides(value, self._options) for value in values):
+        if not 0 < len(values) <= _MOST_FOLDS or not all(has_sides(value, self.options) for value in values):
             return False
-        return not any(map(self._options.knows, values[0])) or any(map(is_side_word, lists_in(values[0])))
+        return not any(map(self.options.knows, values[0])) or any(map(is_side_word, lists_in(values[0])))
 
     def _in_object(self, entries: Record) -> list[Table]:
         """Read an object that has no sides of its own."""
@@ -90,9 +93,9 @@ class _Search:
             self._set_aside(entries, but_for=_COCO_PARTS)
             return [self._table("COCO images", images)]
 
-        splits = {name: value for name, value in entries.items() if hides_sides(value, self._options)}
+        splits = {name: value for name, value in entries.items() if hides_sides(value, self.options)}
         are_folds = len(splits) > 1 or len(splits) == len(entries) == 1
-        if are_folds and all(has_sides(value, self._options) for value in splits.values()):
+        if are_folds and all(has_sides(value, self.options) for value in splits.values()):
             self._set_aside(entries, but_for=splits)
             return [table for name, sides in splits.items() for table in self._sides(sides, fold=name)]
         if len(splits) == 1:
@@ -102,7 +105,7 @@ class _Search:
         tables = [] if splits else self._as_one_table(entries) or self._in_one_entry(entries)
         if not tables:
             raise AuditError(
-                f"{self._path} is {self._notation} in a shape that cannot be read as rows",
+                f"{self.path} is {self.notation} in a shape that cannot be read as rows",
                 'Save it as an array of records, or as {"train": [..], "test": [..]}.',
             )
         return tables
@@ -111,16 +114,16 @@ class _Search:
         """Read an object in which every entry is a cell, a row or a column. Give nothing for any other."""
         lengths = list(map(len, lists_in(entries).values()))
         # It may be JSON lines that have only one. Beside a list, the options must say so.
-        is_column = self._options.mentions if lengths else self._options.knows
+        is_column = self.options.mentions if lengths else self.options.knows
         if any(is_column(name) for name, value in entries.items() if is_single(value)):
-            return [self._table(f"{self._notation} lines", [entries])]
+            return [self._table(f"{self.notation} lines", [entries])]
         if any(map(is_side_word, entries)):
             return []
-        records = records_in_object(entries, self._options)
+        records = records_in_object(entries, self.options)
         if records is not None:
-            return [self._table(f"{self._notation} object", records)]
+            return [self._table(f"{self.notation} object", records)]
         if len(lengths) == len(entries) > 1 and len(set(lengths)) == 1:
-            return [table_of_columns(self._path, f"{self._notation} columns", lengths[0], entries)]
+            return [table_of_columns(self.path, f"{self.notation} columns", lengths[0], entries)]
         return []
 
     def _in_one_entry(self, entries: Record) -> list[Table]:
@@ -132,7 +135,7 @@ class _Search:
         if len(holders) != 1:
             return []
         rows = entries[holders[0]]
-        if type(rows) is dict and (not is_keyed_records(rows) or mentions_side(holders[0], self._options)):
+        if type(rows) is dict and (not is_keyed_records(rows) or mentions_side(holders[0], self.options)):
             return []
         self._set_aside(entries, but_for=holders)
         tables = self.tables_in(rows)
@@ -147,8 +150,8 @@ class _Search:
         lists = {
             name: rows
             for name, rows in lists_in(entries).items()
-            if (mentions_side(name, self._options) or could_hold_rows(name, rows))
-            and not hides_sides(rows, self._options)
+            if (mentions_side(name, self.options) or could_hold_rows(name, rows))
+            and not hides_sides(rows, self.options)
         }
         self._set_aside(entries, but_for=lists)
         sides = {}
@@ -160,13 +163,13 @@ class _Search:
             else:
                 sides[name] = rows
 
-        stem = str(PurePath(self._path).with_suffix(""))
+        stem = str(PurePath(self.path).with_suffix(""))
         tables = []
         for name, rows in _with_bare_paths_named(sides).items():
-            table = self._table(f"{self._notation} {'sides' if fold is None else 'folds'}", rows)
+            table = self._table(f"{self.notation} {'sides' if fold is None else 'folds'}", rows)
             table.side = name
             table.split = stem if fold is None else f"{stem} {fold}"
-            table.may_be_no_side = not mentions_side(name, self._options)
+            table.may_be_no_side = not mentions_side(name, self.options)
             tables.append(table)
         return tables
 
@@ -177,7 +180,7 @@ class _Search:
         inside = list(filter(own.issuperset, sides))
         if len(inside) > 1 and own.difference(*inside):
             raise AuditError(
-                f"{self._path}: a list holds several whole sides and more, so it is not clear whether it is a side",
+                f"{self.path}: a list holds several whole sides and more, so it is not clear whether it is a side",
                 "Move it under `metadata`, or give it a side word.",
                 quoted=repr(name),
             )
@@ -188,17 +191,17 @@ class _Search:
         for name, value in entries.items():
             if name in but_for:
                 continue
-            is_side = mentions_side(name, self._options)
+            is_side = mentions_side(name, self.options)
             if is_side and is_lone_id(name, value):
                 raise AuditError(
-                    f"{self._path}: one of its sides is one value, not a list",
+                    f"{self.path}: one of its sides is one value, not a list",
                     "Put that value in a list. If it is a count, start its name with n_.",
                     quoted=repr(name),
                 )
-            is_nested = (is_side and is_nested_side(name, value)) or hides_sides(value, self._options)
+            is_nested = (is_side and is_nested_side(name, value)) or hides_sides(value, self.options)
             if is_nested or could_hold_rows(name, value):
                 raise AuditError(
-                    f"{self._path}: an entry beside its rows may hold more rows, in a way that cannot be read",
+                    f"{self.path}: an entry beside its rows may hold more rows, in a way that cannot be read",
                     "Make each side one flat list. If the entry holds no rows, move it under `metadata`.",
                     quoted=repr(name),
                 )
@@ -210,16 +213,16 @@ class _Search:
         kinds = set(map(type, rows))
         if dict in kinds:
             if kinds != {dict}:
-                rows = [row if type(row) is dict else {self._options.id_column: row} for row in rows]
-            outer = list_of_inner_rows(rows, self._options)
+                rows = [row if type(row) is dict else {self.options.id_column: row} for row in rows]
+            outer = list_of_inner_rows(rows, self.options)
             if outer is not None:
                 of_each_record = [inner_rows(record, outer) for record in rows]
                 rows = list(chain.from_iterable(of_each_record))
                 shape += ", a row for each inner record"
                 lines = None if lines is None else lines.repeat(list(map(len, of_each_record)))
-            table = table_of_records(self._path, shape, rows)
+            table = table_of_records(self.path, shape, rows)
         else:
-            table = table_of_cells(self._path, shape, rows, self._options)
+            table = table_of_cells(self.path, shape, rows, self.options)
         table.lines = lines
         return table
 
