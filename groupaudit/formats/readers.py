@@ -17,7 +17,7 @@ class Reader(NamedTuple):
     """How the files of one format are recognised and read."""
 
     function: str
-    """A `module.name` in this package, of a function or a class that takes a FileContent and ReadOptions, and returns a Table."""
+    """A function or class in this package, as `module.name`, that makes a Table of a FileContent and ReadOptions."""
     extensions: tuple[str, ...] = ()
     magic: bytes = b""
     """A file that starts with these bytes has this format, whatever its extension."""

@@ -13,8 +13,8 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import elements_at, list_lengths, to_arrow, to_numpy
 from groupaudit.arrays.text import bytes_of, is_filled, matching
 from groupaudit.errors import AuditError
+from groupaudit.formats.delimited.dialect import DELIMITERS, sample_lines
 from groupaudit.formats.delimited.records import split_lines
-from groupaudit.formats.delimited.sampling import DELIMITERS, sample_lines
 from groupaudit.formats.delimited.table import DelimitedTable
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, with_headings

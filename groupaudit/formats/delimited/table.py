@@ -17,10 +17,8 @@ from groupaudit.arrays.text import matching
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited import quotes
-from groupaudit.formats.delimited.dialect import find_dialect
-from groupaudit.formats.delimited.records import RowTexts, split_lines
-from groupaudit.formats.delimited.repeated_headers import repeats_of_header, rows_like
-from groupaudit.formats.delimited.sampling import DELIMITERS
+from groupaudit.formats.delimited.dialect import DELIMITERS, find_dialect
+from groupaudit.formats.delimited.records import RowTexts, repeats_of_header, rows_like, split_lines
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE
 from groupaudit.formats.table import Columns, ReadOptions, Table, fetch_once, with_headings

@@ -1,9 +1,10 @@
 """Find the tables in a document: records, ids, sides, folds or COCO's images. Any other entry must be harmless."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, product
+from itertools import chain, islice, product
 from pathlib import PurePath
 
 import numpy as np
@@ -11,9 +12,10 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document, parse_in_python
-from groupaudit.formats.documents.json_tables import table_of_cells, table_of_columns, table_of_records
+from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_cells, table_of_columns, table_of_records
 from groupaudit.formats.documents.json_values import Json, Record, cell_text
 from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
 from groupaudit.infer.parts.entries import (
     could_hold_rows,
     describes_data,
@@ -27,8 +29,7 @@ from groupaudit.infer.parts.entries import (
     lists_in,
     mentions_side,
 )
-from groupaudit.infer.parts.records import inner_rows, list_of_inner_rows, records_in_object
-from groupaudit.infer.words import PEOPLE, convention, is_side_word, role_of
+from groupaudit.infer.words import PEOPLE, convention, is_conventional, is_side_word, role_of
 from groupaudit.model.names import column_name
 from groupaudit.wording import listed
 
@@ -43,7 +44,7 @@ def tables_in_document(document: Document, options: ReadOptions) -> list[Table]:
         from groupaudit.formats.documents.json_lines import Irregular, RecordsTable
 
         first_records = document.content
-        if not has_sides(first_records[0], options) and list_of_inner_rows(first_records, options) is None:
+        if not has_sides(first_records[0], options) and _list_of_inner_rows(first_records, options) is None:
             with suppress(Irregular):
                 return [RecordsTable(document.large_file)]
         document = parse_in_python(document.large_file)
@@ -119,7 +120,7 @@ class _Search:
             return [self._table(f"{self.notation} lines", [entries])]
         if any(map(is_side_word, entries)):
             return []
-        records = records_in_object(entries, self.options)
+        records = _records_in_object(entries, self.options)
         if records is not None:
             return [self._table(f"{self.notation} object", records)]
         if len(lengths) == len(entries) > 1 and len(set(lengths)) == 1:
@@ -214,9 +215,9 @@ class _Search:
         if dict in kinds:
             if kinds != {dict}:
                 rows = [row if type(row) is dict else {self.options.id_column: row} for row in rows]
-            outer = list_of_inner_rows(rows, self.options)
+            outer = _list_of_inner_rows(rows, self.options)
             if outer is not None:
-                of_each_record = [inner_rows(record, outer) for record in rows]
+                of_each_record = [_inner_rows(record, outer) for record in rows]
                 rows = list(chain.from_iterable(of_each_record))
                 shape += ", a row for each inner record"
                 lines = None if lines is None else lines.repeat(list(map(len, of_each_record)))
@@ -233,3 +234,100 @@ def _with_bare_paths_named(sides: Record) -> Record:
     if not records or not all("image" in record and "id" not in record for record in records):
         return sides
     return {name: [{"image": row} if is_single(row) else row for row in rows] for name, rows in sides.items()}
+
+
+def _records_in_object(document: Record, options: ReadOptions) -> list[Record] | None:
+    """Read an object in which every entry is a row, or which pandas wrote."""
+    if is_keyed_records(document):
+        return _keyed_records(document, options)
+    if document and all(map(is_single, document.values())):
+        return _paired_records(document, options)
+    if document.keys() - {"index"} == {"columns", "data"} and lists_in(document).keys() == document.keys():
+        return _split_frame_records(document)
+    return None
+
+
+def _keyed_records(document: Record, options: ReadOptions) -> list[Record] | None:
+    """Read `{id: {column: cell}}`, or pandas' default, which is `{column: {id: cell}}`.
+
+    A record gets its id under the name that `--id` gives, or else `id`, or else `key`.
+    """
+    inner_keys = set(islice(chain.from_iterable(document.values()), SAMPLED_RECORDS))
+    if any(map(is_side_word, inner_keys)):
+        return None
+    by_id = document
+    if _likeness_to_columns(document, options) > _likeness_to_columns(inner_keys, options):
+        by_id = defaultdict(dict)
+        for column, cells in document.items():
+            for key, cell in cells.items():
+                by_id[key][column] = cell
+    fields = set(map(column_name, set(chain.from_iterable(by_id.values()))))
+    names = filter(str.isidentifier, [options.id_column, "id", "key", UNNAMED_INDEX])
+    name = next((name for name in names if column_name(name) not in fields), "@key")
+    return [{name: key, **record} for key, record in by_id.items()]
+
+
+def _likeness_to_columns(keys: Iterable[str], options: ReadOptions) -> tuple[float, bool]:
+    """Names of columns are known names more often than ids are, and are seldom numbers."""
+    sample = list(islice(keys, SAMPLED_RECORDS))
+    known_share = sum(map(options.knows, sample)) / max(len(sample), 1)
+    return known_share, not all(map(str.isdecimal, sample))
+
+
+def _paired_records(document: Record, options: ReadOptions) -> list[Record] | None:
+    """Read `{id: side}`, or with two `--columns` any object of single values."""
+    names = options.columns
+    if not names and all(map(role_of, set(map(cell_text, document.values())))):
+        names = (options.id_column, "split")
+    return [dict(zip(names, pair, strict=True)) for pair in document.items()] if len(names) == 2 else None
+
+
+def _split_frame_records(document: Record) -> list[Record] | None:
+    """Read what pandas saves with `orient="split"`."""
+    names = list(map(cell_text, document["columns"]))
+    rows = document["data"]
+    if len(set(names)) < len(names) or any(type(row) is not list or len(row) != len(names) for row in rows):
+        return None
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    if len(document.get("index", ())) != len(rows):
+        return records
+    return [{UNNAMED_INDEX: label, **record} for label, record in zip(document["index"], records, strict=False)]
+
+
+def _list_of_inner_rows(records: list[Record], options: ReadOptions) -> str | None:
+    """Name the list in some records whose own records are the rows, since they have the side or the fold.
+
+    A side or a fold in the outer records comes first, unless the options name the inner one.
+    """
+
+    def places_row(name: str, key: str, cell: Json) -> bool:
+        if options.side_columns:
+            return column_name(name) in options.side_columns
+        is_known = is_single(cell) and (is_conventional(key) or options.mentions(name))
+        return is_known and ("fold" in column_name(key) or is_side_word(cell_text(cell)))
+
+    cells = list(chain.from_iterable(map(dict.items, records[:SAMPLED_RECORDS])))
+    holders = []
+    for outer, elements in cells:
+        inner_records = [element for element in elements if type(element) is dict] if type(elements) is list else []
+        for key, cell in chain.from_iterable(map(dict.items, inner_records)):
+            if places_row(f"{outer}.{key}", key, cell):
+                if options.mentions(f"{outer}.{key}"):
+                    return outer
+                holders.append(outer)
+    if holders and not any(places_row(key, key, cell) for key, cell in cells):
+        return holders[0]
+    return None
+
+
+def _inner_rows(record: Record, outer: str) -> list[Record]:
+    """Make a row of each element of a record's list, with the record's other fields."""
+    shared = dict(record)
+    inner = shared.pop(outer, None)
+    rows = []
+    for element in inner if type(inner) is list else [inner]:
+        if type(element) is dict:
+            rows.append(shared | {f"{outer}.{key}": value for key, value in element.items()})
+        else:
+            rows.append(shared if element is None else shared | {outer: element})
+    return rows
