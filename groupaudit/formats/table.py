@@ -1,10 +1,10 @@
 """What every reader is told, and what it returns: named columns of rows that know where they came from."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from copy import copy
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +23,8 @@ LINE_COLUMN = "@line"
 
 Columns = list[tuple[str, Column]]
 """A table's columns in order, each after its heading. A heading may repeat."""
+_Cells = TypeVar("_Cells", bound=Sized)
+_Conversion = Callable[[_Cells], Column]
 
 
 class KnownNames(NamedTuple):
@@ -184,7 +186,15 @@ class Table:
 
     def whole(self) -> Columns:
         """Return every column with its cells as they were saved, for writing."""
-        return [*((name, _writable(cells)) for name, cells in self._whole()), *self._constant_columns()]
+        try:
+            columns = self._whole()
+        except (UnicodeError, TypeError):
+            raise AuditError(
+                f"{self.path} has a cell that cannot be written as it is: "
+                "half of a surrogate pair, such as \\ud83d, or an object in a column of mixed types",
+                "Mend that cell, or give its column one type.",
+            ) from None
+        return [(name, _writable(cells)) for name, cells in columns] + self._constant_columns()
 
     def whole_as_shown(self) -> Columns:
         """Do as `whole` does, but decode the columns that are encoded."""
@@ -277,8 +287,17 @@ def id_list(path: str, shape: str, ids: Column, options: ReadOptions) -> Table:
     return headerless(path, shape, [ids], options, saved=lambda: [ids])
 
 
+def table_of_columns(
+    path: str, shape: str, columns: dict[str, _Cells], *, audited: _Conversion[_Cells], saved: _Conversion[_Cells]
+) -> Table:
+    """Make a table of named columns of one length, which are converted for an audit or for writing when asked for."""
+    (rows,) = set(map(len, columns.values()))
+    named = [(name, partial(audited, cells)) for name, cells in columns.items()]
+    return MemoryTable(path, shape, rows, named, saved=lambda: [(name, saved(columns[name])) for name in columns])
+
+
 def headerless(
-    path: str, shape: str, columns: Sequence[Column], options: ReadOptions, *, saved: Callable[[], Sequence[Column]]
+    path: str, shape: str, columns: Sequence[Column], options: ReadOptions, *, saved: Callable[[], Iterable[Column]]
 ) -> Table:
     """Make a table of columns that have no names of their own. `saved` makes them as they were saved.
 
@@ -298,7 +317,7 @@ def headerless(
             f"Name the leading ones with {options.columns_option} A,B.",
         )
     named = list(zip(names, columns, strict=False))
-    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, saved()))
+    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, list(saved())))
     table.bare = not options.columns
     return table
 

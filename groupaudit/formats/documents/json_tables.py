@@ -38,7 +38,7 @@ def table_of_records(path: str, shape: str, records: list[Record]) -> Table:
         return field_column(values_at(records, field[0]), field[1:])
 
     def saved() -> Columns:
-        return [(key, typed_column(path, values_at(records, key))) for key, *inner_keys in fields if not inner_keys]
+        return [(key, typed_column(values_at(records, key))) for key, *inner_keys in fields if not inner_keys]
 
     fields = list(field_paths(records))
     columns = [(".".join(field), partial(read, field)) for field in fields]
@@ -56,16 +56,7 @@ def table_of_cells(path: str, shape: str, rows: list[Json], options: ReadOptions
             )
         by_column = list(zip(*rows, strict=True))
     columns = [to_arrow(np.array(rows))] if kinds == {bool} else list(map(column_of, by_column))
-    return headerless(path, shape, columns, options, saved=lambda: [typed_column(path, cells) for cells in by_column])
-
-
-def table_of_columns(path: str, shape: str, rows: int, lists: Record) -> Table:
-    """Make a table of named lists, all of one length."""
-
-    def saved() -> Columns:
-        return [(name, typed_column(path, values)) for name, values in lists.items()]
-
-    return MemoryTable(path, shape, rows, [(name, column_of(values)) for name, values in lists.items()], saved=saved)
+    return headerless(path, shape, columns, options, saved=lambda: map(typed_column, by_column))
 
 
 _EXACT_FLOAT_BELOW = 2**53
@@ -76,17 +67,11 @@ class _NoExactType(Exception):
     """No one Arrow type holds all of these values as they are."""
 
 
-def typed_column(path: str, values: Sequence[Json]) -> pa.Array:
+def typed_column(values: Sequence[Json]) -> pa.Array:
     """Keep the values' own type. If they have none, single values become text, and lists and records JSON."""
-    try:
-        with suppress(_NoExactType):
-            return _exact(values)
-        return text_column(values) if {list, dict}.isdisjoint(map(type, values)) else json_column(values)
-    except UnicodeEncodeError:
-        raise AuditError(
-            f"{path} has text with half of a surrogate pair, such as \\ud83d, which no table can hold",
-            "Mend or remove that character.",
-        ) from None
+    with suppress(_NoExactType):
+        return _exact(values)
+    return text_column(values) if {list, dict}.isdisjoint(map(type, values)) else json_column(values)
 
 
 def text_column(values: Sequence[Json]) -> pa.Array:

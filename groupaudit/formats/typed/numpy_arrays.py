@@ -1,6 +1,5 @@
 """NumPy arrays: in memory, one in a `.npy` file, or several by name in a `.npz` file."""
 
-from functools import partial
 from typing import IO, Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
 from groupaudit.formats.storage import limits
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless
+from groupaudit.formats.table import ReadOptions, Table, headerless, table_of_columns
 from groupaudit.formats.typed.python_values import saved_column
 
 Array = NDArray[Any]
@@ -54,21 +53,16 @@ def read_array(path: str, array: Array, options: ReadOptions) -> Table:
     if array.ndim not in (1, 2):
         raise AuditError(f"{path} has {array.ndim} dimensions, so it is not a list of ids")
     if array.ndim == 1 and array.dtype.names:
-        return table_of_arrays(path, "NumPy records", len(array), {name: array[name] for name in array.dtype.names})
+        return table_of_arrays(path, "NumPy records", {name: array[name] for name in array.dtype.names})
     grid = np.atleast_2d(array.T)
     limits.refuse_many_columns(path, len(grid))
     columns = list(map(_column, grid))
-    return headerless(path, "NumPy array", columns, options, saved=lambda: [_saved(path, cells) for cells in grid])
+    return headerless(path, "NumPy array", columns, options, saved=lambda: map(_saved, grid))
 
 
-def table_of_arrays(path: str, shape: str, rows: int, arrays: dict[str, Array]) -> Table:
+def table_of_arrays(path: str, shape: str, arrays: dict[str, Array]) -> Table:
     """Make a table of named arrays, all of one length."""
-
-    def saved() -> Columns:
-        return [(name, _saved(path, cells)) for name, cells in arrays.items()]
-
-    columns = [(name, partial(_column, cells)) for name, cells in arrays.items()]
-    return MemoryTable(path, shape, rows, columns, saved=saved)
+    return table_of_columns(path, shape, arrays, audited=_column, saved=_saved)
 
 
 def as_strings(cells: Array) -> Array:
@@ -88,11 +82,11 @@ def _column(cells: Array) -> pa.Array:
     return texts(as_strings(cells).tolist())
 
 
-def _saved(path: str, cells: Array) -> Column:
+def _saved(cells: Array) -> Column:
     """Convert cells for writing. Objects keep their types, and bytes that are not text stay bytes."""
     if cells.dtype.kind == "S":
         try:
             np.char.decode(cells)
         except UnicodeDecodeError:
             return pa.array(cells.tolist())
-    return saved_column(path, cells.tolist()) if cells.dtype == object else _column(cells)
+    return saved_column(cells.tolist()) if cells.dtype == object else _column(cells)

@@ -38,7 +38,7 @@ def read_object(data: Any, options: ReadOptions, name: str) -> Table:
     if isinstance(data, np.ndarray) and (data.dtype != object or data.ndim != 1):
         return read_array(name, data, options)
     if is_sequence(data):
-        table = headerless(name, _SHAPE, [audited_column(data)], options, saved=lambda: [saved_column(name, data)])
+        table = headerless(name, _SHAPE, [audited_column(data)], options, saved=lambda: [saved_column(data)])
     elif hasattr(data, "iloc"):
         table = _FrameTable(name, data, options)
     else:
@@ -118,7 +118,7 @@ class _ValuesTable(ArrowTable):
         return None
 
     def _whole(self) -> Columns:
-        return [(_heading(label), saved_column(self.path, values)) for label, values in self._saved]
+        return [(_heading(label), saved_column(values)) for label, values in self._saved]
 
 
 class _FrameTable(_ValuesTable):

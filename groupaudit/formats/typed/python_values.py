@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column
-from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_tables import typed_column
 from groupaudit.formats.documents.json_values import Json, column_of
 
@@ -27,17 +26,10 @@ def audited_column(values: Values) -> Column:
     return column_of(list(map(_as_text, values))) if column is None else column
 
 
-def saved_column(name: str, values: Values) -> Column:
+def saved_column(values: Values) -> Column:
     """Convert values for writing. Those of mixed types are kept as the same values in a JSON file would be."""
     column = _of_one_type(values)
-    if column is not None:
-        return column
-    try:
-        return typed_column(name, list(map(_as_saved, values)))
-    except (TypeError, UnicodeDecodeError):
-        raise AuditError(
-            f"{name} has a column of mixed types that cannot be written as it is", "Give that column one type."
-        ) from None
+    return typed_column(list(map(_as_saved, values))) if column is None else column
 
 
 def as_json(value: object) -> Json:

@@ -24,7 +24,7 @@ def tables_in_archive(path: str, arrays: dict[str, Array], options: ReadOptions)
         )
     (name, array), *others = columns.items()
     if others or options.knows(name):
-        return [table_of_arrays(path, "NumPy columns", len(array), columns)]
+        return [table_of_arrays(path, "NumPy columns", columns)]
     return [read_array(path, array, options)]
 
 

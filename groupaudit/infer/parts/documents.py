@@ -12,9 +12,9 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document, parse_in_python
-from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_cells, table_of_columns, table_of_records
-from groupaudit.formats.documents.json_values import Json, Record, cell_text
-from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_cells, table_of_records, typed_column
+from groupaudit.formats.documents.json_values import Json, Record, cell_text, column_of
+from groupaudit.formats.table import ReadOptions, Table, table_of_columns
 from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
 from groupaudit.infer.parts.entries import (
     could_hold_rows,
@@ -124,7 +124,8 @@ class _Search:
         if records is not None:
             return [self._table(f"{self.notation} object", records)]
         if len(lengths) == len(entries) > 1 and len(set(lengths)) == 1:
-            return [table_of_columns(self.path, f"{self.notation} columns", lengths[0], entries)]
+            shape = f"{self.notation} columns"
+            return [table_of_columns(self.path, shape, entries, audited=column_of, saved=typed_column)]
         return []
 
     def _in_one_entry(self, entries: Record) -> list[Table]:
