@@ -14,7 +14,6 @@ from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.nested import paths_in
 from groupaudit.formats.readers import read_file
-from groupaudit.formats.storage.limits import MAX_LINE
 from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
 from groupaudit.formats.typed.arrow_tables import PANDAS_METADATA, UNNAMED_INDEX, pandas_metadata, range_heading
 from groupaudit.formats.typed.parquet_files import CLAIM_METADATA
@@ -78,9 +77,7 @@ def _write_delimited(path: str, scratch: str, columns: Columns, sources: Sequenc
     for quotes_are_text in (True, False) if was_unquoted else (False,):
         if _TextWriter(path, columns, delimiter, quotes_are_text).write(scratch):
             return
-    raise AuditError(
-        f"{path} would not read back as it was written: a cell is too long, or its lines look like rows", _USE_PARQUET
-    )
+    raise AuditError(f"{path} would not read back as it was written: the lines of a cell look like rows", _USE_PARQUET)
 
 
 def _flattened(columns: Columns) -> Columns:
@@ -156,8 +153,6 @@ class _TextWriter:
 
         fields[-1] = joined(fields[-1], literal("\n"))
         lines = pc.binary_join_element_wise(*fields, literal(self.delimiter))
-        if pc.max(pc.binary_length(lines)).as_py() > MAX_LINE:
-            self.may_mislead = True
         return pa.py_buffer(text_parts(lines)[1])
 
 
