@@ -1,6 +1,6 @@
 """What every reader is told, and what it returns: named columns of rows that know where they came from."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from copy import copy
 from functools import partial
 from itertools import product
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import one_array, repeated, to_arrow, to_numpy
+from groupaudit.arrays.bridge import chunks_of, is_list, one_array, repeated, to_arrow, to_numpy
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, bare_class_label, decoded_field
@@ -19,6 +19,7 @@ from groupaudit.formats.storage.limits import refuse_many_columns
 from groupaudit.model.names import column_name
 
 PIECE_ROWS = 1 << 20
+BATCH_BYTES = 4 << 20
 LINE_COLUMN = "@line"
 
 Columns = list[tuple[str, Column]]
@@ -183,6 +184,21 @@ class Table:
             return [partial(repeated, self._constant(column) or "", self.rows)]
         pieces = self._pieces(self.position(column))
         return [partial(self._fetch_shown, column, fetch) for fetch in pieces]
+
+    def batches(self, column: str) -> Iterator[pa.Array]:
+        """Yield a column's cells a few at a time, for cells that may each be a document or an image.
+
+        An audit reads nested JSON as flat lists of text, so a nested column is taken from the table as saved.
+        """
+        pieces = [fetch() for fetch in self.pieces(column)]
+        has_fields = any(column_name(name).startswith(f"{column}.") for name in self.names)
+        if has_fields or any(is_list(piece.type) for piece in pieces):
+            heading = self.heading(column)
+            pieces = [self.shown(column, cells) for name, cells in self.whole() if name == heading] or pieces
+        for piece in pieces:
+            for chunk in chunks_of(piece):
+                for rows in strides(len(chunk), max(1, len(chunk) * BATCH_BYTES // max(chunk.nbytes, 1))):
+                    yield chunk[rows]
 
     def whole(self) -> Columns:
         """Return every column with its cells as they were saved, for writing."""

@@ -107,6 +107,7 @@ def refusing_damage(path: str) -> Iterator[None]:
         raise AuditError(f"{path} is damaged: {error}", "Copy or write it again.") from error
 
 
+CLAIM_METADATA = b"groupaudit"
 PANDAS_METADATA = b"pandas"
 
 

@@ -3,24 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
+from pyarrow.parquet import FileMetaData, ParquetFile
 
 from groupaudit.arrays import Column, Piece
-from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values, one_array
+from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
 from groupaudit.formats.nested import descend
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import PIECE_ROWS, Columns, ReadOptions
-from groupaudit.formats.typed.arrow_tables import SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
-
-if TYPE_CHECKING:
-    from pyarrow.parquet import FileMetaData, ParquetFile
-
-
-CLAIM_METADATA = b"groupaudit"
+from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, Columns, ReadOptions
+from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
 
 _READ_BUFFER = 1 << 20
 _SAMPLE_BUFFER = 1 << 16
@@ -56,11 +50,11 @@ class ParquetTable(ArrowTable):
         super().__init__(source.path, "Parquet", file.schema_arrow, metadata.num_rows, read, options)
         self.recorded = (self._schema.metadata or {}).get(CLAIM_METADATA)
 
-    def batches(self, column: str, *, size: int) -> Iterator[pa.Array]:
-        """Yield a column's cells as they were saved, in batches of about `size` bytes."""
+    def batches(self, column: str) -> Iterator[pa.Array]:
+        """Read only one batch at a time."""
         position = self.position(column)
         if position >= len(self._fields):
-            yield from (one_array(fetch()) for fetch in self._pieces(position))
+            yield from super().batches(column)
             return
         _, path = self._fields[position]
         name = self._stored_name(path)
@@ -69,10 +63,10 @@ class ParquetTable(ArrowTable):
             for group, rows in enumerate(self._group_rows):
                 metadata = self._metadata.row_group(group)
                 group_size = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
-                batch_rows = max(1, rows * size // max(group_size, size))
+                batch_rows = max(1, rows * BATCH_BYTES // max(group_size, BATCH_BYTES))
                 for batch in self._reopen().iter_batches(batch_rows, [group], [name], use_threads=False):
                     cells = batch.column(path[0])
-                    yield descend(cells, path[1:]) if path[1:] else cells
+                    yield self.shown(column, descend(cells, path[1:]) if path[1:] else cells)
 
     def _first_cells(self, position: int) -> Column:
         name = self._schema.names[position]
@@ -136,13 +130,11 @@ class ParquetTable(ArrowTable):
 
 def _open(
     source: FileContent,
-    metadata: "FileMetaData | None" = None,
+    metadata: FileMetaData | None = None,
     *,
     as_dictionary: list[str] | None = None,
     buffer_size: int = _READ_BUFFER,
-) -> "ParquetFile":
-    from pyarrow.parquet import ParquetFile
-
+) -> ParquetFile:
     return ParquetFile(
         source.open_for_arrow(),
         metadata=metadata,

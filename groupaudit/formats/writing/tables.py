@@ -15,8 +15,13 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.nested import paths_in
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
-from groupaudit.formats.typed.arrow_tables import PANDAS_METADATA, UNNAMED_INDEX, pandas_metadata, range_heading
-from groupaudit.formats.typed.parquet_files import CLAIM_METADATA
+from groupaudit.formats.typed.arrow_tables import (
+    CLAIM_METADATA,
+    PANDAS_METADATA,
+    UNNAMED_INDEX,
+    pandas_metadata,
+    range_heading,
+)
 from groupaudit.formats.writing.cells import NoText, spell, without_idle_digits
 from groupaudit.formats.writing.files import atomically
 from groupaudit.model.names import column_name
