@@ -27,8 +27,11 @@ Grid = list[list[object]]
 
 def read_spreadsheet(source: FileContent, options: ReadOptions) -> Table:
     """Read the one sheet that has data. Below the header, a merged cell gives its value to all that it covers."""
-    if source.starts_with(ZIP_MAGIC):
-        _refuse_large_workbook(source)
+    if source.starts_with(ZIP_MAGIC):  # It is measured first, since the parser ends the process when memory runs out.
+        archive = source.archive()
+        for member in archive.filelist:
+            if member.filename.startswith("xl/worksheets/"):
+                _refuse_sprawling_sheet(source.path, archive.open(member), max(limits.SHEET_CELLS, member.file_size))
     book = CalamineWorkbook.from_filelike(io.BytesIO(source.read()))
     try:
         sheet = _only_sheet(source.path, book, load_merged_cells=True)
@@ -64,14 +67,6 @@ def _only_sheet(path: str, book: CalamineWorkbook, *, load_merged_cells: bool) -
             "Save each sheet as a file of its own.",
         )
     return filled[0]
-
-
-def _refuse_large_workbook(source: FileContent) -> None:
-    """Measure a zipped workbook before it is parsed, because the parser ends the process when memory runs out."""
-    archive = source.archive()
-    for member in archive.filelist:
-        if member.filename.startswith("xl/worksheets/"):
-            _refuse_sprawling_sheet(source.path, archive.open(member), max(limits.SHEET_CELLS, member.file_size))
 
 
 def _refuse_sprawling_sheet(path: str, xml: IO[bytes], most_cells: int) -> None:

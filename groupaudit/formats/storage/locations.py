@@ -12,7 +12,7 @@ from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import TABLE_EXTENSIONS, unreadable
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
-_DATABASE_MARKS = {"SQLite": re.compile(rb"SQLite format 3\0"), "DuckDB": re.compile(rb".{8}DUCK.\0\0", re.DOTALL)}
+_DATABASE_MARKS = {"SQLite": rb"SQLite format 3\0", "DuckDB": rb"(?s).{8}DUCK.\0\0"}
 _MARK_BYTES = 16
 _LOGS = {
     "_delta_log/": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
@@ -38,7 +38,7 @@ def refuse_database(path: str) -> None:
     with open(path, "rb") as file:
         opening = file.read(_MARK_BYTES)
     for engine, mark in _DATABASE_MARKS.items():
-        if mark.match(opening):
+        if re.match(mark, opening):
             raise AuditError(
                 f"{path} is a {engine} database, not a file of rows",
                 "Export the table or a query as CSV or Parquet, and pass that.",
