@@ -183,6 +183,13 @@ def test_zeros_and_ones_are_positions_only_without_repeats():
         groupaudit.check(save("m.csv", SPEAKERS), splits=[([2, 3], [1, 1, 0, 0])])
 
 
+def test_savetxt_numbers_are_written_again_as_they_are_read():
+    np.savetxt("ids.txt", [3, 12], header="some ids")
+    table = read_table("ids.txt")
+    assert rows_of(table) == [["3"], ["12"]]
+    assert [table.line(0), table.line(1)] == [2, 3]
+
+
 @pytest.mark.parametrize("line", [",", "", "speaker,x"])
 def test_a_skipped_line_could_shift_positions(line):
     members = SPEAKERS.replace("a,1\n", f"a,1\n{line}\n", 1)
