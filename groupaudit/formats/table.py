@@ -1,16 +1,16 @@
 """What every reader is told, and what it returns: named columns of rows that know where they came from."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from copy import copy
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import one_array, repeated, to_arrow, to_numpy
+from groupaudit.arrays.bridge import chunks_of, is_list, one_array, repeated, to_arrow, to_numpy
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, bare_class_label, decoded_field
@@ -19,10 +19,13 @@ from groupaudit.formats.storage.limits import refuse_many_columns
 from groupaudit.model.names import column_name
 
 PIECE_ROWS = 1 << 20
+BATCH_BYTES = 4 << 20
 LINE_COLUMN = "@line"
 
 Columns = list[tuple[str, Column]]
 """A table's columns in order, each after its heading. A heading may repeat."""
+_Cells = TypeVar("_Cells", bound=Sized)
+_Conversion = Callable[[_Cells], Column]
 
 
 class KnownNames(NamedTuple):
@@ -42,7 +45,7 @@ class ReadOptions(NamedTuple):
     columns_option: str = "--columns"
     """The option that gives those names, for use in errors."""
     id_column: str = "id"
-    """The name for a bare list of ids."""
+    """The name for a bare list of ids. `@row` says that they are positions in another table."""
     encoding: str | None = None
     expected: frozenset[str] = frozenset()
     """Column names that the options mention."""
@@ -51,11 +54,6 @@ class ReadOptions(NamedTuple):
     """True if text is a table whatever its extension."""
     side_columns: frozenset[str] = frozenset()
     """The columns that the options name for the side or the fold."""
-
-    @property
-    def wants_positions(self) -> bool:
-        """Tell whether a bare list holds positions in another table."""
-        return self.id_column == "@row"
 
     def mentions(self, name: str) -> bool:
         """Tell whether the options name this column."""
@@ -128,17 +126,12 @@ class Table:
         """Return where a column is in `names`. A name that two columns share is refused."""
         positions = self._positions[column]
         if len(positions) > 1:
-            where = self.path
-            if isinstance(self.lines, int) and self.lines > 1:
-                where += f":{self.lines - 1}"
-            raise AuditError(f"{where}: {len(positions)} columns are named {column!r}", "Rename all but one.")
+            raise AuditError(f"{self.path}: {len(positions)} columns are named {column!r}", "Rename all but one.")
         return positions[0]
 
     def prefer(self, spellings: Collection[str]) -> None:
         """Of columns whose names differ only in case, use the one that is spelt exactly like one of these."""
         for column, positions in self._positions.items():
-            if len(positions) == 1:
-                continue
             exact = [position for position in positions if self.names[position].strip() in spellings]
             named = list(dict.fromkeys(self.names[position] for position in exact))
             if len(named) > 1:
@@ -177,11 +170,10 @@ class Table:
             return self.lines + row
         return None if self.lines is None else int(self.lines[row])
 
-    def note_skipped_lines(self, lines: Ints, *, first_line: int = 1) -> None:
-        """Look for a gap between the rows, which each take one of these lines."""
-        expected = np.arange(first_line, first_line + len(lines))
-        gaps = expected[lines != expected]
-        self.skipped_line = int(gaps[0]) if len(gaps) else None
+    def note_skipped_lines(self, lines: Ints, *, possible: Ints) -> None:
+        """Look for a gap among the rows, which start on these lines out of all on which a row could."""
+        expected = possible[: len(lines)]
+        self.skipped_line = next(map(int, expected[lines != expected]), None)
 
     def load(self, columns: Sequence[str]) -> None:
         """Announce the columns that will be fetched, each as often as it will be."""
@@ -193,9 +185,32 @@ class Table:
         pieces = self._pieces(self.position(column))
         return [partial(self._fetch_shown, column, fetch) for fetch in pieces]
 
+    def batches(self, column: str) -> Iterator[pa.Array]:
+        """Yield a column's cells a few at a time, for cells that may each be a document or an image.
+
+        An audit reads nested JSON as flat lists of text, so a nested column is taken from the table as saved.
+        """
+        pieces = [fetch() for fetch in self.pieces(column)]
+        has_fields = any(column_name(name).startswith(f"{column}.") for name in self.names)
+        if has_fields or any(is_list(piece.type) for piece in pieces):
+            heading = self.heading(column)
+            pieces = [self.shown(column, cells) for name, cells in self.whole() if name == heading] or pieces
+        for piece in pieces:
+            for chunk in chunks_of(piece):
+                for rows in strides(len(chunk), max(1, len(chunk) * BATCH_BYTES // max(chunk.nbytes, 1))):
+                    yield chunk[rows]
+
     def whole(self) -> Columns:
         """Return every column with its cells as they were saved, for writing."""
-        return [*((name, _writable(cells)) for name, cells in self._whole()), *self._constant_columns()]
+        try:
+            columns = self._whole()
+        except (UnicodeError, TypeError):
+            raise AuditError(
+                f"{self.path} has a cell that cannot be written as it is: "
+                "half of a surrogate pair, such as \\ud83d, or an object in a column of mixed types",
+                "Mend that cell, or give its column one type.",
+            ) from None
+        return [(name, _writable(cells)) for name, cells in columns] + self._constant_columns()
 
     def whole_as_shown(self) -> Columns:
         """Do as `whole` does, but decode the columns that are encoded."""
@@ -288,8 +303,17 @@ def id_list(path: str, shape: str, ids: Column, options: ReadOptions) -> Table:
     return headerless(path, shape, [ids], options, saved=lambda: [ids])
 
 
+def table_of_columns(
+    path: str, shape: str, columns: dict[str, _Cells], *, audited: _Conversion[_Cells], saved: _Conversion[_Cells]
+) -> Table:
+    """Make a table of named columns of one length, which are converted for an audit or for writing when asked for."""
+    (rows,) = set(map(len, columns.values()))
+    named = [(name, partial(audited, cells)) for name, cells in columns.items()]
+    return MemoryTable(path, shape, rows, named, saved=lambda: [(name, saved(columns[name])) for name in columns])
+
+
 def headerless(
-    path: str, shape: str, columns: Sequence[Column], options: ReadOptions, *, saved: Callable[[], Sequence[Column]]
+    path: str, shape: str, columns: Sequence[Column], options: ReadOptions, *, saved: Callable[[], Iterable[Column]]
 ) -> Table:
     """Make a table of columns that have no names of their own. `saved` makes them as they were saved.
 
@@ -297,7 +321,7 @@ def headerless(
     """
     names = options.columns
     if len(columns) == 1:
-        if options.wants_positions and columns[0].type == pa.bool_():
+        if options.id_column == "@row" and columns[0].type == pa.bool_():
             mask = to_numpy(one_array(columns[0]))
             table = id_list(path, shape, to_arrow(np.flatnonzero(mask)), options)
             table.mask_length = len(mask)
@@ -309,7 +333,7 @@ def headerless(
             f"Name the leading ones with {options.columns_option} A,B.",
         )
     named = list(zip(names, columns, strict=False))
-    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, saved()))
+    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, list(saved())))
     table.bare = not options.columns
     return table
 

@@ -13,11 +13,11 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import elements_at, list_lengths, to_arrow, to_numpy
 from groupaudit.arrays.text import bytes_of, is_filled, matching
 from groupaudit.errors import AuditError
-from groupaudit.formats.delimited import read_delimited
+from groupaudit.formats.delimited.dialect import DELIMITERS, sample_lines
 from groupaudit.formats.delimited.records import split_lines
-from groupaudit.formats.delimited.sampling import DELIMITERS, sample_lines
+from groupaudit.formats.delimited.table import DelimitedTable
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, id_list, with_headings
+from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, with_headings
 from groupaudit.model.names import column_name
 
 _SAMPLE_LINES = 1000
@@ -42,11 +42,6 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
     separator = find_separator(lines[:_SAMPLE_LINES].to_pylist(), len(names)) if options.columns else None
     if not options.columns and LINE_COLUMN not in options.expected:
         _refuse_several_ids(source.path, lines, numbers, options)
-    whole_numbers = _whole_numbers_of_savetxt(lines) if len(names) == 1 else None
-    if whole_numbers is not None:
-        table = id_list(source.path, "one number a line", whole_numbers, options)
-        table.lines = numbers
-        return table
 
     fields = [lines]
     if separator:
@@ -69,7 +64,7 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
     columns = [(name, cells[header_lines:]) for name, cells in named]
     table = MemoryTable(source.path, shape, len(lines) - header_lines, columns, saved=saved_columns)
     table.lines = numbers[header_lines:]
-    table.note_skipped_lines(table.lines, first_line=header_lines + 1)
+    table.note_skipped_lines(table.lines, possible=np.arange(header_lines, len(lines)) + 1)
     table.bare = table.holds_whole_lines = not options.columns
     table.quotes_are_text = separator == "\t"
     return table
@@ -96,15 +91,15 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa
     filled = is_filled(pc.utf8_ltrim(lines, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(lines, _COMMENT))
     if not filled.all():
         lines = lines.filter(to_arrow(filled))
-    return lines, np.flatnonzero(filled) + 1
+    return _with_savetxt_respelt(lines), np.flatnonzero(filled) + 1
 
 
-def _whole_numbers_of_savetxt(lines: pa.Array) -> pa.Array | None:
+def _with_savetxt_respelt(lines: pa.Array) -> pa.Array:
     """Spell `1.000000000000000000e+00` as `1`, if every line is such a whole number."""
     if not (matching(lines[:1], _SAVETXT_NUMBER).any() and matching(lines, _SAVETXT_NUMBER).all()):
-        return None
+        return lines
     numbers = to_numpy(lines.cast(pa.float64()))
-    return None if (numbers % 1).any() else to_arrow(numbers.astype(np.int64)).cast(lines.type)
+    return lines if (numbers % 1).any() else to_arrow(numbers.astype(np.int64)).cast(lines.type)
 
 
 def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, options: ReadOptions) -> None:
@@ -171,7 +166,7 @@ _PRINTED_COLLECTION = re.compile(rb"""\[\s*(["'\[{]|\d+[\s,]|np\.)|\{\s*(["']|\d
 """How a list, set or dict begins when Python prints it."""
 
 
-def read_unknown_text(source: FileContent, options: ReadOptions) -> list[Table]:
+def read_unknown_text(source: FileContent, options: ReadOptions) -> Table:
     """Read text as JSON if it parses, as a table if it has a header, and otherwise as plain lines."""
     opening = source.head(_OPENING_BYTES).lstrip(codecs.BOM_UTF8 + b" \t\r\n")
     if opening.startswith((b"[", b"{")):
@@ -186,8 +181,8 @@ def read_unknown_text(source: FileContent, options: ReadOptions) -> list[Table]:
                     f"{error.cause}, nor is it a list of ids", "Save it as JSON, or one id a line."
                 ) from None
     if options.always_header or (not options.columns and (source.is_stdin or _has_header(source, options))):
-        return read_delimited(source, options)
-    return [read_plain(source, options)]
+        return DelimitedTable(source, options)
+    return read_plain(source, options)
 
 
 def _has_header(source: FileContent, options: ReadOptions) -> bool:

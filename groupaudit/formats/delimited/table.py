@@ -17,10 +17,8 @@ from groupaudit.arrays.text import matching
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited import quotes
-from groupaudit.formats.delimited.dialect import find_dialect
-from groupaudit.formats.delimited.records import RowTexts, split_lines
-from groupaudit.formats.delimited.repeated_headers import repeats_of_header, rows_like
-from groupaudit.formats.delimited.sampling import DELIMITERS
+from groupaudit.formats.delimited.dialect import DELIMITERS, find_dialect
+from groupaudit.formats.delimited.records import RowTexts, repeats_of_header, rows_like, split_lines
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE
 from groupaudit.formats.table import Columns, ReadOptions, Table, fetch_once, with_headings
@@ -32,11 +30,6 @@ _FEWEST_ROWS_TO_SHRINK = 1000
 _FREE_TEXT = r"\S \S"
 _WRONG_WIDTH = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+)")
 """How Arrow reports a row with too few or too many cells."""
-
-
-def read_delimited(source: FileContent, options: ReadOptions) -> list[Table]:
-    """Open text as a table, whichever delimiter it has."""
-    return [DelimitedTable(source, options)]
 
 
 class DelimitedTable(Table):
@@ -155,7 +148,7 @@ class DelimitedTable(Table):
             rows.keep(is_row)
         self.rows = table.num_rows
         self.lines = rows.lines
-        self.skipped_line = rows.first_skipped_line()
+        self.note_skipped_lines(rows.lines, possible=rows.possible_lines)
         if not rows.quoting and not self.quotes_are_text:
             self.quotes_are_text = True
             self.shape += ", quotes read as text"

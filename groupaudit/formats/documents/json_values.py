@@ -4,9 +4,8 @@ A number is kept as the bytes that were written, so that `1.10` is not `1.1`.
 """
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
@@ -17,22 +16,15 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Bools, Column, Ints
-from groupaudit.arrays.bridge import offsets_of, texts, to_arrow
-from groupaudit.arrays.threads import strides
+from groupaudit.arrays.bridge import lists_from, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.storage.limits import MAX_DEPTH, MIB
 
 Json: TypeAlias = Any
 """None, a bool, a str, a Number, or a list or dict of these."""
 Record = dict[str, Json]
 Number = bytes
 """A number's spelling. Nothing else in JSON is bytes, and no class of our own is as quick to make."""
-
-_STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_BRACKETS_TO_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-"""As signed bytes, an opening bracket becomes 1 and a closing one -1."""
 
 
 class MalformedJSON(AuditError):
@@ -41,12 +33,9 @@ class MalformedJSON(AuditError):
 
 def parse_json(source: FileContent, *, is_lines: bool) -> tuple[Json, Ints | None]:
     """Parse a file's one value. If it has a value on each line, give a list of those, and their line numbers."""
-    data = source.text()
-    refuse_deep_nesting(source.path, data)
-    if data.isspace():
+    text = source.text().decode()
+    if text.isspace():
         raise MalformedJSON(f"{source.path} is empty")
-    text = data.decode()
-    del data  # It may be large.
     if not is_lines:
         try:
             return decoder_for(source.path).decode(text), None
@@ -61,7 +50,7 @@ def _parse_lines(path: str, text: str) -> tuple[list[Json], Ints]:
     decode = decoder_for(path).decode
     lines = text.split("\n")
     filled = list(filter(str.strip, lines))
-    numbers = np.flatnonzero(np.fromiter(map(len, map(str.strip, lines)), int)) + 1
+    numbers = np.flatnonzero(lengths_of(map(str.strip, lines))) + 1
     with suppress(json.JSONDecodeError):  # One call is much faster, and holds each key once.
         values = decode(f"[{','.join(filled)}]")
         if len(values) == len(filled):
@@ -90,24 +79,9 @@ def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
     return record
 
 
-def refuse_deep_nesting(path: str, data: bytes) -> None:
-    """Refuse JSON text that nests past the limit. Most passes with its strings left in, which spares a search."""
-    if _depth(data) > MAX_DEPTH and _depth(_STRING.sub(b"", data)) > MAX_DEPTH:
-        raise too_deep(path)
-
-
 def too_deep(path: str) -> AuditError:
-    return AuditError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")
-
-
-def _depth(data: bytes) -> int:
-    """Count how deep the brackets go, with those in strings too."""
-    depth = deepest = 0
-    for part in strides(len(data), MIB):
-        steps = np.frombuffer(data[part].translate(_BRACKETS_TO_STEPS, _NOT_BRACKETS), np.int8)
-        deepest = max(deepest, depth + np.cumsum(steps).max(initial=0))
-        depth += steps.sum()
-    return deepest
+    """Put the RecursionError of a parser into the user's words."""
+    return AuditError(f"{path} is nested deeper than can be read", "Save only the fields in use.")
 
 
 FieldPath = tuple[str, ...]
@@ -127,7 +101,7 @@ def column_of(values: Sequence[Json]) -> pa.Array:
     if list not in kinds:
         return texts(list(map(cell_text, values)))
     lists = list(map(flattened, values))
-    return list_array(lists, column_of(list(chain.from_iterable(lists))), nulls=nulls_in(values))
+    return lists_from(lengths_of(lists), column_of(list(chain.from_iterable(lists))), nulls=to_arrow(nulls_in(values)))
 
 
 def cell_text(value: Json) -> str:
@@ -157,10 +131,8 @@ def nulls_in(values: Sequence[Json]) -> Bools:
     return np.fromiter(map(is_, values, repeat(None)), bool)
 
 
-def list_array(lists: Sequence[list[Json]], elements: pa.Array, *, nulls: Bools) -> pa.Array:
-    """Cut `elements` into lists as long as these."""
-    lengths = np.fromiter(map(len, lists), int)
-    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), elements, mask=to_arrow(nulls))
+def lengths_of(values: Iterable[Sized]) -> Ints:
+    return np.fromiter(map(len, values), int)
 
 
 def values_in(column: Column) -> list[Json]:

@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.formats import TABLE_EXTENSIONS, extension
-from groupaudit.formats.readers import unreadable
+from groupaudit.formats.extensions import extension
+from groupaudit.formats.readers import TABLE_EXTENSIONS, unreadable
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
-_DATABASE_SCHEMES = ("postgres", "mysql", "mariadb", "sqlite", "duckdb", "mssql", "oracle", "mongodb", "snowflake")
-_DATABASE_MARKS = {"SQLite": re.compile(rb"SQLite format 3\0"), "DuckDB": re.compile(rb".{8}DUCK.\0\0", re.DOTALL)}
+_DATABASE_MARKS = {"SQLite": rb"SQLite format 3\0", "DuckDB": rb"(?s).{8}DUCK.\0\0"}
 _MARK_BYTES = 16
-_EXPORT = "Export the table or a query as CSV or Parquet, and pass that file, or pipe the CSV to `groupaudit check -`."
 _LOGS = {
     "_delta_log/": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
     ".hoodie/": ("a Hudi table", "its query engine"),
@@ -27,14 +25,11 @@ _LOGS = {
 def refuse_url(text: str) -> None:
     """Only the scheme is repeated, since the rest of a URL may hold a password or a token."""
     url = _URL.match(text)
-    if not url or os.path.exists(text):
-        return
-    if url[1].lower().startswith(_DATABASE_SCHEMES):
-        raise AuditError(f"{url[0]}... is the address of a database, and only local files are read", _EXPORT)
-    raise AuditError(
-        f"{url[0]}... is a URL, and only local files are read",
-        "Download it and pass its path, or pipe one table to `groupaudit check -`.",
-    )
+    if url and not os.path.exists(text):
+        raise AuditError(
+            f"{url[0]}... is a URL or the address of a database, and only local files are read",
+            "Download or export it and pass its path, or pipe one table to `groupaudit check -`.",
+        )
 
 
 def refuse_database(path: str) -> None:
@@ -43,8 +38,11 @@ def refuse_database(path: str) -> None:
     with open(path, "rb") as file:
         opening = file.read(_MARK_BYTES)
     for engine, mark in _DATABASE_MARKS.items():
-        if mark.match(opening):
-            raise AuditError(f"{path} is a {engine} database, not a file of rows", _EXPORT)
+        if re.match(mark, opening):
+            raise AuditError(
+                f"{path} is a {engine} database, not a file of rows",
+                "Export the table or a query as CSV or Parquet, and pass that.",
+            )
 
 
 def refuse_part_of_logged_table(folder: str) -> None:

@@ -1,27 +1,20 @@
 """Parquet files, which are read a column at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
+from pyarrow.parquet import FileMetaData, ParquetFile
 
 from groupaudit.arrays import Column, Piece
-from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values, one_array
+from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
 from groupaudit.formats.nested import descend
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import PIECE_ROWS, Columns, ReadOptions, Table
-from groupaudit.formats.typed.arrow_tables import SAMPLED_JSON_CELLS, ArrowTable
-
-if TYPE_CHECKING:
-    from pyarrow.parquet import FileMetaData, ParquetFile
-
-
-CLAIM_METADATA = b"groupaudit"
+from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, Columns, ReadOptions
+from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
 
 _READ_BUFFER = 1 << 20
 _SAMPLE_BUFFER = 1 << 16
@@ -33,13 +26,6 @@ _LEAST_BATCH_ROWS = 1 << 16
 _MOST_BATCH_ROWS = 1 << 18
 _HUGE_TABLE_ROWS = 16 * PIECE_ROWS
 """Past this, a piece's batches are joined, so that later steps do not have too many chunks to pair up."""
-
-
-def read_parquet(source: FileContent, options: ReadOptions) -> list[Table]:
-    try:
-        return [ParquetTable(source, options)]
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise AuditError(f"{source.path} is not a whole Parquet file", "Copy or write it again.") from error
 
 
 class ParquetTable(ArrowTable):
@@ -64,23 +50,23 @@ class ParquetTable(ArrowTable):
         super().__init__(source.path, "Parquet", file.schema_arrow, metadata.num_rows, read, options)
         self.recorded = (self._schema.metadata or {}).get(CLAIM_METADATA)
 
-    def batches(self, column: str, *, size: int) -> Iterator[pa.Array]:
-        """Yield a column's cells as they were saved, in batches of about `size` bytes."""
+    def batches(self, column: str) -> Iterator[pa.Array]:
+        """Read only one batch at a time."""
         position = self.position(column)
         if position >= len(self._fields):
-            yield from (one_array(fetch()) for fetch in self._pieces(position))
+            yield from super().batches(column)
             return
         _, path = self._fields[position]
         name = self._stored_name(path)
         leaves = [leaf for leaf_name, leaf in self._leaves.items() if f"{leaf_name}.".startswith(f"{name}.")]
-        with self._reading():
+        with refusing_damage(self.path):
             for group, rows in enumerate(self._group_rows):
                 metadata = self._metadata.row_group(group)
                 group_size = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
-                batch_rows = max(1, rows * size // max(group_size, size))
+                batch_rows = max(1, rows * BATCH_BYTES // max(group_size, BATCH_BYTES))
                 for batch in self._reopen().iter_batches(batch_rows, [group], [name], use_threads=False):
                     cells = batch.column(path[0])
-                    yield descend(cells, path[1:]) if path[1:] else cells
+                    yield self.shown(column, descend(cells, path[1:]) if path[1:] else cells)
 
     def _first_cells(self, position: int) -> Column:
         name = self._schema.names[position]
@@ -89,7 +75,7 @@ class ParquetTable(ArrowTable):
         return pa.nulls(0)
 
     def _whole(self) -> Columns:
-        with self._reading():
+        with refusing_damage(self.path):
             table = self._counted(self._reopen().read(), self.rows)
         return [*self._index, *zip(table.column_names, table.columns, strict=True)]
 
@@ -102,7 +88,7 @@ class ParquetTable(ArrowTable):
     def _read_field(self, path: FieldPath, groups: list[int]) -> Column:
         name = self._stored_name(path)
         rows = sum(self._group_rows[group] for group in groups)
-        with self._reading():
+        with refusing_damage(self.path):
             if name not in self._leaves or not rows:
                 table = self._reopen().read_row_groups(groups, [name], use_threads=False)
             elif self._is_repetitive(self._leaves[name], groups[0]):
@@ -141,23 +127,14 @@ class ParquetTable(ArrowTable):
             raise AuditError(f"{self.path} is damaged: a column has lost or gained rows")
         return table
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError) as error:
-            raise AuditError(f"{self.path} is damaged: {error}") from error
-
 
 def _open(
     source: FileContent,
-    metadata: "FileMetaData | None" = None,
+    metadata: FileMetaData | None = None,
     *,
     as_dictionary: list[str] | None = None,
     buffer_size: int = _READ_BUFFER,
-) -> "ParquetFile":
-    from pyarrow.parquet import ParquetFile
-
+) -> ParquetFile:
     return ParquetFile(
         source.open_for_arrow(),
         metadata=metadata,

@@ -1,16 +1,21 @@
 """Find the tables in a document: records, ids, sides, folds or COCO's images. Any other entry must be harmless."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from itertools import chain, product
+from dataclasses import dataclass, field
+from itertools import chain, islice, product
 from pathlib import PurePath
+
+import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document, parse_in_python
-from groupaudit.formats.documents.json_tables import table_of_cells, table_of_columns, table_of_records
-from groupaudit.formats.documents.json_values import Json, Record, cell_text
-from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_cells, table_of_records, typed_column
+from groupaudit.formats.documents.json_values import Json, Record, cell_text, column_of
+from groupaudit.formats.table import ReadOptions, Table, table_of_columns
+from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
 from groupaudit.infer.parts.entries import (
     could_hold_rows,
     describes_data,
@@ -24,8 +29,7 @@ from groupaudit.infer.parts.entries import (
     lists_in,
     mentions_side,
 )
-from groupaudit.infer.parts.records import inner_rows, list_of_inner_rows, records_in_object
-from groupaudit.infer.words import PEOPLE, convention, is_side_word, role_of
+from groupaudit.infer.words import PEOPLE, convention, is_conventional, is_side_word, role_of
 from groupaudit.model.names import column_name
 from groupaudit.wording import listed
 
@@ -40,7 +44,7 @@ def tables_in_document(document: Document, options: ReadOptions) -> list[Table]:
         from groupaudit.formats.documents.json_lines import Irregular, RecordsTable
 
         first_records = document.content
-        if not has_sides(first_records[0], options) and list_of_inner_rows(first_records, options) is None:
+        if not has_sides(first_records[0], options) and _list_of_inner_rows(first_records, options) is None:
             with suppress(Irregular):
                 return [RecordsTable(document.large_file)]
         document = parse_in_python(document.large_file)
@@ -53,35 +57,35 @@ def tables_in_document(document: Document, options: ReadOptions) -> list[Table]:
     return tables
 
 
+@dataclass
 class _Search:
     """A walk down one document."""
 
-    def __init__(self, path: str, notation: str, options: ReadOptions) -> None:
-        self._path = path
-        self._notation = notation
-        self._options = options
-        self.not_rows: list[str] = []
-        """What the lists are that were set aside, in the report's words."""
+    path: str
+    notation: str
+    options: ReadOptions
+    not_rows: list[str] = field(default_factory=list)
+    """What the lists are that were set aside, in the report's words."""
 
     def tables_in(self, value: Json, lines: Ints | None = None) -> list[Table]:
         """`lines` gives the line of each element, if they were saved one to a line."""
         if type(value) is dict:
-            return self._sides(value) if has_sides(value, self._options) else self._in_object(value)
+            return self._sides(value) if has_sides(value, self.options) else self._in_object(value)
         if type(value) is not list:
-            raise AuditError(f"{self._path} holds one {self._notation} value, not a list of rows")
+            raise AuditError(f"{self.path} holds one {self.notation} value, not a list of rows")
         if self._are_splits(value):
             return [table for number, sides in enumerate(value) for table in self._sides(sides, fold=str(number))]
         if lines is None:
-            return [self._table(f"{self._notation} array", value)]
+            return [self._table(f"{self.notation} array", value)]
         table = self._table("JSON lines", value, lines)
-        table.note_skipped_lines(lines)
+        table.note_skipped_lines(lines, possible=np.arange(len(lines)) + 1)
         return [table]
 
     def _are_splits(self, values: list[Json]) -> bool:
         """Tell whether each value is a whole split. Records with a known column are rows, whatever else they list."""
-        if not 0 < len(values) <= _MOST_FOLDS or not all(has_sides(value, self._options) for value in values):
+        if not 0 < len(values) <= _MOST_FOLDS or not all(has_sides(value, self.options) for value in values):
             return False
-        return not any(map(self._options.knows, values[0])) or any(map(is_side_word, lists_in(values[0])))
+        return not any(map(self.options.knows, values[0])) or any(map(is_side_word, lists_in(values[0])))
 
     def _in_object(self, entries: Record) -> list[Table]:
         """Read an object that has no sides of its own."""
@@ -90,9 +94,9 @@ class _Search:
             self._set_aside(entries, but_for=_COCO_PARTS)
             return [self._table("COCO images", images)]
 
-        splits = {name: value for name, value in entries.items() if hides_sides(value, self._options)}
+        splits = {name: value for name, value in entries.items() if hides_sides(value, self.options)}
         are_folds = len(splits) > 1 or len(splits) == len(entries) == 1
-        if are_folds and all(has_sides(value, self._options) for value in splits.values()):
+        if are_folds and all(has_sides(value, self.options) for value in splits.values()):
             self._set_aside(entries, but_for=splits)
             return [table for name, sides in splits.items() for table in self._sides(sides, fold=name)]
         if len(splits) == 1:
@@ -102,7 +106,7 @@ class _Search:
         tables = [] if splits else self._as_one_table(entries) or self._in_one_entry(entries)
         if not tables:
             raise AuditError(
-                f"{self._path} is {self._notation} in a shape that cannot be read as rows",
+                f"{self.path} is {self.notation} in a shape that cannot be read as rows",
                 'Save it as an array of records, or as {"train": [..], "test": [..]}.',
             )
         return tables
@@ -111,16 +115,17 @@ class _Search:
         """Read an object in which every entry is a cell, a row or a column. Give nothing for any other."""
         lengths = list(map(len, lists_in(entries).values()))
         # It may be JSON lines that have only one. Beside a list, the options must say so.
-        is_column = self._options.mentions if lengths else self._options.knows
+        is_column = self.options.mentions if lengths else self.options.knows
         if any(is_column(name) for name, value in entries.items() if is_single(value)):
-            return [self._table(f"{self._notation} lines", [entries])]
+            return [self._table(f"{self.notation} lines", [entries])]
         if any(map(is_side_word, entries)):
             return []
-        records = records_in_object(entries, self._options)
+        records = _records_in_object(entries, self.options)
         if records is not None:
-            return [self._table(f"{self._notation} object", records)]
+            return [self._table(f"{self.notation} object", records)]
         if len(lengths) == len(entries) > 1 and len(set(lengths)) == 1:
-            return [table_of_columns(self._path, f"{self._notation} columns", lengths[0], entries)]
+            shape = f"{self.notation} columns"
+            return [table_of_columns(self.path, shape, entries, audited=column_of, saved=typed_column)]
         return []
 
     def _in_one_entry(self, entries: Record) -> list[Table]:
@@ -132,7 +137,7 @@ class _Search:
         if len(holders) != 1:
             return []
         rows = entries[holders[0]]
-        if type(rows) is dict and (not is_keyed_records(rows) or mentions_side(holders[0], self._options)):
+        if type(rows) is dict and (not is_keyed_records(rows) or mentions_side(holders[0], self.options)):
             return []
         self._set_aside(entries, but_for=holders)
         tables = self.tables_in(rows)
@@ -147,8 +152,8 @@ class _Search:
         lists = {
             name: rows
             for name, rows in lists_in(entries).items()
-            if (mentions_side(name, self._options) or could_hold_rows(name, rows))
-            and not hides_sides(rows, self._options)
+            if (mentions_side(name, self.options) or could_hold_rows(name, rows))
+            and not hides_sides(rows, self.options)
         }
         self._set_aside(entries, but_for=lists)
         sides = {}
@@ -160,13 +165,13 @@ class _Search:
             else:
                 sides[name] = rows
 
-        stem = str(PurePath(self._path).with_suffix(""))
+        stem = str(PurePath(self.path).with_suffix(""))
         tables = []
         for name, rows in _with_bare_paths_named(sides).items():
-            table = self._table(f"{self._notation} {'sides' if fold is None else 'folds'}", rows)
+            table = self._table(f"{self.notation} {'sides' if fold is None else 'folds'}", rows)
             table.side = name
             table.split = stem if fold is None else f"{stem} {fold}"
-            table.may_be_no_side = not mentions_side(name, self._options)
+            table.may_be_no_side = not mentions_side(name, self.options)
             tables.append(table)
         return tables
 
@@ -177,7 +182,7 @@ class _Search:
         inside = list(filter(own.issuperset, sides))
         if len(inside) > 1 and own.difference(*inside):
             raise AuditError(
-                f"{self._path}: a list holds several whole sides and more, so it is not clear whether it is a side",
+                f"{self.path}: a list holds several whole sides and more, so it is not clear whether it is a side",
                 "Move it under `metadata`, or give it a side word.",
                 quoted=repr(name),
             )
@@ -188,17 +193,17 @@ class _Search:
         for name, value in entries.items():
             if name in but_for:
                 continue
-            is_side = mentions_side(name, self._options)
+            is_side = mentions_side(name, self.options)
             if is_side and is_lone_id(name, value):
                 raise AuditError(
-                    f"{self._path}: one of its sides is one value, not a list",
+                    f"{self.path}: one of its sides is one value, not a list",
                     "Put that value in a list. If it is a count, start its name with n_.",
                     quoted=repr(name),
                 )
-            is_nested = (is_side and is_nested_side(name, value)) or hides_sides(value, self._options)
+            is_nested = (is_side and is_nested_side(name, value)) or hides_sides(value, self.options)
             if is_nested or could_hold_rows(name, value):
                 raise AuditError(
-                    f"{self._path}: an entry beside its rows may hold more rows, in a way that cannot be read",
+                    f"{self.path}: an entry beside its rows may hold more rows, in a way that cannot be read",
                     "Make each side one flat list. If the entry holds no rows, move it under `metadata`.",
                     quoted=repr(name),
                 )
@@ -210,16 +215,16 @@ class _Search:
         kinds = set(map(type, rows))
         if dict in kinds:
             if kinds != {dict}:
-                rows = [row if type(row) is dict else {self._options.id_column: row} for row in rows]
-            outer = list_of_inner_rows(rows, self._options)
+                rows = [row if type(row) is dict else {self.options.id_column: row} for row in rows]
+            outer = _list_of_inner_rows(rows, self.options)
             if outer is not None:
-                of_each_record = [inner_rows(record, outer) for record in rows]
+                of_each_record = [_inner_rows(record, outer) for record in rows]
                 rows = list(chain.from_iterable(of_each_record))
                 shape += ", a row for each inner record"
                 lines = None if lines is None else lines.repeat(list(map(len, of_each_record)))
-            table = table_of_records(self._path, shape, rows)
+            table = table_of_records(self.path, shape, rows)
         else:
-            table = table_of_cells(self._path, shape, rows, self._options)
+            table = table_of_cells(self.path, shape, rows, self.options)
         table.lines = lines
         return table
 
@@ -230,3 +235,100 @@ def _with_bare_paths_named(sides: Record) -> Record:
     if not records or not all("image" in record and "id" not in record for record in records):
         return sides
     return {name: [{"image": row} if is_single(row) else row for row in rows] for name, rows in sides.items()}
+
+
+def _records_in_object(document: Record, options: ReadOptions) -> list[Record] | None:
+    """Read an object in which every entry is a row, or which pandas wrote."""
+    if is_keyed_records(document):
+        return _keyed_records(document, options)
+    if document and all(map(is_single, document.values())):
+        return _paired_records(document, options)
+    if document.keys() - {"index"} == {"columns", "data"} and lists_in(document).keys() == document.keys():
+        return _split_frame_records(document)
+    return None
+
+
+def _keyed_records(document: Record, options: ReadOptions) -> list[Record] | None:
+    """Read `{id: {column: cell}}`, or pandas' default, which is `{column: {id: cell}}`.
+
+    A record gets its id under the name that `--id` gives, or else `id`, or else `key`.
+    """
+    inner_keys = set(islice(chain.from_iterable(document.values()), SAMPLED_RECORDS))
+    if any(map(is_side_word, inner_keys)):
+        return None
+    by_id = document
+    if _likeness_to_columns(document, options) > _likeness_to_columns(inner_keys, options):
+        by_id = defaultdict(dict)
+        for column, cells in document.items():
+            for key, cell in cells.items():
+                by_id[key][column] = cell
+    fields = set(map(column_name, set(chain.from_iterable(by_id.values()))))
+    names = filter(str.isidentifier, [options.id_column, "id", "key", UNNAMED_INDEX])
+    name = next((name for name in names if column_name(name) not in fields), "@key")
+    return [{name: key, **record} for key, record in by_id.items()]
+
+
+def _likeness_to_columns(keys: Iterable[str], options: ReadOptions) -> tuple[float, bool]:
+    """Names of columns are known names more often than ids are, and are seldom numbers."""
+    sample = list(islice(keys, SAMPLED_RECORDS))
+    known_share = sum(map(options.knows, sample)) / max(len(sample), 1)
+    return known_share, not all(map(str.isdecimal, sample))
+
+
+def _paired_records(document: Record, options: ReadOptions) -> list[Record] | None:
+    """Read `{id: side}`, or with two `--columns` any object of single values."""
+    names = options.columns
+    if not names and all(map(role_of, set(map(cell_text, document.values())))):
+        names = (options.id_column, "split")
+    return [dict(zip(names, pair, strict=True)) for pair in document.items()] if len(names) == 2 else None
+
+
+def _split_frame_records(document: Record) -> list[Record] | None:
+    """Read what pandas saves with `orient="split"`."""
+    names = list(map(cell_text, document["columns"]))
+    rows = document["data"]
+    if len(set(names)) < len(names) or any(type(row) is not list or len(row) != len(names) for row in rows):
+        return None
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    if len(document.get("index", ())) != len(rows):
+        return records
+    return [{UNNAMED_INDEX: label, **record} for label, record in zip(document["index"], records, strict=False)]
+
+
+def _list_of_inner_rows(records: list[Record], options: ReadOptions) -> str | None:
+    """Name the list in some records whose own records are the rows, since they have the side or the fold.
+
+    A side or a fold in the outer records comes first, unless the options name the inner one.
+    """
+
+    def places_row(name: str, key: str, cell: Json) -> bool:
+        if options.side_columns:
+            return column_name(name) in options.side_columns
+        is_known = is_single(cell) and (is_conventional(key) or options.mentions(name))
+        return is_known and ("fold" in column_name(key) or is_side_word(cell_text(cell)))
+
+    cells = list(chain.from_iterable(map(dict.items, records[:SAMPLED_RECORDS])))
+    holders = []
+    for outer, elements in cells:
+        inner_records = [element for element in elements if type(element) is dict] if type(elements) is list else []
+        for key, cell in chain.from_iterable(map(dict.items, inner_records)):
+            if places_row(f"{outer}.{key}", key, cell):
+                if options.mentions(f"{outer}.{key}"):
+                    return outer
+                holders.append(outer)
+    if holders and not any(places_row(key, key, cell) for key, cell in cells):
+        return holders[0]
+    return None
+
+
+def _inner_rows(record: Record, outer: str) -> list[Record]:
+    """Make a row of each element of a record's list, with the record's other fields."""
+    shared = dict(record)
+    inner = shared.pop(outer, None)
+    rows = []
+    for element in inner if type(inner) is list else [inner]:
+        if type(element) is dict:
+            rows.append(shared | {f"{outer}.{key}": value for key, value in element.items()})
+        else:
+            rows.append(shared if element is None else shared | {outer: element})
+    return rows
