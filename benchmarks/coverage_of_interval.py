@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays.edges import Edges
-from groupaudit.metrics import load_metric
 from groupaudit.metrics.answers import Mentions
+from groupaudit.metrics.catalog import METRIC_NAMED
 from groupaudit.metrics.intervals import judge_gap, judge_score
-from groupaudit.metrics.metric import Grouping
+from groupaudit.metrics.outcomes import Grouping
 
 
 class SimulatedAnswers:
@@ -185,15 +185,15 @@ class Case(NamedTuple):
         if self.change is not None:
             is_changed = draw_flags(rng, person, share=self.change.share, likeness=self.change.likeness)
             guesses.append(np.where(is_changed, self.change.other.predict(rng, person, label), guesses[0]))
-        outcomes = [load_metric(self.metric).outcomes(SimulatedAnswers(label, guess, fold)) for guess in guesses]
+        outcomes = [METRIC_NAMED[self.metric].outcomes(SimulatedAnswers(label, guess, fold)) for guess in guesses]
         return [outcome.jackknife(Grouping(person, people, np.ones(len(person)))) for outcome in outcomes]
 
     def bounds(self, jackknives):
         if not jackknives:
             return None
         if self.change is None:
-            return judge_score(load_metric(self.metric).bounds, *jackknives).bounds
-        return judge_gap(load_metric(self.metric).bounds, *jackknives).bounds
+            return judge_score(METRIC_NAMED[self.metric].bounds, *jackknives).bounds
+        return judge_gap(METRIC_NAMED[self.metric].bounds, *jackknives).bounds
 
 
 DOMINANT = "one person has a third of the rows"

@@ -8,16 +8,14 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import order_by, run_starts
 from groupaudit.metrics.answers import Answers, Floats
-from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife, bounds_of_odds
-from groupaudit.metrics.metric import Grouping, Guessing, Metric, divide, totals
-
-_COIN_TOSS = 0.5
+from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
+from groupaudit.metrics.outcomes import Grouping, divide, totals
 
 
 class _Ranked:
     """The rows of each group that each model rated, as sets that each run from the lowest rating to the highest."""
 
-    def __init__(self, ratings: "_Ratings", group: Ints, weight: Floats) -> None:
+    def __init__(self, ratings: "Ratings", group: Ints, weight: Floats) -> None:
         """Sort the rows into sets. Their `group` and `weight` are given in the order of the ratings."""
         self.row = row = order_by(group)
         group = group[row]
@@ -54,7 +52,7 @@ def _weigh(positives: Floats, negatives: Floats, ordered: Floats) -> tuple[Float
     return weight * divide(ordered, positives * negatives), weight
 
 
-class _Ratings:
+class Ratings:
     """The rows of each model in turn, from the lowest rating to the highest."""
 
     def __init__(self, answers: Answers) -> None:
@@ -102,12 +100,3 @@ class _Ratings:
             classes=2,
             rare_classes=np.sum(np.count_nonzero(class_shares, axis=1) < RARE_BELOW_BLOCKS),
         )
-
-
-def _guessing(answers: Answers, weight: Floats) -> Guessing:
-    return Guessing(_COIN_TOSS, "any rating that ignores the row")
-
-
-METRIC = Metric(
-    "auroc", _Ratings, _guessing, takes="ratings", bounds=bounds_of_odds, block_metric="auroc", needs="both classes"
-)

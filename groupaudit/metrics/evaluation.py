@@ -11,10 +11,10 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import crosstab, distinct, mark, order_by, tally
 from groupaudit.errors import AuditError
-from groupaudit.metrics import load_metric
 from groupaudit.metrics.answers import Answers, AnswerSheet, Floats
+from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
-from groupaudit.metrics.metric import Grouping, Metric
+from groupaudit.metrics.outcomes import Grouping
 from groupaudit.metrics.results import NO_VALUE, Evaluation, PartScore, Ranking, SideScore, UnscoredSide, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
 from groupaudit.model.blocks import find_blocks
@@ -80,7 +80,7 @@ class Scorer:
         identities = keys[0].identities
         rows = self.answers.rows
         blocks = self.blocks
-        metric = load_metric(self.metric.block_metric)
+        metric = METRIC_NAMED[self.metric.block_metric]
         outcomes = self.outcomes if metric is self.metric else metric.outcomes(self.answers)
         scores = outcomes.scores(blocks)
         sizes = blocks.rows()

@@ -9,8 +9,8 @@ from conftest import evaluation, evaluations
 from sklearn.metrics import roc_auc_score
 
 import groupaudit
-from groupaudit.metrics import load_metric
-from groupaudit.metrics.metric import Grouping
+from groupaudit.metrics.catalog import METRIC_NAMED
+from groupaudit.metrics.outcomes import Grouping
 
 SCORE = "score m.csv --prediction p"
 AUROC = f"{SCORE} --metric auroc"
@@ -132,7 +132,7 @@ def test_auroc_without_each_block_equals_scikit_learns(model_count):
     def score_of(rows):
         return roc_auc_score(label[rows], rating[rows], sample_weight=weight[rows])
 
-    jackknife = load_metric("auroc").outcomes(Answers).jackknife(Grouping(block, 6, weight))
+    jackknife = METRIC_NAMED["auroc"].outcomes(Answers).jackknife(Grouping(block, 6, weight))
     for left_out, score in enumerate(jackknife.without_block):
         parts = [(block != left_out) & (Answers.models == model) for model in range(model_count)]
         expected = np.average(list(map(score_of, parts)), weights=[weight[rows].sum() for rows in parts])

@@ -12,7 +12,8 @@ from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import groupaudit
-from groupaudit.metrics import METRICS, load_metric
+from groupaudit.metrics import METRICS
+from groupaudit.metrics.catalog import METRIC_NAMED
 
 SCORE = "score m.csv --prediction p"
 
@@ -115,7 +116,7 @@ def test_a_counted_line_scores_as_its_rows_would(metric):
 
 
 def test_the_list_of_metrics_is_light_and_names_them():
-    assert [load_metric(name).name for name in METRICS] == list(METRICS)
+    assert list(METRIC_NAMED) == list(METRICS)
     subprocess.run(
         [sys.executable, "-c", "import sys, groupaudit.metrics; sys.exit('numpy' in sys.modules)"], check=True
     )

@@ -17,10 +17,10 @@ from groupaudit.commands.score.rows import (
 )
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import Draft, draft_layout
-from groupaudit.metrics import METRICS, load_metric
+from groupaudit.metrics import METRICS
 from groupaudit.metrics.answers import AnswerSheet
+from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.evaluation import Evaluator, blocks_of_rows
-from groupaudit.metrics.metric import Metric
 from groupaudit.metrics.results import Evaluation
 from groupaudit.metrics.sides import select_sides
 from groupaudit.model.names import column_name
@@ -36,7 +36,7 @@ def score(spec: AuditSpec, *, predictions: Columns, by: Columns, metric: str, po
         raise AuditError(f"--metric is one of {', '.join(METRICS)}")
     if not predictions:
         raise AuditError("No column of predictions was named", "Name it with --prediction COLUMN.")
-    if positive is not None and load_metric(metric).takes != "ratings":
+    if positive is not None and METRIC_NAMED[metric].takes != "ratings":
         raise AuditError(f"{metric} has no positive class", "Drop --positive, or add --metric auroc.")
 
     # Each argument is a manifest of its own, unless the arguments name the sides of one, as in test=PATH.
@@ -47,7 +47,7 @@ def score(spec: AuditSpec, *, predictions: Columns, by: Columns, metric: str, po
 
     evaluations: list[Evaluation] = []
     for step in steps:
-        first, *others = _score_manifest(step, load_metric(metric), predictions, by, positive)
+        first, *others = _score_manifest(step, METRIC_NAMED[metric], predictions, by, positive)
         if evaluations:
             first_of_previous = evaluations[-1 - len(others)]
             first = first._replace(gap=first.by_row - first_of_previous.by_row)

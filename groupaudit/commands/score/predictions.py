@@ -15,7 +15,7 @@ from groupaudit.columns.spelling import plain_forms
 from groupaudit.columns.value_shapes import is_measurement
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import AnswerSheet, as_classes, parse_numbers
-from groupaudit.metrics.metric import Metric
+from groupaudit.metrics.catalog import Metric
 from groupaudit.model.column import Attribute
 from groupaudit.wording import listed
 

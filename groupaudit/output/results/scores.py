@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from math import ceil, log10
 from typing import Any
 
-from groupaudit.metrics import load_metric
-from groupaudit.metrics.metric import Metric
+from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.results import NO_VALUE, Evaluation, SideScore, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
@@ -35,7 +34,7 @@ class Scores(Result):
         return {"metric": self.metric, "evaluations": list(map(_as_dict, self.evaluations))}
 
     def document(self) -> Document:
-        metric = load_metric(self.metric)
+        metric = METRIC_NAMED[self.metric]
         for evaluation in self.evaluations:
             name = self._name(evaluation)
             yield _section(name, evaluation, metric)

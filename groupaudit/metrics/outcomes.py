@@ -1,21 +1,52 @@
-"""Outcomes whose score is a mean. They are totalled once for each group, so no row is scored twice."""
+"""How predictions turned out, in a form that can be scored for any grouping of the rows. Most are a kind of mean."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import to_arrow
+from groupaudit.arrays.counting import mark
 from groupaudit.arrays.factorize import factorize
 from groupaudit.metrics.answers import Floats
 from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
-from groupaudit.metrics.metric import Grouping, divide, totals
 
 _RARE_BELOW_MENTIONS = 20
 
 
+class Grouping(NamedTuple):
+    """Rows put into `size` groups, such as blocks or folds. Row i is in `group[i]`, and counts `weight[i]` times."""
+
+    group: Ints
+    size: int
+    weight: Floats
+
+    def of_rows(self, rows: Ints) -> "Grouping":
+        """Keep these rows alone, and number the groups that they are in afresh."""
+        group = self.group[rows]
+        new_number = np.cumsum(mark(group, self.size)) - 1
+        return Grouping(new_number[group], int(new_number[-1]) + 1, self.weight[rows])
+
+    def rows(self) -> Floats:
+        """Total the weight of each group."""
+        return totals(self.group, self.weight, self.size)
+
+
+class Outcomes(Protocol):
+    """How the predictions for some rows turned out, in a form that can be scored for any grouping of the rows."""
+
+    def scores(self, grouping: Grouping) -> Floats:
+        """Score each group on its own. A group with nothing to score gets NaN."""
+
+    def jackknife(self, blocks: Grouping) -> Jackknife:
+        """Score all the rows, and again without each block."""
+
+
 class ClassMean(NamedTuple):
-    """Values that are averaged within each class, and then over the classes that occur."""
+    """Values that are averaged within each class, and then over the classes that occur.
+
+    They are totalled once for each group, so no row is scored twice.
+    """
 
     value: Floats | Bools
     of_class: Ints | int = 0
@@ -75,3 +106,15 @@ class ClassMean(NamedTuple):
         occurring = np.flatnonzero(total_weight)
         group, of_class = np.divmod(cells[occurring], classes)
         return group, of_class, totals(position, self.value * weight)[occurring], total_weight[occurring]
+
+
+def totals(group: Ints, values: Floats, size: int = 0) -> Floats:
+    """Total the values of each group. There are at least `size` groups."""
+    return np.bincount(group, values, size).astype(float, copy=False)
+
+
+def divide(numerator: Floats, denominator: Floats | Ints, if_empty: float = 0) -> Floats:
+    """Divide, and give `if_empty` where the denominator is 0."""
+    quotient = np.full(len(numerator), if_empty, float)
+    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    return quotient
