@@ -1,26 +1,19 @@
 """The report as GitHub Actions annotations."""
 
 import os
-from collections.abc import Iterator
-from typing import NamedTuple
 
-from groupaudit.model.findings import NOT_PROVED, Example
-from groupaudit.output.document import Section, visible
-from groupaudit.output.reports.text import describe, draw
+from click import unstyle
+
+from groupaudit.model.findings import NOT_PROVED
+from groupaudit.output.document import visible
+from groupaudit.output.reports.remarks import Remark, remarks
+from groupaudit.output.reports.text import draw
 from groupaudit.output.result import BADGES, Failure
-from groupaudit.output.results.facts import joined
+from groupaudit.output.results.facts import facts_table
 from groupaudit.output.results.report import Audits, Report, each_audit
 
 _MOST_ANNOTATIONS = 10
 """GitHub shows this many annotations of each level from one step."""
-
-
-class _Annotation(NamedTuple):
-    level: str
-    title: str
-    lines: list[str]
-    examples: tuple[Example, ...] = ()
-    """The annotation points to the first of these rows."""
 
 
 def render(result: Report | Audits | Failure) -> str:
@@ -33,10 +26,8 @@ def render(result: Report | Audits | Failure) -> str:
             prefix = f"{audit.name}: "
             lines.append(visible(f"audit {prefix}{BADGES[audit.verdict].text}"))
         if isinstance(audit, Report):
-            lines.append(_log(audit))
-        elif prefix:
-            lines.append("")
-        annotations += [own._replace(title=prefix + own.title) for own in _annotations(audit)]
+            lines.append(unstyle(draw([facts_table(audit.facts()), audit.status_section(), audit.narrower_claim])))
+        annotations += [own._replace(title=prefix + own.title) for own in remarks(audit)]
 
     for level in ("error", "warning", "notice"):
         lines += map(_workflow_command, _within_limit([own for own in annotations if own.level == level]))
@@ -46,44 +37,19 @@ def render(result: Report | Audits | Failure) -> str:
     return "\n".join([*lines, f"groupaudit: {verdict}\n"])
 
 
-def _log(report: Report) -> str:
-    """Return the plain lines that come before the annotations."""
-    facts = [f"{name}: {text}" for name, text in report.facts() if text]
-    statuses = [f"{badge.text}  {subject}: {detail}" for badge, subject, detail in report.status_rows()]
-    return draw([Section("", *facts), Section("", *statuses), report.narrower_claim])
-
-
-def _annotations(audit: Report | Failure) -> Iterator[_Annotation]:
-    if isinstance(audit, Failure):
-        yield _Annotation("error", "could not audit", [audit.message])
-        return
-    if audit.interpretation.allowances:
-        yield _Annotation("notice", "allowed", [f"may overlap: {joined(audit.interpretation.allowances)}"])
-    if audit.baseline:
-        yield _Annotation("notice", "baseline", [audit.baseline.sentence])
-    for shown in audit.shown_findings():
-        finding = shown.finding
-        level = "error" if finding.fails_audit(strict=audit.strict) else "warning"
-        title = finding.rule
-        if finding.severity == "waived":
-            level = "notice"
-            title += " (waived)"
-        yield _Annotation(level, title, describe(shown.section()), finding.examples)
-
-
-def _within_limit(annotations: list[_Annotation]) -> list[_Annotation]:
+def _within_limit(annotations: list[Remark]) -> list[Remark]:
     """Let the last annotation that GitHub shows carry the messages of those that it would not."""
     if len(annotations) <= _MOST_ANNOTATIONS:
         return annotations
     rest = annotations[_MOST_ANNOTATIONS - 1 :]
     messages = [f"{annotation.title}: {annotation.lines[0]}" for annotation in rest]
-    return [*annotations[: -len(rest)], _Annotation(rest[0].level, f"{len(rest):,} more", messages)]
+    return [*annotations[: -len(rest)], Remark(rest[0].level, f"{len(rest):,} more", "", messages)]
 
 
-def _workflow_command(annotation: _Annotation) -> str:
+def _workflow_command(annotation: Remark) -> str:
     """Write an annotation. GitHub wants a file's path from the top of the checkout, wherever a step runs."""
     properties = []
-    example = next(iter(annotation.examples), None)
+    example = annotation.example
     if example and os.path.isfile(example.file):
         checkout = os.path.realpath(os.environ.get("GITHUB_WORKSPACE", ""))
         path = os.path.realpath(example.file).removeprefix(os.path.join(checkout, ""))

@@ -25,11 +25,6 @@ def draw(document: Document) -> str:
     return _WORKFLOW_COMMAND.sub(r"\1\\::", "\n\n".join(paragraphs) + "\n")
 
 
-def describe(section: Section) -> list[str]:
-    """Give the lines of a section without title or colour, its summary first."""
-    return [unstyle(line) for line in lines_of(Section("", section.summary, *section.blocks))]
-
-
 def fits(table: Grid) -> bool:
     """Say whether the terminal is wide enough for a table that stands below a title."""
     header = lines_of(table)[0]

@@ -22,7 +22,7 @@ from groupaudit.model.findings import (
     rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.document import Document, Grid, Section, Span, abridged, soft
+from groupaudit.output.document import Document, Grid, Section, Span, Text, abridged, soft
 from groupaudit.output.result import BADGES, Failure, Result, Verdict, renderer
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import (
@@ -48,6 +48,8 @@ if TYPE_CHECKING:
 _NOT_IN_JSON = ("arguments", "side_arguments", "typed_paths", "recognised_keys", "doubted_keys")
 """The fields of the interpretation that serve only to word commands and messages."""
 _ENDINGS: dict[Verdict, str] = {"pass": "passed", "fail": "failed", "error": "could not run"}
+_PASS = Span("pass", "pass")
+_FAIL = Span("FAIL", "error")
 _MOST_OTHER_SPLITS = 3
 _LEAST_LOOKUP_GAIN = 0.005
 """Memorising identities is worth a mention if it lowers the error by more than this."""
@@ -229,23 +231,19 @@ class Report(Audited):
             *notes,
         ]
 
-    def status_rows(self) -> list[tuple[Span, str, str]]:
-        """Give the badge, the subject and the detail of each part of the claim."""
-        passed = Span("pass", "pass")
-        rows = [
-            (passed if status.passed else Span("FAIL", "error"), shortened(status.subject), status.detail)
-            for status in self.statuses
-        ]
-        if self.baseline:
-            rows.append((passed, "baseline", abridged(self.baseline.sentence)))
-        return rows
-
     def status_section(self) -> Section:
+        """Give a line to each part of the claim, and say how often identities are held out."""
+        statuses = list(self.statuses)
+        if self.baseline:
+            statuses.append(Status(True, "baseline", abridged(self.baseline.sentence)))
+        rows: list[list[Text]] = [
+            [_PASS if passed else _FAIL, shortened(subject), detail] for passed, subject, detail in statuses
+        ]
         held_out = [
             soft(f"{shortened(key)} held out never: {never:,}, once: {once:,}, more often: {more_often:,}")
             for key, never, once, more_often in self.held_out
         ]
-        return Section("", Grid([], self.status_rows(), kind="statuses"), *held_out)
+        return Section("", Grid([], rows, kind="statuses"), *held_out)
 
     def shown_findings(self) -> list[ShownFinding]:
         """Give each kind of finding once, with the splits that it is in. The baseline's have a status line instead."""
