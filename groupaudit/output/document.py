@@ -5,7 +5,7 @@ forget to. Cutting long values short is up to the result, which alone knows a va
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import NamedTuple
 
 from groupaudit.wording import shortened
@@ -69,6 +69,11 @@ Document = Iterable[Block]
 def soft(text: str) -> Text:
     """Make a remark that stays in the background."""
     return text and Span(text, "soft")
+
+
+def more_in_json(subject: str, items: Sized, shown: int) -> Text:
+    """Say how many items a table leaves out, if it has room for fewer than all."""
+    return soft(f"{subject}: {len(items) - shown:,} more in --format json") if len(items) > shown else ""
 
 
 def warning(word: str, text: str) -> Text:

@@ -185,7 +185,7 @@ def test_a_key_stays_a_key_under_by_and_the_text_stays_short():
     scores = groupaudit.score(people_table(people=300), prediction="p", by="user", config=False)
     (found,) = scores.evaluations
     assert (found.keys, len(found.by["user"])) == (["user"], 300)
-    assert "Not shown: 288 values with 2,880 rows" in str(scores)
+    assert "values: 288 more in --format json" in str(scores)
 
 
 def test_a_row_counts_under_each_value_of_its_list():

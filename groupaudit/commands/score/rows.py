@@ -59,7 +59,7 @@ def judge_split(view: SplitView) -> list[str]:
 
 
 def refuse_repeated_rows(layout: Layout, data: Dataset, side: ScoredSide) -> None:
-    """Refuse to score a row twice in one split, since it would weigh double. A key that was taken for the id may repeat."""
+    """Refuse to score a row twice in one split, since it would weigh double. A key taken for the id may repeat."""
     for column, rows in product(data.instances, side.portions.values()):
         ids = column.edges.first()
         repeats = rows[recurs(ids[rows], column.size)]

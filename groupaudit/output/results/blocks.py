@@ -8,7 +8,7 @@ from groupaudit.explain.blocks import Narrowing, Support
 from groupaudit.explain.structure import Bridge, ChainLink, Hub
 from groupaudit.model.findings import Blocks, plain
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.document import Document, Grid, Section, abridged, warning
+from groupaudit.output.document import Document, Grid, Section, abridged, more_in_json, warning
 from groupaudit.output.result import Result
 from groupaudit.output.results.counts import block_sizes
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, names
@@ -18,9 +18,7 @@ _MOST_LABELS = 8
 _MOST_BRIDGES = 5
 _MOST_BRIDGE_ROWS = 2
 _MOST_BRIDGE_IDENTITIES = 3
-_MOST_STEPS = 24
-_STEPS_AT_EACH_END = 8
-"""Of a chain that is too long to show, this many steps are shown at each end."""
+_MOST_STEPS = 16
 _MOST_BLOCKS_TO_MULTIPLY_OUT = 60
 _CHOICES = (
     "- collect more data that shares nothing with this block",
@@ -76,7 +74,9 @@ class BlockReport(Result):
         if self.blocks.largest_rows > self.rows / 2:
             yield Section("the honest choices", *_CHOICES)
         if self.chain is not None:
-            yield _chain(self.chain) or "No chain joins those two rows: they are in different blocks."
+            steps = [[shortened(row), f"shares {shortened(tie)} with" if tie else ""] for row, tie in self.chain]
+            chain = Section("chain", Grid([], steps[:_MOST_STEPS]), more_in_json("steps", steps, _MOST_STEPS))
+            yield chain or "No chain joins those two rows: they are in different blocks."
         warnings = [warning("warning", f"{abridged(text)}: this may hide a link") for text in self.warnings]
         yield Section("", *warnings)
         if self.output:
@@ -94,11 +94,12 @@ class BlockReport(Result):
         return Section(f"{counted(self.rows, 'row')} form {counted(count, 'block')} by {keys}", Grid([], facts))
 
     def _labels(self) -> Section:
-        title = "labels"
-        if len(self.labels) > _MOST_LABELS:
-            title += f", the {_MOST_LABELS} scarcest of {len(self.labels):,}"
         lines = [[shortened(label), f"{rows:,}", f"{blocks:,}"] for label, rows, blocks in self.labels[:_MOST_LABELS]]
-        return Section(f"{title}: each can reach as many sides as it has blocks", Grid(["", "rows", "blocks"], lines))
+        return Section(
+            "labels: each can reach as many sides as it has blocks",
+            Grid(["", "rows", "blocks"], lines),
+            more_in_json("labels with at least as many blocks", self.labels, _MOST_LABELS),
+        )
 
     def _ties(self) -> Document:
         """Show what holds the largest blocks together, and what would free their rows."""
@@ -122,11 +123,3 @@ class BlockReport(Result):
             [shortened(key), f"{blocks:,}", percent(largest, self.rows)] for key, blocks, largest in self.narrowings
         ]
         yield Section("a narrower claim", Grid(["without", "blocks", "largest"], lines))
-
-
-def _chain(steps: list[ChainLink]) -> Section:
-    lines = [[shortened(row), f"shares {shortened(shares)} with" if shares else ""] for row, shares in steps]
-    if len(lines) > _MOST_STEPS:
-        gap = ["...", f"{len(lines) - 2 * _STEPS_AT_EACH_END:,} more in --format json"]
-        lines[_STEPS_AT_EACH_END:-_STEPS_AT_EACH_END] = [gap]
-    return Section("chain", Grid([], lines))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from groupaudit.model.findings import Blocks, Finding, SideCounts, SplitCounts
-from groupaudit.output.document import Grid, Section, Span, Text, soft
+from groupaudit.output.document import Grid, Section, Span, Text, more_in_json, soft
 from groupaudit.output.reports.text import fits
 from groupaudit.output.results.facts import MOST_SIDES
 from groupaudit.wording import counted, percent, shortened
@@ -26,7 +26,8 @@ def counts(splits: list[SplitCounts], errors: list[Finding], format: str = "text
         splits = failing_first[:1] if format == "html" else []
     for split in splits:
         yield _sides(split, format)
-        yield _labels(split)
+        if split.labels and not split.has_one_plain_label:
+            yield _labels(split)
         if format == "html" and split.keys:
             largest = f"The largest holds {percent(split.blocks.largest_rows, split.rows)} of all rows."
             yield Section("Block sizes", block_sizes(split.blocks), soft(largest))
@@ -62,9 +63,8 @@ def _sides(split: SplitCounts, format: str) -> Section:
     sizes = [side.rows for side in split.sides[MOST_SIDES:]]
     if sizes:
         notes.append(f"and {counted(len(sizes), 'more side')} of {between(sizes, 'row')}")
-    if len(labels) < len(all_labels):
-        notes.append(f"{counted(len(all_labels) - len(labels), 'more label')} in --format json")
-    return Section(title, _sides_table(split, labels), _what_a_block_is(split), soft("; ".join(notes)))
+    more = more_in_json("labels", all_labels, len(labels))
+    return Section(title, _sides_table(split, labels), _what_a_block_is(split), soft("; ".join(notes)), more)
 
 
 def _sides_table(split: SplitCounts, labels: list[str]) -> Grid:
@@ -83,16 +83,14 @@ def _sides_table(split: SplitCounts, labels: list[str]) -> Grid:
 
 
 def _labels(split: SplitCounts) -> Section:
-    """Give a line to each class and a column to each side, unless the one label fits beside the other counts."""
+    """Give a line to each class and a column to each side. Of many classes, those with the most rows are shown."""
     sides = split.sides[:_MOST_SIDE_COLUMNS]
     rows: list[list[Text]] = []
-    left_out = []
-    if len(split.sides) > len(sides):
-        left_out.append(counted(len(split.sides) - len(sides), "more side"))
-    for label in [] if split.has_one_plain_label else split.labels:
+    notes = [soft("rows, and their share of the side's rows that have that label")]
+    for label in split.labels:
         classes = label.classes
+        notes.append(more_in_json(shortened(label.name), classes, _MOST_CLASSES))
         if len(classes) > _MOST_CLASSES:
-            left_out.append(f"{len(classes) - _MOST_CLASSES:,} more of {shortened(label.name)}")
             classes = [name for name, _ in _totals(label.rows.values()).most_common(_MOST_CLASSES)]
         for name in classes:
             row: list[Text] = [f"{shortened(label.name)}: {shortened(name)}"]
@@ -103,12 +101,8 @@ def _labels(split: SplitCounts) -> Section:
         unlabelled = [side.rows - label.labelled_rows[side.name] for side in sides]
         if any(unlabelled):
             rows.append([f"{shortened(label.name)}: none", *(f"{count:,}" for count in unlabelled)])
-
-    caption = "rows, and their share of the side's rows that have that label"
-    if left_out:
-        caption += f"; {', '.join(left_out)} in --format json"
     table = Grid(["", *(shortened(side.name) for side in sides)], rows)
-    return Section("labels", table, soft(caption) if rows else "")
+    return Section("labels", table, *notes, more_in_json("sides", split.sides, _MOST_SIDE_COLUMNS))
 
 
 def _splits(splits: list[SplitCounts], failing: set[str | None]) -> Section:
@@ -130,10 +124,9 @@ def _splits(splits: list[SplitCounts], failing: set[str | None]) -> Section:
         )
 
     caption = f"rows (share of rows, share of {shortened(key)})" if key else "rows (share of rows)"
-    if len(shown) < len(splits):
-        caption += f"; {len(splits) - len(shown):,} more splits in --format json"
+    more = more_in_json("splits", splits, _MOST_SPLIT_ROWS)
     table = Grid(["", *map(shortened, sides), "blocks", ""], rows)
-    return Section(counted(len(splits), "split"), table, _what_a_block_is(shown[0]), soft(caption))
+    return Section(counted(len(splits), "split"), table, _what_a_block_is(shown[0]), soft(caption), more)
 
 
 def _what_a_block_is(split: SplitCounts) -> Text:

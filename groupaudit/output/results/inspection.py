@@ -6,7 +6,7 @@ from typing import Any
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import Copies, Offer, OtherClaim, Relation, Rung, SetAside
-from groupaudit.output.document import Document, Grid, Section, Span, abridged, choices, command, soft
+from groupaudit.output.document import Document, Grid, Section, Span, abridged, choices, command, more_in_json, soft
 from groupaudit.output.result import Result
 from groupaudit.output.results.facts import MOST_FILES, assumptions, facts_table, input_facts, names
 from groupaudit.wording import listed, percent, shortened
@@ -175,8 +175,8 @@ class Inspection(Result):
             if offer.name in on_ladder and (offer.shared or offer.identities < sum(self.sides.values()))
         ]
         header = ["", "such as", "values", "on two sides", "held-out rows tied to training"]
-        more = f"and {len(rows) - _MOST_RUNGS:,} more in --format json" if len(rows) > _MOST_RUNGS else ""
-        return Section("other possible keys", Grid(header, rows[:_MOST_RUNGS], left=2), soft(more))
+        more = more_in_json("keys", rows, _MOST_RUNGS)
+        return Section("other possible keys", Grid(header, rows[:_MOST_RUNGS], left=2), more)
 
     def _gate(self) -> Document:
         yield f"wrote {self.written}: with it, `groupaudit check` is the gate"

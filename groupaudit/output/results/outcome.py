@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts, plain
 from groupaudit.model.names import EXCLUDED_SIDE
-from groupaudit.output.document import Document, Grid, Section, soft, visible, warning
+from groupaudit.output.document import Document, Grid, Section, more_in_json, visible, warning
 from groupaudit.output.result import Result
 from groupaudit.output.results.counts import MOST_LABELS, counts
 from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
@@ -217,6 +217,6 @@ def _cost(costs: list[Cost]) -> Section:
     ]
     changed = sum(cost.excluded + cost.moved_out for cost in costs)
     before = sum(cost.before for cost in costs)
-    is_whole = len(rows) == len(costs) and len(labels) == len(costs[0].label_change)
+    more = [more_in_json("sides", costs, MOST_SIDES), more_in_json("labels", costs[0].label_change, MOST_LABELS)]
     title = f"cost: {counted(changed, 'row')} changed ({percent(changed, before)})"
-    return Section(title, Grid(header, rows), "" if is_whole else soft("more in --format json"))
+    return Section(title, Grid(header, rows), *more)

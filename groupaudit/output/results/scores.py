@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from math import ceil, log10
 from typing import Any
 
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric
-from groupaudit.metrics.results import NO_VALUE, Evaluation, SideScore, ValueScore
+from groupaudit.metrics.results import Evaluation, SideScore, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
-from groupaudit.output.document import Document, Grid, Section, warning
+from groupaudit.output.document import Document, Grid, Section, more_in_json, warning
 from groupaudit.output.result import Result
 from groupaudit.wording import counted, listed, shortened
 
@@ -161,22 +162,16 @@ def _notes(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric) -> Section:
-    """Show the values with the most rows, and the rows that have no value."""
-    named = [(shortened(value), score) for value, score in values.items() if value != NO_VALUE]
-    shown = named[:_MOST_VALUES]
-    if NO_VALUE in values:
-        shown.append(("(no value)", values[NO_VALUE]))
+    """Show the values with the most rows."""
     rows = []
     names_by_note = defaultdict(list)
-    for name, score in shown:
+    for value, score in islice(values.items(), _MOST_VALUES):
+        name = shortened(value) or "(no value)"
         rows.append([name, _figure(score.by_row, score.interval), _span(score.interval), _size(score)])
         names_by_note[score.interval_note].append(name)
     notes = [f"For {listed(names, _MOST_NAMES)}, {note}." for note, names in names_by_note.items() if note]
-    others = [score.rows for _, score in named[_MOST_VALUES:]]
-    if others:
-        other_rows = counted(sum(others), "row")
-        notes.append(f"Not shown: {counted(len(others), 'value')} with {other_rows}. --format json has them all.")
-    return Section(title, _table(["", metric.name, "95% interval", ""], rows), *notes)
+    more = more_in_json("values", values, _MOST_VALUES)
+    return Section(title, _table(["", metric.name, "95% interval", ""], rows), *notes, more)
 
 
 def _table(header: list[str], rows: list[list[str]]) -> Grid:
