@@ -4,7 +4,6 @@ Every figure is written out, so none depends on colour or on a script.
 """
 
 from collections.abc import Iterator
-from itertools import combinations
 from math import ceil
 
 from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
@@ -37,9 +36,7 @@ def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section
     worst_first = [side for pair in finding.pairs for side in pair.sides]
     worst = list(dict.fromkeys([*worst_first, *totals]))[:MOST_SIDES]
     sides = [side for side in totals if side in worst]
-    blank, meaning = "–", "A dash: none, apart from what is allowed or waived."
-    if len(shared) >= MAX_PAIRS:  # a full list says nothing of the pairs that it lacks
-        blank, meaning = "?", f"A question mark: not among the {MAX_PAIRS} worst pairs."
+    blank = "–" if len(shared) < MAX_PAIRS else "?"  # a full list says nothing of the pairs that it lacks
 
     def cell(side: str, other: str) -> Span:
         if side == other:
@@ -49,9 +46,7 @@ def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section
         return Span(f"{count:,}" if count else blank, f"shade-{shade}")
 
     rows: list[list[Text]] = [[shortened(side), *(cell(side, other) for other in sides)] for side in sides]
-    caption = "In brackets, the side's own total."
-    if any(frozenset(pair) not in shared for pair in combinations(sides, 2)):
-        caption += f" {meaning}"
+    caption = "In brackets, the side's own total. What is allowed or waived is not counted."
     if len(sides) < len(totals):
         caption += f" The worst {len(sides)} of {len(totals):,} sides."
     matrix = Grid(["", *map(shortened, sides)], rows, kind="matrix")
@@ -68,12 +63,10 @@ def _leaking_block(block: LeakingBlock, split: SplitCounts, where: str) -> Secti
         lanes = [Span(f"{node.sides[side]:,}", "pill") if side in node.sides else "" for side in sides]
         rows.append([f"{shortened(node.key)} {identity}", *lanes, Span("leak", "leak") if node.leaks else ""])
 
-    caption = "The worst leak's identity and its rows on each side."
-    if block.links:
-        caption = (
-            "The identities nearest the worst leak, and their rows on each side. An arc joins two that share a row."
-        )
-    caption += " A block is a group of rows linked by shared identities."
+    caption = (
+        "The identities nearest the worst leak, and their rows on each side. An arc joins any two that share a row. "
+        "A block is a group of rows linked by shared identities."
+    )
     if len(sides) < len(reached):
         caption += f" {counted(len(reached) - len(sides), 'more side')} not drawn."
     drawing = Grid(["", *map(shortened, sides), ""], rows, kind="block", links=block.links)
