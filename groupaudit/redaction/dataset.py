@@ -1,13 +1,24 @@
-"""Take every id and identity out of the coded data, before any rule can quote one."""
+"""Take every id and identity out of the coded data, before any rule can quote one.
+
+A phrase such as a typed file name or a label is withheld too, if an id or a look-alike of one appears in it.
+"""
 
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, compress
+from urllib.parse import unquote
 
-from groupaudit.arrays.bridge import texts
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from groupaudit.arrays.bridge import TEXT, chunks_of, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.text import LAST_ASCII, bytes_of, is_ascii, is_filled, positions_of
+from groupaudit.arrays.threads import parallel, strides
+from groupaudit.content.normalising import normalised
 from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.findings import Place
@@ -15,10 +26,14 @@ from groupaudit.model.interpretation import Input, Interpretation
 from groupaudit.model.names import USUAL_SIDES
 from groupaudit.model.split import Side, Split
 from groupaudit.redaction.messages import file_number, hide_paths
-from groupaudit.redaction.search import phrases_with_ids
 
 _HARMLESS_LABELS = {"0", "1"}
 _MADE_UP_NAME = "stdin|<.*>"
+_MOST_FRAGMENTS = 1_000_000
+_SHORTEST_FRAGMENT = 3
+_WORD_PATTERNS = (r"\w+", r"[^\W_]+", r"[^\W\d_]+|\d+")
+
+_IGNORED_BYTES = bytes(byte for byte in range(LAST_ASCII + 1) if not chr(byte).isalnum()) + b"0"
 
 
 def redact(data: Dataset) -> Dataset:
@@ -30,7 +45,7 @@ def redact(data: Dataset) -> Dataset:
     secret_names = {column.name.lower() for column in secrets} | {key.name.lower() for key in data.keys}
     reasons = [waiver.reason for waiver in data.waivers]
     class_names = chain(*map(_class_names, data.labels))
-    telling = phrases_with_ids({*typed_files, *reasons, *read.unchecked_columns, *class_names}, secrets)
+    telling = _phrases_with_ids({*typed_files, *reasons, *read.unchecked_columns, *class_names}, secrets)
     names = _StandIns(paths, safe=typed_files - telling)
     place = data.place
 
@@ -143,3 +158,61 @@ def _redact_waiver(waiver: Waiver, telling: set[str]) -> Waiver:
 
 def _blank(column: CodedColumn) -> CodedColumn:
     return column._replace(values=None)
+
+
+def _phrases_with_ids(phrases: set[str], secrets: Sequence[CodedColumn]) -> set[str]:
+    """Find the phrases that hold a value of any of these columns: anywhere, or as a word if the value is very short.
+
+    Phrases that there is no room to search are taken to hold one.
+    """
+    telling = set()
+    fragments: list[str] = []
+    owners: list[str] = []
+    for phrase in sorted(sorted(phrases), key=len):
+        if len(fragments) + len(phrase) ** 2 // 2 > _MOST_FRAGMENTS:
+            telling.add(phrase)
+            continue
+        for fragment in _fragments(unquote(phrase)):
+            fragments.append(fragment)
+            owners.append(phrase)
+    if not fragments:
+        return telling
+
+    wanted = _outlines(texts(fragments))
+    letters = bytes(set(bytes_of(wanted).tobytes())).decode("ascii", errors="ignore")
+    alphabet = letters + letters.upper() + _IGNORED_BYTES.decode()
+
+    def among_wanted(values: pa.Array) -> pa.Array:
+        # An ASCII value with a character outside the alphabet cannot match. That is quick, and leaves few to outline.
+        values = values.cast(TEXT)
+        cannot_match = is_filled(pc.ascii_trim(values, alphabet)) & to_numpy(pc.string_is_ascii(values))
+        outlines = _outlines(values.filter(to_arrow(~cannot_match)))
+        return outlines.filter(pc.is_in(outlines, wanted))
+
+    chunks = [chunk for column in secrets if column.values is not None for chunk in chunks_of(column.values)]
+    batches = [chunk[part] for chunk in chunks for part in strides(len(chunk))]
+    found = pa.chunked_array(parallel(among_wanted, batches), TEXT)
+    return telling.union(compress(owners, to_numpy(pc.is_in(wanted, found))))
+
+
+def _fragments(phrase: str) -> set[str]:
+    """List the parts of a phrase that could be an id: its words, and longer runs that end in letters or digits."""
+    fragments = {phrase}
+    for pattern in _WORD_PATTERNS:
+        fragments.update(re.findall(pattern, phrase))
+    ends = [position for position, character in enumerate(phrase) if character.isalnum()]
+    for first in ends:
+        fragments.update(phrase[first : last + 1] for last in ends if last + 1 - first >= _SHORTEST_FRAGMENT)
+    return fragments
+
+
+def _outlines(values: pa.Array) -> pa.Array:
+    """Reduce each value to what its look-alikes share, by dropping case, accents, punctuation, spaces and zeros.
+
+    This is looser than the rule for look-alike identities, since to withhold too much does no harm.
+    """
+    if not is_ascii(values):
+        values = pc.replace_substring_regex(normalised(values), r"[^\pL\pN]+", "")
+    offsets, data = text_parts(values)
+    offsets = offsets - np.searchsorted(positions_of(_IGNORED_BYTES, among=data), offsets)
+    return text_from(offsets, data.tobytes().lower().translate(None, _IGNORED_BYTES))

@@ -6,4 +6,4 @@ from groupaudit.output.results.report import Report
 
 
 def render(report: Report) -> str:
-    return TEMPLATES.get_template("notebook.html").render(blocks=filter(None, audit_page(report, "groupaudit", "html")))
+    return TEMPLATES.get_template("notebook.html").render(blocks=audit_page(report, "groupaudit", "html"))

@@ -1,23 +1,30 @@
 """A result as a page to hand on, which Markdown and HTML draw.
 
 A terminal is read from the bottom, so there a report ends with its verdict. A page starts with it, and goes on to
-the methods. As HTML it also has charts.
+the methods. As HTML it also has charts. Each is a table that the style sheet turns into a picture, with every
+figure written out, so none depends on colour or on a script.
 """
 
 import os
 import time
 from collections.abc import Iterator
+from math import ceil
 from typing import NamedTuple
 
 from groupaudit import __version__
 from groupaudit.errors import AuditError
-from groupaudit.output.document import Block, Section, Span, Text, soft
-from groupaudit.output.reports.charts import leak_charts
+from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
+from groupaudit.output.document import Block, Grid, Section, Span, Text, soft
 from groupaudit.output.result import BADGES, Failure, Result
 from groupaudit.output.results.counts import counts
-from groupaudit.output.results.facts import facts_table, joined
+from groupaudit.output.results.facts import MOST_SIDES, facts_table, joined
 from groupaudit.output.results.methods import audit_methods
 from groupaudit.output.results.report import Audited, Audits, Report
+from groupaudit.wording import counted, shortened
+
+_SHADES = 4
+"""The style sheet has this many shades for the cells of a matrix."""
+_MOST_LANES = 10
 
 
 class Banner(NamedTuple):
@@ -37,12 +44,8 @@ class Heading(NamedTuple):
 Page = Iterator[Block | Banner | Heading]
 
 
-def page(result: Result, format: str) -> list[Block | Banner | Heading]:
-    """List the blocks of a result's page. Any result but that of `check` reads as it does in a terminal."""
-    return list(filter(None, _blocks(result, format)))
-
-
-def _blocks(result: Result, format: str) -> Page:
+def page(result: Result, format: str) -> Page:
+    """Give the blocks of a result's page. Any result but that of `check` reads as it does in a terminal."""
     if isinstance(result, Audits):
         yield Banner("groupaudit", result.badge, Section("", f"{result.tally}.", result.overview()))
         for name, audit in result.results.items():
@@ -50,7 +53,7 @@ def _blocks(result: Result, format: str) -> Page:
     elif isinstance(result, Report | Failure):
         yield from audit_page(result, "groupaudit", format)
     else:
-        yield from result.document()
+        yield from filter(None, result.document())
     if isinstance(result, Audited):
         yield _origin(result)
 
@@ -67,7 +70,7 @@ def audit_page(audit: Report | Failure, name: str, format: str) -> Page:
     yield Banner(name, audit.badge, Section("", opening, *audit.status_section().blocks, *map(soft, notes)))
 
     if format == "html":
-        yield from _under("Where it leaks", *leak_charts(audit))
+        yield from _under("Where it leaks", *_leak_charts(audit))
     yield from _under("Findings", *audit.finding_sections())
     yield from _under("Counts", *counts(audit.splits, audit.errors, format))
     yield from _under("What was read", Section("", facts_table(audit.facts())))
@@ -78,7 +81,7 @@ def _under(heading: str, *sections: Section) -> Page:
     """Put a heading over some sections, unless all are empty."""
     if any(sections):
         yield Heading(heading)
-        yield from sections
+        yield from filter(None, sections)
 
 
 def _origin(result: Audited) -> Text:
@@ -92,3 +95,59 @@ def _origin(result: Audited) -> Text:
     if not result.command:
         return f"{sentence}."
     return [f"{sentence}, with ", Span(result.command, "code")]
+
+
+def _leak_charts(report: Report) -> Iterator[Section]:
+    """Chart each key's overlap in the first split where it leaks, and then the block of the worst leak."""
+    splits = {split.name: split for split in report.splits}
+    for finding, _, _ in report.shown_findings():
+        if finding.rule in KEY_OVERLAPS and finding.severity == "error":
+            yield _overlap_matrix(finding, splits[finding.split or ""], report.in_split(finding.split))
+    block = report.leaking_block
+    if block:
+        yield _leaking_block(block, splits[block.split], report.in_split(block.split))
+
+
+def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section:
+    """Set the sides that share the most against each other, to show how many identities each pair shares."""
+    key = finding.key or ""
+    shared = {frozenset(pair.sides): pair.identities for pair in finding.pairs}
+    totals = {side.name: side.groups[key] for side in split.sides}
+    worst_first = [side for pair in finding.pairs for side in pair.sides]
+    worst = list(dict.fromkeys([*worst_first, *totals]))[:MOST_SIDES]
+    sides = [side for side in totals if side in worst]
+    blank = "–" if len(shared) < MAX_PAIRS else "?"  # a full list says nothing of the pairs that it lacks
+
+    def cell(side: str, other: str) -> Span:
+        if side == other:
+            return Span(f"({totals[side]:,})", "own")
+        count = shared.get(frozenset((side, other)), 0)
+        shade = ceil(_SHADES * count / max(shared.values()))
+        return Span(f"{count:,}" if count else blank, f"shade-{shade}")
+
+    rows: list[list[Text]] = [[shortened(side), *(cell(side, other) for other in sides)] for side in sides]
+    caption = "In brackets, the side's own total. What is allowed or waived is not counted."
+    if len(sides) < len(totals):
+        caption += f" The worst {len(sides)} of {len(totals):,} sides."
+    matrix = Grid(["", *map(shortened, sides)], rows, kind="matrix")
+    return Section(f"Shared {shortened(key)} values{where}", matrix, soft(caption))
+
+
+def _leaking_block(block: LeakingBlock, split: SplitCounts, where: str) -> Section:
+    """Give each identity a line and each side a lane, so that a leak is a bar from one lane to another."""
+    reached = list(dict.fromkeys(side for node in block.nodes for side in node.sides))
+    sides = [side.name for side in split.sides if side.name in reached[:_MOST_LANES]]
+    rows = []
+    for number, node in enumerate(block.nodes, start=1):
+        identity = shortened(node.identity or f"#{number}")
+        lanes = [Span(f"{node.sides[side]:,}", "pill") if side in node.sides else "" for side in sides]
+        rows.append([f"{shortened(node.key)} {identity}", *lanes, Span("leak", "leak") if node.leaks else ""])
+
+    caption = (
+        "The identities nearest the worst leak, and their rows on each side. An arc joins any two that share a row. "
+        "A block is a group of rows linked by shared identities."
+    )
+    if len(sides) < len(reached):
+        caption += f" {counted(len(reached) - len(sides), 'more side')} not drawn."
+    drawing = Grid(["", *map(shortened, sides), ""], rows, kind="block", links=block.links)
+    return Section(f"A leaking block of {counted(block.rows, 'row')}{where}", drawing, soft(caption))

@@ -16,8 +16,7 @@ from groupaudit.output.document import Document, Grid, Section, more_in_json, vi
 from groupaudit.output.result import Result
 from groupaudit.output.results.counts import MOST_LABELS, counts
 from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
-from groupaudit.output.results.findings import ShownFinding
-from groupaudit.output.results.report import Report
+from groupaudit.output.results.report import Report, ShownFinding
 from groupaudit.wording import counted, listed, percent
 
 _PARAGRAPH_WIDTH = 98

@@ -1,10 +1,11 @@
 """What `check` returns: the report of one audit, or those of all the audits of a config."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from itertools import compress, zip_longest
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.dataset import BaselineUse
@@ -14,6 +15,7 @@ from groupaudit.model.findings import (
     Check,
     Deferred,
     Finding,
+    Fix,
     HeldOut,
     LeakingBlock,
     SplitCounts,
@@ -22,7 +24,7 @@ from groupaudit.model.findings import (
     rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.document import Document, Grid, Section, Span, Text, abridged, soft
+from groupaudit.output.document import Document, Grid, Section, Span, Text, abridged, command, soft
 from groupaudit.output.result import BADGES, Failure, Result, Verdict, renderer
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import (
@@ -35,7 +37,6 @@ from groupaudit.output.results.facts import (
     names,
     not_checked,
 )
-from groupaudit.output.results.findings import ShownFinding, recurring
 from groupaudit.spec.options import REPORT_FORMATS
 from groupaudit.wording import counted, percent, shortened
 
@@ -53,6 +54,65 @@ _FAIL = Span("FAIL", "error")
 _MOST_OTHER_SPLITS = 3
 _LEAST_LOOKUP_GAIN = 0.005
 """Memorising identities is worth a mention if it lowers the error by more than this."""
+_MOST_PAIRS = 4
+
+
+class ShownFinding(NamedTuple):
+    """A finding as people are shown it, with long values cut short and commands whole."""
+
+    finding: Finding
+    where: str
+    """The splits that the finding is in. It is empty if the audit has only one."""
+    left_out: str = ""
+    """How many of its rows the examples do not show, and how to get them."""
+
+    def section(self, *, with_fix: bool = True) -> Section:
+        finding = self.finding
+        title = Span(f"{finding.severity}[{finding.rule}]", finding.severity)
+        fix = _fix(finding.remedy) if finding.remedy and with_fix else []
+        details = (self.where, _worst_pairs(finding), _examples(finding), self.left_out)
+        return Section(title, *details, *fix, summary=abridged(finding.message))
+
+
+def _recurring(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
+    """Gather each finding with its like in other splits. Two of one split are never gathered."""
+    earlier: Counter[object] = Counter()
+    by_kind = defaultdict(list)
+    for finding in findings:
+        waiver = finding.message if finding.severity == "waived" else ""
+        kind = (finding.rule, finding.key, finding.severity, waiver)
+        by_kind[kind, earlier[kind, finding.split]].append(finding)
+        earlier[kind, finding.split] += 1
+    return by_kind.values()
+
+
+def _worst_pairs(finding: Finding) -> str:
+    """Name the pairs of sides that share the most. A lone pair is left to the message."""
+    phrases = [f"{' and '.join(map(shortened, pair.sides))} share {pair.identities:,}" for pair in finding.pairs]
+    if len(phrases) > _MOST_PAIRS:
+        phrases[_MOST_PAIRS:] = ["..."]
+    return "; ".join(phrases) if len(phrases) > 1 else ""
+
+
+def _examples(finding: Finding) -> Grid:
+    """Give a row for each example, less the columns that none of them fills."""
+    header = ["where", "row id", "side", shortened(finding.key or "value"), "note"]
+    rows = []
+    for example in finding.examples:
+        values = [shortened(value or "") for value in (example.id, example.side, example.identity)]
+        rows.append([abridged(str(example.place)), *values, abridged(example.note or "")])
+    is_filled = list(map(any, zip(*rows, strict=True)))
+    header, *rows = [list(compress(row, is_filled)) for row in [header, *rows]]
+    return Grid(header, rows, left=len(header), kind="examples")
+
+
+def _fix(fix: Fix) -> list[Text]:
+    lead = Span("fix:", "strong")
+    if not fix.command:
+        return [[lead, f" {abridged(fix.advice)}"]]
+    if not fix.advice:
+        return [[lead, " ", Span(fix.command_line, "code")]]
+    return [[lead, f" {abridged(fix.advice)}:"], command(fix.command_line)]
 
 
 class Audited(Result):
@@ -248,7 +308,7 @@ class Report(Audited):
     def shown_findings(self) -> list[ShownFinding]:
         """Give each kind of finding once, with the splits that it is in. The baseline's have a status line instead."""
         shown = []
-        for first, *others in recurring(finding for finding in self.findings if not finding.in_baseline):
+        for first, *others in _recurring(finding for finding in self.findings if not finding.in_baseline):
             where = self.in_split(first.split).lstrip()
             rows = rows_left_out(first) + sum(other.rows for other in others)
             amount = counted(rows, "more row" if first.examples else "row")
