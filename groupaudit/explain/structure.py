@@ -113,7 +113,7 @@ class Structure:
         """Describe an identity, by finding the blocks that the largest would fall into without its rows."""
         has_identity = mark(links.sources()[links.target == identity], links.size)
         remaining = np.flatnonzero(self._in_largest_block & ~has_identity)
-        piece, piece_count = find_blocks([(edges.pick(remaining), size) for edges, size in self._ties], len(remaining))
+        piece, piece_count = find_blocks(self._ties, links.size, among=remaining)
         piece_rows = tally(piece, piece_count, self._row_count[remaining])
         key, code = self._locate(identity)
         return Hub(

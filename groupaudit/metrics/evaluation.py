@@ -14,10 +14,10 @@ from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import Answers, AnswerSheet, Floats
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
-from groupaudit.metrics.outcomes import Grouping
+from groupaudit.metrics.outcomes import Grouping, Outcomes
 from groupaudit.metrics.results import NO_VALUE, Evaluation, PartScore, Ranking, SideScore, UnscoredSide, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
-from groupaudit.model.blocks import find_blocks
+from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import Attribute
 from groupaudit.model.dataset import Dataset
 from groupaudit.wording import counted, have
@@ -26,23 +26,24 @@ _WORST_BLOCKS = 5
 _MOST_NAMES_COMPARED = 1000
 _MOST_VALUES = 100_000
 _MOST_INTERVALS = 500
+_TOO_MANY_VALUES = Interval(None, f"only the {_MOST_INTERVALS} values with the most rows get an interval")
 _HARMLESS_CLASSES = ("0", "1")
 
 
-class Scorer:
-    """Scores one column of predictions on some rows, grouped in various ways. A score that is undefined is NaN."""
+@dataclass
+class Scorer(Answers):
+    """Some answers under one metric, to be scored in various groupings. A score that is undefined is NaN."""
 
-    def __init__(self, metric: Metric, answers: Answers, blocks: Grouping, ranking: Ranking | None = None) -> None:
-        self.metric = metric
-        self.answers = answers
-        self.blocks = blocks
-        self.ranking = ranking
-        self.data = answers.sheet.data
-        self.outcomes = metric.outcomes(answers)
+    metric: Metric
+    blocks: Grouping
+    ranking: Ranking | None = None
 
     def of_rows(self, rows: Ints) -> "Scorer":
-        answers = Answers(self.answers.sheet, self.answers.rows[rows], self.answers.models[rows])
-        return Scorer(self.metric, answers, self.blocks.of_rows(rows))
+        return Scorer(self.sheet, self.rows[rows], self.models[rows], self.metric, self.blocks.of_rows(rows))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return self.metric.outcomes(self)
 
     @cached_property
     def by_row(self) -> float:
@@ -54,7 +55,7 @@ class Scorer:
 
     def why_no_interval(self, blocks: int) -> Interval | None:
         """Give the reason, if rows in this many blocks can have no interval whatever their predictions."""
-        if not self.data.keys:
+        if not self.sheet.data.keys:
             return Interval(None, "no key says which rows belong together, so there is no interval")
         if blocks < FEWEST_BLOCKS:
             return Interval(None, f"the rows form only {counted(blocks, 'block')}, too few for an interval")
@@ -74,14 +75,13 @@ class Scorer:
 
     def worst_blocks(self) -> list[PartScore]:
         """List the blocks with the worst scores. Among equals the larger comes first, whatever the rows' order."""
-        keys = [key for key in self.data.keys if key.claim == "seen"] or self.data.keys
+        keys = self.sheet.data.keys
         if not keys:
             return []
-        identities = keys[0].identities
-        rows = self.answers.rows
+        identities = next((key for key in keys if key.claim == "seen"), keys[0]).identities
         blocks = self.blocks
         metric = METRIC_NAMED[self.metric.block_metric]
-        outcomes = self.outcomes if metric is self.metric else metric.outcomes(self.answers)
+        outcomes = self.outcomes if metric is self.metric else metric.outcomes(self)
         scores = outcomes.scores(blocks)
         sizes = blocks.rows()
         merit = scores if metric.higher_is_better else -scores
@@ -89,11 +89,11 @@ class Scorer:
         candidates = np.flatnonzero(merit <= last_listed)
         criteria: list[Floats | Ints] = [-sizes, merit]
         if identities.values is not None:  # Redacted blocks look alike, so no tie between them need be broken.
-            criteria.insert(0, tally(blocks.group, blocks.size, identities.hashes()[rows].view(np.int64)))
+            criteria.insert(0, tally(blocks.group, blocks.size, identities.hashes()[self.rows].view(np.int64)))
 
         worst = []
         for block in candidates[np.lexsort([own[candidates] for own in criteria])[:_WORST_BLOCKS]]:
-            codes = distinct(identities.edges.pick(rows[blocks.group == block]).known().target)
+            codes = distinct(identities.edges.pick(self.rows[blocks.group == block]).known().target)
             first = min(filter(None, map(identities.show, codes[:_MOST_NAMES_COMPARED])), default=None)
             others = f" and {len(codes) - 1:,} more" if len(codes) > 1 else ""
             name = f"{identities.name} {first}{others}" if first else "(not named)"
@@ -102,8 +102,8 @@ class Scorer:
 
     def by_value(self, column: Attribute, redact: bool) -> dict[str, ValueScore]:
         """Score each value, the one with the most rows first. A row with a list of values counts under each of them."""
-        self.answers.sheet.refuse_disputes(self.answers.rows, column)
-        edges = column.values_of(self.answers.rows).known()
+        self.sheet.refuse_disputes(self.rows, column)
+        edges = column.values_of(self.rows).known()
         blank = np.flatnonzero(edges.degree() == 0)
         codes, value = np.unique(np.append(edges.target, np.full(len(blank), -1)), return_inverse=True)
         count = len(codes)
@@ -120,13 +120,9 @@ class Scorer:
 
         found: dict[str, ValueScore] = {}
         for (name, score, size), blocks, rows in sorted(values, key=lambda own: (-own[0].rows, own[0].name)):
-            if isnan(score):
-                interval = Interval(None, self.metric.why_undefined)
-            elif len(found) < _MOST_INTERVALS:
-                interval = self.why_no_interval(blocks) or every.of_rows(rows).interval()
-            else:
-                too_many = Interval(None, f"only the {_MOST_INTERVALS} values with the most rows get an interval")
-                interval = self.why_no_interval(blocks) or too_many
+            interval = Interval(None, self.metric.why_undefined) if isnan(score) else self.why_no_interval(blocks)
+            if not interval:
+                interval = every.of_rows(rows).interval() if len(found) < _MOST_INTERVALS else _TOO_MANY_VALUES
             if redact and name != NO_VALUE:
                 name = f"#{len(found) + 1}"
             found[name] = ValueScore(size, blocks, _unless_nan(score), *interval)
@@ -159,7 +155,7 @@ class Evaluator:
         bounds, note = headline.interval()
         folds = [fold for fold in headline.parts(side.fold_names, side.fold) if not isnan(fold.score)]
         fold_scores = [fold.score for fold in folds]
-        guessing = metric.guessing(headline.answers, blocks.weight)
+        guessing = metric.guessing(headline, blocks.weight)
 
         clean = leaked = None
         if self.leaked is not None:
@@ -209,17 +205,15 @@ class Evaluator:
 
     def _scorer(self, sheet: AnswerSheet, side: ScoredSide) -> Scorer:
         """Make the scorer of a side. Each model's ratings are ranked apart, unless most rows would then go unranked."""
-        blocks = self.blocks.of_rows(side.rows)
-        answers = Answers(sheet, side.rows, models=np.zeros_like(side.fold))
-        ranking: Ranking | None = None
+        scorer = Scorer(sheet, side.rows, np.zeros_like(side.fold), self.metric, self.blocks.of_rows(side.rows))
         if self.metric.takes == "ratings":
             model = side.models(sheet.data)
-            is_ranked = np.isin(model, model[answers.is_positive]) & np.isin(model, model[~answers.is_positive])
+            is_ranked = np.isin(model, model[scorer.is_positive]) & np.isin(model, model[~scorer.is_positive])
             if model.any():
-                ranking = "pooled" if np.average(is_ranked, weights=blocks.weight) < 1 / 2 else "apart"
-            if ranking == "apart":
-                answers.models = model
-        return Scorer(self.metric, answers, blocks, ranking)
+                scorer.ranking = "pooled" if np.average(is_ranked, weights=scorer.blocks.weight) < 1 / 2 else "apart"
+            if scorer.ranking == "apart":
+                scorer.models = model
+        return scorer
 
     def _score_sides(self, sheet: AnswerSheet, headline: Scorer) -> tuple[list[SideScore], list[UnscoredSide]]:
         """Score each val and test side, and list the sides that are left out."""
@@ -267,9 +261,8 @@ def blocks_of_rows(data: Dataset) -> Grouping:
     Every key links them, whatever its claim: the sessions of one known user still succeed and fail together.
     """
     placed = np.flatnonzero(mark(np.concatenate([split.placed_rows for split in data.splits]), data.rows))
-    ties = [(key.identities.edges.pick(placed), key.identities.size) for key in data.keys]
     block = np.full(data.rows, -1, np.int32)
-    block[placed], count = find_blocks(ties, len(placed))
+    block[placed], count = blocks_by_keys(data, data.keys, placed)
     weight = np.ones(data.rows) if data.weight is None else data.weight.astype(float)
     return Grouping(block + 1, count + 1, weight)
 

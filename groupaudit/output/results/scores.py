@@ -35,41 +35,30 @@ class Scores(Result):
         return {"metric": self.metric, "evaluations": list(map(_as_dict, self.evaluations))}
 
     def document(self) -> Document:
+        """Give each evaluation, and then the gaps: from manifest to manifest in a ladder, and from column to column."""
         metric = METRIC_NAMED[self.metric]
-        for evaluation in self.evaluations:
-            name = self._name(evaluation)
-            yield _section(name, evaluation, metric)
-            for column, values in evaluation.by.items():
-                yield _breakdown(f"{name}, by {column}", values, metric)
-        if len(self.evaluations) > 1:
-            yield self._steps()
-
-    def _count_columns(self) -> int:
-        return len({evaluation.prediction for evaluation in self.evaluations})
-
-    def _name(self, evaluation: Evaluation) -> str:
-        """Name an evaluation by its manifest, and by its column too if there are several."""
-        return f"{evaluation.prediction} in {evaluation.name}" if self._count_columns() > 1 else evaluation.name
-
-    def _steps(self) -> Section:
-        """Give the gap at each step: from manifest to manifest in a ladder, and from column to column."""
-        rows = []
+        columns = len({evaluation.prediction for evaluation in self.evaluations})
+        steps = []
         warnings = []
         for step in self.evaluations:
-            name = self._name(step)
+            name = f"{step.prediction} in {step.name}" if columns > 1 else step.name
+            yield _section(name, step, metric)
+            for column, values in step.by.items():
+                yield _breakdown(f"{name}, by {column}", values, metric)
             gap = "" if step.gap is None else _figure(step.gap, step.gap_interval, sign="+")
-            is_paired = step.prediction != self.evaluations[0].prediction
-            gap_interval = _span(step.gap_interval, sign="+") if is_paired else ""
-            rows.append([name, _figure(step.by_row, step.interval), _span(step.interval), gap, gap_interval])
+            gap_interval = _span(step.gap_interval, sign="+") if step.gap_interval else ""
+            steps.append([name, _figure(step.by_row, step.interval), _span(step.interval), gap, gap_interval])
             if step.gap_interval_note:
                 warnings.append(warning("warning", f"for the gap of {name}, {step.gap_interval_note}"))
-        header = ["", self.metric, "95% interval", "gap"]
-        if self._count_columns() == 1:
-            return Section("The ladder", _table(header, [row[:-1] for row in rows]))
-        notes = ["Each gap is from the line above, on the same rows."]
-        if len(rows) > self._count_columns():
-            notes.append("A file's first gap is instead from the same column in the file before, and has no interval.")
-        return Section("The comparison", _table([*header, "95% interval of the gap"], rows), *notes, *warnings)
+
+        header = ["", metric.name, "95% interval", "gap"]
+        if columns > 1:
+            note = "Each gap is from the line above, on the same rows."
+            if len(steps) > columns:
+                note += " A file's first is instead from the same column in the file before, and has no interval."
+            yield Section("The comparison", _table([*header, "95% interval of the gap"], steps), note, *warnings)
+        elif len(steps) > 1:
+            yield Section("The ladder", _table(header, [step[:-1] for step in steps]))
 
 
 def _as_dict(evaluation: Evaluation) -> dict[str, Any]:
