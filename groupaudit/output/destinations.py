@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from glob import glob
 from pathlib import PurePath
 
 from groupaudit.errors import AuditError
@@ -93,7 +94,7 @@ def _might_be_input(path: str, inputs: Collection[str]) -> bool:
     may_be_config = path.endswith(".toml") or target.endswith(".toml")
     if may_be_config or ANY_FILE in inputs:
         return True
-    return any(_leads_to(match, target) for place in places for match in _matches(place))
+    return any(_leads_to(match, target) for place in places for match in {place, *glob(place, recursive=True)})
 
 
 def _readings(written: str) -> set[str]:
@@ -101,14 +102,6 @@ def _readings(written: str) -> set[str]:
     _, _, after_name = written.partition("=")
     before_column, _, _ = written.rpartition(":")
     return {reading for reading in (written, after_name, before_column) if reading and "\0" not in reading}
-
-
-def _matches(place: str) -> list[str]:
-    if "*" not in place or os.path.exists(place):
-        return [place]
-    from glob import glob
-
-    return glob(place, recursive=True)
 
 
 def _leads_to(place: str, target: str) -> bool:
