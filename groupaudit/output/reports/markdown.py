@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from groupaudit.output.document import Block, Grid, Section, Text, visible
-from groupaudit.output.reports.page import Banner, Heading, page
+from groupaudit.output.reports.page import Banner, page
 from groupaudit.output.result import Result
 from groupaudit.wording import counted
 
@@ -34,17 +34,15 @@ def render(result: Result) -> str:
     return "\n".join(paragraphs)
 
 
-def _paragraphs(block: Block | Banner | Heading) -> Iterator[str]:
+def _paragraphs(block: Block | Banner, heading: str = "###") -> Iterator[str]:
     if isinstance(block, Banner):
         yield f"## {line(block.name)}: {block.verdict.text}"
         yield from _paragraphs(block.body)
-    elif isinstance(block, Heading):
-        yield f"### {block.heading}"
     elif isinstance(block, Section):
         if block.title:
-            yield f"#### {line(block.title)}"
+            yield f"{heading} {line(block.title)}"
         for part in [block.summary, *block.blocks]:
-            yield from _paragraphs(part)
+            yield from _paragraphs(part, f"{heading}#")
     elif isinstance(block, Grid):
         yield _table(block)
     else:

@@ -35,13 +35,7 @@ class Banner(NamedTuple):
     body: Section
 
 
-class Heading(NamedTuple):
-    """The name of the blocks that follow."""
-
-    heading: str
-
-
-Page = Iterator[Block | Banner | Heading]
+Page = Iterator[Block | Banner]
 
 
 def page(result: Result, format: str) -> Page:
@@ -59,6 +53,7 @@ def page(result: Result, format: str) -> Page:
 
 
 def audit_page(audit: Report | Failure, name: str, format: str) -> Page:
+    """Give an audit's banner, and then its parts. In HTML, each section within a part is a card."""
     if isinstance(audit, Failure):
         yield Banner(name, BADGES["error"], Section("", audit.message))
         return
@@ -69,19 +64,14 @@ def audit_page(audit: Report | Failure, name: str, format: str) -> Page:
     notes = [allowances and f"May overlap: {allowances}.", audit.narrower_claim, audit.not_proved]
     yield Banner(name, audit.badge, Section("", opening, *audit.status_section().blocks, *map(soft, notes)))
 
-    if format == "html":
-        yield from _under("Where it leaks", *_leak_charts(audit))
-    yield from _under("Findings", *audit.finding_sections())
-    yield from _under("Counts", *counts(audit.splits, audit.errors, format))
-    yield from _under("What was read", Section("", facts_table(audit.facts())))
-    yield from _under("Methods", Section("", audit_methods(audit)))
-
-
-def _under(heading: str, *sections: Section) -> Page:
-    """Put a heading over some sections, unless all are empty."""
-    if any(sections):
-        yield Heading(heading)
-        yield from filter(None, sections)
+    parts = [
+        Section("Where it leaks", *_leak_charts(audit)) if format == "html" else "",
+        Section("Findings", *audit.finding_sections()),
+        Section("Counts", *counts(audit.splits, audit.errors, format)),
+        Section("What was read", Section("", facts_table(audit.facts()))),
+        Section("Methods", Section("", audit_methods(audit))),
+    ]
+    yield from filter(None, parts)
 
 
 def _origin(result: Audited) -> Text:
