@@ -8,7 +8,10 @@ import numpy as np
 from groupaudit.metrics.answers import Answers, Floats
 from groupaudit.metrics.auroc import Ratings
 from groupaudit.metrics.intervals import Bounding, bounds_of_error, bounds_of_odds, bounds_of_share
-from groupaudit.metrics.outcomes import ClassMean, Outcomes, totals
+from groupaudit.metrics.outcomes import ClassMean, totals
+
+Outcomes = ClassMean | Ratings
+"""How some predictions turned out. Each kind gives the `scores` of any grouping of the rows, and their `jackknife`."""
 
 
 class Guessing(NamedTuple):

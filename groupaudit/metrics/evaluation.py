@@ -12,9 +12,9 @@ from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import crosstab, distinct, mark, order_by, tally
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import Answers, AnswerSheet, Floats
-from groupaudit.metrics.catalog import METRIC_NAMED, Metric
+from groupaudit.metrics.catalog import METRIC_NAMED, Metric, Outcomes
 from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
-from groupaudit.metrics.outcomes import Grouping, Outcomes
+from groupaudit.metrics.outcomes import Grouping
 from groupaudit.metrics.results import NO_VALUE, Evaluation, PartScore, Ranking, SideScore, UnscoredSide, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
 from groupaudit.model.blocks import blocks_by_keys

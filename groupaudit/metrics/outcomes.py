@@ -1,6 +1,6 @@
-"""How predictions turned out, in a form that can be scored for any grouping of the rows. Most are a kind of mean."""
+"""Groupings of rows, and the outcomes whose score in a group is a mean."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,16 +32,6 @@ class Grouping(NamedTuple):
         return totals(self.group, self.weight, self.size)
 
 
-class Outcomes(Protocol):
-    """How the predictions for some rows turned out, in a form that can be scored for any grouping of the rows."""
-
-    def scores(self, grouping: Grouping) -> Floats:
-        """Score each group on its own. A group with nothing to score gets NaN."""
-
-    def jackknife(self, blocks: Grouping) -> Jackknife:
-        """Score all the rows, and again without each block."""
-
-
 class ClassMean(NamedTuple):
     """Values that are averaged within each class, and then over the classes that occur.
 
@@ -57,11 +47,13 @@ class ClassMean(NamedTuple):
     """True if the mean of a small class is off on average, as its F1 is and its recall is not."""
 
     def scores(self, grouping: Grouping) -> Floats:
+        """Score each group on its own. A group with nothing to score gets NaN."""
         group, _, value, weight = self._cells(grouping)
         classes = np.bincount(group, minlength=grouping.size)
         return divide(totals(group, value / weight, grouping.size), classes, if_empty=np.nan)
 
     def jackknife(self, blocks: Grouping) -> Jackknife:
+        """Score all the rows, and again without each block."""
         block, of_class, value, weight = self._cells(blocks)
         class_value = totals(of_class, value)
         class_weight = totals(of_class, weight)

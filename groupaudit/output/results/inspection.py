@@ -101,7 +101,16 @@ class Inspection(Result):
             return
         if not self.sure:
             yield Section("", *self._likeliest())
-        yield self._facts()
+        yield facts_table(
+            [
+                ("rows", self.rows),
+                *input_facts(self.interpretation)[:_MOST_INPUTS],
+                *assumptions(self.interpretation),
+                ("set aside", names((file.path for file in self.set_aside), MOST_FILES)),
+                *(("in doubt", abridged(question)) for question in self.questions),
+                *(("note", abridged(note)) for note in self.notes),
+            ]
+        )
         yield self._other_keys()
         copies = [[shortened(found.column), _what_was_found(found), found.option] for found in self.copies]
         yield Section("exact copies, and the option that audits them", Grid([], copies))
@@ -147,18 +156,6 @@ class Inspection(Result):
             yield command(self.command, indent=5)
         elif not self.notes:
             yield _NO_IDENTITY
-
-    def _facts(self) -> Grid:
-        return facts_table(
-            [
-                ("rows", self.rows),
-                *input_facts(self.interpretation)[:_MOST_INPUTS],
-                *assumptions(self.interpretation),
-                ("set aside", names((file.path for file in self.set_aside), MOST_FILES)),
-                *(("in doubt", abridged(question)) for question in self.questions),
-                *(("note", abridged(note)) for note in self.notes),
-            ]
-        )
 
     def _other_keys(self) -> Section:
         """List the keys that the answer did not show, the likeliest first, less those with a value for each row."""

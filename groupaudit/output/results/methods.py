@@ -1,6 +1,5 @@
 """Paragraphs for a paper's methods: how a split was audited, and how one was drawn."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -113,13 +112,11 @@ def _excuses(report: Report) -> Iterator[str]:
 
 def _unknown_identities(splits: list[SplitCounts]) -> Iterator[str]:
     """Yield a sentence for each key that some rows lack."""
-    most_missing: Counter[str] = Counter()
-    for split in splits:
-        missing = Counter({key.name: sum(side.missing_rows[key.name] for side in split.sides) for key in split.keys})
-        most_missing |= missing  # keeps the larger count of each key, and drops the zeros
     up_to = "up to " if len(splits) > 1 else ""
-    for key, rows in most_missing.items():
-        yield f"The {shortened(key)} of {up_to}{counted(rows, 'row')} is not known."
+    for key in splits[0].keys:
+        rows = max(sum(side.missing_rows[key.name] for side in split.sides) for split in splits)
+        if rows:
+            yield f"The {shortened(key.name)} of {up_to}{counted(rows, 'row')} is not known."
 
 
 def _sides(split: SplitCounts) -> str:

@@ -183,9 +183,8 @@ def _kept(kept: KeptRows) -> Document:
 def _set_aside(old: OldHoldout) -> Section:
     where = f"in the column {old.column}" if old.column else "that the files' names give"
     note = warning("note", f"the old hold-out {where} was set aside, so its rows may now be in train")
-    if old.keep_command:
-        return Section("", note, f"  to keep it: {old.keep_command}")
-    return Section("", note, "  to keep it, give --keep the same table, or one folder that holds its files")
+    how = old.keep_command or "give --keep the same table, or one folder that holds its files"
+    return Section("", note, f"  to keep it: {how}")
 
 
 def _balance(reached: Reached | None, split: SplitCounts) -> Iterator[str]:

@@ -110,8 +110,6 @@ def _fix(fix: Fix) -> list[Text]:
     lead = Span("fix:", "strong")
     if not fix.command:
         return [[lead, f" {abridged(fix.advice)}"]]
-    if not fix.advice:
-        return [[lead, " ", Span(fix.command_line, "code")]]
     return [[lead, f" {abridged(fix.advice)}:"], command(fix.command_line)]
 
 
