@@ -116,7 +116,7 @@ def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section
         return Span(f"{count:,}" if count else blank, f"shade-{shade}")
 
     rows: list[list[Text]] = [[shortened(side), *(cell(side, other) for other in sides)] for side in sides]
-    caption = "In brackets, the side's own total. What is allowed or waived is not counted."
+    caption = "In brackets, the side's own total. Allowed or waived overlap is not counted."
     if len(sides) < len(totals):
         caption += f" The worst {len(sides)} of {len(totals):,} sides."
     matrix = Grid(["", *map(shortened, sides)], rows, kind="matrix")
