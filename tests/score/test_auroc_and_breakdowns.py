@@ -9,8 +9,8 @@ from conftest import evaluation, evaluations
 from sklearn.metrics import roc_auc_score
 
 import groupaudit
-from groupaudit.metrics import load_metric
-from groupaudit.metrics.metric import Grouping
+from groupaudit.metrics.catalog import METRIC_NAMED
+from groupaudit.metrics.outcomes import Grouping
 
 SCORE = "score m.csv --prediction p"
 AUROC = f"{SCORE} --metric auroc"
@@ -132,7 +132,7 @@ def test_auroc_without_each_block_equals_scikit_learns(model_count):
     def score_of(rows):
         return roc_auc_score(label[rows], rating[rows], sample_weight=weight[rows])
 
-    jackknife = load_metric("auroc").outcomes(Answers).jackknife(Grouping(block, 6, weight))
+    jackknife = METRIC_NAMED["auroc"].outcomes(Answers).jackknife(Grouping(block, 6, weight))
     for left_out, score in enumerate(jackknife.without_block):
         parts = [(block != left_out) & (Answers.models == model) for model in range(model_count)]
         expected = np.average(list(map(score_of, parts)), weights=[weight[rows].sum() for rows in parts])
@@ -185,7 +185,7 @@ def test_a_key_stays_a_key_under_by_and_the_text_stays_short():
     scores = groupaudit.score(people_table(people=300), prediction="p", by="user", config=False)
     (found,) = scores.evaluations
     assert (found.keys, len(found.by["user"])) == (["user"], 300)
-    assert "Not shown: 288 values with 2,880 rows" in str(scores)
+    assert "values: 288 more in --format json" in str(scores)
 
 
 def test_a_row_counts_under_each_value_of_its_list():

@@ -6,7 +6,7 @@ from typing import Any
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import Copies, Offer, OtherClaim, Relation, Rung, SetAside
-from groupaudit.output.document import Document, Grid, Section, Span, abridged, choices, command, soft
+from groupaudit.output.document import Document, Grid, Section, Span, abridged, choices, command, more_in_json, soft
 from groupaudit.output.result import Result
 from groupaudit.output.results.facts import MOST_FILES, assumptions, facts_table, input_facts, names
 from groupaudit.wording import listed, percent, shortened
@@ -101,7 +101,16 @@ class Inspection(Result):
             return
         if not self.sure:
             yield Section("", *self._likeliest())
-        yield self._facts()
+        yield facts_table(
+            [
+                ("rows", self.rows),
+                *input_facts(self.interpretation)[:_MOST_INPUTS],
+                *assumptions(self.interpretation),
+                ("set aside", names((file.path for file in self.set_aside), MOST_FILES)),
+                *(("in doubt", abridged(question)) for question in self.questions),
+                *(("note", abridged(note)) for note in self.notes),
+            ]
+        )
         yield self._other_keys()
         copies = [[shortened(found.column), _what_was_found(found), found.option] for found in self.copies]
         yield Section("exact copies, and the option that audits them", Grid([], copies))
@@ -148,18 +157,6 @@ class Inspection(Result):
         elif not self.notes:
             yield _NO_IDENTITY
 
-    def _facts(self) -> Grid:
-        return facts_table(
-            [
-                ("rows", self.rows),
-                *input_facts(self.interpretation)[:_MOST_INPUTS],
-                *assumptions(self.interpretation),
-                ("set aside", names((file.path for file in self.set_aside), MOST_FILES)),
-                *(("in doubt", abridged(question)) for question in self.questions),
-                *(("note", abridged(note)) for note in self.notes),
-            ]
-        )
-
     def _other_keys(self) -> Section:
         """List the keys that the answer did not show, the likeliest first, less those with a value for each row."""
         on_ladder = {rung.key for rung in self.ladder}
@@ -175,8 +172,8 @@ class Inspection(Result):
             if offer.name in on_ladder and (offer.shared or offer.identities < sum(self.sides.values()))
         ]
         header = ["", "such as", "values", "on two sides", "held-out rows tied to training"]
-        more = f"and {len(rows) - _MOST_RUNGS:,} more in --format json" if len(rows) > _MOST_RUNGS else ""
-        return Section("other possible keys", Grid(header, rows[:_MOST_RUNGS], left=2), soft(more))
+        more = more_in_json("keys", rows, _MOST_RUNGS)
+        return Section("other possible keys", Grid(header, rows[:_MOST_RUNGS], left=2), more)
 
     def _gate(self) -> Document:
         yield f"wrote {self.written}: with it, `groupaudit check` is the gate"

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts, plain
 from groupaudit.model.names import EXCLUDED_SIDE
-from groupaudit.output.document import Document, Grid, Section, soft, visible, warning
+from groupaudit.output.document import Document, Grid, Section, more_in_json, visible, warning
 from groupaudit.output.result import Result
 from groupaudit.output.results.counts import MOST_LABELS, counts
 from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
-from groupaudit.output.results.findings import ShownFinding
-from groupaudit.output.results.report import Report
+from groupaudit.output.results.report import Report, ShownFinding
 from groupaudit.wording import counted, listed, percent
 
 _PARAGRAPH_WIDTH = 98
@@ -184,9 +183,8 @@ def _kept(kept: KeptRows) -> Document:
 def _set_aside(old: OldHoldout) -> Section:
     where = f"in the column {old.column}" if old.column else "that the files' names give"
     note = warning("note", f"the old hold-out {where} was set aside, so its rows may now be in train")
-    if old.keep_command:
-        return Section("", note, f"  to keep it: {old.keep_command}")
-    return Section("", note, "  to keep it, give --keep the same table, or one folder that holds its files")
+    how = old.keep_command or "give --keep the same table, or one folder that holds its files"
+    return Section("", note, f"  to keep it: {how}")
 
 
 def _balance(reached: Reached | None, split: SplitCounts) -> Iterator[str]:
@@ -217,6 +215,6 @@ def _cost(costs: list[Cost]) -> Section:
     ]
     changed = sum(cost.excluded + cost.moved_out for cost in costs)
     before = sum(cost.before for cost in costs)
-    is_whole = len(rows) == len(costs) and len(labels) == len(costs[0].label_change)
+    more = [more_in_json("sides", costs, MOST_SIDES), more_in_json("labels", costs[0].label_change, MOST_LABELS)]
     title = f"cost: {counted(changed, 'row')} changed ({percent(changed, before)})"
-    return Section(title, Grid(header, rows), "" if is_whole else soft("more in --format json"))
+    return Section(title, Grid(header, rows), *more)
