@@ -5,20 +5,18 @@ for a shared executor, its threads could all end up waiting for each other. So a
 and the executor's threads just help when they are free. A caller only ever waits for items that are already running.
 """
 
-import operator
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-OtherResult = TypeVar("OtherResult")
 
 _MAX_CORES = 8
 
@@ -79,13 +77,6 @@ def parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Resu
         # Drop the tasks that Ctrl-C left, and let go of the results: a helper may linger in the executor's queue.
         unstarted.clear()
         results.clear()
-
-
-def both(first: Callable[[], Result], second: Callable[[], OtherResult]) -> tuple[Result, OtherResult]:
-    """Call two functions side by side, and give both results."""
-    functions: list[Callable[[], Any]] = [first, second]
-    first_result, second_result = parallel(operator.call, functions)
-    return first_result, second_result
 
 
 def strides(size: int, step: int = STRIDE) -> list[slice]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from operator import call
 
 import numpy as np
 
-from groupaudit.arrays.threads import both
+from groupaudit.arrays.threads import parallel
 from groupaudit.model.dataset import OVERLAP_RULES, Dataset, Scope
 from groupaudit.model.findings import SEVERITIES, Check, Deferred, Finding, Fix, Offenders
 from groupaudit.model.interpretation import LockChange
@@ -45,9 +46,8 @@ def obstacle_to_scoring(view: SplitView) -> Finding | None:
 
 def _judge_and_count(results: Results, view: SplitView) -> None:
     """Run the rules beside the counts, once what both need has been worked out, on as many cores as there are."""
-    both(lambda: view.label_blocks, lambda: view.spreads)
-    _, counts = both(lambda: _judge(results, view, RULES), lambda: count_split(view))
-    results.splits.append(counts)
+    parallel(call, [lambda: view.label_blocks, lambda: view.spreads])
+    parallel(call, [lambda: _judge(results, view, RULES), lambda: results.splits.append(count_split(view))])
 
 
 def _judge(results: Results, view: SplitView, rules: Iterable[Rule]) -> None:

@@ -6,11 +6,12 @@ import subprocess
 import sys
 import threading
 import weakref
+from operator import call
 
 import numpy as np
 import pytest
 
-from groupaudit.arrays.threads import CORES, both, parallel
+from groupaudit.arrays.threads import CORES, parallel
 
 PATIENCE_SECONDS = 60
 needs_two_cores = pytest.mark.skipif(CORES < 2, reason="items never run side by side on one core")
@@ -42,7 +43,7 @@ def test_the_first_failure_is_by_item_and_not_by_time():
         raise ValueError("second item")
 
     with pytest.raises(ValueError, match="first item"):
-        both(fail_late, fail_at_once)
+        parallel(call, [fail_late, fail_at_once])
 
 
 @needs_two_cores
@@ -67,7 +68,7 @@ def test_an_interrupt_waits_for_nothing_and_drops_the_other_items():
 
 def run_two_items_side_by_side():
     meeting = threading.Barrier(2, timeout=PATIENCE_SECONDS)
-    assert sorted(both(meeting.wait, meeting.wait)) == [0, 1]
+    assert sorted(parallel(call, [meeting.wait, meeting.wait])) == [0, 1]
 
 
 @needs_two_cores
