@@ -100,7 +100,7 @@ def _one_value_each(codes: Ints, size: int, values: Ints) -> Ints:
     return gather(scatter(codes, size, values), codes)
 
 
-def key_tie(key: Key) -> Tie:
+def _key_tie(key: Key) -> Tie:
     """Tie the rows that share an identity of a key. Identities that look alike count as one."""
     identities = key.identities
     if key.lookalikes is None:
@@ -126,17 +126,13 @@ def output_lines(data: Dataset) -> Ints:
     return np.where(lines >= 0, lines, new_lines + int(lines.max()) + 1)
 
 
-def row_ties(data: Dataset) -> list[Tie]:
-    """Tie the rows that share a row id, and those that share a line of the manifest. Ties of nothing are left out."""
-    ties = [(row_id.edges, row_id.size) for row_id in data.instances]
-    lines = output_lines(data)
-    ties.append((Edges.one_each(lines), int(lines.max()) + 1))
-    return [(edges, size) for edges, size in ties if has_repeats(edges.target, size)]
-
-
 def claim_ties(data: Dataset) -> list[Tie]:
-    """Tie together whatever must not be on two sides."""
-    return [*map(key_tie, data.apart_keys), *row_ties(data)]
+    """Tie together whatever must not be on two sides: the rows of an identity, a row id, or a line of the manifest."""
+    lines = output_lines(data)
+    row_ties = [(row_id.edges, row_id.size) for row_id in data.instances]
+    row_ties.append((Edges.one_each(lines), int(lines.max()) + 1))
+    repeating = [(edges, size) for edges, size in row_ties if has_repeats(edges.target, size)]
+    return [*map(_key_tie, data.apart_keys), *repeating]
 
 
 def whole_lines(lines: Ints, flagged: Bools) -> Bools:

@@ -1,6 +1,7 @@
 """What an audit concludes, as plain values that every report format draws on."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
@@ -13,11 +14,14 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 
+@dataclass(frozen=True)
 class Deferred(Generic[Value]):
-    """Call it for its value, which is worked out once. A pickle holds the value, and not what it was made from."""
+    """Call it for its value, which is worked out once. A pickle holds the value, and not what it was made from.
 
-    def __init__(self, work: Callable[[], Value]) -> None:
-        self._work = work
+    Any two are equal, so that comparing the things that hold them does none of the work.
+    """
+
+    _work: Callable[[], Value] = field(compare=False, repr=False)
 
     def __call__(self) -> Value:
         return self._value
@@ -28,16 +32,6 @@ class Deferred(Generic[Value]):
 
     def __getstate__(self) -> dict[str, Value]:
         return {"_value": self._value}
-
-    def __eq__(self, other: object) -> bool:
-        """Any two are equal, so that comparing the things that hold them does none of the work."""
-        return isinstance(other, Deferred)
-
-    def __hash__(self) -> int:
-        return hash(Deferred)
-
-    def __repr__(self) -> str:
-        return "<worked out when called>"
 
 
 Severity = Literal["error", "warning", "waived"]
@@ -287,4 +281,4 @@ def plain(value: Any) -> Any:
     if names is None:
         return [plain(item) for item in value]
     left_out = ("remedy", "offenders") if isinstance(value, Finding) else ()
-    return {name: plain(field) for name, field in zip(names, value, strict=True) if name not in left_out}
+    return {name: plain(item) for name, item in zip(names, value, strict=True) if name not in left_out}
