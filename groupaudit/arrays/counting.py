@@ -148,10 +148,13 @@ class Cells(NamedTuple):
     """The code of each cell's column."""
     weight: Ints
 
+    def take(self, positions: Ints) -> "Cells":
+        """Pick the cells at these positions."""
+        return Cells(*(field[positions] for field in self))
+
     def where(self, keep: Bools) -> "Cells":
         """Keep only the flagged cells."""
-        kept = np.flatnonzero(keep)
-        return Cells(self.a[kept], self.b[kept], self.weight[kept])
+        return self.take(np.flatnonzero(keep))
 
 
 def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = None) -> Cells:

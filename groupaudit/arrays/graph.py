@@ -75,10 +75,6 @@ class _Tree(NamedTuple):
     end: Ints
     """The subtree of node n is the nodes from n up to, and not including, end[n]."""
 
-    @property
-    def size(self) -> int:
-        return len(self.parent)
-
 
 def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     """For each node, give the weight that its removal parts from the heaviest remaining piece of its component.
@@ -101,16 +97,17 @@ def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     tree = _spanning_tree(a, b, hooked_by)
     ring = _rings(tree, a, b)
 
-    weight_in_preorder = np.zeros(tree.size, np.int64)
+    tree_size = len(tree.parent)
+    weight_in_preorder = np.zeros(tree_size, np.int64)
     weight_in_preorder[tree.number] = weight
     weight_before = offsets_of(weight_in_preorder)
     hanging = np.flatnonzero(ring != ring[tree.parent])
     subtree_weight = weight_before[tree.end[hanging]] - weight_before[hanging]
-    pieces = crosstab(tree.parent[hanging], tree.size, ring[hanging], tree.size, subtree_weight)
+    pieces = crosstab(tree.parent[hanging], tree_size, ring[hanging], tree_size, subtree_weight)
 
-    heaviest_below = np.zeros(tree.size, np.int64)
+    heaviest_below = np.zeros(tree_size, np.int64)
     np.maximum.at(heaviest_below, pieces.a, pieces.weight)
-    total_below = tally(pieces.a, tree.size, pieces.weight)
+    total_below = tally(pieces.a, tree_size, pieces.weight)
 
     remaining = tally(component, size, weight)[component] - weight
     piece_above = remaining - total_below[tree.number]
@@ -182,7 +179,7 @@ def _rings(tree: _Tree, a: Ints, b: Ints) -> Ints:
     escaping = np.flatnonzero((lowest_reached < tree.parent) | (highest_reached >= tree.end[tree.parent]))
     past_parents = (escaping, tree.parent[escaping])
 
-    return components(tree.size, [across_branches, past_parents])
+    return components(len(tree.parent), [across_branches, past_parents])
 
 
 def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinations: Ints) -> Ints:
@@ -190,7 +187,7 @@ def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinat
 
     Each node hands what it has to its parent, then to its grandparent, and so on, twice as far in each round.
     """
-    reached = np.arange(tree.size, dtype=np.int32)
+    reached = np.arange(len(tree.parent), dtype=np.int32)
     extreme.at(reached, origins, destinations)
     ancestor = tree.parent
     while ancestor.any():

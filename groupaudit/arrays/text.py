@@ -123,11 +123,7 @@ def booleans_as_digits(values: pa.Array) -> pa.Array:
 def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
     """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
     short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= _LONGEST_FLOAT)
-    return through_floats_at(values, search(values, pattern, candidates=short))
-
-
-def through_floats_at(values: pa.Array, positions: Ints) -> pa.Array:
-    """Read the texts at these positions as floats, and spell those again."""
+    positions = search(values, pattern, candidates=short)
     floats = take(values, positions).cast(pa.float64())
     return replace_at(values, positions, as_text(floats).cast(values.type))
 

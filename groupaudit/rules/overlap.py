@@ -98,11 +98,7 @@ class Overlap:
         first = np.repeat(positions, later)
         second = spans(positions + 1, later)
         clash = ~np.isin(pack_pairs(first, second), pack_pairs(*self._forgiven(cells)))
-        return _take(cells, first[clash]), _take(cells, second[clash])
-
-
-def _take(cells: Cells, positions: Ints) -> Cells:
-    return Cells(*(field[positions] for field in cells))
+        return cells.take(first[clash]), cells.take(second[clash])
 
 
 def _later_cells(cells: Cells) -> Ints:
