@@ -1,19 +1,24 @@
-"""Make the split that was asked for: draw whole blocks, exclude rows if that is allowed and needed, or refuse."""
+"""Make the split that was asked for: draw whole blocks, exclude rows if that is allowed and needed, or refuse.
 
+The solvers get their blocks, lines and identities numbered by content, so the order of the rows has no effect.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import default_rng
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, mark, scatter, tally
+from groupaudit.arrays import Bools, Hashes, Ints
+from groupaudit.arrays.counting import gather, mark, pack_pairs, scatter, tally
+from groupaudit.arrays.hashing import mix
 from groupaudit.errors import AuditError, ViolationError
-from groupaudit.model.blocks import identified
+from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, identified
+from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import MAX_SIDES
 from groupaudit.solve.balance import assign_blocks, measure
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance, Problem
-from groupaudit.solve.table import block_of_rows, count_labels, divided_by_pins, lines_and_identities
 from groupaudit.spec.request import Request
 from groupaudit.wording import counted, percent
 
@@ -21,6 +26,8 @@ TOLERANCE = 0.02
 """Under --max-exclude, a side's share may be this far from the one asked, or half the smallest share if less."""
 GIANT = 0.9
 """A block with this share of the rows is refused, if it leaves the other sides under half of what was asked."""
+MOST_LABEL_VALUES = 500
+MOST_LABEL_CELLS = 20_000_000
 
 _CHOICES = "Collect more data, narrow the claim with --key, or allow a disclosed exclusion with --max-exclude SHARE."
 
@@ -44,12 +51,11 @@ def make_split(data: Dataset, request: Request, among: Bools, pinned: Ints | Non
         raise ViolationError("--keep leaves no row for the sides that were asked for.")
     if len(request.names) == 1:
         return Made(request.names, np.where(among, 0, NO_SIDE), balance=None)
-    block = block_of_rows(data, among)
+    block = _block_of_rows(data, among)
     if not request.names:
         return _leave_one_out(data, block)
     if pinned is not None and (pinned[among] != NO_SIDE).any():
-        block = divided_by_pins(block, pinned)
-        balance = _draw_around_pins(_problem(data, request, block), block, pinned)
+        block, balance = _draw_around_pins(data, request, block, pinned)
     elif request.max_exclude:
         block, balance = _draw_with_exclusion(data, request, block)
     else:
@@ -63,22 +69,27 @@ def _problem(data: Dataset, request: Request, block: Ints) -> Problem:
     return Problem(
         sizes=tally(block, block_count),
         shares=request.shares,
-        labels=tuple(count_labels(data, block, block_count)),
+        labels=tuple(_count_labels(data, block, block_count)),
         identified=identified(data.apart_keys, block, block_count),
         are_folds=request.column == "fold",
         seed=request.seed,
     )
 
 
-def _draw_around_pins(problem: Problem, block: Ints, pinned: Ints) -> Balance:
-    """Bring the sizes as near as the pins let them. No row is excluded to bring them nearer."""
+def _draw_around_pins(data: Dataset, request: Request, block: Ints, pinned: Ints) -> tuple[Ints, Balance]:
+    """Give the blocks, and sides whose sizes are as near as the pins let them be. No row is excluded for that."""
+    # A block that the claim lets lie on two sides becomes two.
+    rows = np.flatnonzero(block >= 0)
+    _, pair_of_row = np.unique(pack_pairs(high=block[rows], low=pinned[rows] + 1), return_inverse=True)
+    block = scatter(rows, data.rows, pair_of_row)
+
+    problem = _problem(data, request, block)
     pins = scatter(block, len(problem.sizes), pinned)
     side_count = len(problem.shares)
-    empty_sides = np.count_nonzero(~mark(pins, side_count))
-    if np.count_nonzero(pins == NO_SIDE) >= empty_sides:
+    if len(pins) >= side_count:
         balance = assign_blocks(problem._replace(pinned=pins))
         if mark(balance.sides, side_count).all():
-            return balance
+            return block, balance
     raise ViolationError(
         "--keep leaves too few new blocks to give each side some rows. Ask for fewer sides, or keep less."
     )
@@ -129,7 +140,7 @@ def _draw_with_exclusion(data: Dataset, request: Request, block: Ints) -> tuple[
     by_size = _draw_within(tolerance, problem._replace(labels=()))
     if by_size is None:
         row_sides = _cut(data, request, block >= 0, tolerance)
-        block = block_of_rows(data, row_sides >= 0)
+        block = _block_of_rows(data, row_sides >= 0)
         problem = _problem(data, request, block)
         by_size = scatter(block, len(problem.sizes), row_sides)
     sides = _draw_within(tolerance, problem)
@@ -154,9 +165,15 @@ def _cut(data: Dataset, request: Request, among: Bools, tolerance: float) -> Int
     """Give a side to each row, or NO_SIDE to the fewest that must go for the sizes to fit."""
     from groupaudit.solve.exclusion import cut_blocks
 
-    line, edges = lines_and_identities(data, among)
+    # A line of the table may stand for several rows, and is kept or excluded whole.
+    hashes = _row_hashes(data, data.ids[:1])
+    line = _numbered_by_content(np.where(among, data.lines(0).target, -1), hashes)
+    edges, _ = all_edges(claim_ties(data))
+    edges = edges.where(edges.carry(among))
+    identities = _numbered_by_content(edges.target, edges.carry(hashes))
+
     weights = tally(line, int(line.max()) + 1)
-    line_sides = cut_blocks(edges.carry(line), edges.target, weights, request.shares, request.seed, tolerance)
+    line_sides = cut_blocks(edges.carry(line), identities, weights, request.shares, request.seed, tolerance)
     if line_sides is None:
         raise ViolationError("No exclusion was found that gives these sizes. Collect more data, or narrow the claim.")
     excluded = weights[line_sides == NO_SIDE].sum() / data.rows
@@ -170,3 +187,57 @@ def _cut(data: Dataset, request: Request, among: Bools, tolerance: float) -> Int
     lots = default_rng(request.seed).random(len(request.shares))
     shuffled = scatter(np.argsort(request.shares, kind="stable"), len(lots), np.lexsort((lots, request.shares)))
     return gather(shuffled, gather(line_sides, line))
+
+
+def _block_of_rows(data: Dataset, among: Bools) -> Ints:
+    """Give the block of each of the rows `among`, and -1 for the others.
+
+    A row with no identity is free to go anywhere, so it is a block of its own.
+    """
+    rows = np.flatnonzero(among)
+    found, count = find_blocks(claim_ties(data), data.rows, None if among.all() else rows)
+    loose = np.flatnonzero(found < 0)
+    found[loose] = count + np.arange(len(loose))
+
+    # Rows with no identity can be told apart only by their ids and labels.
+    hashes = _row_hashes(data, [*data.ids[:1], *data.label_classes] if len(loose) else [])
+    return _numbered_by_content(scatter(rows, data.rows, found), hashes)
+
+
+def _count_labels(data: Dataset, block: Ints, block_count: int) -> Iterator[Ints]:
+    """Give a blocks x values matrix of row counts for each label column.
+
+    Only as many of the commonest classes as there is room for get a column each. The last column is for the others,
+    and for no class.
+    """
+    for classes in data.label_classes:
+        room = np.clip(MOST_LABEL_CELLS // (block_count * len(data.label_classes)), 1, MOST_LABEL_VALUES)
+        edges = classes.edges
+        commonest = np.sort(np.argsort(-tally(edges.target, classes.size), kind="stable")[:room])
+        other = len(commonest)
+        column_of_class = np.full(classes.size, other)
+        column_of_class[commonest] = np.arange(other)
+
+        width = other + 1
+        cells = edges.carry(block).astype(np.int64) * width + gather(column_of_class, edges.target, none=other)
+        counts = tally(np.maximum(cells, -1), block_count * width).reshape(block_count, width)
+        if edges.source is not None:
+            counts[:, other] += tally(block[~mark(edges.source, edges.size)], block_count)
+        yield counts
+
+
+def _row_hashes(data: Dataset, further: Sequence[CodedColumn]) -> Hashes:
+    """Hash each row's identities, and its values in some further columns. The hash stands in for its position."""
+    identities = [key.identities for key in sorted(data.keys, key=lambda key: key.name)]
+    hashes = np.zeros(data.rows, np.uint64)
+    for column in [*identities, *further]:
+        hashes = mix(hashes + column.hashes())
+    return hashes
+
+
+def _numbered_by_content(codes: Ints, hashes: Hashes) -> Ints:
+    """Number anew, from 0, the codes that occur: in the order of the sums of the hashes that stand beside each."""
+    size = int(codes.max(initial=0)) + 1
+    used = np.flatnonzero(mark(codes, size))
+    order = used[np.argsort(tally(codes, size, hashes.view(np.int64))[used], kind="stable")]
+    return gather(scatter(order, size, np.arange(len(order))), codes)

@@ -18,10 +18,32 @@ FindLeaks = Callable[[Split], Bools]
 
 
 def repair_split(data: Dataset, split: Split, strategy: str, find_leaks: FindLeaks) -> Ints:
-    """Give each placement its new side, or -1 to exclude it."""
+    """Give each placement its new side, or -1 to exclude it.
+
+    A strategy that drops rows admits one side at a time, less the rows that leak against those admitted so far. The
+    first side keeps all its rows.
+    """
     if strategy == "move":
         return _move(data, split, find_leaks)
-    return _drop(data, split, strategy, find_leaks)
+    unclear = [side.name for side in split.sides if side.role is None]
+    if unclear:
+        raise AuditError(
+            f"--strategy {strategy} needs to know which sides are train, val and test",
+            "Say so with --side, as in --side train=0,1,2 --side test=3, or use --strategy move.",
+            quoted=f"no role for {listed(unclear)}",
+        )
+    order = [position for role in ROLES for position, side in enumerate(split.sides) if side.role == role]
+    if strategy == "drop-train":
+        order.reverse()
+
+    lines = split.per_placement(output_lines(data))
+    is_kept = split.side == order[0]
+    for side in order[1:]:
+        is_here = split.side == side
+        trial = np.flatnonzero(is_kept | is_here)
+        leaking = trial[find_leaks(split._replace(rows=split.rows_of(trial), side=split.side[trial]))]
+        is_kept |= is_here & ~whole_lines(lines, is_here & mark(leaking, len(lines)))
+    return np.where(is_kept, split.side, -1)
 
 
 def carry_folds(data: Dataset, split: Split, new_side: Ints, fold: Ints) -> Ints:
@@ -51,26 +73,3 @@ def _move(data: Dataset, split: Split, find_leaks: FindLeaks) -> Ints:
         home[tied.a[(tied.b == side) & can_be_spared][:1]] = side
     must_move = gather(mark(blocks[find_leaks(split)], count), blocks, False)
     return np.where(must_move, gather(home, blocks), split.side)
-
-
-def _drop(data: Dataset, split: Split, strategy: str, find_leaks: FindLeaks) -> Ints:
-    """Admit one side at a time, less the rows that leak against those admitted so far. The first keeps all its rows."""
-    unclear = [side.name for side in split.sides if side.role is None]
-    if unclear:
-        raise AuditError(
-            f"--strategy {strategy} needs to know which sides are train, val and test",
-            "Say so with --side, as in --side train=0,1,2 --side test=3, or use --strategy move.",
-            quoted=f"no role for {listed(unclear)}",
-        )
-    order = [position for role in ROLES for position, side in enumerate(split.sides) if side.role == role]
-    if strategy == "drop-train":
-        order.reverse()
-
-    lines = split.per_placement(output_lines(data))
-    is_kept = split.side == order[0]
-    for side in order[1:]:
-        is_here = split.side == side
-        trial = np.flatnonzero(is_kept | is_here)
-        leaking = trial[find_leaks(split._replace(rows=split.rows_of(trial), side=split.side[trial]))]
-        is_kept |= is_here & ~whole_lines(lines, is_here & mark(leaking, len(lines)))
-    return np.where(is_kept, split.side, -1)

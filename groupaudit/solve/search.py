@@ -51,6 +51,8 @@ class _Trades(NamedTuple):
     """Trades x offered blocks: 1 where the block changes sides."""
     shifts: Floats
     """Trades x columns: what passes from the giver to the taker."""
+    blocks_given: Floats
+    """For each trade, the blocks that the giver loses, less those that it gains."""
     errors: Floats
     costs: Floats
 
@@ -153,7 +155,7 @@ class TradeSearch:
         breaking = (errors[:, LIMITED] > goal.limits).sum(axis=0) > len(errors) / 2
         self._pressures *= np.where(breaking, _PRESSURE_RISE, _PRESSURE_FALL)
         self._pressures = self._pressures.clip(_LEAST_PRESSURE, _MOST_PRESSURE)
-        return _Trades(giver, taker, offered, moves, shifts, errors, costs)
+        return _Trades(giver, taker, offered, moves, shifts, blocks_given, errors, costs)
 
     def _lottery(self, vectors: Floats) -> Floats:
         """A random ticket for each row. A longer row is likelier to hold the highest."""
@@ -162,13 +164,11 @@ class TradeSearch:
         return np.asarray(chances / self._rng.exponential(size=len(squares)))
 
     def _make(self, trades: _Trades, chosen: int) -> None:
-        giver, taker, offered, moves, shifts, errors, costs = trades
+        giver, taker, offered, moves, shifts, blocks_given, errors, costs = trades
         moved = offered[moves[chosen] > 0]
-        given = self._sides[moved] == giver
-        self._sides[moved] = np.where(given, taker, giver)
-        net_given = 2 * np.count_nonzero(given) - len(moved)
-        self._block_counts[giver] -= net_given
-        self._block_counts[taker] += net_given
+        self._sides[moved] = np.where(self._sides[moved] == giver, taker, giver)
+        self._block_counts[giver] -= blocks_given[chosen]
+        self._block_counts[taker] += blocks_given[chosen]
         self._surpluses[giver] -= shifts[chosen]
         self._surpluses[taker] += shifts[chosen]
         self._errors = errors[chosen]

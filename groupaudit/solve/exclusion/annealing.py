@@ -27,7 +27,7 @@ _BATCHES_PER_LOG = 6
 
 def anneal(graph: Graph, start: Ints, sizes: SizeRange, sweeps: int, rng: Generator) -> Ints:
     """Give the best sides for the nodes that were seen in so many sweeps from `start`."""
-    side_count = sizes.side_count
+    side_count = len(sizes.low)
     typical_weight = np.median(graph.weights)
     best = sides = start
     loads = graph.loads(start, side_count)

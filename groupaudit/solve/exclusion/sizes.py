@@ -22,10 +22,6 @@ class SizeRange(NamedTuple):
     low: Floats
     high: Floats
 
-    @property
-    def side_count(self) -> int:
-        return len(self.low)
-
     def fits(self, loads: Ints | Floats) -> Bools:
         """Whether every side has rows, and a share within its range."""
         total = loads.sum(axis=-1, keepdims=True)
@@ -58,7 +54,7 @@ def trim(cut: Ints, weights: Ints, keeping_order: Ints, sizes: SizeRange) -> Int
     It keeps the most that is possible if all weights are 1. Heavier rows may fall short of a quota, and it tries again.
     """
     ordered_sides = cut[keeping_order]
-    rows_by_side = [keeping_order[ordered_sides == side] for side in range(sizes.side_count)]
+    rows_by_side = [keeping_order[ordered_sides == side] for side in range(len(sizes.low))]
     loads = np.array([weights[rows].sum() for rows in rows_by_side])
     for _ in range(_ATTEMPTS):
         if sizes.fits(loads):
