@@ -11,8 +11,7 @@ from numpy.random import Generator, default_rng
 
 from groupaudit.arrays import Ints
 from groupaudit.solve.exclusion.annealing import anneal
-from groupaudit.solve.exclusion.graph import Graph
-from groupaudit.solve.exclusion.partition import as_rings, partition
+from groupaudit.solve.exclusion.graph import Graph, as_rings, partition
 from groupaudit.solve.exclusion.sizes import ROUNDING, SizeRange, trim
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Floats
 
