@@ -21,31 +21,32 @@ def count_split(view: SplitView) -> SplitCounts:
     data = view.data
     split = view.split
     labels = list(map(_count_label, data.counted_labels, view.labels, view.label_blocks))
-    keys = []
-    lookups: list[Lookup] = []
-    groups = {}
-    missing = {}
-    for key in data.keys:
-        cells = view.known_cells(key)
-        keys.append(KeyCounts(key.name, key.claim, identities=count_codes(cells)))
-        lookups += lookup(view, key.name, view.spreads[key.name], train_sides(split), held_out_sides(split))
-        groups[key.name] = tally(cells.b, len(split.sides)).tolist()
-        missing[key.name] = view.per_side(view.among(key.missing)).tolist()
-    side_rows = view.side_rows.tolist()
     sides = [
         SideCounts(
             name=name,
             role=role,
-            rows=side_rows[side],
-            row_share=side_rows[side] / view.rows,
-            groups={key: groups[key][side] for key in groups},
-            group_share={key.name: groups[key.name][side] / max(key.identities, 1) for key in keys},
-            missing_rows={key: missing[key][side] for key in missing},
+            rows=rows,
+            row_share=rows / view.rows,
+            groups={},
+            group_share={},
+            missing_rows={},
             labels=labels[0].rows[name] if labels else {},
             label_blocks=labels[0].blocks[name] if labels else {},
         )
-        for side, (name, role) in enumerate(split.sides)
+        for (name, role), rows in zip(split.sides, view.side_rows.tolist(), strict=True)
     ]
+    keys = []
+    lookups: list[Lookup] = []
+    for key in data.keys:
+        cells = view.known_cells(key)
+        identities = count_codes(cells)
+        keys.append(KeyCounts(key.name, key.claim, identities))
+        lookups += lookup(view, key.name, view.spreads[key.name], train_sides(split), held_out_sides(split))
+        missing = view.per_side(view.among(key.missing)).tolist()
+        for side, groups, missing_rows in zip(sides, tally(cells.b, len(sides)).tolist(), missing, strict=True):
+            side.groups[key.name] = groups
+            side.group_share[key.name] = groups / max(identities, 1)
+            side.missing_rows[key.name] = missing_rows
     return SplitCounts(
         name=split.name,
         parent=None if split.parent is None else data.splits[split.parent].name,

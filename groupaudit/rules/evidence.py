@@ -25,20 +25,18 @@ class _Identity(NamedTuple):
 
 
 def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | None:
-    """Give the surroundings of the first identity overlap among the errors, or None if there is none."""
-    split_names = [split.name for split in data.splits]
-    for error in errors:
-        if error.rule in KEY_OVERLAPS and error.key is not None and error.split is not None:
-            return _leaking_block(SplitView(data, split_names.index(error.split)), error.key, error.rule)
-    return None
+    """Give the surroundings of the first identity overlap among the errors, or None if there is none.
 
-
-def _leaking_block(view: SplitView, key: str, rule: str) -> LeakingBlock:
-    """Start from the identity that leaks the most rows, and spread out through the rows that it shares with others."""
-    overlap = view.overlap(key)
-    cells = overlap.only(view.beyond_baseline(rule, overlap.spread.column, overlap.cells)).cells
-    worst = _Identity(key, int(cells.a[cells.weight.argmax()]))
-    leaks = {key.name: mark(view.overlap(key.name).cells.a, key.identities.size) for key in view.data.apart_keys}
+    It starts from the identity that leaks the most rows, and spreads out through the rows that it shares with others.
+    """
+    error = next((error for error in errors if error.rule in KEY_OVERLAPS), None)
+    if error is None or error.key is None or error.split is None:
+        return None
+    view = SplitView(data, [split.name for split in data.splits].index(error.split))
+    overlap = view.overlap(error.key)
+    cells = overlap.only(view.beyond_baseline(error.rule, overlap.spread.column, overlap.cells)).cells
+    worst = _Identity(error.key, int(cells.a[cells.weight.argmax()]))
+    leaks = {key.name: mark(view.overlap(key.name).cells.a, key.identities.size) for key in data.apart_keys}
 
     found = [worst]
     nodes = []

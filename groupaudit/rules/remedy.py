@@ -19,7 +19,7 @@ from groupaudit.model.names import ROLES
 from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
 from groupaudit.rules.rule import Results
-from groupaudit.rules.spread import held_out_sides, train_sides
+from groupaudit.rules.spread import train_sides
 from groupaudit.rules.view import BlockCodes, SplitView
 
 _MENDED_BY_COMMANDS = (*KEY_OVERLAPS, "row-overlap")
@@ -71,14 +71,12 @@ def _fix_for_overlap(results: Results) -> Fix:
     elif len(recognised) == 1:
         other_claim = f"say so with --seen {quoted(shared[0])}, and name any key that may not with --key"
     else:
-        other_claim = f"say so with {' or with '.join(_flags_to_share(key, recognised) for key in shared)}"
+        choices = []
+        for key in shared:  # --seen turns off recognition, so the other keys must be named too
+            others = [other for other in recognised if other != key]
+            choices.append(f"--seen {quoted(key)} {_key_flags(others)}")
+        other_claim = f"say so with {' or with '.join(choices)}"
     return fix._replace(advice=f"if {' or '.join(shared)} may be shared, {other_claim}. Otherwise {fix.advice}")
-
-
-def _flags_to_share(shared: str, recognised: Sequence[str]) -> str:
-    """Give the options that let one key be shared. `--seen` turns off recognition, so the others must be named too."""
-    others = [key for key in recognised if key != shared]
-    return f"--seen {quoted(shared)} {_key_flags(others)}"
 
 
 def _key_flags(keys: Sequence[str]) -> str:
@@ -108,7 +106,9 @@ def _reassign_blocks(view: SplitView) -> Fix:
     """Move a few blocks between folds, or draw all sides again, or show why neither can be done."""
     data = view.data
     blocks = _tied_blocks(view)
-    if not _split_is_possible(view, blocks):
+    # Every block must fit on a side, and each side needs one with a known identity for every key.
+    identified_blocks = identified(data.keys, blocks.codes, len(blocks.rows)).sum()
+    if blocks.rows.max() > view.side_rows.max() or identified_blocks < len(view.side_rows):
         return _command(data, "see what ties the rows together", "blocks")
     output = _output_arguments(data)
     if not view.split.is_folds:
@@ -163,7 +163,7 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
     """Tell whether `repair --strategy drop-train` would keep the test side whole, gut no other, and keep the claim."""
     data = view.data
     split = view.split
-    if not all(side.role for side in split.sides) or not held_out_sides(split).any():
+    if not all(side.role for side in split.sides):
         return False
     role_rank = np.array([ROLES.index(side.role) for side in split.sides])
     precedence = np.argsort(np.argsort(role_rank, kind="stable"))
@@ -223,13 +223,6 @@ def _tied_blocks(view: SplitView) -> BlockCodes:
         codes, count = find_blocks(claim_ties(data), data.rows)
         return BlockCodes(codes, tally(codes, count))
     return view.blocks
-
-
-def _split_is_possible(view: SplitView, blocks: BlockCodes) -> bool:
-    """Tell whether every block fits on a side, and each side can have one with a known identity for every key."""
-    if blocks.rows.max() > view.side_rows.max():
-        return False
-    return bool(identified(view.data.keys, blocks.codes, len(blocks.rows)).sum() >= len(view.side_rows))
 
 
 def _move_is_safe(view: SplitView, blocks: BlockCodes) -> bool:
