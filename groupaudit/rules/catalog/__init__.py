@@ -5,19 +5,14 @@ from importlib import import_module
 from groupaudit.rules.rule import Rule
 
 _FILES = (
-    "key_overlap",
-    "repeated_rows",
-    "lookalike_identity",
+    "overlaps",
     "unenrolled_identity",
     "time_order",
     "nested_leak",
-    "unmatched_rows",
-    "unclear_values",
-    "no_feasible_split",
-    "label_support",
+    "unclear_rows",
+    "support",
     "doubtful_keys",
-    "left_out",
-    "repeated_test",
+    "coverage",
     "waivers_and_lock",
 )
 

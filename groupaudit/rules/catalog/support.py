@@ -1,4 +1,6 @@
-"""A label is absent from a side. A side with no labels at all is taken to have them withheld."""
+"""There is not enough to go round the sides: too few blocks, or none with some label."""
+
+from itertools import combinations
 
 import numpy as np
 
@@ -9,8 +11,44 @@ from groupaudit.rules.rule import Fault, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, shortened
 
+_MOST_SEARCHED_SIDES = 12
 
-def find(view: SplitView) -> Fault | None:
+
+def find_too_few_blocks(view: SplitView) -> Fault | None:
+    """Warn if identities overlap, and there are fewer blocks than sides that must stay apart."""
+    keys = view.data.apart_keys
+    if not any(view.overlap(key.name).codes for key in keys):
+        return None
+    allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
+    needed = _most_sides_apart(len(view.split.sides), allowed)
+    blocks = len(view.blocks.rows)
+    if blocks >= needed:
+        return None
+    return Fault(
+        message=f"the rows form {counted(blocks, 'block')} for {needed} sides that must stay apart, "
+        "so no reassignment can pass",
+        advice=(
+            "narrow the claim, collect more data, or disclose an exclusion. `groupaudit blocks` shows what joins them"
+        ),
+    )
+
+
+def _most_sides_apart(side_count: int, allowed: set[tuple[int, int]]) -> int:
+    """Count the sides that must all be apart from each other. If allowances name many, this is a lower bound."""
+    named = sorted({side for pair in allowed for side in pair})
+    searched = named[:_MOST_SEARCHED_SIDES]
+    for size in range(len(searched), 0, -1):
+        for chosen in combinations(searched, size):
+            if allowed.isdisjoint(combinations(chosen, 2)):
+                return side_count - len(named) + size
+    return side_count
+
+
+NO_FEASIBLE_SPLIT = SplitRule(name="no-feasible-split", severities=("warning",), find=find_too_few_blocks)
+
+
+def find_absent_labels(view: SplitView) -> Fault | None:
+    """Find the labels that a side lacks. A side with no labels at all is taken to have them withheld."""
     side_count = len(view.split.sides)
     phrases = []
     absent = scarce = most_sides = 0
@@ -56,4 +94,4 @@ def _cause(absent: int, scarce: int, sides: int) -> str:
     return f"{subject} in too few blocks to reach all {sides:,} sides"
 
 
-RULE = SplitRule(name="label-support", severities=("warning",), find=find)
+LABEL_SUPPORT = SplitRule(name="label-support", severities=("warning",), find=find_absent_labels)

@@ -1,20 +1,26 @@
-"""A key's value is missing, damaged or disputed in some rows, so a leak could hide there."""
+"""A row has no membership or no side, or its value for a key is missing, damaged or disputed.
+
+A leak could hide there.
+"""
 
 import numpy as np
 
 from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import Key
+from groupaudit.model.findings import Example
 from groupaudit.rules.faults import (
     FEW,
+    MOST_LONE_EXAMPLES,
     example,
     named_sides,
     offending_edges,
+    offending_sideless_rows,
     rows_fault,
     values_fault,
 )
-from groupaudit.rules.rule import Fault, KeyRule
+from groupaudit.rules.rule import Fault, KeyRule, SplitRule
 from groupaudit.rules.view import SplitView
-from groupaudit.wording import are, have, listed
+from groupaudit.wording import are, counted, have, listed
 
 _WHAT_POLICIES_DO = {
     "exclude": "--missing exclude leaves them out of its check",
@@ -22,6 +28,36 @@ _WHAT_POLICIES_DO = {
 }
 _MOST_LOOKED_UP = 20
 _MOST_NAMED = 4
+
+
+def find_unknown(view: SplitView) -> Fault | None:
+    advice = "add them to it, or align the spelling of the ids with --derive"
+    return rows_fault(view, view.data.unknown, are, "not in the membership table", advice)
+
+
+def is_joined(view: SplitView) -> bool:
+    return len(view.data.unknown) > 0 or any(file.kind == "members" for file in view.data.interpretation.inputs)
+
+
+def find_unassigned(view: SplitView) -> Fault | None:
+    """Find the rows that have no side, or no fold while others on their side have one."""
+    data = view.data
+    unassigned = view.split.unassigned
+    rows = data.count(unassigned)
+    if not rows:
+        return None
+    first_rows = unassigned[:MOST_LONE_EXAMPLES].tolist()
+    return Fault(
+        message=f"{counted(rows, 'row')} {have(rows)} no side or fold",
+        advice="give them one, or put them on the side `excluded` (--side excluded= does that for blanks)",
+        rows=rows,
+        examples=tuple(Example(*data.place(row), data.row_id(row), side=None) for row in first_rows),
+        offenders=lambda: offending_sideless_rows(unassigned),
+    )
+
+
+UNKNOWN = SplitRule(name="unknown-row", applies=is_joined, stops_scoring=True, find=find_unknown)
+UNASSIGNED = SplitRule(name="unassigned-row", stops_scoring=True, find=find_unassigned)
 
 
 def find_missing_identities(view: SplitView, key: Key) -> Fault | None:
