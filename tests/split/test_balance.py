@@ -5,8 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from groupaudit.solve import parts
-from groupaudit.solve.balance import assign_blocks, measure
+from groupaudit.solve.balance import CHOICE_MARGIN, assign_blocks, measure
 from groupaudit.solve.goal import make_goal, slack_for
 from groupaudit.solve.problem import NO_SIDE, Problem
 
@@ -73,7 +72,7 @@ def test_heavy_blocks_are_placed_nearly_as_well_as_by_brute_force(seed):
     by_imbalance = splits[np.argsort(imbalance(counts, splits, folds(2)))]
     best = next(sides for sides in by_imbalance if goal.is_within_limits(goal.errors(sides)))
 
-    assert result.imbalance <= measure(problem, best).imbalance + parts.CHOICE_MARGIN
+    assert result.imbalance <= measure(problem, best).imbalance + CHOICE_MARGIN
 
 
 @pytest.mark.parametrize("seed", range(10))
