@@ -166,15 +166,16 @@ def count_held_out(data: Dataset) -> list[HeldOut]:
     is_placed = np.zeros(data.rows, bool)
     times = {key.name: np.zeros(key.identities.size, np.int32) for key in data.apart_keys}
     for split in splits:
-        is_placed[split.placed_rows] = True
+        is_placed[slice(None) if split.rows is None else split.rows] = True
         held_out = {side for side in split.sides if side.held_out}
         rows = _rows_on(split, held_out if split is splits[0] else held_out - fixed)
         for key in data.apart_keys:
             times[key.name] += _real_identities(data, key, rows) > 0
 
     counts = []
+    placed_rows = np.flatnonzero(is_placed)
     for key in data.apart_keys:
-        is_present = _real_identities(data, key, np.flatnonzero(is_placed)) > 0
+        is_present = _real_identities(data, key, placed_rows) > 0
         never, once, more_often = np.bincount(times[key.name][is_present].clip(max=2), minlength=3).tolist()
         counts.append(HeldOut(key.name, never, once, more_often))
     return counts
