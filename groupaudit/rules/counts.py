@@ -186,12 +186,13 @@ def _is_fixed(data: Dataset, splits: list[Split], side: Side) -> bool:
 
     def contents(split: Split) -> Ints:
         rows = _rows_on(split, {side})
-        tallies = [_real_identities(data, key, rows) for key in data.apart_keys]
+        parts = [_real_identities(data, key, rows) for key in data.apart_keys]
         if data.ids:
-            tallies.append(tally(data.ids[0].edges.target[rows], data.ids[0].size))
+            row_ids = data.ids[0].edges.target[rows]
+            parts.append(np.sort(row_ids[row_ids >= 0]))
         elif split.covered_rows == data.rows:
-            tallies.append(rows)  # with no id, rows can be told apart only in a split over all of them
-        return np.concatenate([NO_ROWS, *tallies])
+            parts.append(rows)  # with no id, rows can be told apart only in a split over all of them
+        return np.concatenate([NO_ROWS, *parts])
 
     first = contents(splits[0])
     return all(np.array_equal(contents(split), first) for split in splits[1:])
