@@ -15,7 +15,7 @@ import groupaudit
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.sources import tables_in_file
-from groupaudit.infer.words import KNOWN_NAMES
+from groupaudit.infer.words import is_conventional, is_side_word
 
 ROW_GROUPS = 4
 
@@ -65,7 +65,7 @@ def spreadsheet(*sheets):
 
 
 def read_table(path, **options):
-    (table,) = tables_in_file(path, ReadOptions(known=KNOWN_NAMES, **options), FileContent)
+    (table,) = tables_in_file(path, ReadOptions(is_column=is_conventional, is_side_word=is_side_word, **options), FileContent)
     return table
 
 

@@ -12,7 +12,6 @@ from groupaudit.arrays.counting import spans
 from groupaudit.arrays.text import as_text, is_binary
 from groupaudit.build.tables import InputTable
 from groupaudit.errors import AuditError
-from groupaudit.formats.streaming import cells_in_batches
 from groupaudit.formats.table import Table
 from groupaudit.model.names import column_name
 
@@ -76,5 +75,5 @@ def holds_long_bytes(table: Table, column: str) -> bool:
     types = [field.type for field in table.saved_schema() or () if column_name(field.name) == column.partition(".")[0]]
     if not any("binary" in str(kind) for kind in types):
         return False
-    cells = next(cells_in_batches(table, column), pa.nulls(0))
+    cells = next(table.batches(column), pa.nulls(0))
     return is_binary(cells.type) and cells.nbytes > _LEAST_BYTES * len(cells)

@@ -24,6 +24,7 @@ from groupaudit.spec.options import FORMATS, parse_reports
 
 _SECONDS_BEFORE_SPINNER = 1
 _SECONDS_BETWEEN_SPINNER_UPDATES = 0.2
+_BAR_WIDTH = 20
 _SECONDS_BEFORE_FIRST_LINE = 5
 _MOST_SECONDS_BETWEEN_LINES = 30
 _FLAG_WITH_ITS_VALUE = re.compile(r"^(--[\w-]+)=|^(-f|-m)(?=.)")
@@ -142,12 +143,16 @@ def progress(doing: str) -> Iterator[None]:
     """Say on stderr what the block is doing, if it takes more than a moment. `doing` stands in for an unnamed step."""
     done = threading.Event()
     start = time.monotonic()
+    is_in_terminal = sys.stderr.isatty()
 
     def describe() -> str:
         step = current_step()
         text = visible(step.doing) if step else doing
         if step and step.total:
             text += f": {step.done:,} of {step.total:,}"
+            if is_in_terminal:
+                filled = "#" * (_BAR_WIDTH * step.done // step.total)
+                text += f" [{filled:{_BAR_WIDTH}}]"
         return f"{text} ({time.monotonic() - start:.0f} s so far)"
 
     def log() -> None:
@@ -167,7 +172,7 @@ def progress(doing: str) -> Iterator[None]:
             while not done.wait(_SECONDS_BETWEEN_SPINNER_UPDATES):
                 status.update(Text(describe()))
 
-    thread = threading.Thread(target=spin if sys.stderr.isatty() else log, daemon=True)
+    thread = threading.Thread(target=spin if is_in_terminal else log, daemon=True)
     thread.start()
     try:
         yield

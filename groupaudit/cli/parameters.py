@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from groupaudit.spec.config import outline
 from groupaudit.spec.options import (
     ACCEPTED,
     CLAIM,
@@ -74,16 +75,33 @@ def writes(what: str, *, required: bool = True) -> Decorator:
     return lambda command: output(force(command))
 
 
+def _audits(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    return [name for name in outline(context.params.get("config")).audit_reports if name.startswith(start)]
+
+
+def _warnings(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from groupaudit.rules.catalog import IGNORABLE
+
+    return [name for name in IGNORABLE if name.startswith(start)]
+
+
+_COMPLETERS = {"audit": _audits, "ignore": _warnings}
+
+
 def _declare(name: str, option: Option) -> Decorator:
     flags = filter(None, [option.short, f"--{dashed(name)}"])
     if option.kind is Kind.FLAG:
         return click.option(*flags, is_flag=True, default=None, help=option.help)
     if option.choices:
         return single(*flags, type=click.Choice(option.choices), help=option.help)
-    values = PATH if name in _PATHS else None
+    value: dict[str, Any] = {
+        "type": PATH if name in _PATHS else None,
+        "metavar": option.metavar,
+        "shell_complete": _COMPLETERS.get(name),
+    }
     if option.kind is Kind.TEXT:
-        return single(*flags, type=values, metavar=option.metavar, help=option.help)
-    return click.option(*flags, multiple=True, type=values, metavar=option.metavar, help=f"{option.help} Repeatable.")
+        return single(*flags, help=option.help, **value)
+    return click.option(*flags, multiple=True, help=f"{option.help} Repeatable.", **value)
 
 
 def _only_value(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:

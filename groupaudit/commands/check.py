@@ -9,7 +9,7 @@ from groupaudit.commands import spec_in_force
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.loading import Loaded, as_shown, load
 from groupaudit.errors import AuditError
-from groupaudit.formats.writing.files import write_text
+from groupaudit.formats.writing.files import is_same_file, write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.model.findings import Deferred
 from groupaudit.model.interpretation import Question
@@ -139,6 +139,11 @@ def _prepare(reports: Reports, settings: Settings) -> list[str]:
     if not reports:
         return []
     config = settings.config_in_force
+    if settings.baseline and any(is_same_file(path, settings.baseline) for _, path in reports):
+        raise AuditError(
+            f"{settings.baseline} is the baseline, and inputs are never overwritten",
+            "Write the list to another path, look it over, and then move it into place.",
+        )
     inputs = [*parse_inputs(settings).typed_paths, *filter(None, [settings.lock, settings.baseline, config])]
     if config:
         inputs += outline(config).possible_inputs

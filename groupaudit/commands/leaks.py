@@ -15,7 +15,7 @@ def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
     The `split` stands in for the one at this position in the data.
     """
     view = SplitView(data, position, split)
-    overlaps = [repeated.overlap for repeated in view.repeated_ids]
+    overlaps = list(view.repeated_ids)
     for key in data.apart_keys:
         overlaps.append(view.overlap(key.name))
         if key.lookalikes is not None:

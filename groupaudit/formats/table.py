@@ -28,13 +28,6 @@ _Cells = TypeVar("_Cells", bound=Sized)
 _Conversion = Callable[[_Cells], Column]
 
 
-class KnownNames(NamedTuple):
-    """Tests for the names by which a reader of text finds a header. What they mean is not the reader's business."""
-
-    is_column: Callable[[str], bool] = lambda name: False
-    """True for a conventional column name, such as `patient_id`."""
-    is_side_word: Callable[[str], bool] = lambda name: False
-    """True for a name that is nothing but a side word, such as `Train`."""
 
 
 class ReadOptions(NamedTuple):
@@ -49,7 +42,10 @@ class ReadOptions(NamedTuple):
     encoding: str | None = None
     expected: frozenset[str] = frozenset()
     """Column names that the options mention."""
-    known: KnownNames = KnownNames()
+    is_column: Callable[[str], bool] = lambda name: False
+    """True for a conventional column name, such as `patient_id`. The caller says which, since that is a guess."""
+    is_side_word: Callable[[str], bool] = lambda name: False
+    """True for a name that is nothing but a side word, such as `Train`."""
     always_header: bool = False
     """True if text is a table whatever its extension."""
     side_columns: frozenset[str] = frozenset()
@@ -61,7 +57,7 @@ class ReadOptions(NamedTuple):
 
     def knows(self, name: str) -> bool:
         """Tell whether this reads as a column's name."""
-        return self.mentions(name) or self.known.is_column(name)
+        return self.mentions(name) or self.is_column(name)
 
 
 class Table:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from groupaudit.formats.table import KnownNames
 from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name
 
 SIDE_WORDS: dict[str, Role] = {
@@ -188,4 +187,3 @@ def describes_a_row(column: str) -> bool:
     return is_amount or is_position or not _ATTRIBUTES.isdisjoint([first, *others])
 
 
-KNOWN_NAMES = KnownNames(is_conventional, is_side_word)

@@ -171,7 +171,7 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
 
     # At most, each code is dropped from all the sides on which it is at fault, but for the one that takes precedence.
     overlaps = [view.overlap(key.name) for key in data.apart_keys]
-    overlaps += [repeated.overlap for repeated in view.repeated_ids]
+    overlaps += view.repeated_ids
     dropped = np.zeros(len(split.side), bool)
     for overlap in overlaps:
         if overlap.codes:

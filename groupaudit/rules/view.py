@@ -29,11 +29,6 @@ class BlockCodes(NamedTuple):
     """The rows in each block."""
 
 
-class RepeatedId(NamedTuple):
-    """A row id of which some value occurs more than once, and the values that are on two sides, if any are."""
-
-    column: CodedColumn
-    overlap: Overlap
 
 
 class SplitView:
@@ -98,10 +93,10 @@ class SplitView:
         return mark(cells.a, column.size)
 
     @cached_property
-    def repeated_ids(self) -> list[RepeatedId]:
+    def repeated_ids(self) -> list[Overlap]:
         """The row ids that occur more than once. Nearly always there are none, and counting them shows it."""
         return [
-            RepeatedId(column, Overlap(self.spread(column), self.split.allowances(None)))
+            Overlap(self.spread(column), self.split.allowances(None))
             for column in self.data.instances
             if has_repeats(self.split.per_placement(column.edges.target), column.size)
         ]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from groupaudit.formats import read_file
+from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import ReadOptions
 
 MEMBERS = {"m.csv": "id,speaker / r1,a / r2,a / r3,b / r4,b / r5,a / r6,c"}

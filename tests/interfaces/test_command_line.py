@@ -30,6 +30,8 @@ def test_help_lists_each_option_once_with_the_everyday_ones_first(project, name)
     [
         ("groupaudit che", "plain,check"),
         ("groupaudit check --base", "plain,--baseline"),
+        ("groupaudit check --audit v", "plain,voice"),
+        ("groupaudit check --ignore vac", "plain,vacuous-key"),
         ("groupaudit check -f ht", "plain,html"),
         ("groupaudit check da", "file,da"),
         ("groupaudit check m.csv -m da", "file,da"),
@@ -39,7 +41,7 @@ def test_completion(project, monkeypatch, line, answer):
     monkeypatch.setenv("_GROUPAUDIT_COMPLETE", "bash_complete")
     monkeypatch.setenv("COMP_WORDS", line)
     monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
-    assert project.text("").out.split() == [answer]
+    assert project.text("", {"groupaudit.toml": '[[audit]] / name = "voice"'}).out.split() == [answer]
 
 
 def test_a_long_run_says_in_a_log_what_it_is_doing_and_a_short_one_does_not(project, monkeypatch):

@@ -76,10 +76,7 @@ def test_two_runs_over_rows_that_count_from_0_are_the_same_rows(project):
 
 def test_the_questions_about_one_picture_are_rows_of_their_own(project):
     rows = "image_id,user,y,p,split / i7,A,red,red,test / i7,A,two,one,test / i9,B,one,one,test / i9,B,red,red,test"
-    ran = project(SCORE, rows)
-    assert ran.code == 2
-    assert "--id @row" in ran.err
-    assert evaluation(project(f"{SCORE} --id @row"))["by_row"] == 0.75
+    assert evaluation(project(SCORE, rows))["by_row"] == 0.75
     assert project(f"{SCORE} --id image_id").code == 2
 
 

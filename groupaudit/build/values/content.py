@@ -22,7 +22,6 @@ from groupaudit.content.cells import join_parts, number_copies, spell
 from groupaudit.content.conversations import prompts_in
 from groupaudit.content.files import spell_files
 from groupaudit.errors import AuditError
-from groupaudit.formats.streaming import cells_in_batches
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
 from groupaudit.model.findings import Deferred
@@ -106,7 +105,7 @@ class Examples:
                 if column in source.made or not source.has(column):
                     spelt += [speller(one_array(fetch())) for fetch in source.pieces(column)]
                     continue
-                batches = cells_in_batches(source.table, column)
+                batches = source.table.batches(column)
                 while waiting := list(islice(batches, CORES)):
                     spelt += parallel(speller, waiting)
                     waiting.clear()

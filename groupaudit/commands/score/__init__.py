@@ -85,7 +85,7 @@ def _score_manifest(
     warnings += stray_predictions(layout, data, tables)
     selection = select_sides(sheets, splits)
     for side in selection.sides:
-        refuse_repeated_rows(layout, data, side)
+        refuse_repeated_rows(layout, sheets[0], side)
     rows = np.concatenate([side.rows for side in selection.sides])
     for sheet in sheets:
         for side in selection.sides:

@@ -20,6 +20,10 @@ from groupaudit.rules.catalog import time_order, unenrolled_identity
 from groupaudit.rules.running import obstacle_to_scoring
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
+from groupaudit.columns.coding import number_pairs
+from groupaudit.metrics.answers import AnswerSheet
+
+_MOST_MISLABELLED_SHARE = 0.1
 
 
 def refuse_named_splits(layout: Layout) -> None:
@@ -58,8 +62,9 @@ def judge_split(view: SplitView) -> list[str]:
     return [f"{view.split.name} breaks the claim: {fault.message}" for fault in faults if fault]
 
 
-def refuse_repeated_rows(layout: Layout, data: Dataset, side: ScoredSide) -> None:
-    """Refuse to score a row twice in one split, since it would weigh double. A key taken for the id may repeat."""
+def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -> None:
+    """Refuse to score a row twice in one split, since it would weigh double."""
+    data = sheet.data
     for column, rows in product(data.instances, side.portions.values()):
         ids = column.edges.first()
         repeats = rows[recurs(ids[rows], column.size)]
@@ -71,7 +76,12 @@ def refuse_repeated_rows(layout: Layout, data: Dataset, side: ScoredSide) -> Non
                 "so it is not clear which lines belong together",
                 "Give both an id for each row, and name it with --id, or save the predictions in the manifest.",
             )
-        if layout.spec.inputs.id or all(key.name != column.name for key in data.keys):
+        # The lines of one id may be different examples, as the questions about one picture are.
+        _, distinct_pairs = number_pairs(ids[repeats], sheet.label.cell[repeats])
+        labels_of_id = np.bincount(ids[repeats[distinct_pairs]])
+        are_examples = np.sum(labels_of_id > 1) > _MOST_MISLABELLED_SHARE * np.sum(labels_of_id > 0)
+        is_key = any(key.name == column.name for key in data.keys)
+        if layout.spec.inputs.id or not (is_key or are_examples):
             raise AuditError(
                 f"{data.place(int(repeats[0]))}: another scored row has the same {column.name or 'index'}, "
                 "so one row would be scored twice",

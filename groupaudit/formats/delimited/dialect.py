@@ -71,7 +71,7 @@ class SampledLine:
     def known_names(self) -> int:
         """How many cells read as column names. Side words count on a line that has nothing else."""
         names = set(map(column_name, self.filled))
-        if all(map(self.options.known.is_side_word, names)):
+        if all(map(self.options.is_side_word, names)):
             return len(names)
         return sum(map(self.options.knows, names))
 

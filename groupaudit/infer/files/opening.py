@@ -15,7 +15,7 @@ from groupaudit.infer.files.listing import Listing
 from groupaudit.infer.files.matching import whole_columns
 from groupaudit.infer.files.placing import place
 from groupaudit.infer.files.sources import Source, Strength
-from groupaudit.infer.words import KNOWN_NAMES
+from groupaudit.infer.words import is_conventional, is_side_word
 from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.spec.audit import AuditSpec, ManifestArgument
@@ -133,4 +133,4 @@ def read_table(data: object, spec: AuditSpec, options: ReadOptions) -> Reading:
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
     """Give the readers what the options say, and the vocabulary."""
-    return stated_read_options(spec, for_members=for_members)._replace(known=KNOWN_NAMES)
+    return stated_read_options(spec, for_members=for_members)._replace(is_column=is_conventional, is_side_word=is_side_word)

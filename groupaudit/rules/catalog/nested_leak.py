@@ -16,7 +16,7 @@ def find_identities(view: SplitView, key: Key) -> Fault | None:
 
 
 def find_rows(view: SplitView) -> Fault | None:
-    for _, overlap in view.against_outer.repeated_ids:
+    for overlap in view.against_outer.repeated_ids:
         if overlap.codes:
             return row_ids_fault(view.against_outer, overlap, _ADVICE)
     return None

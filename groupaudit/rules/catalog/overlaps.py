@@ -63,9 +63,9 @@ def find_shared_rows(view: SplitView) -> list[Fault]:
     """Find the ids on two sides. The column that finds the most speaks first, and others for what it missed."""
     shared = []
     is_reported = np.zeros(len(view.split.side), bool)
-    for column, overlap in sorted(view.repeated_ids, key=lambda repeated: -repeated.overlap.codes):
+    for overlap in sorted(view.repeated_ids, key=lambda overlap: -overlap.codes):
         if overlap.codes:
-            is_new = view.beyond_baseline(ROW_OVERLAP, column, overlap.cells)
+            is_new = view.beyond_baseline(ROW_OVERLAP, overlap.spread.column, overlap.cells)
             shared.append((overlap, is_new))
             is_reported |= overlap.only(~is_new).placements
 
@@ -93,7 +93,7 @@ def _describe_rows(view: SplitView, overlap: Overlap) -> Fault:
 
 def find_duplicates(view: SplitView) -> Fault | None:
     """Find the ids that repeat on a side. Of several columns, the one that finds the most speaks for all."""
-    spreads = [repeated.overlap.spread for repeated in view.repeated_ids]
+    spreads = [overlap.spread for overlap in view.repeated_ids]
     if view.weight is not None:  # a line that stands for many rows is listed once
         spreads = [Spread(view.split, spread.column, weight=None) for spread in spreads]
     spread = max(spreads, key=lambda spread: np.count_nonzero(spread.cells.weight > 1), default=None)
