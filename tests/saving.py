@@ -65,7 +65,9 @@ def spreadsheet(*sheets):
 
 
 def read_table(path, **options):
-    (table,) = tables_in_file(path, ReadOptions(is_column=is_conventional, is_side_word=is_side_word, **options), FileContent)
+    (table,) = tables_in_file(
+        path, ReadOptions(is_column=is_conventional, is_side_word=is_side_word, **options), FileContent
+    )
     return table
 
 

@@ -78,7 +78,7 @@ def _cells_of(table: Table) -> pa.Array:
     are_plain = all(len(cells) and not pa.types.is_nested(cells.type) for _, cells in columns)
     if len(columns) != _ALIAS_COLUMNS or not are_plain:
         raise AuditError(
-            f"{table.path} is not an alias table, which has a header, two columns, some rows and no lists",
+            f"{table.path} has {len(columns)} columns, and an alias table has two, with a header, rows and no lists",
             "Give it a line for each pair of values that are one identity, and nothing else.",
         )
     return pa.concat_arrays([text for name, cells in columns for text in (texts([name]), as_text(cells))])

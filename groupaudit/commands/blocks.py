@@ -10,8 +10,7 @@ from groupaudit.arrays.text import spelt_as
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.rewriting import lists_groups, require_writable, with_columns
 from groupaudit.errors import AuditError
-from groupaudit.explain.blocks import blocks_by_size, hidden_links, label_support, narrower_claims
-from groupaudit.explain.structure import Structure
+from groupaudit.explain import Structure, blocks_by_size, hidden_links, label_support, narrower_claims
 from groupaudit.formats.writing.tables import write_table
 from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.model.dataset import Dataset

@@ -44,7 +44,7 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, sh
     is_undecoded = locked.version < FIRST_VERSION_THAT_DECODES
     covers_stored_cells = is_undecoded and any(table.encodings for table in tables_of(draft.stacks))
     if covers_stored_cells:
-        draft = draft.with_stacks([stack.as_stored() for stack in draft.stacks])
+        draft = draft._replace(stacks=[stack.as_stored() for stack in draft.stacks])
     if covers_stored_cells or locked.columns != _columns(layout, data):
         try:
             data = load(_as_locked(draft, locked.columns)).data

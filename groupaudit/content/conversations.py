@@ -20,7 +20,7 @@ from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of,
 from groupaudit.content.cells import TEXT_TYPES, Values, elements_of, field_of, pick, spell
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import Json, decoder_for, values_in
-from groupaudit.formats.nested import is_json
+from groupaudit.formats.encodings import is_json
 
 _SPEAKER_FIELDS = ("role", "from")
 _SAID_FIELDS = ("content", "value")

@@ -1,7 +1,7 @@
-"""Columns that a library stores in one way and shows in another. An audit reads them as they are shown.
+"""Arrow columns whose cells are not plain values: lists, records, JSON, and values that a library encodes.
 
 Hugging Face stores a `ClassLabel` as positions in a list of names, and pandas stores a period as a count. The numbers
-mean nothing without the schema, so two files may give one number two meanings.
+mean nothing without the schema, so two files may give one number two meanings. An audit reads them as they are shown.
 """
 
 import json
@@ -15,9 +15,56 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, nullable, take, texts, to_numpy, with_elements_and_nulls
+from groupaudit.arrays.bridge import (
+    TEXT,
+    chunks_of,
+    is_list,
+    nullable,
+    one_array,
+    take,
+    texts,
+    to_numpy,
+    with_elements_and_nulls,
+)
 from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
+from groupaudit.formats.documents.json_values import FieldPath, field_column, values_in
+
+
+def paths_in(field: pa.Field) -> Iterator[FieldPath]:
+    """Yield the path of a column, and of every field of the records in it."""
+    yield (field.name,)
+    kind = field.type
+    while is_list(kind):
+        kind = kind.value_type
+    if pa.types.is_struct(kind):
+        for inner in kind:
+            for path in paths_in(inner):
+                yield (field.name, *path)
+
+
+def descend(column: Column, path: FieldPath = ()) -> Column:
+    """Return a column, or a field of its records, as an audit reads it.
+
+    A list of records gives a list of that field. Arrow's JSON type is read as the same values are in a JSON file.
+    """
+    if is_json(column.type):
+        return field_column(values_in(column), path)
+    if not path:
+        return column
+    array = one_array(column)
+    if is_list(array.type):
+        return with_elements_and_nulls(array, descend(array.flatten(), path))
+    if not pa.types.is_struct(array.type):
+        raise AuditError(
+            f"The records that hold {path[0]!r} are mixed with other values", "Give it a column of its own."
+        )
+    return descend(pc.struct_field(array, path[0]), path[1:])
+
+
+def is_json(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.JsonType)
+
 
 HUGGING_FACE_METADATA = b"huggingface"
 _WHOLE_NUMBER = r"^-?[0-9]{1,18}$"

@@ -13,8 +13,14 @@ from groupaudit.arrays import Column, Ints, Piece
 from groupaudit.arrays.bridge import chunks_of, is_list, one_array, repeated, to_arrow, to_numpy
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
-from groupaudit.formats.encodings import HUGGING_FACE_METADATA, Encoding, Encodings, bare_class_label, decoded_field
-from groupaudit.formats.nested import descend
+from groupaudit.formats.encodings import (
+    HUGGING_FACE_METADATA,
+    Encoding,
+    Encodings,
+    bare_class_label,
+    decoded_field,
+    descend,
+)
 from groupaudit.formats.storage.limits import refuse_many_columns
 from groupaudit.model.names import column_name
 
@@ -26,8 +32,6 @@ Columns = list[tuple[str, Column]]
 """A table's columns in order, each after its heading. A heading may repeat."""
 _Cells = TypeVar("_Cells", bound=Sized)
 _Conversion = Callable[[_Cells], Column]
-
-
 
 
 class ReadOptions(NamedTuple):

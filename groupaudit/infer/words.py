@@ -185,5 +185,3 @@ def describes_a_row(column: str) -> bool:
     is_amount = bool(others) and first in _AMOUNTS_AND_FLAGS
     is_position = first in _POSITIONS or _noun(column) in _POSITIONS
     return is_amount or is_position or not _ATTRIBUTES.isdisjoint([first, *others])
-
-

@@ -5,9 +5,6 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-from groupaudit.arrays.bridge import texts
-from groupaudit.arrays.text import as_text
-
 Role = Literal["train", "val", "test"]
 ROLES: tuple[Role, ...] = ("train", "val", "test")
 EXCLUDED_SIDE = "excluded"
@@ -26,6 +23,10 @@ def column_name(header: str) -> str:
 
 def side_name(text: str) -> str:
     """Give the form in which side names are compared: cleaned as a cell is, and in lower case."""
+    # Imported here, since `--help` reads the config with this module, and must not wait for Arrow.
+    from groupaudit.arrays.bridge import texts
+    from groupaudit.arrays.text import as_text
+
     cleaned: str = as_text(texts([text]))[0].as_py()
     return cleaned.lower()
 

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays.bridge import TEXT, chunks_of, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.text import LAST_ASCII, bytes_of, is_ascii, is_filled, positions_of
 from groupaudit.arrays.threads import parallel, strides
-from groupaudit.content.normalising import normalised
+from groupaudit.content.cells import normalised
 from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.findings import Place

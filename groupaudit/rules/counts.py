@@ -10,7 +10,7 @@ from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
 from groupaudit.model.split import Side, Split
-from groupaudit.rules.spread import Spread, count_codes, held_out_sides, train_sides
+from groupaudit.rules.overlap import Spread, count_codes, held_out_sides, train_sides
 from groupaudit.rules.view import SplitView
 
 _MOST_ZEROS = 100_000

@@ -12,9 +12,8 @@ from groupaudit.arrays.counting import Cells, crosstab, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.findings import MAX_PAIRS, Example, Offenders, Pair, Severity
-from groupaudit.rules.overlap import Overlap
+from groupaudit.rules.overlap import Overlap, Spread, count_codes, placements_in
 from groupaudit.rules.rule import Fault
-from groupaudit.rules.spread import Spread, count_codes, placements_in
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, listed, percent, shortened
 

@@ -18,8 +18,8 @@ from groupaudit.model.findings import KEY_OVERLAPS, Fix
 from groupaudit.model.names import ROLES
 from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
+from groupaudit.rules.overlap import train_sides
 from groupaudit.rules.rule import Results
-from groupaudit.rules.spread import train_sides
 from groupaudit.rules.view import BlockCodes, SplitView
 
 _MENDED_BY_COMMANDS = (*KEY_OVERLAPS, "row-overlap")

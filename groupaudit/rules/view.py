@@ -16,8 +16,7 @@ from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key, Scope, Waiver
 from groupaudit.model.split import Side, Split
-from groupaudit.rules.overlap import Overlap, Pardon
-from groupaudit.rules.spread import Spread, find_cells
+from groupaudit.rules.overlap import Overlap, Pardon, Spread, find_cells
 
 
 class BlockCodes(NamedTuple):
@@ -27,8 +26,6 @@ class BlockCodes(NamedTuple):
     """The block of each placement, or -1 if it has no identity."""
     rows: Ints
     """The rows in each block."""
-
-
 
 
 class SplitView:

@@ -22,7 +22,7 @@ LISTS = {"train.txt": "a", "test.txt": "b"}
         ),
         ("check m.csv --seen user", {"m.csv": "user,split / u1,train / u1,later"}, "which sides are train"),
         ("check m.csv --time t", {"m.csv": "t,fold / 1,0 / 2,1"}, "add --purged"),
-        ("check m.csv -k user --aliases a.csv", KEYED | {"a.csv": "one,two,three / u1,u2,u3"}, "not an alias table"),
+        ("check m.csv -k user --aliases a.csv", KEYED | {"a.csv": "one,two,three / u1,u2,u3"}, "3 columns"),
         ("check m.csv -k e=user+user", KEYED, "is not a pair"),
         ("check m.csv -k e=user,item/t", KEYED, "is not a key"),
         ("check m.csv -k e=user -k e=item", KEYED, "Two different keys"),

@@ -29,8 +29,7 @@ from groupaudit.model.interpretation import Answer, answer
 from groupaudit.model.ladder import Copies, Offer, Relation, Rung, Verdict
 from groupaudit.model.shell import quoted
 from groupaudit.rules.counts import lookup
-from groupaudit.rules.overlap import tested_sides
-from groupaudit.rules.spread import Spreading, train_sides
+from groupaudit.rules.overlap import Spreading, tested_sides, train_sides
 from groupaudit.rules.view import SplitView
 
 _MOST_RELATED_KEYS = 6
@@ -75,7 +74,7 @@ class Ladder:
         free = [*(columns[0] for columns in draft.ids), *draft.unused_columns, *labels]
         candidates = find_candidates(draft.stacks, draft.keys, free)
         keys = [candidate.key for candidate in candidates] + [key for key in draft.keys if key.claim != "apart"]
-        data = load(draft.with_stacks(with_pieces(draft.stacks, candidates))._replace(keys=keys)).data
+        data = load(draft._replace(stacks=with_pieces(draft.stacks, candidates))._replace(keys=keys)).data
         self.view = SplitView(as_shown(data, draft.spec.policy), 0)
         self.claims: list[Rated] = []
         """The likeliest comes first."""

@@ -11,17 +11,17 @@ from groupaudit.build.bare_lists import lines_of_tables
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import MEMBERSHIP_LINE
 from groupaudit.build.store import MANIFEST, Namespace
+from groupaudit.columns.coding import number_pairs
 from groupaudit.commands.leaks import find_leaks
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
+from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.sides import ScoredSide, Splits
 from groupaudit.model.dataset import Dataset
 from groupaudit.rules.catalog import time_order, unenrolled_identity
 from groupaudit.rules.running import obstacle_to_scoring
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted
-from groupaudit.columns.coding import number_pairs
-from groupaudit.metrics.answers import AnswerSheet
 
 _MOST_MISLABELLED_SHARE = 0.1
 

@@ -22,7 +22,7 @@ from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_records
 from groupaudit.formats.documents.json_values import FieldPath, Json, Number, Record, flattened, parse_json, values_at
-from groupaudit.formats.nested import descend, paths_in
+from groupaudit.formats.encodings import descend, paths_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE, MIB
 from groupaudit.formats.table import Columns, Table

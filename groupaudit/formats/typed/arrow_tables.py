@@ -12,8 +12,7 @@ from groupaudit.arrays import Column, Piece
 from groupaudit.arrays.bridge import chunks_of, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath, field_paths, values_in
-from groupaudit.formats.encodings import encodings_in
-from groupaudit.formats.nested import descend, is_json, paths_in
+from groupaudit.formats.encodings import descend, encodings_in, is_json, paths_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import Columns, ReadOptions, Table, in_pieces
 from groupaudit.model.names import column_name

@@ -11,7 +11,7 @@ from groupaudit.arrays import Column, Piece
 from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
-from groupaudit.formats.nested import descend
+from groupaudit.formats.encodings import descend
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, Columns, ReadOptions
 from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage

@@ -13,7 +13,7 @@ from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, literal, one_array, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.text import as_text, joined, matching, replace_at
 from groupaudit.errors import AuditError
-from groupaudit.formats.nested import is_json
+from groupaudit.formats.encodings import is_json
 from groupaudit.formats.table import Columns
 from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
 from groupaudit.model.names import column_name

@@ -12,7 +12,7 @@ from groupaudit.arrays.bridge import literal, text_parts, texts
 from groupaudit.arrays.text import in_quotes, joined
 from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
-from groupaudit.formats.nested import paths_in
+from groupaudit.formats.encodings import paths_in
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
 from groupaudit.formats.typed.arrow_tables import (

@@ -69,9 +69,6 @@ class Draft(NamedTuple):
     def manifest(self) -> TableStack:
         return self.stacks[MANIFEST]
 
-    def with_stacks(self, stacks: list[TableStack]) -> "Draft":
-        return self._replace(stacks=stacks)
-
     def row_id(self, columns: Columns) -> RowId:
         """Make a row id of some columns. One that is joined on is coded once, with its counterpart."""
         for join in self.joins:

@@ -174,6 +174,6 @@ def with_groups(join: Join, store: ColumnStore, ids: Sequence[Columns], keys: Se
     row_ids = tuple(
         column
         for column in named
-        if column not in join.right and len(store.codes(Namespace.of(join.stack, column)).values) > least
+        if column not in join.right and store.codes(Namespace.of(join.stack, column)).size > least
     )
     return join._replace(lists_groups=True, own_row_ids=row_ids)

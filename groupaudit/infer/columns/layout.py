@@ -84,7 +84,7 @@ def _with_pooled_id(draft: Draft) -> Draft:
         source.with_column(POOLED_ID, Derived(name)) if name else source
         for source, name in zip(manifest.inputs, own_names, strict=True)
     ]
-    return draft.with_stacks([TableStack(tuple(inputs)), *members])
+    return draft._replace(stacks=[TableStack(tuple(inputs)), *members])
 
 
 def _load_columns(draft: Draft) -> ColumnStore:

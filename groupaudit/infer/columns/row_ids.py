@@ -135,7 +135,7 @@ class _PossibleId:
         self.name = row_id.name
         self.coded = store.id_codes(row_id.namespaces)
         self.codes = self.coded.columns[0].target
-        self.size = len(self.coded.values)
+        self.size = self.coded.size
         self.has_repeats = has_repeats(self.codes, self.size)
 
     def texts(self, codes: Ints) -> pa.Array:

@@ -20,7 +20,7 @@ from groupaudit.infer.files.families import (
     sources_of,
     stating_sides,
 )
-from groupaudit.infer.files.matching import ALL_ROWS, Rows, are_alike, has_the_form_of, is_note, match, overlap
+from groupaudit.infer.files.matching import ALL_ROWS, RowSet, are_alike, has_the_form_of, is_note, match, overlap
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import note_side_columns
 from groupaudit.infer.files.sources import NUMBER_IN_A_NAME, Source, Strength, mention_in
@@ -83,9 +83,8 @@ class Choice:
         lead = self.lead
         is_a_split = family.is_whole and lead.is_whole and not family.has_own_sides
         is_sideless = not family.roles or (family.is_folds and lead.has_named_sides and not family.is_typed)
-        if family.is_typed and (
-            family.is_stated or not family.parts or not lead.roles or not (is_a_split or is_sideless)
-        ):
+        could_be_a_part = not (is_a_split or is_sideless)
+        if family.is_typed and (family.is_stated or not family.parts or not lead.roles or could_be_a_part):
             self._add(family)
         elif not family.parts or (family.is_media and not lead.is_media):
             self._judge_unread(family)
@@ -108,7 +107,7 @@ class Choice:
         self.aside[family] = "no side"
         if not lead.roles:
             is_table = family.format in TABLE_EXTENSIONS and not is_note(family, lead)
-            is_twin = family.format != lead.format and match(Rows(family), map(Rows, self.read)) == ALL_ROWS
+            is_twin = family.format != lead.format and match(RowSet(family), map(RowSet, self.read)) == ALL_ROWS
             if (is_table or are_alike(family, lead)) and not is_twin:
                 self._add(family)
             return
@@ -142,8 +141,8 @@ class Choice:
             self._add(family)
         elif is_a_split:
             self._judge_whole(family)
-        elif overlap(Rows(family), _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
-            has_more = match(Rows(family), map(Rows, self.read), on_same_side=True).share < 1
+        elif overlap(RowSet(family), _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
+            has_more = match(RowSet(family), map(RowSet, self.read), on_same_side=True).share < 1
             pooled = [family] if has_more else []
             self._ask_which(family, "may be another version of a side that is read", pooled=pooled)
         else:
@@ -151,7 +150,7 @@ class Choice:
 
     def _judge_unlike(self, family: Family) -> None:
         """Labels, notes and results stop nothing, unless they list ids like those of the sides, which no side has."""
-        found = match(Rows(family), map(Rows, self.read))
+        found = match(RowSet(family), map(RowSet, self.read))
         has_like_ids = have_like_shapes(family.ids, self.lead.ids) and have_digits(family.ids)
         is_named_so = is_note(family, self.lead) or _describes_a_side(family, self.read)
         if is_named_so and (found.share == 1 or not has_like_ids):
@@ -165,12 +164,12 @@ class Choice:
     def _judge_whole(self, family: Family) -> None:
         """The same rows under other sides are another split. Other rows are a further part of the same one."""
         for version in self.versions:
-            rows = list(map(Rows, version))
-            found = overlap(Rows(family), rows)
+            rows = list(map(RowSet, version))
+            found = overlap(RowSet(family), rows)
             if found.share <= 1 / 2:
                 self._pool(family, version)
                 return
-            if not found.tells_rows_apart and overlap(Rows(family), rows, on_same_side=True).share == found.share:
+            if not found.tells_rows_apart and overlap(RowSet(family), rows, on_same_side=True).share == found.share:
                 version.append(family)  # The same people, on the same sides.
                 return
         self.versions.append([family])
@@ -245,8 +244,8 @@ def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bo
         return False
     if is_alike and _adds_a_telling_column(family, version[0]):
         return False
-    others = _same_sides(family, version) if is_alike else [Rows(other, roles=family.roles) for other in version]
-    found = match(Rows(family), others, on_same_side=True)
+    others = _same_sides(family, version) if is_alike else [RowSet(other, roles=family.roles) for other in version]
+    found = match(RowSet(family), others, on_same_side=True)
     if found.share == 1 and (found.tells_rows_apart or not is_alike or family.format != version[0].format):
         return True
     if family.roles == {"train"} and _was_split(family, version):
@@ -266,10 +265,12 @@ def _adds_a_telling_column(family: Family, lead: Family) -> bool:
     return any(map(is_key, added)) or any(len(values.get(column, ())) > 1 for column in dividing)
 
 
-def _same_sides(family: Family, version: Sequence[Family]) -> list[Rows]:
+def _same_sides(family: Family, version: Sequence[Family]) -> list[RowSet]:
     """test.csv has the side of test_small.csv, but neither test_seen.csv nor holdout.csv has."""
     is_held_out = family.roles <= {"val", "test"}
-    return [Rows(other, roles=family.roles) for other in version if not is_held_out or _has_the_sides_of(family, other)]
+    return [
+        RowSet(other, roles=family.roles) for other in version if not is_held_out or _has_the_sides_of(family, other)
+    ]
 
 
 def _has_the_sides_of(family: Family, other: Family) -> bool:
@@ -281,22 +282,22 @@ def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
     """Tell whether a file with no side is some of the rows that are read, or the table that they were drawn from."""
     if family.name.strength == Strength.UNION and "test" not in family.name.word:
         return _was_split(family, read)
-    sides = (Rows(read[0], roles=[role]) for role in read[0].roles)
-    is_a_subset = match(Rows(family), map(Rows, read)) == ALL_ROWS
-    return is_a_subset or all(match(side, [Rows(family)]).share > 1 / 2 for side in sides)
+    sides = (RowSet(read[0], roles=[role]) for role in read[0].roles)
+    is_a_subset = match(RowSet(family), map(RowSet, read)) == ALL_ROWS
+    return is_a_subset or all(match(side, [RowSet(family)]).share > 1 / 2 for side in sides)
 
 
 def _was_split(family: Family, version: Sequence[Family]) -> bool:
     """Tell whether a training file is just some sides put together. A test side that stands beside it never counts."""
     sides = [
-        Rows(other, roles=[role])
+        RowSet(other, roles=[role])
         for other in version
         for role in other.roles
         if role != "test" or not other.words <= family.words
     ]
-    held = [side for side in sides if match(side, [Rows(family)]) == ALL_ROWS]
+    held = [side for side in sides if match(side, [RowSet(family)]) == ALL_ROWS]
     roles = {role for side in held for role in side.roles}
-    return len(roles) > 1 and roles != {"val", "test"} and match(Rows(family), held) == ALL_ROWS
+    return len(roles) > 1 and roles != {"val", "test"} and match(RowSet(family), held) == ALL_ROWS
 
 
 def _kind(family: Family) -> tuple[object, ...]:

@@ -123,9 +123,8 @@ class Family:
     @property
     def is_folds(self) -> bool:
         """True if it has a file for each fold, and says nothing else of sides."""
-        return len({source.name.fold for source in self.sources}) > 1 and not (
-            self.has_named_sides or self.side_columns
-        )
+        folds = {source.name.fold for source in self.sources}
+        return len(folds) > 1 and not (self.has_named_sides or self.side_columns)
 
     @property
     def roles(self) -> set[str]:

@@ -45,7 +45,7 @@ class Match(NamedTuple):
 ALL_ROWS = Match(share=1, tells_rows_apart=True)
 
 
-class Rows(NamedTuple):
+class RowSet(NamedTuple):
     """The rows of a family, or of some of its parts."""
 
     family: Family
@@ -64,9 +64,9 @@ class Rows(NamedTuple):
         return one_array(pa.chunked_array(rows, TEXT))
 
     def _is_wanted(self, part: Part) -> bool:
-        return (
-            not self.roles or not part.side or bool(self.family.side_columns) or role_or_name(part.side) in self.roles
-        )
+        if self.family.side_columns or not self.roles or not part.side:
+            return True
+        return role_or_name(part.side) in self.roles
 
     def _places(self, part: Part, position: int) -> Iterator[pa.Array | pa.Scalar]:
         """Yield the role and the split of a part's rows, once for each column of sides."""
@@ -84,7 +84,7 @@ def whole_columns(table: Table, columns: Columns) -> list[pa.Array]:
     return [whole_column(InputTable(table), column) for column in columns]
 
 
-def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> Match:
+def match(ours: RowSet, others: Iterable[RowSet], *, on_same_side: bool = False) -> Match:
     """Seek some rows among others: by the columns that name things, or else as whole rows."""
     best = Match()
     found: dict[object, Bools] = {}
@@ -106,7 +106,7 @@ def match(ours: Rows, others: Iterable[Rows], *, on_same_side: bool = False) -> 
     return best
 
 
-def overlap(ours: Rows, others: Sequence[Rows], *, on_same_side: bool = False) -> Match:
+def overlap(ours: RowSet, others: Sequence[RowSet], *, on_same_side: bool = False) -> Match:
     """Measure from whichever end gives more, since one may be a small part of the other."""
     backwards = [match(other, [ours], on_same_side=on_same_side) for other in others[:1]]
     return max([*backwards, match(ours, others, on_same_side=on_same_side)])

@@ -133,4 +133,6 @@ def read_table(data: object, spec: AuditSpec, options: ReadOptions) -> Reading:
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:
     """Give the readers what the options say, and the vocabulary."""
-    return stated_read_options(spec, for_members=for_members)._replace(is_column=is_conventional, is_side_word=is_side_word)
+    return stated_read_options(spec, for_members=for_members)._replace(
+        is_column=is_conventional, is_side_word=is_side_word
+    )

@@ -9,7 +9,7 @@ from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
 from groupaudit.formats.readers import stem_of
 from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import Family, by_number, role_or_name, roles_of, sources_of
-from groupaudit.infer.files.matching import Rows, match, overlap
+from groupaudit.infer.files.matching import RowSet, match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
@@ -90,7 +90,7 @@ def _holds_several_splits(family: Family, choice: Choice) -> bool:
     is_numbered = len({source.name.number for source in family.sources}) > 1
     if not (is_one_series and is_numbered and (family.has_named_sides or family.side_columns) and family.parts):
         return False
-    first, second, *_ = (Rows(family, parts) for parts in by_number(family.parts))
+    first, second, *_ = (RowSet(family, parts) for parts in by_number(family.parts))
     least, found = sorted([match(first, [second]), match(second, [first])])
     are_the_same_rows = found.is_most_rows and least.share >= NEARLY_ALL
     if are_the_same_rows or family.has_own_sides:

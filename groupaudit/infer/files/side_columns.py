@@ -89,9 +89,8 @@ def find_side_column(sample: Sample) -> SideColumn | None:
         option = "--fold" if len(folds) == 1 else "--split"
         return SideColumn(folds, answer(option, folds, "it is named for folds"), is_sure=len(folds) == 1)
 
-    is_file_named = len(sample.columns) == 2 and _SPLIT_IN_NAME.search(
-        os.path.basename(sample.inputs[0].table.path).lower()
-    )
+    path = sample.inputs[0].table.path if len(sample.columns) == 2 else ""
+    is_file_named = _SPLIT_IN_NAME.search(os.path.basename(path).lower())
     for column, values in few.items():
         sides = _sides_of_codes(column, sample.cells[column])
         is_named = convention(column, SIDES) or _SPLIT_IN_NAME.search(column) or (is_file_named and sides)

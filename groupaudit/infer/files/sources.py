@@ -233,7 +233,7 @@ def tables_in_file(path: str, options: ReadOptions, open_file: Callable[[str], F
                 return tables_in_document(document, options)
             case tables:
                 return tables
-    except RecursionError:  # Brackets in its strings hid its depth.
+    except RecursionError:
         raise too_deep(path) from None
 
 

@@ -29,7 +29,7 @@ from groupaudit.infer.words import (
     telling_words,
 )
 from groupaudit.model.interpretation import Answer, answer
-from groupaudit.rules.spread import Spreading
+from groupaudit.rules.overlap import Spreading
 from groupaudit.spec.parse import parse_derivation
 
 _MOST_COLUMNS_CUT = 3

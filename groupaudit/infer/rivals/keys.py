@@ -39,8 +39,7 @@ from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.interpretation import Answer, Question, answer
-from groupaudit.rules.overlap import Overlap
-from groupaudit.rules.spread import Spreading
+from groupaudit.rules.overlap import Overlap, Spreading
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted, listed
 

@@ -25,7 +25,7 @@ from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.split import Split
-from groupaudit.rules.spread import Spread
+from groupaudit.rules.overlap import Spread
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import listed
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from groupaudit.arrays import Ints
-from groupaudit.explain.blocks import Narrowing, Support
-from groupaudit.explain.structure import Bridge, ChainLink, Hub
+from groupaudit.explain import Bridge, ChainLink, Hub, Narrowing, Support
 from groupaudit.model.findings import Blocks, plain
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.output.document import Document, Grid, Section, abridged, more_in_json, warning

@@ -19,9 +19,8 @@ from groupaudit.rules.faults import (
     overlap_fault,
     row_ids_fault,
 )
-from groupaudit.rules.overlap import Overlap
+from groupaudit.rules.overlap import Overlap, Spread, count_codes, find_cells
 from groupaudit.rules.rule import Fault, KeyRule, SplitRule
-from groupaudit.rules.spread import Spread, count_codes, find_cells
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted
 

@@ -14,8 +14,8 @@ from groupaudit.model.findings import Offenders
 from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
 from groupaudit.rules.faults import FEW, example, offending_placements, rows_on_sides
+from groupaudit.rules.overlap import placements_in
 from groupaudit.rules.rule import Fault, SplitRule
-from groupaudit.rules.spread import placements_in
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import have
 

@@ -2,8 +2,8 @@
 
 from groupaudit.model.dataset import Key
 from groupaudit.rules.faults import rows_on_sides, values_fault
+from groupaudit.rules.overlap import placements_in, train_sides
 from groupaudit.rules.rule import Fault, KeyRule
-from groupaudit.rules.spread import placements_in, train_sides
 from groupaudit.rules.view import SplitView
 
 

@@ -11,8 +11,8 @@ from groupaudit.rules.faults import (
     FEW,
     cells_fault,
 )
+from groupaudit.rules.overlap import count_codes
 from groupaudit.rules.rule import AuditRule, Fault, KeyRule, Results
-from groupaudit.rules.spread import count_codes
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted, listed, shortened
 

@@ -1,1 +1,0 @@
-"""Explain a table or a split, without passing judgement on it."""
