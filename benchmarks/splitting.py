@@ -28,11 +28,11 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold  # type: ignore[import-untyped]
 
 from groupaudit import BlockKFold
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.solve.balance import assign_blocks
 from groupaudit.solve.exclusion import cut_blocks
 from groupaudit.solve.goal import least_error
-from groupaudit.solve.problem import Balance, Floats, Problem
+from groupaudit.solve.problem import Balance, Problem
 
 Result = TypeVar("Result")
 

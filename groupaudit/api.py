@@ -5,14 +5,15 @@ Each takes the command's options as keywords, with `_` for `-`, and given paths 
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from groupaudit.commands import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.objects import as_manifests
 from groupaudit.spec.options import (
     ACCEPTED,
     CheckOptions,
@@ -24,7 +25,6 @@ from groupaudit.spec.options import (
     SplitOptions,
     Texts,
 )
-from groupaudit.spec.parse import as_manifests
 from groupaudit.spec.settle import check_flags, settle
 
 if TYPE_CHECKING:
@@ -101,8 +101,8 @@ def inspect(
     """
     from groupaudit.commands import inspect as command
 
-    with _spec("inspect", data, options, output) as spec:
-        return command.inspect(spec, _text_of(output), force)
+    with _spec("inspect", data, options, output, force) as spec:
+        return command.inspect(spec)
 
 
 def blocks(
@@ -138,8 +138,8 @@ def blocks(
     """
     from groupaudit.commands import blocks as command
 
-    with _spec("blocks", data, options, output) as spec:
-        return command.blocks(spec, between, _text_of(output), force)
+    with _spec("blocks", data, options, output, force) as spec:
+        return command.blocks(spec, between)
 
 
 def split(
@@ -190,8 +190,8 @@ def split(
     from groupaudit.spec.request import parse_request
 
     request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
-    with _spec("split", data, options, output) as spec:
-        return command.split(spec, request, keep, _text_of(output), force)
+    with _spec("split", data, options, output, force) as spec:
+        return command.split(spec, request, keep)
 
 
 def repair(
@@ -228,13 +228,13 @@ def repair(
     """
     from groupaudit.commands.split import repair as command
 
-    with _spec("repair", data, options, output) as spec:
-        if spec.claim.baseline:
+    with _spec("repair", data, options, output, force) as spec:
+        if spec.baseline:
             raise AuditError(
                 "`repair` mends every overlap, so it cannot keep those that a baseline waives",
                 "To mend them all, take the baseline out of the options and the config.",
             )
-        return command.repair(spec, strategy, _text_of(output), force)
+        return command.repair(spec, strategy)
 
 
 def score(
@@ -319,18 +319,14 @@ def lock(
     """
     from groupaudit.commands import lock as command
 
-    with _spec("lock", data, options, output, splits) as spec:
-        return command.lock(spec, os.fspath(output), force)
+    with _spec("lock", data, options, output, force, splits) as spec:
+        return command.lock(spec, os.fspath(output))
 
 
 def _texts_of(texts: Texts | None) -> tuple[str, ...]:
     if isinstance(texts, str):
         return (texts,)
     return tuple(texts or ())
-
-
-def _text_of(path: Path | None) -> str | None:
-    return None if path is None else os.fspath(path)
 
 
 def _given(command: str, data: Data, options: Mapping[str, object]) -> Mapping[str, object]:
@@ -340,11 +336,19 @@ def _given(command: str, data: Data, options: Mapping[str, object]) -> Mapping[s
     return check_flags(options, ACCEPTED[command])
 
 
+@contextmanager
 def _spec(
-    command: str, data: Data, options: Mapping[str, object], output: Path | None = None, splits: Positions | None = None
-) -> AbstractContextManager[AuditSpec]:
+    command: str,
+    data: Data,
+    options: Mapping[str, object],
+    output: Path | None = None,
+    force: bool = False,
+    splits: Positions | None = None,
+) -> Iterator[AuditSpec]:
     """Give the spec of a call. Its `output` must not be the baseline, which only `check` reads."""
-    settings = settle(_given(command, data, options))
-    if output and settings.baseline:
-        refuse_overwrite(os.fspath(output), [settings.baseline], force=True)
-    return spec_in_force(settings, splits)
+    with spec_in_force(settle(_given(command, data, options)), splits) as spec:
+        spec.output = None if output is None else os.fspath(output)
+        spec.force = force
+        if spec.output and spec.baseline:
+            refuse_overwrite(spec.output, [spec.baseline], force=True)
+        yield spec

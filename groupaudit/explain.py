@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import crosstab, gather, mark, tally
+from groupaudit.arrays.counting import crosstab, gather, how_many, mark, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import cut_off
 from groupaudit.columns.coding import number_pairs
@@ -64,8 +64,8 @@ def label_support(data: Dataset, block: Ints, block_count: int) -> list[Support]
         assert label.classes is not None
         name, edges, class_count, values = label.classes
         assert values is not None
-        rows = tally(edges.target, class_count, None if data.weight is None else edges.carry(data.weight))
-        blocks = tally(crosstab(edges.target, class_count, edges.carry(block), block_count).a, class_count)
+        rows = label.classes.rows_of_values(data.weight)
+        blocks = tally(crosstab(edges.target, edges.carry(block)).a, class_count)
         prefix = f"{name}: " if len(data.labels) > 1 else ""
         supports += map(Support, [prefix + value for value in values.to_pylist()], rows.tolist(), blocks.tolist())
     return sorted(supports, key=lambda support: support.blocks)
@@ -79,8 +79,8 @@ def hidden_links(data: Dataset) -> Iterator[str]:
         if len(key.missing):
             yield f"{counted(data.count(key.missing), 'row')} with no {key.name}"
         if key.lookalikes is not None:
-            is_used = mark(key.identities.edges.target, key.identities.size)
-            lookalikes = np.count_nonzero(is_used & (key.lookalikes >= 0))
+            is_used = mark(key.edges.target, key.size)
+            lookalikes = how_many(is_used & (key.lookalikes >= 0))
             if lookalikes > 1:
                 yield f"{lookalikes:,} look-alike {key.name} values, counted as different"
         if len(key.damaged):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
 Hashes = NDArray[np.uint64]
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Column, Ints
+from groupaudit.arrays import Bools, Column, Ints
 
 Bytes = NDArray[np.uint8]
 
@@ -51,7 +51,7 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     if kind == pa.bool_():
         bits = np.unpackbits(np.frombuffer(data or b"", np.uint8), count=stop, bitorder="little")
         flags = bits[start:].view(bool)
-        return flags & to_numpy(array.is_valid()) if array.null_count else flags
+        return flags & is_valid(array) if array.null_count else flags
     family = "int"  # which timestamps and dates are too
     if pa.types.is_floating(kind):
         family = "float"
@@ -71,8 +71,33 @@ def nullable(codes: Ints) -> pa.Array:
 
 
 def take(array: pa.Array, positions: Ints) -> pa.Array:
-    """Pick the cells at these positions."""
-    return array.take(to_arrow(positions))
+    """Pick the cells at these positions, and a null for each -1."""
+    return array.take(nullable(positions))
+
+
+def filtered(array: pa.Array, keep: Bools) -> pa.Array:
+    """Keep only the flagged cells, or the flagged rows of a table."""
+    return array.filter(to_arrow(keep))
+
+
+def choose(flags: Bools, flagged: pa.Array, others: pa.Array) -> pa.Array:
+    """Take each cell from the one array or the other. Either may be a scalar."""
+    return pc.if_else(to_arrow(flags), flagged, others)
+
+
+def is_valid(array: pa.Array) -> Bools:
+    """Flag the cells that are not null."""
+    return to_numpy(array.is_valid())
+
+
+def is_among(values: pa.Array, wanted: pa.Array) -> Bools:
+    """Flag the values that are among those wanted."""
+    return to_numpy(pc.is_in(values, wanted))
+
+
+def is_dictionary(column: Column) -> bool:
+    """Say whether a column holds each distinct value once, and a position among those for each cell."""
+    return isinstance(column.type, pa.DictionaryType)
 
 
 # Text
@@ -207,6 +232,11 @@ def shrink(column: Column) -> list[pa.Array]:
     return [pa.DictionaryArray.from_arrays(indices, values, safe=False)]
 
 
+def compacted(column: Column) -> pa.Array:
+    """Make one array of a column, which is a dictionary if it has few values."""
+    return one_array(pa.chunked_array(shrink(column)))
+
+
 def _sample(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
     """Pick evenly spaced pairs of neighbours. In a sorted column, only neighbours show that the values repeat."""
     starts = starts_of(chunks)
@@ -225,14 +255,14 @@ def is_list(kind: pa.DataType) -> bool:
 
 def list_lengths(column: pa.Array) -> Ints:
     """Count the elements of each list. A null cell has none."""
-    return np.where(to_numpy(column.is_valid()), to_numpy(pc.list_value_length(column)), 0)
+    return np.where(is_valid(column), to_numpy(pc.list_value_length(column)), 0)
 
 
 def elements_at(lists: pa.Array, positions: Iterable[int]) -> list[pa.Array]:
     """Make a column of the elements at each of these positions. A list that is too short gives a null."""
     offsets = to_numpy(lists.offsets)
     lengths = np.diff(offsets)
-    return [lists.values.take(nullable(np.where(place < lengths, offsets[:-1] + place, -1))) for place in positions]
+    return [take(lists.values, np.where(place < lengths, offsets[:-1] + place, -1)) for place in positions]
 
 
 def lists_from(lengths: Ints, elements: pa.Array, nulls: pa.Array | None = None) -> pa.Array:

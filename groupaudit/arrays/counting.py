@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_CODE, Bools, Ints
+from groupaudit.arrays import NO_CODE, Bools, Floats, Ints
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 
 HALF_BITS = 32
@@ -19,6 +19,40 @@ HALF_BITS = 32
 _GATHER_STRIDE = 4 * STRIDE
 _MAX_CELLS_IN_CACHE = 2**21
 _INT32_LIMIT = 2**31
+
+
+def code_count(codes: Ints) -> int:
+    """Give a `size` that has room for all of these codes. It is at least 1."""
+    return int(codes.max(initial=0)) + 1
+
+
+def codes_up_to(size: int) -> Ints:
+    """List the first `size` codes or positions."""
+    return np.arange(size, dtype=np.int32)
+
+
+def no_codes(size: int) -> Ints:
+    """Give `size` times -1."""
+    return np.full(size, NO_CODE, np.int32)
+
+
+def how_many(flags: NDArray[Any]) -> int:
+    """Count the flags that are set, or the numbers that are not 0."""
+    return int(np.count_nonzero(flags))
+
+
+def ranks_among(flags: Bools) -> Ints:
+    """Number the flagged places from 0. Any other place has the number of the last flagged one before it.
+
+    >>> ranks_among(np.array([False, True, False, True])).tolist()
+    [-1, 0, 0, 1]
+    """
+    return np.cumsum(flags) - 1
+
+
+def totals(codes: Ints, values: Floats | Ints | Bools, size: int = 0) -> Floats:
+    """Total the values beside each code, for at least `size` codes. None of the codes may be -1."""
+    return np.bincount(codes, values, size).astype(float, copy=False)
 
 
 def gather(table: NDArray[Any], codes: Ints, none: Any = NO_CODE) -> NDArray[Any]:
@@ -46,7 +80,7 @@ def scatter(codes: Ints, size: int, values: Ints) -> Ints:
     >>> scatter(np.array([2, 0]), size=3, values=np.array([7, 8])).tolist()
     [8, -1, 7]
     """
-    table = np.full(size + 1, NO_CODE, np.int32)
+    table = no_codes(size + 1)
     for part in strides(len(codes)):
         table[codes[part].astype(np.intp)] = values[part]
     return table[:size]
@@ -64,18 +98,23 @@ def mark(codes: Ints, size: int) -> Bools:
     return occurs[:size]
 
 
-def has_repeats(codes: Ints, size: int) -> bool:
+def occurring(codes: Ints, size: int) -> Ints:
+    """List in ascending order those of `size` codes that occur."""
+    return np.flatnonzero(mark(codes, size))
+
+
+def has_repeats(codes: Ints) -> bool:
     """Say whether any code occurs more than once."""
-    return bool(np.count_nonzero(mark(codes, size)) < np.count_nonzero(codes >= 0))
+    return how_many(mark(codes, code_count(codes))) < how_many(codes >= 0)
 
 
-def recurs(codes: Ints, size: int) -> Bools:
+def recurs(codes: Ints) -> Bools:
     """Flag each place whose code occurs at another place too.
 
-    >>> recurs(np.array([2, -1, 2, 0, -1]), size=3).tolist()
+    >>> recurs(np.array([2, -1, 2, 0, -1])).tolist()
     [True, False, True, False, False]
     """
-    return gather(tally(codes, size) > 1, codes, False)
+    return gather(tally(codes, code_count(codes)) > 1, codes, False)
 
 
 def tally(codes: Ints, size: int, weights: Ints | None = None) -> Ints:
@@ -157,10 +196,10 @@ class Cells(NamedTuple):
         return self.take(np.flatnonzero(keep))
 
 
-def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = None) -> Cells:
+def crosstab(a: Ints, b: Ints, weights: Ints | None = None) -> Cells:
     """Count each pair of codes, or total its weights. A pair that has a -1 is left out.
 
-    >>> crosstab(np.array([0, 1, 0, -1]), 2, np.array([2, 0, 2, 1]), 3).weight.tolist()  # of (0, 2) and (1, 0)
+    >>> crosstab(np.array([0, 1, 0, -1]), np.array([2, 0, 2, 1])).weight.tolist()  # of (0, 2) and (1, 0)
     [2, 1]
     """
     if len(a) and min(a.min(), b.min()) < 0:
@@ -171,8 +210,8 @@ def crosstab(a: Ints, a_size: int, b: Ints, b_size: int, weights: Ints | None = 
             weights = weights[complete]
 
     # The cells are numbered row by row, so the pair (a, b) falls in cell a * width + b.
-    width = max(b_size, 1)
-    table_size = a_size * width
+    width = code_count(b)
+    table_size = code_count(a) * width
     cell_numbers: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
     cell_numbers *= width
     cell_numbers += b

@@ -7,7 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_CODE, Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, mark, order_by, run_starts, scatter, spans, tally
+from groupaudit.arrays.counting import (
+    codes_up_to,
+    crosstab,
+    gather,
+    how_many,
+    mark,
+    order_by,
+    run_starts,
+    scatter,
+    spans,
+    tally,
+)
 
 _MAX_TARGET_COLUMNS = 4
 
@@ -33,28 +44,28 @@ class Edges(NamedTuple):
         return Edges(len(target), target)
 
     @staticmethod
+    def to_themselves(size: int) -> "Edges":
+        """Make the relation in which source i leads to i."""
+        return Edges.one_each(codes_up_to(size))
+
+    @staticmethod
     def union(relations: Sequence["Edges"]) -> "Edges":
         """Merge relations over the same sources, keeping one of each edge that leads somewhere."""
         size = relations[0].size
+        if len(relations) == 1 and relations[0].source is None:
+            return relations[0]
         source = np.concatenate([relation.sources() for relation in relations])
         target = np.concatenate([relation.target for relation in relations])
-        pairs = crosstab(source, size, target, int(target.max(initial=0)) + 1)
+        pairs = crosstab(source, target)
         merged = Edges(size=size, target=pairs.b, source=pairs.a)
         if merged.fans_out():
             return merged
         return Edges.one_each(merged.first())
 
-    @staticmethod
-    def merged(relations: Sequence["Edges"]) -> "Edges":
-        """Do as `union` does, but keep as it is a lone relation that has one edge for each source."""
-        if len(relations) == 1 and relations[0].source is None:
-            return relations[0]
-        return Edges.union(relations)
-
     def sources(self) -> Ints:
         """Give the source of each edge, even if `source` was left out."""
         if self.source is None:
-            return np.arange(self.size, dtype=np.int32)
+            return codes_up_to(self.size)
         return self.source
 
     def equals(self, other: "Edges") -> bool:
@@ -138,7 +149,7 @@ class Edges(NamedTuple):
     def reversed(self, targets: int) -> "Edges":
         """Turn every edge round. `targets` is the number of targets, which become the sources."""
         one_source = scatter(self.target, targets, self.sources())
-        no_target_is_shared = np.count_nonzero(one_source >= 0) == np.count_nonzero(self.target >= 0)
+        no_target_is_shared = how_many(one_source >= 0) == how_many(self.target >= 0)
         if no_target_is_shared:
             return Edges.one_each(one_source)
         known = self.known()

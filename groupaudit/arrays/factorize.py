@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints
 from groupaudit.arrays.bridge import batches_of, one_array, starts_of, take, take_ascending, to_numpy
-from groupaudit.arrays.counting import HALF_BITS, gather, pack_pairs, run_starts
+from groupaudit.arrays.counting import HALF_BITS, codes_up_to, gather, pack_pairs, run_starts
 from groupaudit.arrays.hashing import hash_values
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 
@@ -39,7 +39,7 @@ def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
     if len(collided):  # Every copy of a value that lost its hash to another is among these.
         values = one_array(take_ascending(chunks, starts_of(chunks), collided))
         original[collided] = collided[to_numpy(pc.index_in(values, values))]
-    is_first = original == np.arange(len(original), dtype=np.int32)
+    is_first = original == codes_up_to(len(original))
     code_of_first = np.cumsum(is_first, dtype=np.int32)
     code_of_first -= 1
     return gather(code_of_first, original), is_first

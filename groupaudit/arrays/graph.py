@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import NO_CODE, Ints
+from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import offsets_of
-from groupaudit.arrays.counting import crosstab, gather, order_by, run_starts, scatter, tally
+from groupaudit.arrays.counting import codes_up_to, crosstab, gather, no_codes, order_by, run_starts, scatter, tally
 from groupaudit.arrays.threads import STRIDE, strides
 
 
@@ -27,7 +27,7 @@ def components(size: int, links: Iterable[tuple[Ints, Ints]], via: Ints | None =
     >>> components(4, [(np.array([3, 2]), np.array([1, -1]))]).tolist()
     [0, 1, 2, 1]
     """
-    root: Ints = np.arange(size, dtype=np.int32)
+    root: Ints = codes_up_to(size)
     batch_size = max(size, STRIDE)  # a round passes over every node, so a smaller batch would not pay
     for ends, other_ends in links:
         for batch in strides(len(ends), batch_size):
@@ -92,7 +92,7 @@ def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     [0, 3, 0]
     """
     size = len(weight)
-    hooked_by = np.full(size, NO_CODE, np.int32)
+    hooked_by = no_codes(size)
     component = components(size, [(a, b)], via=hooked_by)
     tree = _spanning_tree(a, b, hooked_by)
     ring = _rings(tree, a, b)
@@ -103,7 +103,7 @@ def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     weight_before = offsets_of(weight_in_preorder)
     hanging = np.flatnonzero(ring != ring[tree.parent])
     subtree_weight = weight_before[tree.end[hanging]] - weight_before[hanging]
-    pieces = crosstab(tree.parent[hanging], tree_size, ring[hanging], tree_size, subtree_weight)
+    pieces = crosstab(tree.parent[hanging], ring[hanging], subtree_weight)
 
     heaviest_below = np.zeros(tree_size, np.int64)
     np.maximum.at(heaviest_below, pieces.a, pieces.weight)
@@ -187,7 +187,7 @@ def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinat
 
     Each node hands what it has to its parent, then to its grandparent, and so on, twice as far in each round.
     """
-    reached = np.arange(len(tree.parent), dtype=np.int32)
+    reached = codes_up_to(len(tree.parent))
     extreme.at(reached, origins, destinations)
     ancestor = tree.parent
     while ancestor.any():

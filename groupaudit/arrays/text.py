@@ -10,11 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Column, Ints
+from groupaudit.arrays import Bools, Column, Floats, Ints
 from groupaudit.arrays.bridge import (
     TEXT,
     Bytes,
+    choose,
+    is_among,
     is_list,
+    is_valid,
     list_lengths,
     lists_from,
     literal,
@@ -41,6 +44,7 @@ _BYTE_VALUES = 256
 _UUID_BYTES = 16
 _BINARY_TYPES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
+_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _LONGEST_FLOAT = 32
 _WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
 """A whole number below 9e15 with `.0`. On a larger one it stays, to show that a float may have rounded the id."""
@@ -57,20 +61,17 @@ def clean_text(array: pa.Array) -> pa.Array:
     """Give the cells as `as_text` does, but in whichever of Arrow's two text types needs no copy."""
     if array.type != pa.string():
         array = _spell(array)
-    if array.null_count:
-        array = pc.coalesce(array, literal("").cast(array.type))
-    return _clean(array)
+    return _clean(nulls_as_empty(array))
 
 
 def spelt_as(values: Column, text: str) -> Bools:
     """Flag the clean values that equal `text`, once that is cleaned too."""
-    wanted = as_text(texts([text]))[0]
-    return to_numpy(pc.equal(one_array(values).cast(TEXT), wanted))
+    return is_among(whole_text(values), as_text(texts([text])))
 
 
 def is_filled(values: pa.Array) -> Bools:
     """Flag the texts that are not empty."""
-    return to_numpy(pc.binary_length(values)) > 0
+    return byte_lengths(values) > 0
 
 
 def matching(lines: pa.Array, pattern: str) -> Bools:
@@ -83,9 +84,9 @@ def occurrences(values: pa.Array, part: str) -> Ints:
     return to_numpy(pc.count_substring(values, part))
 
 
-def joined(*parts: pa.Array | pa.Scalar) -> pa.Array:
-    """Join texts row by row, with nothing between them. A null in any gives a null."""
-    return pc.binary_join_element_wise(*parts, literal(""))
+def joined(*parts: pa.Array | pa.Scalar, by: str = "") -> pa.Array:
+    """Join texts row by row, with `by` between them. A null in any gives a null."""
+    return pc.binary_join_element_wise(*parts, literal(by))
 
 
 def in_quotes(values: pa.Array) -> pa.Array:
@@ -95,8 +96,6 @@ def in_quotes(values: pa.Array) -> pa.Array:
 
 def search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
     """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
-    if not len(candidates):
-        return candidates
     return np.compress(matching(take(values, candidates), pattern), candidates)
 
 
@@ -122,7 +121,7 @@ def booleans_as_digits(values: pa.Array) -> pa.Array:
 
 def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
     """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
-    short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= _LONGEST_FLOAT)
+    short = np.flatnonzero(byte_lengths(values) <= _LONGEST_FLOAT)
     positions = search(values, pattern, candidates=short)
     floats = take(values, positions).cast(pa.float64())
     return replace_at(values, positions, as_text(floats).cast(values.type))
@@ -130,7 +129,7 @@ def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
 
 def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:
     """Put `values` in the place of the cells at these ascending positions."""
-    if len(positions) == 0:
+    if not len(positions):
         return array
     if len(positions) == len(array):
         return values
@@ -204,8 +203,8 @@ def _decode(array: pa.Array) -> pa.Array:
     """Write each binary value as `_spell_object` does, whatever its neighbours hold. A cast does most of them."""
     if is_binary(array.type):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            text = pc.coalesce(array.cast(TEXT), literal(""))
-            may_be_uuids = np.flatnonzero(to_numpy(pc.binary_length(text)) == _UUID_BYTES)
+            text = nulls_as_empty(array.cast(TEXT))
+            may_be_uuids = np.flatnonzero(byte_lengths(text) == _UUID_BYTES)
             return replace_at(text, may_be_uuids, _spell_objects(take(text, may_be_uuids).cast(pa.large_binary())))
     return _spell_objects(array)
 
@@ -219,7 +218,7 @@ def _spell_floats(array: pa.Array) -> pa.Array:
 
     A number that is too large to be exact gets an exponent, as in 1.2E+17, which is later recognised as a damaged id.
     """
-    numbers = np.where(to_numpy(array.is_valid()), to_numpy(array), np.nan)
+    numbers = np.where(is_valid(array), to_numpy(array), np.nan)
     significant_bits = np.finfo(numbers.dtype).nmant + 1
     is_exact = np.abs(numbers) < 2.0**significant_bits
     is_whole = is_exact & (numbers == np.floor(numbers))
@@ -231,8 +230,7 @@ def _spell_floats(array: pa.Array) -> pa.Array:
     too_large = np.flatnonzero(~is_exact & ~np.isnan(numbers))
     text = replace_at(text, too_large, texts([f"{number:.16E}" for number in numbers[too_large].tolist()]))
 
-    missing = np.flatnonzero(np.isnan(numbers))
-    return replace_at(text, missing, texts([""] * len(missing)))
+    return choose(np.isnan(numbers), literal(""), text) if np.isnan(numbers).any() else text
 
 
 def _spell_timestamps(array: pa.Array) -> pa.Array:
@@ -277,8 +275,6 @@ def _clean(array: pa.Array) -> pa.Array:
         first_byte, last_byte = end_bytes(array)
     # The digits and the minus sign all come no later than "9".
     ending_in_zero = np.flatnonzero((first_byte <= ord("9")) & (last_byte == ord("0")))
-    if not len(ending_in_zero):
-        return array
     numbers = take(array, ending_in_zero)
     if ord(".") not in bytes_of(numbers):
         return array
@@ -293,3 +289,28 @@ def _compose_accents(array: pa.Array) -> pa.Array:
         return texts([unicodedata.normalize("NFC", text) for text in array.to_pylist()])
     except UnicodeDecodeError:
         raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
+
+
+def parse_numbers(text: pa.Array) -> Floats:
+    """Read text as numbers, with NaN for what is not one."""
+    with suppress(pa.ArrowInvalid):
+        return to_numpy(text.cast(pa.float64()))
+    numbers = np.full(len(text), np.nan)
+    numeric = np.flatnonzero(matching(text, _NUMBER))
+    numbers[numeric] = to_numpy(take(text, numeric).cast(pa.float64()))
+    return numbers
+
+
+def whole_text(column: Column) -> pa.Array:
+    """Join the chunks of a column that is already clean, as `TEXT`."""
+    return one_array(column).cast(TEXT)
+
+
+def byte_lengths(values: pa.Array) -> Ints:
+    """Count the bytes of each text."""
+    return to_numpy(pc.binary_length(values))
+
+
+def nulls_as_empty(values: Column) -> Column:
+    """Put an empty text in the place of each null."""
+    return pc.coalesce(values, literal("").cast(values.type)) if values.null_count else values

@@ -7,13 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.bridge import TEXT, list_lengths, one_array, take, to_numpy
-from groupaudit.arrays.counting import distinct, mark, recurs
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_numpy
+from groupaudit.arrays.counting import distinct, how_many, mark, recurs
+from groupaudit.arrays.text import matching, whole_text
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
 from groupaudit.build.tables import ROW, Derived, TableStack
-from groupaudit.columns.coding import slices_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import LINE_COLUMN
 from groupaudit.model.column import CodedColumn
@@ -58,18 +57,13 @@ def _refuse_lists_that_lead_nowhere(layout: Layout) -> None:
     """A list with no side word is a side only if some of its ids join a table or give an identity."""
     joins = [join.namespaces for join in layout.joins if join.namespaces[0].stacks[0] == MANIFEST]
     relations = [layout.store.links(join)[0] for join in joins] or [column.edges for column in _key_columns(layout)]
-    for table, lines in zip(layout.manifest.tables, lines_of_tables(layout.manifest), strict=True):
+    for (table, _, _), lines in layout.manifest.lines_of_inputs():
         if table.may_be_no_side and relations and all((relation.first()[lines] < 0).all() for relation in relations):
             raise AuditError(
                 f"{table.path}: a list beside its sides has no side word, and nothing in it is known as a row",
                 "If it is no side, move it under `metadata`. If it is one, give it a side word.",
                 quoted=repr(table.side),
             )
-
-
-def lines_of_tables(stack: TableStack) -> list[slice]:
-    """Give the lines of a stack that each of its tables supplies."""
-    return slices_of(table.rows for table in stack.tables)
 
 
 def _refuse_several_fields(manifest: TableStack, column: CodedColumn) -> None:
@@ -80,7 +74,7 @@ def _refuse_several_fields(manifest: TableStack, column: CodedColumn) -> None:
     ]
     if not any(is_whole_line):
         return
-    is_doubted = np.isin(column.edges.first(), _with_several_fields(one_array(column.values).cast(TEXT)))
+    is_doubted = np.isin(column.edges.first(), _with_several_fields(whole_text(column.values)))
     is_doubted &= np.take(is_whole_line, manifest.table_of_line())
     if is_doubted.any():
         raise AuditError(
@@ -100,11 +94,11 @@ def _with_several_fields(lines: pa.Array) -> Ints:
     fields = pc.split_pattern_regex(lines, _SEPARATOR)
     codes = to_numpy(fields.flatten().dictionary_encode().indices)
     # Where only one field varies, as in `Patient 1` and `Patient 2`, comparing lines is comparing that field.
-    if not np.ptp(list_lengths(fields)) and np.count_nonzero(np.ptp(codes.reshape(len(lines), -1), axis=0)) <= 1:
+    if not np.ptp(list_lengths(fields)) and how_many(np.ptp(codes.reshape(len(lines), -1), axis=0)) <= 1:
         return NO_ROWS
     # Plain words, as in `ann lee`, are doubted only where another line starts with the same one.
     first_fields = codes[to_numpy(fields.offsets)[:-1]]
-    is_doubted = matching(lines, _MARK_OF_AN_ID) | recurs(first_fields, len(codes))
+    is_doubted = matching(lines, _MARK_OF_AN_ID) | recurs(first_fields)
     return np.compress(is_doubted[suspects], suspects)
 
 
@@ -124,11 +118,11 @@ def _require_sound_positions(store: ColumnStore, namespace: Namespace) -> None:
                 _refuse_masks(store.stacks[stack], counted, edges.first(), coded.values)
 
         # Positions that count from 1 never reach the first row. Ask if they then leave no gap, or R wrote them.
-        listing = store.stacks[MANIFEST]
+        listing = store.manifest
         is_listed = mark(coded.columns[0].target, coded.size)[coded.columns[position].first()]
         if namespace.stacks[0] != MANIFEST or is_listed[0] or not is_listed.any():
             continue
-        has_no_gap = is_listed[1 : np.count_nonzero(is_listed) + 1].all()
+        has_no_gap = is_listed[1 : how_many(is_listed) + 1].all()
         if has_no_gap or all(table.names == _COLUMNS_OF_R_VECTOR for table in listing.tables):
             raise AuditError(
                 f"No position in {listing.name} is 0, so they may count the rows of {counted.name} from 1, as R does",
@@ -147,7 +141,7 @@ def refuse_skipped_lines(stack: TableStack) -> None:
 
 def _refuse_masks(listing: TableStack, counted: TableStack, codes: Ints, values: pa.Array) -> None:
     """Refuse a mask of another table, and a list of only 0 and 1 with repeats, which is far more likely a mask."""
-    for table, lines in zip(listing.tables, lines_of_tables(listing), strict=True):
+    for (table, _, _), lines in listing.lines_of_inputs():
         if table.mask_length not in (None, counted.rows):
             raise AuditError(
                 f"{table.path} has a mask of {table.mask_length:,} rows, but {counted.name} has {counted.rows:,}",

@@ -7,7 +7,8 @@ from groupaudit.build.values.keys import BuiltKey
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.split import Split
-from groupaudit.spec.audit import AuditSpec, StatedWaiver
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.parse import StatedWaiver
 from groupaudit.wording import counted, listed
 
 _SUBJECTS = {"identity": "{}", "content": "copy of a {} cell", "files": "copy of a file named by {}"}
@@ -18,7 +19,7 @@ def with_splits(data: Dataset, splits: Sequence[Split], spec: AuditSpec) -> Data
     """Give the data these splits, with the claim's allowances and waivers applied to their sides."""
     key_names = {key.name.lower(): key.name for key in data.keys}
     splits = [split._replace(allowed=()) for split in splits]
-    for key, names in spec.claim.allowances:
+    for key, names in spec.allowances:
         known = dict.fromkeys(side.name for split in splits for side in split.sides)
         known |= dict.fromkeys(side for split in splits for side in split.empty_sides)
         for name in names:
@@ -35,7 +36,7 @@ def with_splits(data: Dataset, splits: Sequence[Split], spec: AuditSpec) -> Data
                 splits[number] = split._replace(allowed=(*split.allowed, (key_name, *positions)))
 
     waivers = []
-    for waiver, stated in zip(data.waivers, spec.claim.waivers, strict=True):
+    for waiver, stated in zip(data.waivers, spec.waivers, strict=True):
         sides = {number: _side_positions(split, stated.sides) for number, split in enumerate(splits)}
         waivers.append(waiver._replace(sides=sides))
     return replace(data, splits=tuple(splits), waivers=tuple(waivers))
@@ -58,8 +59,7 @@ def find_waived(stated: Sequence[StatedWaiver], keys: Sequence[BuiltKey]) -> tup
 
 def require_roles(spec: AuditSpec, splits: Sequence[Split]) -> None:
     """Refuse sides with no role, or all with the same, if the claim speaks of train, val and test."""
-    order = spec.claim.time
-    if not (spec.claim.seen or spec.sides.inner or (order and not order.purged)):
+    if not (spec.seen or spec.inner or (spec.time and not spec.purged)):
         return
     for split in splits:
         roles = {side.role for side in split.sides}
@@ -78,16 +78,15 @@ def claim_phrases(spec: AuditSpec, keys: Sequence[Key]) -> Iterator[str]:
     if apart:
         yield f"no {' or '.join(apart)} is on two sides"
     yield from (f"every val or test {key.name} is in train" for key in keys if key.claim == "seen")
-    order = spec.claim.time
-    if order:
-        phrase = "sides do not overlap" if order.purged else "train comes before val and test"
-        within = f" within each {order.within}" if order.within else ""
-        gap = f", with a gap of over {spec.written.embargo}" if order.embargo else ""
-        yield f"{phrase} by {spec.written.time}{within}{gap}"
+    if spec.time:
+        phrase = "sides do not overlap" if spec.purged else "train comes before val and test"
+        within = f" within each {spec.time_within}" if spec.time_within else ""
+        gap = f", with a gap of over {spec.embargo}" if spec.embargo else ""
+        yield f"{phrase} by {spec.time}{within}{gap}"
     if spec.sides.inner:
         yield "inner splits use nothing that their outer split holds out"
-    if spec.policy.lock:
-        yield f"the inputs match {spec.policy.lock}"
+    if spec.lock:
+        yield f"the inputs match {spec.lock}"
     merged = [f"{counted(key.merged, 'spelling')} of {key.name}" for key in keys if key.merged]
     if merged:
         yield f"aliases merge {listed(merged)} into others"

@@ -41,24 +41,24 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
     splits = []
     if layout.sides.columns:
         splits = read_splits(layout, rows)
-    elif spec.sides.positions:
-        splits = splits_at(spec.sides.positions, rows)
-        positions = Edges.one_each(np.arange(rows.size, dtype=np.int32))
+    elif spec.positions:
+        splits = splits_at(spec.positions, rows)
+        positions = Edges.to_themselves(rows.size)
         instances.append(CodedColumn("position", positions, rows.size, values=None))  # One on two sides is then found.
     require_roles(spec, splits)
 
     built_keys = parallel(lambda key: build_any_key(key, layout, rows, splits), layout.keys)
     keys = tuple(built.key for built in built_keys)
-    weight = read_weights(spec.inputs.count_column, rows) if spec.inputs.count_column else None
+    weight = read_weights(spec.count_column, rows) if spec.count_column else None
     labels = parallel(lambda label: read_label(label, rows, weight), layout.labels)
     extra = {name: read_attribute(name, rows) for name in layout.extra}
     layout.store.forget()
 
     timing = None
-    if spec.claim.time and splits:
+    if spec.time and splits:
         from groupaudit.build.values.timing import read_timing
 
-        timing = read_timing(spec.claim.time, rows, splits, layout.time_within)
+        timing = read_timing(spec, rows, splits, layout.time_within)
 
     paths = layout.manifest.path_columns
     # Under `--id @row`, positions that a manifest lists are its data. Those that it does not list are counted off.
@@ -75,7 +75,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
         labels=tuple(labels),
         unknown=rows.unknown,
         timing=timing,
-        waivers=find_waived(spec.claim.waivers, built_keys),
+        waivers=find_waived(spec.waivers, built_keys),
         idle_aliases=tuple(path for built in built_keys for path in built.idle_aliases),
         path_columns=frozenset(paths.union(key.name for key in layout.keys if paths.issuperset(key.columns))),
         sides_are_paths=PATH in layout.sides.placing,
@@ -84,7 +84,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
     )
     if splits:
         data = with_splits(data, splits, spec)
-    if layout.needs_claim and not spec.policy.exact:
+    if layout.needs_claim and not spec.exact:
         refuse_unlike_sides(data, built_keys)
     return data
 
@@ -95,16 +95,15 @@ def build_any_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Seq
         return build_key(key_layout, layout, rows, splits)
     from groupaudit.build.values.content import Examples
 
-    examples = Examples(key_layout, rows, exact=layout.spec.policy.exact)
+    examples = Examples(key_layout, rows, exact=layout.spec.exact)
     return examples.key_of_cells() if key_layout.kind == "content" else examples.key_of_files()
 
 
 def _interpret(layout: Layout, rows: Rows, keys: Sequence[Key], labels: Sequence[Label]) -> Interpretation:
     """Say how the files and options were understood."""
     spec = layout.spec
-    written = spec.written
     inputs = []
-    for position, stack in enumerate(layout.store.stacks):
+    for position, stack in enumerate(layout.stacks):
         files: dict[tuple[str, str | None], Input] = {}
         for source in stack.inputs:
             table = source.table
@@ -121,22 +120,22 @@ def _interpret(layout: Layout, rows: Rows, keys: Sequence[Key], labels: Sequence
     notes += [f"{row_id.name} {row_id.note}" for row_id in layout.ids if row_id.note]
     apart = tuple(key.name for key in keys if key.claim == "apart" and key.kind == "identity")
     arguments = None
-    if can_be_typed(written) and not spec.sides.positions:
-        arguments = (*manifest_words(written), *flag_words(written, (*INPUT, *CLAIM, *IDENTITY, *VERDICT, *CONFIG)))
+    if can_be_typed(spec) and not spec.positions:
+        arguments = (*manifest_words(spec), *flag_words(spec, (*INPUT, *CLAIM, *IDENTITY, *VERDICT, *CONFIG)))
     return Interpretation(
         inputs=tuple(inputs),
         claim=tuple(claim_phrases(spec, keys)),
         recognised=tuple(guess.flag for guess in layout.guesses if guess.option),
         unchecked_columns=layout.unused_columns,
         unlisted_rows=count_unlisted(layout, rows, None)[0] if layout.sides.rest is None else 0,
-        config=written.config_in_force,
-        dropped_keys=dropped_keys(written),
+        config=spec.config_in_force,
+        dropped_keys=dropped_keys(spec),
         notes=tuple(notes),
         skipped_files=layout.skipped_files,
-        allowances=written.allow_overlap,
-        missing_policy=spec.policy.missing,
-        recognised_keys=() if spec.claim.names_keys else apart,
-        typed_paths=spec.inputs.typed_paths,
+        allowances=spec.allow_overlap,
+        missing_policy=spec.missing,
+        recognised_keys=() if spec.names_keys else apart,
+        typed_paths=spec.typed_paths,
         arguments=arguments,
-        side_arguments=tuple(flag_words(written, SIDES)),
+        side_arguments=tuple(flag_words(spec, SIDES)),
     )

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import TEXT, one_array, to_numpy
-from groupaudit.arrays.counting import distinct, gather, mark
+from groupaudit.arrays.bridge import to_numpy
+from groupaudit.arrays.counting import code_count, distinct, gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
+from groupaudit.arrays.text import whole_text
 from groupaudit.build.dataset import build_any_key
-from groupaudit.build.layout import Columns, KeyLayout, Layout, SideLayout
+from groupaudit.build.layout import Columns, KeyLayout, Layout
 from groupaudit.build.rows import Rows, join_tables
 from groupaudit.build.sides import BLANK, NamedCodes, read_sides
 from groupaudit.build.stated import MOST_COLUMNS_LISTED, exists, require_throughout
@@ -28,6 +29,7 @@ from groupaudit.model.blocks import output_lines
 from groupaudit.model.column import CodedColumn, texts_of
 from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, describe_row
 from groupaudit.model.names import is_unnamed
+from groupaudit.spec.parse import SideLayout
 from groupaudit.wording import listed
 
 
@@ -72,7 +74,7 @@ def refuse_dropped_keys(manifest: TableStack, keys: Sequence[KeyLayout]) -> None
 def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout) -> MatchPlan:
     """Take a manifest to list row ids if it has any; or else identities; or else the values that it shares."""
     own_columns = [column for column in manifest.columns if column not in side_columns]
-    other_columns = [column for column in own_columns if not exists(column, layout.store.stacks)]
+    other_columns = [column for column in own_columns if not exists(column, layout.stacks)]
     keys = [key for key in layout.keys if key.kind == "identity" and manifest.has_all(key.columns)]
     lasting_ids = [row_id.columns for row_id in layout.ids if row_id.is_judged and not row_id.is_local]
     ids = list(filter(manifest.has_all, lasting_ids))
@@ -112,7 +114,7 @@ class _LineMatch(NamedTuple):
         return self.size + (np.arange(self.size) if appearances is None else appearances)
 
     def recoded(self, codes: Ints) -> "_LineMatch":
-        return _LineMatch(self.lines.recoded(codes), self.rows.recoded(codes), int(codes.max(initial=0)) + 1)
+        return _LineMatch(self.lines.recoded(codes), self.rows.recoded(codes), code_count(codes))
 
     def found_lines(self) -> Bools:
         """Mark the lines that lead to a code of some row."""
@@ -126,8 +128,8 @@ class _LineMatch(NamedTuple):
 def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
     """Say what a kept manifest gives each row of the table, in its hold-out and in its folds."""
     plan = kept.plan
-    redact = layout.spec.policy.redact
-    manifest = kept.store.stacks[MANIFEST]
+    redact = layout.spec.redact
+    manifest = kept.store.manifest
     lines = Rows(kept.store)
     listings, identities = _find_matches(plan, lines, layout, data)
     is_found = np.any([match.found_lines() for match in listings], axis=0)
@@ -172,19 +174,19 @@ def _find_matches(
     """Give the matches that list rows, and a match for each key."""
     if not plan.columns:
         return [_LineMatch(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
-    policy = layout.spec.policy
+    spec = layout.spec
     present = {key.name: key.identities for key in data.keys}
     identities = []
     for key in layout.keys:  # A key of `--content` lists no rows, but a copy follows its original.
-        if key.kind == "files" or not lines.store.stacks[MANIFEST].has_all(key.columns):
+        if key.kind == "files" or not lines.store.manifest.has_all(key.columns):
             continue
         listed = build_any_key(key, layout._replace(aliases={}), lines).key.identities
         match = _match_exactly(listed, present[key.name])
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)
-        links = [(own_codes, match.looks(exact=policy.exact or key.kind == "content"))]
+        links = [(own_codes, match.looks(exact=spec.exact or key.kind == "content"))]
         if key.name in layout.aliases:
-            merged, _ = aliases.merge(match.spellings, own_codes, layout.aliases[key.name], policy)
+            merged, _ = aliases.merge(match.spellings, own_codes, layout.aliases[key.name], spec)
             links.append((own_codes, merged))
         identities.append(match.recoded(components(2 * match.size, links)))
 
@@ -195,11 +197,11 @@ def _find_matches(
         if not match.found_lines().all():
             # Two rows may have ids that look alike. So 007 finds 7 only if neither is in both tables.
             is_in_both = mark(match.lines.target, match.size) & mark(match.rows.target, match.size)
-            match = match.recoded(np.where(is_in_both, np.arange(match.size), match.looks(exact=policy.exact)))
+            match = match.recoded(np.where(is_in_both, np.arange(match.size), match.looks(exact=spec.exact)))
         listings.append(match)
     if plan.values:
         match = _match_exactly(_values(lines, plan.values), _values(join_tables(layout).rows, plan.values))
-        listings.append(match.recoded(match.looks(exact=policy.exact)))
+        listings.append(match.recoded(match.looks(exact=spec.exact)))
     return listings or identities[:1], identities
 
 
@@ -212,7 +214,7 @@ def _values(rows: Rows, columns: Columns) -> CodedColumn:
 
 def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _LineMatch:
     """Give equal texts one code."""
-    coded = encode_arrays(one_array(listed.values).cast(TEXT), one_array(present.values).cast(TEXT))
+    coded = encode_arrays(whole_text(listed.values), whole_text(present.values))
     listed_codes, present_codes = coded.columns
     return _LineMatch(listed.edges.then(listed_codes), present.edges.then(present_codes), coded.size, coded.values)
 
@@ -251,7 +253,7 @@ def _carry(
     of_rows = Edges.union([match.rows.then(match.sides(codes)) for match in listings])
     # Rows that one line of the table stands for are written together, so they have one side.
     line = output_lines(data)
-    of_rows = Edges.union([Edges(int(line.max()) + 1, of_rows.target, of_rows.carry(line))]).pick(line)
+    of_rows = Edges.union([Edges(code_count(line), of_rows.target, of_rows.carry(line))]).pick(line)
     is_torn = of_rows.degree() > 1
     if is_torn.any():
         row = int(is_torn.argmax())

@@ -3,8 +3,7 @@
 It leaves nothing open. `groupaudit.infer` makes it, and `build_dataset` follows it to the letter.
 """
 
-from collections.abc import Mapping
-from types import MappingProxyType
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from groupaudit.arrays import Ints
@@ -14,8 +13,8 @@ from groupaudit.formats.table import Table
 from groupaudit.model.column import LabelKind
 from groupaudit.model.dataset import KeyClaim, KeyKind
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.names import Role
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.parse import SideLayout
 
 Columns = tuple[str, ...]
 """Columns whose values count together, as in site/patient."""
@@ -108,33 +107,6 @@ class Join(NamedTuple):
         return "=".join(dict.fromkeys(["/".join(self.left), "/".join(self.right)]))
 
 
-class SideLayout(NamedTuple):
-    """The columns of the manifest that put rows on sides, in folds and in splits."""
-
-    sides: Columns = ()
-    fold: str | None = None
-    per: Columns = ()
-    inner: str | None = None
-    renames: Mapping[str, str] = MappingProxyType({})
-    rest: str | None = None
-    roles: Mapping[str, Role] = MappingProxyType({})
-    """The role of each side that has one."""
-    skips_lone_fold: bool = False
-    """If true, a hold-out whose rows all have one fold gets no split of folds."""
-    takes_lone_held_out_side: bool = False
-    """If true, a split may be just one val or test side. That can be scored, though it cannot be audited."""
-
-    @property
-    def placing(self) -> list[str]:
-        """The columns whose values are sides or folds."""
-        return list(filter(None, [*self.sides, self.fold]))
-
-    @property
-    def columns(self) -> list[str]:
-        columns = [*self.sides, self.fold, self.inner, *self.per]
-        return [column for column in columns if column is not None]
-
-
 class Layout(NamedTuple):
     """The inputs, and the part that each of their columns plays."""
 
@@ -163,4 +135,8 @@ class Layout(NamedTuple):
 
     @property
     def manifest(self) -> TableStack:
-        return self.store.stacks[0]
+        return self.store.manifest
+
+    @property
+    def stacks(self) -> Sequence[TableStack]:
+        return self.store.stacks

@@ -7,7 +7,7 @@ import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import one_array, take
-from groupaudit.arrays.counting import gather, mark, order_by
+from groupaudit.arrays.counting import gather, how_many, mark, order_by
 from groupaudit.arrays.edges import Edges
 from groupaudit.build.layout import Join, Layout, RowId
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
@@ -29,7 +29,7 @@ class Rows:
 
     def __init__(self, store: ColumnStore) -> None:
         self.store = store
-        self.size = store.stacks[MANIFEST].rows
+        self.size = store.manifest.rows
         self.listed = self.size
         """The first `listed` rows come from the manifest. Any others come from a membership table, for `--rest`."""
         self.links: dict[int, Edges] = {}
@@ -39,7 +39,7 @@ class Rows:
 
     def lines(self, stack: int) -> Edges:
         """Give the relation from rows to their lines in a stack."""
-        return self.links.get(stack) or Edges.one_each(np.arange(self.size, dtype=np.int32))
+        return self.links.get(stack) or Edges.to_themselves(self.size)
 
     def through(self, stack: int, edges: Edges) -> Edges:
         """Turn a relation from a stack's lines into one from rows."""
@@ -47,7 +47,7 @@ class Rows:
 
     def cells(self, name: str, *, lists: bool = False, stack: int | None = None) -> CodedColumn:
         """Give each row the cell on every one of its lines, in file order: in one stack, or in all that have it."""
-        namespace = self.store.everywhere(name, lists=lists) if stack is None else Namespace.of(stack, name)
+        namespace = self.store.everywhere(name, lists=lists) if stack is None else Namespace.of(name, stack)
         coded = self.store.codes(namespace).whole()
         edges = _all_edges(list(map(self.through, namespace.stacks, coded.columns)))
         return coded.named(name, edges)
@@ -59,7 +59,7 @@ class Rows:
         origin = new_rows.sources()
         self.links = {stack: self.lines(stack).pick(origin) for stack in [MANIFEST, *self.links]}
         self.size = len(origin)
-        self.listed = int(np.count_nonzero(origin < self.listed))
+        self.listed = how_many(origin < self.listed)
         return Edges.one_each(new_rows.target)
 
     def add_rest(self, rest: Edges) -> None:
@@ -139,7 +139,7 @@ def join_tables(layout: Layout) -> JoinedRows:
 def count_unlisted(layout: Layout, rows: Rows, listed: Ints | None) -> tuple[int, str]:
     """Find the table of rows in which the `listed` rows leave the most over. Give how many, and its name."""
     stacks = [join.stack for join in layout.joins if _is_table_of_rows(join)]
-    counts = [(int(np.count_nonzero(~rows.reached(stack, listed))), rows.store.stacks[stack].name) for stack in stacks]
+    counts = [(how_many(~rows.reached(stack, listed)), rows.store.stacks[stack].name) for stack in stacks]
     return max(counts, default=(0, ""))
 
 
@@ -184,7 +184,7 @@ def _as_judged(ids: CodedColumn, scope: Ints | None, layout: Layout, rows: Rows)
     The paths of an id that is also a key are left alone, since they are reported as look-alikes.
     """
     is_key = any(key.name == ids.name and key.kind == "identity" for key in layout.keys)
-    first_spellings = None if is_key or layout.spec.policy.exact else first_spellings_of_paths(ids.values)
+    first_spellings = None if is_key or layout.spec.exact else first_spellings_of_paths(ids.values)
     edges = ids.edges if first_spellings is None else ids.edges.recoded(first_spellings)
     if scope is None:
         return ids._replace(edges=edges)
@@ -214,14 +214,6 @@ def find_places(data: Dataset, stacks: Sequence[TableStack]) -> Places:
     return Places(
         paths=[table.path for table in stack.tables],
         file=stack.table_of_line()[position],
-        line=np.concatenate(list(map(_lines, stack.tables)))[position],
+        line=np.concatenate(list(map(Table.every_line, stack.tables)))[position],
         row=np.concatenate([np.arange(table.rows) for table in stack.tables])[position] + 1,
     )
-
-
-def _lines(table: Table) -> Ints:
-    if table.lines is None:
-        return np.full(table.rows, -1)
-    if isinstance(table.lines, int):
-        return np.arange(table.lines, table.lines + table.rows)
-    return table.lines[: table.rows]

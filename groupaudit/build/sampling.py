@@ -31,7 +31,7 @@ def sampled_cells(inputs: Sequence[InputTable], columns: Sequence[str]) -> dict[
         cells = {column: cells[column] for column in _load(source, list(cells))}
         for column, own in cells.items():
             with suppress(AuditError):
-                pieces = at_even_steps(source.pieces(column), _MOST_PIECES) if source.table.rows else []
+                pieces = at_even_steps(source.pieces(column), _MOST_PIECES) if source.rows else []
                 for fetch in pieces:
                     own += _some_of(one_array(fetch()), _MOST_CELLS // len(inputs) // len(pieces))
     return {column: own for column, own in cells.items() if own}
@@ -50,7 +50,7 @@ def whole_column(source: InputTable, column: str) -> pa.Array:
     """Give every cell of a column as text."""
     cells = [one_array(fetch()) for fetch in source.pieces(column)]
     if any(pa.types.is_nested(piece.type) for piece in cells):
-        return repeated("", source.table.rows).cast(TEXT)
+        return repeated("", source.rows).cast(TEXT)
     return one_array(pa.chunked_array(list(map(as_text, cells)), TEXT))
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather
-from groupaudit.build.layout import SideLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import MANIFEST, ColumnStore
 from groupaudit.errors import AuditError
 from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, USUAL_SIDES, natural_order
+from groupaudit.spec.parse import SideLayout
 from groupaudit.wording import shortened
 
 BLANK = -1

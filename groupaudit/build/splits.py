@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.counting import distinct, gather, mark, order_by
+from groupaudit.arrays.counting import codes_up_to, distinct, gather, mark, occurring, order_by, ranks_among
 from groupaudit.build.bare_lists import refuse_skipped_lines
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS, Rows, count_unlisted
@@ -15,7 +15,7 @@ from groupaudit.build.store import MANIFEST
 from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.names import Role, side_name
+from groupaudit.model.names import HELD_OUT, Role, side_name
 from groupaudit.model.split import Side, Split
 
 _ROLES_BY_COUNT: dict[int, tuple[Role, ...]] = {2: ("train", "test"), 3: ("train", "val", "test")}
@@ -87,7 +87,7 @@ class _SplitCollector:
         rows = np.arange(self._rows.size) if rows is None else rows
         folds = self._inner.at(rows)
         self.add(name, self._with_rest(rows[folds == BLANK]), sides)
-        for fold in np.flatnonzero(mark(folds, len(self._inner.names))):
+        for fold in occurring(folds, len(self._inner.names)):
             self.add(f"{name} {self._columns.inner}={self._inner.names[fold]}", rows[folds == fold], sides, parent)
 
     def add_folds(self, name: str, holdout_position: int, folds: NamedCodes) -> None:
@@ -117,7 +117,7 @@ class _SplitCollector:
         """Add one split, unless it has nothing to compare or leaves out rows that may be for training."""
         split = self._place(name, rows, sides)
         subject = "a split" if self._columns.per or self.splits else self._layout.manifest.name
-        held_out = [side.held_out for side in split.sides]
+        held_out = split.with_role(*HELD_OUT)
         if parent is None and all(held_out):
             unlisted, table = count_unlisted(self._layout, self._rows, rows)
             if unlisted:
@@ -147,14 +147,14 @@ class _SplitCollector:
         codes = sides.at(rows)
         excluded = unassigned = NO_ROWS
         if codes.min(initial=0) < 0:
-            rows = np.arange(len(codes), dtype=np.int32) if rows is None else rows
+            rows = codes_up_to(len(codes)) if rows is None else rows
             excluded = rows[codes == EXCLUDED]
             unassigned = rows[codes == BLANK]
             rows = rows[codes >= 0]
             codes = codes[codes >= 0]
         is_present = mark(codes, len(sides.names))
         if not is_present.all():
-            codes = gather((np.cumsum(is_present) - 1).astype(codes.dtype), codes)
+            codes = gather((ranks_among(is_present)).astype(codes.dtype), codes)
         names = [sides.names[code] for code in np.flatnonzero(is_present)]
         present = tuple(Side(side, self._columns.roles.get(side)) for side in names)
         return Split(name, present, rows, codes, excluded, unassigned)
@@ -163,14 +163,14 @@ class _SplitCollector:
 def refuse_sides_that_never_meet_train(data: Dataset) -> None:
     """Refuse a split that holds rows out and has no train side, while training rows lie outside it."""
     outer = outer_splits(data)
-    with_train = [split for split in outer if any(side.role == "train" for side in split.sides)]
+    with_train = [split for split in outer if split.with_role("train").any()]
     if len(with_train) in (0, len(outer)):
         return
     is_training = np.zeros(data.rows, bool)
     for split in with_train:
-        is_training[split.placed_rows[split.is_on(lambda side: side.role == "train")]] = True
+        is_training[split.placed_rows[split.is_on("train")]] = True
     for split in outer:
-        held_out = [side.held_out for side in split.sides]
+        held_out = split.with_role(*HELD_OUT)
         if all(held_out) or (any(held_out) and not split.per_placement(is_training).any()):
             raise AuditError(
                 f"A split in {file_of(split, data)} has no train side, "
@@ -192,7 +192,7 @@ def outer_splits(data: Dataset) -> list[Split]:
 
 def splits_at(given: Sequence[object], rows: Rows) -> list[Split]:
     """Make a split of each element of `splits=`. Rows that no split uses are disclosed as excluded."""
-    data = rows.store.stacks[MANIFEST]
+    data = rows.store.manifest
     refuse_skipped_lines(data)
     rows_of_line = rows.lines(MANIFEST).reversed(data.rows)
     is_used = np.zeros(rows.size, bool)

@@ -15,15 +15,17 @@ from groupaudit.columns.coding import encode
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.model.dataset import KeyClaim
-from groupaudit.model.names import column_name
-from groupaudit.spec.audit import AliasArgument, AuditSpec, Derivation, StatedSides, mentioned_spellings
+from groupaudit.model.names import column_name, without_repeats
+from groupaudit.spec.audit import AuditSpec, mentioned_spellings
+from groupaudit.spec.parse import Derivation, SideLayout
+from groupaudit.spec.paths import Argument
 from groupaudit.wording import did_you_mean, listed
 
 MOST_COLUMNS_LISTED = 30
 
 
 def all_columns(stacks: Sequence[TableStack]) -> list[str]:
-    return list(dict.fromkeys(column for stack in stacks for column in stack.columns))
+    return without_repeats(column for stack in stacks for column in stack.columns)
 
 
 def exists(column: str, stacks: Sequence[TableStack]) -> bool:
@@ -55,7 +57,7 @@ def require_throughout(column: str, option: str, stack: TableStack, remedy: str 
     if not stack.has(column):
         raise no_such_column(column, option, [stack], remedy)
     for source in stack.inputs:
-        is_empty_side = source.table.side is not None and not source.table.rows
+        is_empty_side = source.table.side is not None and not source.rows
         if not source.has(column) and not is_empty_side:
             raise AuditError(
                 f"{source.table.path} has no column {column!r} for {option}, though other files do",
@@ -82,10 +84,10 @@ def with_derived(derivations: Sequence[Derivation], stacks: Sequence[TableStack]
 
 def refuse_unlike_spellings(layout: Layout) -> None:
     """Refuse a table whose own column is not what would be derived from it, as with 1 against p1."""
-    for (name, column, pattern), stack in product(layout.spec.inputs.derivations, layout.store.stacks):
-        derived_in = [source.table.path for source in stack.inputs if name in source.made]
+    for (name, column, pattern), stack in product(layout.spec.derivations, layout.stacks):
+        derived_in = [source.path for source in stack.inputs if name in source.made]
         for source in stack.inputs if derived_in else ():
-            if name in source.made or not (source.has(name) and source.has(column) and source.table.rows):
+            if name in source.made or not (source.has(name) and source.has(column) and source.rows):
                 continue
             derived = source.with_column(name, Derived(column, pattern))
             source.table.load([name, derived.origin(name)])
@@ -101,19 +103,18 @@ def refuse_unlike_spellings(layout: Layout) -> None:
 
 def stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> set[str]:
     """Collect the columns to which an option has given a use other than that of a key. Those of values must exist."""
-    options = dict.fromkeys(spec.inputs.labels, "--label")
-    if spec.inputs.count_column:
-        options[spec.inputs.count_column] = "--count"
-    if spec.claim.time:
-        options |= zip(spec.claim.time.columns, ("--time", "--time-end"), strict=False)
+    options = dict.fromkeys(spec.labels, "--label")
+    if spec.count_column:
+        options[spec.count_column] = "--count"
+    options |= zip(spec.time_columns, ("--time", "--time-end"), strict=False)
     for column, option in options.items():
         require_anywhere(column, option, stacks)
     return {*options, *side_columns(spec.sides)}
 
 
-def side_columns(stated: StatedSides) -> dict[str, str]:
+def side_columns(stated: SideLayout) -> dict[str, str]:
     """Give each column that an option about sides names, with that option."""
-    options = dict.fromkeys(stated.columns, "--split") | dict.fromkeys(stated.per, "--per")
+    options = dict.fromkeys(stated.sides, "--split") | dict.fromkeys(stated.per, "--per")
     if stated.fold:
         options[stated.fold] = "--fold"
     if stated.inner:
@@ -123,23 +124,23 @@ def side_columns(stated: StatedSides) -> dict[str, str]:
 
 def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: Iterable[str] = ()) -> None:
     """Where columns differ only in case, use the one that the options, or some further names, spell exactly."""
-    joins = [text.rpartition(":")[2] for text in spec.written.members if isinstance(text, str) and ":" in text]
-    spellings = mentioned_spellings(spec.written, [*further, *joins])
+    joins = [text.rpartition(":")[2] for text in spec.members if isinstance(text, str) and ":" in text]
+    spellings = mentioned_spellings(spec, *further, *joins)
     for table in tables_of(stacks):
         table.prefer(spellings)
 
 
 def stated_read_options(spec: AuditSpec, *, for_members: bool) -> ReadOptions:
     """Tell the readers which columns the options name, in the manifest or in a membership table."""
-    inputs = spec.inputs
-    manifest_id, _, members_id = (inputs.id or "id").partition("=")
+    manifest_id, _, members_id = (spec.id or "id").partition("=")
+    headings = spec.members_columns if for_members else spec.columns
     return ReadOptions(
-        columns=inputs.members_columns if for_members else inputs.manifest_columns,
+        columns=tuple(map(str.strip, headings.split(","))) if headings else (),
         columns_option="--members-columns" if for_members else "--columns",
         id_column=members_id if for_members and members_id else manifest_id,
-        encoding=inputs.encoding,
-        expected=frozenset(map(column_name, mentioned_spellings(spec.written, filter(None, [inputs.id])))),
-        side_columns=frozenset(filter(None, [*spec.sides.columns, spec.sides.fold])),
+        encoding=spec.usual_encoding,
+        expected=frozenset(map(column_name, mentioned_spellings(spec))),
+        side_columns=frozenset(filter(None, [*spec.sides.sides, spec.sides.fold])),
     )
 
 
@@ -211,7 +212,7 @@ def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableSta
                 require_throughout(column, option, having[0], remedy)
 
 
-def without_repeats(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
+def one_of_each_name(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
     """Keep the first key of each name, and refuse two that cannot both be meant."""
     kept: dict[str, KeyLayout] = {}
     for key in keys:
@@ -225,11 +226,11 @@ def without_repeats(keys: Sequence[KeyLayout]) -> list[KeyLayout]:
     return list(kept.values())
 
 
-def key_of_aliases(argument: AliasArgument, table: Table, keys: Sequence[KeyLayout]) -> KeyLayout:
+def key_of_aliases(argument: Argument, table: Table, keys: Sequence[KeyLayout]) -> KeyLayout:
     """Find the key that was named, or the only key, or the key that one of the table's columns is named for."""
-    if argument.key is None and len(keys) == 1:
+    if argument.name is None and len(keys) == 1:
         return keys[0]
-    names = set(map(column_name, [argument.key] if argument.key else table.headers))
+    names = set(map(column_name, [argument.name] if argument.name else table.headers))
     matches = [key for key in keys if key.name.lower() in names]
     if len(matches) != 1:
         raise AuditError(

@@ -16,6 +16,7 @@ from groupaudit.build.tables import ROW, TableStack, tables_of
 from groupaudit.columns.coding import Codes, combine, encode
 from groupaudit.formats.table import Table
 from groupaudit.model.interpretation import Question, answer
+from groupaudit.model.names import without_repeats
 from groupaudit.spec.paths import exact_pattern
 
 MANIFEST = 0
@@ -37,7 +38,7 @@ class Namespace(NamedTuple):
     """If true, a list in a cell is several values. Otherwise it is one."""
 
     @staticmethod
-    def of(stack: int, name: str) -> "Namespace":
+    def of(name: str, stack: int = MANIFEST) -> "Namespace":
         return Namespace((ColumnRef(stack, name),))
 
     @property
@@ -54,6 +55,7 @@ class ColumnStore:
 
     def __init__(self, stacks: Sequence[TableStack]) -> None:
         self.stacks = stacks
+        self.manifest = stacks[MANIFEST]
         self._codes: dict[Namespace, Codes] = {}
         self._links: dict[IdNamespaces, list[Edges]] = {}
 
@@ -72,7 +74,7 @@ class ColumnStore:
 
         The `uncoded` columns are read with the others, and kept until `pieces` asks for them.
         """
-        wanted = list(dict.fromkeys(namespaces))
+        wanted = without_repeats(namespaces)
         columns = [column for namespace in [*wanted, *uncoded] for column in namespace.columns]
         loads = []
         for position, stack in enumerate(self.stacks):
@@ -102,7 +104,7 @@ class ColumnStore:
 
     def in_manifest(self, column: str) -> Codes:
         """Code a column of the manifest on its own."""
-        return self.codes(Namespace.of(MANIFEST, column)).whole()
+        return self.codes(Namespace.of(column)).whole()
 
     def id_codes(self, namespaces: IdNamespaces) -> Codes:
         """Code an id that may be made of several columns."""
@@ -122,7 +124,7 @@ class ColumnStore:
         stack = self.stacks[column.stack]
         if column.name == ROW and not stack.has(ROW):
             return [partial(to_arrow, np.arange(stack.rows))]
-        return [piece for source in stack.inputs if source.table.rows for piece in source.pieces(column.name)]
+        return [piece for source in stack.inputs if source.rows for piece in source.pieces(column.name)]
 
     def class_names(self, column: str) -> tuple[str, ...]:
         """Give the names among which a column is stored as positions, if all tables that have it agree on them."""

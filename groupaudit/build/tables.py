@@ -1,7 +1,7 @@
 """Input tables with the columns that were made for them, and stacks of tables that are read as one."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
@@ -10,11 +10,12 @@ import numpy as np
 
 from groupaudit.arrays import Ints, Piece
 from groupaudit.arrays.bridge import repeated
+from groupaudit.columns.coding import slices_of
 from groupaudit.columns.derive import derive
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
 from groupaudit.model.findings import Place
-from groupaudit.model.names import column_name
+from groupaudit.model.names import column_name, without_repeats
 from groupaudit.wording import listed
 
 ROW = "@row"
@@ -46,6 +47,14 @@ class InputTable(NamedTuple):
     """The further columns. A text is the one value of a constant column."""
     stated_side: str | None = None
     """The side that the user gave it with `SIDE=PATH`."""
+
+    @property
+    def path(self) -> str:
+        return self.table.path
+
+    @property
+    def rows(self) -> int:
+        return self.table.rows
 
     def has(self, column: str) -> bool:
         return column in self.made or self.table.has(column)
@@ -87,12 +96,12 @@ class TableStack(NamedTuple):
 
     @property
     def name(self) -> str:
-        return listed(list(dict.fromkeys(table.path for table in self.tables)), 3)
+        return listed(without_repeats(table.path for table in self.tables), 3)
 
     @property
     def rows(self) -> int:
         """The number of lines, which is known once the tables are loaded."""
-        return sum(source.table.rows for source in self.inputs)
+        return sum(source.rows for source in self.inputs)
 
     @property
     def columns(self) -> list[str]:
@@ -120,6 +129,10 @@ class TableStack(NamedTuple):
     def has_throughout(self, *columns: str) -> bool:
         """Tell whether every table has all of these columns."""
         return all(source.has(column) for source in self.inputs for column in columns)
+
+    def lines_of_inputs(self) -> Iterator[tuple[InputTable, slice]]:
+        """Give each table with the lines of the stack that it supplies."""
+        return zip(self.inputs, slices_of(source.rows for source in self.inputs), strict=True)
 
     def table_of_line(self) -> Ints:
         """Give, for each line, the position of the table that supplies it."""

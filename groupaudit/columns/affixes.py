@@ -15,7 +15,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import to_arrow, to_numpy
+from groupaudit.arrays.bridge import filtered, to_numpy
 from groupaudit.columns.spelling import plain_forms
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[\W_]+")
@@ -126,7 +126,7 @@ class Writer:
             own_words = set(self._own_words)
             for prefix, suffix in cuts:
                 left = pc.utf8_slice_codeunits(self.values, len(prefix), -len(suffix) or _TO_THE_END)
-                stems.append(left.filter(to_arrow(to_numpy(pc.utf8_length(left)) >= shortest)))
+                stems.append(filtered(left, to_numpy(pc.utf8_length(left)) >= shortest))
                 own_words.update(own.removeprefix(prefix) or own for own in self._own_words)
             self._stems[shortest, cuts] = Writer(pa.concat_arrays(stems), own_words, by_looks=self._by_looks)
         return self._stems[shortest, cuts]

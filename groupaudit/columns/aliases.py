@@ -15,15 +15,15 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, Bools, Ints
 from groupaudit.arrays.bridge import TEXT, take, texts, to_numpy
-from groupaudit.arrays.counting import gather, mark, scatter
+from groupaudit.arrays.counting import codes_up_to, gather, mark, scatter
 from groupaudit.arrays.graph import components
-from groupaudit.arrays.text import as_text, is_filled
+from groupaudit.arrays.text import as_text, byte_lengths, is_filled
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
 from groupaudit.model.names import is_unnamed
-from groupaudit.spec.audit import Policy
+from groupaudit.spec.options import Settings
 
 _ALIAS_COLUMNS = 2
 _DAMAGED = "is damaged (a spreadsheet number or a saved Python value)"
@@ -39,7 +39,7 @@ class _AliasTable(NamedTuple):
     """A row of two codes for each line."""
 
 
-def merge(values: pa.Array, in_rows: Ints, tables: Sequence[Table], policy: Policy) -> tuple[Ints, list[str]]:
+def merge(values: pa.Array, in_rows: Ints, tables: Sequence[Table], settings: Settings) -> tuple[Ints, list[str]]:
     """For each value, give the position of the one that stands for its identity. Also list the idle tables' paths.
 
     `in_rows` has the positions of the values that rows have. A table is idle if it merges none of those.
@@ -50,20 +50,20 @@ def merge(values: pa.Array, in_rows: Ints, tables: Sequence[Table], policy: Poli
     spellings = coded.values
     size = coded.size
     value_codes, *cells_of_tables = (column.target for column in coded.columns)
-    is_missing = mark(spelling.missing(spellings, policy.na), size)
+    is_missing = mark(spelling.missing(spellings, settings.na), size)
     alias_tables = []
     for table, cells in zip(tables, cells_of_tables, strict=True):
         lines = np.where(gather(is_missing, cells), NO_CODE, cells).reshape(_ALIAS_COLUMNS, -1).T
         alias_tables.append(_AliasTable(table, headings=lines[0], pairs=lines[1:]))
     root = components(size, [tuple(table.pairs.T) for table in alias_tables])
-    _refuse_mistakes(alias_tables, spellings, root=root, in_data=mark(value_codes[used], size), exact=policy.exact)
+    _refuse_mistakes(alias_tables, spellings, root=root, in_data=mark(value_codes[used], size), exact=settings.exact)
 
     # The value that sorts first stands for its identity, whatever the order of the rows.
     present = np.flatnonzero(used & (value_codes >= 0))
     present = present[to_numpy(pc.sort_indices(take(values, present)))]
     identities = root[value_codes[present]]
     _, first_of_identity, identity_of = np.unique(identities, return_index=True, return_inverse=True)
-    standing = np.arange(len(values), dtype=np.int32)
+    standing = codes_up_to(len(values))
     standing[present] = present[first_of_identity[identity_of]]
 
     has_merged = mark(identities[standing[present] != present], size)[root]
@@ -105,7 +105,7 @@ def _refuse_mistakes(
         is_contested = mark(appearance[is_other_owner], size)
         problems[_LOOKALIKE] = is_contested[appearance] & ~in_data
         resembles_data = mark(appearance[in_data], size)[appearance]
-        is_word = to_numpy(pc.binary_length(spellings)) > 1  # headings such as a,b may resemble identities by chance
+        is_word = byte_lengths(spellings) > 1  # headings such as a,b may resemble identities by chance
         is_identity |= resembles_data & is_word
 
     for file, headings, pairs in tables:

@@ -20,7 +20,10 @@ from groupaudit.arrays.bridge import (
     BYTE_CODES,
     TEXT,
     chunks_of,
+    filtered,
+    is_dictionary,
     is_list,
+    is_valid,
     list_lengths,
     literal,
     offsets_of,
@@ -30,10 +33,10 @@ from groupaudit.arrays.bridge import (
     to_arrow,
     to_numpy,
 )
-from groupaudit.arrays.counting import gather, pack_pairs
+from groupaudit.arrays.counting import codes_up_to, gather, no_codes, pack_pairs
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.text import clean_text, has_raw_bytes, is_binary
+from groupaudit.arrays.text import clean_text, has_raw_bytes, is_binary, joined
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
@@ -86,11 +89,11 @@ class CompactRun:
         self.rows = len(elements if lengths is None else lengths)
         self.indices = None
         """The position of each element in `values`, or -1 for a null. None if `values` is the elements themselves."""
-        if pa.types.is_dictionary(elements.type):
+        if is_dictionary(elements):
             indices = elements.indices
             self.indices = to_numpy(indices)
             if indices.null_count or pa.types.is_unsigned_integer(indices.type):
-                self.indices = np.where(to_numpy(indices.is_valid()), self.indices.astype(np.int32), NO_CODE)
+                self.indices = np.where(is_valid(indices), self.indices.astype(np.int32), NO_CODE)
             elements = elements.dictionary
         self.values = _clean_values(elements)
         """Clean text or int64, with no nulls. A value may still be there more than once."""
@@ -101,7 +104,7 @@ class CompactRun:
 
 def compact(column: Column, *, lists: bool = True) -> list[CompactRun]:
     """Compact a column into one or more runs. Lists of any depth are flattened, or without `lists` are one value."""
-    if pa.types.is_dictionary(column.type) and len(chunks_of(column)) > 1:
+    if is_dictionary(column) and len(chunks_of(column)) > 1:
         # Narrow indices would overflow when the chunks' dictionaries are joined.
         column = one_array(column.cast(pa.dictionary(pa.int32(), column.type.value_type)))
     lengths = None
@@ -177,7 +180,7 @@ def _joined(pieces: list[Column]) -> Column:
     if len(pieces) == 1:
         return pieces[0]
     chunks = [chunk for cells in pieces for chunk in chunks_of(cells)]
-    if pa.types.is_dictionary(chunks[0].type):
+    if is_dictionary(chunks[0]):
         chunks = [chunk.dictionary_decode() for chunk in chunks]
     return pa.chunked_array(chunks)
 
@@ -209,9 +212,7 @@ def _number_values(chunks: list[pa.Array]) -> tuple[Ints, pa.ChunkedArray]:
     """Give the code of each value, or -1 for empty text, and the value of each code."""
     codes, is_first = factorize(chunks)
     flagged_chunks = zip(chunks, cut(is_first, map(len, chunks)), strict=True)
-    values = pa.chunked_array(
-        [chunk if flags.all() else chunk.filter(to_arrow(flags)) for chunk, flags in flagged_chunks]
-    )
+    values = pa.chunked_array([chunk if flags.all() else filtered(chunk, flags) for chunk, flags in flagged_chunks])
     if values.type != pa.int64():
         empty_code = pc.index(values, literal("").cast(values.type)).as_py()
         if empty_code >= 0:
@@ -227,7 +228,7 @@ def _edges(runs: list[CompactRun], codes: Ints) -> Edges:
     if all(run.lengths is None for run in runs):
         return Edges.one_each(codes)
     lengths = np.concatenate([np.ones(run.rows, int) if run.lengths is None else run.lengths for run in runs])
-    rows = np.arange(len(lengths), dtype=np.int32)
+    rows = codes_up_to(len(lengths))
     return Edges(size=len(rows), target=codes, source=rows.repeat(lengths))
 
 
@@ -250,7 +251,7 @@ def number_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
     """
     complete = np.flatnonzero((a >= 0) & (b >= 0))
     pair_codes, is_first = factorize([to_arrow(pack_pairs(high=a, low=b)[complete])])
-    codes = np.full(len(a), NO_CODE, np.int32)
+    codes = no_codes(len(a))
     codes[complete] = pair_codes
     return codes, complete[is_first]
 
@@ -261,7 +262,7 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
     Also give, for each part, its own code in every combination.
     """
     first_part, *later_parts = parts
-    codes_of_parts: list[Ints] = [np.arange(first_part.size, dtype=np.int32)]
+    codes_of_parts: list[Ints] = [codes_up_to(first_part.size)]
     if not later_parts:
         return first_part, codes_of_parts
     columns = first_part.columns
@@ -275,7 +276,7 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
         codes_of_parts = [codes[left_codes[first]] for codes in codes_of_parts]
         codes_of_parts.append(right_codes[first])
     texts = [take(part.whole().values, codes).cast(TEXT) for part, codes in zip(parts, codes_of_parts, strict=True)]
-    return Codes(columns, pc.binary_join_element_wise(*texts, literal("/"))), codes_of_parts
+    return Codes(columns, joined(*texts, by="/")), codes_of_parts
 
 
 def _cross(left: Edges, right: Edges) -> tuple[Edges, Edges]:

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Piece
-from groupaudit.arrays.bridge import TEXT, lists_from, literal, nullable, one_array, texts, to_arrow
-from groupaudit.arrays.text import bytes_of, is_ascii, is_filled
+from groupaudit.arrays.bridge import TEXT, choose, lists_from, literal, nullable, one_array, texts
+from groupaudit.arrays.text import bytes_of, is_ascii, is_filled, nulls_as_empty
 from groupaudit.columns.coding import compact
 from groupaudit.errors import AuditError
 
@@ -59,7 +59,7 @@ def spelt(cells: pa.Array, pattern: str) -> pa.Array:
 
 def _join(left: pa.Array, right: pa.Array) -> pa.Array:
     """Join texts in pairs, with a `_` between them unless one is empty."""
-    separators = pc.if_else(to_arrow(is_filled(left) & is_filled(right)), literal("_"), literal(""))
+    separators = choose(is_filled(left) & is_filled(right), literal("_"), literal(""))
     return pc.binary_join_element_wise(left, right, separators)
 
 
@@ -93,7 +93,7 @@ def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array
         matches = pc.extract_regex(values, named if pattern.groups else f"(?P<whole>{named})")
     except pa.ArrowInvalid:  # RE2 has limits of its own, such as 1,000 repeats
         return None
-    return [pc.coalesce(group, literal("")) for group in matches.flatten()]
+    return [nulls_as_empty(group) for group in matches.flatten()]
 
 
 def _may_loop_on_nothing(parts: list[re.Match[str]]) -> bool:

@@ -15,9 +15,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, literal, take, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, take, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
-from groupaudit.arrays.text import INVISIBLE, LAST_ASCII, as_text, bytes_of, is_ascii, matching, replace_at
+from groupaudit.arrays.text import (
+    INVISIBLE,
+    LAST_ASCII,
+    as_text,
+    byte_lengths,
+    bytes_of,
+    is_ascii,
+    joined,
+    matching,
+    replace_at,
+)
 
 _Rewrite = Callable[[pa.Array], pa.Array]
 
@@ -82,14 +92,14 @@ def _in_utc(timestamps: pa.Array) -> pa.Array:
     def number_in(name: str) -> Ints:
         return to_numpy(pc.ascii_lpad(field(name), 1, "0").cast(pa.int64()))  # An absent field is 0.
 
-    to_the_minute = pc.binary_join_element_wise(field("date"), field("minute"), literal(" "))
+    to_the_minute = joined(field("date"), field("minute"), by=" ")
     on_the_clock = pc.strptime(to_the_minute, "%Y-%m-%d %H:%M", unit="s", error_is_null=True)
     offset = number_in("hours") * 3600 + number_in("minutes") * 60
     is_behind = to_numpy(pc.starts_with(field("sign"), "-"))
     seconds = number_in("second") + np.where(is_behind, offset, -offset)
     in_utc = pc.add(on_the_clock, to_arrow(seconds).view(pa.duration("s")))
 
-    text = _drop_idle_zeros(pc.binary_join_element_wise(in_utc.cast(TEXT), field("fraction"), literal("")))
+    text = _drop_idle_zeros(joined(in_utc.cast(TEXT), field("fraction")))
     return pc.coalesce(pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1), timestamps)
 
 
@@ -119,7 +129,7 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
         values = _rewritten(values, matching(values, _TIMESTAMP), _in_utc)
     if not dash_uuids:
         return values
-    may_be_bare = to_numpy(pc.binary_length(values)) == _BARE_UUID_LENGTH
+    may_be_bare = byte_lengths(values) == _BARE_UUID_LENGTH
     return _rewritten(values, may_be_bare, _replacing(_BARE_UUID, r"\1-\2-\3-\4-\5"))
 
 

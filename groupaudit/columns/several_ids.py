@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_arrow
+from groupaudit.arrays.bridge import TEXT, filtered, list_lengths, take
 from groupaudit.arrays.counting import HALF_BITS, distinct, mark, pack_pairs, spans, tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import as_text, containing, end_bytes, is_filled, matching, positions_of, search
@@ -76,7 +76,7 @@ def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
     """
     if values.type != TEXT or not any(len(containing(values[:_TRIAL_VALUES], separator)) for separator in _SEPARATORS):
         return False
-    present = values.filter(to_arrow(_are_ids(values, na)))
+    present = filtered(values, _are_ids(values, na))
     if not matching(present, f"^{NUMERIC_FIELDS}").all():
         return False
     return len(pc.count_substring_regex(present, f"[{_SEPARATORS}]").unique()) == 1
@@ -102,7 +102,7 @@ def _linked_cells(values: pa.Array, cells: Ints, separator: str, na: Sequence[st
     lists = pc.split_pattern(take(values, cells), separator)
     lengths = list_lengths(lists)
     parts = as_text(lists.flatten())
-    uncut = values.filter(to_arrow(~mark(cells, len(values))))
+    uncut = filtered(values, ~mark(cells, len(values)))
     all_codes, _ = factorize([spelling.plain_forms(pa.concat_arrays([parts, uncut]))])
 
     # These have an element for each part. Parts and values that look alike have the same code.

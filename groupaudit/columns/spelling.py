@@ -7,16 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, chunks_of, literal, one_array, take, text_parts, texts, to_numpy
-from groupaudit.arrays.counting import has_repeats, recurs
+from groupaudit.arrays.bridge import TEXT, Bytes, chunks_of, take, text_parts, texts, to_numpy
+from groupaudit.arrays.counting import has_repeats, how_many, recurs
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
     as_text,
+    byte_lengths,
     bytes_of,
     end_bytes,
+    joined,
     matching,
     positions_of,
     search,
+    whole_text,
 )
 from groupaudit.arrays.threads import STRIDE, parallel, strides
 from groupaudit.columns.respelling import fold, respell
@@ -101,7 +104,7 @@ def appearances(values: pa.Array, sides: Iterable[Ints] = ()) -> Ints | None:
     codes, is_first = factorize([forms])
     if not is_first.all() and _case_counts(values, codes, sides):
         letters = pc.replace_substring_regex(values, "[^A-Za-z]+", "")
-        codes, is_first = factorize([pc.binary_join_element_wise(forms, letters, literal(" "))])
+        codes, is_first = factorize([joined(forms, letters, by=" ")])
     return None if is_first.all() else codes
 
 
@@ -121,7 +124,7 @@ def _case_counts(values: pa.Array, look_alikes: Ints, sides: Iterable[Ints]) -> 
     if not any(_has_both_alphabets(data[starts + place]) for place in range(1, length)):
         return False
     has_both_cases = matching(values, "[A-Z]") & matching(values, "[a-z]")
-    if not has_repeats(look_alikes[has_both_cases], len(values)):
+    if not has_repeats(look_alikes[has_both_cases]):
         return False
     flags_of_sides = [has_both_cases, *(has_both_cases[side] for side in sides)]
     return all(flags.sum() >= _LEAST_MIXED_SHARE * len(flags) for flags in flags_of_sides)
@@ -130,19 +133,19 @@ def _case_counts(values: pa.Array, look_alikes: Ints, sides: Iterable[Ints]) -> 
 def _has_both_alphabets(characters: Bytes) -> bool:
     """Tell whether more capitals and more small letters occur than hexadecimal has."""
     counts = np.bincount(characters)
-    return all(np.count_nonzero(counts[first : last + 1]) > _HEXADECIMAL_LETTERS for first, last in (b"AZ", b"az"))
+    return all(how_many(counts[first : last + 1]) > _HEXADECIMAL_LETTERS for first, last in (b"AZ", b"az"))
 
 
 def plain_forms(values: pa.Array) -> pa.Array:
     """Reduce each value to a plain form that its look-alikes have too: P-007, p_7 and "p7" all become p7."""
-    dash_uuids = to_numpy(pc.binary_length(values)).max(initial=0) >= _DASHED_UUID_LENGTH
+    dash_uuids = byte_lengths(values).max(initial=0) >= _DASHED_UUID_LENGTH
     batches = [values[part] for part in strides(len(values), _FOLD_BATCH)]
     return pa.concat_arrays(parallel(lambda batch: fold(respell(batch, dash_uuids=dash_uuids)), batches))
 
 
 def shared_only(codes: Ints) -> Ints | None:
     """Replace the codes that occur only once with -1. None means that they all do."""
-    is_shared = recurs(codes, int(codes.max(initial=0)) + 1)
+    is_shared = recurs(codes)
     return np.where(is_shared, codes, NO_CODE) if is_shared.any() else None
 
 
@@ -150,7 +153,7 @@ def first_spellings_of_paths(values: Column) -> Ints | None:
     """For each distinct value, give the position of the first that is the same path. None means that all differ."""
     if not any(map(_may_have_other_spellings, chunks_of(values))):
         return None
-    with_slashes = pc.replace_substring(one_array(values).cast(TEXT), "\\", "/")
+    with_slashes = pc.replace_substring(whole_text(values), "\\", "/")
     codes, is_first = factorize([pc.replace_substring_regex(with_slashes, r"^\./", "", max_replacements=1)])
     if is_first.all():
         return None

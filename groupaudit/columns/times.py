@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import TEXT, one_array, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, choose, filtered, is_valid, one_array, to_numpy
 from groupaudit.arrays.text import as_text, matching
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import Gap
@@ -140,7 +140,7 @@ def _as_text_or_null(array: pa.Array) -> pa.Array:
 
 
 def _with_nulls(text: pa.Array, is_null: Bools) -> pa.Array:
-    return pc.if_else(to_arrow(is_null), pa.nulls(1, TEXT)[0], text)
+    return choose(is_null, pa.nulls(1, TEXT)[0], text)
 
 
 def _try_cast(array: pa.Array, *arrow_types: pa.DataType) -> pa.Array | None:
@@ -155,7 +155,7 @@ def _try_cast(array: pa.Array, *arrow_types: pa.DataType) -> pa.Array | None:
 def _read_numbers(numbers: pa.Array, kind: Kind = "number") -> Times:
     """Read the numbers that an array stores, as times of this kind."""
     values = to_numpy(numbers)
-    known = to_numpy(numbers.is_valid()) & np.isfinite(values)
+    known = is_valid(numbers) & np.isfinite(values)
     return Times(np.where(known, values, 0), known, kind if known.any() else None)
 
 
@@ -313,7 +313,7 @@ def _layout_of(spellings: pa.Array) -> str | None:
     for layout, pattern in _YEAR_LAST.items():
         if not fits(pattern):
             continue
-        dates = spellings.filter(to_arrow(_written_as(pattern, spellings)))
+        dates = filtered(spellings, _written_as(pattern, spellings))
         numbers = np.sort(to_numpy(dates.cast(pa.int64())))
         first, middle, year = numbers // 10_000, numbers // 100 % 100, numbers % 100
         could_start_with_year = fits(_LAYOUTS["240131"]) or fits(_LAYOUTS["202452"])
@@ -333,7 +333,7 @@ def _layout_of(spellings: pa.Array) -> str | None:
 
 def _without_blanks(spellings: pa.Array) -> pa.Array:
     """Drop what stands for no date, such as 0 or 99999999."""
-    return spellings.filter(to_arrow(~_written_as(_NO_DATE, spellings)))
+    return filtered(spellings, ~_written_as(_NO_DATE, spellings))
 
 
 def _written_as(pattern: str, spellings: pa.Array) -> Bools:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, take, to_numpy
-from groupaudit.arrays.counting import has_repeats, mark, recurs, tally
+from groupaudit.arrays.counting import code_count, has_repeats, how_many, mark, recurs, tally
 from groupaudit.arrays.text import matching
 from groupaudit.columns.coding import Codes, number_pairs
 
@@ -137,21 +137,21 @@ def whole_numbers(coded: Codes) -> Ints | None:
 
 def numbers_each_group(numbers: Ints, groups: Ints) -> bool:
     """Tell whether each group has a run of numbers, each once, and whether most of them start at 0 or 1."""
-    group_count = int(groups.max()) + 1
+    group_count = code_count(groups)
     is_numbered = numbers >= 0
     numbers = numbers[is_numbered]
     groups = groups[is_numbered]
     sizes = tally(groups, group_count)
     lowest = np.full(group_count, numbers.max())
     np.minimum.at(lowest, groups, numbers)
-    starting = np.count_nonzero(lowest[sizes > 0] <= 1)
-    if starting < max(2, np.count_nonzero(sizes) / 2):
+    starting = how_many(lowest[sizes > 0] <= 1)
+    if starting < max(2, how_many(sizes) / 2):
         return False
     places = numbers - lowest[groups]
     if (places >= sizes[groups]).any():
         return False
     group_starts = np.cumsum(sizes) - sizes
-    return not has_repeats(group_starts[groups] + places, len(places))
+    return not has_repeats(group_starts[groups] + places)
 
 
 class AlikeLines(NamedTuple):
@@ -162,7 +162,7 @@ class AlikeLines(NamedTuple):
 
     @classmethod
     def among(cls, lines: Ints, codes: Ints) -> "AlikeLines":
-        is_shared = recurs(codes, int(codes.max(initial=0)) + 1)
+        is_shared = recurs(codes)
         return cls(lines[is_shared], codes[is_shared])
 
     def alike_in(self, values: Ints) -> "AlikeLines":
@@ -176,5 +176,5 @@ def combined_codes(columns: Sequence[Ints]) -> Ints:
 
 def is_blank_throughout_a_group(values: Ints, groups: Ints) -> bool:
     """Tell whether some group has only the code 0, as the test side has if its labels are withheld."""
-    group_count = int(groups.max()) + 1
+    group_count = code_count(groups)
     return bool((mark(groups, group_count) & ~mark(groups[values > 0], group_count)).any())

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from groupaudit.errors import AuditError
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.audit import AuditSpec, parse_spec
 from groupaudit.spec.options import Settings
-from groupaudit.spec.parse import parse_spec
 
 
 @contextmanager
@@ -15,7 +14,7 @@ def spec_in_force(settings: Settings, positions: Iterable[object] | None = None)
     typed_paths: Sequence[str] = ()
     try:
         spec = parse_spec(settings, positions)
-        typed_paths = spec.inputs.typed_paths
+        typed_paths = spec.typed_paths
         yield spec
     except AuditError as error:
         if not settings.redact:

@@ -7,9 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from groupaudit.errors import AuditError
 from groupaudit.model.interpretation import Answer, Question
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.options import Settings
-from groupaudit.spec.parse import amended_spec
 from groupaudit.spec.words import command_as_given, command_line, flag_words, manifest_words
 
 _MOST_QUESTIONS = 8
@@ -46,7 +45,7 @@ def settlements(
         if is_asked_again or len(asked) > _MOST_QUESTIONS or not can_be_read_again(spec):
             raise
         if question.is_sure:
-            spec = amended_spec(spec, question.answers[0])
+            spec = amended(spec, question.answers[0])
             yield from settlements(spec, attempt, detours=detours, keys=keys, asked=asked)
             return
 
@@ -58,7 +57,7 @@ def settlements(
             if left < 0:
                 break
             try:
-                answered = amended_spec(spec, guesses)
+                answered = amended(spec, guesses)
                 for settled in settlements(answered, attempt, detours=left, keys=keys, asked=(*asked, question)):
                     has_succeeded = True
                     yield settled._replace(guesses=guesses + settled.guesses)
@@ -70,7 +69,7 @@ def settlements(
 
 def can_be_read_again(spec: AuditSpec) -> bool:
     """Tell whether no input is a pipe, which gives its bytes only once."""
-    return not any(path == "-" or Path(path).is_fifo() for path in spec.inputs.typed_paths)
+    return not any(path == "-" or Path(path).is_fifo() for path in spec.typed_paths)
 
 
 def check_command(settings: Settings) -> str:

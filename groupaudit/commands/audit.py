@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from groupaudit.commands.loading import as_shown
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import BaselineUse, Dataset
 from groupaudit.model.findings import Deferred, Finding
@@ -12,6 +13,7 @@ from groupaudit.rules.catalog import IGNORABLE
 from groupaudit.rules.evidence import first_leaking_block
 from groupaudit.rules.running import run_rules
 from groupaudit.rules.statuses import narrower_claim, status_lines
+from groupaudit.spec.options import DEFAULTS, Settings
 from groupaudit.wording import did_you_mean
 
 
@@ -25,15 +27,9 @@ def check_ignorable(rules: tuple[str, ...]) -> None:
             )
 
 
-def audit(
-    data: Dataset,
-    *,
-    shown: Dataset,
-    strict: bool = False,
-    ignore: Sequence[str] = (),
-    lock_changes: Sequence[LockChange] | None = None,
-) -> Report:
-    """Judge every split. `shown` is `data`, or its redacted copy. `lock_changes` is None if no lock was given."""
+def audit(data: Dataset, settings: Settings = DEFAULTS, lock_changes: Sequence[LockChange] | None = None) -> Report:
+    """Judge every split. `lock_changes` is None if no lock was given."""
+    shown = as_shown(data, settings)
     results = run_rules(shown, lock_changes)
     baseline = None
     if shown.baseline:
@@ -41,7 +37,7 @@ def audit(
         baseline = BaselineUse(shown.baseline.name, entries=len(shown.baseline.first_rows), waived=waived)
 
     def is_ignored(finding: Finding) -> bool:
-        return finding.severity == "warning" and finding.rule in ignore
+        return finding.severity == "warning" and finding.rule in settings.ignore
 
     def find_fingerprint() -> str:
         from groupaudit.locking.fingerprints import fingerprint, make_lock
@@ -57,7 +53,7 @@ def audit(
         held_out=results.held_out,
         ignored=sorted({finding.rule for finding in results.findings if is_ignored(finding)}),
         supported=narrower_claim(results),
-        strict=strict,
+        strict=settings.strict,
         baseline=baseline,
         find_fingerprint=Deferred(find_fingerprint),
         find_leaking_block=Deferred(partial(first_leaking_block, shown, results.errors)),

@@ -57,9 +57,9 @@ def with_baseline(data: Dataset, path: str, settings: Settings) -> Dataset:
         if (rule, key) not in codes:  # the same for every split
             codes[rule, key] = _positions_in(all_texts(column), cells["identity"])
         code = codes[rule, key][lines]
-        sides = texts([side.name for side in data.splits[positions[split]].sides])
+        sides = texts(data.splits[positions[split]].side_names)
         side = _positions_in(sides, take(cells["side"], lines))
-        counts = crosstab(code, column.size, side, len(sides), weight[lines])
+        counts = crosstab(code, side, weight[lines])
         listed[Scope(rule, positions[split], column.name)] = Listed(counts, code, entry[lines])
     first_rows = relevant[first_lines_of_entries] + FIRST_ROW
     return replace(data, baseline=Baseline("the baseline" if settings.redact else path, listed, first_rows))

@@ -22,14 +22,13 @@ GIANT_SHARE = 0.3
 """The share of the rows from which a block is worth explaining: it no longer fits in one fold of three."""
 
 
-def blocks(spec: AuditSpec, between: Iterable[object] | None, output: str | None, force: bool) -> BlockReport:
+def blocks(spec: AuditSpec, between: Iterable[object] | None) -> BlockReport:
     draft = draft_layout(spec, has_sides=False)
     if not any(key.claim == "apart" for key in draft.keys):
         raise AuditError("Blocks are made of keys that stay on one side, and this claim has none", "Add --key COLUMN.")
-    if output:
-        require_writable(output, draft.paths, force)
+    require_writable(spec, draft.paths)
     layout, data = load(draft)
-    shown = as_shown(data, spec.policy)
+    shown = as_shown(data, spec)
 
     block, sizes = blocks_by_size(data, data.apart_keys)
     if not len(sizes):
@@ -38,19 +37,18 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None, output: str | None
     has_giant = bool(sizes.max() > GIANT_SHARE * rows)
     structure = Structure(shown, block, sizes)
     chain = None if between is None else structure.chain(*(_row_with_id(data, str(row)) for row in between))
-    if output:
+    if spec.output:
         if lists_groups(data):
             raise AuditError(
                 f"A line of {layout.manifest.name} stands for several rows", "Run blocks on the membership table."
             )
         columns, _ = with_columns(layout, data, {"block": nullable(block)}, written=np.ones(data.rows, bool))
         tables = layout.manifest.tables
-        write_table(output, columns, tables[0].recorded, sources=tables)
+        write_table(spec.output, columns, tables[0].recorded, sources=tables)
     notes = shown.interpretation.notes
-    claim = spec.claim
-    if claim.seen or claim.time:
+    if spec.seen or spec.time:
         notes += ("the claim also asks for known identities or a time order, so fewer assignments may pass",)
-    if claim.allowances or claim.waivers or claim.baseline:
+    if spec.allowances or spec.waivers or spec.baseline:
         notes += ("the claim allows some overlap, so more assignments may pass",)
     return BlockReport(
         interpretation=shown.interpretation._replace(notes=notes),
@@ -65,7 +63,7 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None, output: str | None
         narrowings=narrower_claims(data) if has_giant else [],
         chain=chain,
         warnings=list(hidden_links(data)),
-        output=output,
+        output=spec.output,
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from groupaudit.commands import spec_in_force
 from groupaudit.commands.audit import audit, check_ignorable
-from groupaudit.commands.loading import Loaded, as_shown, load
+from groupaudit.commands.loading import Loaded, load
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import is_same_file, write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
@@ -17,10 +17,9 @@ from groupaudit.output.destinations import Reports, is_report, make_way_for, wri
 from groupaudit.output.result import Failure
 from groupaudit.output.results.report import Audited, Audits, Report
 from groupaudit.progress import counting
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.config import load_config, outline
 from groupaudit.spec.options import Settings, parse_reports
-from groupaudit.spec.parse import amended_spec, parse_inputs
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import command_as_given
 
@@ -42,39 +41,35 @@ def check_as_given(given: Mapping[str, object], positions: Iterable[object] | No
 
 def judge(spec: AuditSpec) -> Report:
     """Audit the split, and write nothing."""
-    policy = spec.policy
-    settings = spec.written
-    check_ignorable(policy.ignore)
-    if policy.redact and "csv" in dict(spec.reports):
+    check_ignorable(spec.ignore)
+    if spec.redact and "csv" in dict(spec.reports):
         raise AuditError("The csv report lists ids and identities, which --redact forbids", "Drop one of the two.")
 
-    subject = f"audit {settings.audit}: " if settings.audit else ""
+    subject = f"audit {spec.audit}: " if spec.audit else ""
     with counting(f"{subject}reading the inputs"):
-        draft, (layout, data) = _load_or_ask(spec._replace(reports=[*spec.reports, *_kept_reports(settings)]))
-    if settings.baseline:
+        draft, (layout, data) = _load_or_ask(replace(spec, reports=[*spec.reports, *_kept_reports(spec)]))
+    if spec.baseline:
         from groupaudit.commands.baseline import with_baseline
 
-        data = with_baseline(data, settings.baseline, settings)
-    shown = as_shown(data, policy)
+        data = with_baseline(data, spec.baseline, spec)
     lock_changes = None
-    if policy.lock:
+    if spec.lock:
         from groupaudit.commands.lock import compare_with_lock
 
-        lock_changes = compare_with_lock(policy.lock, draft, layout, data, shown)
-
+        lock_changes = compare_with_lock(spec.lock, draft, layout, data)
     with counting(f"{subject}judging {data.rows:,} rows"):
-        report = audit(data, shown=shown, strict=policy.strict, ignore=policy.ignore, lock_changes=lock_changes)
-    report.name = settings.audit
-    report.command = command_as_given("check", settings)
+        report = audit(data, spec, lock_changes)
+    report.name = spec.audit
+    report.command = command_as_given("check", spec)
     findings = report.findings  # If the function below held the report, the cycle would keep the data in memory.
 
     def offender_lines() -> "list[OffenderLines]":
         from groupaudit.build.rows import find_places
         from groupaudit.output.results.offenders import list_offenders
 
-        return list_offenders(data, findings, find_places(data, layout.store.stacks), strict=policy.strict)
+        return list_offenders(data, findings, find_places(data, layout.stacks), strict=spec.strict)
 
-    if not policy.redact:
+    if not spec.redact:
         report.listing = Deferred(offender_lines)
     return report
 
@@ -88,7 +83,7 @@ def _load_or_ask(spec: AuditSpec) -> tuple[Draft, Loaded]:
         from groupaudit.commands.inspect import commands_that_settle
 
         if question.is_sure:
-            return _load_or_ask(amended_spec(spec, question.answers[0]))
+            return _load_or_ask(amended(spec, question.answers[0]))
         question.commands = commands_that_settle(spec)
         raise
 
@@ -122,7 +117,7 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
         settings = settle(given)
         with spec_in_force(settings) as spec:
             shared_reports = parse_reports(shared.report)
-            report = judge(spec._replace(reports=[*shared_reports, *own_reports]))
+            report = judge(replace(spec, reports=[*shared_reports, *own_reports]))
             formats = {shared.format, *dict(shared_reports)}
             if "csv" in formats:
                 report.offender_lines()
@@ -144,7 +139,8 @@ def _prepare(reports: Reports, settings: Settings) -> list[str]:
             f"{settings.baseline} is the baseline, and inputs are never overwritten",
             "Write the list to another path, look it over, and then move it into place.",
         )
-    inputs = [*parse_inputs(settings).typed_paths, *filter(None, [settings.lock, settings.baseline, config])]
+    data = AuditSpec(manifest=settings.manifest, members=settings.members, aliases=settings.aliases)
+    inputs = [*data.typed_paths, *filter(None, [settings.lock, settings.baseline, config])]
     if config:
         inputs += outline(config).possible_inputs
     make_way_for(reports, inputs)

@@ -13,7 +13,8 @@ from groupaudit.infer.columns.layout import settle_layout
 from groupaudit.infer.rivals.keys import weigh_keys
 from groupaudit.infer.rivals.sides import ask_about_repeats, ask_about_side_columns, ask_about_stages
 from groupaudit.model.dataset import Dataset
-from groupaudit.spec.audit import AuditSpec, Policy
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.options import Settings
 
 
 class Loaded(NamedTuple):
@@ -39,22 +40,22 @@ def load(draft: Draft) -> Loaded:
 def _optional_tables(layout: Layout, predictions: Columns) -> list[int]:
     """List the tables of predictions, which need list only the scored rows if the others give every key."""
     tables = [stack for stack in layout.store.everywhere(*predictions).stacks if stack != MANIFEST]
-    others = [stack for position, stack in enumerate(layout.store.stacks) if position not in tables]
+    others = [stack for position, stack in enumerate(layout.stacks) if position not in tables]
     return tables if all(exists(column, others) for key in layout.keys for column in key.columns) else []
 
 
 def cause_as_shown(error: AuditError, spec: AuditSpec) -> str:
     """Give the cause of an error as a report may quote it."""
-    if not spec.policy.redact:
+    if not spec.redact:
         return error.cause
     from groupaudit.redaction import redact_error
 
-    return redact_error(error, spec.inputs.typed_paths).cause
+    return redact_error(error, spec.typed_paths).cause
 
 
-def as_shown(data: Dataset, policy: Policy) -> Dataset:
+def as_shown(data: Dataset, settings: Settings) -> Dataset:
     """Give the data that reports may quote."""
-    if not policy.redact:
+    if not settings.redact:
         return data
     from groupaudit.redaction import redact
 

@@ -14,17 +14,16 @@ from groupaudit.locking.fingerprints import find_changes, fingerprint, make_lock
 from groupaudit.locking.lockfile import FIRST_VERSION_THAT_DECODES, LockedColumns, lock_as_text, read_lock
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange
-from groupaudit.model.names import column_name
 from groupaudit.output.results.locked import Locked
-from groupaudit.spec.audit import AuditSpec, Claim, TimeOrder
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.options import CLAIM, DEFAULTS
 
 _ASKED_BY = "the lock"
 
 
-def lock(spec: AuditSpec, output: str, force: bool) -> Locked:
-    spec = spec._replace(policy=spec.policy._replace(lock=None))  # a configured lock is the output, not an input
-    draft = draft_layout(spec)
-    refuse_overwrite(output, draft.paths, force)
+def lock(spec: AuditSpec, output: str) -> Locked:
+    draft = draft_layout(replace(spec, lock=None))  # a configured lock is the output, not an input
+    refuse_overwrite(output, draft.paths, spec.force)
     layout, data = load(draft)
     splits = make_lock(data)
     write_text(output, lock_as_text(splits, _columns(layout, data)))
@@ -33,12 +32,13 @@ def lock(spec: AuditSpec, output: str, force: bool) -> Locked:
         fingerprint=fingerprint(splits),
         splits=len(splits),
         covers=list(splits[0]["digests"]),
-        interpretation=as_shown(data, spec.policy).interpretation,
+        interpretation=as_shown(data, spec).interpretation,
     )
 
 
-def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset, shown: Dataset) -> list[LockChange]:
-    """List how the data differs from a lock file. `shown` is `data`, or its redacted copy."""
+def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset) -> list[LockChange]:
+    """List how the data differs from a lock file."""
+    shown = as_shown(data, draft.spec)
     locked = read_lock(path)
     data = replace(data, labels=tuple(label for label in data.labels if label.name in locked.columns.label))
     is_undecoded = locked.version < FIRST_VERSION_THAT_DECODES
@@ -61,11 +61,11 @@ def _columns(layout: Layout, data: Dataset) -> LockedColumns:
         key=sorted(key.written for key in layout.keys if key.kind == "identity"),
         content=content,
         files=sorted(key.name for key in layout.keys if key.kind == "files"),
-        exact=layout.spec.policy.exact and bool(content),
+        exact=layout.spec.exact and bool(content),
         aliases=bool(layout.aliases),
         label=sorted(label.name for label in data.labels),
-        time=layout.spec.written.time,
-        time_end=layout.spec.written.time_end,
+        time=layout.spec.time,
+        time_end=layout.spec.time_end,
     )
 
 
@@ -74,19 +74,14 @@ def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     id_parts = [name for parts in columns.id for name in parts if name != ROW]
     for name in filter(None, [*id_parts, *columns.label, columns.time, columns.time_end]):
         require_anywhere(name, _ASKED_BY, draft.stacks)
-    time = None
-    if columns.time:
-        end = columns.time_end and column_name(columns.time_end)
-        time = TimeOrder(start=column_name(columns.time), end=end, purged=True)
     keys = parse_keys(columns.key, "apart", draft.stacks, option=_ASKED_BY)
     keys += [parse_content(text, draft.stacks, option=_ASKED_BY) for text in columns.content]
     claimed_files = {key.name: key for key in draft.keys if key.kind == "files"}
     keys += [claimed_files.get(name) or parse_files(name, draft.stacks, option=_ASKED_BY) for name in columns.files]
-    policy = draft.spec.policy
-    if columns.content:
-        policy = policy._replace(exact=columns.exact)
+    claim = {name: getattr(DEFAULTS, name) for name in CLAIM}
+    claim.update(key=tuple(columns.key), time=columns.time, time_end=columns.time_end, purged=bool(columns.time))
     return draft._replace(
-        spec=draft.spec._replace(claim=Claim(apart=tuple(columns.key), time=time), policy=policy),
+        spec=replace(draft.spec, **claim, exact=columns.exact if columns.content else draft.spec.exact),
         needs_claim=False,
         ids=list(map(tuple, columns.id)),
         ids_are_locked=True,

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import nullable, one_array, take
+from groupaudit.arrays.bridge import one_array, take
 from groupaudit.arrays.counting import has_repeats, run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
@@ -17,29 +17,30 @@ from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.formats.writing.tables import can_write, has_column
 from groupaudit.model.blocks import output_lines
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.names import column_name
+from groupaudit.model.names import column_name, without_repeats
+from groupaudit.spec.audit import AuditSpec
 
 
-def require_writable(path: str, inputs: Iterable[str], force: bool) -> None:
-    """Refuse a path to which no table can be written, before any work is done."""
-    refuse_overwrite(path, inputs, force)
-    if not can_write(path):
-        raise AuditError(f"{path} is not a kind of file that can be written", "End it in .parquet, .csv or .tsv.")
+def require_writable(spec: AuditSpec, inputs: Iterable[str]) -> None:
+    """Refuse an output to which no table can be written, before any work is done."""
+    if spec.output:
+        refuse_overwrite(spec.output, inputs, spec.force)
+        if not can_write(spec.output):
+            cause = f"{spec.output} is not a kind of file that can be written"
+            raise AuditError(cause, "End it in .parquet, .csv or .tsv.")
 
 
 def lists_groups(data: Dataset) -> bool:
     """Tell whether a line of the manifest stands for several rows."""
     lines = output_lines(data)
-    return has_repeats(lines, int(lines.max()) + 1)
+    return has_repeats(lines)
 
 
 def claimed_columns(layout: Layout) -> list[str]:
     """List the columns of the keys, the labels and the times, without which the table cannot be audited."""
     columns = [column for key in layout.keys if key.kind != "files" for column in key.columns]
     columns += [label.name for label in layout.labels]
-    if layout.spec.claim.time:
-        columns += layout.spec.claim.time.columns
-    return list(dict.fromkeys(columns))
+    return without_repeats([*columns, *layout.spec.time_columns])
 
 
 def with_columns(
@@ -71,7 +72,7 @@ def with_columns(
         origin = layout.store.everywhere(name).columns[0]
         if not has_column(columns, name) and (origin.stack == MANIFEST or not lists_groups(data)):
             cells = concatenate([without_categories(fetch()) for fetch in layout.store.pieces(origin)])
-            columns.append((name, cells.take(nullable(data.lines(origin.stack).first()[rows]))))
+            columns.append((name, take(cells, data.lines(origin.stack).first()[rows])))
     return columns + [(name, take(cells, rows)) for name, cells in new.items()], renamed
 
 

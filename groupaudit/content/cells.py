@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import (
     TEXT,
+    choose,
+    filtered,
     is_list,
     list_lengths,
     lists_from,
@@ -22,18 +24,20 @@ from groupaudit.arrays.bridge import (
     text_from,
     text_parts,
     texts,
-    to_arrow,
     to_numpy,
 )
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.hashing import hash_values
 from groupaudit.arrays.text import (
     as_text,
+    byte_lengths,
     bytes_of,
     is_ascii,
     is_binary,
     is_filled,
+    joined,
     matching,
+    nulls_as_empty,
     replace_at,
     respell_as_floats,
 )
@@ -133,7 +137,7 @@ def spell(cells: Values, *, exact: bool) -> pa.Array:
         return _spell_json(cells, exact)
     kind = cells.type
     if pa.types.is_dictionary(kind):
-        return spell(cells.dictionary, exact=exact).take(cells.indices).fill_null(literal(""))
+        return nulls_as_empty(spell(cells.dictionary, exact=exact).take(cells.indices))
     if isinstance(kind, pa.JsonType):
         return _spell_json(values_in(cells), exact)
     if isinstance(kind, pa.BaseExtensionType):
@@ -149,7 +153,7 @@ def spell(cells: Values, *, exact: bool) -> pa.Array:
     if is_binary(kind):
         return texts([describe_bytes(len(data), sha256(data).digest()) if data else "" for data in cells.to_pylist()])
     if kind in TEXT_TYPES:
-        text = cells.cast(TEXT).fill_null(literal("")) if cells.null_count else cells.cast(TEXT)
+        text = nulls_as_empty(cells.cast(TEXT)) if cells.null_count else cells.cast(TEXT)
         return respell_as_floats(text if exact else normalised(text), _FLOAT)
     return as_text(cells)
 
@@ -198,7 +202,7 @@ def join_parts(parts: Sequence[pa.Array]) -> pa.Array:
     if len(parts) == 1:
         return parts[0]
     has_any = np.any(list(map(is_filled, parts)), axis=0)
-    return pc.if_else(to_arrow(has_any), _joined(*parts, *map(_lengths, parts)), literal(""))
+    return choose(has_any, _joined(*parts, *map(_lengths, parts)), literal(""))
 
 
 def _spell_lists(lists: Values, exact: bool) -> pa.Array:
@@ -206,7 +210,7 @@ def _spell_lists(lists: Values, exact: bool) -> pa.Array:
     counts, elements = elements_of(lists)
     spelt = spell(elements, exact=exact)
     halves = [pc.binary_join(lists_from(counts, half), _SEPARATOR) for half in (spelt, _lengths(spelt))]
-    return pc.if_else(to_arrow(counts > 0), _joined(*halves), literal(""))
+    return choose(counts > 0, _joined(*halves), literal(""))
 
 
 def _spell_records(records: Values, names: Iterable[str], exact: bool) -> pa.Array:
@@ -214,7 +218,7 @@ def _spell_records(records: Values, names: Iterable[str], exact: bool) -> pa.Arr
     spelt = texts([""] * len(records))
     for name in sorted(set(names)):
         field = spell(field_of(records, name), exact=exact)
-        spelt = pc.if_else(to_arrow(is_filled(field)), _joined(field, spelt, literal(name), _lengths(field)), spelt)
+        spelt = choose(is_filled(field), _joined(field, spelt, literal(name), _lengths(field)), spelt)
     return spelt
 
 
@@ -238,19 +242,19 @@ def number_copies(chunks: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
     codes, is_first = factorize(chunks)
     codes[~np.concatenate(list(map(is_filled, chunks)))] = -1
     firsts = np.split(is_first, starts_of(chunks)[1:-1])
-    names = parallel(lambda chunk: _names(chunks[chunk]).filter(to_arrow(firsts[chunk])), range(len(chunks)))
+    names = parallel(lambda chunk: filtered(_names(chunks[chunk]), firsts[chunk]), range(len(chunks)))
     return codes, one_array(pa.chunked_array(names, TEXT))
 
 
 def _names(spellings: pa.Array) -> pa.Array:
     """Name a short spelling by itself, and a long one by its start and a hash of all of it."""
-    is_short = to_numpy(pc.binary_length(spellings)) <= _EXCERPT_CHARACTERS
+    is_short = byte_lengths(spellings) <= _EXCERPT_CHARACTERS
     names = spellings
     if not is_short.all():
         digits = hash_values(spellings).astype(">u8").tobytes().hex().encode()
         hashes = text_from(np.arange(len(spellings) + 1) * _HEX_DIGITS, digits)
         starts = pc.utf8_slice_codeunits(spellings, 0, _EXCERPT_CHARACTERS)
-        names = pc.if_else(to_arrow(is_short), spellings, pc.binary_join_element_wise(starts, hashes, literal("... #")))
+        names = choose(is_short, spellings, joined(starts, hashes, by="... #"))
     if (bytes_of(names) == ord(BETWEEN_PARTS)).any():
         names = pc.replace_substring(names, BETWEEN_PARTS, " / ")
     return names

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, is_list, lists_from, literal, take
+from groupaudit.arrays.bridge import TEXT, is_dictionary, is_list, lists_from, literal, take
 from groupaudit.arrays.counting import order_by, tally
 from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of, search
 from groupaudit.content.cells import TEXT_TYPES, Values, elements_of, field_of, pick, spell
@@ -78,7 +78,7 @@ def _parsed(values: Values) -> Values:
     """Turn JSON, and text that prints turns, into Python's lists and dicts."""
     if isinstance(values, list):
         return list(map(_read_if_printed, values))
-    if pa.types.is_dictionary(values.type):
+    if is_dictionary(values):
         values = values.dictionary_decode()
     if is_json(values.type):
         return _parsed(values_in(values))

@@ -18,8 +18,10 @@ from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import (
     TEXT,
     chunks_of,
+    is_among,
+    is_dictionary,
     is_list,
-    nullable,
+    is_valid,
     one_array,
     take,
     texts,
@@ -102,7 +104,7 @@ def decoded_field(cells: Column, name: str, encodings: Encodings) -> Column:
         return cells
     if isinstance(cells, pa.ChunkedArray):
         return pa.chunked_array([decoded_field(chunk, name, encodings) for chunk in chunks_of(cells)])
-    if pa.types.is_dictionary(cells.type):
+    if is_dictionary(cells):
         return decoded_field(cells.dictionary, name, encodings).take(cells.indices)
     if is_list(cells.type):
         return with_elements_and_nulls(cells, decoded_field(cells.flatten(), name, encodings))
@@ -129,7 +131,7 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
 
     def decode(cells: pa.Array) -> pa.Array:
         text = as_text(cells)
-        strangers = np.flatnonzero(matching(text, _WHOLE_NUMBER) & ~to_numpy(pc.is_in(text, every_name)))
+        strangers = np.flatnonzero(matching(text, _WHOLE_NUMBER) & ~is_among(text, every_name))
         positions = take(text, strangers).cast(pa.int64())
         if is_clear:
             text = replace_at(text, strangers, _class_names(column, texts(names), positions).fill_null(""))
@@ -145,7 +147,7 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
 
 def _encodings_of(name: str, field: pa.Field, feature: Any) -> Iterator[tuple[str, Encoding]]:
     """Yield the encodings of a field and of those inside it. `feature` is what Hugging Face says of it, if anything."""
-    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    kind = field.type.value_type if is_dictionary(field) else field.type
     extension, parameters = _extension_of(kind, field.metadata or {})
     feature = _element_of(feature)
     if extension in ("pandas.period", "pandas.interval"):
@@ -180,10 +182,10 @@ def _element_of(feature: Any) -> dict[str, Any]:
 
 def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
     """Name each position. A negative one stands for no class: -1 for a withheld label, and -100 for padding."""
-    positions = np.where(to_numpy(stored.is_valid()), to_numpy(stored).astype(np.int64), -1)
+    positions = np.where(is_valid(stored), to_numpy(stored).astype(np.int64), -1)
     if positions.max(initial=-1) >= len(names):
         raise AuditError(f"{column} is a ClassLabel, and holds a number that has no name", "Save its names instead.")
-    return names.take(nullable(np.maximum(positions, -1)))
+    return take(names, np.maximum(positions, -1))
 
 
 def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
@@ -196,4 +198,4 @@ def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
     else:
         values = pd.PeriodDtype(parameters["freq"]).__from_arrow__(stored)
     codes, distinct = pd.factorize(values)
-    return texts(list(map(str, distinct))).take(nullable(codes))
+    return take(texts(list(map(str, distinct))), codes)

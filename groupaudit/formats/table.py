@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Column, Ints, Piece
 from groupaudit.arrays.bridge import chunks_of, is_list, one_array, repeated, to_arrow, to_numpy
+from groupaudit.arrays.counting import no_codes
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import (
@@ -22,7 +23,7 @@ from groupaudit.formats.encodings import (
     descend,
 )
 from groupaudit.formats.storage.limits import refuse_many_columns
-from groupaudit.model.names import column_name
+from groupaudit.model.names import column_name, without_repeats
 
 PIECE_ROWS = 1 << 20
 BATCH_BYTES = 4 << 20
@@ -133,7 +134,7 @@ class Table:
         """Of columns whose names differ only in case, use the one that is spelt exactly like one of these."""
         for column, positions in self._positions.items():
             exact = [position for position in positions if self.names[position].strip() in spellings]
-            named = list(dict.fromkeys(self.names[position] for position in exact))
+            named = without_repeats(self.names[position] for position in exact)
             if len(named) > 1:
                 raise AuditError(
                     f"{self.path}: {' and '.join(named)} are both in use, and differ only in case", "Rename one."
@@ -169,6 +170,12 @@ class Table:
         if isinstance(self.lines, int):
             return self.lines + row
         return None if self.lines is None else int(self.lines[row])
+
+    def every_line(self) -> Ints:
+        """Return the line of every row, or -1 for each if the format has no lines."""
+        if isinstance(self.lines, int):
+            return np.arange(self.rows) + self.lines
+        return no_codes(self.rows) if self.lines is None else self.lines[: self.rows]
 
     def note_skipped_lines(self, lines: Ints, *, possible: Ints) -> None:
         """Look for a gap among the rows, which start on these lines out of all on which a row could."""

@@ -18,9 +18,10 @@ from groupaudit.infer.joining import find_joins
 from groupaudit.infer.words import FOLDS, KEYS, SIDES, convention, has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Guess, Question, answer
 from groupaudit.model.ladder import SetAside
-from groupaudit.spec.audit import AuditSpec, mentioned_columns
+from groupaudit.model.names import HELD_OUT, column_name
+from groupaudit.spec.audit import AuditSpec, amended, names_in
 from groupaudit.spec.config import refuse_stray_configs
-from groupaudit.spec.parse import amended_spec, parse_members
+from groupaudit.spec.parse import parse_members
 
 _LEAST_TO_BRING_A_KEY = 2
 
@@ -32,17 +33,17 @@ class OpenedInputs:
         self.spec = spec
         """With all that was assumed."""
         self.assumed: list[Guess] = []
-        if not spec.inputs.manifests:
+        if not spec.manifests:
             raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
-        self.reading = Reading(spec.inputs.manifests, spec, read_options(spec), has_sides=has_sides)
+        self.reading = Reading(spec.manifests, spec, read_options(spec), has_sides=has_sides)
         refuse_stray_configs(spec, [file.path for file in self.reading.set_aside])
         self._members = open_members(spec)
-        if may_assume and not spec.sides.positions:
+        if may_assume and not spec.positions:
             self._assume_fields()
             self._assume_sides()
             self._assume_join(least=_LEAST_TO_BRING_A_KEY)
             self._assume_person()
-            if not spec.claim.names_keys and not any(map(is_key, self._columns)):
+            if not spec.names_keys and not any(map(is_key, self._columns)):
                 self._assume_join(least=1)
             self._ask_about_further_join()
 
@@ -63,7 +64,7 @@ class OpenedInputs:
 
     @property
     def _columns(self) -> list[str]:
-        return [*all_columns(self.stacks), *(derivation.name for derivation in self.spec.inputs.derivations)]
+        return [*all_columns(self.stacks), *(derivation.name for derivation in self.spec.derivations)]
 
     @property
     def _sideless_tables(self) -> list[Family]:
@@ -71,19 +72,18 @@ class OpenedInputs:
 
     def _assume(self, guesses: Answer) -> None:
         self.assumed += guesses
-        self.spec = amended_spec(self.spec, guesses)
+        self.spec = amended(self.spec, guesses)
 
     def _ask(self, cause: str, remedy: str, answers: Iterable[Answer]) -> Question:
         return Question(cause, remedy, answers=[(*self.assumed, *own) for own in answers])
 
     def _assume_fields(self) -> None:
         """An option that names a column of a list, or joins it, takes its lines whole."""
-        inputs = self.spec.inputs
         lead = self.reading.choice.lead
-        if inputs.manifest_columns or inputs.id:
+        if self.spec.columns or self.spec.id:
             return
         names = [name for table in lead.first.opened()[:1] for name in table.names]
-        if not any(map(lead.first.options.mentions, [*names, LINE_COLUMN])) and not (inputs.members and names):
+        if not any(map(lead.first.options.mentions, [*names, LINE_COLUMN])) and not (self.spec.members and names):
             self._assume(naming_fields(lead.fields))
         named = [source for source in self._manifest.inputs if not source.table.bare]
         if 0 < len(named) < len(self._manifest.inputs) and not named[0].has("id"):
@@ -93,7 +93,7 @@ class OpenedInputs:
         manifest = self._manifest
         stated = self.spec.sides
         is_named = any(convention(column.rpartition(".")[2], SIDES + FOLDS) for column in self._columns)
-        if stated.columns or stated.fold or is_named or manifest.has(SIDE) or manifest.has(FOLD):
+        if stated.sides or stated.fold or is_named or manifest.has(SIDE) or manifest.has(FOLD):
             return
         column = find_side_column(Sample(manifest.inputs))
         if column and not column.is_sure:
@@ -105,11 +105,11 @@ class OpenedInputs:
     @property
     def _lacks_a_key(self) -> bool:
         """True if a stated key is in no table, or if none is stated and no column is a person's."""
-        claim = self.spec.claim
-        if claim.names_keys:
-            return any(mentioned_columns([key]).isdisjoint(self._columns) for key in claim.apart + claim.seen)
+        columns = set(self._columns)
+        if self.spec.names_keys:
+            return any(columns.isdisjoint(map(column_name, names_in(key))) for key in self.spec.key + self.spec.seen)
         is_recorded = any(table.recorded for table in self._manifest.tables)
-        return not is_recorded and not has_a_person(self._columns)
+        return not is_recorded and not has_a_person(columns)
 
     def _assume_join(self, *, least: int) -> None:
         """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
@@ -118,13 +118,13 @@ class OpenedInputs:
         if self._members or not tables or not self._lacks_a_key:
             return
         readable = [family for family in tables if family.parts]
-        joins = find_joins(sample_of(self._manifest), readable, self.spec.inputs.id)
-        joins = [join for join in joins if join.brings >= least or self.spec.claim.names_keys]
+        joins = find_joins(sample_of(self._manifest), readable, self.spec.id)
+        joins = [join for join in joins if join.brings >= least or self.spec.names_keys]
         if not joins:
             for family in filter(is_damaged_table, tables):
                 family.first.tables(read_options(self.spec))  # It may be the table, so its error is raised.
             return
-        lacks_train = not self.spec.sides.rest and roles_of(choice.read) <= {"val", "test"}
+        lacks_train = not self.spec.sides.rest and roles_of(choice.read) <= set(HELD_OUT)
         rest = answer("--rest", ["train"] if lacks_train else [], "no file lists the training rows")
         answers = [(*join.guesses, *rest) for join in joins]
         has_rival = any(join.brings == joins[0].brings for join in joins[1:])
@@ -166,11 +166,12 @@ class OpenedInputs:
         try:
             yield
         except Question as question:
-            inputs = self.spec.inputs
-            if len(inputs.members) == 1 and not (inputs.id or inputs.members[0].column or inputs.members_columns):
-                fields = inputs.manifest_columns or self.reading.choice.lead.fields
-                manifest = self.reading.stack(read_options(self.spec)._replace(columns=fields))
-                table = read_table(inputs.members[0].data, self.spec, read_options(self.spec, for_members=True))
+            spec = self.spec
+            if len(spec.members) == 1 and not (spec.id or spec.member_tables[0].name or spec.members_columns):
+                options = read_options(spec)
+                fields = options.columns or self.reading.choice.lead.fields
+                manifest = self.reading.stack(options._replace(columns=fields))
+                table = read_table(spec.member_tables[0].data, spec, read_options(spec, for_members=True))
                 for join in find_joins(sample_of(manifest), table.choice.read, stated_id=None):
                     question.answers.append((*self.assumed, *naming_fields(fields), *join.guesses))
                     question.is_sure = join.is_sure

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import texts, to_numpy
+from groupaudit.arrays.bridge import is_among, texts
 from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import PATH, ROW, InputTable
 from groupaudit.columns.derive import spelt
@@ -80,7 +80,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
             continue
         theirs = pa.concat_arrays([whole_column(source, right) for source in table.inputs])
         spellings = spelt(theirs, STEM) if pattern == STEM else theirs
-        coverage = to_numpy(pc.is_in(ids, spellings)).mean()
+        coverage = is_among(ids, spellings).mean()
         is_of_classes = len(ids) < _FEWEST_GROUPS < len(manifest.cells[left])
         if coverage < 1 / 2 or is_of_classes or (is_group and (pattern or not is_list)):
             continue

@@ -1,5 +1,6 @@
 """How to read the manifest of `split --keep`: which columns hold its sides, and which say what it lists."""
 
+from dataclasses import replace
 from itertools import chain
 
 from groupaudit.build.kept import KeptLayout, MatchPlan, plan_match, refuse_dropped_keys
@@ -9,33 +10,37 @@ from groupaudit.build.stated import (
     prefer_exact_names,
     with_derived,
 )
-from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
+from groupaudit.build.store import ColumnStore, Namespace
 from groupaudit.build.tables import TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import lend_class_names
 from groupaudit.infer.assumptions import OpenedInputs
 from groupaudit.infer.columns.draft import Draft
 from groupaudit.infer.columns.sides import FoundSides, find_sides, settle_sides
-from groupaudit.spec.parse import are_the_same_manifests, parse_keep
+from groupaudit.spec.objects import as_manifests
+from groupaudit.spec.options import objects_in
+from groupaudit.spec.parse import are_the_same_manifests
 
 
 def open_kept(keep: object, draft: Draft) -> TableStack:
     """Open what `--keep` names. If that is the table that is being split, give the draft's own stack."""
     spec = draft.spec
-    arguments = parse_keep(keep)
-    if are_the_same_manifests(arguments, spec.inputs.manifests):
+    kept = replace(spec, manifest=objects_in(as_manifests(keep)))
+    if not kept.manifests or any(isinstance(data, str) and not data.strip() for data, _ in kept.manifests):
+        raise AuditError("--keep is empty", "Name a manifest.")
+    if are_the_same_manifests(kept.manifests, spec.manifests):
         return draft.manifest
 
     # A plain list has no header, and is taken to list row ids or else identities.
     unnamed = [*chain(*draft.ids), *(key.name for key in draft.keys)]
-    inputs = spec.inputs._replace(manifests=arguments, members=(), manifest_columns=(), id=unnamed[0])
-    stacks = OpenedInputs(spec._replace(inputs=inputs), has_sides=True, may_assume=False).stacks
+    kept = replace(kept, members=(), columns=None, id=unnamed[0])
+    stacks = OpenedInputs(kept, has_sides=True, may_assume=False).stacks
     prefer_exact_names(stacks, spec)
     lend_class_names(tables_of([*draft.stacks, *stacks]))
-    for derivation in inputs.derivations:
+    for derivation in spec.derivations:
         if exists(derivation.column, stacks):
             stacks = with_derived([derivation], stacks)
-    if not spec.claim.names_keys:
+    if not spec.names_keys:
         refuse_dropped_keys(stacks[0], draft.keys)
     return stacks[0]
 
@@ -45,7 +50,7 @@ def settle_kept(manifest: TableStack, layout: Layout, *, is_the_table: bool) -> 
     side_columns = [*found.layout.columns, *found.echoes]
     plan = MatchPlan() if is_the_table else plan_match(found.manifest, side_columns, layout)
     store = ColumnStore([found.manifest])
-    store.prepare([], uncoded=[Namespace.of(MANIFEST, column) for column in (*side_columns, *plan.columns_read)])
+    store.prepare([], uncoded=[Namespace.of(column) for column in (*side_columns, *plan.columns_read)])
     return KeptLayout(store, settle_sides(store, found.layout, found.echoes), plan)
 
 
@@ -53,7 +58,7 @@ def find_kept_sides(manifest: TableStack, layout: Layout) -> FoundSides:
     """Find the sides as `check` would. The config's columns count only if the manifest has them."""
     spec = layout.spec
     stated = spec.sides._replace(
-        columns=tuple(filter(manifest.has, spec.sides.columns)),
+        sides=tuple(filter(manifest.has, spec.sides.sides)),
         fold=spec.sides.fold if spec.sides.fold and manifest.has(spec.sides.fold) else None,
         per=tuple(filter(manifest.has, spec.sides.per)),
         inner=None,

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
-from groupaudit.arrays.bridge import TEXT, one_array, take, texts, to_arrow, to_numpy
-from groupaudit.arrays.counting import gather, mark, tally
+from groupaudit.arrays.bridge import TEXT, take, texts, to_arrow, to_numpy
+from groupaudit.arrays.counting import gather, mark, occurring, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values, mix
-from groupaudit.arrays.text import booleans_as_digits, joined, matching, replace_at, search
+from groupaudit.arrays.text import booleans_as_digits, joined, matching, replace_at, search, whole_text
 from groupaudit.arrays.threads import parallel
 from groupaudit.locking.lockfile import COMBINATIONS, FIRST_VERSION, ROWS, digest
 from groupaudit.model.column import CodedColumn
@@ -100,7 +100,7 @@ def _first_label_hashes(cells: CodedColumn) -> Hashes:
 
 def _label_hashes(cells: CodedColumn) -> Hashes:
     """Hash the labels on all the lines of each row, in any order. A blank label adds nothing."""
-    text = one_array(cells.values).cast(TEXT)
+    text = whole_text(cells.values)
     is_float = mark(cells.edges.target, cells.size) & matching(text, _FLOAT)
     floats = np.flatnonzero(is_float)
     others = np.flatnonzero(~is_float)
@@ -141,8 +141,8 @@ def below_shared_folder(absolute_paths: Sequence[str]) -> list[str]:
 
 def _portable_paths(column: CodedColumn) -> CodedColumn:
     """Respell a column of paths, so that `d/train/a.png` and `/data/d/test/b.png` start at `train` and `test`."""
-    used = np.flatnonzero(mark(column.edges.target, column.size))
-    values = one_array(column.values).cast(TEXT)
+    used = occurring(column.edges.target, column.size)
+    values = whole_text(column.values)
     paths = pc.replace_substring(take(values, used), os.sep, "/")
     # A leading slash makes even a bare file name split in two. It is taken off the folders again below.
     prefixed = pc.utf8_replace_slice(paths, start=0, stop=0, replacement="/")

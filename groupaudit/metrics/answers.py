@@ -6,25 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import take, to_numpy
+from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays.bridge import is_among, take
 from groupaudit.arrays.counting import gather, mark, tally
 from groupaudit.arrays.edges import Edges
-from groupaudit.arrays.text import as_text, matching, replace_at, respell_as_floats
+from groupaudit.arrays.text import as_text, matching, parse_numbers, replace_at, respell_as_floats
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.model.column import Attribute
 from groupaudit.model.dataset import Dataset
 
-Floats = NDArray[np.float64]
-
 _NEVER_A_CLASS = r"(?i)^(nan|<na>)$"
 _WRONG_ANSWER = r"(?i)^(-1|unknown)$"
-_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _EXACT_BELOW = 2**53
 _MINUS_ZERO = "^-0$"
 """Rounding a regression gives -0.0 for anything just below 0."""
@@ -94,7 +89,7 @@ class AnswerSheet:
         blanks = spelling.missing(column.values, ())
         if len(blanks):
             text = take(column.values, blanks)
-            is_class = to_numpy(pc.is_in(text, self.label.values)) & ~matching(text, _NEVER_A_CLASS)
+            is_class = is_among(text, self.label.values) & ~matching(text, _NEVER_A_CLASS)
             blanks = blanks[~is_class & ~matching(text, _WRONG_ANSWER)]
         lacking = gather(column.contents.touching(np.isin(column.contents.target, blanks)), column.cell, True)
         lacking[column.disputed] = False
@@ -154,17 +149,6 @@ class Answers:
 def _mentions(named: Edges, others: Edges) -> Mentions:
     counterparts = others.pick(named.source)
     return Mentions(named, counterparts.touching(counterparts.target == counterparts.carry(named.target)))
-
-
-def parse_numbers(text: pa.Array) -> Floats:
-    """Read text as numbers, with NaN for what is not one."""
-    try:
-        return to_numpy(text.cast("double"))
-    except pa.ArrowInvalid:
-        numbers = np.full(len(text), np.nan)
-        numeric = np.flatnonzero(matching(text, _NUMBER))
-        numbers[numeric] = to_numpy(take(text, numeric).cast("double"))
-        return numbers
 
 
 def as_classes(labels: pa.Array, predicted: pa.Array) -> tuple[pa.Array, pa.Array]:

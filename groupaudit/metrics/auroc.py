@@ -5,11 +5,11 @@ Only rows that one model rated are compared. The score of several models is the 
 
 import numpy as np
 
-from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import order_by, run_starts
-from groupaudit.metrics.answers import Answers, Floats
+from groupaudit.arrays import Floats, Ints
+from groupaudit.arrays.counting import order_by, ranks_among, run_starts, totals
+from groupaudit.metrics.answers import Answers
 from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
-from groupaudit.metrics.outcomes import Grouping, divide, totals
+from groupaudit.metrics.outcomes import Grouping, divide
 
 
 class _Ranked:
@@ -22,8 +22,8 @@ class _Ranked:
         weight = weight[row]
         model = ratings.model[row]
         starts_set = run_starts(group) | run_starts(model)
-        self.set_of_row = np.cumsum(starts_set) - 1
-        self._level = np.cumsum(starts_set | run_starts(ratings.rating[row])) - 1
+        self.set_of_row = ranks_among(starts_set)
+        self._level = ranks_among(starts_set | run_starts(ratings.rating[row]))
         """The rank of the rating. Ties within a set have one level."""
         self.group = group[starts_set]
         self.model = model[starts_set]

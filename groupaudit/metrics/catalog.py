@@ -5,10 +5,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from groupaudit.metrics.answers import Answers, Floats
+from groupaudit.arrays import Floats
+from groupaudit.arrays.counting import totals
+from groupaudit.metrics.answers import Answers
 from groupaudit.metrics.auroc import Ratings
 from groupaudit.metrics.intervals import Bounding, bounds_of_error, bounds_of_odds, bounds_of_share
-from groupaudit.metrics.outcomes import ClassMean, totals
+from groupaudit.metrics.outcomes import ClassMean
 
 Outcomes = ClassMean | Ratings
 """How some predictions turned out. Each kind gives the `scores` of any grouping of the rows, and their `jackknife`."""

@@ -7,11 +7,11 @@ from math import isclose, isnan
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import nullable
-from groupaudit.arrays.counting import crosstab, distinct, mark, order_by, tally
+from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays.bridge import take
+from groupaudit.arrays.counting import crosstab, distinct, no_codes, occurring, order_by, tally
 from groupaudit.errors import AuditError
-from groupaudit.metrics.answers import Answers, AnswerSheet, Floats
+from groupaudit.metrics.answers import Answers, AnswerSheet
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric, Outcomes
 from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
 from groupaudit.metrics.outcomes import Grouping
@@ -113,8 +113,8 @@ class Scorer(Answers):
                 "Name a column with fewer, or make one with --derive.",
             )
         every = self.of_rows(np.append(edges.sources(), blank))
-        names = [name or NO_VALUE for name in column.spellings.take(nullable(codes)).to_pylist()]
-        block_counts = np.bincount(crosstab(value, count, every.blocks.group, every.blocks.size).a).tolist()
+        names = [name or NO_VALUE for name in take(column.spellings, codes).to_pylist()]
+        block_counts = np.bincount(crosstab(value, every.blocks.group).a).tolist()
         rows_of_values = np.split(order_by(value), np.cumsum(np.bincount(value)))
         values = zip(every.parts(names, value), block_counts, rows_of_values, strict=False)
 
@@ -260,8 +260,8 @@ def blocks_of_rows(data: Dataset) -> Grouping:
 
     Every key links them, whatever its claim: the sessions of one known user still succeed and fail together.
     """
-    placed = np.flatnonzero(mark(np.concatenate([split.placed_rows for split in data.splits]), data.rows))
-    block = np.full(data.rows, -1, np.int32)
+    placed = occurring(np.concatenate([split.placed_rows for split in data.splits]), data.rows)
+    block = no_codes(data.rows)
     block[placed], count = blocks_by_keys(data, data.keys, placed)
     weight = np.ones(data.rows) if data.weight is None else data.weight.astype(float)
     return Grouping(block + 1, count + 1, weight)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.metrics.answers import Floats
+from groupaudit.arrays import Floats
 from groupaudit.wording import counted
 
 RARE_BELOW_BLOCKS = 3
@@ -28,14 +28,11 @@ Z = 1.959963984540054
 _ONE_SIDED_Z = 1.6448536269514722
 _SKEWNESS_TERM = (2 * Z**2 + 1) / 6
 """By Edgeworth's series, a bound moves by this many standard errors for each unit of skewness."""
-_STUDENT_SERIES = (
-    Z,
-    (Z**3 + Z) / 4,
-    (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-    (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-    (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
-)
-"""Fisher's series for the 97.5th percentile of Student's t. It is within 1% from two degrees of freedom up."""
+_STUDENT_SERIES = (Z, 2.372271230298562, 2.8224986157396112, 2.555849679507722, 1.5895340533938225)
+"""The coefficients of Fisher's series for the 97.5th percentile of Student's t, in powers of 1 / freedom.
+
+It is within 1% from two degrees of freedom up.
+"""
 
 Bounds = tuple[float, float]
 """The low and the high end of an interval."""

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.bridge import to_arrow
-from groupaudit.arrays.counting import mark
+from groupaudit.arrays.counting import how_many, mark, ranks_among, totals
 from groupaudit.arrays.factorize import factorize
-from groupaudit.metrics.answers import Floats
 from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
 
 _RARE_BELOW_MENTIONS = 20
@@ -24,7 +23,7 @@ class Grouping(NamedTuple):
     def of_rows(self, rows: Ints) -> "Grouping":
         """Keep these rows alone, and number the groups that they are in afresh."""
         group = self.group[rows]
-        new_number = np.cumsum(mark(group, self.size)) - 1
+        new_number = ranks_among(mark(group, self.size))
         return Grouping(new_number[group], int(new_number[-1]) + 1, self.weight[rows])
 
     def rows(self) -> Floats:
@@ -58,7 +57,7 @@ class ClassMean(NamedTuple):
         class_value = totals(of_class, value)
         class_weight = totals(of_class, weight)
         class_mean = divide(class_value, class_weight)
-        classes = int(np.count_nonzero(class_weight))
+        classes = how_many(class_weight)
 
         # Leaving a block out changes the means of its own classes, and drops the classes that no other block has.
         weight_left = class_weight[of_class] - weight
@@ -79,7 +78,7 @@ class ClassMean(NamedTuple):
             block_share=totals(block, weight / class_weight[of_class], blocks.size) / classes,
             rows=blocks.weight.sum(),
             classes=classes,
-            rare_classes=int(np.count_nonzero(class_weight[is_rare])),
+            rare_classes=how_many(class_weight[is_rare]),
         )
 
     def _cells(self, grouping: Grouping) -> tuple[Ints, Ints, Floats, Floats]:
@@ -95,14 +94,9 @@ class ClassMean(NamedTuple):
             cells = cell[is_first]
         weight = grouping.weight[self.row]
         total_weight = totals(position, weight)
-        occurring = np.flatnonzero(total_weight)
-        group, of_class = np.divmod(cells[occurring], classes)
-        return group, of_class, totals(position, self.value * weight)[occurring], total_weight[occurring]
-
-
-def totals(group: Ints, values: Floats, size: int = 0) -> Floats:
-    """Total the values of each group. There are at least `size` groups."""
-    return np.bincount(group, values, size).astype(float, copy=False)
+        filled = np.flatnonzero(total_weight)
+        group, of_class = np.divmod(cells[filled], classes)
+        return group, of_class, totals(position, self.value * weight)[filled], total_weight[filled]
 
 
 def divide(numerator: Floats, denominator: Floats | Ints, if_empty: float = 0) -> Floats:

@@ -5,8 +5,8 @@ from operator import itemgetter
 
 import numpy as np
 
-from groupaudit.arrays import NO_CODE, Bools, Ints
-from groupaudit.arrays.counting import gather, has_repeats, mark, scatter
+from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays.counting import code_count, codes_up_to, gather, has_repeats, how_many, mark, no_codes, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.threads import STRIDE
@@ -32,7 +32,7 @@ def find_blocks(keys: Sequence[Tie], rows: int, among: Ints | None = None) -> tu
     ([0, 0, 0, 1, -1], 2)
     """
     if not keys:
-        return np.full(rows if among is None else len(among), NO_CODE, np.int32), 0
+        return no_codes(rows if among is None else len(among)), 0
     keys = [(edges.pick(among), count) for edges, count in sorted(keys, key=itemgetter(1))]
     anchor, anchor_count = _anchors(keys)
     root = components(anchor_count, _links(keys, anchor))
@@ -41,12 +41,12 @@ def find_blocks(keys: Sequence[Tie], rows: int, among: Ints | None = None) -> tu
     is_anchor = mark(anchor, anchor_count)
     is_block_root = mark(root[is_anchor], anchor_count)
     block_of_anchor = (np.cumsum(is_block_root, dtype=np.int32) - 1)[root]
-    return gather(block_of_anchor, anchor), int(np.count_nonzero(is_block_root))
+    return gather(block_of_anchor, anchor), how_many(is_block_root)
 
 
 def blocks_by_keys(data: Dataset, keys: Sequence[Key], among: Ints | None = None) -> tuple[Ints, int]:
     """Find the blocks that some keys make of all the rows, or of those `among`."""
-    return find_blocks([(key.identities.edges, key.identities.size) for key in keys], data.rows, among)
+    return find_blocks([(key.edges, key.size) for key in keys], data.rows, among)
 
 
 def _anchors(keys: Sequence[Tie]) -> tuple[Ints, int]:
@@ -130,14 +130,14 @@ def claim_ties(data: Dataset) -> list[Tie]:
     """Tie together whatever must not be on two sides: the rows of an identity, a row id, or a line of the manifest."""
     lines = output_lines(data)
     row_ties = [(row_id.edges, row_id.size) for row_id in data.instances]
-    row_ties.append((Edges.one_each(lines), int(lines.max()) + 1))
-    repeating = [(edges, size) for edges, size in row_ties if has_repeats(edges.target, size)]
+    row_ties.append((Edges.one_each(lines), code_count(lines)))
+    repeating = [(edges, size) for edges, size in row_ties if has_repeats(edges.target)]
     return [*map(_key_tie, data.apart_keys), *repeating]
 
 
 def whole_lines(lines: Ints, flagged: Bools) -> Bools:
     """Flag also the rows that share one of `output_lines` with a flagged row, since a line stays or goes whole."""
-    return gather(mark(lines[flagged], int(lines.max()) + 1), lines)
+    return gather(mark(lines[flagged], code_count(lines)), lines)
 
 
 def identified(keys: Sequence[Key], group: Ints, group_count: int, among: Ints | None = None) -> Bools:
@@ -147,7 +147,7 @@ def identified(keys: Sequence[Key], group: Ints, group_count: int, among: Ints |
     """
     has_all = np.ones(group_count, bool)
     for key in keys:
-        edges = key.identities.edges.pick(among)
+        edges = key.edges.pick(among)
         is_known = (edges.target >= 0) & (edges.target != key.placeholder)
         has_all &= mark(edges.carry(group)[is_known], group_count)
     return has_all
@@ -163,6 +163,6 @@ def all_edges(ties: list[Tie]) -> tuple[Edges, int]:
     shifted = []
     code_count = 0
     for edges, size in ties:
-        shifted.append(edges.recoded(np.arange(size, dtype=np.int32) + code_count))
+        shifted.append(edges.recoded(codes_up_to(size) + code_count))
         code_count += int(size)
     return Edges.union(shifted).known(), code_count

@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, one_array
+from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, take
 from groupaudit.arrays.counting import gather, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values
+from groupaudit.arrays.text import whole_text
 
 
 class CodedColumn(NamedTuple):
@@ -27,6 +28,10 @@ class CodedColumn(NamedTuple):
             return None
         return str(self.values[int(code)].as_py())
 
+    def rows_of_values(self, weight: Ints | None) -> Ints:
+        """Count the rows that have each value. `weight` says how many each row stands for, if not one."""
+        return tally(self.edges.target, self.size, None if weight is None else self.edges.carry(weight))
+
     def hashes(self, blank: int = -1) -> Hashes:
         """Hash the text of each row's values, in any order. The code `blank` adds nothing to a hash."""
         chunks = [chunk.cast(TEXT) if chunk.type == pa.int64() else chunk for chunk in chunks_of(self.values)]
@@ -43,7 +48,7 @@ def texts_of(column: CodedColumn, codes: Ints) -> pa.Array:
     """Give the text of each code, and a null for -1. A column of positions has no values but its codes."""
     if column.values is None:
         return nullable(codes).cast(TEXT)
-    return one_array(column.values.take(nullable(codes))).cast(TEXT)
+    return whole_text(take(column.values, codes))
 
 
 def all_texts(column: CodedColumn) -> pa.Array:

@@ -99,6 +99,14 @@ class Key(NamedTuple):
     def name(self) -> str:
         return self.identities.name
 
+    @property
+    def edges(self) -> Edges:
+        return self.identities.edges
+
+    @property
+    def size(self) -> int:
+        return self.identities.size
+
 
 class Waiver(NamedTuple):
     """One known overlap that the user accepts, tied to the codes of this data."""

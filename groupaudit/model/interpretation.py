@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from groupaudit.errors import AuditError
+from groupaudit.model.names import without_repeats
 from groupaudit.model.shell import quoted
 
 
@@ -78,7 +79,7 @@ class Question(AuditError):
         self, cause: str, remedy: str = "", *, quoted: str = "", answers: Iterable[Answer] = (), is_sure: bool = False
     ) -> None:
         super().__init__(cause, remedy, quoted=quoted)
-        self.answers = list(dict.fromkeys(answers))
+        self.answers = without_repeats(answers)
         self.is_sure = is_sure
         """True if the first answer may be taken without asking."""
 

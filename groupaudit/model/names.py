@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
+Item = TypeVar("Item")
 Role = Literal["train", "val", "test"]
 ROLES: tuple[Role, ...] = ("train", "val", "test")
+HELD_OUT = ROLES[1:]
 EXCLUDED_SIDE = "excluded"
 """The side that `split` and `repair` write for a row which they leave out."""
 EXCLUDED_SIDES = (EXCLUDED_SIDE, "unused")
@@ -53,3 +56,8 @@ USUAL_SIDES = frozenset(
 
 Lock files store these names as they are. That makes the list part of their format, and it must never change.
 """
+
+
+def without_repeats(items: Iterable[Item]) -> list[Item]:
+    """Keep the first of each set of equal items, in order."""
+    return list(dict.fromkeys(items))

@@ -1,6 +1,5 @@
 """A split: which rows are on which sides."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import gather, mark, scatter
-from groupaudit.model.names import Role
+from groupaudit.model.names import HELD_OUT, Role
 
 
 class Side(NamedTuple):
@@ -17,7 +16,7 @@ class Side(NamedTuple):
 
     @property
     def held_out(self) -> bool:
-        return self.role in ("val", "test")
+        return self.role in HELD_OUT
 
 
 class Split(NamedTuple):
@@ -40,6 +39,10 @@ class Split(NamedTuple):
     """For the folds within a hold-out split, the position of that split."""
     allowed: tuple[tuple[str | None, int, int], ...] = ()
     """Each entry has a key's name and two sides that may share that key. None stands for every key, and for rows."""
+
+    @property
+    def side_names(self) -> list[str]:
+        return [side.name for side in self.sides]
 
     @property
     def is_folds(self) -> bool:
@@ -83,6 +86,10 @@ class Split(NamedTuple):
             return rows
         return np.flatnonzero(mark(rows, row_count)[self.rows])
 
-    def is_on(self, wanted: Callable[[Side], bool]) -> Bools:
-        """Tell for each placement whether its side is a wanted one."""
-        return gather(np.array([wanted(side) for side in self.sides]), self.side)
+    def with_role(self, *roles: Role) -> Bools:
+        """Tell for each side whether it has one of these roles."""
+        return np.array([side.role in roles for side in self.sides])
+
+    def is_on(self, *roles: Role) -> Bools:
+        """Tell the same for each placement."""
+        return gather(self.with_role(*roles), self.side)

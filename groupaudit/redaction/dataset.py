@@ -15,7 +15,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import TEXT, chunks_of, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import (
+    TEXT,
+    chunks_of,
+    filtered,
+    is_among,
+    text_from,
+    text_parts,
+    texts,
+    to_numpy,
+)
 from groupaudit.arrays.text import LAST_ASCII, bytes_of, is_ascii, is_filled, positions_of
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.content.cells import normalised
@@ -23,7 +32,7 @@ from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key, Waiver
 from groupaudit.model.findings import Place
 from groupaudit.model.interpretation import Input, Interpretation
-from groupaudit.model.names import USUAL_SIDES
+from groupaudit.model.names import USUAL_SIDES, without_repeats
 from groupaudit.model.split import Side, Split
 from groupaudit.redaction.messages import file_number, hide_paths
 
@@ -39,7 +48,7 @@ _IGNORED_BYTES = bytes(byte for byte in range(LAST_ASCII + 1) if not chr(byte).i
 def redact(data: Dataset) -> Dataset:
     """Give a copy that rules judge alike, but from which a report can quote nothing private."""
     read = data.interpretation
-    paths = list(dict.fromkeys([*(file.path for file in read.inputs), *read.skipped_files, *data.idle_aliases]))
+    paths = without_repeats([*(file.path for file in read.inputs), *read.skipped_files, *data.idle_aliases])
     typed_files = _typed_among(paths, read.typed_paths)
     secrets = _secret_columns(data)
     secret_names = {column.name.lower() for column in secrets} | {key.name.lower() for key in data.keys}
@@ -186,13 +195,13 @@ def _phrases_with_ids(phrases: set[str], secrets: Sequence[CodedColumn]) -> set[
         # An ASCII value with a character outside the alphabet cannot match. That is quick, and leaves few to outline.
         values = values.cast(TEXT)
         cannot_match = is_filled(pc.ascii_trim(values, alphabet)) & to_numpy(pc.string_is_ascii(values))
-        outlines = _outlines(values.filter(to_arrow(~cannot_match)))
+        outlines = _outlines(filtered(values, ~cannot_match))
         return outlines.filter(pc.is_in(outlines, wanted))
 
     chunks = [chunk for column in secrets if column.values is not None for chunk in chunks_of(column.values)]
     batches = [chunk[part] for chunk in chunks for part in strides(len(chunk))]
     found = pa.chunked_array(parallel(among_wanted, batches), TEXT)
-    return telling.union(compress(owners, to_numpy(pc.is_in(wanted, found))))
+    return telling.union(compress(owners, is_among(wanted, found)))
 
 
 def _fragments(phrase: str) -> set[str]:

@@ -9,8 +9,9 @@ from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_st
 from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
+from groupaudit.model.names import HELD_OUT
 from groupaudit.model.split import Side, Split
-from groupaudit.rules.overlap import Spread, count_codes, held_out_sides, train_sides
+from groupaudit.rules.overlap import Spread, count_codes
 from groupaudit.rules.view import SplitView
 
 _MOST_ZEROS = 100_000
@@ -41,7 +42,7 @@ def count_split(view: SplitView) -> SplitCounts:
         cells = view.known_cells(key)
         identities = count_codes(cells)
         keys.append(KeyCounts(key.name, key.claim, identities))
-        lookups += lookup(view, key.name, view.spreads[key.name], train_sides(split), held_out_sides(split))
+        lookups += lookup(view, key.name, view.spreads[key.name], split.with_role("train"), split.with_role(*HELD_OUT))
         missing = view.per_side(view.among(key.missing)).tolist()
         for side, groups, missing_rows in zip(sides, tally(cells.b, len(sides)).tolist(), missing, strict=True):
             side.groups[key.name] = groups
@@ -63,7 +64,7 @@ def count_split(view: SplitView) -> SplitCounts:
 
 def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
     """Count the rows and the blocks of each class on each side."""
-    sides = [side.name for side in spread.split.sides]
+    sides = spread.split.side_names
     assert spread.column.values is not None
     classes = spread.column.values.to_pylist()
     zeros = dict.fromkeys(classes, 0) if len(sides) * len(classes) <= _MOST_ZEROS else {}
@@ -80,7 +81,7 @@ def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
         classes=classes,
         labelled_rows=dict(zip(sides, _labelled_rows(spread).tolist(), strict=True)),
         rows=by_side_and_class(spread.cells),
-        blocks=by_side_and_class(crosstab(blocks.a // len(sides), len(classes), blocks.a % len(sides), len(sides))),
+        blocks=by_side_and_class(crosstab(blocks.a // len(sides), blocks.a % len(sides))),
     )
 
 
@@ -127,7 +128,7 @@ def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Boo
     for side in np.flatnonzero(tested & (labelled_rows > 0)):
         yield Lookup(
             key=name,
-            side=view.split.sides[side].name,
+            side=view.sides[side].name,
             error=float(mistakes[side] / labelled_rows[side]),
             majority_error=float(majority_mistakes[side] / labelled_rows[side]),
         )
@@ -142,7 +143,7 @@ def _guess_labels(view: SplitView, key: CodedColumn, truth: Ints, train: Bools, 
     side = edges.carry(view.split.side)
     weight = None if view.weight is None else edges.carry(view.weight)
     training_truth = np.where(gather(train, side), edges.carry(truth), -1)
-    votes = crosstab(edges.target, key.size, training_truth, view.labels[0].size, weight)
+    votes = crosstab(edges.target, training_truth, weight)
     commonest = heaviest(votes, key.size)
 
     asked = edges.where(gather(tested, side))
@@ -159,12 +160,12 @@ def count_held_out(data: Dataset) -> list[HeldOut]:
 
     A side that is the same in all of them is a fixed test set, and is held out once.
     """
-    splits = [split for split in data.splits if split.parent is None and held_out_sides(split).any()]
+    splits = [split for split in data.splits if split.parent is None and split.with_role(*HELD_OUT).any()]
     if len(splits) < 2:
         return []
     fixed = {side for side in splits[0].sides if side.held_out and _is_fixed(data, splits, side)}
     is_placed = np.zeros(data.rows, bool)
-    times = {key.name: np.zeros(key.identities.size, np.int32) for key in data.apart_keys}
+    times = {key.name: np.zeros(key.size, np.int32) for key in data.apart_keys}
     for split in splits:
         is_placed[slice(None) if split.rows is None else split.rows] = True
         held_out = {side for side in split.sides if side.held_out}
@@ -199,11 +200,11 @@ def _is_fixed(data: Dataset, splits: list[Split], side: Side) -> bool:
 
 
 def _rows_on(split: Split, sides: set[Side]) -> Ints:
-    return split.rows_of(np.flatnonzero(split.is_on(lambda side: side in sides)))
+    return split.rows_of(np.flatnonzero(gather(np.array([side in sides for side in split.sides]), split.side)))
 
 
 def _real_identities(data: Dataset, key: Key, rows: Ints) -> Ints:
     """Count how many of these rows each identity has. The one that stands for the missing gets none."""
-    edges = key.identities.edges.pick(rows)
+    edges = key.edges.pick(rows)
     real = np.where(edges.target == key.placeholder, -1, edges.target)
-    return tally(real, key.identities.size, None if data.weight is None else edges.carry(data.weight[rows]))
+    return tally(real, key.size, None if data.weight is None else edges.carry(data.weight[rows]))

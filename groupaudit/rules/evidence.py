@@ -36,7 +36,7 @@ def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | 
     overlap = view.overlap(error.key)
     cells = overlap.only(view.beyond_baseline(error.rule, overlap.spread.column, overlap.cells)).cells
     worst = _Identity(error.key, int(cells.a[cells.weight.argmax()]))
-    leaks = {key.name: mark(view.overlap(key.name).cells.a, key.identities.size) for key in data.apart_keys}
+    leaks = {key.name: mark(view.overlap(key.name).cells.a, key.size) for key in data.apart_keys}
 
     found = [worst]
     nodes = []
@@ -44,7 +44,7 @@ def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | 
     for position, identity in enumerate(found):  # the list grows as it is walked
         spread = view.spreads[identity.key]
         own = spread.cells.where(spread.cells.a == identity.code)
-        sides = {view.split.sides[side].name: int(rows) for side, rows in zip(own.b, own.weight, strict=True)}
+        sides = {view.sides[side].name: int(rows) for side, rows in zip(own.b, own.weight, strict=True)}
         nodes.append(
             Node(identity.key, spread.column.show(identity.code), sides, bool(leaks[identity.key][identity.code]))
         )
@@ -68,6 +68,6 @@ def _neighbours(view: SplitView, identity: _Identity, leaks: dict[str, Bools]) -
     shared_rows = Counter(
         _Identity(key.name, code)
         for key in view.data.apart_keys
-        for code in key.identities.edges.pick(rows).known().target.tolist()
+        for code in key.edges.pick(rows).known().target.tolist()
     )
     return sorted(shared_rows, key=lambda other: (not leaks[other.key][other.code], -shared_rows[other]))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, mark
+from groupaudit.arrays.counting import Cells, crosstab, how_many, mark, no_codes
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.findings import MAX_PAIRS, Example, Offenders, Pair, Severity
@@ -33,21 +33,19 @@ def side_label(side: str) -> str:
 
 def named_sides(view: SplitView, chosen: Bools, most: int = MOST_NAMED_SIDES) -> str:
     """Name the first few of the chosen sides."""
-    return listed([side_label(view.split.sides[side].name) for side in np.flatnonzero(chosen)], most)
+    return listed([side_label(view.sides[side].name) for side in np.flatnonzero(chosen)], most)
 
 
 def rows_on_sides(view: SplitView, placements: Ints) -> str:
     """Count some placements, as in "5 rows (2 in train, 3 in test)"."""
     counts = view.per_side(placements).tolist()
-    sides = [
-        f"{count:,} in {side_label(side.name)}" for side, count in zip(view.split.sides, counts, strict=True) if count
-    ]
+    sides = [f"{count:,} in {side_label(side.name)}" for side, count in zip(view.sides, counts, strict=True) if count]
     return f"{counted(sum(counts), 'row')} ({listed(sides, MOST_NAMED_SIDES)})"
 
 
 def example(view: SplitView, placement: int, identity: str | None = None, note: str | None = None) -> Example:
     row = int(view.split.rows_of(np.array([placement]))[0])
-    side = view.split.sides[view.split.side[placement]]
+    side = view.sides[view.split.side[placement]]
     return Example(*view.data.place(row), view.data.row_id(row), side.name, identity, note)
 
 
@@ -76,8 +74,8 @@ def offending_placements(view: SplitView, placements: Ints) -> Offenders:
     return Offenders(
         row=view.split.rows_of(placements).astype(np.int32),
         side=view.split.side[placements],
-        identity=np.full(len(placements), -1, np.int32),
-        side_names=tuple(side.name for side in view.split.sides),
+        identity=no_codes(len(placements)),
+        side_names=tuple(side.name for side in view.sides),
         column=None,
     )
 
@@ -90,7 +88,7 @@ def offending_edges(view: SplitView, culprits: CodedColumn) -> Offenders:
 
 def offending_sideless_rows(rows: Ints) -> Offenders:
     """List some rows of the data that a split puts on no side."""
-    nothing = np.full(len(rows), -1, np.int32)
+    nothing = no_codes(len(rows))
     return Offenders(row=rows.astype(np.int32), side=nothing, identity=nothing, side_names=(), column=None)
 
 
@@ -129,7 +127,7 @@ def cells_fault(view: SplitView, spread: Spread, cells: Cells, message: str, adv
 def values_fault(view: SplitView, culprits: CodedColumn, problem: str, advice: str, subject: str = "") -> Fault:
     """Describe the values of a column that has only the edges at fault, as in "2 user values are `problem`"."""
     edges = culprits.edges
-    count = int(np.count_nonzero(mark(edges.target, culprits.size)))
+    count = how_many(mark(edges.target, culprits.size))
     subject = subject or counted(count, f"{culprits.name} value")
     return Fault(
         f"{subject} {are(count)} {problem}",
@@ -151,7 +149,7 @@ def overlap_fault(view: SplitView, overlap: Overlap, advice: str = "", subject: 
     pairs = tuple(_worst_pairs(view, overlap, culprits.edges))
     first, second = pairs[0].sides
     _, leaking_rows = pairs[0].rows
-    all_rows = view.side_rows[[side.name for side in view.split.sides].index(second)]
+    all_rows = view.side_rows[view.split.side_names.index(second)]
     share = f"{leaking_rows:,} of {all_rows:,} {side_label(second)} rows ({percent(leaking_rows, all_rows)})"
     where = f"{side_label(first)} and {side_label(second)}: {share}"
     if len(pairs) > 1:
@@ -161,10 +159,10 @@ def overlap_fault(view: SplitView, overlap: Overlap, advice: str = "", subject: 
 
 def _worst_pairs(view: SplitView, overlap: Overlap, edges: Edges) -> Iterator[Pair]:
     """Give the pairs of sides that share the most, the worst first. `edges` are those at fault."""
-    sides = view.split.sides
+    sides = view.sides
     lower, upper = overlap.clashes()
     shared, lower_rows, upper_rows = (
-        crosstab(lower.b, len(sides), upper.b, len(sides), weight) for weight in (None, lower.weight, upper.weight)
+        crosstab(lower.b, upper.b, weight) for weight in (None, lower.weight, upper.weight)
     )
     fans_out = edges.fans_out()
     for position in np.lexsort((-lower_rows.weight - upper_rows.weight, -shared.weight))[:MAX_PAIRS]:

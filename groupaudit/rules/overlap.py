@@ -11,9 +11,21 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, mark, pack_pairs, run_starts, spans, tally
+from groupaudit.arrays.counting import (
+    Cells,
+    code_count,
+    crosstab,
+    gather,
+    how_many,
+    mark,
+    pack_pairs,
+    run_starts,
+    spans,
+    tally,
+)
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import CodedColumn
+from groupaudit.model.names import HELD_OUT
 from groupaudit.model.split import Split
 
 
@@ -31,7 +43,7 @@ class Spread:
         self.side: Ints = edges.carry(split.side)
         """The side of each edge."""
         edge_weight = None if weight is None else edges.carry(weight)
-        self.cells = crosstab(edges.target, column.size, self.side, len(split.sides), edge_weight)
+        self.cells = crosstab(edges.target, self.side, edge_weight)
         """The rows for each code (`a`) and side (`b`)."""
         self.codes = count_codes(self.cells)
         """How many codes occur."""
@@ -67,18 +79,18 @@ class Spread:
         edges = self.edges.recoded(codes).known()
         if edges.fans_out():
             edges = Edges.union([edges])
-        return Spread(self.split, CodedColumn(self.column.name, edges, int(codes.max()) + 1, None), self.weight)
+        return Spread(self.split, CodedColumn(self.column.name, edges, code_count(codes), None), self.weight)
 
     def leaked(self) -> Bools:
         """Tell for each placement whether training rows have one of its codes. A fold is trained on all the others."""
         on_several_sides = tally(self.cells.a, self.size) > 1
-        is_trained_on = on_several_sides if self.split.is_folds else self.has(train_sides(self.split))
+        is_trained_on = on_several_sides if self.split.is_folds else self.has(self.split.with_role("train"))
         return self.edges.touching(self.edges_to(is_trained_on))
 
 
 def count_codes(cells: Cells) -> int:
     """Count the distinct codes of some cells."""
-    return int(np.count_nonzero(run_starts(cells.a)))
+    return how_many(run_starts(cells.a))
 
 
 def find_cells(cells: Cells, codes: Ints, sides: Ints) -> Ints:
@@ -93,14 +105,6 @@ def placements_in(edges: Edges) -> Ints:
     """List the placements that have one of these edges, each once."""
     sources = edges.sources()
     return sources[run_starts(sources)]
-
-
-def train_sides(split: Split) -> Bools:
-    return np.array([side.role == "train" for side in split.sides])
-
-
-def held_out_sides(split: Split) -> Bools:
-    return np.array([side.held_out for side in split.sides])
 
 
 class Spreading(NamedTuple):
@@ -125,9 +129,9 @@ class Spreading(NamedTuple):
         sizes, counts = np.unique(rows[rows > 1], return_counts=True)
         on_one_side = ((side_rows[:, None] / total) ** sizes).sum(axis=0)
         return cls(
-            identities=int(np.count_nonzero(rows)),
+            identities=how_many(rows),
             rows=total,
-            shared=int(np.count_nonzero(sides > 1)),
+            shared=how_many(sides > 1),
             by_chance=float((counts * (1 - on_one_side)).sum()),
             sides=len(side_rows),
             share_everywhere=float(rows[sides == len(side_rows)].sum() / max(total, 1)),
@@ -140,22 +144,19 @@ _FEWEST_COMPARED_SIDES = 15
 """This many sides are always compared. They have just over MAX_PAIRS pairs."""
 
 
-class Pardon(NamedTuple):
-    """One code, and the sides that may share it."""
-
-    code: int
-    sides: Sequence[int]
+Pardon = tuple[int, Sequence[int]]
+"""One code, and the sides that may share it."""
 
 
 def tested_sides(split: Split) -> Bools:
     """Tell for each side whether a model is scored on it: val and test are, and so is every fold."""
-    return held_out_sides(split) | split.is_folds
+    return split.with_role(*HELD_OUT) | split.is_folds
 
 
 class Overlap:
     """The codes of a spread that are on two sides, less the pairs of sides that are `allowed` and the `pardons`."""
 
-    def __init__(self, spread: Spread, allowed: Iterable[tuple[int, int]], pardons: Sequence[Pardon] = ()) -> None:
+    def __init__(self, spread: Spread, allowed: Iterable[tuple[int, int]], pardons: Iterable[Pardon] = ()) -> None:
         self.spread = spread
         other_sides = tally(spread.cells.a, spread.size) - 1
         shared = spread.cells.where(other_sides[spread.cells.a] > 0)

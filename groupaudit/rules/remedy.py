@@ -11,14 +11,13 @@ from pathlib import PurePath
 import numpy as np
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, tally
+from groupaudit.arrays.counting import code_count, crosstab, gather, heaviest, how_many, mark, tally
 from groupaudit.model.blocks import claim_ties, find_blocks, identified, output_lines, whole_lines
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import KEY_OVERLAPS, Fix
 from groupaudit.model.names import ROLES
 from groupaudit.model.shell import quoted
 from groupaudit.model.split import Split
-from groupaudit.rules.overlap import train_sides
 from groupaudit.rules.rule import Results
 from groupaudit.rules.view import BlockCodes, SplitView
 
@@ -112,12 +111,12 @@ def _reassign_blocks(view: SplitView) -> Fix:
         return _command(data, "see what ties the rows together", "blocks")
     output = _output_arguments(data)
     if not view.split.is_folds:
-        sizes = zip(view.split.sides, view.side_rows, strict=True)
+        sizes = zip(view.sides, view.side_rows, strict=True)
         shares = ",".join(f"{side.name}={rows / view.rows:.3g}" for side, rows in sizes)
         return _command(data, "draw a new split, which replaces the test side", "split", "--sizes", shares, *output)
     if _move_is_safe(view, blocks):
         return _repair(data, "move", "move each block to the fold that has most of it")
-    fold_count = str(len(view.split.sides))
+    fold_count = str(len(view.sides))
     return _command(data, "draw a new split, which replaces every fold", "split", "--folds", fold_count, *output)
 
 
@@ -195,14 +194,14 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
 def _stays_enrolled(view: SplitView, key: Key, dropped: Bools) -> bool:
     """Tell whether every identity that is tested keeps a row in train."""
     spread = view.spreads[key.name]
-    is_train = train_sides(view.split)
+    is_train = view.split.with_role("train")
     enrolled = mark(spread.edges.target[is_train[spread.side] & ~spread.edges.carry(dropped)], spread.size)
     return bool(enrolled[spread.has(~is_train)].all())
 
 
 def _has_a_line_per_row(data: Dataset) -> bool:
     """Tell whether each row has its own line in the manifest, as it has unless that lists groups or leaves a rest."""
-    return int(data.lines(0).target.max()) + 1 == data.rows
+    return code_count(data.lines(0).target) == data.rows
 
 
 def _blocks_decide_alone(view: SplitView) -> bool:
@@ -228,10 +227,10 @@ def _tied_blocks(view: SplitView) -> BlockCodes:
 def _move_is_safe(view: SplitView, blocks: BlockCodes) -> bool:
     """Tell whether few rows leak, and `repair --strategy move` would gut no side."""
     keys = view.data.keys
-    if max(np.count_nonzero(view.overlap(key.name).placements) for key in keys) > MOST_LOST_SHARE * view.rows:
+    if max(how_many(view.overlap(key.name).placements) for key in keys) > MOST_LOST_SHARE * view.rows:
         return False
     side_count = len(view.side_rows)
-    cells = crosstab(blocks.codes, len(blocks.rows), view.split.side, side_count)
+    cells = crosstab(blocks.codes, view.split.side)
     home = heaviest(cells, len(blocks.rows))
     lost_rows = tally(cells.b, side_count, cells.weight) - tally(home, side_count, blocks.rows)
     if (lost_rows > MOST_LOST_SHARE * view.side_rows).any():

@@ -15,8 +15,9 @@ from groupaudit.arrays.threads import parallel
 from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key, Scope, Waiver
+from groupaudit.model.names import HELD_OUT
 from groupaudit.model.split import Side, Split
-from groupaudit.rules.overlap import Overlap, Pardon, Spread, find_cells
+from groupaudit.rules.overlap import Overlap, Spread, find_cells
 
 
 class BlockCodes(NamedTuple):
@@ -37,6 +38,7 @@ class SplitView:
         self.baseline = data.baseline if split is None else None
         """The known overlaps, which are known only for the data's own splits."""
         self.split = split = split or data.splits[position]
+        self.sides = split.sides
         self.is_inner = split.parent is not None
         """True for an inner split of nested cross-validation."""
         self.weight = None if data.weight is None else split.per_placement(data.weight)
@@ -77,7 +79,7 @@ class SplitView:
     def overlap(self, key: str) -> Overlap:
         """Find the identities of a key that are on two sides, and that no allowance or waiver excuses."""
         if key not in self._overlaps:
-            pardons = [Pardon(waiver.identity, waiver.sides[self.position]) for waiver in self.waivers(key)]
+            pardons = [(waiver.identity, waiver.sides[self.position]) for waiver in self.waivers(key)]
             self._overlaps[key] = Overlap(self.spreads[key], self.split.allowances(key), pardons)
         return self._overlaps[key]
 
@@ -95,7 +97,7 @@ class SplitView:
         return [
             Overlap(self.spread(column), self.split.allowances(None))
             for column in self.data.instances
-            if has_repeats(self.split.per_placement(column.edges.target), column.size)
+            if has_repeats(self.split.per_placement(column.edges.target))
         ]
 
     def waivers(self, key: str) -> list[Waiver]:
@@ -123,25 +125,24 @@ class SplitView:
     @cached_property
     def label_blocks(self) -> list[Cells]:
         """For each of `labels`, the distinct blocks (`b`) of each class and side (`a`, as class * sides + side)."""
-        block, block_rows = self.blocks
+        block = self.blocks.codes
         side_count = len(self.side_rows)
 
         def blocks_of(label: Spread) -> Cells:
             pair_count = label.size * side_count
             classes = label.edges.target.astype(np.min_scalar_type(-pair_count - 1))
-            return crosstab(classes * side_count + label.side, pair_count, label.edges.carry(block), len(block_rows))
+            return crosstab(classes * side_count + label.side, label.edges.carry(block))
 
         return parallel(blocks_of, self.labels)
 
 
 def _inner_as_train(inner: Split, outer: Split) -> Split:
     """Put a whole inner split in the place of its outer split's train side, since all of it serves for training."""
-    training_sides = [position for position, side in enumerate(outer.sides) if not side.held_out]
-    inner_side = min(training_sides, default=len(outer.sides))
+    inner_side = [*outer.with_role(*HELD_OUT), False].index(False)  # the first other side, or else a new one
     sides = [side._replace(name=f"outer {side.name}") for side in outer.sides]
     sides[inner_side : inner_side + 1] = [Side("inner", "train")]
 
-    held_out = outer.is_on(lambda side: side.held_out)
+    held_out = outer.is_on(*HELD_OUT)
     rows = np.append(inner.placed_rows, outer.placed_rows[held_out])
     side = np.append(np.full(len(inner.side), inner_side), outer.side[held_out])
     order = np.argsort(rows, kind="stable")

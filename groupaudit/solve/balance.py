@@ -11,10 +11,10 @@ After that, a block moves only if the sizes require it, or if it is too light fo
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.counting import mark, order_by, tally
 from groupaudit.solve.goal import LABELS, MIX, SIZE, Goal, Slack, make_goal, rounding_error, slack_for
-from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance, Floats, Problem
+from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance, Problem
 from groupaudit.solve.search import TradeSearch
 
 MOST_PARTS = 100

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import default_rng
 
 from groupaudit.arrays import Bools, Hashes, Ints
-from groupaudit.arrays.counting import gather, mark, pack_pairs, scatter, tally
+from groupaudit.arrays.counting import code_count, gather, mark, occurring, pack_pairs, scatter, tally
 from groupaudit.arrays.hashing import mix
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, identified
@@ -65,7 +65,7 @@ def make_split(data: Dataset, request: Request, among: Bools, pinned: Ints | Non
 
 def _problem(data: Dataset, request: Request, block: Ints) -> Problem:
     """State what was asked in terms of blocks, given the block of each row."""
-    block_count = int(block.max()) + 1
+    block_count = code_count(block)
     return Problem(
         sizes=tally(block, block_count),
         shares=request.shares,
@@ -115,7 +115,7 @@ def _leave_one_out(data: Dataset, block: Ints) -> Made:
 
     If the policy fails missing identities, such a block gets a fold too, so that the audit reports it.
     """
-    sizes = tally(block, int(block.max()) + 1)
+    sizes = tally(block, code_count(block))
     used = np.flatnonzero(
         identified(data.apart_keys, block, len(sizes)) | (data.interpretation.missing_policy == "fail")
     )
@@ -172,7 +172,7 @@ def _cut(data: Dataset, request: Request, among: Bools, tolerance: float) -> Int
     edges = edges.where(edges.carry(among))
     identities = _numbered_by_content(edges.target, edges.carry(hashes))
 
-    weights = tally(line, int(line.max()) + 1)
+    weights = tally(line, code_count(line))
     line_sides = cut_blocks(edges.carry(line), identities, weights, request.shares, request.seed, tolerance)
     if line_sides is None:
         raise ViolationError("No exclusion was found that gives these sizes. Collect more data, or narrow the claim.")
@@ -237,7 +237,7 @@ def _row_hashes(data: Dataset, further: Sequence[CodedColumn]) -> Hashes:
 
 def _numbered_by_content(codes: Ints, hashes: Hashes) -> Ints:
     """Number anew, from 0, the codes that occur: in the order of the sums of the hashes that stand beside each."""
-    size = int(codes.max(initial=0)) + 1
-    used = np.flatnonzero(mark(codes, size))
+    size = code_count(codes)
+    used = occurring(codes, size)
     order = used[np.argsort(tally(codes, size, hashes.view(np.int64))[used], kind="stable")]
     return gather(scatter(order, size, np.arange(len(order))), codes)

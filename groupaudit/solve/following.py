@@ -31,7 +31,7 @@ def follow(data: Dataset, kept: KeptSplit, among: Bools) -> Followed:
     is_new = among & (kept.side == UNLISTED)
     # Each side is one more identity, which a row has if one of its own was on that side.
     edges, identity_count = all_edges([*claim_ties(data), (kept.former_sides, side_count)])
-    kept_rows = crosstab(edges.target, identity_count, edges.carry(listed_side), side_count)
+    kept_rows = crosstab(edges.target, edges.carry(listed_side))
     home = heaviest(kept_rows, identity_count)
     home[identity_count - side_count :] = np.arange(side_count)
 
@@ -58,7 +58,7 @@ def _settle(edges: Edges, home: Ints, side_count: int) -> Ints:
     homeless = edges.where(home[edges.target] == NO_SIDE)
     block_of_row, block_count = find_blocks([(homeless, len(home))], edges.size)
     block_of_identity = scatter(homeless.target, len(home), homeless.carry(block_of_row))
-    contacts = crosstab(edges.carry(block_of_row), block_count, home[edges.target], side_count)
+    contacts = crosstab(edges.carry(block_of_row), home[edges.target])
 
     is_disputed = tally(contacts.a, block_count) > 1
     home = _vote(edges.where(gather(is_disputed, edges.carry(block_of_row), False)), home, side_count)
@@ -70,7 +70,7 @@ def _vote(edges: Edges, home: Ints, side_count: int) -> Ints:
     for _ in range(VOTING_ROUNDS):
         leaning, _ = _sides_of_rows(edges, home)
         homeless = edges.where(home[edges.target] == NO_SIDE)
-        votes = crosstab(homeless.target, len(home), homeless.carry(leaning), side_count)
+        votes = crosstab(homeless.target, homeless.carry(leaning))
         if not len(votes.a):
             break
         home = np.where(home == NO_SIDE, heaviest(votes, len(home)), home)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Ints
-from groupaudit.solve.problem import EPSILON, Floats, Problem
+from groupaudit.arrays import Floats, Ints
+from groupaudit.solve.problem import EPSILON, Problem
 
 # The columns, in order.
 SIZE = 0
@@ -148,9 +148,9 @@ def make_goal(problem: Problem, slack: Slack) -> Goal:
     sizes = problem.sizes if problem.sizes.any() else np.ones_like(problem.sizes)
     shares = problem.shares
     labels = [counts for counts in problem.labels if counts.any()] or [sizes[:, None]]
-    occurring = [counts.T[np.einsum("bv->v", counts) > 0] for counts in labels]
-    counts = np.concatenate(occurring)  # values x blocks
-    weights = np.concatenate([np.full(len(values), 1 / len(values) / len(labels)) for values in occurring])
+    present = [counts.T[np.einsum("bv->v", counts) > 0] for counts in labels]
+    counts = np.concatenate(present)  # values x blocks
+    weights = np.concatenate([np.full(len(values), 1 / len(values) / len(labels)) for values in present])
     label_rows = counts.sum(axis=1)
 
     portions = np.empty((LIMITED.stop + len(counts), len(sizes)))

@@ -3,11 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Ints
-
-Floats = NDArray[np.float64]
+from groupaudit.arrays import Bools, Floats, Ints
 
 EPSILON = 1e-12
 """Shares that differ by less than this are equal."""

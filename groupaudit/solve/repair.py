@@ -64,7 +64,7 @@ def _move(data: Dataset, split: Split, find_leaks: FindLeaks) -> Ints:
     """
     blocks, count = find_blocks(claim_ties(data), data.rows, split.rows)
     sides = len(split.sides)
-    cells = crosstab(blocks, count, split.side, sides)
+    cells = crosstab(blocks, split.side)
     home = heaviest(cells, count)
     rows_at_home = cells.weight[cells.b == home[cells.a]]
     tied = cells.where(cells.weight == rows_at_home[cells.a])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Floats, Ints
 from groupaudit.solve.goal import LABELS, LIMITED, Goal, root_mean_square
-from groupaudit.solve.problem import EPSILON, Floats
+from groupaudit.solve.problem import EPSILON
 
 MOST_MOVABLE = 20_000
 """In a larger table, a random sample of this many blocks is choice enough."""

@@ -2,148 +2,93 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import Any
 
 from groupaudit.errors import AuditError
-from groupaudit.model.gap import Gap
-from groupaudit.model.names import column_name, side_name
-from groupaudit.spec.options import Settings, items_of
+from groupaudit.model.gap import parse_gap
+from groupaudit.model.interpretation import Guess
+from groupaudit.model.names import side_name
+from groupaudit.spec.options import OPTIONS, Kind, Settings, items_of, parse_reports
+from groupaudit.spec.parse import (
+    distinct_columns,
+    optional_column,
+    parse_allowance,
+    parse_derivation,
+    parse_encodings,
+    parse_members,
+    parse_positions,
+    parse_sides,
+    parse_waiver,
+    refuse_times_with_no_column,
+)
+from groupaudit.spec.paths import named_argument
 
 
-class ManifestArgument(NamedTuple):
-    data: object
-    """A path, a pattern, or a table in memory."""
-    side: str | None = None
-    """The side that `SIDE=PATH` gave it."""
+@dataclass(eq=False, repr=False)
+class AuditSpec(Settings):
+    """The settings, and the parsed form of each that has one. A command takes this whole, and honours it or refuses.
 
+    Keys and the row id stay as written, since a real column name wins over their syntax.
+    """
 
-class MembersArgument(NamedTuple):
-    data: object
-    column: str | None = None
-    """The column to join it on, if that is not the row id."""
-
-
-class AliasArgument(NamedTuple):
-    data: object
-    key: str | None = None
-
-
-class Derivation(NamedTuple):
-    """A new column, drawn out of another with a regular expression."""
-
-    name: str
-    column: str
-    pattern: re.Pattern[str]
-
-
-class Inputs(NamedTuple):
-    """Which files to read, and how."""
-
-    manifests: tuple[ManifestArgument, ...]
-    members: tuple[MembersArgument, ...]
-    aliases: tuple[AliasArgument, ...]
-    id: str | None
-    """As written, since a real column name wins over the syntax `A=B` and `A/B`."""
-    labels: tuple[str, ...]
-    count_column: str | None
-    derivations: tuple[Derivation, ...]
-    manifest_columns: tuple[str, ...]
-    members_columns: tuple[str, ...]
-    encoding: str | None
-    """The encoding of every text file that has none of its own."""
-    file_encodings: Mapping[str, str]
-    """The encodings of single files, by the path as it was written."""
-    set_aside: tuple[str, ...]
-    """Patterns for the files that are not to be read."""
-    typed_paths: tuple[str, ...]
-    """The files, folders and patterns as the user wrote them."""
-
-
-class StatedSides(NamedTuple):
-    """What the options say about which rows are on which sides."""
-
-    columns: tuple[str, ...]
-    fold: str | None
-    per: tuple[str, ...]
-    inner: str | None
-    renames: Mapping[str, str]
-    """From a value in a side column to the side that it stands for."""
-    rest: str | None
-    positions: tuple[object, ...]
+    positions: tuple[object, ...] = ()
     """In Python, the row positions of each split's sides."""
-
-
-class TimeOrder(NamedTuple):
-    start: str
-    end: str | None = None
-    embargo: Gap | None = None
-    within: str | None = None
-    """The key whose identities are each judged on their own, as written."""
-    purged: bool = False
-
-    @property
-    def columns(self) -> list[str]:
-        """The column of start times, then the column of end times if that is another."""
-        if self.end in (None, self.start):
-            return [self.start]
-        return [self.start, self.end]
-
-
-class Allowance(NamedTuple):
-    key: str | None
-    """None allows every key, and rows too."""
-    sides: tuple[str, str]
-
-
-class StatedWaiver(NamedTuple):
-    key: str
-    identity: str
-    sides: frozenset[str]
-    reason: str
-
-
-class Claim(NamedTuple):
-    """What must hold. Keys stay as written, since a real column name wins over their syntax."""
-
-    apart: tuple[str, ...] = ()
-    seen: tuple[str, ...] = ()
-    time: TimeOrder | None = None
-    allowances: tuple[Allowance, ...] = ()
-    waivers: tuple[StatedWaiver, ...] = ()
-    content: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    baseline: str | None = None
-    """The path of the list of known overlaps."""
-
-    @property
-    def names_keys(self) -> bool:
-        return bool(self.apart or self.seen)
-
-
-class Policy(NamedTuple):
-    """How values are compared, what fails, and what may be shown. Each field is the option of that name."""
-
-    missing: str
-    na: tuple[str, ...]
-    exact: bool
-    strict: bool
-    ignore: tuple[str, ...]
-    redact: bool
-    lock: str | None
-
-
-class AuditSpec(NamedTuple):
-    """Every command takes this whole, and honours it or refuses."""
-
-    inputs: Inputs
-    sides: StatedSides
-    claim: Claim
-    policy: Policy
-    reports: list[tuple[str, str]]
+    reports: Sequence[tuple[str, str]] = ()
     """The format and path of each report that `check` writes."""
-    written: Settings
-    """The same options as they were written, for the commands and config files that reports suggest."""
+    typed_paths: tuple[str, ...] = ()
+    """The files, folders and patterns as the user wrote them. Those that a guess adds later do not count."""
+    output: str | None = None
+    force: bool = False
+    """The file that a command other than `check` writes, and whether it may replace another."""
+
+    def __post_init__(self) -> None:
+        self.manifests = tuple(map(named_argument, self.manifest))
+        self.member_tables = tuple(map(parse_members, self.members))
+        self.alias_tables = tuple(map(named_argument, self.aliases))
+        inputs = self.manifests + self.member_tables + self.alias_tables
+        self.typed_paths = self.typed_paths or tuple(data for data, _ in inputs if isinstance(data, str))
+        self.file_encodings = parse_encodings(self.encoding)
+        """The encodings of single files, by the path as it was written."""
+        self.usual_encoding = self.file_encodings.pop("", None)
+        self.labels = distinct_columns(self.label)
+        self.count_column = optional_column(self.count)
+        self.derivations = tuple(map(parse_derivation, self.derive))
+        self.sides = parse_sides(self)
+        refuse_times_with_no_column(self)
+        self.time_columns = distinct_columns(filter(None, [self.time, self.time_end]))
+        """The column of start times, then the column of end times if that is another."""
+        self.gap = parse_gap(self.embargo)
+        self.allowances = tuple(map(parse_allowance, self.allow_overlap))
+        self.waivers = tuple(map(parse_waiver, self.waive, count(1)))
+        self.names_keys = bool(self.key or self.seen)
+
+
+def parse_spec(settings: Settings, positions: Iterable[object] | None = None) -> AuditSpec:
+    """Parse all the options. `positions` is what Python callers pass as `splits=`."""
+    reports = parse_reports(settings.report)
+    return AuditSpec(**vars(settings), positions=parse_positions(positions, settings), reports=reports)
+
+
+def amended(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:
+    """Give the spec as if these options had been typed too. A guess with no option is a manifest."""
+    changes: dict[str, Any] = {}
+    for option, value, _ in guesses:
+        name = option.removeprefix("--").replace("-", "_") or "manifest"
+        kind = OPTIONS[name].kind
+        if kind is Kind.FLAG:
+            changes[name] = True
+        elif kind is Kind.TEXT:
+            changes[name] = value
+        else:
+            # A value replaces one that it only says more of, as `test=a.csv` and `a.csv:id` do of `a.csv`.
+            restated = (value, value.partition("=")[2], value.rpartition(":")[0])
+            earlier = changes.get(name, getattr(spec, name))
+            kept = [given for given in earlier if not isinstance(given, str) or given not in restated]
+            changes[name] = (*kept, value)
+    return replace(spec, **changes, set_by_flags=spec.set_by_flags.union(changes))
 
 
 _OPTIONS_THAT_NAME_COLUMNS = (
@@ -152,35 +97,31 @@ _OPTIONS_THAT_NAME_COLUMNS = (
 )
 
 
-def mentioned_spellings(settings: Settings, further: Iterable[str]) -> set[str]:
+def mentioned_spellings(settings: Settings, *further: str) -> set[str]:
     """Collect whatever the options, or some further texts like them, could be naming as a column, as it is spelt."""
     mentions = list(further)
     for option in _OPTIONS_THAT_NAME_COLUMNS:
         mentions += map(str, items_of(getattr(settings, option) or ()))
     mentions += [derivation.partition(":")[0] for derivation in settings.derive]
-    return _names_in(mentions)
+    return set(chain(*map(names_in, mentions)))
 
 
-def mentioned_columns(keys: Iterable[str]) -> set[str]:
-    """Collect whatever some keys could be naming as a column."""
-    return set(map(column_name, _names_in(keys)))
-
-
-def _names_in(mentions: Iterable[str]) -> set[str]:
-    return {name.strip() for mention in mentions for name in [mention, *re.split("[=,/:+]", mention)]}
+def names_in(text: str) -> list[str]:
+    """List whatever one text, such as a key, could be naming as a column."""
+    return [name.strip() for name in (text, *re.split("[=,/:+]", text))]
 
 
 def mentioned_sides(spec: AuditSpec) -> set[str]:
     names = {*spec.sides.renames, *spec.sides.renames.values()}
-    names.update(side_name(argument.side) for argument in spec.inputs.manifests if argument.side)
-    names.update(side for allowance in spec.claim.allowances for side in allowance.sides)
-    names.update(side for waiver in spec.claim.waivers for side in waiver.sides)
+    names.update(side_name(side) for _, side in spec.manifests if side)
+    names.update(side for allowance in spec.allowances for side in allowance.sides)
+    names.update(side for waiver in spec.waivers for side in waiver.sides)
     return names
 
 
 def refuse_idle_encodings(spec: AuditSpec, paths: Sequence[str]) -> None:
     """Refuse an `--encoding FILE=NAME` that names none of the files which were found."""
-    for file, name in spec.inputs.file_encodings.items():
+    for file, name in spec.file_encodings.items():
         if os.path.realpath(file) not in map(os.path.realpath, paths):
             raise AuditError(
                 f"--encoding {file}={name}: {file} is not among the inputs", "Write the path of a file that is read."

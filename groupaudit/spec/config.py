@@ -193,10 +193,10 @@ def _resolve_paths(config: str, name: str, value: object) -> object:
 
 def refuse_stray_configs(spec: AuditSpec, unread_files: Sequence[str]) -> None:
     """Look for a config that is not in force: beside and above each manifest, and among the files of its folder."""
-    written = spec.written
+    written = spec
     if written.config or written.no_config:
         return
-    folders = [fixed_folder(data) for data, _ in spec.inputs.manifests if isinstance(data, str) and data != "-"]
+    folders = [fixed_folder(data) for data, _ in spec.manifests if isinstance(data, str) and data != "-"]
     folders += [os.path.dirname(file) for file in unread_files if os.path.basename(file) in CONFIG_NAMES]
     in_force = written.config_in_force
     searched = [Path.cwd(), *Path.cwd().parents]  # The usual search has looked in these.

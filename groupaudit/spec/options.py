@@ -143,9 +143,9 @@ _texts = partial(_declare, Kind.TEXTS, ())
 _objects = partial(_declare, Kind.OBJECTS, ())
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Settings:
-    """The options in force, as they were written. `parse_spec` turns them into an AuditSpec."""
+    """The options in force, as they were written. An AuditSpec adds their parsed forms."""
 
     manifest: tuple[object, ...] = _objects()
     members: tuple[object, ...] = _objects(

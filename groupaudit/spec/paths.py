@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from groupaudit.errors import AuditError
 from groupaudit.spec.options import path_as_text
@@ -21,24 +22,33 @@ _PATHS_WITHIN = {"encoding": r"^.+(?==)", "files": r"(?<=:).+", "set_aside": r".
 _PATH_SETTINGS = ("members", "lock", "baseline", *_NAMED_PATHS, *_PATHS_WITHIN)
 
 
-def data_and_name(argument: object, start: Path = Path()) -> tuple[object, str | None]:
+class Argument(NamedTuple):
+    """An input as it was given."""
+
+    data: object
+    """A path, a pattern, or a table in memory."""
+    name: str | None = None
+    """The side of a manifest, the column on which a membership table is joined, or the key of an alias table."""
+
+
+def named_argument(argument: object, start: Path = Path()) -> Argument:
     """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists, from `start`, is a path."""
     match argument:
         case tuple([str(name), data]):
-            return path_as_text(data), name
+            return Argument(path_as_text(data), name)
         case str() if not os.path.exists(start / argument):
             name, _, path = argument.partition("=")
             is_all_a_path = _LOOKS_LIKE_A_PATH.search(name) or ("/" in name and not os.path.exists(start / path))
             if name and path and not is_all_a_path:
-                return path, name
-    return argument, None
+                return Argument(path, name)
+    return Argument(argument)
 
 
 def with_paths_moved(setting: str, value: object, move: Callable[[str], str], start: Path = Path()) -> object:
     """Respell the paths in the value of a setting, into or out of a config file. They start at the folder `start`."""
 
     def moved(item: object) -> str:
-        path, name = data_and_name(item, start) if setting in _NAMED_PATHS else (item, None)
+        path, name = named_argument(item, start) if setting in _NAMED_PATHS else (item, None)
         if not isinstance(path, str):
             raise AuditError(f"In a config file, {setting} takes paths", "Save each table as a file, and name that.")
         text = re.sub(_PATHS_WITHIN.get(setting, ".+"), lambda found: move(found[0]), path, count=1)

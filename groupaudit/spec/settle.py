@@ -6,7 +6,7 @@ from typing import Any
 from groupaudit.errors import AuditError
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
 from groupaudit.spec.options import OPTIONS, Settings, coerce, items_of
-from groupaudit.spec.paths import data_and_name
+from groupaudit.spec.paths import named_argument
 from groupaudit.wording import did_you_mean, listed
 
 
@@ -20,7 +20,7 @@ def settle(given: Mapping[str, object], *, may_run_all: bool = False) -> Setting
     if flags.get("no_config") and "config" in flags:
         raise AuditError("--config and --no-config contradict each other", "Drop one.")
     # The nearest config speaks of files, and says nothing of a table in memory.
-    are_files = all(isinstance(data, str) for data, _ in map(data_and_name, flags.get("manifest", ())))
+    are_files = all(isinstance(data, str) for data, _ in map(named_argument, flags.get("manifest", ())))
     reads_config = "config" in flags or (are_files and not flags.get("no_config"))
     config = load_config(flags.get("config")) if reads_config else NO_CONFIG
 

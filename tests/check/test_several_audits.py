@@ -61,7 +61,7 @@ def test_an_internal_error_stops_no_other_and_keeps_that_audits_secrets(project,
     real_load = command.load
 
     def load(draft):
-        if draft.spec.written.audit == "video":
+        if draft.spec.audit == "video":
             raise KeyError("ZQX17")
         return real_load(draft)
 

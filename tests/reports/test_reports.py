@@ -317,7 +317,7 @@ def test_a_result_names_its_formats_when_asked_for_another():
 
 def test_the_methods_paragraph_gives_the_claim_the_counts_and_the_exceptions():
     report = check([*CLEAN, ["", "test"], ["C", "excluded"]], missing="exclude")
-    paragraph = audit_methods(report)
+    paragraph = " ".join(audit_methods(report))
     assert "no speaker is on two sides" in paragraph
     assert "4 rows, and its sides are train (1 distinct speaker value, 2 rows) and test (1 " in paragraph
     assert "In all it has 2 distinct speaker values" in paragraph

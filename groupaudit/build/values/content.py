@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, one_array, take, texts
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.bridge import TEXT, chunks_of, is_dictionary, is_list, one_array, take, texts
+from groupaudit.arrays.counting import codes_up_to, gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import as_text, is_filled, replace_at
 from groupaudit.arrays.threads import CORES, parallel
@@ -25,6 +25,7 @@ from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
 from groupaudit.model.findings import Deferred
+from groupaudit.model.names import without_repeats
 
 
 class Examples:
@@ -40,11 +41,11 @@ class Examples:
         relations = []
         for position, stack in enumerate(rows.store.stacks):
             if stack.has_all(layout.columns):
-                lines = np.arange(stack.rows, dtype=np.int32) + line_count
+                lines = codes_up_to(stack.rows) + line_count
                 relations.append(rows.through(position, Edges.one_each(lines)))
-                self._sources += [source for source in stack.inputs if source.table.rows]
+                self._sources += [source for source in stack.inputs if source.rows]
                 line_count += stack.rows
-        self._lines = Edges.merged(relations)
+        self._lines = Edges.union(relations)
         """The relation from rows to their lines."""
 
     def key_of_cells(self) -> BuiltKey:
@@ -64,7 +65,7 @@ class Examples:
         paths = [path if needed else "" for path, needed in zip(listed, is_needed.tolist(), strict=True)]
 
         def by_bytes(*, digest_all: bool) -> CodedColumn:
-            files = list(dict.fromkeys(filter(None, paths)))
+            files = without_repeats(filter(None, paths))
             spelling_of = dict(zip(files, spell_files(files, digest_all=digest_all), strict=True))
             return self._copies([texts([spelling_of.get(path, "") for path in paths])])
 
@@ -85,7 +86,7 @@ class Examples:
             runs = slices_of(map(len, chunks))
             chunks = parallel(lambda run: join_parts([one_array(column[run]) for column in columns]), runs)
         codes, names = number_copies(chunks)
-        return CodedColumn(self._layout.name, Edges.merged([self._lines.recoded(codes)]), len(names), names)
+        return CodedColumn(self._layout.name, Edges.union([self._lines.recoded(codes)]), len(names), names)
 
     def _spell_prompts(self, cells: pa.Array) -> pa.Array:
         """Spell a conversation by its prompt, and any other cell whole."""
@@ -118,7 +119,7 @@ def folder_of_files(layout: KeyLayout, source: InputTable) -> str:
     if layout.folder is not None:
         return layout.folder
     # For a folder of media, whose ids start at the working folder, and for a table in memory, the path is of no file.
-    return os.path.dirname(source.table.path) if os.path.isfile(source.table.path) else ""
+    return os.path.dirname(source.path) if os.path.isfile(source.path) else ""
 
 
 def file_paths(layout: KeyLayout, source: InputTable) -> list[str]:
@@ -136,6 +137,6 @@ def file_paths(layout: KeyLayout, source: InputTable) -> list[str]:
                 f"--files {column}: its cells are lists, and each must name one file",
                 "Give each file a line of its own, with the side of its row.",
             )
-        is_text = cells.type in (pa.string(), TEXT) or pa.types.is_dictionary(cells.type)
+        is_text = cells.type in (pa.string(), TEXT) or is_dictionary(cells)
         names += (cells.cast(TEXT) if is_text else as_text(cells)).to_pylist()
     return [folder + name if name and not os.path.isabs(name) else name or "" for name in names]

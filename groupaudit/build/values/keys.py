@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import literal, texts
-from groupaudit.arrays.counting import crosstab, gather, mark, recurs, run_starts
+from groupaudit.arrays.bridge import texts
+from groupaudit.arrays.counting import codes_up_to, crosstab, gather, how_many, mark, recurs, run_starts
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
-from groupaudit.arrays.text import spelt_as
+from groupaudit.arrays.text import joined, spelt_as
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import ColumnStore
@@ -47,9 +47,9 @@ class BuiltKey(NamedTuple):
 
 def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequence[Split]) -> BuiltKey:
     """Build a key of ids."""
-    policy = layout.spec.policy
+    spec = layout.spec
     name = key_layout.name
-    parts, is_missing, is_ambiguous = _read_parts(key_layout, rows, policy.na)
+    parts, is_missing, is_ambiguous = _read_parts(key_layout, rows, spec.na)
     whole, part_codes = combine(parts)
     size = whole.size
 
@@ -58,30 +58,30 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
     is_a_list = np.zeros(size, bool)
     joined = {column for join in layout.joins for column in join.left + join.right}
     for part, codes, columns in zip(parts, part_codes, key_layout.parts, strict=True):
-        if part.is_raw or (not key_layout.is_plural and several_ids.are_numeric_fields(part.values, policy.na)):
+        if part.is_raw or (not key_layout.is_plural and several_ids.are_numeric_fields(part.values, spec.na)):
             continue
         is_damaged |= np.isin(codes, spelling.damaged(part.values))
         # Each line of a membership table vouches that the value on which it is joined is one id.
-        if not policy.exact and not joined.issuperset(columns):
-            is_a_list |= np.isin(codes, several_ids.likely_lists(part.values, policy.na))
+        if not spec.exact and not joined.issuperset(columns):
+            is_a_list |= np.isin(codes, several_ids.likely_lists(part.values, spec.na))
 
     identities = whole.pooled(name)
     sources = [[part.named(name, edges) for edges in part.columns] for part in parts]
-    lookalikes = None if policy.exact else _appearances(parts, part_codes, splits)
+    lookalikes = None if spec.exact else _appearances(parts, part_codes, splits)
     identity_of = None
     idle: Sequence[str] = ()
     merged = 0
     if name in layout.aliases:
         from groupaudit.columns import aliases
 
-        identity_of, idle = aliases.merge(whole.values, identities.edges.target, layout.aliases[name], policy)
+        identity_of, idle = aliases.merge(whole.values, identities.edges.target, layout.aliases[name], spec)
         is_merged = identity_of != np.arange(size)
-        merged = int(np.count_nonzero(is_merged))
-        identities = identities._replace(edges=Edges.merged([identities.edges.recoded(identity_of)]))
+        merged = how_many(is_merged)
+        identities = identities._replace(edges=Edges.union([identities.edges.recoded(identity_of)]))
         sources = [[identities]]
         is_damaged = mark(identity_of[is_damaged], size)
         is_ambiguous &= identities.edges.degree() > 1  # Two spellings of one identity leave no doubt.
-        is_a_list &= ~recurs(identity_of, size)  # What is merged with another spelling is declared to be one id.
+        is_a_list &= ~recurs(identity_of)  # What is merged with another spelling is declared to be one id.
         if lookalikes is not None:  # An identity looks like whatever any of its spellings does.
             lookalikes = np.where(is_merged, -1, components(2 * size, [(identity_of, lookalikes + size)])[:size])
 
@@ -96,7 +96,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
         last_part=parts[-1].pooled(key_layout.pool[0][-1]) if len(parts) > 1 else None,
         merged=merged,
     )
-    if policy.missing == "block" and len(key.missing):
+    if spec.missing == "block" and len(key.missing):
         key = _with_placeholder(key)
     if key_layout.is_unordered_pair:
         key = _as_unordered_pairs(key)
@@ -107,9 +107,9 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
 def read_column(name: str, store: ColumnStore, layout: Layout, data: Dataset) -> CodedColumn:
     """Lead each row to its values in a column that the audit does not use."""
     namespace = store.everywhere(name, lists=True)
-    coded = _without_missing(store.codes(namespace), layout.spec.policy.na)
+    coded = _without_missing(store.codes(namespace), layout.spec.na)
     relations = [data.lines(stack).then(edges) for stack, edges in zip(namespace.stacks, coded.columns, strict=True)]
-    return coded.named(name, Edges.merged(relations))
+    return coded.named(name, Edges.union(relations))
 
 
 def _without_missing(coded: Codes, na: Sequence[str]) -> Codes:
@@ -118,7 +118,7 @@ def _without_missing(coded: Codes, na: Sequence[str]) -> Codes:
     missing = spelling.missing(coded.values, [*na, ""] if coded.is_raw else na)
     if not len(missing):
         return coded
-    known = np.arange(coded.size, dtype=np.int32)
+    known = codes_up_to(coded.size)
     known[missing] = -1
     return coded._replace(columns=[edges.recoded(known) for edges in coded.columns])
 
@@ -137,7 +137,7 @@ def _read_parts(key: KeyLayout, rows: Rows, na: Sequence[str]) -> tuple[list[Cod
         pooled = []
         for name in names:
             of_lines = {column.stack: edges for column, edges in found.items() if column.name == name}
-            merged = Edges.merged([rows.through(stack, edges) for stack, edges in of_lines.items()])
+            merged = Edges.union([rows.through(stack, edges) for stack, edges in of_lines.items()])
             pooled.append(merged)
             is_missing |= merged.first() < 0
             for stack, edges in of_lines.items():
@@ -168,7 +168,7 @@ def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
     edges = part.pooled("").edges
     for split in splits:
         placed = edges.pick(split.rows)
-        cells = crosstab(placed.carry(split.side), len(split.sides), placed.target, part.size)
+        cells = crosstab(placed.carry(split.side), placed.target)
         yield from np.split(cells.b, np.flatnonzero(run_starts(cells.a))[1:])
 
 
@@ -201,7 +201,7 @@ def _as_unordered_pairs(key: Key) -> Key:
     pairs = np.stack([lower[first_rows], higher[first_rows]])
 
     halves = [texts_of(members, half) for half in pairs]
-    names = pc.binary_join_element_wise(pc.min_element_wise(*halves), pc.max_element_wise(*halves), literal("+"))
+    names = joined(pc.min_element_wise(*halves), pc.max_element_wise(*halves), by="+")
     lookalikes = None
     if key.lookalikes is not None:
         looks = np.where(key.lookalikes >= 0, key.lookalikes + members.size, np.arange(members.size))

@@ -5,14 +5,24 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from groupaudit.arrays import Column, Ints
-from groupaudit.arrays.bridge import TEXT, is_list, lists_from, literal, one_array, take, texts, to_arrow, to_numpy
-from groupaudit.arrays.counting import distinct, gather, mark, scatter, tally
+from groupaudit.arrays.bridge import (
+    TEXT,
+    is_list,
+    is_valid,
+    lists_from,
+    literal,
+    one_array,
+    take,
+    texts,
+    to_arrow,
+    to_numpy,
+)
+from groupaudit.arrays.counting import distinct, gather, occurring, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
-from groupaudit.arrays.text import booleans_as_digits, end_bytes, matching
+from groupaudit.arrays.text import booleans_as_digits, end_bytes, matching, parse_numbers, whole_text
 from groupaudit.build.layout import LabelLayout
 from groupaudit.build.rows import Rows
 from groupaudit.columns.coding import Codes, cut, encode_arrays
@@ -39,7 +49,7 @@ def read_label(layout: LabelLayout, rows: Rows, weight: Ints | None) -> Label:
 
 
 def _in_text_order(column: CodedColumn) -> CodedColumn | None:
-    used = np.flatnonzero(mark(column.edges.target, column.size))
+    used = occurring(column.edges.target, column.size)
     if not 0 < len(used) <= MAX_CLASSES:
         return None
     text = texts_of(column, used)
@@ -51,13 +61,13 @@ def _as_classes(column: CodedColumn, codes: Ints, classes: Ints, names: pa.Array
     """Turn each of some codes into its class, in the narrowest type that holds them. A row has each class once."""
     new_codes = np.full(column.size, -1, np.min_scalar_type(-len(names) - 1))
     new_codes[codes] = classes
-    return CodedColumn(column.name, Edges.merged([column.edges.recoded(new_codes)]), len(names), names)
+    return CodedColumn(column.name, Edges.union([column.edges.recoded(new_codes)]), len(names), names)
 
 
 def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
     """Cut the rows into ten even ranges, or fewer where many have one value. Each is named for its least and most."""
-    numbers = _numbers(cells.values)
-    rows_of_value = tally(cells.edges.target, cells.size, None if weight is None else cells.edges.carry(weight))
+    numbers = parse_numbers(pc.replace_substring(all_texts(cells), ",", "."))
+    rows_of_value = cells.rows_of_values(weight)
     used = np.flatnonzero((rows_of_value > 0) & np.isfinite(numbers))
     if not len(used):
         return None
@@ -74,17 +84,6 @@ def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
         if len(set(names)) == len(names):
             break
     return _as_classes(cells, used, decile, texts(names))
-
-
-def _numbers(values: pa.Array) -> NDArray[np.float64]:
-    """Give the number that each value spells, or NaN."""
-    try:
-        return to_numpy(values.cast(pa.float64(), safe=False))
-    except pa.ArrowInvalid:
-        numbers = np.full(len(values), np.nan)
-        numeric = np.flatnonzero(matching(values, NUMBER))
-        numbers[numeric] = to_numpy(pc.replace_substring(take(values, numeric), ",", ".").cast(pa.float64()))
-        return numbers
 
 
 def read_weights(column: str, rows: Rows) -> Ints:
@@ -118,7 +117,7 @@ def read_attribute(name: str, rows: Rows) -> Attribute:
     holds_lists = any(is_list(piece.type) for piece in pieces)
     coded, spellings = _with_booleans_as_digits(store.codes(namespace._replace(lists=holds_lists)))
     cells = coded.columns
-    contents = Edges.one_each(np.arange(coded.size, dtype=np.int32))
+    contents = Edges.to_themselves(coded.size)
     common_length = None
     if holds_lists:
         cells, contents = _number_sets(coded.columns, pieces)
@@ -126,7 +125,7 @@ def read_attribute(name: str, rows: Rows) -> Attribute:
         lengths = distinct(lengths[lengths > 0])
         common_length = int(lengths[0]) if len(lengths) == 1 else None
 
-    given = Edges.merged(list(map(rows.through, namespace.stacks, cells)))
+    given = Edges.union(list(map(rows.through, namespace.stacks, cells)))
     is_disputed = given.degree() > 1
     cell = np.where(is_disputed, -1, given.first())
     disputed = np.flatnonzero(is_disputed)
@@ -138,7 +137,7 @@ def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, pa.Array]:
 
     Also give one of the spellings of each value.
     """
-    values = coded.whole().values.cast(TEXT)
+    values = whole_text(coded.values)
     _, last_bytes = end_bytes(values)
     if not np.isin(last_bytes, list(b"eE")).any():  # so none is true or false
         return Codes(coded.columns, values), values
@@ -158,7 +157,7 @@ def _number_sets(columns: list[Edges], pieces: list[Column]) -> tuple[list[Edges
     members = np.concatenate([table.target for table in tables])
     codes, is_first = factorize([pc.binary_join(lists_from(lengths, to_arrow(members).cast(TEXT)), literal(","))])
 
-    is_a_list = np.concatenate([to_numpy(one_array(piece).is_valid()) & is_list(piece.type) for piece in pieces])
+    is_a_list = np.concatenate([is_valid(one_array(piece)) & is_list(piece.type) for piece in pieces])
     codes = np.where(is_a_list | (lengths > 0), codes, -1)
     of_tables = cut(codes, [table.size for table in tables])
     lines_to_members = Edges(len(lengths), members, np.repeat(np.arange(len(lengths)), lengths))

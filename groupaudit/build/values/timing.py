@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from groupaudit.arrays import Column, Ints
-from groupaudit.arrays.bridge import nullable
+from groupaudit.arrays.bridge import take
 from groupaudit.arrays.counting import gather, mark
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import ColumnRef
@@ -15,27 +15,27 @@ from groupaudit.columns.times import end_to_end, gap_in_units, read_times, refus
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Timing
 from groupaudit.model.split import Split
-from groupaudit.spec.audit import TimeOrder
+from groupaudit.spec.audit import AuditSpec
 
 
-def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], within: str | None) -> Timing:
+def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: str | None) -> Timing:
     """Read the times of the rows that are on a side. Where tables give a row several, it spans them all."""
     placed = None
     if all(split.rows is not None for split in splits):
         placed = np.concatenate([split.placed_rows for split in splits])
-    columns = rows.store.everywhere(*order.columns).columns
-    parts = [read_times(_cells(rows, column, placed), column.name, order.embargo) for column in columns]
-    subject = " with ".join(order.columns)
+    columns = rows.store.everywhere(*spec.time_columns).columns
+    parts = [read_times(_cells(rows, column, placed), column.name, spec.gap) for column in columns]
+    subject = " with ".join(spec.time_columns)
     all_values, _, kind, tick = end_to_end(parts, subject)
     if kind == "number":
         refuse_mixed_units(all_values, subject)
-    embargo = gap_in_units(order.embargo, kind, tick) if order.embargo else 0
+    embargo = gap_in_units(spec.gap, kind, tick)
 
     number_type = np.result_type(all_values, embargo)
     latest = np.inf if number_type.kind == "f" else np.iinfo(number_type).max
     start = np.full(rows.size, latest, number_type)
     end = -start
-    has_time = dict.fromkeys(order.columns, np.zeros(rows.size, bool))
+    has_time = dict.fromkeys(spec.time_columns, np.zeros(rows.size, bool))
     own_values = cut(all_values.astype(number_type, copy=False), [len(times.known) for times in parts])
     for (stack, name), times, of_lines in zip(columns, parts, own_values, strict=True):
         lines = rows.lines(stack)
@@ -45,9 +45,9 @@ def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], within: s
         timed_rows = lines.sources()
         values = gather(of_lines, lines.target)
         has_time[name] = has_time[name] | mark(timed_rows, rows.size)
-        if name == order.columns[0]:
+        if name == spec.time_columns[0]:
             np.minimum.at(start, timed_rows, values)
-        if name == order.columns[-1]:
+        if name == spec.time_columns[-1]:
             np.maximum.at(end, timed_rows, values)
     known = np.logical_and.reduce(list(has_time.values()))
 
@@ -55,9 +55,9 @@ def read_timing(order: TimeOrder, rows: Rows, splits: Sequence[Split], within: s
     if backwards.any():
         cause = f"{rows.place(int(backwards.argmax()))}: this row ends before it starts"
         raise AuditError(cause, "Check --time and --time-end.")
-    if order.embargo and embargo >= latest:
-        raise AuditError(f"--embargo {order.embargo.text} reaches past the last time that can be counted")
-    return Timing(start, end, known, embargo, order.purged, within, show=partial(show_time, kind, tick=tick))
+    if embargo >= latest:
+        raise AuditError(f"--embargo {spec.embargo} reaches past the last time that can be counted")
+    return Timing(start, end, known, embargo, spec.purged, within, show=partial(show_time, kind, tick=tick))
 
 
 def _cells(rows: Rows, column: ColumnRef, placed: Ints | None) -> list[Column]:
@@ -67,5 +67,5 @@ def _cells(rows: Rows, column: ColumnRef, placed: Ints | None) -> list[Column]:
     for fetch in rows.store.pieces(column):
         cells = fetch()
         wanted, is_wanted = np.split(is_wanted, [len(cells)])
-        pieces.append(cells if wanted.all() else cells.take(nullable(np.where(wanted, np.arange(len(cells)), -1))))
+        pieces.append(cells if wanted.all() else take(cells, np.where(wanted, np.arange(len(cells)), -1)))
     return pieces

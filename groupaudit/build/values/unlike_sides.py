@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, chunks_of, one_array, starts_of, take_ascending, texts, to_arrow
+from groupaudit.arrays.bridge import chunks_of, filtered, starts_of, take_ascending, texts
 from groupaudit.arrays.counting import distinct
-from groupaudit.arrays.text import is_filled
+from groupaudit.arrays.text import is_filled, whole_text
 from groupaudit.build.values.keys import BuiltKey
 from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Writer, hiding_affix, may_hide_affix
 from groupaudit.errors import AuditError
@@ -115,7 +115,7 @@ class _Values:
         side = self.side
         words = [side.name, *re.findall(r"[a-z]{3,}", side.name)]
         for key in side.keys:
-            codes = key.identities.edges.pick(side.rows).target
+            codes = key.edges.pick(side.rows).target
             is_other_key = key.kind == "identity" and key.name != self.subject.name
             if is_other_key and len(codes) and codes.min() == codes.max() >= 0:
                 words.append(str(key.identities.show(codes[0])).lower())
@@ -143,8 +143,8 @@ class _Values:
         if not len(codes):
             return texts([])
         chunks = chunks_of(self.column.values)
-        values = one_array(take_ascending(chunks, starts_of(chunks), codes)).cast(TEXT)
-        return values.filter(to_arrow(is_filled(values)))
+        values = whole_text(take_ascending(chunks, starts_of(chunks), codes))
+        return filtered(values, is_filled(values))
 
 
 def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:

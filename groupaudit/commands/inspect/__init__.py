@@ -16,10 +16,9 @@ from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.infer.identities.candidates import Likelihood
 from groupaudit.model.interpretation import answer
 from groupaudit.output.results.inspection import Inspection
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.options import AUDIT_SETTINGS, VERDICT, Settings
-from groupaudit.spec.parse import amended, parse_manifest
-from groupaudit.spec.paths import with_paths_moved
+from groupaudit.spec.paths import named_argument, with_paths_moved
 from groupaudit.spec.words import can_be_typed, changed_options, config_text
 
 _MOST_READINGS = 8
@@ -41,14 +40,15 @@ class NoClaimChosen(AuditError):
         """Writes the gate for the command at this position."""
 
 
-def inspect(spec: AuditSpec, output: str | None, force: bool) -> Inspection:
+def inspect(spec: AuditSpec) -> Inspection:
     """Describe each reading of the files. With an `output`, write the claim as a gate if it is sure."""
+    output = spec.output
     # A report has only the likeliest command for each reading, so the others are tried only for a gate.
     readings = _measure_readings(spec, most_ways=1 if output is None else _MOST_WAYS)
     inspection, *others = (reading.inspection for reading in readings)
     inspection.others = others
     unread = readings[0].unread
-    inspection.set_aside = [file._replace(path="<file>") if spec.policy.redact else file for file in unread]
+    inspection.set_aside = [file._replace(path="<file>") if spec.redact else file for file in unread]
     if output is None:
         return inspection
 
@@ -62,7 +62,7 @@ def inspect(spec: AuditSpec, output: str | None, force: bool) -> Inspection:
 
     def write(chosen: list[Way]) -> Inspection:
         inputs = [path for reading in readings for path in reading.paths] + [file.path for file in unread]
-        _write_gate(output, chosen, inputs, force)
+        _write_gate(output, chosen, inputs, spec.force)
         return replace(inspection, written=output)
 
     if all(audit.sure for audit in inspection.audits):  # Several data sets get an audit each.
@@ -72,8 +72,8 @@ def inspect(spec: AuditSpec, output: str | None, force: bool) -> Inspection:
 
 def commands_that_settle(spec: AuditSpec) -> dict[str, str]:
     """Give the commands that `inspect` would offer, the likeliest first, each with what it takes to be so."""
-    is_typable = can_be_typed(replace(spec.written, manifest=spec.written.manifest[:1]))
-    if is_typable and can_be_read_again(spec) and not spec.sides.positions:
+    is_typable = can_be_typed(replace(spec, manifest=spec.manifest[:1]))
+    if is_typable and can_be_read_again(spec) and not spec.positions:
         with suppress(AuditError):
             return _commands(_choices_among(_measure_readings(spec, _MOST_WAYS))[:_MOST_COMMANDS])
     return {}
@@ -135,7 +135,7 @@ def _gate(way: Way) -> Settings:
     The folder stays, so that a new file is seen. The files in it are named too, so that a lost one is missed.
     """
     copies = [claim.guesses[0] for claim in way.ladder.claims if claim.drawbacks[0] == Likelihood.COPIES]
-    named = {os.path.normpath(str(parse_manifest(given).data)) for given in way.settings.manifest}
+    named = {os.path.normpath(str(named_argument(given).data)) for given in way.settings.manifest}
     folders = tuple(os.path.join(path, "").removeprefix("./") for path in filter(os.path.isdir, named))
     read = [source.path for source in way.ladder.draft.opened.reading.sources if source.path.startswith(folders)]
     files = [path for path in read if os.path.exists(path) and os.path.normpath(path) not in named]

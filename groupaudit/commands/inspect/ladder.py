@@ -29,7 +29,7 @@ from groupaudit.model.interpretation import Answer, answer
 from groupaudit.model.ladder import Copies, Offer, Relation, Rung, Verdict
 from groupaudit.model.shell import quoted
 from groupaudit.rules.counts import lookup
-from groupaudit.rules.overlap import Spreading, tested_sides, train_sides
+from groupaudit.rules.overlap import Spreading, tested_sides
 from groupaudit.rules.view import SplitView
 
 _MOST_RELATED_KEYS = 6
@@ -70,12 +70,12 @@ class Ladder:
         self.draft = draft
         for table in tables_of(draft.stacks):
             table.keeps_columns = True
-        labels = () if draft.spec.inputs.labels else draft.labels  # A label with many values may be the identity.
+        labels = () if draft.spec.labels else draft.labels  # A label with many values may be the identity.
         free = [*(columns[0] for columns in draft.ids), *draft.unused_columns, *labels]
         candidates = find_candidates(draft.stacks, draft.keys, free)
         keys = [candidate.key for candidate in candidates] + [key for key in draft.keys if key.claim != "apart"]
         data = load(draft._replace(stacks=with_pieces(draft.stacks, candidates))._replace(keys=keys)).data
-        self.view = SplitView(as_shown(data, draft.spec.policy), 0)
+        self.view = SplitView(as_shown(data, draft.spec), 0)
         self.claims: list[Rated] = []
         """The likeliest comes first."""
         self.rungs: list[Rung] = []
@@ -93,7 +93,7 @@ class Ladder:
         examples = [*draft.keys, *find_examples(samples, free)]
         for kind in ("content", "files"):
             self._search(f"--{kind}", [key for key in examples if key.kind == kind])
-        if not (has_a_claim or draft.spec.claim.time):
+        if not (has_a_claim or draft.spec.time):
             self._search("--time", list(map(KeyLayout.of_column, find_times(samples, free)[:1])))
         self.claims.sort(key=lambda claim: claim.drawbacks)
 
@@ -125,8 +125,7 @@ class Ladder:
         within = data.timing and data.timing.within
         keys = {claim.key.name: claim.key for claim in self.claims if claim.holds}
         keys |= {key.name: key for key in data.keys if key.claim != "apart" or key.name == within}
-        claimed = replace(data, keys=tuple(keys.values()), labels=())
-        errors = audit(claimed, shown=claimed).errors
+        errors = audit(replace(data, keys=tuple(keys.values()), labels=())).errors
         general = [error for error in errors if error.key not in candidates]
         notes = [f"{error.message} [{error.rule}]" for error in general if error.split == general[0].split]
         self.notes += dict.fromkeys(notes)
@@ -155,7 +154,7 @@ class Ladder:
             flags = " ".join(f"{option} {quoted(key.written)}" for key in keys)
             self.notes.append(f"copies were not sought with {flags}: {cause_as_shown(error, self.draft.spec)}")
             return
-        view = SplitView(as_shown(data, self.draft.spec.policy), 0)
+        view = SplitView(as_shown(data, self.draft.spec), 0)
         for layout, key in zip(keys, view.data.keys, strict=True):
             rating = Likelihood.COPIES if view.overlap(key.name).codes else Likelihood.EXAMPLES
             if option == "--time":
@@ -176,7 +175,7 @@ def _rung(view: SplitView, claim: Rated, candidate: Candidate, objection: str | 
         verdict = "leaks" if shared > _SHARE_OF_MISTAKES * with_several_rows else "nearly"
 
     # The lookup baseline is tested on the last held-out side. With no train side, it is on the first, from the others.
-    is_train = train_sides(view.split)
+    is_train = view.split.with_role("train")
     is_asked = np.zeros_like(is_train)
     if is_train.any():
         is_asked[np.flatnonzero(tested_sides(view.split))[-1:]] = True

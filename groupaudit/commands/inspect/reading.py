@@ -15,9 +15,8 @@ from groupaudit.infer.identities.candidates import REASONS, Likelihood
 from groupaudit.model.interpretation import Guess, Question
 from groupaudit.model.ladder import OtherClaim, SetAside
 from groupaudit.output.results.inspection import Inspection
-from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.options import AUDIT_SETTINGS, Settings
-from groupaudit.spec.parse import amended
+from groupaudit.spec.audit import AuditSpec, amended
+from groupaudit.spec.options import AUDIT_SETTINGS
 from groupaudit.spec.paths import is_set_aside
 from groupaudit.spec.words import config_text
 
@@ -27,7 +26,7 @@ _MOST_KEYS_TRIED = 6
 class Way(NamedTuple):
     """A whole claim on a reading, under which `check` gives a verdict."""
 
-    settings: Settings
+    settings: AuditSpec
     meaning: str
     """What it takes to be so."""
     chosen: list[Rated]
@@ -52,7 +51,6 @@ def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measure
     ladder = settled.result
     draft = ladder.draft
     spec = draft.spec
-    redact = spec.policy.redact
     tried = _try_claims(ladder, most_ways)
     ways = [_way(one, ladder) for one in tried]
     chosen = ways[0].chosen if ways else []
@@ -68,10 +66,10 @@ def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measure
         interpretation=said._replace(
             claim=(), recognised=tuple(flag for flag in said.recognised if not flag.startswith("--key"))
         ),
-        guesses=[guess._replace(value="...") if redact else guess for guess in guesses],
+        guesses=[guess._replace(value="...") if spec.redact else guess for guess in guesses],
         split=view.split.name,
         splits=len(view.data.splits),
-        sides={side.name: int(rows) for side, rows in zip(view.split.sides, view.side_rows, strict=True)},
+        sides={side.name: int(rows) for side, rows in zip(view.sides, view.side_rows, strict=True)},
         sure=bool(ways) and not questions and all(_loses_nothing(guess, unread) for guess in settled.guesses),
         questions=[cause_as_shown(question, spec) for question in settled.questions + questions if question.answers],
         candidates=[claim.offer for claim in dict.fromkeys(chosen + ladder.claims)],
@@ -79,12 +77,12 @@ def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measure
         copies=ladder.copies,
         relations=ladder.relations,
         keys=[claim.key.name for claim in chosen],
-        reason=next(("it was stated" if spec.claim.apart else claim.guesses[0].evidence for claim in chosen), None),
+        reason=next(("it was stated" if spec.key else claim.guesses[0].evidence for claim in chosen), None),
         holds=holds,
-        passes=any(audit(one.result.data, shown=one.result.data).passed for one in tried[:1]),
+        passes=any(audit(one.result.data).passed for one in tried[:1]),
         command=check_command(ways[0].settings) if ways else None,
         narrower=_narrower(ladder, chosen[0]) if chosen and not holds else None,
-        config=config_text(ways[0].settings, AUDIT_SETTINGS) if ways and not redact else None,
+        config=config_text(ways[0].settings, AUDIT_SETTINGS) if ways and not spec.redact else None,
         notes=ladder.notes,
     )
     return Measured(inspection, ways, draft.paths, unread)
@@ -97,7 +95,7 @@ def _try_claims(ladder: Ladder, most_ways: int) -> list[Settled[Loaded]]:
     def attempt(answered: AuditSpec) -> Loaded:
         draft = ladder.draft._replace(needs_claim=True) if answered is spec else draft_layout(answered)
         loaded = load(draft)
-        if not draft.keys and not answered.claim.time:
+        if not draft.keys and not answered.time:
             raise nothing_to_check(draft.stacks)
         return loaded
 
@@ -114,7 +112,7 @@ def _way(tried: Settled[Loaded], ladder: Ladder) -> Way:
     """State the keys that `check` recognised. Describe the claim by the answer that led to it, or else by a key."""
     layout = tried.result.layout
     recognised = [guess for guess in layout.guesses if guess.option in ("--key", "--content", "--files")]
-    settings = amended(layout.spec.written, recognised)
+    settings = amended(layout.spec, recognised)
     stated = {
         "--key": settings.key,
         "--content": settings.content,
@@ -138,6 +136,6 @@ def _narrower(ladder: Ladder, chosen: Rated) -> OtherClaim | None:
     for claim in ladder.claims:
         is_a_group = claim.guesses[-1].option == "--key" and claim.drawbacks[0] != Likelihood.LISTED
         if is_a_group and claim.holds and claim.offer.identities > chosen.offer.identities:
-            settings = amended(replace(ladder.draft.spec.written, key=()), claim.guesses)
+            settings = amended(replace(ladder.draft.spec, key=()), claim.guesses)
             return OtherClaim(claim.key.name, check_command(settings))
     return None

@@ -1,5 +1,7 @@
 """`score`: score saved predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from groupaudit.build.layout import Columns
@@ -40,10 +42,9 @@ def score(spec: AuditSpec, *, predictions: Columns, by: Columns, metric: str, po
         raise AuditError(f"{metric} has no positive class", "Drop --positive, or add --metric auroc.")
 
     # Each argument is a manifest of its own, unless the arguments name the sides of one, as in test=PATH.
-    manifests = spec.inputs.manifests
     steps = [spec]
-    if manifests and not any(manifest.side for manifest in manifests):
-        steps = [spec._replace(inputs=spec.inputs._replace(manifests=(manifest,))) for manifest in manifests]
+    if spec.manifests and not any(manifest.name for manifest in spec.manifests):
+        steps = [replace(spec, manifest=(manifest,)) for manifest in spec.manifest]
 
     evaluations: list[Evaluation] = []
     for step in steps:
@@ -70,7 +71,7 @@ def _score_manifest(
     extra = _column_names((label, *predictions, *by))
     layout, data = load(draft._replace(sides=sides, labels=(), extra=extra, predictions=predictions))
     tables = sorted(set(layout.store.everywhere(*predictions).stacks) - {MANIFEST})
-    data = as_shown(data, spec.policy)
+    data = as_shown(data, spec)
     refuse_named_splits(layout)
 
     class_names = layout.store.class_names(label)
@@ -91,7 +92,7 @@ def _score_manifest(
         for side in selection.sides:
             sheet.require_answers(side.rows)
         if metric.takes == "classes":
-            require_classes(sheet, rows, spec.policy.exact)
+            require_classes(sheet, rows, spec.exact)
         elif metric.takes == "ratings":
             sheet.positive = positive_class(sheet.label, rows, positive, class_names)
 
@@ -101,7 +102,7 @@ def _score_manifest(
         blocks_of_rows(data),
         leaked_rows(data, selection.headline),
         [data.extra[column] for column in by],
-        spec.policy.redact,
+        spec.redact,
         warnings,
     )
     return list(map(evaluator.evaluate, sheets))

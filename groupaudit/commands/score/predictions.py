@@ -5,16 +5,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import take, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import filtered, is_among, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import distinct, mark, tally
 from groupaudit.arrays.hashing import hash_values, mix
-from groupaudit.arrays.text import as_text, booleans_as_digits, matching
+from groupaudit.arrays.text import as_text, booleans_as_digits, matching, parse_numbers
 from groupaudit.build.layout import Columns
 from groupaudit.build.values.labels import MAX_CLASSES
 from groupaudit.columns.spelling import plain_forms
 from groupaudit.columns.value_shapes import is_measurement
 from groupaudit.errors import AuditError
-from groupaudit.metrics.answers import AnswerSheet, as_classes, parse_numbers
+from groupaudit.metrics.answers import AnswerSheet, as_classes
 from groupaudit.metrics.catalog import Metric
 from groupaudit.model.column import Attribute
 from groupaudit.wording import listed
@@ -43,7 +43,7 @@ def labels_as_predicted(label: Attribute, prediction: Attribute, class_names: Co
     if metric.takes == "numbers" and np.isnan(parse_numbers(names)).any():
         return as_positions
     if metric.takes == "classes":
-        by_name, by_position = (to_numpy(pc.is_in(prediction.values, own)).sum() for own in (names, positions))
+        by_name, by_position = (is_among(prediction.values, own).sum() for own in (names, positions))
         if by_position > by_name:
             return as_positions
         if by_name > by_position or not by_position:
@@ -95,7 +95,7 @@ def require_classes(sheet: AnswerSheet, rows: Ints, exact: bool) -> None:
     label, prediction = sheet.columns
 
     def in_rows(column: Attribute, values: pa.Array) -> pa.Array:
-        return values.filter(to_arrow(mark(column.values_of(rows).target, len(values))))
+        return filtered(values, mark(column.values_of(rows).target, len(values)))
 
     as_written = in_rows(prediction, prediction.values)
     if len(as_written) > MAX_CLASSES or is_measurement(as_written):

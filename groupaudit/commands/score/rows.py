@@ -7,10 +7,9 @@ import numpy as np
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import mark, recurs
-from groupaudit.build.bare_lists import lines_of_tables
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import MEMBERSHIP_LINE
-from groupaudit.build.store import MANIFEST, Namespace
+from groupaudit.build.store import Namespace
 from groupaudit.columns.coding import number_pairs
 from groupaudit.commands.leaks import find_leaks
 from groupaudit.errors import AuditError
@@ -33,8 +32,8 @@ def refuse_named_splits(layout: Layout) -> None:
         return
     for column in manifest.columns:
         if convention(column, SIDES + FOLDS):
-            (codes,) = layout.store.codes(Namespace.of(MANIFEST, column)).columns
-            if any(np.ptp(codes.target[lines]) for lines in lines_of_tables(manifest)):
+            (codes,) = layout.store.codes(Namespace.of(column)).columns
+            if any(np.ptp(codes.target[lines]) for _, lines in manifest.lines_of_inputs()):
                 raise AuditError(
                     f"{manifest.name} would be scored as the folds of one split, though {column} divides them further",
                     "To score each on its own, as a ladder, give them without names: in Python, as a list.",
@@ -67,7 +66,7 @@ def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -
     data = sheet.data
     for column, rows in product(data.instances, side.portions.values()):
         ids = column.edges.first()
-        repeats = rows[recurs(ids[rows], column.size)]
+        repeats = rows[recurs(ids[rows])]
         if not len(repeats):
             continue
         if column.name == MEMBERSHIP_LINE and column.values is None:
@@ -81,7 +80,7 @@ def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -
         labels_of_id = np.bincount(ids[repeats[distinct_pairs]])
         are_examples = np.sum(labels_of_id > 1) > _MOST_MISLABELLED_SHARE * np.sum(labels_of_id > 0)
         is_key = any(key.name == column.name for key in data.keys)
-        if layout.spec.inputs.id or not (is_key or are_examples):
+        if layout.spec.id or not (is_key or are_examples):
             raise AuditError(
                 f"{data.place(int(repeats[0]))}: another scored row has the same {column.name or 'index'}, "
                 "so one row would be scored twice",
@@ -93,11 +92,11 @@ def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -
 def stray_predictions(layout: Layout, data: Dataset, tables: list[int]) -> Iterator[str]:
     """Warn of the lines in the `tables` of predictions that belong to no row."""
     for position in tables:
-        table = layout.store.stacks[position]
+        table = layout.stacks[position]
         strays = np.flatnonzero(~mark(data.lines(position).target, table.rows))
         if len(strays):
             lines = counted(len(strays), "line")
-            first = "" if layout.spec.policy.redact else f" (the first is {table.place(int(strays[0]))})"
+            first = "" if layout.spec.redact else f" (the first is {table.place(int(strays[0]))})"
             yield f"{lines} in the table of predictions matched no row of the manifest, and went unscored{first}"
 
 
@@ -106,7 +105,7 @@ def leaked_rows(data: Dataset, side: ScoredSide) -> Bools | None:
     flags = []
     for position, rows in side.portions.items():
         split = data.splits[position]
-        untrained = [number for number, own in enumerate(split.sides) if own.role != "train"]
+        untrained = np.flatnonzero(~split.with_role("train")).tolist()
         if len(untrained) == len(split.sides) and not split.is_folds:
             return None
         # It is no leak if a scored side shares something with a side that it was not trained on.

@@ -1,20 +1,23 @@
 """Draw what `split` was asked for, around what it is to keep: first the hold-out, and then the folds within train."""
 
+from dataclasses import replace
 from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.counting import gather, mark, ranks_among
 from groupaudit.commands.split.new_split import approve, split_of_rows
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.words import SIDE_WORDS, role_of
 from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, describe_row
+from groupaudit.model.names import without_repeats
 from groupaudit.solve.draw import make_split
 from groupaudit.solve.following import follow
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.parse import parse_allowance
 from groupaudit.spec.request import Request, folds_named
 from groupaudit.wording import counted, percent
 
@@ -112,14 +115,14 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     if kept_rows_overlap:
         _refuse_leaking_manifest(data, kept.names, np.where(is_listed, kept.side, NO_SIDE), spec)
     if bridges.mean() > request.max_exclude + EPSILON:
-        first = describe_row(data, int(bridges.argmax()), redact=spec.policy.redact)
+        first = describe_row(data, int(bridges.argmax()), redact=spec.redact)
         raise ViolationError(
             f"{counted(int(bridges.sum()), 'new row')} would join two kept sides or folds, first {first}. "
             f"To exclude that {percent(bridges.mean())} of the rows, allow for it with --max-exclude SHARE."
         )
 
     # The sides that were not asked for come last. They get no new block, and have no part in the shares.
-    names = list(dict.fromkeys([*request.names, *compress(kept.names, is_used)]))
+    names = without_repeats([*request.names, *compress(kept.names, is_used)])
     positions = {name: position for position, name in enumerate(names)}
     pinned = gather(np.array([positions.get(name, NO_SIDE) for name in kept.names], int), kept_side)
     is_drawn = among & (kept.side != KEPT_OUT) & ~bridges & (pinned < len(request.names))
@@ -132,7 +135,6 @@ def _refuse_leaking_manifest(data: Dataset, names: list[str], side: Ints, spec: 
     """Audit the rows that `--keep` lists, since the claim may allow or waive what they share."""
     is_used = mark(side, len(names))
     names = list(compress(names, is_used))
-    split = split_of_rows("kept", names, gather(np.cumsum(is_used) - 1, side), among=side < 0)
-    allowances = tuple(allowance for allowance in spec.claim.allowances if set(allowance.sides) <= set(names))
-    lenient = spec._replace(claim=spec.claim._replace(allowances=allowances), policy=spec.policy._replace(strict=False))
-    approve(data, [split], lenient, subject="The rows that --keep lists")
+    split = split_of_rows("kept", names, gather(ranks_among(is_used), side), among=side < 0)
+    allowances = tuple(text for text in spec.allow_overlap if set(parse_allowance(text).sides) <= set(names))
+    approve(data, [split], replace(spec, allow_overlap=allowances, strict=False), subject="The rows that --keep lists")

@@ -8,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import nullable, texts
+from groupaudit.arrays.bridge import take, texts
 from groupaudit.build.claim import with_splits
 from groupaudit.build.layout import Layout
 from groupaudit.build.stated import exists
 from groupaudit.build.store import MANIFEST
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.check import judge
-from groupaudit.commands.loading import as_shown
 from groupaudit.commands.rewriting import claimed_columns, lists_groups, with_columns
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.formats.recorded_claim import RecordedClaim
@@ -25,9 +24,8 @@ from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import EXCLUDED_SIDE, column_name
 from groupaudit.model.split import Side, Split
 from groupaudit.output.results.outcome import Outcome
-from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.audit import AuditSpec, parse_spec
 from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, VERDICT, Settings
-from groupaudit.spec.parse import parse_spec
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import changed_options, command_line, flag_words
 
@@ -37,17 +35,17 @@ _NEEDED_TO_JOIN = ("id", "members", "members_columns", "derive")
 
 def refuse_unfit_options(spec: AuditSpec) -> None:
     """Refuse what neither command can follow, before any file is read."""
-    if spec.inputs.count_column:
+    if spec.count_column:
         raise AuditError(
             "`split` and `repair` place single rows, and under --count a line stands for several",
             "Give the table before it was reduced, without that setting.",
         )
-    check_ignorable(spec.policy.ignore)
+    check_ignorable(spec.ignore)
 
 
 def side_column(spec: AuditSpec, usual: str, *, has_folds: bool) -> str:
     """Name the column for new sides: the one that the config tells `check` to read, or else the `usual` one."""
-    configured = Settings(**spec.written.configured)  # type: ignore[arg-type]
+    configured = Settings(**spec.configured)  # type: ignore[arg-type]
     choices = [*configured.split[:1], None if has_folds else configured.fold]
     if usual == "fold":
         choices.reverse()
@@ -66,17 +64,15 @@ def side_cells(split: Split, data: Dataset) -> pa.Array:
     """Give the name of each row's side or fold. The cell is empty if the row has none, and is not excluded."""
     side = split.side_of_rows(data.rows)
     side[split.excluded] = len(split.sides)
-    return texts([*(own.name for own in split.sides), EXCLUDED_SIDE]).take(nullable(side))
+    return take(texts([*(own.name for own in split.sides), EXCLUDED_SIDE]), side)
 
 
 def approve(data: Dataset, splits: list[Split], spec: AuditSpec, subject: str = "The result") -> Outcome:
     """Audit a split and any folds within it. Stop unless they pass, so that nothing is written that would fail."""
-    data = with_splits(data, splits, spec)
-    policy = spec.policy
-    report = audit(data, shown=as_shown(data, policy), strict=policy.strict, ignore=policy.ignore)
+    report = audit(with_splits(data, splits, spec), spec)
     if report.passed:
         outer = splits[0]
-        return Outcome(outer.name, [side.name for side in outer.sides], outer.side_of_rows(data.rows), report)
+        return Outcome(outer.name, outer.side_names, outer.side_of_rows(data.rows), report)
     first = report.findings[0]
     where = f", first at {first.examples[0].place}" if first.examples else ""
     remedy = f"Fix: {first.fix}."
@@ -115,17 +111,16 @@ def save_split(
         content=tuple(key.written for key in layout.keys if key.kind == "content"),
         files=files_seen_from(os.path.dirname(path)),
     )
-    settings = layout.spec.written
-    record_is_enough = is_parquet(path) and not settings.seen and "key" not in settings.configured
+    record_is_enough = is_parquet(path) and not layout.spec.seen and "key" not in layout.spec.configured
     settings = replace(
-        settings,
+        layout.spec,
         key=() if record_is_enough else record.keys,
         fold=None if fold_column and convention(fold_column, FOLDS) else fold_column,
         content=record.content,
         files=files_seen_from(""),
     )
     # The membership tables are still needed if the written table lacks some of what they gave.
-    joined = [column for column in claimed if exists(column, layout.store.stacks[1:])]
+    joined = [column for column in claimed if exists(column, layout.stacks[1:])]
     needed = list(_ALWAYS_NEEDED)
     if joined and (lists_groups(data) or any(map(layout.manifest.has, joined))):
         needed += _NEEDED_TO_JOIN
@@ -168,12 +163,12 @@ def _place_files(layout: Layout, data: Dataset) -> tuple[dict[str, str], dict[st
 
         (column,) = key.columns
         stack = layout.store.everywhere(column).stacks[0]
-        sources = [source for source in layout.store.stacks[stack].inputs if source.table.rows]
+        sources = [source for source in layout.stacks[stack].inputs if source.rows]
         starts = {folder_of_files(key, source) for source in sources}
         if len(starts) == 1 and stack == MANIFEST and not any(column in source.made for source in sources):
             folders[column] = starts.pop()
         else:
             paths = texts([path for source in sources for path in file_paths(key, source)])
-            new_columns[f"path_of_{column}"] = paths.take(nullable(data.lines(stack).first()))
+            new_columns[f"path_of_{column}"] = take(paths, data.lines(stack).first())
             folders[f"path_of_{column}"] = ""
     return folders, new_columns

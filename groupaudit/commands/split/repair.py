@@ -32,19 +32,18 @@ from groupaudit.spec.options import STRATEGIES
 from groupaudit.wording import listed
 
 
-def repair(spec: AuditSpec, strategy: str, output: str | None, force: bool) -> Outcome:
+def repair(spec: AuditSpec, strategy: str) -> Outcome:
     """Mend the one split of the inputs. The folds within a hold-out are kept if they still hold."""
     if strategy not in STRATEGIES:
         raise AuditError(f"--strategy is one of {', '.join(STRATEGIES)}")
     refuse_unfit_options(spec)
     draft = draft_layout(spec)
-    if not draft.keys and not spec.claim.time:
+    if not draft.keys and not spec.time:
         raise nothing_to_check(draft.stacks)
-    if output:
-        require_writable(output, draft.paths, force)
+    require_writable(spec, draft.paths)
     layout, data = load(draft)
     refuse_unsure_claim(layout, data)
-    shown = as_shown(data, spec.policy)
+    shown = as_shown(data, spec)
     old, *others = data.splits
     if any(split.folds_of is None for split in others):
         raise AuditError(
@@ -80,13 +79,13 @@ def repair(spec: AuditSpec, strategy: str, output: str | None, force: bool) -> O
     # Under --rest, a membership row that the manifest lists is in the data twice, and the split has only one of them.
     written = mark(np.append(old.placed_rows, old.excluded), data.rows)
     column = side_column(spec, "split", has_folds=bool(folds))
-    names = [side.name for side in old.sides]
+    names = old.side_names
     mended = split_of_rows(column, names, scatter(old.placed_rows, data.rows, new_side), written)
     outcome = approve(data, [mended, folds] if folds else [mended], spec)
     outcome.cost = cost
-    if output:
+    if spec.output:
         columns = {column: side_cells(mended, data), **new_folds}
-        save_split(output, outcome, layout, data, columns, written, fold_column if folds else None)
+        save_split(spec.output, outcome, layout, data, columns, written, fold_column if folds else None)
     return outcome
 
 
@@ -103,7 +102,7 @@ def _folds_that_hold(data: Dataset, rows: Ints, fold: Ints) -> Split | None:
     )
     waivers = tuple(waiver._replace(sides={0: waiver.sides[1]}) for waiver in data.waivers)
     alone = replace(data, splits=(folds._replace(folds_of=None),), waivers=waivers, labels=())
-    return None if audit(alone, shown=alone).errors else folds
+    return None if audit(alone).errors else folds
 
 
 def _cost(data: Dataset, new_side: Ints) -> list[Cost]:
@@ -129,4 +128,4 @@ def _cost(data: Dataset, new_side: Ints) -> list[Cost]:
     before, excluded, moved_out, moved_in = (
         tally(sides, count).tolist() for sides in (split.side, source[target < 0], source[target >= 0], target)
     )
-    return list(map(Cost, [side.name for side in split.sides], before, excluded, moved_out, moved_in, label_changes))
+    return list(map(Cost, split.side_names, before, excluded, moved_out, moved_in, label_changes))

@@ -26,8 +26,9 @@ from groupaudit.infer.rivals.keys import refuse_coarse_keys
 from groupaudit.infer.words import role_of
 from groupaudit.model.dataset import Dataset, Kept
 from groupaudit.model.findings import SplitCounts
+from groupaudit.model.names import HELD_OUT
 from groupaudit.model.split import Split
-from groupaudit.output.results.methods import Procedure, split_methods
+from groupaudit.output.results.methods import split_methods
 from groupaudit.output.results.outcome import InnerFolds, KeptRows, OldHoldout, Outcome, Reached
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import ACCEPTED
@@ -35,9 +36,9 @@ from groupaudit.spec.request import Request, request_words
 from groupaudit.spec.words import can_be_typed, command_line, flag_words, manifest_words
 
 
-def split(spec: AuditSpec, request: Request, keep: object, output: str | None, force: bool) -> Outcome:
+def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
     """Draw the sides that are asked for. `keep` names a manifest whose rows stay on their sides."""
-    if spec.claim.seen or spec.claim.time:
+    if spec.seen or spec.time:
         raise AuditError(
             "`split` draws whole blocks at random, so it cannot keep a claim of --seen or --time",
             "Hold out some rows of each identity, or the latest rows, and audit that with `groupaudit check`. "
@@ -46,9 +47,8 @@ def split(spec: AuditSpec, request: Request, keep: object, output: str | None, f
     refuse_unfit_options(spec)
     draft = draft_layout(spec, has_sides=False)
     kept_manifest = None if keep is None else open_kept(keep, draft)
-    if output:
-        kept_paths = [table.path for table in kept_manifest.tables] if kept_manifest else []
-        require_writable(output, draft.paths + kept_paths, force)
+    kept_paths = [table.path for table in kept_manifest.tables] if kept_manifest else []
+    require_writable(spec, draft.paths + kept_paths)
     layout, data = load(draft)
     refuse_coarse_keys(layout, data)
 
@@ -88,14 +88,15 @@ def split(spec: AuditSpec, request: Request, keep: object, output: str | None, f
         )
     else:
         with suppress(AuditError):  # Sides that cannot be read are no hold-out.
-            outcome.set_aside = _old_holdout(layout, request, output)
+            outcome.set_aside = _old_holdout(layout, request)
     seed = request.seed if request.names else None
-    procedure = Procedure(seed, has_holdout=outer.asked.column == "split", kept_rows=outer.settled_rows)
-    outcome.methods = split_methods(outcome.report, procedure)
+    has_holdout = outer.asked.column == "split"
+    sentences = split_methods(outcome.report, seed=seed, has_holdout=has_holdout, kept_rows=outer.settled_rows)
+    outcome.methods = " ".join(sentences)
 
-    if output:
+    if spec.output:
         columns = {new.name: _cells(own, new, data) for own, new in zip(drawn, splits, strict=True)}
-        save_split(output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
+        save_split(spec.output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
     return outcome
 
 
@@ -116,18 +117,18 @@ def _reached(drawn: Drawn, shown: SplitCounts) -> Reached | None:
     return Reached(asked, balance.imbalance, balance.bound, balance.floor, balance.optimal)
 
 
-def _old_holdout(layout: Layout, request: Request, output: str | None) -> OldHoldout | None:
+def _old_holdout(layout: Layout, request: Request) -> OldHoldout | None:
     """If the table's columns or files already put rows on a val or test side, say how to keep them there."""
     if not find_kept_sides(layout.manifest, layout).layout.sides:
         return None
     kept = settle_kept(layout.manifest, layout, is_the_table=True)
     (column,) = kept.sides.sides
-    if {"val", "test"}.isdisjoint(map(role_of, side_names(kept.store, column, kept.sides.renames))):
+    if set(HELD_OUT).isdisjoint(map(role_of, side_names(kept.store, column, kept.sides.renames))):
         return None
-    settings = layout.spec.written
+    spec = layout.spec
     command = None
-    if output and len(settings.manifest) == 1 and can_be_typed(settings):  # `--keep` takes one argument
-        (manifest,) = manifest_words(settings)
-        options = [*request_words(request), *flag_words(settings, ACCEPTED["split"])]
-        command = command_line("split", [manifest, "--keep", manifest, *options, "-o", output, "--force"])
+    if spec.output and len(spec.manifest) == 1 and can_be_typed(spec):  # `--keep` takes one argument
+        (manifest,) = manifest_words(spec)
+        options = [*request_words(request), *flag_words(spec, ACCEPTED["split"])]
+        command = command_line("split", [manifest, "--keep", manifest, *options, "-o", spec.output, "--force"])
     return OldHoldout(None if column.startswith("@") else column, command)

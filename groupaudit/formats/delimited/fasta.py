@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import lists_from, literal, take, to_arrow, to_numpy
+from groupaudit.arrays.bridge import filtered, lists_from, literal, take, to_numpy
 from groupaudit.arrays.text import is_filled
 from groupaudit.formats.delimited.plain import read_unknown_text
 from groupaudit.formats.delimited.records import split_lines
@@ -21,7 +21,7 @@ def read_fasta(source: FileContent, options: ReadOptions) -> Table:
 
     names = pc.utf8_slice_codeunits(take(lines, starts), 1)
     lengths = np.diff(starts, append=len(lines)) - 1
-    records = lists_from(lengths, lines.filter(to_arrow(~is_name))[starts[0] :])
+    records = lists_from(lengths, filtered(lines, ~is_name)[starts[0] :])
     sequences = pc.utf8_upper(pc.binary_join(records, literal("")))
     table = MemoryTable(source.path, "FASTA", len(starts), [("name", names), ("sequence", sequences)])
     table.lines = starts + 1

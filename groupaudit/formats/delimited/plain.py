@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import elements_at, list_lengths, to_arrow, to_numpy
+from groupaudit.arrays.bridge import elements_at, filtered, list_lengths, to_arrow, to_numpy
 from groupaudit.arrays.text import bytes_of, is_filled, matching
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import DELIMITERS, sample_lines
@@ -90,7 +90,7 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa
     lines = pc.utf8_trim(split_lines(source.path, source.text()), "\n\ufeff" if keep_spaces else " \n\ufeff")
     filled = is_filled(pc.utf8_ltrim(lines, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(lines, _COMMENT))
     if not filled.all():
-        lines = lines.filter(to_arrow(filled))
+        lines = filtered(lines, filled)
     return _with_savetxt_respelt(lines), np.flatnonzero(filled) + 1
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import elements_at, offsets_of, take, text_from, to_arrow, to_numpy
+from groupaudit.arrays.bridge import choose, elements_at, offsets_of, take, text_from, to_numpy
 from groupaudit.arrays.text import bytes_of, matching
 
 INSIDE_QUOTES = r'(?:[^"]|"")*'
@@ -106,4 +106,4 @@ def with_quotes_as_text(parsed: Column, raw: pa.Array, delimiter: str) -> Column
     if not is_text.any():
         return parsed
     protects_nothing = matching(raw, f'^"[^"{delimiter}\r\n]+"$')
-    return pc.if_else(to_arrow(is_text | protects_nothing), raw.cast(parsed.type), parsed)
+    return choose(is_text | protects_nothing, raw.cast(parsed.type), parsed)

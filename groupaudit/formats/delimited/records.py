@@ -13,16 +13,17 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import (
     Bytes,
+    choose,
     chunks_of,
     elements_at,
+    filtered,
+    is_among,
     literal,
     one_array,
     take,
     text_from,
     text_parts,
     texts,
-    to_arrow,
-    to_numpy,
 )
 from groupaudit.arrays.text import is_filled, joined, matching, occurrences
 from groupaudit.arrays.threads import strides
@@ -93,14 +94,14 @@ class RowTexts:
 
         blank = blank[starts]
         if dialect.width == 1:  # There, a blank line between rows is how a missing value is saved.
-            self.text = pc.if_else(to_arrow(blank), literal(_ONE_EMPTY_CELL), self.text)
+            self.text = choose(blank, literal(_ONE_EMPTY_CELL), self.text)
             blank = np.logical_and.accumulate(blank) | np.logical_and.accumulate(blank[::-1])[::-1]
         self.keep(~blank)
 
     def keep(self, is_row: Bools) -> None:
         """Drop the texts that are not flagged as rows."""
         if not is_row.all():
-            self.text = self.text.filter(to_arrow(is_row))
+            self.text = filtered(self.text, is_row)
             self.lines = self.lines[is_row]
 
     def cut_to_width(self, width: int) -> pa.Array | None:
@@ -167,10 +168,10 @@ def _resembles(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialect: D
 
     # In prose, a space follows each delimiter.
     is_candidate = starts_inside & matching(lines, f"[{delimiter}][^ ]") & (columns > 0)
-    candidates = lines.filter(to_arrow(is_candidate))
+    candidates = filtered(lines, is_candidate)
     inside_quotes = pc.replace_substring_regex(candidates, f'(?s)^({INSIDE_QUOTES})".*', r"\1")
     pairs = zip(leading_cells(inside_quotes), leading_cells(rows), strict=True)
-    alike = sum(to_numpy(pc.is_in(own, usual)) & matching(own, "(?s).") for own, usual in pairs)
+    alike = sum(is_among(own, usual) & matching(own, "(?s).") for own, usual in pairs)
     is_wide_enough = occurrences(inside_quotes, delimiter) >= dialect.width - 1
     resembles = np.zeros(len(lines), bool)
     resembles[is_candidate] = (alike >= 2) | (is_wide_enough & (2 * alike >= columns))
@@ -189,8 +190,8 @@ def rows_like(table: pa.Table, headings: Sequence[str]) -> Bools:
         if not flags.any():
             return flags
     for column in table.columns:
-        cells = pc.utf8_lower(pc.utf8_trim(one_array(column.filter(to_arrow(flags))), _PADDING))
-        flags[np.flatnonzero(flags)] = to_numpy(pc.is_in(cells, names.cast(cells.type))) | ~is_filled(cells)
+        cells = pc.utf8_lower(pc.utf8_trim(one_array(filtered(column, flags)), _PADDING))
+        flags[np.flatnonzero(flags)] = is_among(cells, names.cast(cells.type)) | ~is_filled(cells)
     return flags
 
 
@@ -217,7 +218,7 @@ def repeats_of_header(path: str, rows: RowTexts, table: pa.Table, dialect: Diale
     """Flag the rows that are the header, given some of their columns. The header in another order is refused."""
     names = list(map(column_name, dialect.names))
     longest_run, *_ = max(names, key=len).replace('"', "\n").split("\n")
-    suspects = rows.text.filter(to_arrow(rows_like(table, dialect.names)))
+    suspects = filtered(rows.text, rows_like(table, dialect.names))
     repeats = []
     for text in suspects.filter(pc.match_substring(suspects, longest_run, ignore_case=True)).unique().to_pylist():
         cells = [column_name(cell) for cell in cells_of(text.lstrip("\ufeff"), dialect.delimiter)[: len(names)]]
@@ -229,4 +230,4 @@ def repeats_of_header(path: str, rows: RowTexts, table: pa.Table, dialect: Diale
                 f"{path}:{line}: the header comes again with its columns in another order",
                 "Pass the files that were joined as separate arguments.",
             )
-    return to_numpy(pc.is_in(rows.text, texts(repeats))) if repeats else np.zeros(table.num_rows, bool)
+    return is_among(rows.text, texts(repeats)) if repeats else np.zeros(table.num_rows, bool)

@@ -12,8 +12,16 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from groupaudit.arrays import Column, Piece
-from groupaudit.arrays.bridge import chunks_of, literal, one_array, shrink, text_parts, to_arrow, to_numpy
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.bridge import (
+    chunks_of,
+    compacted,
+    filtered,
+    literal,
+    one_array,
+    text_parts,
+    to_numpy,
+)
+from groupaudit.arrays.text import matching, nulls_as_empty
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited import quotes
@@ -132,7 +140,7 @@ class DelimitedTable(Table):
             raise pa.ArrowInvalid("a line may be the header again, or hold nothing")
         if table.num_rows < _FEWEST_ROWS_TO_SHRINK:
             return list(map(one_array, table.columns))
-        return parallel(_compact, table.columns)
+        return parallel(compacted, table.columns)
 
     def _read_line_by_line(self, positions: Sequence[int], verbatim: bool) -> list[Column]:
         """Decide what each line is, and then parse those that are rows."""
@@ -144,7 +152,7 @@ class DelimitedTable(Table):
         table = self._parse_rows(rows, positions, verbatim)
         is_row = ~repeats_of_header(self.path, rows, table, dialect)
         if not is_row.all():
-            table = table.filter(to_arrow(is_row))
+            table = filtered(table, is_row)
             rows.keep(is_row)
         self.rows = table.num_rows
         self.lines = rows.lines
@@ -160,7 +168,7 @@ class DelimitedTable(Table):
                 columns = [quotes.with_quotes_as_text(parsed, raw, dialect.delimiter) for parsed, raw in pairs]
                 self.quotes_are_text = columns != table.columns
             if tails is not None:
-                columns[-1] = _with_tails(columns[-1], tails.filter(to_arrow(is_row)))
+                columns[-1] = _with_tails(columns[-1], filtered(tails, is_row))
             return columns
         # Between tabs, the reading of a cell depends on nothing else in its file, so that equal cells stay equal.
         if not rows.quoting:
@@ -235,11 +243,6 @@ class DelimitedTable(Table):
         return table
 
 
-def _compact(column: pa.ChunkedArray) -> pa.Array:
-    """Make one array of a column, which is a dictionary if it has few values."""
-    return one_array(pa.chunked_array(shrink(column)))
-
-
 def _with_tails(last_column: Column, tails: pa.Array) -> Column:
     """Give the last column back what was cut off it."""
     cells = one_array(last_column).cast(tails.type)
@@ -248,6 +251,5 @@ def _with_tails(last_column: Column, tails: pa.Array) -> Column:
 
 def _without_needless_nulls(column: Column) -> Column:
     """An empty cell is empty text, unless its column also has `""`. Then it is a null, as databases write one."""
-    if not column.null_count or pc.min(pc.binary_length(column)).as_py() == 0:
-        return column
-    return pc.coalesce(column, literal("").cast(column.type))
+    has_both = column.null_count and pc.min(pc.binary_length(column)).as_py() == 0
+    return column if has_both else nulls_as_empty(column)

@@ -17,7 +17,8 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import literal, one_array, repeated, shrink, text_from
+from groupaudit.arrays.bridge import compacted, repeated, text_from
+from groupaudit.arrays.text import nulls_as_empty
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_records
@@ -137,10 +138,7 @@ def _field(table: pa.Table, path: FieldPath) -> Column:
 
 
 def _as_text(cells: Column) -> pa.Array:
-    text = cells.cast(pa.string())
-    if text.null_count:
-        text = pc.coalesce(text, literal("").cast(pa.string()))
-    return one_array(pa.chunked_array(shrink(text)))
+    return compacted(nulls_as_empty(cells.cast(pa.string())))
 
 
 def _parse_segment(data: pa.Buffer, *, spell_numbers: bool) -> pa.Table:

@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, lists_from, nullable, texts, to_arrow
+from groupaudit.arrays.bridge import TEXT, lists_from, take, texts, to_arrow
+from groupaudit.arrays.counting import ranks_among
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import (
     FieldPath,
@@ -105,7 +106,7 @@ def _exact(values: Sequence[Json]) -> pa.Array:
     if NoneType in kinds:
         is_present = ~nulls_in(values)
         present = _exact(list(compress(values, is_present)))
-        return present.take(nullable(np.where(is_present, np.cumsum(is_present) - 1, -1)))
+        return take(present, np.where(is_present, ranks_among(is_present), -1))
     if kinds == {str}:
         "".join(values).encode()  # This raises on a lone surrogate, which `texts` would escape.
         return texts(values)

@@ -10,7 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
-from groupaudit.arrays.bridge import TEXT, chunks_of, is_list, literal, one_array, take, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import (
+    TEXT,
+    choose,
+    chunks_of,
+    is_dictionary,
+    is_list,
+    is_valid,
+    literal,
+    one_array,
+    take,
+    texts,
+    to_arrow,
+    to_numpy,
+)
 from groupaudit.arrays.text import as_text, joined, matching, replace_at
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import is_json
@@ -83,10 +96,10 @@ def _spell_as_id(cells: pa.Array) -> pa.Array:
 def _spell_floats(cells: pa.Array) -> pa.Array:
     """Spell floats in full. Arrow alone would spell 123456789012.0 with an exponent, which reads as a damaged id."""
     numbers = to_numpy(cells).astype(float)
-    lost_in_an_id = np.flatnonzero(to_numpy(cells.is_valid()) & (~np.isfinite(numbers) | (numbers == 0)))
+    lost_in_an_id = np.flatnonzero(is_valid(cells) & (~np.isfinite(numbers) | (numbers == 0)))
     text = replace_at(_spell_as_id(cells), lost_in_an_id, to_arrow(numbers[lost_in_an_id]).cast(TEXT))
     is_whole = matching(text, r"^-?[0-9]+$") & (abs(numbers) < _POINT_ZERO_BELOW)
-    return pc.if_else(to_arrow(is_whole), joined(text, literal(".0")), text)
+    return choose(is_whole, joined(text, literal(".0")), text)
 
 
 _TIME_UNITS = ["s", "ms", "us", "ns"]
@@ -119,7 +132,7 @@ def concatenate(columns: list[Column]) -> Column:
         return columns[0]
     chunks = [chunk for column in columns for chunk in chunks_of(column)]
     first = chunks[0]
-    are_categories = all(pa.types.is_dictionary(chunk.type) and chunk.type == first.type for chunk in chunks)
+    are_categories = all(is_dictionary(chunk) and chunk.type == first.type for chunk in chunks)
     if are_categories and all(chunk.dictionary.equals(first.dictionary) for chunk in chunks):
         return pa.chunked_array(chunks)
 
@@ -134,7 +147,7 @@ def concatenate(columns: list[Column]) -> Column:
 
 def without_categories(column: Column) -> Column:
     """Spell out a column of categories."""
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+    return column.cast(column.type.value_type) if is_dictionary(column) else column
 
 
 def _absent(heading: str, rows: int) -> pa.Array:

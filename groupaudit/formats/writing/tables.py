@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import literal, text_parts, texts
-from groupaudit.arrays.text import in_quotes, joined
+from groupaudit.arrays.text import in_quotes, joined, nulls_as_empty
 from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import paths_in
@@ -129,7 +129,8 @@ class _TextWriter:
         except AuditError:
             return False
         return len(found) == len(cells) and all(
-            _filled(spell(read)).equals(_filled(spell(own))) for (_, read), own in zip(found, cells, strict=True)
+            nulls_as_empty(spell(read)).equals(nulls_as_empty(spell(own)))
+            for (_, read), own in zip(found, cells, strict=True)
         )
 
     def _lines(self, rows: slice) -> pa.Buffer:
@@ -154,10 +155,10 @@ class _TextWriter:
                 text = _quoted(text, f"{needs_quotes}|^$")
             elif has_line_end or has_quote or self.delimiter.encode() in characters:
                 text = _quoted(text, needs_quotes)
-            fields.append(_filled(text))
+            fields.append(nulls_as_empty(text))
 
         fields[-1] = joined(fields[-1], literal("\n"))
-        lines = pc.binary_join_element_wise(*fields, literal(self.delimiter))
+        lines = joined(*fields, by=self.delimiter)
         return pa.py_buffer(text_parts(lines)[1])
 
 
@@ -167,10 +168,6 @@ def _quoted(text: pa.Array, pattern: str) -> pa.Array:
     if not matches.true_count:
         return text
     return pc.if_else(matches, in_quotes(pc.replace_substring(text, '"', '""')), text)
-
-
-def _filled(text: pa.Array) -> pa.Array:
-    return pc.coalesce(text, literal(""))
 
 
 _NEVER_COPIED = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice, product
 from typing import NamedTuple
 
-from groupaudit.build.layout import Columns, Join, KeyLayout, RowId, SideLayout
+from groupaudit.build.layout import Columns, Join, KeyLayout, RowId
 from groupaudit.build.sampling import holds_long_bytes
 from groupaudit.build.stated import (
     MOST_COLUMNS_LISTED,
@@ -31,6 +31,7 @@ from groupaudit.infer.words import LABELS, ROW_IDS, convention, joined_name, nam
 from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import column_name, is_unnamed
 from groupaudit.spec.audit import AuditSpec, refuse_idle_encodings
+from groupaudit.spec.parse import SideLayout
 from groupaudit.wording import listed
 
 POOLED_ID = "@id"
@@ -74,22 +75,20 @@ class Draft(NamedTuple):
         for join in self.joins:
             if join.by_name and join.left_stack == MANIFEST and join.left == columns:
                 return RowId(columns, join.namespaces)
-        return RowId(columns, tuple(Namespace.of(MANIFEST, column) for column in columns))
+        return RowId(columns, tuple(Namespace.of(column) for column in columns))
 
     @property
     def paths(self) -> list[str]:
         """Every file that is read."""
         paths = [table.path for table in chain(tables_of(self.stacks), *self.aliases.values())]
-        return [*paths, *filter(None, [self.spec.written.config_in_force, self.spec.policy.lock])]
+        return [*paths, *filter(None, [self.spec.config_in_force, self.spec.lock])]
 
     @property
     def unused_columns(self) -> Columns:
         """The named columns that play no part."""
-        used = {*self.labels, self.spec.inputs.count_column, *self.sides.columns, *self.echoes, *self.extra}
-        used.update(*self.ids, *(key.columns for key in self.keys))
+        used = {*self.labels, self.spec.count_column, *self.sides.columns, *self.echoes, *self.extra}
+        used.update(self.spec.time_columns, *self.ids, *(key.columns for key in self.keys))
         used.update(*(join.right for join in self.joins if join.by_name))
-        if self.spec.claim.time:
-            used.update(self.spec.claim.time.columns)
         for source in self.manifest.inputs:  # a column that was copied into a built-in one, such as @side
             for name, made in source.made.items():
                 if name.startswith("@") and isinstance(made, Derived):
@@ -102,7 +101,7 @@ class Draft(NamedTuple):
 
         Neither a record nor its field is one: the `image.path` of a saved image is often a bare name that recurs.
         """
-        if self.spec.inputs.id or not self.needs_claim:
+        if self.spec.id or not self.needs_claim:
             return []
         columns = self.manifest.columns
         records = {column.rpartition(".")[0] for column in columns}
@@ -127,36 +126,35 @@ def draft_layout(
     """
     opened = OpenedInputs(spec, has_sides=has_sides, may_assume=has_sides and not extra)
     spec = opened.spec
-    inputs = spec.inputs
-    stacks = with_derived(inputs.derivations, opened.stacks)
+    stacks = with_derived(spec.derivations, opened.stacks)
     manifest, *tables = stacks
     taken = stated_columns(spec, stacks).union(extra)
 
-    recorded = RecordedClaim() if spec.claim.names_keys else read_recorded_claim(manifest.tables)
+    recorded = RecordedClaim() if spec.names_keys else read_recorded_claim(manifest.tables)
     prefer_exact_names(stacks, spec, [*spellings, *recorded.keys, *recorded.content])
     lend_class_names(tables_of(stacks))
-    keys, time_within, guesses = find_keys(spec.claim, recorded, stacks, taken)
-    if needs_claim and not (has_sides or keys or spec.claim.time):
+    keys, time_within, guesses = find_keys(spec, recorded, stacks, taken)
+    if needs_claim and not (has_sides or keys or spec.time):
         raise nothing_to_check(stacks)
     if time_within:
         taken.update(time_within.columns)
     free = [column for column in all_columns(stacks) if column not in taken]
     key_columns = {column for key in keys for column in key.columns}
     unkeyed = [column for column in free if column not in key_columns]
-    label_guesses = () if inputs.labels else _recognise_labels(unkeyed, recorded)
+    label_guesses = () if spec.labels else _recognise_labels(unkeyed, recorded)
 
-    if spec.sides.rest is not None and has_sides and not inputs.members:
+    if spec.sides.rest is not None and has_sides and not spec.members:
         raise AuditError("--rest places the rows of a membership table, and none was given", "Add -m PATH.")
     found = FoundSides(manifest)
-    if has_sides and not spec.sides.positions:
+    if has_sides and not spec.positions:
         found = find_sides(spec.sides, manifest, list(filter(manifest.has, unkeyed)))
 
-    if inputs.id is None:
+    if spec.id is None:
         ids: list[Columns] = [(column,) for column in named_as(ROW_IDS, free) if _could_be_a_row_id(column, manifest)]
     else:
-        ids = [stated_id(inputs.id, found.manifest)]
+        ids = [stated_id(spec.id, found.manifest)]
     with opened.asking_how_to_join():
-        stacks, joins = order_members(inputs, found.manifest, tables, ids, wanted=key_columns or set(free))
+        stacks, joins = order_members(spec, found.manifest, tables, ids, wanted=key_columns or set(free))
     require_keys_throughout(keys, stacks)
     draft = Draft(
         spec=spec,
@@ -166,7 +164,7 @@ def draft_layout(
         keys=keys,
         time_within=time_within.name if time_within else None,
         aliases=open_aliases(spec, [key for key in keys if key.kind == "identity"]),
-        labels=inputs.labels or tuple(guess.value for guess in label_guesses),
+        labels=spec.labels or tuple(guess.value for guess in label_guesses),
         sides=found.layout,
         echoes=found.echoes,
         extra=extra,

@@ -13,7 +13,7 @@ from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import KEYS, ROW_IDS, convention, named_as
 from groupaudit.model.interpretation import Question
-from groupaudit.spec.audit import Inputs
+from groupaudit.spec.audit import AuditSpec
 from groupaudit.wording import listed
 
 _MIN_DISTINCT_SHARE = 0.5
@@ -22,7 +22,7 @@ _IDS_QUOTED = 3
 
 
 def order_members(
-    inputs: Inputs, manifest: TableStack, tables: list[TableStack], ids: list[Columns], wanted: set[str]
+    spec: AuditSpec, manifest: TableStack, tables: list[TableStack], ids: list[Columns], wanted: set[str]
 ) -> tuple[list[TableStack], list[Join]]:
     """Order the membership tables so that each joins to an earlier one, those on the row id first.
 
@@ -32,7 +32,7 @@ def order_members(
     stacks = [manifest]
     joins = []
     position_of_kind: dict[object, int] = {}
-    waiting = [(stack, argument.column) for stack, argument in zip(tables, inputs.members, strict=True)]
+    waiting = [(stack, argument.name) for stack, argument in zip(tables, spec.member_tables, strict=True)]
     waiting.sort(key=lambda given: given[1] is not None)
     failures = []
     while waiting:
@@ -40,8 +40,8 @@ def order_members(
         try:
             if column is not None:
                 ways = [join_on_column(column, stack, stacks)]
-            elif inputs.id is not None:
-                ways = [join_on_stated_id(inputs.id, stack, stacks)]
+            elif spec.id is not None:
+                ways = [join_on_stated_id(spec.id, stack, stacks)]
             else:
                 ways = _joins_on_row_ids(stack, manifest, ids) or _joins_on_like_names(stack, stacks)
         except AuditError as error:  # It may join to a table that is still waiting.
@@ -174,6 +174,6 @@ def with_groups(join: Join, store: ColumnStore, ids: Sequence[Columns], keys: Se
     row_ids = tuple(
         column
         for column in named
-        if column not in join.right and store.codes(Namespace.of(join.stack, column)).size > least
+        if column not in join.right and store.codes(Namespace.of(column, join.stack)).size > least
     )
     return join._replace(lists_groups=True, own_row_ids=row_ids)

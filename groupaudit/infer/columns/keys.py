@@ -3,43 +3,43 @@
 from collections.abc import Sequence
 
 from groupaudit.build.layout import KeyLayout
-from groupaudit.build.stated import all_columns, parse_content, parse_files, stated_keys, without_repeats
+from groupaudit.build.stated import all_columns, one_of_each_name, parse_content, parse_files, stated_keys
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
 from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key, named_as
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.interpretation import Answer, answer
-from groupaudit.spec.audit import Claim
+from groupaudit.spec.audit import AuditSpec
 
 
 def find_keys(
-    claim: Claim, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]
+    spec: AuditSpec, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]
 ) -> tuple[list[KeyLayout], KeyLayout | None, Answer]:
     """Take the keys that the claim names, or else those that a file records, or else those with conventional names.
 
     Content and files add to any of those. Columns in `taken` have another use, and are never recognised.
     Also give the one of the keys that scopes the time order, and the guesses.
     """
-    keys = parse_keys(claim.apart or recorded.keys, "apart", stacks, option="--key")
-    keys += parse_keys(claim.seen, "seen", stacks, option="--seen")
-    examples = [parse_content(text, stacks) for text in claim.content or recorded.content]
-    examples += [parse_files(text, stacks) for text in claim.files or recorded.files]
-    within = [claim.time.within] if claim.time and claim.time.within else []
+    keys = parse_keys(spec.key or recorded.keys, "apart", stacks, option="--key")
+    keys += parse_keys(spec.seen, "seen", stacks, option="--seen")
+    examples = [parse_content(text, stacks) for text in spec.content or recorded.content]
+    examples += [parse_files(text, stacks) for text in spec.files or recorded.files]
+    within = [spec.time_within] if spec.time_within else []
     scopes = parse_keys(within, "within", stacks, option="--time-within")
     if len(scopes) > 1:
         raise AuditError("--time-within takes one key", "Write a/b to judge each pair of values on its own.")
 
     guesses = answer("--key", recorded.keys, RECORDED)
-    guesses += answer("--content", () if claim.content else recorded.content, RECORDED)
-    guesses += answer("--files", () if claim.files else recorded.files, RECORDED)
+    guesses += answer("--content", () if spec.content else recorded.content, RECORDED)
+    guesses += answer("--files", () if spec.files else recorded.files, RECORDED)
     if not keys:
         has_other_use = taken.union(*(key.columns for key in [*examples, *scopes]))
         recognised = _recognise([column for column in all_columns(stacks) if column not in has_other_use])
         keys = list(map(KeyLayout.of_column, recognised))
         guesses += answer("--key", recognised, "it is named like an identity")
 
-    keys = without_repeats([*keys, *scopes, *examples])
+    keys = one_of_each_name([*keys, *scopes, *examples])
     return keys, next((key for key in keys if scopes and key.pool == scopes[0].pool), None), guesses
 
 

@@ -4,10 +4,9 @@ from itertools import chain
 
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import TEXT
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.text import matching, whole_text
 from groupaudit.build.layout import LabelLayout, Layout
-from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
+from groupaudit.build.store import ColumnStore, Namespace
 from groupaudit.build.tables import FOLD, Derived, TableStack
 from groupaudit.build.values.labels import NUMBER
 from groupaudit.columns.value_shapes import is_measurement
@@ -34,7 +33,7 @@ def settle_layout(draft: Draft) -> Layout:
     """Load the columns, and choose the row ids, the joins, the roles of the sides and the kinds of the labels."""
     spec = draft.spec
     sides = draft.sides
-    if draft.needs_claim and not spec.inputs.id:
+    if draft.needs_claim and not spec.id:
         draft = _with_pooled_id(draft)
     store = _load_columns(draft)
     ids, counters = rank_ids(draft, store)
@@ -63,7 +62,7 @@ def settle_layout(draft: Draft) -> Layout:
         labels=[_describe_label(store, column) for column in draft.labels],
         sides=with_query_and_gallery_as_test(sides, store, spec),
         extra=draft.extra,
-        guesses=draft.guesses if spec.inputs.id else draft.guesses + id_guess,
+        guesses=draft.guesses if spec.id else draft.guesses + id_guess,
         counters=tuple(map("/".join, counters)),
         unused_columns=tuple(column for column in draft.unused_columns if column not in id_names),
         skipped_files=tuple(file.path for file in draft.opened.set_aside),
@@ -95,19 +94,17 @@ def _load_columns(draft: Draft) -> ColumnStore:
     for columns in draft.ids:
         namespaces += draft.row_id(columns).namespaces
     if not any(draft.manifest.has_throughout(*columns) for columns in draft.ids):
-        namespaces += [Namespace.of(MANIFEST, column) for column in draft.further_ids]
-    uncoded = list(draft.extra)
+        namespaces += [Namespace.of(column) for column in draft.further_ids]
+    uncoded = [*draft.extra, *spec.time_columns]
     for key in draft.keys:
         if key.kind == "identity":
             namespaces += key.namespaces(store)
         else:
             uncoded += key.columns
-    namespaces += map(store.everywhere, filter(None, [*draft.labels, spec.inputs.count_column]))
-    namespaces += [Namespace.of(MANIFEST, column) for column in [*draft.sides.columns, *draft.echoes]]
-    if draft.needs_claim and not spec.claim.names_keys:
+    namespaces += map(store.everywhere, filter(None, [*draft.labels, spec.count_column]))
+    namespaces += [Namespace.of(column) for column in [*draft.sides.columns, *draft.echoes]]
+    if draft.needs_claim and not spec.names_keys:
         uncoded += filter(names_a_person, draft.unused_columns)
-    if spec.claim.time:
-        uncoded += spec.claim.time.columns
     store.prepare(namespaces, uncoded=map(store.everywhere, uncoded))
     return store
 
@@ -115,8 +112,8 @@ def _load_columns(draft: Draft) -> ColumnStore:
 def _describe_label(store: ColumnStore, column: str) -> LabelLayout:
     """Tell whether a label holds classes, lists of them or a measurement, and whether it may identify anyone."""
     origins = {source.origin(column) for stack in store.stacks for source in stack.inputs}
-    may_identify = bool(origins & store.stacks[MANIFEST].path_columns or convention(column, KEYS + ROW_IDS))
-    values = store.codes(store.everywhere(column)).whole().values.cast(TEXT)
+    may_identify = bool(origins & store.manifest.path_columns or convention(column, KEYS + ROW_IDS))
+    values = whole_text(store.codes(store.everywhere(column)).values)
     if pc.any(pc.match_substring(values, "|")).as_py():  # This is how the elements of a list are joined.
         return LabelLayout(column, "lists", may_identify)
     is_measured = (

@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, take
-from groupaudit.arrays.counting import crosstab, distinct, has_repeats, recurs, tally
+from groupaudit.arrays.counting import crosstab, distinct, has_repeats, how_many, recurs, tally
 from groupaudit.arrays.text import matching
-from groupaudit.build.bare_lists import lines_of_tables
 from groupaudit.build.layout import Columns, RowId
-from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
+from groupaudit.build.store import ColumnStore, Namespace
 from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.columns import spelling
 from groupaudit.columns.coding import Codes, number_pairs
@@ -116,14 +115,14 @@ class _ManifestLines:
         yield from (self._codes(name) for name in names if name in keys)
         others = [name for name in names if name not in keys]
         with suppress(AuditError):  # Each is then tried on its own.
-            self.store.prepare([], uncoded=[Namespace.of(MANIFEST, name) for name in others])
+            self.store.prepare([], uncoded=[Namespace.of(name) for name in others])
         for name in others:
             with suppress(AuditError):  # A column that cannot be read tells no rows apart.
                 yield self._codes(name)
 
     def _codes(self, column: str) -> Ints:
         is_key = any(key.columns == [column] for key in self._keys)
-        namespace = self.store.everywhere(column, lists=True) if is_key else Namespace.of(MANIFEST, column)
+        namespace = self.store.everywhere(column, lists=True) if is_key else Namespace.of(column)
         return self.store.codes(namespace).columns[0].first().astype(np.int32) + 1
 
 
@@ -136,7 +135,7 @@ class _PossibleId:
         self.coded = store.id_codes(row_id.namespaces)
         self.codes = self.coded.columns[0].target
         self.size = self.coded.size
-        self.has_repeats = has_repeats(self.codes, self.size)
+        self.has_repeats = has_repeats(self.codes)
 
     def texts(self, codes: Ints) -> pa.Array:
         return take(self.coded.whole().values, codes).cast(TEXT)
@@ -151,7 +150,7 @@ def rank_ids(draft: Draft, store: ColumnStore) -> tuple[list[RowId], list[Column
     Every row id is checked, unless there is evidence that equal values in it are different rows.
     """
     row_ids = list(map(draft.row_id, draft.ids))
-    if draft.spec.inputs.id:
+    if draft.spec.id:
         return row_ids, []
     lines = _ManifestLines(draft, store)
     usual = [_PossibleId(row_id, store) for row_id in row_ids]
@@ -205,9 +204,9 @@ def _recurs_as_a_row(candidate: _PossibleId, lines: _ManifestLines) -> bool:
     side_columns = lines.draft.sides.columns
     _, first_lines = number_pairs(lines.together(*side_columns), candidate.codes)
     is_repeated = tally(candidate.codes[first_lines] if side_columns else candidate.codes, candidate.size) > 1
-    is_repeated[spelling.missing(candidate.coded.whole().values, lines.draft.spec.policy.na)] = False
+    is_repeated[spelling.missing(candidate.coded.whole().values, lines.draft.spec.na)] = False
     least_share = _LEAST_UNIQUE_SHARE if side_columns else _LEAST_UNIQUE_SHARE_UNSPLIT
-    is_nearly_unique = len(first_lines) >= least_share * np.count_nonzero(candidate.codes >= 0)
+    is_nearly_unique = len(first_lines) >= least_share * how_many(candidate.codes >= 0)
     is_path = re.fullmatch(EXAMPLE_PATH, joined_name(candidate.name))
     return bool(is_repeated.any() and (is_path or is_nearly_unique or candidate.name == POOLED_ID))
 
@@ -230,11 +229,11 @@ def _numbers_files_anew(candidate: _PossibleId, names: _PossibleId, manifest: Ta
     if numbers is None or not matching(names.first_texts(), _FILE_NAME).all():
         return False
     splits_and_starts = []
-    for source, lines in zip(manifest.inputs, lines_of_tables(manifest), strict=True):
+    for source, lines in manifest.lines_of_inputs():
         _, distinct_pairs = number_pairs(candidate.codes[lines], names.codes[lines])
         if len(distinct_pairs) != len(distinct(candidate.codes[lines])):
             return False
-        if source.table.rows and numbers[lines].min() in (0, 1):
+        if source.rows and numbers[lines].min() in (0, 1):
             splits_and_starts.append((source.constant(SPLIT), numbers[lines].min()))
     return len(set(splits_and_starts)) < len(splits_and_starts)
 
@@ -258,8 +257,8 @@ def _folders_of_file_names(names: _PossibleId, manifest: TableStack) -> Ints | N
         return None
     folders, number_of_table = np.unique(folder_of_table, return_inverse=True)
     numbers = number_of_table[manifest.table_of_line()]
-    cells = crosstab(names.codes, names.size, numbers, len(folders))
-    recurring = cells.where(recurs(cells.a, names.size))
+    cells = crosstab(names.codes, numbers)
+    recurring = cells.where(recurs(cells.a))
     files = set()
     for name, folder in zip(names.texts(recurring.a), recurring.b, strict=True):
         path = os.path.join(folders[folder], name.as_py())

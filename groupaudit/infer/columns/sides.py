@@ -3,12 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from groupaudit.arrays.bridge import TEXT
-from groupaudit.arrays.counting import mark
-from groupaudit.build.bare_lists import lines_of_tables
-from groupaudit.build.layout import Columns, SideLayout
+from groupaudit.arrays.counting import occurring
+from groupaudit.build.layout import Columns
 from groupaudit.build.rows import Rows
 from groupaudit.build.sides import read_sides, side_names
 from groupaudit.build.stated import MOST_COLUMNS_LISTED, require_anywhere, require_throughout, side_columns
@@ -19,7 +16,8 @@ from groupaudit.infer.words import FOLDS, SIDES, TEST_PARTS, convention, named_a
 from groupaudit.model.blocks import nests
 from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.names import EXCLUDED_SIDE, EXCLUDED_SIDES, side_name
-from groupaudit.spec.audit import AuditSpec, StatedSides, mentioned_sides
+from groupaudit.spec.audit import AuditSpec, mentioned_sides
+from groupaudit.spec.parse import SideLayout
 from groupaudit.wording import listed
 
 _VALUES_JUDGED = 100
@@ -34,12 +32,12 @@ class FoundSides(NamedTuple):
     guesses: Answer = ()
 
 
-def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -> FoundSides:
+def find_sides(stated: SideLayout, manifest: TableStack, free: Sequence[str]) -> FoundSides:
     """Take the columns that the options name, or else those of the `free` ones that have conventional names."""
     for column, option in side_columns(stated).items():
         require_anywhere(column, option, [manifest])
     guesses: Answer = ()
-    sides = stated.columns
+    sides = stated.sides
     sideless = TableStack(tuple(source for source in manifest.inputs if SIDE not in source.made))
     if not sides and sideless.inputs:
         sides = _recognise(free, SIDES, what="side", option="--split")
@@ -75,7 +73,7 @@ def find_sides(stated: StatedSides, manifest: TableStack, free: Sequence[str]) -
     per = (SPLIT, *stated.per) if manifest.has(SPLIT) else stated.per
     # A recognised column that only repeats the number of a file's own split has nothing to add.
     skips_lone_fold = bool(per) and stated.fold is None
-    layout = SideLayout(sides, fold, per, stated.inner, stated.renames, stated.rest, skips_lone_fold=skips_lone_fold)
+    layout = stated._replace(sides=sides, fold=fold, per=per, skips_lone_fold=skips_lone_fold)
     return FoundSides(manifest, layout, echoes, guesses)
 
 
@@ -158,16 +156,16 @@ def sides_of_files(manifest: TableStack) -> Answer:
 
 def _refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLayout) -> None:
     """Refuse a file that is named as one side while its side column says another, or several."""
-    manifest = store.stacks[MANIFEST]
+    manifest = store.manifest
     said = read_sides(Rows(store), column, layout)
     codes = said.with_excluded_last()
     names = [*said.names, EXCLUDED_SIDE]
-    for source, lines in zip(manifest.inputs, lines_of_tables(manifest), strict=True):
+    for source, lines in manifest.lines_of_inputs():
         side = source.constant(SIDE)
         if side is None or source.stated_side is not None:
             continue
         test_parts = TEST_PARTS if role_of(side) == "test" else ()
-        values = [names[code] for code in np.flatnonzero(mark(codes[lines], len(names)))]
+        values = [names[code] for code in occurring(codes[lines], len(names))]
         sides = dict.fromkeys("test" if value in test_parts else value for value in values)
         for value in sides:
             # A lone value such as `training` or `0` could be another name for the side.

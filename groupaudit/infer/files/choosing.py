@@ -39,7 +39,7 @@ from groupaudit.infer.words import (
     words_in,
 )
 from groupaudit.model.interpretation import Answer, Question, answer
-from groupaudit.model.names import Role
+from groupaudit.model.names import HELD_OUT, Role
 from groupaudit.spec.audit import AuditSpec
 
 SEPARATE_DATA = "it is a data set of its own"
@@ -178,9 +178,8 @@ class Choice:
 
     def _pool(self, family: Family, version: list[Family]) -> None:
         """Pooling hides no leak, but only a key shows that the files are of one data set."""
-        claim = self._spec.claim
         is_beside = family.name.folder == self.lead.name.folder
-        has_stated_key = claim.names_keys or claim.content or claim.files
+        has_stated_key = self._spec.names_keys or self._spec.content or self._spec.files
         has_key = has_stated_key or (is_beside and any(map(is_key, family.sample.columns)))
         if not (has_key or family.is_typed or family.side_columns):
             self._ask_which(family, "may be a further part of one data set, or another", pooled=[*self.read, family])
@@ -267,7 +266,7 @@ def _adds_a_telling_column(family: Family, lead: Family) -> bool:
 
 def _same_sides(family: Family, version: Sequence[Family]) -> list[RowSet]:
     """test.csv has the side of test_small.csv, but neither test_seen.csv nor holdout.csv has."""
-    is_held_out = family.roles <= {"val", "test"}
+    is_held_out = family.roles <= set(HELD_OUT)
     return [
         RowSet(other, roles=family.roles) for other in version if not is_held_out or _has_the_sides_of(family, other)
     ]
@@ -297,7 +296,7 @@ def _was_split(family: Family, version: Sequence[Family]) -> bool:
     ]
     held = [side for side in sides if match(side, [RowSet(family)]) == ALL_ROWS]
     roles = {role for side in held for role in side.roles}
-    return len(roles) > 1 and roles != {"val", "test"} and match(RowSet(family), held) == ALL_ROWS
+    return len(roles) > 1 and roles != set(HELD_OUT) and match(RowSet(family), held) == ALL_ROWS
 
 
 def _kind(family: Family) -> tuple[object, ...]:

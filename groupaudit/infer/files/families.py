@@ -15,7 +15,7 @@ from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.sources import SLOT, Source, Strength, mention_in
 from groupaudit.infer.words import NOTE_WORDS, words_in
 from groupaudit.model.interpretation import Answer, answer
-from groupaudit.model.names import ROLES, Role, natural_order
+from groupaudit.model.names import HELD_OUT, ROLES, Role, natural_order
 from groupaudit.spec.paths import patterns_for, shown_paths
 from groupaudit.wording import listed
 
@@ -141,7 +141,7 @@ class Family:
     @property
     def is_whole(self) -> bool:
         """True if it is a split without any other file."""
-        return len(self.roles) > 1 and not self.roles <= {"val", "test"}
+        return len(self.roles) > 1 and not self.roles <= set(HELD_OUT)
 
 
 def sources_of(families: Iterable[Family]) -> list[Source]:

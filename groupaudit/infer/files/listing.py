@@ -14,8 +14,8 @@ from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.sources import PathName, Source, Strength, mention_in
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
 from groupaudit.model.names import Role
-from groupaudit.spec.audit import AuditSpec, ManifestArgument
-from groupaudit.spec.paths import expand, fixed_folder, is_set_aside
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.paths import Argument, expand, fixed_folder, is_set_aside
 
 _NAME_OF_A_SPLIT = re.compile(r"(?i)split|fold[-_]?\d|^(part|shard)[-_.]?\d|\d-of-\d|\.(csv|parquet)(\.\w+)?$")
 _ARRAY_EXTENSIONS = {"npy", "npz", *NEVER_TEXT_EXTENSIONS}
@@ -74,16 +74,16 @@ class _Folder:
 class Listing:
     """The sources that some arguments name, and the files among them that are left out by name."""
 
-    def __init__(self, arguments: Sequence[ManifestArgument], spec: AuditSpec, options: ReadOptions) -> None:
+    def __init__(self, arguments: Sequence[Argument], spec: AuditSpec, options: ReadOptions) -> None:
         self.sources: list[Source] = []
         self.left_out: list[str] = []
-        self._set_aside = spec.inputs.set_aside
+        self._set_aside = spec.set_aside
         self._options = options
-        self._encodings = {os.path.realpath(path): name for path, name in spec.inputs.file_encodings.items()}
+        self._encodings = {os.path.realpath(path): name for path, name in spec.file_encodings.items()}
         self._reports = {os.path.realpath(path) for _, path in spec.reports}
 
         typed = [data for data, _ in arguments if isinstance(data, str)]
-        tables = [path for path in spec.inputs.typed_paths if not side_words(os.path.basename(path))]
+        tables = [path for path in spec.typed_paths if not side_words(os.path.basename(path))]
         paths_of = {data: expand(data) for data in (*typed, *tables)}
         named_elsewhere = set(map(os.path.abspath, chain(*paths_of.values())))
         self._above_all = os.path.commonprefix([_names_in(fixed_folder(data)) for data in typed])  # noqa: RUF071

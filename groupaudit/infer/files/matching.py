@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_numpy
+from groupaudit.arrays.text import joined
 from groupaudit.build.layout import Columns
 from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import InputTable
@@ -60,7 +61,7 @@ class RowSet(NamedTuple):
             for part in filter(self._is_wanted, parts):
                 cells = [spelt(column, pattern) for column in whole_columns(part.table, columns)]
                 for places in self._places(part, position) if with_sides else [literal("")]:
-                    rows.append(pc.binary_join_element_wise(*cells, places, literal("\t")))
+                    rows.append(joined(*cells, places, by="\t"))
         return one_array(pa.chunked_array(rows, TEXT))
 
     def _is_wanted(self, part: Part) -> bool:

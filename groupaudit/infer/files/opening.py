@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.stated import key_of_aliases, stated_read_options
@@ -18,7 +19,9 @@ from groupaudit.infer.files.sources import Source, Strength
 from groupaudit.infer.words import is_conventional, is_side_word
 from groupaudit.model.interpretation import Question, answer
 from groupaudit.model.ladder import SetAside
-from groupaudit.spec.audit import AuditSpec, ManifestArgument
+from groupaudit.model.names import without_repeats
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.paths import Argument
 from groupaudit.wording import listed
 
 _MOST_DOUBTS_NAMED = 4
@@ -30,14 +33,14 @@ class Reading:
     """What the files of some arguments are. It raises a Question unless that is sure."""
 
     def __init__(
-        self, arguments: Sequence[ManifestArgument], spec: AuditSpec, options: ReadOptions, *, has_sides: bool
+        self, arguments: Sequence[Argument], spec: AuditSpec, options: ReadOptions, *, has_sides: bool
     ) -> None:
         """Without `has_sides`, all that is read is one table."""
         listing = Listing(arguments, spec, options)
         if not listing.sources:
             raise AuditError(f"{listed([data for data, _ in arguments])} holds no table, id list or media file")
         if not has_sides:  # No file is then compared with another: all that are alike are parts.
-            spec = spec._replace(sides=spec.sides._replace(per=(PATH,)))
+            spec = replace(spec, per=(PATH,))
         self.choice = choice = Choice(gather_families(listing.sources, spec.sides.renames), spec)
         self._columns = place(choice, spec.sides)
         whole_columns.cache_clear()
@@ -100,7 +103,7 @@ def _as_one_question(doubts: Sequence[Question]) -> Question:
     """The first answer takes the likeliest way out of every doubt. Each other one settles one doubt in another way."""
     likeliest = tuple(dict.fromkeys(guess for doubt in doubts for guess in doubt.answers[0]))
     return Question(
-        "; ".join(list(dict.fromkeys(doubt.cause for doubt in doubts))[:_MOST_DOUBTS_NAMED]),
+        "; ".join(without_repeats(doubt.cause for doubt in doubts)[:_MOST_DOUBTS_NAMED]),
         "Name a file's side, as in test=PATH, or leave it out with --set-aside.",
         answers=[likeliest, *(other for doubt in doubts for other in doubt.answers[1:])],
     )
@@ -109,14 +112,14 @@ def _as_one_question(doubts: Sequence[Question]) -> Question:
 def open_members(spec: AuditSpec) -> list[TableStack]:
     """Open a stack for each `--members`."""
     options = read_options(spec, for_members=True)
-    return [read_table(data, spec, options).stack(options) for data, _ in spec.inputs.members]
+    return [read_table(data, spec, options).stack(options) for data, _ in spec.member_tables]
 
 
 def open_aliases(spec: AuditSpec, keys: Sequence[KeyLayout]) -> dict[str, list[Table]]:
     """Open the alias tables, and sort them by the name of their key."""
     options = read_options(spec)._replace(columns=(), always_header=True)
     tables: dict[str, list[Table]] = {}
-    for argument in spec.inputs.aliases:
+    for argument in spec.alias_tables:
         try:
             stack = read_table(argument.data, spec, options).stack(options)
         except AuditError as error:  # Who is who is sensitive, so an error never quotes an alias table.
@@ -128,7 +131,7 @@ def open_aliases(spec: AuditSpec, keys: Sequence[KeyLayout]) -> dict[str, list[T
 
 def read_table(data: object, spec: AuditSpec, options: ReadOptions) -> Reading:
     """Read an argument that is one table, perhaps in several files."""
-    return Reading([ManifestArgument(data)], spec, options, has_sides=False)
+    return Reading([Argument(data)], spec, options, has_sides=False)
 
 
 def read_options(spec: AuditSpec, *, for_members: bool = False) -> ReadOptions:

@@ -13,7 +13,7 @@ from groupaudit.infer.files.matching import RowSet, match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
-from groupaudit.spec.audit import StatedSides
+from groupaudit.spec.parse import SideLayout
 
 _TOKEN = re.compile(r"[^\W_]+")
 _DOWN_TO_THE_SIDE = re.compile(r".*[*=][^/]*/|.*")
@@ -22,7 +22,7 @@ Texts = dict[Source, str]
 """What one built-in column holds for all the rows of each source."""
 
 
-def place(choice: Choice, stated: StatedSides) -> dict[str, Texts]:
+def place(choice: Choice, stated: SideLayout) -> dict[str, Texts]:
     """Give the built-in columns by name. What is only likely goes among the doubts of the choice."""
     sources = sources_of(choice.read)
     sides = _name_sides(choice.read, stated)
@@ -43,7 +43,7 @@ def place(choice: Choice, stated: StatedSides) -> dict[str, Texts]:
     return {SIDE: sides, SPLIT: titles, FOLD: folds, SET: _sets(sources, sides) if SET in stated.per else {}}
 
 
-def _name_sides(families: Sequence[Family], stated: StatedSides) -> Texts:
+def _name_sides(families: Sequence[Family], stated: SideLayout) -> Texts:
     """Held-out files that differ by a word that no train file has are separate sides, as test_seen and test_unseen."""
     sides = {source: side for family in families for source, side in family.sides.items() if side}
     named = [source for source in sides if not source.stated_side]
@@ -59,7 +59,7 @@ def _name_sides(families: Sequence[Family], stated: StatedSides) -> Texts:
         telling = [other for other in source.name.qualifiers if other not in training | shared[word]]
         sides[source] = "_".join(dict.fromkeys([word, *telling]))
         # One side word alone is no split: train_labels.csv is often a whole table with a side column.
-        if not has_other_sides or any(table.side or any(map(table.has, stated.columns)) for table in source.opened()):
+        if not has_other_sides or any(table.side or any(map(table.has, stated.sides)) for table in source.opened()):
             del sides[source]
     return sides
 

@@ -7,7 +7,7 @@ from groupaudit.build.sampling import at_even_steps, sampled_cells
 from groupaudit.build.tables import InputTable, TableStack
 from groupaudit.columns.value_shapes import are_digits, could_be_ids, counts_anew
 from groupaudit.infer.words import FLAGS, FOLDS, ROW_IDS, SIDES, convention, describes_a_row, is_named_like_an_identity
-from groupaudit.model.names import is_unnamed
+from groupaudit.model.names import is_unnamed, without_repeats
 
 _MOST_TABLES = 12
 _COLUMNS_AT_EACH_END = 40
@@ -40,7 +40,7 @@ class Sample:
     @cached_property
     def values(self) -> dict[str, list[str]]:
         """The distinct cells of each column."""
-        return {column: list(dict.fromkeys(cells)) for column, cells in self.cells.items()}
+        return {column: without_repeats(cells) for column, cells in self.cells.items()}
 
     @cached_property
     def id_columns(self) -> list[str]:

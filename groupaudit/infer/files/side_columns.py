@@ -23,7 +23,7 @@ from groupaudit.infer.words import (
     words_in,
 )
 from groupaudit.model.interpretation import Answer, Guess, answer
-from groupaudit.spec.audit import StatedSides
+from groupaudit.spec.parse import SideLayout
 
 _MOST_SIDES = 12
 _MOST_FOLDS = 100
@@ -43,10 +43,10 @@ class SideColumn(NamedTuple):
     is_sure: bool
 
 
-def note_side_columns(families: Sequence[Family], stated: StatedSides) -> None:
+def note_side_columns(families: Sequence[Family], stated: SideLayout) -> None:
     """Look at cells where names give no sides, or where a header hints. A likely column yields to any sure sides."""
     by_names = {role_or_name(side) for family in families for side in family.sides.values() if side}
-    is_named = len(by_names) > 1 and not stated.columns
+    is_named = len(by_names) > 1 and not stated.sides
     found = {}
     for family in families:
         if is_named and not family.has_named_sides and _is_costly(family):
@@ -54,7 +54,7 @@ def note_side_columns(families: Sequence[Family], stated: StatedSides) -> None:
         if (is_named and family.has_named_sides) or family.has_own_sides:
             continue
         columns = family.sample.columns
-        named = [column for column in (*stated.columns, stated.fold) if column and column in columns]
+        named = [column for column in (*stated.sides, stated.fold) if column and column in columns]
         usual = named_as(SIDES + FOLDS, columns)
         if (named and not family.fields) or (usual and (family.is_typed or len(families) == 1)):
             found[family] = SideColumn(named or usual[:1], guesses=(), is_sure=True)

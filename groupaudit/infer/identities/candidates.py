@@ -29,6 +29,7 @@ from groupaudit.infer.words import (
     telling_words,
 )
 from groupaudit.model.interpretation import Answer, answer
+from groupaudit.model.names import without_repeats
 from groupaudit.rules.overlap import Spreading
 from groupaudit.spec.parse import parse_derivation
 
@@ -88,7 +89,7 @@ def name_columns(samples: Sequence[Sample]) -> dict[str, list[str]]:
             is_name = is_name or (column == sample.id_columns[0] and have_digits(values))
             if column and is_name and could_be_ids(values) and not are_digits(values):
                 names[column] = values
-    paths = list(dict.fromkeys(source.table.path for source in samples[0].inputs))
+    paths = without_repeats(source.path for source in samples[0].inputs)
     if len(paths) >= 6 and not any(source.table.shape == MEDIA_SHAPE for source in samples[0].inputs):
         names[PATH] = paths  # Where each recording is a file of its own, only its name can say whose it is.
     return names

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from groupaudit.columns.value_shapes import shape_of
 from groupaudit.infer.files.sources import mention_in
 from groupaudit.infer.words import PEOPLE, SHORT_PEOPLE
+from groupaudit.model.names import without_repeats
 
 Origin = Literal["column", "person", "leading", "inner", "pool", "pair", "listed"]
 """A candidate is a column; a piece of a name after a person's word, at its start or further in; two columns of one
@@ -107,7 +108,7 @@ def _possible_pieces(names: Sequence[str]) -> Iterator[NamePiece]:
     for count, token in enumerate(tokens[1:-1], start=1):  # A number at the end nearly always counts frames or takes.
         yield NamePiece(f"part{count + 1}", f"{start}{mark.join(tokens[:count])}{mark}({token}){end}", "inner")
     yield NamePiece("suffix", rf"{mark}([A-Za-z][^.{slash}{marks}]*){_EXTENSION}", "inner")
-    for letter in list(dict.fromkeys(re.findall(r"(?<![A-Za-z])([A-Za-z])\d", stem)))[:_MOST_TOKENS]:
+    for letter in without_repeats(re.findall(r"(?<![A-Za-z])([A-Za-z])\d", stem))[:_MOST_TOKENS]:
         origin: Origin = "leading" if letter in "pPsS" else "inner"  # P003 and S12 tend to be people.
         yield NamePiece(letter.lower(), rf"(?:^|[^A-Za-z])({letter}\d+){end}", origin)
     if slash:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import is_among, texts, to_arrow
 from groupaudit.arrays.text import as_text, is_filled
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table, headerless
@@ -25,7 +25,7 @@ class _WideColumn(NamedTuple):
     """The cells as the table has them."""
 
     def is_one_of(self, *words: str) -> Bools:
-        return to_numpy(pc.is_in(pc.utf8_lower(self.text), texts(words)))
+        return is_among(pc.utf8_lower(self.text), texts(words))
 
     def labels(self, other: "_WideColumn") -> bool:
         """Tell whether it has a label for each id of another, as `train_label` has for `train` or `train_id`."""
@@ -55,7 +55,7 @@ def sides_in_columns(table: Table, options: ReadOptions) -> list[Table]:
         side.side = name
         side.split = str(PurePath(table.path).with_suffix("")) if len(columns) > 1 else ""
         if table.lines is not None:
-            side.lines = np.flatnonzero(rows) + table.lines if isinstance(table.lines, int) else table.lines[rows]
+            side.lines = table.every_line()[rows]
         return side
 
     if not _holds_booleans(columns, table.rows):

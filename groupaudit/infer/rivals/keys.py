@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from groupaudit.arrays.counting import crosstab, has_repeats, run_starts, tally
+from groupaudit.arrays.counting import crosstab, has_repeats, how_many, run_starts, tally
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.store import ColumnStore
 from groupaudit.build.values.keys import read_column
@@ -51,8 +51,7 @@ _NUMBERED = re.compile(r"\D*([0-9]{1,4})")
 
 def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
     """Ask if the result would rest on a guess. If a sure key fails anyway, only note the doubtful ones."""
-    claim = layout.spec.claim
-    if claim.names_keys:
+    if layout.spec.names_keys:
         return data
     views = [SplitView(data, position) for position in range(len(data.splits))]
     keys = _recognised_keys(layout, data)
@@ -65,15 +64,15 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
                 doubts[name] = doubt
     shares_rows = any(overlap.codes for view in views for overlap in view.repeated_ids)
     fails_anyway = shared.difference(doubts) or (shares_rows and _has_sure_ids(layout))
-    if fails_anyway and not claim.baseline:
+    if fails_anyway and not layout.spec.baseline:
         notes = [f"{name} {doubt}, so it may be no identity, and sharing it no leak" for name, doubt in doubts.items()]
         said = data.interpretation
         return replace(data, interpretation=said._replace(notes=(*said.notes, *notes), doubted_keys=tuple(doubts)))
     if doubts:
         cause = "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items())
         raise _are_they_keys(cause, keys, list(doubts))
-    if not data.keys and not claim.time:  # Rows that are all distinct prove nothing.
-        raise nothing_to_check(layout.store.stacks)
+    if not data.keys and not layout.spec.time:  # Rows that are all distinct prove nothing.
+        raise nothing_to_check(layout.stacks)
 
     for candidate, column in _other_identities(layout, data) if views else ():
         overlaps = [Overlap(view.spread(column), view.split.allowances(None)) for view in views]
@@ -89,7 +88,7 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
 
 def _has_sure_ids(layout: Layout) -> bool:
     """Tell whether the row ids surely are ids. In a bare list, amounts, sentences and lines that recur may not be."""
-    if layout.spec.inputs.id or layout.keys or not layout.manifest.tables[0].bare:
+    if layout.spec.id or layout.keys or not layout.manifest.tables[0].bare:
         return True
     sample = Sample(layout.manifest.inputs[:1])
     return all(could_be_ids(values) and sample.is_unique(column) for column, values in sample.values.items())
@@ -106,11 +105,11 @@ def _other_identities(layout: Layout, data: Dataset) -> Iterator[tuple[Candidate
     spec = layout.spec
     keys = _recognised_keys(layout, data)
     is_recorded = any(guess.evidence == RECORDED for guess in layout.guesses)
-    if spec.claim.names_keys or is_recorded or (spec.claim.time and not keys):
+    if spec.names_keys or is_recorded or (spec.time and not keys):
         return
     unused = layout.unused_columns
-    people = {key.name: key.identities.size for key in data.keys if key.kind == "identity" and names_a_person(key.name)}
-    derived = {one.name for one in spec.inputs.derivations} - {one.column for one in spec.inputs.derivations}
+    people = {key.name: key.size for key in data.keys if key.kind == "identity" and names_a_person(key.name)}
+    derived = {one.name for one in spec.derivations} - {one.column for one in spec.derivations}
     namesakes = {f"{convention(name, PEOPLE)}name" for name in people}
     is_person = surely_names_a_person if people else names_a_person
     records = {column.rpartition(".")[0] for column in unused}
@@ -120,10 +119,10 @@ def _other_identities(layout: Layout, data: Dataset) -> Iterator[tuple[Candidate
         if column in derived or (is_person(column) and joined_name(column) not in namesakes and column not in records)
     ]
     if keys and data.splits and all(size >= data.rows for size in people.values()):
-        found = find_candidates(layout.store.stacks, [], people or [*unused, *(row_id.name for row_id in layout.ids)])
+        found = find_candidates(layout.stacks, [], people or [*unused, *(row_id.name for row_id in layout.ids)])
         candidates += [one for one in found if one.origin in ("column", "person", "leading") and len(one.key.pool) == 1]
 
-    store = ColumnStore(with_pieces(layout.store.stacks, candidates))
+    store = ColumnStore(with_pieces(layout.stacks, candidates))
     for candidate in candidates:
         if candidate.key.name in keys:
             continue
@@ -169,9 +168,9 @@ def refuse_unsure_claim(layout: Layout, data: Dataset) -> None:
             f"{' and '.join(doubted)} may be no identity, and a repair would rest on it", keys, doubted
         )
     for candidate, column in _other_identities(layout, replace(data, splits=())):
-        blocks, block_count = blocks_by_keys(data, data.apart_keys)
-        cells = crosstab(column.edges.target, column.size, column.edges.carry(blocks), block_count)
-        if has_repeats(cells.a, column.size):
+        blocks, _ = blocks_by_keys(data, data.apart_keys)
+        cells = crosstab(column.edges.target, column.edges.carry(blocks))
+        if has_repeats(cells.a):
             raise _is_it_a_key(candidate, keys, "could end up on two sides")
 
 
@@ -184,7 +183,7 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
     keys = _recognised_keys(layout, data)
     if len(keys) < 2:
         return
-    likeliest = named_as(PEOPLE, keys) or [max(keys, key=lambda name: keys[name].identities.size)]
+    likeliest = named_as(PEOPLE, keys) or [max(keys, key=lambda name: keys[name].size)]
     others = [name for name in keys if name not in likeliest]
     _, fine = blocks_by_keys(data, [keys[name] for name in likeliest])
     _, coarse = blocks_by_keys(data, list(keys.values()))
@@ -201,8 +200,8 @@ def _doubt_about(key: Key, others: Sequence[Key], views: Sequence[SplitView]) ->
     for other in others:
         if _counts_within(key.identities, other.identities):
             return f"only counts 1, 2, ... within each {other.name}"
-    size = key.identities.size
-    has_finer_person = any(convention(other.name, PEOPLE) and other.identities.size > size for other in others)
+    size = key.size
+    has_finer_person = any(convention(other.name, PEOPLE) and other.size > size for other in others)
     if convention(key.name, PEOPLE) and not has_finer_person:
         return None
     if not views:  # With no sides yet, only these names are as often those of classes.
@@ -224,11 +223,11 @@ def _counts_within(key: CodedColumn, other: CodedColumn) -> bool:
     if len(set(numbers)) < len(numbers):  # One value may have no number, and no two may have the same.
         return False
     edges = key.edges.recoded(numbers)
-    cells = crosstab(edges.carry(other.edges.first()), other.size, edges.target, _MOST_COUNTED)
+    cells = crosstab(edges.carry(other.edges.first()), edges.target)
     is_last = np.roll(run_starts(cells.a), -1)
-    if np.count_nonzero(is_last) < 2 or cells.b.min() > 1:
+    if how_many(is_last) < 2 or cells.b.min() > 1:
         return False
     if np.ptp(cells.b) == 0 and not convention(key.name, ["session"]):
         return False  # Everyone may have had one session, but one device for everyone is shared.
-    how_many = tally(cells.a, other.size)[cells.a[is_last]]
-    return bool(np.mean(cells.b[is_last] - cells.b.min() + 1 == how_many) >= NEARLY_ALL)
+    numbers_of_each = tally(cells.a, other.size)[cells.a[is_last]]
+    return bool(np.mean(cells.b[is_last] - cells.b.min() + 1 == numbers_of_each) >= NEARLY_ALL)

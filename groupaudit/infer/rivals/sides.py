@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from groupaudit.arrays.counting import crosstab, has_repeats, mark
+from groupaudit.arrays.counting import crosstab, has_repeats, how_many, mark
 from groupaudit.build.layout import Layout
 from groupaudit.build.splits import file_of, outer_splits
 from groupaudit.build.tables import FOLD, PATH, SET, SIDE, SPLIT
@@ -45,7 +45,7 @@ def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
     stated = layout.spec.sides
     sides = layout.sides.sides
     are_stated = all(source.stated_side is not None for source in layout.manifest.inputs)
-    if stated.columns or (stated.fold and not sides) or are_stated:
+    if stated.sides or (stated.fold and not sides) or are_stated:
         return
     dividing = [column.name for column in _proposed(layout, data) if _are_sides(column) and _divides(column, data)]
     if not dividing:
@@ -94,7 +94,7 @@ def _is_each_a_split(what: str, column: str, layout: Layout) -> Question:
 def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
     """Tell whether a column is named for draws, and has nearly all the ids under each of its values, once."""
     values = ids.edges.carry(ids.split.per_placement(column.edges.first()))
-    cells = crosstab(ids.edges.target, ids.size, values, column.size)
+    cells = crosstab(ids.edges.target, values)
     is_named = any(word in DRAW_WORDS for word in words_in(column.name))
     has_nearly_all = len(cells.a) > NEARLY_ALL * ids.codes * column.size > ids.codes
     return is_named and has_nearly_all and cells.weight.max() == 1
@@ -131,14 +131,14 @@ def _are_sides(column: CodedColumn) -> bool:
 def _divides(column: CodedColumn, data: Dataset) -> bool:
     """Tell whether an identity has two of the column's values within one side. Across sides, it is a finding anyway."""
     values = column.edges.first()
-    if np.count_nonzero(mark(values, column.size)) == 1:  # It marks some rows, and leaves the others blank.
+    if how_many(mark(values, column.size)) == 1:  # It marks some rows, and leaves the others blank.
         values = (values >= 0).astype(np.int32)
     for key, split in product([key.identities for key in data.apart_keys] or data.instances, data.splits):
         if split.folds_of is None:
             edges = key.edges.pick(split.rows)
-            on_side, firsts = number_pairs(edges.target, edges.carry(split.side))
-            cells = crosstab(on_side, len(firsts), edges.carry(split.per_placement(values)), _MOST_SIDES)
-            if has_repeats(cells.a, len(firsts)):
+            on_side, _ = number_pairs(edges.target, edges.carry(split.side))
+            cells = crosstab(on_side, edges.carry(split.per_placement(values)))
+            if has_repeats(cells.a):
                 return True
     return False
 
@@ -148,9 +148,9 @@ class _Stage:
 
     def __init__(self, path: str, split: Split, column: CodedColumn) -> None:
         self.path = path
-        self.has_test = any(side.role == "test" for side in split.sides)
+        self.has_test = split.with_role("test").any()
         edges = column.edges.pick(split.rows)
-        is_held_out = edges.carry(split.is_on(lambda side: side.role == ("test" if self.has_test else "val")))
+        is_held_out = edges.carry(split.is_on("test" if self.has_test else "val"))
         self.listed = mark(edges.target, column.size)
         self.held_out = mark(edges.target[is_held_out], column.size)
         """Those on the test side, or without one on the validation side."""

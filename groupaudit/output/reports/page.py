@@ -14,6 +14,7 @@ from typing import NamedTuple
 from groupaudit import __version__
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
+from groupaudit.model.names import without_repeats
 from groupaudit.output.document import Block, Grid, Section, Span, Text, soft
 from groupaudit.output.result import BADGES, Failure, Result
 from groupaudit.output.results.counts import counts
@@ -69,7 +70,7 @@ def audit_page(audit: Report | Failure, name: str, format: str) -> Page:
         Section("Findings", *audit.finding_sections()),
         Section("Counts", *counts(audit.splits, audit.errors, format)),
         Section("What was read", Section("", facts_table(audit.facts()))),
-        Section("Methods", Section("", audit_methods(audit))),
+        Section("Methods", Section("", " ".join(audit_methods(audit)))),
     ]
     yield from filter(None, parts)
 
@@ -104,7 +105,7 @@ def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section
     shared = {frozenset(pair.sides): pair.identities for pair in finding.pairs}
     totals = {side.name: side.groups[key] for side in split.sides}
     worst_first = [side for pair in finding.pairs for side in pair.sides]
-    worst = list(dict.fromkeys([*worst_first, *totals]))[:MOST_SIDES]
+    worst = without_repeats([*worst_first, *totals])[:MOST_SIDES]
     sides = [side for side in totals if side in worst]
     blank = "–" if len(shared) < MAX_PAIRS else "?"  # a full list says nothing of the pairs that it lacks
 
@@ -125,7 +126,7 @@ def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section
 
 def _leaking_block(block: LeakingBlock, split: SplitCounts, where: str) -> Section:
     """Give each identity a line and each side a lane, so that a leak is a bar from one lane to another."""
-    reached = list(dict.fromkeys(side for node in block.nodes for side in node.sides))
+    reached = without_repeats(side for node in block.nodes for side in node.sides)
     sides = [side.name for side in split.sides if side.name in reached[:_MOST_LANES]]
     rows = []
     for number, node in enumerate(block.nodes, start=1):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from groupaudit.model.findings import Blocks, Finding, SideCounts, SplitCounts
+from groupaudit.model.names import without_repeats
 from groupaudit.output.document import Grid, Section, Span, Text, more_in_json, soft
 from groupaudit.output.reports.text import fits
 from groupaudit.output.results.facts import MOST_SIDES
@@ -108,7 +109,7 @@ def _labels(split: SplitCounts) -> Section:
 def _splits(splits: list[SplitCounts], failing: set[str | None]) -> Section:
     """Give a line to each of the first few splits, with the shares of its rows and of its first key on each side."""
     shown = splits[:_MOST_SPLIT_ROWS]
-    sides = list(dict.fromkeys(side.name for split in shown for side in split.sides))[:_MOST_SIDE_COLUMNS]
+    sides = without_repeats(side.name for split in shown for side in split.sides)[:_MOST_SIDE_COLUMNS]
     key = shown[0].keys[0].name if shown[0].keys else None
 
     def size(side: SideCounts) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from groupaudit.model.interpretation import Input, Interpretation
+from groupaudit.model.names import without_repeats
 from groupaudit.output.document import Grid, abridged, soft
 from groupaudit.wording import counted, listed, shortened
 
@@ -56,7 +57,7 @@ def input_facts(read: Interpretation) -> list[Fact]:
     facts = []
     for role, files in by_role.items():
         paths = [abridged(file.path) for file in files]
-        shapes = list(dict.fromkeys(abridged(file.shape) for file in files))
+        shapes = without_repeats(abridged(file.shape) for file in files)
         facts.append((shortened(role), f"{listed(paths, MOST_FILES)} ({listed(shapes, _MOST_SHAPES)})"))
     if len(facts) > MOST_SIDES:
         facts[MOST_SIDES - 1 : -1] = [("...", f"{len(facts) - MOST_SIDES:,} more sides")]

@@ -1,10 +1,10 @@
 """Paragraphs for a paper's methods: how a split was audited, and how one was drawn."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from groupaudit import __version__
 from groupaudit.model.findings import SideCounts, SplitCounts
+from groupaudit.model.names import without_repeats
 from groupaudit.output.results.counts import between
 from groupaudit.output.results.facts import joined, names
 from groupaudit.output.results.report import Report
@@ -19,27 +19,8 @@ _MISSING_POLICIES = {
 }
 
 
-class Procedure(NamedTuple):
-    """What the audit of a new split cannot tell about how it was made."""
-
-    seed: int | None
-    """None for leave-one-out, which is no draw."""
-    has_holdout: bool
-    kept_rows: int
-    """The rows whose side came from an earlier manifest."""
-
-
-def audit_methods(report: Report) -> str:
-    """Say what was audited, under which rules, with what exceptions, and how it ended."""
-    return " ".join(_audit_sentences(report))
-
-
-def split_methods(report: Report, procedure: Procedure) -> str:
-    """Say how a split was drawn, and who and what is on each side."""
-    return " ".join(_split_sentences(report, procedure))
-
-
-def _audit_sentences(report: Report) -> Iterator[str]:
+def audit_methods(report: Report) -> Iterator[str]:
+    """Yield the sentences that say what was audited, under which rules, with what exceptions, and how it ended."""
     read = report.interpretation
     first, *others = report.splits
     splits = counted(len(report.splits), "split") if others else "the split"
@@ -68,26 +49,30 @@ def _audit_sentences(report: Report) -> Iterator[str]:
     if report.ignored:
         yield f"These warnings were ignored: {', '.join(report.ignored)}."
 
-    rules = listed(list(dict.fromkeys(finding.rule for finding in report.errors or report.warnings)))
+    rules = listed(without_repeats(finding.rule for finding in report.errors or report.warnings))
     outcome = f"The audit {report.badge.text.lower()} with {report.tally}"
     yield f"{outcome} ({rules})." if rules else f"{outcome}."
     yield f"The fingerprint of the audited data is {report.fingerprint}."
 
 
-def _split_sentences(report: Report, procedure: Procedure) -> Iterator[str]:
+def split_methods(report: Report, *, seed: int | None, has_holdout: bool, kept_rows: int) -> Iterator[str]:
+    """Yield the sentences that say how a split was drawn, and who and what is on each side.
+
+    Leave-one-out is no draw, and has no `seed`. The `kept_rows` took their side from an earlier manifest.
+    """
     first, *inner = report.splits
     claim = joined(report.interpretation.claim, ", and that ")
     yield f"We split {counted(first.rows + first.excluded_rows, 'row')} with groupaudit {__version__}, so that {claim}."
-    if procedure.kept_rows:
-        yield f"An earlier assignment settled {procedure.kept_rows:,} of them."
+    if kept_rows:
+        yield f"An earlier assignment settled {kept_rows:,} of them."
     block = "block of rows that shared identities connect"
-    if procedure.seed is None:
+    if seed is None:
         yield f"Each {block} is left out in turn."
     else:
-        which = "other " if procedure.kept_rows else ""
+        which = "other " if kept_rows else ""
         balanced = _in_words(["size", *(shortened(label.name) + _BALANCED_BY[label.kind] for label in first.labels)])
-        yield f"Each {which}{block} was assigned at random (seed {procedure.seed}), balancing {balanced}."
-    yield f"The sides are {_sides(first)}." if procedure.has_holdout else f"There are {_folds(first)}."
+        yield f"Each {which}{block} was assigned at random (seed {seed}), balancing {balanced}."
+    yield f"The sides are {_sides(first)}." if has_holdout else f"There are {_folds(first)}."
     if first.excluded_rows:
         yield f"We excluded {counted(first.excluded_rows, 'row')}."
     for folds in inner:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, literal, nullable, repeated, texts, to_arrow
 from groupaudit.arrays.counting import pack_pairs
+from groupaudit.arrays.text import nulls_as_empty
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.build.rows import Places
 from groupaudit.formats import offender_list
@@ -107,7 +108,7 @@ def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offen
     cells["row"] = to_arrow(places.row[rows])
     if offenders.column is not None:
         column = _column_named(data, offenders.column, key=finding.key)
-        cells["identity"] = pc.coalesce(texts_of(column, offenders.identity[part]), literal(""))
+        cells["identity"] = nulls_as_empty(texts_of(column, offenders.identity[part]))
     if data.ids:
         cells["id"] = pc.coalesce(*(texts_of(ids, ids.edges.target[rows]) for ids in data.ids), literal(""))
     if data.weight is not None:

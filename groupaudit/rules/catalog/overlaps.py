@@ -5,7 +5,7 @@ from itertools import starmap
 
 import numpy as np
 
-from groupaudit.arrays.counting import Cells, mark
+from groupaudit.arrays.counting import Cells, how_many, mark
 from groupaudit.columns.spelling import shared_only
 from groupaudit.model.dataset import ROW_OVERLAP, Key
 from groupaudit.model.findings import Example
@@ -95,7 +95,7 @@ def find_duplicates(view: SplitView) -> Fault | None:
     spreads = [overlap.spread for overlap in view.repeated_ids]
     if view.weight is not None:  # a line that stands for many rows is listed once
         spreads = [Spread(view.split, spread.column, weight=None) for spread in spreads]
-    spread = max(spreads, key=lambda spread: np.count_nonzero(spread.cells.weight > 1), default=None)
+    spread = max(spreads, key=lambda spread: how_many(spread.cells.weight > 1), default=None)
     if spread is None:
         return None
     cells = spread.cells.where(spread.cells.weight > 1)

@@ -1,17 +1,15 @@
 """There is not enough to go round the sides: too few blocks, or none with some label."""
 
-from itertools import combinations
+from itertools import chain
 
 import numpy as np
 
-from groupaudit.arrays.counting import crosstab, mark, tally
+from groupaudit.arrays.counting import crosstab, how_many, mark, tally
 from groupaudit.rules.faults import FEW, named_sides
 from groupaudit.rules.remedy import can_split_again
 from groupaudit.rules.rule import Fault, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, shortened
-
-_MOST_SEARCHED_SIDES = 12
 
 
 def find_too_few_blocks(view: SplitView) -> Fault | None:
@@ -20,7 +18,9 @@ def find_too_few_blocks(view: SplitView) -> Fault | None:
     if not any(view.overlap(key.name).codes for key in keys):
         return None
     allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
-    needed = _most_sides_apart(len(view.split.sides), allowed)
+    # Each allowance spares one side at most, and the sides that allowances name need one block at least.
+    named = set(chain(*allowed))
+    needed = len(view.sides) - min(len(allowed), max(len(named) - 1, 0))
     blocks = len(view.blocks.rows)
     if blocks >= needed:
         return None
@@ -33,23 +33,12 @@ def find_too_few_blocks(view: SplitView) -> Fault | None:
     )
 
 
-def _most_sides_apart(side_count: int, allowed: set[tuple[int, int]]) -> int:
-    """Count the sides that must all be apart from each other. If allowances name many, this is a lower bound."""
-    named = sorted({side for pair in allowed for side in pair})
-    searched = named[:_MOST_SEARCHED_SIDES]
-    for size in range(len(searched), 0, -1):
-        for chosen in combinations(searched, size):
-            if allowed.isdisjoint(combinations(chosen, 2)):
-                return side_count - len(named) + size
-    return side_count
-
-
 NO_FEASIBLE_SPLIT = SplitRule(name="no-feasible-split", severities=("warning",), find=find_too_few_blocks)
 
 
 def find_absent_labels(view: SplitView) -> Fault | None:
     """Find the labels that a side lacks. A side with no labels at all is taken to have them withheld."""
-    side_count = len(view.split.sides)
+    side_count = len(view.sides)
     phrases = []
     absent = scarce = most_sides = 0
     for label, spread, blocks in zip(view.data.counted_labels, view.labels, view.label_blocks, strict=True):
@@ -62,8 +51,8 @@ def find_absent_labels(view: SplitView) -> Fault | None:
         gaps = np.flatnonzero(spread.present & (tally(classes, spread.size) < labelled_sides))
         absent += len(gaps)
         if len(gaps) and view.data.keys:
-            classes_and_blocks = crosstab(blocks.a // side_count, spread.size, blocks.b, len(view.blocks.rows))
-            scarce += int(np.count_nonzero(tally(classes_and_blocks.a, spread.size)[gaps] < labelled_sides))
+            classes_and_blocks = crosstab(blocks.a // side_count, blocks.b)
+            scarce += how_many(tally(classes_and_blocks.a, spread.size)[gaps] < labelled_sides)
         for code in gaps[:FEW]:
             name = shortened(str(spread.column.show(code)))
             if len(view.labels) > 1:
@@ -75,23 +64,16 @@ def find_absent_labels(view: SplitView) -> Fault | None:
 
     if absent > FEW:
         phrases[FEW:] = ["and more"]
-    cause = _cause(absent, scarce, most_sides)
+    cause = "There are enough blocks to avoid that"
+    if scarce:
+        subject = "It is" if absent == 1 else f"{scarce:,} of them {are(scarce)}"
+        cause = f"{subject} in too few blocks to reach all {most_sides:,} sides"
     message = f"{counted(absent, 'label')} {are(absent)} absent from a side: {'; '.join(phrases)}. {cause}"
     if scarce == absent:
         return Fault(message, "use fewer sides, merge rare labels or collect more")
     if can_split_again(view.data):
         return Fault(message, "balance the labels with `groupaudit split`, which replaces the test side")
     return Fault(message, "choose sides that each have every label, or state the gap beside the results")
-
-
-def _cause(absent: int, scarce: int, sides: int) -> str:
-    """Say how many of the absent labels are scarce: in too few blocks to reach every side."""
-    if not scarce:
-        return "There are enough blocks to avoid that"
-    subject = f"{scarce:,} of them {are(scarce)}"
-    if scarce == absent:
-        subject = "It is" if absent == 1 else "All are"
-    return f"{subject} in too few blocks to reach all {sides:,} sides"
 
 
 LABEL_SUPPORT = SplitRule(name="label-support", severities=("warning",), find=find_absent_labels)

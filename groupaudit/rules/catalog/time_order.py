@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import gather, order_by, run_starts
+from groupaudit.arrays.counting import code_count, gather, order_by, ranks_among, run_starts
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Timing
@@ -98,7 +98,7 @@ def _last_ends(split: Split, timing: Timing, edges: Edges, start: Times) -> Time
     # Each role must start after all the roles before it have ended.
     role_rank = np.array([ROLES.index(side.role or "train") for side in split.sides], np.int8)
     rank_of_edge = gather(role_rank, side)
-    last_of_group = np.full(int(group.max(initial=0)) + 1, _before_all(end), end.dtype)
+    last_of_group = np.full(code_count(group), _before_all(end), end.dtype)
     for rank in range(len(ROLES)):
         here = np.flatnonzero(rank_of_edge == rank)
         found[here] = last_of_group[group[here]]
@@ -115,12 +115,12 @@ def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Ti
     starts_group = run_starts(group)
     starts_run = starts_group | run_starts(side)
     first_rows = np.flatnonzero(starts_run)
-    own_run = np.cumsum(starts_run) - 1
+    own_run = ranks_among(starts_run)
 
     # Rows that start at the same moment all see each other, so a row looks as far as the last run of its moment.
     starts_moment = starts_group | run_starts(start)
     last_run_of_moment = own_run[np.roll(starts_moment, -1)]
-    last_seen_run = last_run_of_moment[np.cumsum(starts_moment) - 1]
+    last_seen_run = last_run_of_moment[ranks_among(starts_moment)]
 
     # Ends become ranks from 1. Each group's lie above those of the groups before it, so no maximum carries over.
     distinct_ends, end_rank = np.unique(np.maximum.reduceat(end, first_rows), return_inverse=True)

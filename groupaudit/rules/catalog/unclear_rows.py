@@ -70,7 +70,7 @@ def find_missing_identities(view: SplitView, key: Key) -> Fault | None:
 
     problem += f", and {_WHAT_POLICIES_DO[policy]}"
     advice = "fill them in: until then they could hide a leak"
-    is_blind = ~mark(view.known_cells(key).b, len(view.split.sides))
+    is_blind = ~mark(view.known_cells(key).b, len(view.sides))
     if is_blind.any():
         problem += f"; that leaves {named_sides(view, is_blind)} with no known {key.name}"
     return rows_fault(view, key.missing, have, problem, advice, "error" if is_blind.any() else "warning")

@@ -2,14 +2,14 @@
 
 from groupaudit.model.dataset import Key
 from groupaudit.rules.faults import rows_on_sides, values_fault
-from groupaudit.rules.overlap import placements_in, train_sides
+from groupaudit.rules.overlap import placements_in
 from groupaudit.rules.rule import Fault, KeyRule
 from groupaudit.rules.view import SplitView
 
 
 def find(view: SplitView, key: Key) -> Fault | None:
     spread = view.spreads[key.name]
-    is_stranger = spread.present & ~spread.has(train_sides(view.split))
+    is_stranger = spread.present & ~spread.has(view.split.with_role("train"))
     if not is_stranger.any():
         return None
     strangers = spread.where(spread.edges_to(is_stranger))

@@ -30,7 +30,7 @@ def find_waived(view: SplitView, key: Key) -> Fault | None:
             used.append(waiver)
             is_waived[own] = True
             identity = key.identities.show(waiver.identity) or f"(waiver {waiver.number})"
-            sides = " and ".join(shortened(view.split.sides[side].name) for side in spread.cells.b[own])
+            sides = " and ".join(shortened(view.sides[side].name) for side in spread.cells.b[own])
             phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
     if not used:
         return None

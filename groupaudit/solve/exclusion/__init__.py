@@ -9,11 +9,11 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Floats, Ints
 from groupaudit.solve.exclusion.annealing import anneal
 from groupaudit.solve.exclusion.graph import Graph, as_rings, partition
 from groupaudit.solve.exclusion.sizes import ROUNDING, SizeRange, trim
-from groupaudit.solve.problem import EPSILON, NO_SIDE, Floats
+from groupaudit.solve.problem import EPSILON, NO_SIDE
 
 WORK = 30_000_000
 """The memberships visited by all sweeps of the annealing together."""

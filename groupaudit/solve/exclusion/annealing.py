@@ -6,11 +6,10 @@ A sweep moves many nodes at once. No two of them are in one link, so their effec
 import numpy as np
 from numpy.random import Generator
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import mark
-from groupaudit.solve.exclusion.graph import Graph, sums
+from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays.counting import mark, totals
+from groupaudit.solve.exclusion.graph import Graph
 from groupaudit.solve.exclusion.sizes import SizeRange
-from groupaudit.solve.problem import Floats
 
 HEAT = 0.5
 """The setback accepted at first, in links of typical weight."""
@@ -56,7 +55,7 @@ def anneal(graph: Graph, start: Ints, sizes: SizeRange, sweeps: int, rng: Genera
         np.add.at(flows, (batches, wishes[movers]), won[movers])
         np.subtract.at(flows, (batches, sides[movers]), lost[movers])
         loads_after_batch = loads + np.cumsum(flows, axis=0)
-        merits = sizes.soft_ceiling(loads_after_batch, sharpness) + np.cumsum(sums(batches, luck[movers]))
+        merits = sizes.soft_ceiling(loads_after_batch, sharpness) + np.cumsum(totals(batches, luck[movers]))
         peak = merits.argmax()
         if merits[peak] < present_value:
             continue
@@ -89,7 +88,7 @@ def _rows_at_stake(graph: Graph, sides: Ints, wishes: Ints) -> tuple[Floats, Flo
     at_stake = graph.member_rows * (others_sum * others_sum == graph.others * others_squares)
     kept_after = others_sum == graph.others * wishes[graph.nodes]
     kept_now = others_sum == graph.others * held
-    return sums(graph.nodes, at_stake * kept_after), sums(graph.nodes, at_stake * kept_now)
+    return totals(graph.nodes, at_stake * kept_after), totals(graph.nodes, at_stake * kept_now)
 
 
 def _unlinked(graph: Graph, willing: Bools, rng: Generator) -> Ints:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import distinct, mark, order_by, spans
-from groupaudit.solve.problem import NO_SIDE, Floats
+from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays.counting import code_count, distinct, mark, order_by, ranks_among, spans, totals
+from groupaudit.solve.problem import NO_SIDE
 
 _IMBALANCE_PER_MILLE = 30
 _FINEST_SCALE = 12
@@ -27,7 +27,7 @@ class Graph:
     def __init__(self, rows: Ints, identities: Ints, weights: Ints) -> None:
         """Row `rows[i]` holds `identities[i]`. Rows with the same one or two nodes share a link."""
         rows, nodes = _memberships(rows, identities, row_count=len(weights))
-        self.node_count = int(nodes.max()) + 1
+        self.node_count = code_count(nodes)
         degrees = np.bincount(rows)
         ends = np.cumsum(degrees)
         starts = ends - degrees
@@ -41,7 +41,7 @@ class Graph:
         """The node of each membership."""
         self.starts = np.cumsum(degrees) - degrees
         """Each link's first membership. Every link has one."""
-        self.weights = sums(self.link_of_row, weights)
+        self.weights = totals(self.link_of_row, weights)
         """The rows behind each link."""
         self.member_rows = self.weights[self.links]
         """For each membership, the rows behind its link."""
@@ -63,24 +63,19 @@ class Graph:
 
     def loads(self, node_sides: Ints, side_count: int) -> Floats:
         """The rows that each side keeps."""
-        return sums(self.link_sides(node_sides) + 1, self.weights, side_count + 1)[1:]
-
-
-def sums(codes: Ints, weights: Ints | Floats, length: int = 0) -> Floats:
-    """The total weight of each code, for at least `length` codes."""
-    return np.bincount(codes, weights, length).astype(np.float64, copy=False)
+        return totals(self.link_sides(node_sides) + 1, self.weights, side_count + 1)[1:]
 
 
 def _memberships(rows: Ints, identities: Ints, row_count: int) -> tuple[Ints, Ints]:
     """Distinct pairs of row and node, by row. An identity of one row ties nothing; an untied row gets its own node."""
-    identity_count = int(identities.max(initial=0)) + 1
+    identity_count = code_count(identities)
     rows, identities = np.divmod(distinct(rows.astype(np.int64) * identity_count + identities), identity_count)
     is_shared = np.bincount(identities)[identities] > 1
     untied = np.flatnonzero(np.bincount(rows[is_shared], minlength=row_count) == 0)
     rows = np.append(rows[is_shared], untied)
     identities = np.append(identities[is_shared], identity_count + untied)
 
-    node_of_identity = np.cumsum(np.bincount(identities) > 0) - 1
+    node_of_identity = ranks_among(np.bincount(identities) > 0)
     by_row = order_by(rows)
     return rows[by_row], node_of_identity[identities[by_row]]
 
@@ -95,7 +90,7 @@ class PlainGraph(NamedTuple):
 
     def among(self, inside: Bools) -> "PlainGraph":
         kept = inside[self.tails] & inside[self.heads]
-        renumbered = np.cumsum(inside) - 1
+        renumbered = ranks_among(inside)
         return PlainGraph(
             tails=renumbered[self.tails[kept]],
             heads=renumbered[self.heads[kept]],
@@ -114,8 +109,8 @@ def as_rings(graph: Graph) -> PlainGraph:
     return PlainGraph(
         tails=pairs // graph.node_count,
         heads=pairs % graph.node_count,
-        edge_weights=_whole_numbers(sums(pair_of_edge, np.tile(graph.member_rows[is_edge], 2))),
-        node_weights=sums(graph.nodes, graph.member_rows / (graph.others + 1)),
+        edge_weights=_whole_numbers(totals(pair_of_edge, np.tile(graph.member_rows[is_edge], 2))),
+        node_weights=totals(graph.nodes, graph.member_rows / (graph.others + 1)),
     )
 
 
@@ -166,11 +161,11 @@ def _bisect_by_diffusion(graph: PlainGraph, first_share: float, rng: Generator) 
     """
     node_count = len(graph.node_weights)
     weights = graph.edge_weights
-    degrees = sums(graph.tails, weights, node_count)
+    degrees = totals(graph.tails, weights, node_count)
     values = rng.standard_normal(node_count)
     for _ in range(_DIFFUSION_STEPS):
-        totals = sums(graph.tails, weights * values[graph.heads], node_count)
-        neighbours = np.divide(totals, degrees, out=values.copy(), where=degrees > 0)
+        pull = totals(graph.tails, weights * values[graph.heads], node_count)
+        neighbours = np.divide(pull, degrees, out=values.copy(), where=degrees > 0)
         values = _STAYING * values + (1 - _STAYING) * neighbours
 
     def beyond_share(order: Ints) -> Bools:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Bools, Ints
-from groupaudit.solve.problem import EPSILON, NO_SIDE, Floats
+from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.solve.problem import EPSILON, NO_SIDE
 
 ROUNDING = 1e-6
 """Added to a ceiling, so that a whole number of rows is not lost to rounding."""
