@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain, compress
+from itertools import chain, compress, count
 from urllib.parse import unquote
 
 import numpy as np
@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import (
     TEXT,
+    batches_of,
     chunks_of,
     filtered,
     is_among,
@@ -26,7 +27,7 @@ from groupaudit.arrays.bridge import (
     to_numpy,
 )
 from groupaudit.arrays.text import LAST_ASCII, bytes_of, is_ascii, is_filled, positions_of
-from groupaudit.arrays.threads import parallel, strides
+from groupaudit.arrays.threads import STRIDE, parallel
 from groupaudit.content.cells import normalised
 from groupaudit.model.column import CodedColumn, Label
 from groupaudit.model.dataset import Dataset, Key, Waiver
@@ -47,39 +48,41 @@ _IGNORED_BYTES = bytes(byte for byte in range(LAST_ASCII + 1) if not chr(byte).i
 
 def redact(data: Dataset) -> Dataset:
     """Give a copy that rules judge alike, but from which a report can quote nothing private."""
-    read = data.interpretation
-    paths = without_repeats([*(file.path for file in read.inputs), *read.skipped_files, *data.idle_aliases])
-    typed_files = _typed_among(paths, read.typed_paths)
-    secrets = _secret_columns(data)
-    secret_names = {column.name.lower() for column in secrets} | {key.name.lower() for key in data.keys}
-    reasons = [waiver.reason for waiver in data.waivers]
-    class_names = chain(*map(_class_names, data.labels))
-    telling = _phrases_with_ids({*typed_files, *reasons, *read.unchecked_columns, *class_names}, secrets)
-    names = _StandIns(paths, safe=typed_files - telling)
+    stand_ins = _StandIns(data)
     place = data.place
 
     def redacted_place(row: int) -> Place:
         found = place(row)
-        return found._replace(file=names.files[found.file])
+        return found._replace(file=stand_ins.files[found.file])
 
     return replace(
         data,
-        interpretation=_redact_interpretation(read, names, telling),
-        splits=tuple(_redact_split(split, number, names) for number, split in enumerate(data.splits, 1)),
+        interpretation=stand_ins.interpretation(data.interpretation),
+        splits=tuple(map(stand_ins.split, data.splits, count(1))),
         keys=tuple(map(_redact_key, data.keys)),
         ids=tuple(map(_blank, data.ids)),
         instances=tuple(map(_blank, data.instances)),
-        labels=tuple(_redact_label(label, secret_names, telling) for label in data.labels),
-        waivers=tuple(_redact_waiver(waiver, telling) for waiver in data.waivers),
-        idle_aliases=tuple(names.files[path] for path in data.idle_aliases),
+        labels=tuple(map(stand_ins.label, data.labels)),
+        waivers=tuple(map(stand_ins.waiver, data.waivers)),
+        idle_aliases=tuple(stand_ins.files[path] for path in data.idle_aliases),
         place=redacted_place,
     )
 
 
 class _StandIns:
-    """What is printed for each file and side: a number, unless its name is known to be safe."""
+    """What is printed in place of whatever could name someone. A file or a side gets a number, unless it is safe."""
 
-    def __init__(self, paths: list[str], *, safe: set[str]) -> None:
+    def __init__(self, data: Dataset) -> None:
+        read = data.interpretation
+        paths = without_repeats([*(file.path for file in read.inputs), *read.skipped_files, *data.idle_aliases])
+        typed_files = _typed_among(paths, read.typed_paths)
+        secrets = _secret_columns(data)
+        self._secret_names = {column.name.lower() for column in secrets} | {key.name.lower() for key in data.keys}
+        reasons = [waiver.reason for waiver in data.waivers]
+        class_names = chain(*map(_class_names, data.labels))
+        self._telling = _phrases_with_ids({*typed_files, *reasons, *read.unchecked_columns, *class_names}, secrets)
+
+        safe = typed_files - self._telling
         numbers = {path: file_number(number) for number, path in enumerate(paths, 1) if path not in safe}
         self.files = numbers | {path: path for path in safe}
         self.sentence = cache(partial(hide_paths, stand_ins=numbers, typed_paths=safe))
@@ -90,6 +93,48 @@ class _StandIns:
         """Number the sides as they are met, apart from those with a usual name."""
         name = name.strip().lower()
         return name if name in USUAL_SIDES else self._sides.setdefault(name, f"#{len(self._sides) + 1}")
+
+    def split(self, split: Split, number: int) -> Split:
+        return split._replace(
+            name=f"split {number}",
+            sides=tuple(Side(self.side(side.name), side.role) for side in split.sides),
+            empty_sides=tuple(map(self.side, split.empty_sides)),
+        )
+
+    def label(self, label: Label) -> Label:
+        """Number all the classes if any of them could name someone."""
+        classes = label.classes
+        if classes and (label.may_identify or label.name in self._secret_names or self._telling & _class_names(label)):
+            classes = classes._replace(values=texts([f"#{code + 1}" for code in range(classes.size)]))
+        return label._replace(cells=_blank(label.cells), classes=classes)
+
+    def waiver(self, waiver: Waiver) -> Waiver:
+        """Withhold a reason that names an id, or that might name an identity which the data lacks."""
+        if waiver.reason in self._telling or waiver.identity < 0:
+            return waiver._replace(reason="reason withheld")
+        return waiver
+
+    def interpretation(self, read: Interpretation) -> Interpretation:
+        return read._replace(
+            inputs=tuple(map(self._input, read.inputs)),
+            skipped_files=tuple(self.files[path] for path in read.skipped_files),
+            unchecked_columns=tuple("(withheld)" if name in self._telling else name for name in read.unchecked_columns),
+            allowances=tuple(map(self._allowance, read.allowances)),
+            notes=tuple(map(self.sentence, read.notes)),
+            recognised=tuple(map(self.sentence, read.recognised)),
+            typed_paths=(),
+            arguments=None,
+            side_arguments=(),
+        )
+
+    def _input(self, file: Input) -> Input:
+        return file._replace(
+            path=self.files[file.path], shape=self.sentence(file.shape), side=file.side and self.side(file.side)
+        )
+
+    def _allowance(self, allowance: str) -> str:
+        key, colon, pair = allowance.rpartition(":")
+        return key + colon + ",".join(map(self.side, pair.split(",")))
 
 
 def _secret_columns(data: Dataset) -> list[CodedColumn]:
@@ -104,8 +149,11 @@ def _secret_columns(data: Dataset) -> list[CodedColumn]:
 def _typed_among(paths: list[str], typed_paths: Sequence[str]) -> set[str]:
     """Pick the paths that the user typed, and the names such as `<data>` that stand for no file."""
     typed = set(map(os.path.normpath, typed_paths))
-    made_up = {path for path in paths if re.fullmatch(_MADE_UP_NAME, path) and not os.path.lexists(path)}
-    return made_up.union(path for path in paths if os.path.normpath(path) in typed)
+    return {
+        path
+        for path in paths
+        if os.path.normpath(path) in typed or (re.fullmatch(_MADE_UP_NAME, path) and not os.path.lexists(path))
+    }
 
 
 def _class_names(label: Label) -> set[str]:
@@ -114,55 +162,9 @@ def _class_names(label: Label) -> set[str]:
     return set(label.classes.values.to_pylist()) - _HARMLESS_LABELS
 
 
-def _redact_label(label: Label, secret_names: set[str], telling: set[str]) -> Label:
-    """Number all the classes if any of them could name someone."""
-    classes = label.classes
-    if classes and (label.may_identify or label.name in secret_names or telling & _class_names(label)):
-        classes = classes._replace(values=texts([f"#{code + 1}" for code in range(classes.size)]))
-    return label._replace(cells=_blank(label.cells), classes=classes)
-
-
-def _redact_interpretation(read: Interpretation, names: _StandIns, telling: set[str]) -> Interpretation:
-    def redact_input(file: Input) -> Input:
-        return file._replace(
-            path=names.files[file.path], shape=names.sentence(file.shape), side=file.side and names.side(file.side)
-        )
-
-    def redact_allowance(allowance: str) -> str:
-        key, colon, pair = allowance.rpartition(":")
-        return key + colon + ",".join(map(names.side, pair.split(",")))
-
-    return read._replace(
-        inputs=tuple(map(redact_input, read.inputs)),
-        skipped_files=tuple(names.files[path] for path in read.skipped_files),
-        unchecked_columns=tuple("(withheld)" if name in telling else name for name in read.unchecked_columns),
-        allowances=tuple(map(redact_allowance, read.allowances)),
-        notes=tuple(map(names.sentence, read.notes)),
-        recognised=tuple(map(names.sentence, read.recognised)),
-        typed_paths=(),
-        arguments=None,
-        side_arguments=(),
-    )
-
-
-def _redact_split(split: Split, number: int, names: _StandIns) -> Split:
-    return split._replace(
-        name=f"split {number}",
-        sides=tuple(Side(names.side(side.name), side.role) for side in split.sides),
-        empty_sides=tuple(map(names.side, split.empty_sides)),
-    )
-
-
 def _redact_key(key: Key) -> Key:
     last_part = key.last_part and _blank(key.last_part)
     return key._replace(identities=_blank(key.identities), last_part=last_part, for_lock=None)
-
-
-def _redact_waiver(waiver: Waiver, telling: set[str]) -> Waiver:
-    """Withhold a reason that names an id, or that might name an identity which the data lacks."""
-    if waiver.reason in telling or waiver.identity < 0:
-        return waiver._replace(reason="reason withheld")
-    return waiver
 
 
 def _blank(column: CodedColumn) -> CodedColumn:
@@ -199,7 +201,7 @@ def _phrases_with_ids(phrases: set[str], secrets: Sequence[CodedColumn]) -> set[
         return outlines.filter(pc.is_in(outlines, wanted))
 
     chunks = [chunk for column in secrets if column.values is not None for chunk in chunks_of(column.values)]
-    batches = [chunk[part] for chunk in chunks for part in strides(len(chunk))]
+    batches = [batch for _, batch in batches_of(chunks, STRIDE)]
     found = pa.chunked_array(parallel(among_wanted, batches), TEXT)
     return telling.union(compress(owners, is_among(wanted, found)))
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from glob import glob
+from itertools import count
 
 from groupaudit.errors import AuditError
 from groupaudit.model.names import USUAL_SIDES
@@ -25,12 +26,8 @@ def redact_error(error: AuditError, typed_paths: Sequence[str]) -> AuditError:
     `typed_paths` has the files, folders and patterns as they were typed. An error can come before anything has been
     read, so they are listed again here.
     """
-    stand_ins = {}
-    files_listed = 0
-    for path in _list_again(typed_paths):
-        is_folder = os.path.isdir(path)
-        files_listed += not is_folder
-        stand_ins[path] = _FOLDER if is_folder else file_number(files_listed)
+    numbers = map(file_number, count(1))
+    stand_ins = {path: _FOLDER if os.path.isdir(path) else next(numbers) for path in _list_again(typed_paths)}
     redacted = AuditError(*(hide_paths(text, stand_ins, typed_paths) for text in (error.cause, error.remedy)))
     redacted.commands = dict.fromkeys(error.commands, "")
     return redacted
