@@ -3,7 +3,7 @@
 from typing import Any
 
 from groupaudit.spec.config import CONFIG_VERSION, WHOLE_RUN_SETTINGS
-from groupaudit.spec.options import CONFIG, NAME_LISTS, OPTIONS, Kind, Option, dashed
+from groupaudit.spec.options import CONFIG, NAME_LISTS, OPTIONS, Option, dashed
 
 Schema = dict[str, Any]
 
@@ -59,15 +59,15 @@ def _setting(name: str, option: Option) -> Schema:
 
 
 def _values(name: str, option: Option) -> Schema:
-    if option.kind is Kind.FLAG:
+    if option.kind == "flag":
         return {"type": "boolean"}
     if option.choices:
         return {"enum": list(option.choices)}
     if name == "waive":
         return _one_or_more(_WAIVER)
-    if option.kind is Kind.OBJECTS:
+    if option.kind == "objects":
         return _one_or_more(_PATH)
-    if option.kind is Kind.TEXTS or name in NAME_LISTS:
+    if option.kind == "texts" or name in NAME_LISTS:
         return _one_or_more(_TEXT)
     return _TEXT
 

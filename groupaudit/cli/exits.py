@@ -9,18 +9,19 @@ EXIT_CODES = {"pass": 0, "fail": 1, "error": 2}
 """The exit code of each verdict."""
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+"""These are given by name, since Windows has no SIGHUP."""
 _SIGNAL_EXIT_BASE = 128
 """By convention, a program that a signal stopped exits with this plus the signal's number."""
 
-_received: int | None = None
+_received = 0
+"""The first signal that came, if any has."""
 _may_interrupt = False
 
 
 def listen() -> None:
     """Take over the signals that stop a program, except those that the caller has switched off, as `nohup` does."""
-    for name in _STOP_SIGNALS:
-        number = getattr(signal, name, None)  # Windows has no SIGHUP
-        if number is not None and signal.getsignal(number) != signal.SIG_IGN:
+    for number in signal.Signals:
+        if number.name in _STOP_SIGNALS and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _receive)
 
 
@@ -44,7 +45,7 @@ def code_of_interruption() -> int:
 
 def _receive(number: int, frame: FrameType | None) -> None:
     global _received
-    if _received is not None:
+    if _received:
         return
     _received = number
     if _may_interrupt:
@@ -52,5 +53,5 @@ def _receive(number: int, frame: FrameType | None) -> None:
 
 
 def _raise_if_received() -> None:
-    if _received is not None:
+    if _received:
         raise KeyboardInterrupt

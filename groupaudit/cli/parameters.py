@@ -1,6 +1,7 @@
 """Command-line options: how they are made from their one definition, completed in a shell and listed in the help."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import click
@@ -16,7 +17,6 @@ from groupaudit.spec.options import (
     OPTIONS,
     SIDES,
     VERDICT,
-    Kind,
     Option,
     dashed,
 )
@@ -63,9 +63,14 @@ class AuditCommand(click.Command):
                     formatter.write_dl(entries)
 
 
-def single(*flags: str, **attributes: Any) -> Decorator:
-    """Declare an option that may be given once. Left to itself, click keeps the last value and drops the others."""
-    return click.option(*flags, multiple=True, callback=_only_value, **attributes)
+def _only_value(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:
+    if len(values) > 1:
+        raise click.UsageError(f"{parameter.opts[-1]} takes one value, and was given {len(values)}.", context)
+    return values[0] if values else None
+
+
+single = partial(click.option, multiple=True, callback=_only_value)
+"""Declares an option that may be given once. Left to itself, click keeps the last value and drops the others."""
 
 
 def writes(what: str, *, required: bool = True) -> Decorator:
@@ -75,36 +80,29 @@ def writes(what: str, *, required: bool = True) -> Decorator:
     return lambda command: output(force(command))
 
 
-def _audits(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    return [name for name in outline(context.params.get("config")).audit_reports if name.startswith(start)]
+def _complete(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    """Complete the name of an audit, or of a warning to ignore."""
+    names: Iterable[str]
+    if parameter.name == "audit":
+        names = outline(context.params.get("config")).audit_reports
+    else:
+        from groupaudit.rules.catalog import IGNORABLE
 
-
-def _warnings(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    from groupaudit.rules.catalog import IGNORABLE
-
-    return [name for name in IGNORABLE if name.startswith(start)]
-
-
-_COMPLETERS = {"audit": _audits, "ignore": _warnings}
+        names = IGNORABLE
+    return [name for name in names if name.startswith(start)]
 
 
 def _declare(name: str, option: Option) -> Decorator:
     flags = filter(None, [option.short, f"--{dashed(name)}"])
-    if option.kind is Kind.FLAG:
+    if option.kind == "flag":
         return click.option(*flags, is_flag=True, default=None, help=option.help)
     if option.choices:
         return single(*flags, type=click.Choice(option.choices), help=option.help)
     value: dict[str, Any] = {
         "type": PATH if name in _PATHS else None,
         "metavar": option.metavar,
-        "shell_complete": _COMPLETERS.get(name),
+        "shell_complete": _complete if name in ("audit", "ignore") else None,
     }
-    if option.kind is Kind.TEXT:
+    if option.kind == "text":
         return single(*flags, help=option.help, **value)
     return click.option(*flags, multiple=True, help=f"{option.help} Repeatable.", **value)
-
-
-def _only_value(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:
-    if len(values) > 1:
-        raise click.UsageError(f"{parameter.opts[-1]} takes one value, and was given {len(values)}.", context)
-    return values[0] if values else None

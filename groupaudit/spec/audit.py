@@ -11,8 +11,9 @@ from groupaudit.errors import AuditError
 from groupaudit.model.gap import parse_gap
 from groupaudit.model.interpretation import Guess
 from groupaudit.model.names import side_name
-from groupaudit.spec.options import OPTIONS, Kind, Settings, items_of, parse_reports
+from groupaudit.spec.options import OPTIONS, Settings, items_of, parse_reports
 from groupaudit.spec.parse import (
+    SideLayout,
     distinct_columns,
     optional_column,
     parse_allowance,
@@ -20,11 +21,11 @@ from groupaudit.spec.parse import (
     parse_encodings,
     parse_members,
     parse_positions,
-    parse_sides,
+    parse_renames,
     parse_waiver,
     refuse_times_with_no_column,
 )
-from groupaudit.spec.paths import named_argument
+from groupaudit.spec.paths import named_argument, readings
 
 
 @dataclass(eq=False, repr=False)
@@ -56,7 +57,14 @@ class AuditSpec(Settings):
         self.labels = distinct_columns(self.label)
         self.count_column = optional_column(self.count)
         self.derivations = tuple(map(parse_derivation, self.derive))
-        self.sides = parse_sides(self)
+        self.sides = SideLayout(
+            sides=distinct_columns(self.split),
+            fold=optional_column(self.fold),
+            per=distinct_columns(self.per),
+            inner=optional_column(self.inner),
+            renames=parse_renames(self.side),
+            rest=self.rest and side_name(self.rest),
+        )
         refuse_times_with_no_column(self)
         self.time_columns = distinct_columns(filter(None, [self.time, self.time_end]))
         """The column of start times, then the column of end times if that is another."""
@@ -78,30 +86,24 @@ def amended(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:
     for option, value, _ in guesses:
         name = option.removeprefix("--").replace("-", "_") or "manifest"
         kind = OPTIONS[name].kind
-        if kind is Kind.FLAG:
+        if kind == "flag":
             changes[name] = True
-        elif kind is Kind.TEXT:
+        elif kind == "text":
             changes[name] = value
         else:
             # A value replaces one that it only says more of, as `test=a.csv` and `a.csv:id` do of `a.csv`.
-            restated = (value, value.partition("=")[2], value.rpartition(":")[0])
             earlier = changes.get(name, getattr(spec, name))
-            kept = [given for given in earlier if not isinstance(given, str) or given not in restated]
+            kept = [given for given in earlier if not isinstance(given, str) or given not in readings(value)]
             changes[name] = (*kept, value)
     return replace(spec, **changes, set_by_flags=spec.set_by_flags.union(changes))
-
-
-_OPTIONS_THAT_NAME_COLUMNS = (
-    *("key", "seen", "content", "files", "id", "label", "count"),
-    *("split", "per", "fold", "inner", "time", "time_end", "time_within"),
-)
 
 
 def mentioned_spellings(settings: Settings, *further: str) -> set[str]:
     """Collect whatever the options, or some further texts like them, could be naming as a column, as it is spelt."""
     mentions = list(further)
-    for option in _OPTIONS_THAT_NAME_COLUMNS:
-        mentions += map(str, items_of(getattr(settings, option) or ()))
+    for name, option in OPTIONS.items():
+        if option.metavar.startswith(("COLUMN", "KEY")):
+            mentions += map(str, items_of(getattr(settings, name) or ()))
     mentions += [derivation.partition(":")[0] for derivation in settings.derive]
     return set(chain(*map(names_in, mentions)))
 
@@ -114,8 +116,7 @@ def names_in(text: str) -> list[str]:
 def mentioned_sides(spec: AuditSpec) -> set[str]:
     names = {*spec.sides.renames, *spec.sides.renames.values()}
     names.update(side_name(side) for _, side in spec.manifests if side)
-    names.update(side for allowance in spec.allowances for side in allowance.sides)
-    names.update(side for waiver in spec.waivers for side in waiver.sides)
+    names.update(*(allowance.sides for allowance in spec.allowances), *(waiver.sides for waiver in spec.waivers))
     return names
 
 

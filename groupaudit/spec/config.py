@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
+from groupaudit.model.names import without_repeats
 from groupaudit.model.shell import quoted
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import CONFIG, coerce, items_of
@@ -166,11 +167,10 @@ def _read(path: Path) -> Section | None:
     except (OSError, ValueError, RecursionError) as error:
         raise AuditError(f"{path} could not be read as TOML: {getattr(error, 'strerror', None) or error}") from error
 
-    tools = document.get("tool")
-    ours = tools.get("groupaudit") if isinstance(tools, dict) else None
-    if is_pyproject or (ours is not None and len(document) == 1):
-        return ours if isinstance(ours, dict) else None
-    return document
+    match document:
+        case {"tool": {"groupaudit": ours}} if is_pyproject or len(document) == 1:
+            return ours if isinstance(ours, dict) else None
+    return None if is_pyproject else document
 
 
 @lru_cache(maxsize=8)
@@ -193,14 +193,13 @@ def _resolve_paths(config: str, name: str, value: object) -> object:
 
 def refuse_stray_configs(spec: AuditSpec, unread_files: Sequence[str]) -> None:
     """Look for a config that is not in force: beside and above each manifest, and among the files of its folder."""
-    written = spec
-    if written.config or written.no_config:
+    if spec.config or spec.no_config:
         return
     folders = [fixed_folder(data) for data, _ in spec.manifests if isinstance(data, str) and data != "-"]
     folders += [os.path.dirname(file) for file in unread_files if os.path.basename(file) in CONFIG_NAMES]
-    in_force = written.config_in_force
+    in_force = spec.config_in_force
     searched = [Path.cwd(), *Path.cwd().parents]  # The usual search has looked in these.
-    for folder in filter(os.path.isdir, dict.fromkeys(folders)):
+    for folder in filter(os.path.isdir, without_repeats(folders)):
         for config in nearest_configs(Path(os.path.abspath(folder)), short_of=searched):
             if not in_force or os.path.realpath(config) != os.path.realpath(in_force):
                 other = f"--config {quoted(in_force)} to use that, or " if in_force else ""

@@ -9,7 +9,6 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import timedelta
-from enum import Enum, auto
 from functools import partial
 from numbers import Real
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
@@ -104,21 +103,14 @@ STRATEGIES = ("drop-train", "drop-test", "move")
 MISSING_POLICIES = ("fail", "exclude", "block")
 NAME_LISTS = ("columns", "members_columns")
 """These options take one text, with commas, or else a list of names."""
-_PATH_OPTIONS = ("lock", "baseline", "config", "report")
+
 
 Repeated = tuple[str, ...]
 """The texts of an option that may be given any number of times."""
 
 
-class Kind(Enum):
-    """What an option takes."""
-
-    FLAG = auto()
-    TEXT = auto()
-    TEXTS = auto()
-    """Text, any number of times."""
-    OBJECTS = auto()
-    """Any number of paths or, outside the command line, of tables or records."""
+Kind = Literal["flag", "text", "texts", "objects"]
+"""What an option takes: nothing; text once; text any number of times; or any number of paths, tables or records."""
 
 
 class Option(NamedTuple):
@@ -126,6 +118,7 @@ class Option(NamedTuple):
     help: str
     """An option with no help is not a flag of the command line."""
     metavar: str
+    """The form of its value. An option names columns if this starts with COLUMN or KEY, and a file if it has PATH."""
     short: str
     choices: Repeated
 
@@ -137,10 +130,10 @@ def _declare(
     return field(default=default, metadata={"option": Option(kind, help, metavar, short, choices)})
 
 
-_flag = partial(_declare, Kind.FLAG, False, "")
-_text = partial(_declare, Kind.TEXT, None)
-_texts = partial(_declare, Kind.TEXTS, ())
-_objects = partial(_declare, Kind.OBJECTS, ())
+_flag = partial(_declare, "flag", False, "")
+_text = partial(_declare, "text", None)
+_texts = partial(_declare, "texts", ())
+_objects = partial(_declare, "objects", ())
 
 
 @dataclass(eq=False, repr=False)
@@ -172,7 +165,7 @@ class Settings:
 
     aliases: tuple[object, ...] = _objects("[KEY=]PATH", "A two-column table of values that are one identity.")
     missing: str = _declare(
-        Kind.TEXT, "fail", help="What a missing identity means.  [default: fail]", choices=MISSING_POLICIES
+        "text", default="fail", help="What a missing identity means.  [default: fail]", choices=MISSING_POLICIES
     )
     na: Repeated = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
     exact: bool = _flag("Take values as they are spelt: S007 is not s7, and a;b is one id.")
@@ -195,7 +188,7 @@ class Settings:
     no_config: bool = _flag("Use no config file.")
     audit: str | None = _text("NAME", "Use this [[audit]] table of the config file.")
     format: str = _declare(
-        Kind.TEXT, "text", help="The report on stdout.  [default: text]", short="-f", choices=FORMATS
+        "text", default="text", help="The report on stdout.  [default: text]", short="-f", choices=FORMATS
     )
     report: Repeated = _texts("FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row.")
 
@@ -285,15 +278,15 @@ def coerce(name: str, value: object, where: str) -> object:
         if name != "na" and not text.strip():  # an unset shell variable must not switch a check off
             raise AuditError(f"{where}: {dashed(name)} is empty")
         # Under an ASCII locale, other characters arrive as raw bytes.
-        return text if name in _PATH_OPTIONS else text.encode(errors="surrogateescape").decode(errors="replace")
+        return text if "PATH" in option.metavar else text.encode(errors="surrogateescape").decode(errors="replace")
 
-    if option.kind is Kind.FLAG:
+    if option.kind == "flag":
         if not isinstance(value, bool):
             raise AuditError(f"{where}: {name} must be true or false")
         return value
-    if option.kind is Kind.OBJECTS:
+    if option.kind == "objects":
         return objects_in(value)
-    if option.kind is Kind.TEXTS:
+    if option.kind == "texts":
         return tuple(map(as_text, items_of(value)))
     if name in NAME_LISTS and isinstance(value, list | tuple):
         value = ",".join(map(str, value))

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.model.names import Role, column_name, side_name
+from groupaudit.model.names import Role, column_name, side_name, without_repeats
 from groupaudit.spec.options import SIDES, Settings, dashed, path_as_text
 from groupaudit.spec.paths import Argument
 from groupaudit.wording import shortened
@@ -125,21 +125,10 @@ def optional_column(text: str | None) -> str | None:
 
 
 def distinct_columns(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(column_name, texts)))
+    return tuple(without_repeats(map(column_name, texts)))
 
 
-def parse_sides(settings: Settings) -> SideLayout:
-    return SideLayout(
-        sides=distinct_columns(settings.split),
-        fold=optional_column(settings.fold),
-        per=distinct_columns(settings.per),
-        inner=optional_column(settings.inner),
-        renames=_renames(settings.side),
-        rest=settings.rest and side_name(settings.rest),
-    )
-
-
-def _renames(texts: Iterable[str]) -> dict[str, str]:
+def parse_renames(texts: Iterable[str]) -> dict[str, str]:
     renames: dict[str, str] = {}
     for text in texts:
         name, equals, values = text.partition("=")

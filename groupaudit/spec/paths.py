@@ -44,6 +44,11 @@ def named_argument(argument: object, start: Path = Path()) -> Argument:
     return Argument(argument)
 
 
+def readings(written: str) -> set[str]:
+    """Give each path that the text could stand for: all of it, what follows a `=`, and what precedes a `:`."""
+    return {written, written.partition("=")[2], written.rpartition(":")[0]}
+
+
 def with_paths_moved(setting: str, value: object, move: Callable[[str], str], start: Path = Path()) -> object:
     """Respell the paths in the value of a setting, into or out of a config file. They start at the folder `start`."""
 

@@ -1,7 +1,7 @@
 """Write settings out again, as the words of a command or as a config file."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from groupaudit.model.shell import shell_line
 from groupaudit.spec.options import DEFAULTS, OPTIONS, Settings, dashed, items_of
@@ -12,7 +12,7 @@ _HARMLESS_OPTIONS = ("key", "seen", "time", "embargo", "ignore", "audit")
 """A redacted report gives the values of these anyway."""
 
 
-def flag_words(settings: Settings, names: Iterable[str], *, redact: bool = False) -> list[str]:
+def flag_words(settings: Settings, names: Collection[str], *, redact: bool = False) -> list[str]:
     """Give the flags for those of the named options that differ from their defaults. A table shows as PATH.
 
     With `redact` their values are withheld, since one may name someone.
@@ -59,16 +59,15 @@ def command_as_given(command: str, settings: Settings) -> str:
     return command_line(command, manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact))
 
 
-def config_text(settings: Settings, names: Iterable[str]) -> str:
+def config_text(settings: Settings, names: Collection[str]) -> str:
     """Give a config file that sets those of the named options that differ from their defaults."""
     changed = changed_options(settings, names)
     return "\n".join(f"{dashed(name)} = {_toml(getattr(settings, name), name)}" for name in changed)
 
 
-def changed_options(settings: Settings, names: Iterable[str]) -> list[str]:
+def changed_options(settings: Settings, names: Collection[str]) -> list[str]:
     """List the named options that differ from their defaults, in the order of their declaration."""
-    wanted = set(names)
-    return [name for name in OPTIONS if name in wanted and getattr(settings, name) != getattr(DEFAULTS, name)]
+    return [name for name in OPTIONS if name in names and getattr(settings, name) != getattr(DEFAULTS, name)]
 
 
 def _typable(value: object, stand_in: str) -> str:
