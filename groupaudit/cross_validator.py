@@ -62,8 +62,7 @@ class BlockKFold:
         if X is not None and _row_count(X) != len(groups):
             raise AuditError(f"X has {_row_count(X):,} rows and groups has {len(groups):,}")
         columns = _key_columns(groups)
-        options: SplitOptions = {"key": list(columns)}
-        options.update(self.options)
+        options: SplitOptions = {"key": list(columns), **self.options}
         if y is not None:
             # No key has such a name. A label's own name stays in it, since `age` is a measurement.
             labels = {f"(label {number} {name})": cells for number, (name, cells) in enumerate(_labels(y))}

@@ -13,7 +13,7 @@ def shortened(text: str, most: int = LONGEST_VALUE) -> str:
     gap = "..."
     tail = (most - len(gap)) // 2
     head = most - len(gap) - tail
-    return text[:head] + gap + text[len(text) - tail :]
+    return text[:head] + gap + text[-tail:]
 
 
 def listed(items: Sequence[object], most: int = 12) -> str:
@@ -28,7 +28,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """Suggest the closest choice, in a sentence that ends with a space. The text is empty if none is close."""
     from difflib import get_close_matches
 
-    matches = get_close_matches(word, list(choices), n=1)
+    matches = get_close_matches(word, choices, n=1)
     return f"Did you mean {matches[0]!r}? " if matches else ""
 
 

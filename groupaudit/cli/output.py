@@ -14,10 +14,11 @@ from typing import TextIO
 import click
 
 from groupaudit.errors import AuditError
+from groupaudit.model.names import without_repeats
 from groupaudit.output.destinations import ANY_FILE, might_be_baseline, write_failure
 from groupaudit.output.document import Section, Span, Text, choices, visible
 from groupaudit.output.reports.text import draw
-from groupaudit.output.result import Failure, Result, renderer
+from groupaudit.output.result import Failure, Result, rendered
 from groupaudit.progress import current_step
 from groupaudit.spec.config import Outline, outline
 from groupaudit.spec.options import FORMATS, parse_reports
@@ -50,7 +51,7 @@ class Output:
         """Report a failure everywhere that can still be written to. Files come first, since a stream may block."""
         inputs = self._read_the_raw_arguments()
         with suppress(OSError):
-            write_failure(self.reports, failure, inputs)
+            write_failure(without_repeats(self.reports), failure, inputs)
         with suppress(AuditError):
             self._add_to_step_summary(failure)
         self.complain(failure)
@@ -86,7 +87,7 @@ class Output:
             options = options or config.reports_of(self._value_of("--audit"))
         for option in options:  # among them is each audit's own
             with suppress(AuditError, OSError, ValueError):
-                self.reports += [report for report in parse_reports([option]) if report not in self.reports]
+                self.reports += parse_reports([option])
 
         inputs = [word for before, word in pairwise(self._words) if before not in ("-f", "--format", "--report")]
         inputs += config.possible_inputs
@@ -119,7 +120,7 @@ class Output:
         self._print(draw([line, Section("", *choices(commands))]), sys.stderr)
 
     def _print_report(self, result: Result) -> None:
-        text = renderer(self.format)(result)  # with any colour codes
+        text = rendered(result, self.format)
         self._has_used_stdout = True
         try:
             self._print(text, sys.stdout)

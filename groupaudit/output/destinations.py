@@ -14,6 +14,7 @@ from pathlib import PurePath
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import is_same_file, write_text
 from groupaudit.output.result import Failure
+from groupaudit.spec.paths import readings
 
 Reports = Sequence[tuple[str, str]]
 """The format and the path of each report."""
@@ -86,7 +87,7 @@ def _might_be_input(path: str, inputs: Collection[str]) -> bool:
     A folder or a pattern does not take in an earlier report, or a file that has nothing to lose.
     """
     target = os.path.realpath(path)
-    places = {place for written in inputs for place in _readings(written)}
+    places = {place for written in inputs for place in readings(written) if place and "\0" not in place}
     if any(os.path.realpath(place) == target or is_same_file(place, target) for place in places):
         return True
     if not os.path.isfile(target) or os.path.getsize(target) == 0 or is_report(target):
@@ -95,13 +96,6 @@ def _might_be_input(path: str, inputs: Collection[str]) -> bool:
     if may_be_config or ANY_FILE in inputs:
         return True
     return any(_leads_to(match, target) for place in places for match in {place, *glob(place, recursive=True)})
-
-
-def _readings(written: str) -> set[str]:
-    """Return each path that the text could stand for: all of it, what follows a `=`, and what precedes a `:`."""
-    _, _, after_name = written.partition("=")
-    before_column, _, _ = written.rpartition(":")
-    return {reading for reading in (written, after_name, before_column) if reading and "\0" not in reading}
 
 
 def _leads_to(place: str, target: str) -> bool:

@@ -5,6 +5,7 @@ forget to. Cutting long values short is up to the result, which alone knows a va
 """
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from groupaudit.wording import shortened
 _LONG_WORD = re.compile(r"\S{200,}")
 """This is longer than a value may be, so that the path of a file is nearly always left whole."""
 _LONGEST_SENTENCE = 800
+ALL_COLUMNS = sys.maxsize
+"""As the `left` of a Grid, this aligns every column left."""
 
 
 class Span(NamedTuple):
@@ -50,16 +53,15 @@ class Grid(NamedTuple):
 class Section:
     """Blocks that belong together, below a title if there is one. An empty block or section is left out.
 
-    A `summary` is what a terminal prints on the line of the title, such as the message of a finding.
+    If the title is a Span, as that of a finding is, a terminal prints the first line of the blocks beside it.
     """
 
-    def __init__(self, title: Text, *blocks: "Block", summary: str = "") -> None:
+    def __init__(self, title: Text, *blocks: "Block") -> None:
         self.title = title
-        self.summary = summary
         self.blocks = list(filter(None, blocks))
 
     def __bool__(self) -> bool:
-        return bool(self.summary or self.blocks)
+        return bool(self.blocks)
 
 
 Block = Text | Grid | Section

@@ -1,13 +1,13 @@
 """What every command returns, how it finds its formats, and what stands in for it when a run fails."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, dataclass_transform
 
 from groupaudit.errors import AuditError
-from groupaudit.model.findings import SCHEMA_VERSION
+from groupaudit.model.findings import SCHEMA_VERSION, plain
 from groupaudit.output.document import Document, Span, abridged
 from groupaudit.spec.options import REPORT_FORMATS
 
@@ -16,10 +16,14 @@ BADGES = {"pass": Span("PASSED", "pass"), "fail": Span("FAILED", "error"), "erro
 """How each verdict is shown."""
 
 
+@dataclass_transform(eq_default=False)
 class Result:
-    """The result of a command."""
+    """The result of a command. Every subclass is a dataclass, which prints as its report."""
 
     formats: ClassVar[Sequence[str]] = ("text", "json")
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, repr=False, eq=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields that `--format json` prints."""
@@ -35,20 +39,23 @@ class Result:
 
         if format not in self.formats:
             raise AuditError(f"There is no {format} format", f"Choose one of {', '.join(self.formats)}.")
-        text = renderer(format)(self)
+        text = rendered(self, format)
         return unstyle(text) if format == "text" else text
 
     def __repr__(self) -> str:
         return self.render()
 
 
-def renderer(format: str) -> Callable[[Result], str]:
-    """Import the module of a format, and give its function `render`."""
-    render: Callable[[Result], str] = import_module(f"groupaudit.output.reports.{format}").render
-    return render
+def plain_fields(fields: Mapping[str, object], without: Collection[str] = ()) -> dict[str, Any]:
+    """Give each of some fields as JSON has it."""
+    return {name: plain(value) for name, value in fields.items() if name not in without}
 
 
-@dataclass(repr=False)
+def rendered(result: Result, format: str) -> str:
+    """Import the module of a format, and call its function `render`. Text comes with its colour codes."""
+    return str(import_module(f"groupaudit.output.reports.{format}").render(result))
+
+
 class Failure(Result):
     """A run, or one audit of several, that ended without a result. It is false, as the report of a failed audit is."""
 

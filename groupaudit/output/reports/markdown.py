@@ -10,15 +10,16 @@ from groupaudit.wording import counted
 
 _MOST_BYTES = 1_000_000
 """GitHub drops a step summary of over 1 MiB."""
-_MARKUP = re.compile(
-    r"""[\\`*\[\]<>|~&$#{}]
-    | (?<![^\W_])_ | _(?![^\W_])       # inside a word, an underscore is plain
-    | :(?![ \d]|$) | (?<![a-z]):$      # links, emoji and workflow commands
-    | (?<=www)\.                       # a link needs no more than this
-    | ^\ *[-+=] | ^\ *\d+[.)](?=\ |$)  # lists and underlines
+_BEFORE_MARKUP = re.compile(
+    r"""(?= [\\`*\[\]<>|~&$#{}]
+      | (?<![^\W_])_ | _(?![^\W_])               # inside a word, an underscore is plain
+      | :(?![ \d]|$) | (?<![a-z]):$              # links, emoji and workflow commands
+      | (?<=www)\. )                             # a link needs no more than this
+    | ^\ *(?=[-+=]) | ^\ *\d+(?=[.)](?:\ |$))    # lists and underlines
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+"""Each match ends where a backslash must go, as in `1\\.`."""
 _INSIDE_MENTION = re.compile(r"(?<=[@#])(?=\w)")
 
 
@@ -41,7 +42,7 @@ def _paragraphs(block: Block | Banner, heading: str = "###") -> Iterator[str]:
     elif isinstance(block, Section):
         if block.title:
             yield f"{heading} {line(block.title)}"
-        for part in [block.summary, *block.blocks]:
+        for part in block.blocks:
             yield from _paragraphs(part, f"{heading}#")
     elif isinstance(block, Grid):
         yield _table(block)
@@ -66,7 +67,7 @@ def line(text: Text) -> str:
 
 def _inline(text: Text) -> str:
     if isinstance(text, str):
-        escaped = _MARKUP.sub(_with_backslash, visible(text))
+        escaped = _BEFORE_MARKUP.sub(r"\g<0>\\", visible(text))
         return _INSIDE_MENTION.sub("<!---->", escaped)  # no backslash stops a mention, but an empty comment does
     if isinstance(text, list):
         return "".join(map(_inline, text))
@@ -76,9 +77,3 @@ def _inline(text: Text) -> str:
     if text.style in ("error", "unknown", "warning", "strong"):
         return f"**{line(text.text)}**"
     return _inline(text.text)
-
-
-def _with_backslash(markup: re.Match[str]) -> str:
-    """Escape the last character of the match, as in `1\\.`."""
-    text = markup.group()
-    return f"{text[:-1]}\\{text[-1]}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from click import unstyle
 
 from groupaudit.model.findings import Example
+from groupaudit.model.names import without_repeats
 from groupaudit.output.document import Section, abridged
 from groupaudit.output.reports.text import lines_of
 from groupaudit.output.result import Failure
@@ -46,12 +47,11 @@ def remarks(audit: Report | Failure) -> Iterator[Remark]:
         if finding.severity == "waived":
             level = "notice"
             title += " (waived)"
-        section = shown.section()
-        lines = map(unstyle, lines_of(Section("", section.summary, *section.blocks)))
+        lines = map(unstyle, lines_of(Section("", *shown.section().blocks)))
         yield Remark(level, title, case, list(lines), *finding.examples[:1])
 
     failed = {(finding.rule, finding.key) for finding in audit.errors}
-    for checked in dict.fromkeys((check.rule, check.key) for check in audit.checks):
+    for checked in without_repeats((check.rule, check.key) for check in audit.checks):
         if checked not in failed:
             yield Remark("pass", "", _case_name(*checked))
 

@@ -1,14 +1,13 @@
 """What `blocks` returns."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from groupaudit.arrays import Ints
 from groupaudit.explain import Bridge, ChainLink, Hub, Narrowing, Support
-from groupaudit.model.findings import Blocks, plain
+from groupaudit.model.findings import Blocks
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.output.document import Document, Grid, Section, abridged, more_in_json, warning
-from groupaudit.output.result import Result
+from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import block_sizes
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, names
 from groupaudit.wording import counted, percent, shortened
@@ -26,7 +25,6 @@ _CHOICES = (
 )
 
 
-@dataclass(repr=False, eq=False)
 class BlockReport(Result):
     """The blocks of a table, and what holds them together."""
 
@@ -56,7 +54,7 @@ class BlockReport(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            **{name: plain(value) for name, value in vars(self).items() if name not in ("groups", "interpretation")},
+            **plain_fields(vars(self), without=("groups", "interpretation")),
             **assumptions_as_json(self.interpretation),
             "two_sided_assignments": self.two_sided_assignments,
             "most_folds": self.blocks.count,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Input, Interpretation
 from groupaudit.model.names import without_repeats
 from groupaudit.output.document import Grid, abridged, soft
@@ -41,12 +42,7 @@ def assumptions(read: Interpretation) -> list[Fact]:
 
 
 def assumptions_as_json(read: Interpretation) -> dict[str, object]:
-    return {
-        "config": read.config,
-        "dropped_keys": list(read.dropped_keys),
-        "recognised": list(read.recognised),
-        "notes": list(read.notes),
-    }
+    return {name: plain(getattr(read, name)) for name in ("config", "dropped_keys", "recognised", "notes")}
 
 
 def input_facts(read: Interpretation) -> list[Fact]:

@@ -1,13 +1,24 @@
 """What `inspect` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import Copies, Offer, OtherClaim, Relation, Rung, SetAside
-from groupaudit.output.document import Document, Grid, Section, Span, abridged, choices, command, more_in_json, soft
-from groupaudit.output.result import Result
+from groupaudit.output.document import (
+    Document,
+    Grid,
+    Section,
+    Span,
+    abridged,
+    choices,
+    command,
+    more_in_json,
+    soft,
+    warning,
+)
+from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.facts import MOST_FILES, assumptions, facts_table, input_facts, names
 from groupaudit.wording import listed, percent, shortened
 
@@ -21,7 +32,6 @@ _FAILS = Span("fails", "error")
 _NO_IDENTITY = "Nothing looks like an identity. Add a membership table with -m PATH, or name one with --key."
 
 
-@dataclass(repr=False, eq=False)
 class Inspection(Result):
     """The claims that a split could be held to, and the command that audits the likeliest."""
 
@@ -79,13 +89,9 @@ class Inspection(Result):
         for offer in self.candidates:
             fields = offer._asdict()
             candidates[offer.options if offer.name in candidates else fields.pop("name")] = fields
-        return {
-            "inputs": plain(self.interpretation.inputs),
-            "recognised": list(self.interpretation.recognised),
-            "config_read": self.interpretation.config,
-            **{name: plain(value) for name, value in vars(self).items() if name not in _NOT_IN_EACH_AUDIT},
-            "candidates": candidates,
-        }
+        read = self.interpretation
+        fields = {"inputs": read.inputs, "recognised": read.recognised, "config_read": read.config, **vars(self)}
+        return plain_fields(fields, without=_NOT_IN_EACH_AUDIT) | {"candidates": candidates}
 
     @property
     def rows(self) -> str:
@@ -139,7 +145,7 @@ class Inspection(Result):
         if not self.keys or (self.holds and not self.passes):
             yield [_HOLDS if self.passes else _FAILS, "  the audit as a whole"]
         if self.holds and self._has_copies():
-            yield [Span("but", "warning"), "    some examples are on two sides, as shown below"]
+            yield warning("but", "  some examples are on two sides, as shown below")
         yield command(self.command or "", indent=7)
         if self.narrower:
             yield f"A narrower claim, {shortened(self.narrower.key)}, holds:"

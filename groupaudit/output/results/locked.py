@@ -1,16 +1,14 @@
 """What `lock` returns."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.output.document import Document, Section
-from groupaudit.output.result import Result
+from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, joined
 from groupaudit.wording import counted
 
 
-@dataclass(repr=False, eq=False)
 class Locked(Result):
     """A lock file that was written."""
 
@@ -22,13 +20,7 @@ class Locked(Result):
     interpretation: Interpretation
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "output": self.output,
-            "fingerprint": self.fingerprint,
-            "splits": self.splits,
-            "covers": self.covers,
-            **assumptions_as_json(self.interpretation),
-        }
+        return plain_fields(vars(self), without=["interpretation"]) | assumptions_as_json(self.interpretation)
 
     def document(self) -> Document:
         yield facts_table(assumptions(self.interpretation))

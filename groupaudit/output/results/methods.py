@@ -90,7 +90,7 @@ def _excuses(report: Report) -> Iterator[str]:
     waivers = [finding for finding in report.findings if finding.severity == "waived"]
     if waivers:
         overlaps = counted(sum(finding.identities for finding in waivers), "known overlap")
-        subjects = names(dict.fromkeys(finding.key or "row ids" for finding in waivers))
+        subjects = names(without_repeats(finding.key or "row ids" for finding in waivers))
         over_splits = ", summed over the splits" if len(report.splits) > 1 else ""
         yield f"We waived {overlaps} (in {subjects}{over_splits})."
 

@@ -16,7 +16,7 @@ from groupaudit.arrays.text import nulls_as_empty
 from groupaudit.arrays.threads import parallel, strides
 from groupaudit.build.rows import Places
 from groupaudit.formats import offender_list
-from groupaudit.formats.offender_list import COLUMNS, NUMBER_COLUMNS, OPTIONAL_COLUMNS
+from groupaudit.formats.offender_list import COLUMNS, NUMBER_COLUMNS
 from groupaudit.model.column import CodedColumn, texts_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import Finding, Offenders
@@ -48,7 +48,7 @@ def offender_table(audits: Mapping[str, Sequence[OffenderLines]]) -> OffenderTab
     """Put the lines of some audits into one table. An audit that the config does not name has an empty name."""
     parts = [{**cells, "audit": repeated(name, len(cells["rule"]))} for name in audits for cells in audits[name]]
     is_needed = {"audit": any(audits), "count": any("count" in cells for cells in parts)}
-    columns = [name for name in COLUMNS if name not in OPTIONAL_COLUMNS or is_needed[name]]
+    columns = [name for name in COLUMNS if is_needed.get(name, True)]
     return OffenderTable(columns, parallel(partial(_batch, columns), parts))
 
 

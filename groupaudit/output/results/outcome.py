@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
-from groupaudit.model.findings import SplitCounts, plain
+from groupaudit.model.findings import SplitCounts
 from groupaudit.model.names import EXCLUDED_SIDE
 from groupaudit.output.document import Document, Grid, Section, more_in_json, visible, warning
-from groupaudit.output.result import Result
+from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import MOST_LABELS, counts
 from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
 from groupaudit.output.results.report import Report, ShownFinding
@@ -84,7 +84,6 @@ class Cost(NamedTuple):
     label_change: dict[str, int]
 
 
-@dataclass(repr=False, eq=False)
 class Outcome(Result):
     """A split that `split` made or `repair` mended, and the audit that it has passed."""
 
@@ -122,24 +121,25 @@ class Outcome(Result):
 
     def to_dict(self) -> dict[str, Any]:
         interpretation = self.report.interpretation
-        return {
+        fields = {
             "verdict": "pass",
             "output": self.output,
             "column": self.column,
             "renamed_columns": self.renamed,
             "check_command": self.check_command,
-            "balance": plain(self.reached),
+            "balance": self.reached,
             "fold_column": self.folds and self.folds.column,
-            "fold_balance": self.folds and plain(self.folds.reached),
-            "kept": plain(self.kept),
-            "set_aside": plain(self.set_aside),
+            "fold_balance": self.folds and self.folds.reached,
+            "kept": self.kept,
+            "set_aside": self.set_aside,
             "methods": self.methods,
-            "cost": plain(self.cost),
-            "splits": plain(self.report.splits),
-            "findings": plain(self.report.findings),
-            "claim": list(interpretation.claim),
+            "cost": self.cost,
+            "splits": self.report.splits,
+            "findings": self.report.findings,
+            "claim": interpretation.claim,
             **assumptions_as_json(interpretation),
         }
+        return plain_fields(fields)
 
     def document(self) -> Document:
         report = self.report

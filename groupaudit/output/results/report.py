@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, field
 from itertools import compress, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,12 +20,11 @@ from groupaudit.model.findings import (
     LeakingBlock,
     SplitCounts,
     Status,
-    plain,
     rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.output.document import Document, Grid, Section, Span, Text, abridged, command, soft
-from groupaudit.output.result import BADGES, Failure, Result, Verdict, renderer
+from groupaudit.output.document import ALL_COLUMNS, Document, Grid, Section, Span, Text, abridged, command, soft
+from groupaudit.output.result import BADGES, Failure, Result, Verdict, plain_fields, rendered
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import (
     MOST_SIDES,
@@ -71,7 +70,7 @@ class ShownFinding(NamedTuple):
         title = Span(f"{finding.severity}[{finding.rule}]", finding.severity)
         fix = _fix(finding.remedy) if finding.remedy and with_fix else []
         details = (self.where, _worst_pairs(finding), _examples(finding), self.left_out)
-        return Section(title, *details, *fix, summary=abridged(finding.message))
+        return Section(title, abridged(finding.message), *details, *fix)
 
 
 def _recurring(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
@@ -103,7 +102,7 @@ def _examples(finding: Finding) -> Grid:
         rows.append([abridged(str(example.place)), *values, abridged(example.note or "")])
     is_filled = list(map(any, zip(*rows, strict=True)))
     header, *rows = [list(compress(row, is_filled)) for row in [header, *rows]]
-    return Grid(header, rows, left=len(header), kind="examples")
+    return Grid(header, rows, left=ALL_COLUMNS, kind="examples")
 
 
 def _fix(fix: Fix) -> list[Text]:
@@ -117,9 +116,10 @@ class Audited(Result):
     """What one audit and several have in common. It is false on a leak, so that `assert check(...)` cannot pass."""
 
     formats = REPORT_FORMATS
-    made_at: float
+    _: KW_ONLY
+    made_at: float = field(default_factory=time.time)
     """The time of the audit, in seconds from the start of 1970."""
-    command: str
+    command: str = ""
     """The command that has the same options. It is empty for the audit of a split that another command made."""
 
     if TYPE_CHECKING:  # each subclass has these, and a real property would hide a field
@@ -174,7 +174,6 @@ class Audited(Result):
         return self.passed
 
 
-@dataclass(repr=False, eq=False)
 class Report(Audited):
     """What an audit found. It is true if the audit passed, and can be pickled, as to come back from a worker."""
 
@@ -204,8 +203,6 @@ class Report(Audited):
     """Lists the offending rows. It is None if they may not be shown, or are in no file yet."""
     name: str | None = None
     """The name of the config's [[audit]] table, if one was in force."""
-    command: str = ""
-    made_at: float = field(default_factory=time.time)
 
     @property
     def verdict(self) -> Verdict:
@@ -228,21 +225,22 @@ class Report(Audited):
 
     def to_dict(self) -> dict[str, Any]:
         name = {} if self.name is None else {"name": self.name}
-        return {
+        fields = {
             "schema_version": SCHEMA_VERSION,
             "verdict": self.verdict,
             **name,
-            "findings": plain(self.findings),
-            "splits": plain(self.splits),
-            "held_out": plain(self.held_out),
-            **{part: value for part, value in plain(self.interpretation).items() if part not in _NOT_IN_JSON},
+            "findings": self.findings,
+            "splits": self.splits,
+            "held_out": self.held_out,
+            **self.interpretation._asdict(),
             "supported": self.supported,
             "ignored": self.ignored,
             "strict": self.strict,
-            "baseline": plain(self.baseline),
+            "baseline": self.baseline,
             "left_out": {"rows": sum(map(rows_left_out, self.findings)), "how": self._how_to_list_rows()},
             "not_proved": NOT_PROVED,
         }
+        return plain_fields(fields, without=_NOT_IN_JSON)
 
     def document(self, *, is_last: bool = True) -> Document:
         """Only the last verdict in a terminal is followed by what a pass does not prove."""
@@ -254,7 +252,7 @@ class Report(Audited):
         yield Section("", [self.badge, f"  {self.tally}"], soft(self.not_proved) if is_last else "")
 
     def _repr_html_(self) -> str:
-        return renderer("notebook")(self)
+        return rendered(self, "notebook")
 
     @property
     def tally(self) -> str:
@@ -348,7 +346,6 @@ class Report(Audited):
         return how if self.listing else f"without --redact, {how}"
 
 
-@dataclass(repr=False, eq=False)
 class Audits(Audited):
     """What each audit of a config found. It is true only if every one of them ran and passed.
 
@@ -357,8 +354,6 @@ class Audits(Audited):
 
     results: dict[str, Report | Failure]
     """Each audit's report, or the reason why it has none, in the order of the config."""
-    command: str
-    made_at: float = field(default_factory=time.time)
 
     def __getitem__(self, name: str) -> Report:
         result = self.results[name]

@@ -1,8 +1,7 @@
-"""What `score` returns, and how it reads."""
+"""What `score` returns, and how it reads. Its tables align left, since figures may differ in their decimals."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 from math import ceil, log10
 from typing import Any
@@ -11,8 +10,8 @@ from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.results import Evaluation, SideScore, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
-from groupaudit.output.document import Document, Grid, Section, more_in_json, warning
-from groupaudit.output.result import Result
+from groupaudit.output.document import ALL_COLUMNS, Document, Grid, Section, more_in_json, warning
+from groupaudit.output.result import Result, plain_fields
 from groupaudit.wording import counted, listed, shortened
 
 _MOST_FOLDS = 10
@@ -21,7 +20,6 @@ _MOST_NAMES = 3
 _DECIMALS = 3
 
 
-@dataclass(repr=False, eq=False)
 class Scores(Result):
     """The result of `score`."""
 
@@ -56,16 +54,15 @@ class Scores(Result):
             note = "Each gap is from the line above, on the same rows."
             if len(steps) > columns:
                 note += " A file's first is instead from the same column in the file before, and has no interval."
-            yield Section("The comparison", _table([*header, "95% interval of the gap"], steps), note, *warnings)
+            table = Grid([*header, "95% interval of the gap"], steps, ALL_COLUMNS)
+            yield Section("The comparison", table, note, *warnings)
         elif len(steps) > 1:
-            yield Section("The ladder", _table(header, [step[:-1] for step in steps]))
+            yield Section("The ladder", Grid(header, [step[:-1] for step in steps], ALL_COLUMNS))
 
 
 def _as_dict(evaluation: Evaluation) -> dict[str, Any]:
-    fields: dict[str, Any] = plain(evaluation)
-    for column, values in evaluation.by.items():
-        fields["by"][column] = {value: plain(score) for value, score in values.items()}
-    return fields
+    by = {column: plain_fields(values) for column, values in evaluation.by.items()}
+    return {**plain(evaluation), "by": by}
 
 
 def _section(name: str, evaluation: Evaluation, metric: Metric) -> Section:
@@ -80,7 +77,7 @@ def _section(name: str, evaluation: Evaluation, metric: Metric) -> Section:
             rows.append([f"{side.name}, on its own", _figure(side.by_row, side.interval), interval + _size(side)])
             if side.interval_note:
                 warnings.append(f"in {side.name}, {side.interval_note}")
-    table = _table(["", metric.name, ""], rows)
+    table = Grid(["", metric.name, ""], rows, ALL_COLUMNS)
     return Section(title, table, *_notes(evaluation), *(warning("warning", text) for text in warnings))
 
 
@@ -160,12 +157,7 @@ def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric) -> 
         names_by_note[score.interval_note].append(name)
     notes = [f"For {listed(names, _MOST_NAMES)}, {note}." for note, names in names_by_note.items() if note]
     more = more_in_json("values", values, _MOST_VALUES)
-    return Section(title, _table(["", metric.name, "95% interval", ""], rows), *notes, more)
-
-
-def _table(header: list[str], rows: list[list[str]]) -> Grid:
-    """Align every column left, since the figures may differ in their number of decimals."""
-    return Grid(header, rows, left=len(header))
+    return Section(title, Grid(["", metric.name, "95% interval", ""], rows, ALL_COLUMNS), *notes, more)
 
 
 def _size(score: SideScore | ValueScore) -> str:
