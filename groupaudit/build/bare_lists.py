@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Ints
 from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_numpy
-from groupaudit.arrays.counting import distinct, how_many, mark, recurs
+from groupaudit.arrays.counting import how_many, mark, occurring, recurs
 from groupaudit.arrays.text import matching, whole_text
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
@@ -55,7 +55,7 @@ def _key_columns(layout: Layout) -> Iterator[CodedColumn]:
 
 def _refuse_lists_that_lead_nowhere(layout: Layout) -> None:
     """A list with no side word is a side only if some of its ids join a table or give an identity."""
-    joins = [join.namespaces for join in layout.joins if join.namespaces[0].stacks[0] == MANIFEST]
+    joins = [join.namespaces for join in layout.joins if join.left_stack == MANIFEST]
     relations = [layout.store.links(join)[0] for join in joins] or [column.edges for column in _key_columns(layout)]
     for (table, _, _), lines in layout.manifest.lines_of_inputs():
         if table.may_be_no_side and relations and all((relation.first()[lines] < 0).all() for relation in relations):
@@ -99,7 +99,7 @@ def _with_several_fields(lines: pa.Array) -> Ints:
     # Plain words, as in `ann lee`, are doubted only where another line starts with the same one.
     first_fields = codes[to_numpy(fields.offsets)[:-1]]
     is_doubted = matching(lines, _MARK_OF_AN_ID) | recurs(first_fields)
-    return np.compress(is_doubted[suspects], suspects)
+    return suspects[is_doubted[suspects]]
 
 
 def _require_sound_positions(store: ColumnStore, namespace: Namespace) -> None:
@@ -147,7 +147,7 @@ def _refuse_masks(listing: TableStack, counted: TableStack, codes: Ints, values:
                 f"{table.path} has a mask of {table.mask_length:,} rows, but {counted.name} has {counted.rows:,}",
                 "Pass the table that the mask was made for.",
             )
-        used = distinct(codes[lines][codes[lines] >= 0])
+        used = occurring(codes[lines], len(values))
         has_few_values = table.bare and 0 < len(used) < table.rows and len(used) <= 2
         if has_few_values and matching(take(values, used).cast(TEXT), _FLAG).all():
             raise AuditError(

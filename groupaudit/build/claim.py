@@ -6,6 +6,7 @@ from dataclasses import replace
 from groupaudit.build.values.keys import BuiltKey
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset, Key, Waiver
+from groupaudit.model.names import without_repeats
 from groupaudit.model.split import Split
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.parse import StatedWaiver
@@ -20,16 +21,17 @@ def with_splits(data: Dataset, splits: Sequence[Split], spec: AuditSpec) -> Data
     key_names = {key.name.lower(): key.name for key in data.keys}
     splits = [split._replace(allowed=()) for split in splits]
     for key, names in spec.allowances:
-        known = dict.fromkeys(side.name for split in splits for side in split.sides)
-        known |= dict.fromkeys(side for split in splits for side in split.empty_sides)
+        known = without_repeats(name for split in splits for name in [*split.side_names, *split.empty_sides])
         for name in names:
             if name not in known:
-                quoted = f"{name} is not one of {listed(list(known))}"
-                raise AuditError("--allow-overlap names a side that no split has", quoted=quoted)
+                raise AuditError(
+                    "--allow-overlap names a side that no split has", quoted=f"{name} is not one of {listed(known)}"
+                )
         key_name = None if key is None else key_names.get(key.strip().lower())
         if key is not None and key_name is None:
-            remedy = f"The keys are: {listed(list(key_names.values()))}."
-            raise AuditError(f"--allow-overlap: {key} is not a key", remedy)
+            raise AuditError(
+                f"--allow-overlap: {key} is not a key", f"The keys are: {listed(list(key_names.values()))}."
+            )
         for number, split in enumerate(splits):
             positions = _side_positions(split, names)
             if len(positions) == 2:
@@ -43,18 +45,16 @@ def with_splits(data: Dataset, splits: Sequence[Split], spec: AuditSpec) -> Data
 
 
 def _side_positions(split: Split, names: Collection[str]) -> tuple[int, ...]:
-    return tuple(position for position, side in enumerate(split.sides) if side.name in names)
+    return tuple(position for position, name in enumerate(split.side_names) if name in names)
 
 
-def find_waived(stated: Sequence[StatedWaiver], keys: Sequence[BuiltKey]) -> tuple[Waiver, ...]:
+def find_waived(stated: Sequence[StatedWaiver], keys: Sequence[BuiltKey]) -> Iterator[Waiver]:
     """Look up the identity of each waiver. `with_splits` then fills in its sides."""
     by_name = {built.key.name.lower(): built for built in keys}
-    waivers = []
     for number, waiver in enumerate(stated, start=1):
         built = by_name.get(waiver.key.strip().lower())
         identity = built.find(waiver.identity) if built else -1
-        waivers.append(Waiver(number, built.key.name if built else waiver.key, identity, {}, waiver.reason))
-    return tuple(waivers)
+        yield Waiver(number, built.key.name if built else waiver.key, identity, {}, waiver.reason)
 
 
 def require_roles(spec: AuditSpec, splits: Sequence[Split]) -> None:
@@ -68,7 +68,7 @@ def require_roles(spec: AuditSpec, splits: Sequence[Split]) -> None:
                 "--time, --seen and --inner need to know which sides are train, val and test",
                 "Say so with --side, as in --side train=0,1,2 --side test=3. "
                 "For folds that may come in any order of time, add --purged.",
-                quoted=f"{split.name} has {listed([side.name for side in split.sides])}",
+                quoted=f"{split.name} has {listed(split.side_names)}",
             )
 
 

@@ -75,7 +75,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Datase
         labels=tuple(labels),
         unknown=rows.unknown,
         timing=timing,
-        waivers=find_waived(spec.waivers, built_keys),
+        waivers=tuple(find_waived(spec.waivers, built_keys)),
         idle_aliases=tuple(path for built in built_keys for path in built.idle_aliases),
         path_columns=frozenset(paths.union(key.name for key in layout.keys if paths.issuperset(key.columns))),
         sides_are_paths=PATH in layout.sides.placing,
@@ -102,20 +102,22 @@ def build_any_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Seq
 def _interpret(layout: Layout, rows: Rows, keys: Sequence[Key], labels: Sequence[Label]) -> Interpretation:
     """Say how the files and options were understood."""
     spec = layout.spec
-    inputs = []
+    inputs: dict[tuple[int, str, str | None], Input] = {}
     for position, stack in enumerate(layout.stacks):
-        files: dict[tuple[str, str | None], Input] = {}
         for source in stack.inputs:
             table = source.table
             side = source.constant(SIDE) if table.side is None else None
+            file = (position, table.path, side)
             count = table.rows
-            if table.side is not None and (table.path, side) in files:  # A file of several sides is listed once.
-                count += files[table.path, side].rows
-            files[table.path, side] = Input(table.path, "members" if position else "manifest", table.shape, count, side)
-        inputs += list(files.values())
+            if table.side is not None and file in inputs:  # A file of several sides is listed once.
+                count += inputs[file].rows
+            inputs[file] = Input(table.path, "members" if position else "manifest", table.shape, count, side)
 
-    uncounted = [label.name for label in labels if label.classes is None]
-    notes = [f"{name} has no values or too many, so it is not counted per side" for name in uncounted]
+    notes = [
+        f"{label.name} has no values or too many, so it is not counted per side"
+        for label in labels
+        if label.classes is None
+    ]
     notes += [f"{name} starts again in each file or side, so it is not a row id" for name in layout.counters]
     notes += [f"{row_id.name} {row_id.note}" for row_id in layout.ids if row_id.note]
     apart = tuple(key.name for key in keys if key.claim == "apart" and key.kind == "identity")
@@ -123,7 +125,7 @@ def _interpret(layout: Layout, rows: Rows, keys: Sequence[Key], labels: Sequence
     if can_be_typed(spec) and not spec.positions:
         arguments = (*manifest_words(spec), *flag_words(spec, (*INPUT, *CLAIM, *IDENTITY, *VERDICT, *CONFIG)))
     return Interpretation(
-        inputs=tuple(inputs),
+        inputs=tuple(inputs.values()),
         claim=tuple(claim_phrases(spec, keys)),
         recognised=tuple(guess.flag for guess in layout.guesses if guess.option),
         unchecked_columns=layout.unused_columns,

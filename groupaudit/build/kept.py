@@ -9,17 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.bridge import to_numpy
 from groupaudit.arrays.counting import code_count, distinct, gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.text import whole_text
 from groupaudit.build.dataset import build_any_key
-from groupaudit.build.layout import Columns, KeyLayout, Layout
+from groupaudit.build.layout import Columns, KeyLayout, Layout, columns_of
 from groupaudit.build.rows import Rows, join_tables
 from groupaudit.build.sides import BLANK, NamedCodes, read_sides
 from groupaudit.build.stated import MOST_COLUMNS_LISTED, exists, require_throughout
-from groupaudit.build.store import MANIFEST, ColumnStore
+from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import TableStack
 from groupaudit.columns import aliases, spelling
 from groupaudit.columns.coding import Codes, combine, encode_arrays
@@ -47,10 +46,6 @@ class MatchPlan(NamedTuple):
     @property
     def columns(self) -> Columns:
         return tuple(map("/".join, self.ids)) or self.values or tuple(key.name for key in self.keys)
-
-    @property
-    def columns_read(self) -> list[str]:
-        return list(chain(self.values, *self.ids, *(key.columns for key in self.keys)))
 
 
 class KeptLayout(NamedTuple):
@@ -80,7 +75,7 @@ def plan_match(manifest: TableStack, side_columns: Sequence[str], layout: Layout
     ids = list(filter(manifest.has_all, lasting_ids))
     values: Columns = ()
     if not ids and len(keys) > 1:
-        values = tuple(dict.fromkeys(column for key in keys for column in key.columns))
+        values = tuple(columns_of(keys))
     elif not ids and not keys:
         values = tuple(column for column in own_columns if column not in other_columns and not is_unnamed(column))
         if not values:
@@ -154,8 +149,9 @@ def build_kept(kept: KeptLayout, layout: Layout, data: Dataset) -> Kept:
         side = np.maximum(sides.codes, BLANK)
         is_absent = mark(side, len(sides.names)) & ~mark(side[is_known], len(sides.names))
         if is_absent.any():
-            cause = "--keep: nothing on one of its sides is in the table"
-            raise AuditError(cause, _SPELL_IT, quoted=sides.names[is_absent.argmax()])
+            raise AuditError(
+                "--keep: nothing on one of its sides is in the table", _SPELL_IT, quoted=sides.names[is_absent.argmax()]
+            )
         if (sides.codes != BLANK).any():
             holdout = _carry(sides, listings, identities, data, redact=redact)
     if kept.sides.fold:
@@ -175,13 +171,13 @@ def _find_matches(
     if not plan.columns:
         return [_LineMatch(lines.lines(MANIFEST), data.lines(MANIFEST), lines.size)], []
     spec = layout.spec
-    present = {key.name: key.identities for key in data.keys}
     identities = []
-    for key in layout.keys:  # A key of `--content` lists no rows, but a copy follows its original.
+    # A key of `--content` lists no rows, but a copy follows its original.
+    for key, present in zip(layout.keys, data.keys, strict=True):
         if key.kind == "files" or not lines.store.manifest.has_all(key.columns):
             continue
         listed = build_any_key(key, layout._replace(aliases={}), lines).key.identities
-        match = _match_exactly(listed, present[key.name])
+        match = _match_exactly(listed, present.identities)
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)
         links = [(own_codes, match.looks(exact=spec.exact or key.kind == "content"))]
@@ -191,9 +187,9 @@ def _find_matches(
         identities.append(match.recoded(components(2 * match.size, links)))
 
     listings = []
-    ids = {row_id.columns: column for row_id, column in zip(layout.ids, data.ids, strict=True)}
+    ids = {column.name: column for column in data.ids}
     for columns in plan.ids:
-        match = _match_exactly(_values(lines, columns), ids[columns])
+        match = _match_exactly(_values(lines, columns), ids["/".join(columns)])
         if not match.found_lines().all():
             # Two rows may have ids that look alike. So 007 finds 7 only if neither is in both tables.
             is_in_both = mark(match.lines.target, match.size) & mark(match.rows.target, match.size)
@@ -225,16 +221,15 @@ def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _LineMatch, data
     unmatched = [key.identities for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
     if not unmatched or not plan.other_columns:
         return
-    store = lines.store
     row_of_line = listing.lines.then(listing.rows.reversed(listing.size)).first()
     found = np.flatnonzero(row_of_line >= 0)[:_COMPARED_LINES]
-    store.prepare([], uncoded=map(store.everywhere, plan.other_columns))
+    lines.store.load(map(Namespace.of, plan.other_columns))
     for cells, key in product(map(lines.cells, plan.other_columns), unmatched):
         listed = texts_of(cells, cells.edges.first()[found])
         present = texts_of(key, key.edges.first()[row_of_line[found]])
-        if 2 * to_numpy(pc.equal(listed, present)).sum() > len(found):
+        if 2 * pc.equal(listed, present).true_count > len(found):
             raise AuditError(
-                f"--keep: {cells.name} of {store.stacks[MANIFEST].name} seems to be {key.name} under another name",
+                f"--keep: {cells.name} of {lines.store.manifest.name} seems to be {key.name} under another name",
                 f"Name it {key.name} there too, so that new rows of its people go to their old sides.",
             )
 

@@ -3,7 +3,7 @@
 It leaves nothing open. `groupaudit.infer` makes it, and `build_dataset` follows it to the letter.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from groupaudit.arrays import Ints
@@ -12,7 +12,8 @@ from groupaudit.build.tables import TableStack
 from groupaudit.formats.table import Table
 from groupaudit.model.column import LabelKind
 from groupaudit.model.dataset import KeyClaim, KeyKind
-from groupaudit.model.interpretation import Guess
+from groupaudit.model.interpretation import Answer
+from groupaudit.model.names import without_repeats
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.parse import SideLayout
 
@@ -52,6 +53,10 @@ class KeyLayout(NamedTuple):
 
     def namespaces(self, store: ColumnStore) -> list[Namespace]:
         return [store.everywhere(*columns, lists=True) for columns in self.parts]
+
+
+def columns_of(keys: Iterable[KeyLayout]) -> list[str]:
+    return without_repeats(column for key in keys for column in key.columns)
 
 
 class LabelLayout(NamedTuple):
@@ -125,7 +130,7 @@ class Layout(NamedTuple):
     sides: SideLayout
     extra: Columns
     """Further columns that a command asked for."""
-    guesses: tuple[Guess, ...]
+    guesses: Answer
     counters: Columns
     """Columns that are named like row ids, but start again in each file or side."""
     unused_columns: Columns

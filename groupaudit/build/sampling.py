@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays.bridge import TEXT, is_list, one_array, repeated, to_arrow
+from groupaudit.arrays.bridge import TEXT, is_list, one_array, repeated, take
 from groupaudit.arrays.counting import spans
 from groupaudit.arrays.text import as_text, is_binary
 from groupaudit.build.tables import InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
-from groupaudit.model.names import column_name
+from groupaudit.model.names import Item, column_name
 
-_Item = TypeVar("_Item")
 _LEAST_BYTES = 64
 """Shorter bytes are an id or a digest."""
 _MOST_PIECES = 4
@@ -48,13 +46,13 @@ def _load(source: InputTable, columns: Sequence[str]) -> Sequence[str]:
 
 def whole_column(source: InputTable, column: str) -> pa.Array:
     """Give every cell of a column as text."""
-    cells = [one_array(fetch()) for fetch in source.pieces(column)]
+    cells = [fetch() for fetch in source.pieces(column)]
     if any(pa.types.is_nested(piece.type) for piece in cells):
         return repeated("", source.rows).cast(TEXT)
     return one_array(pa.chunked_array(list(map(as_text, cells)), TEXT))
 
 
-def at_even_steps(items: Sequence[_Item], most: int) -> list[_Item]:
+def at_even_steps(items: Sequence[Item], most: int) -> list[Item]:
     """Pick some items at even steps, with the first and the last."""
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
 
@@ -67,7 +65,7 @@ def _some_of(cells: pa.Array, most: int) -> list[str]:
     step = len(cells) // most + 1
     starts = np.arange(0, len(cells), _RUN * step)
     rows = spans(starts, np.minimum(len(cells) - starts, _RUN))
-    return list(filter(None, as_text(cells.take(to_arrow(rows))).to_pylist()))
+    return list(filter(None, as_text(take(cells, rows)).to_pylist()))
 
 
 def holds_long_bytes(table: Table, column: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather
 from groupaudit.build.rows import Rows
-from groupaudit.build.store import MANIFEST, ColumnStore
+from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.errors import AuditError
 from groupaudit.model.names import EXCLUDED_SIDES, MAX_SIDES, ROLES, USUAL_SIDES, natural_order
 from groupaudit.spec.parse import SideLayout
@@ -17,7 +17,7 @@ from groupaudit.wording import shortened
 
 BLANK = -1
 EXCLUDED = -2
-_RANKS = {role: rank for rank, role in enumerate([*ROLES, None])}
+_ROLE_ORDER = [*ROLES, None]
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)|c\(.*\)", re.DOTALL)
 """A list as JSON, Python, PostgreSQL or R writes it."""
 _SEPARATOR = re.compile(r"\s*[,;|]\s*")
@@ -37,15 +37,6 @@ class NamedCodes(NamedTuple):
         return np.where(self.codes == EXCLUDED, len(self.names), self.codes.astype(np.int32))
 
 
-class Repeat(NamedTuple):
-    """The rows of one separate split of `--per`."""
-
-    rows: Ints | None
-    """None stands for every row."""
-    values: dict[str, str]
-    """What each `--per` column says of it."""
-
-
 def side_names(store: ColumnStore, column: str, renames: Mapping[str, str]) -> list[str]:
     """Give the side that each code of a column stands for, and last the side that a blank stands for."""
     return [renames.get(text, text) for text in map(str.lower, _texts(store, column))]
@@ -56,7 +47,7 @@ def read_sides(rows: Rows, column: str, layout: SideLayout) -> NamedCodes:
     texts = side_names(rows.store, column, layout.renames)
     rest = layout.rest or ""
     names = sorted({*texts, rest} - {"", *EXCLUDED_SIDES}, key=natural_order)
-    names.sort(key=lambda name: _RANKS[layout.roles.get(name)])
+    names.sort(key=lambda name: _ROLE_ORDER.index(layout.roles.get(name)))
     known = USUAL_SIDES.union(names)
     for name in names:  # As a side of its own, a cell that lists sides would hide that its row is on several.
         parts = _SEPARATOR.split(name)
@@ -77,7 +68,7 @@ def read_values(rows: Rows, column: str) -> NamedCodes:
 
 def _texts(store: ColumnStore, column: str) -> list[str]:
     """Give the text of each code in a column of the manifest, and last that of a blank."""
-    values = store.in_manifest(column).values
+    values = store.codes(Namespace.of(column)).values
     if len(values) > MAX_SIDES:
         raise AuditError(f"{column} has more than the limit of {MAX_SIDES:,} values", "Is it the right column?")
     return [*map(str, values.to_pylist()), ""]
@@ -90,16 +81,19 @@ def _named_codes(rows: Rows, column: str, texts: list[str], names: list[str], re
     """
     code_of = {name: position for position, name in enumerate(names)} | {"": BLANK}
     table = np.array([code_of.get(text, EXCLUDED) for text in texts], np.min_scalar_type(EXCLUDED - len(texts) - 1))
-    (lines,) = rows.store.in_manifest(column).columns
-    codes = gather(table, rows.through(MANIFEST, lines).first(), table[-1])
+    cells = rows.cells(column, stack=MANIFEST)
+    codes = gather(table, cells.edges.first(), table[-1])
     codes[rows.listed :] = code_of.get(rest, EXCLUDED)
     return NamedCodes(codes, names)
 
 
-def find_repeats(rows: Rows, per: Sequence[str]) -> list[Repeat]:
-    """Divide the rows among the splits of `--per`. A row with a blank is in every split that it could be in."""
+def find_repeats(rows: Rows, per: Sequence[str]) -> Sequence[tuple[Ints | None, dict[str, str]]]:
+    """Give the rows of each split of `--per`, or None for every row, and what each `--per` column says of it.
+
+    A row with a blank is in every split that it could be in.
+    """
     if not per:
-        return [Repeat(None if rows.listed == rows.size else np.arange(rows.listed), values={})]
+        return [(None if rows.listed == rows.size else np.arange(rows.listed), {})]
     columns = {name: read_values(rows, name) for name in per}
     table = np.stack([codes[: rows.listed] for codes, _ in columns.values()])
     order = np.lexsort(table[::-1]).astype(np.int32)  # The first column decides first.
@@ -123,5 +117,5 @@ def find_repeats(rows: Rows, per: Sequence[str]) -> list[Repeat]:
                     f"{rows.place(int(other_run[0]))}: blanks under --per leave this row's split unclear",
                     "Fill in every --per column, or leave all of them blank for a row that is in every split.",
                 )
-        repeats.append(Repeat(np.sort(np.concatenate(members)), values))
+        repeats.append((np.sort(np.concatenate(members)), values))
     return repeats

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Ints
-from groupaudit.arrays.counting import codes_up_to, distinct, gather, mark, occurring, order_by, ranks_among
+from groupaudit.arrays.counting import codes_up_to, gather, has_repeats, mark, occurring, order_by, ranks_among
 from groupaudit.build.bare_lists import refuse_skipped_lines
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS, Rows, count_unlisted
@@ -30,24 +31,24 @@ def read_splits(layout: Layout, rows: Rows) -> list[Split]:
     sides = {column: read_sides(rows, column, columns) for column in columns.sides or columns.placing}
     collector = _SplitCollector(layout, rows)
     splits = collector.splits
-    for repeat in find_repeats(rows, columns.per):
-        title = " ".join(text if name.startswith("@") else f"{name}={text}" for name, text in repeat.values.items())
-        tables = [table for table in layout.manifest.tables if table.split == repeat.values.get(SPLIT, "")]
+    for members, values in find_repeats(rows, columns.per):
+        title = " ".join(text if name.startswith("@") else f"{name}={text}" for name, text in values.items())
+        tables = [table for table in layout.manifest.tables if table.split == values.get(SPLIT, "")]
         empty_sides = [side_name(table.side) for table in tables if table.side and not table.rows]
         for column, codes in sides.items():
             name = title if title and len(columns.sides) == 1 else _title(column, title)
             name_of_folds = _title(columns.fold or "", name if len(sides) > 1 else title)
             position = len(splits)
-            if folds and collector.has_only_folds(repeat.rows, codes, folds):
+            if folds and collector.has_only_folds(members, codes, folds):
                 fold_codes = np.where(codes.codes < 0, codes.codes, folds.codes)
-                collector.add(name_of_folds, repeat.rows, NamedCodes(fold_codes, folds.names))
+                collector.add(name_of_folds, members, NamedCodes(fold_codes, folds.names))
             else:
-                collector.add_with_inner_splits(name, repeat.rows, codes)
+                collector.add_with_inner_splits(name, members, codes)
                 if folds:
                     collector.add_folds(name_of_folds, position, folds)
-            filled = {side.name for side in splits[position].sides}
-            splits[position] = splits[position]._replace(
-                empty_sides=tuple(side for side in empty_sides if side not in filled)
+            split = splits[position]
+            splits[position] = split._replace(
+                empty_sides=tuple(side for side in empty_sides if side not in split.side_names)
             )
 
     if all(split.rows is not None for split in splits):
@@ -108,14 +109,14 @@ class _SplitCollector:
         holds_own_sides = all(table.side is not None for table in layout.manifest.tables)
         if self._inner or self._columns.rest or not (holds_own_sides or layout.spec.sides.fold):
             return False
-        holdout = self._place("", rows, sides)
-        return len(holdout.sides) == 1 and len(self._place("", holdout.rows, folds).sides) > 1
+        holdout = self._place(rows, sides)
+        return len(holdout.sides) == 1 and len(self._place(holdout.rows, folds).sides) > 1
 
     def add(
         self, name: str, rows: Ints | None, sides: NamedCodes, parent: int | None = None, folds_of: int | None = None
     ) -> None:
         """Add one split, unless it has nothing to compare or leaves out rows that may be for training."""
-        split = self._place(name, rows, sides)
+        split = self._place(rows, sides)
         subject = "a split" if self._columns.per or self.splits else self._layout.manifest.name
         held_out = split.with_role(*HELD_OUT)
         if parent is None and all(held_out):
@@ -131,7 +132,7 @@ class _SplitCollector:
                 "Pass every side's file, or name the right column with --split or --fold.",
                 quoted=f"{name}: {split.sides[0].name if split.sides else 'all blank or excluded'}",
             )
-        self.splits.append(split._replace(parent=parent, folds_of=folds_of))
+        self.splits.append(split._replace(name=name, parent=parent, folds_of=folds_of))
 
     def _with_rest(self, listed_rows: Ints | None) -> Ints | None:
         """Under `--rest`, add the membership rows that these rows do not list."""
@@ -142,8 +143,8 @@ class _SplitCollector:
         unlisted = np.flatnonzero(~rows.reached(FIRST_MEMBERS, listed_rows)[rest_lines])
         return np.concatenate([listed_rows, unlisted + rows.listed])
 
-    def _place(self, name: str, rows: Ints | None, sides: NamedCodes) -> Split:
-        """Make a split of some rows. It has only the sides that they are on."""
+    def _place(self, rows: Ints | None, sides: NamedCodes) -> Split:
+        """Make a split of some rows, with no name yet. It has only the sides that they are on."""
         codes = sides.at(rows)
         excluded = unassigned = NO_ROWS
         if codes.min(initial=0) < 0:
@@ -154,10 +155,10 @@ class _SplitCollector:
             codes = codes[codes >= 0]
         is_present = mark(codes, len(sides.names))
         if not is_present.all():
-            codes = gather((ranks_among(is_present)).astype(codes.dtype), codes)
-        names = [sides.names[code] for code in np.flatnonzero(is_present)]
+            codes = gather(ranks_among(is_present).astype(codes.dtype), codes)
+        names = compress(sides.names, is_present)
         present = tuple(Side(side, self._columns.roles.get(side)) for side in names)
-        return Split(name, present, rows, codes, excluded, unassigned)
+        return Split("", present, rows, codes, excluded, unassigned)
 
 
 def refuse_sides_that_never_meet_train(data: Dataset) -> None:
@@ -235,7 +236,7 @@ def _positions(part: object, data: TableStack, *, what: str) -> Ints:
             f"splits=: the {what} is empty, has no positions, or does not fit the data's {data.rows:,} rows",
             "Give a list of positions from 0, with none outside those rows, or a mask with a flag for each row.",
         )
-    if positions.max() <= 1 and len(distinct(positions)) < len(positions):
+    if positions.max() <= 1 and has_repeats(positions):
         raise AuditError(
             f"splits=: the {what} has only 0 and 1, with repeats, so it may be a mask", "Pass mask.astype(bool)."
         )

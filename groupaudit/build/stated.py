@@ -17,7 +17,7 @@ from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.names import column_name, without_repeats
 from groupaudit.spec.audit import AuditSpec, mentioned_spellings
-from groupaudit.spec.parse import Derivation, SideLayout
+from groupaudit.spec.parse import Derivation
 from groupaudit.spec.paths import Argument
 from groupaudit.wording import did_you_mean, listed
 
@@ -60,7 +60,7 @@ def require_throughout(column: str, option: str, stack: TableStack, remedy: str 
         is_empty_side = source.table.side is not None and not source.rows
         if not source.has(column) and not is_empty_side:
             raise AuditError(
-                f"{source.table.path} has no column {column!r} for {option}, though other files do",
+                f"{source.path} has no column {column!r} for {option}, though other files do",
                 remedy or "Give it that column, or name the columns that all share.",
             )
 
@@ -95,7 +95,7 @@ def refuse_unlike_spellings(layout: Layout) -> None:
             if np.any((own.target != made.target) & (own.target >= 0) & (made.target >= 0)):
                 raise AuditError(
                     f"--derive makes {name} for {derived_in[0]}, but the column {name} of "
-                    f"{source.table.path} has other values than it would make there, so the two cannot be compared",
+                    f"{source.path} has other values than it would make there, so the two cannot be compared",
                     f"Derive it in every file under a new name, as in --derive '{name}2=...' --key {name}2, "
                     "or mend the pattern.",
                 )
@@ -109,17 +109,7 @@ def stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> set[str]:
     options |= zip(spec.time_columns, ("--time", "--time-end"), strict=False)
     for column, option in options.items():
         require_anywhere(column, option, stacks)
-    return {*options, *side_columns(spec.sides)}
-
-
-def side_columns(stated: SideLayout) -> dict[str, str]:
-    """Give each column that an option about sides names, with that option."""
-    options = dict.fromkeys(stated.sides, "--split") | dict.fromkeys(stated.per, "--per")
-    if stated.fold:
-        options[stated.fold] = "--fold"
-    if stated.inner:
-        options[stated.inner] = "--inner"
-    return options
+    return {*options, *spec.sides.columns}
 
 
 def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: Iterable[str] = ()) -> None:
@@ -144,13 +134,14 @@ def stated_read_options(spec: AuditSpec, *, for_members: bool) -> ReadOptions:
     )
 
 
-def stated_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str) -> list[KeyLayout]:
+def stated_keys(
+    texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str
+) -> Iterator[KeyLayout]:
     """Read `speaker`, `a,b` (two keys), `site/patient`, `NAME=a,b` and `NAME=a+b`.
 
     A real column name wins over that syntax.
     """
     scoped = partial(_scoped_columns, stacks=stacks, option=option)
-    keys = []
     for text in map(str.strip, texts):
         is_column = exists(text, stacks)
         name, _, columns = text.rpartition("=")
@@ -158,17 +149,16 @@ def stated_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableSta
             pool = tuple(map(scoped, columns.split("+")))
             if len(pool) != 2 or pool[0] == pool[1] or len(pool[0]) != len(pool[1]):
                 raise AuditError(f"{option} {text} is not a pair", "Write two columns, as in edge=source+target.")
-            keys.append(KeyLayout(name.strip() or text, text, pool, claim, is_unordered_pair=True))
+            yield KeyLayout(name.strip() or text, text, pool, claim, is_unordered_pair=True)
         elif is_column or "=" not in text:
             for written in map(str.strip, divided(text, ",", stacks)):
-                keys.append(KeyLayout(written, written, (scoped(written),), claim))
+                yield KeyLayout(written, written, (scoped(written),), claim)
         else:
             name, _, columns = text.partition("=")
             pool = tuple(dict.fromkeys(map(scoped, divided(columns, ",", stacks))))
             if not name.strip() or len(set(map(len, pool))) > 1:
                 raise AuditError(f"{option} {text} is not a key", "Write speaker, site/patient or protein=a,b.")
-            keys.append(KeyLayout(name.strip(), text, pool, claim))
-    return keys
+            yield KeyLayout(name.strip(), text, pool, claim)
 
 
 def _scoped_columns(text: str, stacks: Sequence[TableStack], option: str) -> Columns:

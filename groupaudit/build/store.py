@@ -69,13 +69,9 @@ class ColumnStore:
         ]
         return Namespace(tuple(columns), lists)
 
-    def prepare(self, namespaces: Iterable[Namespace], *, uncoded: Iterable[Namespace] = ()) -> None:
-        """Read each file once, and code the namespaces, of which the largest should come first.
-
-        The `uncoded` columns are read with the others, and kept until `pieces` asks for them.
-        """
-        wanted = without_repeats(namespaces)
-        columns = [column for namespace in [*wanted, *uncoded] for column in namespace.columns]
+    def load(self, namespaces: Iterable[Namespace]) -> None:
+        """Read each file once for all of these columns, which are kept until `pieces` asks for them."""
+        columns = [column for namespace in namespaces for column in namespace.columns]
         loads = []
         for position, stack in enumerate(self.stacks):
             names = [column.name for column in columns if column.stack == position]
@@ -84,6 +80,9 @@ class ColumnStore:
         for stack in self.stacks:
             _refuse_empty(stack.tables)
 
+    def code_all(self, namespaces: Iterable[Namespace]) -> None:
+        """Code some loaded namespaces, of which the largest should come first."""
+        wanted = without_repeats(namespaces)
         if max(stack.rows for stack in self.stacks) <= _MOST_ROWS_SIDE_BY_SIDE:
             parallel(self.codes, wanted)
             return
@@ -101,10 +100,6 @@ class ColumnStore:
             coded = encode(backwards, lists=namespace.lists)
             self._codes[namespace] = coded._replace(columns=coded.columns[::-1])
         return self._codes[namespace]
-
-    def in_manifest(self, column: str) -> Codes:
-        """Code a column of the manifest on its own."""
-        return self.codes(Namespace.of(column)).whole()
 
     def id_codes(self, namespaces: IdNamespaces) -> Codes:
         """Code an id that may be made of several columns."""

@@ -78,7 +78,7 @@ class InputTable(NamedTuple):
         """Give the column's cells. They are all empty if the table lacks the column."""
         made = self.made.get(column, Derived(column) if self.table.has(column) else "")
         if isinstance(made, str):
-            return [partial(repeated, made, self.table.rows)]
+            return [partial(repeated, made, self.rows)]
         pieces = self.table.pieces(column) if made.column == column else self.pieces(made.column)
         if made.pattern is None:
             return pieces

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import chain
 
 from groupaudit.build.kept import KeptLayout, MatchPlan, plan_match, refuse_dropped_keys
-from groupaudit.build.layout import Layout
+from groupaudit.build.layout import Layout, columns_of
 from groupaudit.build.stated import (
     exists,
     prefer_exact_names,
@@ -50,21 +50,21 @@ def settle_kept(manifest: TableStack, layout: Layout, *, is_the_table: bool) -> 
     side_columns = [*found.layout.columns, *found.echoes]
     plan = MatchPlan() if is_the_table else plan_match(found.manifest, side_columns, layout)
     store = ColumnStore([found.manifest])
-    store.prepare([], uncoded=[Namespace.of(column) for column in (*side_columns, *plan.columns_read)])
+    store.load(map(Namespace.of, chain(side_columns, plan.values, *plan.ids, columns_of(plan.keys))))
     return KeptLayout(store, settle_sides(store, found.layout, found.echoes), plan)
 
 
 def find_kept_sides(manifest: TableStack, layout: Layout) -> FoundSides:
     """Find the sides as `check` would. The config's columns count only if the manifest has them."""
-    spec = layout.spec
-    stated = spec.sides._replace(
-        sides=tuple(filter(manifest.has, spec.sides.sides)),
-        fold=spec.sides.fold if spec.sides.fold and manifest.has(spec.sides.fold) else None,
-        per=tuple(filter(manifest.has, spec.sides.per)),
+    configured = layout.spec.sides
+    stated = configured._replace(
+        sides=tuple(filter(manifest.has, configured.sides)),
+        fold=configured.fold if configured.fold and manifest.has(configured.fold) else None,
+        per=tuple(filter(manifest.has, configured.per)),
         inner=None,
         rest=None,
     )
-    claimed = {*(column for key in layout.keys for column in key.columns), *(label.name for label in layout.labels)}
+    claimed = columns_of(layout.keys) + [label.name for label in layout.labels]
     try:
         found = find_sides(stated, manifest, [column for column in manifest.columns if column not in claimed])
     except AuditError as error:

@@ -174,21 +174,18 @@ def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
 
 def _with_placeholder(key: Key) -> Key:
     """Give all the rows that lack an identity one new identity, as `--missing block` asks."""
-    column = key.identities
-    placeholder = column.size
-    to_placeholder = Edges(column.edges.size, np.full(len(key.missing), placeholder), key.missing)
-    values = pa.concat_arrays([all_texts(column), texts(["(missing)"])])
+    to_placeholder = Edges(key.edges.size, np.full(len(key.missing), key.size), key.missing)
+    values = pa.concat_arrays([all_texts(key.identities), texts(["(missing)"])])
     return key._replace(
-        identities=CodedColumn(key.name, Edges.union([column.edges, to_placeholder]), len(values), values),
-        placeholder=placeholder,
+        identities=CodedColumn(key.name, Edges.union([key.edges, to_placeholder]), len(values), values),
+        placeholder=key.size,
         lookalikes=None if key.lookalikes is None else np.append(key.lookalikes, -1),
     )
 
 
 def _as_unordered_pairs(key: Key) -> Key:
     """Give each row one identity, `a+b`, for its two. A row that lacks either has none, or the placeholder."""
-    members = key.identities
-    edges = members.edges.known()
+    edges = key.edges.known()
     has_too_many = edges.degree() > 2
     has_too_many[key.ambiguous] = False  # These are reported as they are.
     if has_too_many.any():
@@ -200,11 +197,11 @@ def _as_unordered_pairs(key: Key) -> Key:
     codes, first_rows = number_pairs(lower, higher)
     pairs = np.stack([lower[first_rows], higher[first_rows]])
 
-    halves = [texts_of(members, half) for half in pairs]
+    halves = [texts_of(key.identities, half) for half in pairs]
     names = joined(pc.min_element_wise(*halves), pc.max_element_wise(*halves), by="+")
     lookalikes = None
     if key.lookalikes is not None:
-        looks = np.where(key.lookalikes >= 0, key.lookalikes + members.size, np.arange(members.size))
+        looks = np.where(key.lookalikes >= 0, key.lookalikes + key.size, np.arange(key.size))
         lookalikes = spelling.shared_only(number_pairs(*np.sort(looks[pairs], axis=0))[0])
     return key._replace(
         identities=CodedColumn(key.name, Edges.one_each(codes), len(names), names),

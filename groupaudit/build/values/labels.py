@@ -102,8 +102,11 @@ def read_weights(column: str, rows: Rows) -> Ints:
         raise AuditError(f"{rows.place(int(disagreeing.argmax()))}: the lines of this row disagree on {column}", remedy)
     weights[rows.unknown[first_cell[rows.unknown] < 0]] = 1
     if not weights.all():
-        cause = f"{rows.place(int(weights.argmin()))}: {column} is not a whole number from 1 up"
-        raise AuditError(cause, remedy, quoted=repr(cells.show(first_cell[weights.argmin()]) or ""))
+        raise AuditError(
+            f"{rows.place(int(weights.argmin()))}: {column} is not a whole number from 1 up",
+            remedy,
+            quoted=repr(cells.show(first_cell[weights.argmin()]) or ""),
+        )
     if weights.sum(dtype=np.float64) >= _MAX_TOTAL:
         raise AuditError(f"{column} adds up to more than the limit of 2^53 rows")
     return weights

@@ -1,6 +1,6 @@
 """Give each row its start and end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -24,7 +24,7 @@ def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: st
     if all(split.rows is not None for split in splits):
         placed = np.concatenate([split.placed_rows for split in splits])
     columns = rows.store.everywhere(*spec.time_columns).columns
-    parts = [read_times(_cells(rows, column, placed), column.name, spec.gap) for column in columns]
+    parts = [read_times(list(_cells(rows, column, placed)), column.name, spec.gap) for column in columns]
     subject = " with ".join(spec.time_columns)
     all_values, _, kind, tick = end_to_end(parts, subject)
     if kind == "number":
@@ -35,7 +35,7 @@ def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: st
     latest = np.inf if number_type.kind == "f" else np.iinfo(number_type).max
     start = np.full(rows.size, latest, number_type)
     end = -start
-    has_time = dict.fromkeys(spec.time_columns, np.zeros(rows.size, bool))
+    has_time = {name: np.zeros(rows.size, bool) for name in spec.time_columns}
     own_values = cut(all_values.astype(number_type, copy=False), [len(times.known) for times in parts])
     for (stack, name), times, of_lines in zip(columns, parts, own_values, strict=True):
         lines = rows.lines(stack)
@@ -44,7 +44,7 @@ def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: st
             lines = lines.where(is_timed)
         timed_rows = lines.sources()
         values = gather(of_lines, lines.target)
-        has_time[name] = has_time[name] | mark(timed_rows, rows.size)
+        has_time[name] |= mark(timed_rows, rows.size)
         if name == spec.time_columns[0]:
             np.minimum.at(start, timed_rows, values)
         if name == spec.time_columns[-1]:
@@ -53,19 +53,18 @@ def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: st
 
     backwards = known & (end < start)
     if backwards.any():
-        cause = f"{rows.place(int(backwards.argmax()))}: this row ends before it starts"
-        raise AuditError(cause, "Check --time and --time-end.")
+        raise AuditError(
+            f"{rows.place(int(backwards.argmax()))}: this row ends before it starts", "Check --time and --time-end."
+        )
     if embargo >= latest:
         raise AuditError(f"--embargo {spec.embargo} reaches past the last time that can be counted")
     return Timing(start, end, known, embargo, spec.purged, within, show=partial(show_time, kind, tick=tick))
 
 
-def _cells(rows: Rows, column: ColumnRef, placed: Ints | None) -> list[Column]:
+def _cells(rows: Rows, column: ColumnRef, placed: Ints | None) -> Iterator[Column]:
     """Fetch a column, with nulls on the lines that no placed row leads to. None stands for every row."""
     is_wanted = rows.reached(column.stack, placed)
-    pieces = []
     for fetch in rows.store.pieces(column):
         cells = fetch()
         wanted, is_wanted = np.split(is_wanted, [len(cells)])
-        pieces.append(cells if wanted.all() else take(cells, np.where(wanted, np.arange(len(cells)), -1)))
-    return pieces
+        yield cells if wanted.all() else take(cells, np.where(wanted, np.arange(len(cells)), -1))

@@ -160,8 +160,8 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
         if not 1 < len(split.sides) <= _MOST_SIDES:
             continue
         sides = [
-            _SideRows(side.name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)
-            for position, side in enumerate(split.sides)
+            _SideRows(name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)
+            for position, name in enumerate(split.side_names)
         ]
         for subject in subjects:
             allowed = split.allowances(None if subject.kind == "row id" else subject.name)

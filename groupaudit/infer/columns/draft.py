@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice, product
 from typing import NamedTuple
 
-from groupaudit.build.layout import Columns, Join, KeyLayout, RowId
+from groupaudit.build.layout import Columns, Join, KeyLayout, RowId, columns_of
 from groupaudit.build.sampling import holds_long_bytes
 from groupaudit.build.stated import (
     MOST_COLUMNS_LISTED,
@@ -75,7 +75,7 @@ class Draft(NamedTuple):
         for join in self.joins:
             if join.by_name and join.left_stack == MANIFEST and join.left == columns:
                 return RowId(columns, join.namespaces)
-        return RowId(columns, tuple(Namespace.of(column) for column in columns))
+        return RowId(columns, tuple(map(Namespace.of, columns)))
 
     @property
     def paths(self) -> list[str]:
@@ -87,7 +87,7 @@ class Draft(NamedTuple):
     def unused_columns(self) -> Columns:
         """The named columns that play no part."""
         used = {*self.labels, self.spec.count_column, *self.sides.columns, *self.echoes, *self.extra}
-        used.update(self.spec.time_columns, *self.ids, *(key.columns for key in self.keys))
+        used.update(self.spec.time_columns, *self.ids, columns_of(self.keys))
         used.update(*(join.right for join in self.joins if join.by_name))
         for source in self.manifest.inputs:  # a column that was copied into a built-in one, such as @side
             for name, made in source.made.items():
@@ -139,7 +139,7 @@ def draft_layout(
     if time_within:
         taken.update(time_within.columns)
     free = [column for column in all_columns(stacks) if column not in taken]
-    key_columns = {column for key in keys for column in key.columns}
+    key_columns = columns_of(keys)
     unkeyed = [column for column in free if column not in key_columns]
     label_guesses = () if spec.labels else _recognise_labels(unkeyed, recorded)
 
@@ -154,7 +154,7 @@ def draft_layout(
     else:
         ids = [stated_id(spec.id, found.manifest)]
     with opened.asking_how_to_join():
-        stacks, joins = order_members(spec, found.manifest, tables, ids, wanted=key_columns or set(free))
+        stacks, joins = order_members(spec, found.manifest, tables, ids, wanted=key_columns or free)
     require_keys_throughout(keys, stacks)
     draft = Draft(
         spec=spec,

@@ -22,7 +22,7 @@ _IDS_QUOTED = 3
 
 
 def order_members(
-    spec: AuditSpec, manifest: TableStack, tables: list[TableStack], ids: list[Columns], wanted: set[str]
+    spec: AuditSpec, manifest: TableStack, tables: list[TableStack], ids: list[Columns], wanted: list[str]
 ) -> tuple[list[TableStack], list[Join]]:
     """Order the membership tables so that each joins to an earlier one, those on the row id first.
 
@@ -32,20 +32,20 @@ def order_members(
     stacks = [manifest]
     joins = []
     position_of_kind: dict[object, int] = {}
-    waiting = [(stack, argument.name) for stack, argument in zip(tables, spec.member_tables, strict=True)]
-    waiting.sort(key=lambda given: given[1] is not None)
+    waiting = list(zip(tables, spec.member_tables, strict=True))
+    waiting.sort(key=lambda given: given[1].name is not None)
     failures = []
     while waiting:
-        stack, column = waiting.pop(0)
+        stack, argument = waiting.pop(0)
         try:
-            if column is not None:
-                ways = [join_on_column(column, stack, stacks)]
+            if argument.name is not None:
+                ways = [join_on_column(argument.name, stack, stacks)]
             elif spec.id is not None:
                 ways = [join_on_stated_id(spec.id, stack, stacks)]
             else:
                 ways = _joins_on_row_ids(stack, manifest, ids) or _joins_on_like_names(stack, stacks)
         except AuditError as error:  # It may join to a table that is still waiting.
-            waiting.append((stack, column))
+            waiting.append((stack, argument))
             failures.append(error)
             if len(failures) == len(waiting):
                 raise failures[0] from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from groupaudit.build.layout import KeyLayout
+from groupaudit.build.layout import KeyLayout, columns_of
 from groupaudit.build.stated import all_columns, one_of_each_name, parse_content, parse_files, stated_keys
 from groupaudit.build.tables import TableStack
 from groupaudit.errors import AuditError
@@ -34,12 +34,12 @@ def find_keys(
     guesses += answer("--content", () if spec.content else recorded.content, RECORDED)
     guesses += answer("--files", () if spec.files else recorded.files, RECORDED)
     if not keys:
-        has_other_use = taken.union(*(key.columns for key in [*examples, *scopes]))
+        has_other_use = taken.union(columns_of(examples + scopes))
         recognised = _recognise([column for column in all_columns(stacks) if column not in has_other_use])
         keys = list(map(KeyLayout.of_column, recognised))
         guesses += answer("--key", recognised, "it is named like an identity")
 
-    keys = one_of_each_name([*keys, *scopes, *examples])
+    keys = one_of_each_name(keys + scopes + examples)
     return keys, next((key for key in keys if scopes and key.pool == scopes[0].pool), None), guesses
 
 

@@ -94,7 +94,7 @@ def _load_columns(draft: Draft) -> ColumnStore:
     for columns in draft.ids:
         namespaces += draft.row_id(columns).namespaces
     if not any(draft.manifest.has_throughout(*columns) for columns in draft.ids):
-        namespaces += [Namespace.of(column) for column in draft.further_ids]
+        namespaces += map(Namespace.of, draft.further_ids)
     uncoded = [*draft.extra, *spec.time_columns]
     for key in draft.keys:
         if key.kind == "identity":
@@ -102,10 +102,11 @@ def _load_columns(draft: Draft) -> ColumnStore:
         else:
             uncoded += key.columns
     namespaces += map(store.everywhere, filter(None, [*draft.labels, spec.count_column]))
-    namespaces += [Namespace.of(column) for column in [*draft.sides.columns, *draft.echoes]]
+    namespaces += map(Namespace.of, [*draft.sides.columns, *draft.echoes])
     if draft.needs_claim and not spec.names_keys:
         uncoded += filter(names_a_person, draft.unused_columns)
-    store.prepare(namespaces, uncoded=map(store.everywhere, uncoded))
+    store.load([*namespaces, store.everywhere(*uncoded)])
+    store.code_all(namespaces)
     return store
 
 
@@ -114,7 +115,7 @@ def _describe_label(store: ColumnStore, column: str) -> LabelLayout:
     origins = {source.origin(column) for stack in store.stacks for source in stack.inputs}
     may_identify = bool(origins & store.manifest.path_columns or convention(column, KEYS + ROW_IDS))
     values = whole_text(store.codes(store.everywhere(column)).values)
-    if pc.any(pc.match_substring(values, "|")).as_py():  # This is how the elements of a list are joined.
+    if pc.match_substring(values, "|").true_count:  # This is how the elements of a list are joined.
         return LabelLayout(column, "lists", may_identify)
     is_measured = (
         len(values) > _MOST_WHOLE_NUMBER_CLASSES

@@ -14,7 +14,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import TEXT, take
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats, how_many, recurs, tally
 from groupaudit.arrays.text import matching
-from groupaudit.build.layout import Columns, RowId
+from groupaudit.build.layout import Columns, RowId, columns_of
 from groupaudit.build.store import ColumnStore, Namespace
 from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.columns import spelling
@@ -108,14 +108,14 @@ class _ManifestLines:
     def _other_columns(self, column: str) -> Iterator[Ints]:
         """Yield the columns that describe a row. The keys come first, since they nearly always suffice."""
         draft = self.draft
-        keys = {name for key in self._keys for name in key.columns}
+        keys = columns_of(self._keys)
         silent = {column, *draft.sides.columns, *draft.echoes, *draft.predictions}
         silent.update(source.origin(SIDE) for source in draft.manifest.inputs)
         names = [name for name in draft.manifest.columns if name not in silent and not is_unnamed(name)]
         yield from (self._codes(name) for name in names if name in keys)
         others = [name for name in names if name not in keys]
         with suppress(AuditError):  # Each is then tried on its own.
-            self.store.prepare([], uncoded=[Namespace.of(name) for name in others])
+            self.store.load(map(Namespace.of, others))
         for name in others:
             with suppress(AuditError):  # A column that cannot be read tells no rows apart.
                 yield self._codes(name)
@@ -134,7 +134,6 @@ class _PossibleId:
         self.name = row_id.name
         self.coded = store.id_codes(row_id.namespaces)
         self.codes = self.coded.columns[0].target
-        self.size = self.coded.size
         self.has_repeats = has_repeats(self.codes)
 
     def texts(self, codes: Ints) -> pa.Array:
@@ -203,7 +202,7 @@ def _recurs_as_a_row(candidate: _PossibleId, lines: _ManifestLines) -> bool:
     """
     side_columns = lines.draft.sides.columns
     _, first_lines = number_pairs(lines.together(*side_columns), candidate.codes)
-    is_repeated = tally(candidate.codes[first_lines] if side_columns else candidate.codes, candidate.size) > 1
+    is_repeated = tally(candidate.codes[first_lines] if side_columns else candidate.codes, candidate.coded.size) > 1
     is_repeated[spelling.missing(candidate.coded.whole().values, lines.draft.spec.na)] = False
     least_share = _LEAST_UNIQUE_SHARE if side_columns else _LEAST_UNIQUE_SHARE_UNSPLIT
     is_nearly_unique = len(first_lines) >= least_share * how_many(candidate.codes >= 0)

@@ -8,8 +8,8 @@ from groupaudit.arrays.counting import occurring
 from groupaudit.build.layout import Columns
 from groupaudit.build.rows import Rows
 from groupaudit.build.sides import read_sides, side_names
-from groupaudit.build.stated import MOST_COLUMNS_LISTED, require_anywhere, require_throughout, side_columns
-from groupaudit.build.store import MANIFEST, ColumnStore
+from groupaudit.build.stated import MOST_COLUMNS_LISTED, require_anywhere, require_throughout
+from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
 from groupaudit.build.tables import FOLD, PATH, SIDE, SPLIT, Derived, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import FOLDS, SIDES, TEST_PARTS, convention, named_as, role_of
@@ -34,7 +34,12 @@ class FoundSides(NamedTuple):
 
 def find_sides(stated: SideLayout, manifest: TableStack, free: Sequence[str]) -> FoundSides:
     """Take the columns that the options name, or else those of the `free` ones that have conventional names."""
-    for column, option in side_columns(stated).items():
+    options = dict.fromkeys(stated.sides, "--split") | dict.fromkeys(stated.per, "--per")
+    if stated.fold:
+        options[stated.fold] = "--fold"
+    if stated.inner:
+        options[stated.inner] = "--inner"
+    for column, option in options.items():
         require_anywhere(column, option, [manifest])
     guesses: Answer = ()
     sides = stated.sides
@@ -144,13 +149,13 @@ def refuse_contradicting_folds(store: ColumnStore, column: str) -> None:
 
 def holds_sides(store: ColumnStore, column: str) -> bool:
     """Tell whether a column that is named like one of sides has a side word, or excludes rows."""
-    values = store.in_manifest(column).values[:_VALUES_JUDGED].cast(TEXT).to_pylist()
+    values = store.codes(Namespace.of(column)).values[:_VALUES_JUDGED].cast(TEXT).to_pylist()
     return any(role_of(value) or value.lower() in EXCLUDED_SIDES for value in values)
 
 
 def sides_of_files(manifest: TableStack) -> Answer:
     """State the side of each file that is named for one, which overrules every column."""
-    named = [f"{source.constant(SIDE)}={source.table.path}" for source in manifest.inputs if source.constant(SIDE)]
+    named = [f"{source.constant(SIDE)}={source.path}" for source in manifest.inputs if source.constant(SIDE)]
     return answer("", named, "the files are the sides")
 
 
@@ -175,7 +180,7 @@ def _refuse_contradicting_sides(store: ColumnStore, column: str, layout: SideLay
             answers = [answer("--split", [column], "it has the sides"), sides_of_files(manifest)]
             roles = {role_of(own.constant(SIDE) or "") for own in manifest.inputs}
             raise Question(
-                f"{source.table.path} is named as one side, but its column {column} says otherwise",
+                f"{source.path} is named as one side, but its column {column} says otherwise",
                 f"Add --split {column} to go by the column, or write SIDE=PATH to go by the files.",
                 quoted=f"{side} against {value}",
                 answers=reversed(answers) if roles.issuperset(map(role_of, sides)) else answers,

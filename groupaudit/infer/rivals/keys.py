@@ -188,17 +188,18 @@ def refuse_coarse_keys(layout: Layout, data: Dataset) -> None:
     _, fine = blocks_by_keys(data, [keys[name] for name in likeliest])
     _, coarse = blocks_by_keys(data, list(keys.values()))
     if coarse and fine >= _MOST_COARSENING * coarse:
-        cause = (
+        raise _are_they_keys(
             f"It is not clear what the sides should keep apart: {' and '.join(likeliest)} gives "
-            f"{counted(fine, 'block')}, and keeping {' and '.join(others)} apart too leaves {coarse:,}"
+            f"{counted(fine, 'block')}, and keeping {' and '.join(others)} apart too leaves {coarse:,}",
+            keys,
+            others,
         )
-        raise _are_they_keys(cause, keys, others)
 
 
 def _doubt_about(key: Key, others: Sequence[Key], views: Sequence[SplitView]) -> str | None:
     """Say why the key may be no identity, in words that follow its name. The words quote none of its values."""
     for other in others:
-        if _counts_within(key.identities, other.identities):
+        if _counts_within(key, other):
             return f"only counts 1, 2, ... within each {other.name}"
     size = key.size
     has_finer_person = any(convention(other.name, PEOPLE) and other.size > size for other in others)
@@ -212,13 +213,13 @@ def _doubt_about(key: Key, others: Sequence[Key], views: Sequence[SplitView]) ->
     return "has only a few large values, as a class has" if is_class else None
 
 
-def _counts_within(key: CodedColumn, other: CodedColumn) -> bool:
+def _counts_within(key: Key, other: Key) -> bool:
     """Tell whether nearly every identity of `other` has the first few numbers of `key`, such as ses-01, ses-02."""
     if convention(key.name, PLACES) or key.size > _MOST_COUNTED:
         return False
     if convention(key.name, PEOPLE) and not convention(other.name, PLACES):
         return False  # People are numbered within a site, but never within a session: the same ones attend each.
-    matches = map(_NUMBERED.fullmatch, all_texts(key).to_pylist())
+    matches = map(_NUMBERED.fullmatch, all_texts(key.identities).to_pylist())
     numbers = np.array([int(match[1]) if match else -1 for match in matches], np.int32)
     if len(set(numbers)) < len(numbers):  # One value may have no number, and no two may have the same.
         return False

@@ -70,7 +70,7 @@ def ask_about_repeats(layout: Layout, data: Dataset) -> None:
     fold = layout.sides.fold or ""
     for position, split in enumerate(data.splits[:2]):
         view = SplitView(data, position)
-        overlaps = list(view.repeated_ids)
+        overlaps = view.repeated_ids
         if not overlaps and split.folds_of is None:
             overlaps = [view.overlap(key.name) for key in data.apart_keys]
         for overlap in overlaps:
