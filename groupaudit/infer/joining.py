@@ -7,7 +7,6 @@ from itertools import islice, product
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays.bridge import is_among, texts
 from groupaudit.build.sampling import whole_column
@@ -22,6 +21,7 @@ from groupaudit.infer.identities.candidates import name_columns
 from groupaudit.infer.identities.name_pieces import recurring_pieces
 from groupaudit.infer.words import has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Guess, answer
+from groupaudit.model.names import without_repeats
 from groupaudit.wording import percent
 
 _MOST_COLUMNS_TRIED = 4
@@ -53,7 +53,7 @@ def find_joins(manifest: Sample, tables: Sequence[Family], stated_id: str | None
             join = max(_joins(manifest, sample, table.paths, stated_id), key=lambda join: join[1:3], default=None)
             if join and join.brings:
                 columns = naming_fields(names, option="--members-columns")
-                joins.append(join._replace(guesses=(*join.guesses, *columns)))
+                joins.append(join._replace(guesses=join.guesses + columns))
     return sorted(joins, reverse=True)
 
 
@@ -72,7 +72,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
         is_other_than_stated = stated_id and (pattern or {left, right} != set(stated_id.lower().split("=")))
         if not (left and right) or is_other_than_stated:
             continue
-        ids = pc.unique(spelt(texts(manifest.values[left]), pattern))
+        ids = spelt(texts(manifest.values[left]), pattern).unique()
         is_chance = are_plain_numbers(ids.to_pylist())
         is_meant = left == right or (left == manifest.columns[0] and right == table.columns[0])
         is_group = not table.is_unique(right)
@@ -84,7 +84,7 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
         is_of_classes = len(ids) < _FEWEST_GROUPS < len(manifest.cells[left])
         if coverage < 1 / 2 or is_of_classes or (is_group and (pattern or not is_list)):
             continue
-        stays_unique = len(ids) == len(manifest.values[left]) and len(pc.unique(spellings)) == len(pc.unique(theirs))
+        stays_unique = len(ids) == len(manifest.values[left]) and len(spellings.unique()) == len(theirs.unique())
         evidence = f"its {right} has {percent(coverage)} of the listed ids"
         yield FoundJoin(
             brings=_brings(manifest, table, joined=None if is_list and not pattern else right),
@@ -93,10 +93,10 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
             guesses=_stated(manifest, paths, evidence, left, right, pattern),
         )
 
-    positions = manifest.values.get(manifest.columns[0], []) if is_list else []
+    positions = is_list and manifest.values.get(manifest.columns[0])
     if positions and are_plain_numbers(positions) and not stated_id and table.cells:
-        is_meant = "0" in positions or bool(_POSITIONS_IN_NAME.search(manifest.inputs[0].table.path))
-        if is_meant and max(int(value) for value in positions if value.isdecimal()) < table.inputs[0].table.rows:
+        are_positions = "0" in positions or _POSITIONS_IN_NAME.search(manifest.inputs[0].path)
+        if are_positions and max(int(value) for value in positions if value.isdecimal()) < table.inputs[0].rows:
             evidence = "the sides may hold positions in it"
             guesses = (*answer("--members", paths, evidence), Guess("--id", ROW, evidence))
             yield FoundJoin(_brings(manifest, table, joined=None), coverage=1, is_sure=False, guesses=guesses)
@@ -124,6 +124,6 @@ def _stated(manifest: Sample, paths: Sequence[str], evidence: str, left: str, ri
     derivations = [f"{right}={left}:{pattern or '(.+)'}"] if pattern or left != right else []
     if pattern == STEM:
         name = "stem"
-        derivations = [f"{name}={column}:{STEM}" for column in dict.fromkeys([left, right])]
+        derivations = [f"{name}={column}:{STEM}" for column in without_repeats([left, right])]
     members = [f"{path}:{name}" for path in paths]
-    return (*answer("--members", members, evidence), *answer("--derive", derivations, evidence))
+    return answer("--members", members, evidence) + answer("--derive", derivations, evidence)

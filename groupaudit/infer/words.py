@@ -176,7 +176,7 @@ def is_named_like_an_identity(column: str) -> bool:
     """Accept more than `check` would take for a key unasked: `video`, `src_id` and `patient_name` too."""
     if describes_a_row(column):
         return names_a_person(column)
-    return names_a_person(column) or column.endswith(_ID_WORDS) or _noun(column) in (*KEYS, *_LIKELY_GROUPS)
+    return names_a_person(column) or column.endswith(_ID_WORDS) or _noun(column) in KEYS + _LIKELY_GROUPS
 
 
 def describes_a_row(column: str) -> bool:

@@ -1,5 +1,6 @@
 """A sample of the cells of some tables, which is taken when it is first asked for."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -45,16 +46,22 @@ class Sample:
     @cached_property
     def id_columns(self) -> list[str]:
         """The columns whose cells could name something, those with the most values first."""
-        columns = [column for column, values in self.values.items() if self._could_name(column, values)]
+        columns = filter(self._could_name, self.values)
         return sorted(columns, key=lambda column: -len(self.values[column]))
 
     def is_unique(self, column: str) -> bool:
         return len(self.values[column]) > NEARLY_ALL * len(self.cells[column])
 
-    def _could_name(self, column: str, values: Sequence[str]) -> bool:
+    def _could_name(self, column: str) -> bool:
         if is_named_like_an_identity(column) or convention(column, ROW_IDS):
             return True
         if describes_a_row(column) or convention(column, SIDES + FOLDS):
             return False
+        values = self.values[column]
         is_index = are_digits(values) and (is_unnamed(column) or counts_anew(self.cells[column]))
         return could_be_ids(values) and not is_index and not FLAGS.issuperset(map(str.lower, values))
+
+
+def found_in_each(pattern: str, cells: Sequence[str]) -> list[str]:
+    """Give what the group of a pattern finds in each cell, which is empty if the pattern does not match."""
+    return [match[1] if match else "" for match in map(re.compile(pattern).search, cells)]

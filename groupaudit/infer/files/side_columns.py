@@ -9,7 +9,7 @@ from typing import NamedTuple
 from groupaudit.columns.value_shapes import are_plain_numbers
 from groupaudit.formats.readers import TABLE_EXTENSIONS
 from groupaudit.infer.files.families import Family, role_or_name
-from groupaudit.infer.files.samples import Sample
+from groupaudit.infer.files.samples import Sample, found_in_each
 from groupaudit.infer.words import (
     FLAGS,
     FOLDS,
@@ -54,7 +54,7 @@ def note_side_columns(families: Sequence[Family], stated: SideLayout) -> None:
         if (is_named and family.has_named_sides) or family.has_own_sides:
             continue
         columns = family.sample.columns
-        named = [column for column in (*stated.sides, stated.fold) if column and column in columns]
+        named = [column for column in stated.placing if column in columns]
         usual = named_as(SIDES + FOLDS, columns)
         if (named and not family.fields) or (usual and (family.is_typed or len(families) == 1)):
             found[family] = SideColumn(named or usual[:1], guesses=(), is_sure=True)
@@ -89,8 +89,8 @@ def find_side_column(sample: Sample) -> SideColumn | None:
         option = "--fold" if len(folds) == 1 else "--split"
         return SideColumn(folds, answer(option, folds, "it is named for folds"), is_sure=len(folds) == 1)
 
-    path = sample.inputs[0].table.path if len(sample.columns) == 2 else ""
-    is_file_named = _SPLIT_IN_NAME.search(os.path.basename(path).lower())
+    file = os.path.basename(sample.inputs[0].path) if len(sample.columns) == 2 else ""
+    is_file_named = _SPLIT_IN_NAME.search(file.lower())
     for column, values in few.items():
         sides = _sides_of_codes(column, sample.cells[column])
         is_named = convention(column, SIDES) or _SPLIT_IN_NAME.search(column) or (is_file_named and sides)
@@ -101,8 +101,8 @@ def find_side_column(sample: Sample) -> SideColumn | None:
             return SideColumn([column], guesses, is_sure=False)
 
     for column in sample.id_columns:
-        folders = [re.search(_SIDE_FOLDER, value) for value in sample.values[column]]
-        if all(folders) and _holds_side_words([match[1] for match in folders if match]):
+        folders = found_in_each(_SIDE_FOLDER, sample.values[column])
+        if all(folders) and _holds_side_words(folders):
             evidence = "each path goes through a folder that is named for a side"
             derivation = Guess("--derive", f"split={column}:{_SIDE_FOLDER}", evidence)
             return SideColumn(["split"], (derivation,), is_sure=False)
@@ -111,9 +111,9 @@ def find_side_column(sample: Sample) -> SideColumn | None:
 
 def _holds_side_words(cells: Sequence[str]) -> bool:
     counts = Counter(cells)
-    roles = {value: role_of(value) for value in counts if _SIDE_VALUE.fullmatch(value)}
-    with_a_role = sum(counts[value] for value, role in roles.items() if role)
-    return len(counts) <= _MOST_SIDES and len(set(roles.values()) - {None}) > 1 and 2 * with_a_role > len(cells)
+    sides = [value for value in counts if _SIDE_VALUE.fullmatch(value) and role_of(value)]
+    with_a_role = sum(counts[side] for side in sides)
+    return len(counts) <= _MOST_SIDES and len(set(map(role_of, sides))) > 1 and 2 * with_a_role > len(cells)
 
 
 def _sides_of_codes(column: str, cells: Sequence[str]) -> list[str]:

@@ -84,9 +84,9 @@ def name_columns(samples: Sequence[Sample]) -> dict[str, list[str]]:
     for sample in samples:
         for column in sample.id_columns:
             values = sample.values[column]
-            is_fine = 4 * len(values) > len(sample.cells[column]) and have_digits(values)
-            is_name = column.startswith("field") or convention(column, ROW_IDS) or are_file_names(values) or is_fine
-            is_name = is_name or (column == sample.id_columns[0] and have_digits(values))
+            is_fine = column == sample.id_columns[0] or 4 * len(values) > len(sample.cells[column])
+            is_named_so = column.startswith("field") or convention(column, ROW_IDS)
+            is_name = is_named_so or are_file_names(values) or (is_fine and have_digits(values))
             if column and is_name and could_be_ids(values) and not are_digits(values):
                 names[column] = values
     paths = without_repeats(source.path for source in samples[0].inputs)
@@ -137,7 +137,7 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
 
 def with_pieces(stacks: Sequence[TableStack], candidates: Sequence[Candidate]) -> list[TableStack]:
     """Add the columns that the candidates derive."""
-    texts = dict.fromkeys(text for candidate in candidates for text in candidate.derivations)
+    texts = without_repeats(text for candidate in candidates for text in candidate.derivations)
     return with_derived(list(map(parse_derivation, texts)), stacks)
 
 
@@ -162,10 +162,11 @@ def _pairs_of_one_kind(values: Mapping[str, Sequence[str]]) -> Iterator[tuple[st
     for one, other in combinations(varied, 2):
         ours = values[one]
         theirs = values[other]
-        are_named_alike = _PAIR_ENDING.sub("", one) == _PAIR_ENDING.sub("", other) != "field"
+        stem = _PAIR_ENDING.sub("", one)
+        are_named_alike = stem == _PAIR_ENDING.sub("", other) != "field"
         if are_digits(ours):  # Numbers match by chance, unless both are padded to one width.
             are_padded = not are_plain_numbers(ours) and len(set(map(len, [*ours, *theirs]))) == 1
-            is_pair = are_padded or (are_named_alike and is_named_like_an_identity(_PAIR_ENDING.sub("", one)))
+            is_pair = are_padded or (are_named_alike and is_named_like_an_identity(stem))
         else:
             is_pair = are_named_alike or 10 * len(set(ours).intersection(theirs)) > len(set(ours))
         is_one_thing_twice = 4 * sum(map(str.__eq__, ours, theirs)) > len(ours)

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from groupaudit.columns.value_shapes import shape_of
+from groupaudit.infer.files.samples import found_in_each
 from groupaudit.infer.files.sources import mention_in
 from groupaudit.infer.words import PEOPLE, SHORT_PEOPLE
 from groupaudit.model.names import without_repeats
@@ -17,10 +18,9 @@ kind; two columns together; or the listed ids themselves."""
 
 _MOST_TOKENS = 6
 _MOST_FOLDERS = 4
-_WHOLE_TOKENS = {
-    "uuid": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
-    "date": r"(?:19|20)\d\d[-_][01]\d[-_][0-3]\d",
-}
+_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_DATE = r"(?:19|20)\d\d[-_][01]\d[-_][0-3]\d"
+_WHOLE_TOKENS = (_UUID, _DATE)
 """These are never cut, whatever marks lie within them."""
 _WORD_AND_NUMBER = re.compile(r"(?<![A-Za-z])([A-Za-z]+)([-_=][A-Za-z]{0,2})?\d")
 _EXTENSION = r"(?:\.[A-Za-z]\w*)*$"
@@ -42,7 +42,7 @@ def person_piece(names: Sequence[str]) -> NamePiece | None:
         if person in PEOPLE:
             plain = rf"({word}{mark[0]}[A-Za-z]*\d+)" if mark else rf"({word}\d+)"
             for pattern in (plain, f"(?i){plain}"):
-                if all(_find(pattern, names)):
+                if all(found_in_each(pattern, names)):
                     return NamePiece(person, pattern, "person")
     return None
 
@@ -50,19 +50,15 @@ def person_piece(names: Sequence[str]) -> NamePiece | None:
 def recurring_pieces(names: Sequence[str]) -> list[NamePiece]:
     """Give the pieces that several of these distinct names share. Of two that group them alike, the first."""
     pieces: dict[tuple[int, ...], NamePiece] = {}
-    for piece in [*filter(None, [person_piece(names)]), *_possible_pieces(names)]:
-        if not any(_find(piece.pattern, names[:: len(names) // 10 + 1])):
+    for piece in _possible_pieces(names):
+        if not any(found_in_each(piece.pattern, names[:: len(names) // 10 + 1])):
             continue
-        values = _find(piece.pattern, names)
+        values = found_in_each(piece.pattern, names)
         numbers = {value: number for number, value in enumerate(values)}
         is_everywhere = values.count("") <= 0.02 * len(names)
         if is_everywhere and 1 < len(numbers) < len(names) and _could_identify(values, piece.origin):
             pieces.setdefault(tuple(map(numbers.__getitem__, values)), piece._replace(values=values))
     return list({piece.word: piece for piece in pieces.values()}.values())
-
-
-def _find(pattern: str, names: Sequence[str]) -> list[str]:
-    return [match[1] if match else "" for match in map(re.compile(pattern).search, names)]
 
 
 def _could_identify(values: Sequence[str], origin: Origin) -> bool:
@@ -84,17 +80,19 @@ def _possible_pieces(names: Sequence[str]) -> Iterator[NamePiece]:
     start = f"^.*{slash}" if slash else "^"
     end = f"[^{slash}]*$" if slash else ""
 
+    if person := person_piece(names):
+        yield person
     yield NamePiece("source", rf"{start}(.+)\.rf\.")  # an image's name before Roboflow made copies of it
-    yield NamePiece("uuid", f"({_WHOLE_TOKENS['uuid']})")
+    yield NamePiece("uuid", f"({_UUID})")
     stem = re.sub(_EXTENSION, "", file_name)
-    marks = "".join(mark for mark in "._ #:@+-" if mark in re.sub("|".join(_WHOLE_TOKENS.values()), "0", stem)) or "_"
+    marks = "".join(mark for mark in "._ #:@+-" if mark in re.sub("|".join(_WHOLE_TOKENS), "0", stem)) or "_"
     if "_" in marks and len({other.count("-") for other in names}) > 1:  # as in north-east_07 beside south_07
         marks = marks.replace("-", "")
     mark = marks if len(marks) == 1 and marks not in ".+" else f"[{marks}]"
     plain = f"[^{slash}{marks}]+"
     tokens = [
-        next((whole for whole in _WHOLE_TOKENS.values() if re.fullmatch(whole, token)), plain)
-        for token in re.findall("|".join([*_WHOLE_TOKENS.values(), plain]), stem)[:_MOST_TOKENS]
+        next((whole for whole in _WHOLE_TOKENS if re.fullmatch(whole, token)), plain)
+        for token in re.findall("|".join([*_WHOLE_TOKENS, plain]), stem)[:_MOST_TOKENS]
     ]
     for count in range(1, len(tokens)):
         yield NamePiece(f"prefix{count}", f"{start}({mark.join(tokens[:count])}){mark}{end}")

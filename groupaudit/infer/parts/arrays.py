@@ -57,7 +57,7 @@ def tables_in_object(name: str, data: object, options: ReadOptions) -> list[Tabl
 
 def _are_sides(data: dict[object, Values], options: ReadOptions) -> bool:
     """Tell whether a dict holds data sets, or under the names of sides either records or lists of several lengths."""
-    parts = list(data.values())
+    parts = data.values()
     if all(map(is_data_set, parts)):
         return bool(parts)
     are_named = all(role_of(name) and not options.mentions(name) for name in map(str, data))

@@ -30,7 +30,7 @@ from groupaudit.infer.parts.entries import (
     mentions_side,
 )
 from groupaudit.infer.words import PEOPLE, convention, is_conventional, is_side_word, role_of
-from groupaudit.model.names import column_name
+from groupaudit.model.names import column_name, without_repeats
 from groupaudit.wording import listed
 
 _MOST_FOLDS = 10_000
@@ -53,7 +53,7 @@ def tables_in_document(document: Document, options: ReadOptions) -> list[Table]:
     tables = search.tables_in(document.content, document.line_numbers)
     if search.not_rows:
         for table in tables:
-            table.shape += f", not rows: {listed(list(dict.fromkeys(search.not_rows)))}"
+            table.shape += f", not rows: {listed(without_repeats(search.not_rows))}"
     return tables
 
 
@@ -89,10 +89,10 @@ class _Search:
 
     def _in_object(self, entries: Record) -> list[Table]:
         """Read an object that has no sides of its own."""
-        images = entries.get("images")
-        if type(images) is list and images and type(images[0]) is dict:
-            self._set_aside(entries, but_for=_COCO_PARTS)
-            return [self._table("COCO images", images)]
+        match entries:
+            case {"images": [dict(), *_] as images}:
+                self._set_aside(entries, but_for=_COCO_PARTS)
+                return [self._table("COCO images", images)]
 
         splits = {name: value for name, value in entries.items() if hides_sides(value, self.options)}
         are_folds = len(splits) > 1 or len(splits) == len(entries) == 1

@@ -58,7 +58,10 @@ def sides_in_columns(table: Table, options: ReadOptions) -> list[Table]:
             side.lines = table.every_line()[rows]
         return side
 
-    if not _holds_booleans(columns, table.rows):
+    are_booleans = all(column.is_one_of("true", "false", "1", "0", "").all() for column in columns)
+    # A single row of 0 and 1 is taken for ids.
+    is_row_of_ids = table.rows <= 1 and not any(column.is_one_of("true", "false").any() for column in columns)
+    if is_row_of_ids or not are_booleans:
         return [side_of(column.name, "column", column, is_filled(column.text)) for column in columns]
     if index is None:
         raise AuditError(f"{table.path} marks sides with booleans but has no ids", "Save it with the ids as its index.")
@@ -84,10 +87,3 @@ def _index_and_columns(table: Table) -> tuple[_WideColumn | None, list[_WideColu
         elif is_filled(column.text).any():
             raise AuditError(f"{table.path} has a column a side, and one with no name", "Name its side, or delete it.")
     return index, [column for column in columns if not any(map(column.labels, columns))]
-
-
-def _holds_booleans(columns: list[_WideColumn], rows: int) -> bool:
-    """A single row of 0 and 1 is taken for ids."""
-    if not all(column.is_one_of("true", "false", "1", "0", "").all() for column in columns):
-        return False
-    return rows > 1 or any(column.is_one_of("true", "false").any() for column in columns)
