@@ -16,7 +16,7 @@ from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
 from groupaudit.infer.words import FOLDS, KEYS, SIDES, convention, has_a_person, is_key
-from groupaudit.model.interpretation import Answer, Guess, Question, answer
+from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.model.names import HELD_OUT, column_name
 from groupaudit.spec.audit import AuditSpec, amended, names_in
@@ -32,7 +32,7 @@ class OpenedInputs:
     def __init__(self, spec: AuditSpec, *, has_sides: bool, may_assume: bool) -> None:
         self.spec = spec
         """With all that was assumed."""
-        self.assumed: list[Guess] = []
+        self.assumed: Answer = ()
         if not spec.manifests:
             raise AuditError("No manifest was given", "Name one, or set `manifest` in groupaudit.toml.")
         self.reading = Reading(spec.manifests, spec, read_options(spec), has_sides=has_sides)
@@ -68,18 +68,18 @@ class OpenedInputs:
 
     @property
     def _sideless_tables(self) -> list[Family]:
-        return [family for family in self.reading.choice.aside if not (family.has_named_sides or family.is_media)]
+        return [family for family in self.reading.aside if not (family.has_named_sides or family.is_media)]
 
     def _assume(self, guesses: Answer) -> None:
         self.assumed += guesses
         self.spec = amended(self.spec, guesses)
 
     def _ask(self, cause: str, remedy: str, answers: Iterable[Answer]) -> Question:
-        return Question(cause, remedy, answers=[(*self.assumed, *own) for own in answers])
+        return Question(cause, remedy, answers=[self.assumed + own for own in answers])
 
     def _assume_fields(self) -> None:
         """An option that names a column of a list, or joins it, takes its lines whole."""
-        lead = self.reading.choice.lead
+        lead = self.reading.lead
         if self.spec.columns or self.spec.id:
             return
         names = [name for table in lead.first.opened()[:1] for name in table.names]
@@ -96,11 +96,11 @@ class OpenedInputs:
         if stated.sides or stated.fold or is_named or manifest.has(SIDE) or manifest.has(FOLD):
             return
         column = find_side_column(Sample(manifest.inputs))
-        if column and not column.is_sure:
+        if column and column.is_sure:
+            self._assume(column.guesses)
+        elif column:
             cause = f"The sides of {manifest.name} may be in {column.guesses[0].value.partition(':')[0]}"
             raise self._ask(cause, "Name their column with --split or --fold.", [column.guesses])
-        if column:
-            self._assume(column.guesses)
 
     @property
     def _lacks_a_key(self) -> bool:
@@ -113,7 +113,6 @@ class OpenedInputs:
 
     def _assume_join(self, *, least: int) -> None:
         """Join the one table of the folder that has the listed ids. `least` is what it must bring."""
-        choice = self.reading.choice
         tables = self._sideless_tables
         if self._members or not tables or not self._lacks_a_key:
             return
@@ -124,13 +123,14 @@ class OpenedInputs:
             for family in filter(is_damaged_table, tables):
                 family.first.tables(read_options(self.spec))  # It may be the table, so its error is raised.
             return
-        lacks_train = not self.spec.sides.rest and roles_of(choice.read) <= set(HELD_OUT)
+        lacks_train = not self.spec.sides.rest and roles_of(self.reading.read) <= set(HELD_OUT)
         rest = answer("--rest", ["train"] if lacks_train else [], "no file lists the training rows")
-        answers = [(*join.guesses, *rest) for join in joins]
-        has_rival = any(join.brings == joins[0].brings for join in joins[1:])
-        if has_rival or lacks_train or not joins[0].is_sure:
-            answers.append(set_aside(tables, choice.read, "no table says whose the rows are"))
-            table = parse_members(joins[0].guesses[0].value).data
+        answers = [join.guesses + rest for join in joins]
+        best, *others = joins
+        has_rival = any(join.brings == best.brings for join in others)
+        if has_rival or lacks_train or not best.is_sure:
+            answers.append(set_aside(tables, self.reading.read, "no table says whose the rows are"))
+            table = parse_members(best.guesses[0].value).data
             cause = f"{table} may say whose the rows of {self._manifest.name} are"
             raise self._ask(cause, "Name the membership table with -m, and its id with --id.", answers)
         self._assume(answers[0])
@@ -146,7 +146,7 @@ class OpenedInputs:
             links = [column for column in family.sample.id_columns if column in self._columns]
             if links:
                 joined = answer("--members", [f"{path}:{links[0]}" for path in family.paths], "it names the people")
-                unjoined = set_aside([family], self.reading.choice.read, "its people may be shared")
+                unjoined = set_aside([family], self.reading.read, "its people may be shared")
                 cause = f"{family} may say whose each {links[0]} is"
                 raise self._ask(cause, "Add it with -m PATH:COLUMN, or name the keys with --key.", [joined, unjoined])
 
@@ -169,11 +169,11 @@ class OpenedInputs:
             spec = self.spec
             if len(spec.members) == 1 and not (spec.id or spec.member_tables[0].name or spec.members_columns):
                 options = read_options(spec)
-                fields = options.columns or self.reading.choice.lead.fields
+                fields = options.columns or self.reading.lead.fields
                 manifest = self.reading.stack(options._replace(columns=fields))
                 table = read_table(spec.member_tables[0].data, spec, read_options(spec, for_members=True))
-                for join in find_joins(sample_of(manifest), table.choice.read, stated_id=None):
-                    question.answers.append((*self.assumed, *naming_fields(fields), *join.guesses))
+                for join in find_joins(sample_of(manifest), table.read, stated_id=None):
+                    question.answers.append(self.assumed + naming_fields(fields) + join.guesses)
                     question.is_sure = join.is_sure
             if question.answers:
                 raise

@@ -20,7 +20,7 @@ from groupaudit.infer.files.families import (
     sources_of,
     stating_sides,
 )
-from groupaudit.infer.files.matching import ALL_ROWS, RowSet, are_alike, has_the_form_of, is_note, match, overlap
+from groupaudit.infer.files.matching import ALL_ROWS, are_alike, has_the_form_of, is_note, match, overlap
 from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.side_columns import note_side_columns
 from groupaudit.infer.files.sources import NUMBER_IN_A_NAME, Source, Strength, mention_in
@@ -38,8 +38,8 @@ from groupaudit.infer.words import (
     side_words,
     words_in,
 )
-from groupaudit.model.interpretation import Answer, Question, answer
-from groupaudit.model.names import HELD_OUT, Role
+from groupaudit.model.interpretation import Answer, Guess, answer
+from groupaudit.model.names import HELD_OUT, Role, without_repeats
 from groupaudit.spec.audit import AuditSpec
 
 SEPARATE_DATA = "it is a data set of its own"
@@ -59,7 +59,12 @@ class Choice:
         self.versions = [[self.lead]]
         self.aside: dict[Family, str] = {}
         """The families that are not read, each with the reason."""
-        self.doubts: list[Question] = []
+        self.doubts: list[str] = []
+        """The cause of each doubt."""
+        self.likeliest: list[Guess] = []
+        """The options that take the likeliest way out of every doubt."""
+        self.alternatives: list[Answer] = []
+        """Each of these settles one doubt in another way."""
         for family in others:
             self._judge(family)
 
@@ -69,7 +74,10 @@ class Choice:
 
     def ask(self, cause: str, *answers: Answer) -> None:
         """Note a doubt, with the ways to settle it. The likeliest comes first, and an empty one is no way."""
-        self.doubts.append(Question(cause, answers=filter(None, answers)))
+        likeliest, *others = without_repeats(filter(None, answers))
+        self.doubts.append(cause)
+        self.likeliest += likeliest
+        self.alternatives += others
 
     def ask_if_splits(self, *families: Family) -> None:
         """With nothing to tell rows apart, sets of files that deal out the same people may be splits, or parts."""
@@ -91,7 +99,7 @@ class Choice:
         elif is_sideless:
             self._judge_sideless(family)
         else:
-            self._judge_sides(family, is_alike=family.is_typed or are_alike(family, lead))
+            self._judge_sides(family)
 
     def _judge_unread(self, family: Family) -> None:
         self.aside[family] = "examples of the rows" if family.is_media else "not readable as rows"
@@ -107,8 +115,9 @@ class Choice:
         self.aside[family] = "no side"
         if not lead.roles:
             is_table = family.format in TABLE_EXTENSIONS and not is_note(family, lead)
-            is_twin = family.format != lead.format and match(RowSet(family), map(RowSet, self.read)) == ALL_ROWS
+            is_twin = family.format != lead.format and match(family, self.read) == ALL_ROWS
             if (is_table or are_alike(family, lead)) and not is_twin:
+                del self.aside[family]
                 self._add(family)
             return
         if not (family.is_typed or has_the_form_of(family, lead)):
@@ -129,7 +138,8 @@ class Choice:
         has_train = self.lead.is_folds or "train" in roles_of(self.read)
         return f"{('_'.join(words) or 'other') if has_train else 'train'}={source.path}"
 
-    def _judge_sides(self, family: Family, *, is_alike: bool) -> None:
+    def _judge_sides(self, family: Family) -> None:
+        is_alike = family.is_typed or are_alike(family, self.lead)
         is_a_split = family.is_whole and any(other.is_whole for other in self.read)
         if is_alike and self._spec.sides.per:
             self._add(family)
@@ -141,8 +151,8 @@ class Choice:
             self._add(family)
         elif is_a_split:
             self._judge_whole(family)
-        elif overlap(RowSet(family), _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
-            has_more = match(RowSet(family), map(RowSet, self.read), on_same_side=True).share < 1
+        elif overlap(family, _same_sides(family, self._nearest(family)), on_same_side=True).is_most_rows:
+            has_more = match(family, self.read, on_same_side=True).share < 1
             pooled = [family] if has_more else []
             self._ask_which(family, "may be another version of a side that is read", pooled=pooled)
         else:
@@ -150,7 +160,7 @@ class Choice:
 
     def _judge_unlike(self, family: Family) -> None:
         """Labels, notes and results stop nothing, unless they list ids like those of the sides, which no side has."""
-        found = match(RowSet(family), map(RowSet, self.read))
+        found = match(family, self.read)
         has_like_ids = have_like_shapes(family.ids, self.lead.ids) and have_digits(family.ids)
         is_named_so = is_note(family, self.lead) or _describes_a_side(family, self.read)
         if is_named_so and (found.share == 1 or not has_like_ids):
@@ -164,12 +174,11 @@ class Choice:
     def _judge_whole(self, family: Family) -> None:
         """The same rows under other sides are another split. Other rows are a further part of the same one."""
         for version in self.versions:
-            rows = list(map(RowSet, version))
-            found = overlap(RowSet(family), rows)
+            found = overlap(family, version)
             if found.share <= 1 / 2:
                 self._pool(family, version)
                 return
-            if not found.tells_rows_apart and overlap(RowSet(family), rows, on_same_side=True).share == found.share:
+            if not found.tells_rows_apart and overlap(family, version, on_same_side=True).share == found.share:
                 version.append(family)  # The same people, on the same sides.
                 return
         self.versions.append([family])
@@ -208,7 +217,6 @@ class Choice:
         return max(self.versions, key=lambda version: (len(version[0].words & family.words), -len(version[0].words)))
 
     def _add(self, family: Family) -> None:
-        self.aside.pop(family, None)
         self._nearest(family).append(family)
 
 
@@ -216,8 +224,8 @@ def _merits(family: Family) -> tuple[int, ...]:
     """Give the key by which the family that says most about the split leads. A line outweighs all below it."""
     columns = family.sample.columns
     keys = [] if family.is_media else list(filter(is_key, columns))
-    is_named_as_a_note = family.first.file.startswith("_") or not NOTE_WORDS.isdisjoint(family.words)
-    is_masks = family.is_media and not ANNOTATION_WORDS.isdisjoint(family.words)
+    is_named_as_a_note = family.first.file.startswith("_") or NOTE_WORDS & family.words
+    is_masks = family.is_media and ANNOTATION_WORDS & family.words
     return (
         bool(family.parts),  # It can be read.
         bool(family.roles),  # It has sides.
@@ -243,8 +251,8 @@ def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bo
         return False
     if is_alike and _adds_a_telling_column(family, version[0]):
         return False
-    others = _same_sides(family, version) if is_alike else [RowSet(other, roles=family.roles) for other in version]
-    found = match(RowSet(family), others, on_same_side=True)
+    others = _same_sides(family, version) if is_alike else [other.on_sides(family.roles) for other in version]
+    found = match(family, others, on_same_side=True)
     if found.share == 1 and (found.tells_rows_apart or not is_alike or family.format != version[0].format):
         return True
     if family.roles == {"train"} and _was_split(family, version):
@@ -264,39 +272,38 @@ def _adds_a_telling_column(family: Family, lead: Family) -> bool:
     return any(map(is_key, added)) or any(len(values.get(column, ())) > 1 for column in dividing)
 
 
-def _same_sides(family: Family, version: Sequence[Family]) -> list[RowSet]:
+def _same_sides(family: Family, version: Sequence[Family]) -> list[Family]:
     """test.csv has the side of test_small.csv, but neither test_seen.csv nor holdout.csv has."""
-    is_held_out = family.roles <= set(HELD_OUT)
-    return [
-        RowSet(other, roles=family.roles) for other in version if not is_held_out or _has_the_sides_of(family, other)
-    ]
-
-
-def _has_the_sides_of(family: Family, other: Family) -> bool:
-    has_further_words = not other.is_whole and not family.words.issuperset(other.name.qualifiers)
-    return set(family.sides.values()) <= set(other.sides.values()) and not has_further_words
+    if family.roles <= set(HELD_OUT):
+        version = [
+            other
+            for other in version
+            if set(family.sides.values()) <= set(other.sides.values())
+            and (other.is_whole or family.words.issuperset(other.name.qualifiers))
+        ]
+    return [other.on_sides(family.roles) for other in version]
 
 
 def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
     """Tell whether a file with no side is some of the rows that are read, or the table that they were drawn from."""
     if family.name.strength == Strength.UNION and "test" not in family.name.word:
         return _was_split(family, read)
-    sides = (RowSet(read[0], roles=[role]) for role in read[0].roles)
-    is_a_subset = match(RowSet(family), map(RowSet, read)) == ALL_ROWS
-    return is_a_subset or all(match(side, [RowSet(family)]).share > 1 / 2 for side in sides)
+    sides = (read[0].on_sides([role]) for role in read[0].roles)
+    is_a_subset = match(family, read) == ALL_ROWS
+    return is_a_subset or all(match(side, [family]).share > 1 / 2 for side in sides)
 
 
 def _was_split(family: Family, version: Sequence[Family]) -> bool:
     """Tell whether a training file is just some sides put together. A test side that stands beside it never counts."""
-    sides = [
-        RowSet(other, roles=[role])
+    role_of_side = {
+        other.on_sides([role]): role
         for other in version
         for role in other.roles
         if role != "test" or not other.words <= family.words
-    ]
-    held = [side for side in sides if match(side, [RowSet(family)]) == ALL_ROWS]
-    roles = {role for side in held for role in side.roles}
-    return len(roles) > 1 and roles != set(HELD_OUT) and match(RowSet(family), held) == ALL_ROWS
+    }
+    held = [side for side in role_of_side if match(side, [family]) == ALL_ROWS]
+    roles = {role_of_side[side] for side in held}
+    return len(roles) > 1 and roles != set(HELD_OUT) and match(family, held) == ALL_ROWS
 
 
 def _kind(family: Family) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +52,7 @@ class Family:
         self.format = self.first.format
         self.words = set.intersection(*(set(words_in(source.name.template)) for source in sides))
         """The words that all its paths have."""
+        self._folds = {source.name.fold for source in sides}
         self.side_columns: list[str] = []
         """The column that gives the sides, or one for each split, if any was sought and found."""
 
@@ -93,9 +95,9 @@ class Family:
     @cached_property
     def splits(self) -> list[list[Part]]:
         """Its parts by split, if its structure or words such as `fold` tell several apart."""
-        if not (self.has_own_sides or (self.name.draw and self.has_named_sides)):
-            return [self.parts]
-        return by_number(self.parts)
+        if self.has_own_sides or (self.name.draw and self.has_named_sides):
+            return by_number(self.parts)
+        return [self.parts]
 
     @cached_property
     def sample(self) -> Sample:
@@ -123,8 +125,7 @@ class Family:
     @property
     def is_folds(self) -> bool:
         """True if it has a file for each fold, and says nothing else of sides."""
-        folds = {source.name.fold for source in self.sources}
-        return len(folds) > 1 and not (self.has_named_sides or self.side_columns)
+        return len(self._folds) > 1 and not (self.has_named_sides or self.side_columns)
 
     @property
     def roles(self) -> set[str]:
@@ -133,7 +134,7 @@ class Family:
         if self.side_columns:
             sides = self.sample.values.get(self.side_columns[0], ROLES)
         elif self.is_folds:
-            sides = [source.name.fold for source in self.sources]
+            sides = self._folds
         elif self.has_own_sides:
             sides = [part.side for part in self.parts]
         return {role_or_name(side) for side in set(sides) if side}
@@ -141,7 +142,25 @@ class Family:
     @property
     def is_whole(self) -> bool:
         """True if it is a split without any other file."""
-        return len(self.roles) > 1 and not self.roles <= set(HELD_OUT)
+        return len(self.roles) > 1 and self.roles != set(HELD_OUT)
+
+    def only(self, parts: list[Part]) -> "Family":
+        """Give a view whose rows are just those of some parts, as one split. It is meant only to be matched."""
+        view = copy(self)
+        view.sample = self.sample
+        view.parts = parts
+        view.splits = [parts]
+        return view
+
+    def on_sides(self, roles: Collection[str]) -> "Family":
+        """Give such a view of all its splits, without the files that are named for other sides."""
+
+        def is_wanted(part: Part) -> bool:
+            return bool(self.side_columns) or not part.side or role_or_name(part.side) in roles
+
+        view = self.only(self.parts)
+        view.splits = [list(filter(is_wanted, parts)) for parts in self.splits]
+        return view
 
 
 def sources_of(families: Iterable[Family]) -> list[Source]:
@@ -175,7 +194,8 @@ def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list
     A name below a side's folder makes a family of its own only if other sides have it too, as with `utt2spk`.
     """
     mentions: dict[str, set[tuple[Role | None, bool]]] = defaultdict(set)
-    for name in (source.name for source in sources):
+    for source in sources:
+        name = source.name
         for place in (name.series, Path(name.series).name):
             mentions[place].add((name.role, name.strength >= Strength.PART))
     crowds = Counter((source.folder, source.format) for source in sources)

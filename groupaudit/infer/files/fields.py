@@ -54,8 +54,11 @@ def find_fields(source: Source) -> tuple[str, ...] | None:
         return ()
     if len(fields[0]) == 1 and len(fields) > 2:  # A lone line may be the whole list.
         return None
-    if not is_delimited and _starts_with_names(fields):
-        return tuple(field[0] for field in fields)
+    # In plain text a header is the exception, so it must consist of names, of which one is an id's.
+    headings = tuple(field[0] for field in fields)
+    are_names = not is_delimited and all(re.fullmatch(r"[^\W\d]+( [^\W\d]+)?", heading) for heading in headings)
+    if are_names and any(is_conventional(name) or name.lower().endswith(("_id", "name")) for name in headings):
+        return headings
     return _names(source.file, fields, is_plain=not most)
 
 
@@ -68,13 +71,6 @@ def _first_cells(source: Source, options: ReadOptions) -> Fields:
             if table.rows and all(map(table.has, columns)):
                 return [as_text(table.pieces(name)[0]()[:_LINES_JUDGED]).to_pylist() for name in columns]
     return []
-
-
-def _starts_with_names(fields: Fields) -> bool:
-    """In plain text a header is the exception, so it must consist of names, of which one is an id's."""
-    headings = [field[0] for field in fields]
-    are_names = all(re.fullmatch(r"[^\W\d]+( [^\W\d]+)?", heading) for heading in headings)
-    return are_names and any(is_conventional(name) or name.lower().endswith(("_id", "name")) for name in headings)
 
 
 def _starts_with_header(fields: Fields) -> bool:

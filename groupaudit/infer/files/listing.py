@@ -48,6 +48,7 @@ class _Folder:
         self.files = [name for name in shards if name not in entries]  # Reading these will fail.
         self.media = []
         self.notes = []
+        """These alone are whole paths."""
         is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
         for name in files:
             ending = extension(name)
@@ -56,7 +57,7 @@ class _Folder:
             if not is_bookkeeping and ending in MEDIA_EXTENSIONS:
                 self.media.append(name)
             elif is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
-                self.notes.append(name)
+                self.notes.append(path + name)
             else:
                 self.files.append(name)
         self.arrays = [
@@ -84,7 +85,7 @@ class Listing:
 
         typed = [data for data, _ in arguments if isinstance(data, str)]
         tables = [path for path in spec.typed_paths if not side_words(os.path.basename(path))]
-        paths_of = {data: expand(data) for data in (*typed, *tables)}
+        paths_of = {data: expand(data) for data in typed + tables}
         named_elsewhere = set(map(os.path.abspath, chain(*paths_of.values())))
         self._above_all = os.path.commonprefix([_names_in(fixed_folder(data)) for data in typed])  # noqa: RUF071
         self._top = len(self._above_all)
@@ -131,7 +132,7 @@ class Listing:
 
         media: dict[str, list[str]] = defaultdict(list)
         for folder, role in roles.items():
-            self.left_out += [folder.path + name for name in folder.notes]
+            self.left_out += folder.notes
             for name in folder.files:
                 if name.partition(".")[0] in examples[role] and not _could_be_a_split(name):
                     self.left_out.append(folder.path + name)

@@ -1,16 +1,15 @@
 """One measure for all that two groups of files can be to each other: the share of one's rows that the other has."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.bridge import TEXT, literal, one_array, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, is_among, literal, one_array, texts
 from groupaudit.arrays.text import joined
 from groupaudit.build.layout import Columns
 from groupaudit.build.sampling import whole_column
@@ -21,7 +20,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
 from groupaudit.infer.files.families import Family, Part, by_number, role_or_name
 from groupaudit.infer.words import FOLDS, LABELS, NOTE_WORDS, SIDES, convention, is_key
-from groupaudit.model.names import is_unnamed
+from groupaudit.model.names import is_unnamed, without_repeats
 
 AS_WRITTEN = ""
 STEM = r"([^/\\]+?)(?:\.[A-Za-z]\w*)?(?:\.gz)?$"
@@ -46,36 +45,24 @@ class Match(NamedTuple):
 ALL_ROWS = Match(share=1, tells_rows_apart=True)
 
 
-class RowSet(NamedTuple):
-    """The rows of a family, or of some of its parts."""
+def _row_texts(family: Family, columns: Columns, pattern: str, *, with_sides: bool) -> pa.Array:
+    """Give a text for each row. With its side, it also has the position of its split among the family's."""
+    rows = []
+    for position, parts in enumerate(family.splits):
+        for part in parts:
+            cells = [spelt(column, pattern) for column in whole_columns(part.table, columns)]
+            for places in _places(family, part, position) if with_sides else [literal("")]:
+                rows.append(joined(*cells, places, by="\t"))
+    return one_array(pa.chunked_array(rows, TEXT))
 
-    family: Family
-    parts: Sequence[Part] = ()
-    roles: Collection[str] = ()
-    """If any are given, files that are named for other sides are left out."""
 
-    def texts(self, columns: Columns, pattern: str, *, with_sides: bool) -> pa.Array:
-        """Give a text for each row. With its side, it also has the position of its split among the family's."""
-        rows = []
-        for position, parts in enumerate([self.parts] if self.parts else self.family.splits):
-            for part in filter(self._is_wanted, parts):
-                cells = [spelt(column, pattern) for column in whole_columns(part.table, columns)]
-                for places in self._places(part, position) if with_sides else [literal("")]:
-                    rows.append(joined(*cells, places, by="\t"))
-        return one_array(pa.chunked_array(rows, TEXT))
-
-    def _is_wanted(self, part: Part) -> bool:
-        if self.family.side_columns or not self.roles or not part.side:
-            return True
-        return role_or_name(part.side) in self.roles
-
-    def _places(self, part: Part, position: int) -> Iterator[pa.Array | pa.Scalar]:
-        """Yield the role and the split of a part's rows, once for each column of sides."""
-        if not self.family.side_columns:
-            yield literal(f"{role_or_name(part.side or part.source.name.fold)}\t{position}")
-        for split, column in enumerate(self.family.side_columns, start=position):
-            sides = whole_column(InputTable(part.table), column).dictionary_encode()
-            yield texts([f"{role_or_name(side)}\t{split}" for side in sides.dictionary.to_pylist()]).take(sides.indices)
+def _places(family: Family, part: Part, position: int) -> Iterator[pa.Array | pa.Scalar]:
+    """Yield the role and the split of a part's rows, once for each column of sides."""
+    if not family.side_columns:
+        yield literal(f"{role_or_name(part.side or part.source.name.fold)}\t{position}")
+    for split, column in enumerate(family.side_columns, start=position):
+        sides = whole_column(InputTable(part.table), column).dictionary_encode()
+        yield texts([f"{role_or_name(side)}\t{split}" for side in sides.dictionary.to_pylist()]).take(sides.indices)
 
 
 @lru_cache
@@ -85,29 +72,29 @@ def whole_columns(table: Table, columns: Columns) -> list[pa.Array]:
     return [whole_column(InputTable(table), column) for column in columns]
 
 
-def match(ours: RowSet, others: Iterable[RowSet], *, on_same_side: bool = False) -> Match:
+def match(ours: Family, others: Iterable[Family], *, on_same_side: bool = False) -> Match:
     """Seek some rows among others: by the columns that name things, or else as whole rows."""
     best = Match()
     found: dict[object, Bools] = {}
     with suppress(AuditError):  # What cannot be read matches nothing.
         for theirs in others:
-            for columns, pattern, their_columns, their_pattern in _spellings(ours.family, theirs.family):
-                rows = ours.texts(columns, pattern, with_sides=on_same_side)
-                their_rows = theirs.texts(their_columns, their_pattern, with_sides=on_same_side)
-                if not pc.any(pc.is_in(their_rows, rows[:: len(rows) // _ROWS_TRIED + 1])).as_py():
+            for columns, pattern, their_columns, their_pattern in _spellings(ours, theirs):
+                rows = _row_texts(ours, columns, pattern, with_sides=on_same_side)
+                their_rows = _row_texts(theirs, their_columns, their_pattern, with_sides=on_same_side)
+                if not is_among(their_rows, rows[:: len(rows) // _ROWS_TRIED + 1]).any():
                     continue
                 distinct_rows = rows.unique()
-                is_in = pc.is_in(distinct_rows, their_rows)
-                so_far = found[columns, pattern] = to_numpy(is_in) | found.get((columns, pattern), False)
-                are_many = 2 * len(distinct_rows) * len(by_number(ours.parts or ours.family.parts)) > len(rows)
-                share = int(so_far.sum()) / len(so_far)
+                is_found = is_among(distinct_rows, their_rows) | found.get((columns, pattern), False)
+                found[columns, pattern] = is_found
+                are_many = 2 * len(distinct_rows) * len(by_number(ours.parts)) > len(rows)
+                share = float(is_found.mean())
                 best = max(best, Match(share, tells_rows_apart=are_many and not all(map(is_key, columns))))
                 if best.share == 1:
                     return best
     return best
 
 
-def overlap(ours: RowSet, others: Sequence[RowSet], *, on_same_side: bool = False) -> Match:
+def overlap(ours: Family, others: Sequence[Family], *, on_same_side: bool = False) -> Match:
     """Measure from whichever end gives more, since one may be a small part of the other."""
     backwards = [match(other, [ours], on_same_side=on_same_side) for other in others[:1]]
     return max([*backwards, match(ours, others, on_same_side=on_same_side)])
@@ -135,7 +122,7 @@ def _spellings(family: Family, other_family: Family) -> Iterator[tuple[Columns, 
             naming = finest
         elif len(naming) < 3:
             naming = common
-        columns = tuple(dict.fromkeys([*audited, *naming[:_MOST_COLUMNS]]))
+        columns = tuple(without_repeats(audited + naming[:_MOST_COLUMNS]))
         yield columns, AS_WRITTEN, columns, AS_WRITTEN
         if len(columns) > 1:
             return

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from groupaudit.build.layout import KeyLayout
@@ -29,7 +29,7 @@ _SHARD_OF = re.compile(r"(.*?)([0-9]+)-of-([0-9]+)")
 _PLAIN_SHARD = re.compile(r"([^=]*(?:part|shard|chunk)[-_.]?)([0-9]+)()(?:\.\w+)+$")
 
 
-class Reading:
+class Reading(Choice):
     """What the files of some arguments are. It raises a Question unless that is sure."""
 
     def __init__(
@@ -41,21 +41,25 @@ class Reading:
             raise AuditError(f"{listed([data for data, _ in arguments])} holds no table, id list or media file")
         if not has_sides:  # No file is then compared with another: all that are alike are parts.
             spec = replace(spec, per=(PATH,))
-        self.choice = choice = Choice(gather_families(listing.sources, spec.sides.renames), spec)
-        self._columns = place(choice, spec.sides)
+        super().__init__(gather_families(listing.sources, spec.sides.renames), spec)
+        self._columns = place(self, spec.sides)
         whole_columns.cache_clear()
-        read = set(sources_of(choice.read))
+        read = set(sources_of(self.read))
         self.sources = [source for source in listing.sources if source in read]
         """Those that are read."""
 
         self._ask_about_shards(listing.sources)
         if has_sides:
-            self._ask_about_names(spec.sides.renames)
-        if choice.doubts:
-            raise _as_one_question(choice.doubts)
+            self._ask_about_names()
+        if self.doubts:
+            raise Question(
+                "; ".join(without_repeats(self.doubts)[:_MOST_DOUBTS_NAMED]),
+                "Name a file's side, as in test=PATH, or leave it out with --set-aside.",
+                answers=[tuple(without_repeats(self.likeliest)), *self.alternatives],
+            )
 
         self.set_aside = [SetAside(path, "a note, a script, or named by --set-aside") for path in listing.left_out]
-        for family, reason in choice.aside.items():
+        for family, reason in self.aside.items():
             self.set_aside += [SetAside(path, reason) for path in family.shown_paths]
         self.set_aside.sort()
 
@@ -67,18 +71,18 @@ class Reading:
             inputs += [with_built_ins(table, from_path, source.stated_side) for table in source.tables(options)]
         return TableStack(tuple(inputs))
 
-    def _ask_about_names(self, renamed: Collection[str]) -> None:
+    def _ask_about_names(self) -> None:
         """Ask about a word such as `base`, and about a file that is named for another side than its folder."""
         for source, side in self._columns[SIDE].items():
-            if source.stated_side or side in renamed:
+            if source.stated_side or side in self._spec.sides.renames:
                 continue
             if source.name.is_contradicted:
-                self.choice.ask(
+                self.ask(
                     f"{source.path} is named for two sides: it lies in the folder of another",
                     answer("", [f"{side}={source.path}"], "its folder gives its side"),
                 )
             elif source.name.strength < Strength.PART:
-                self.choice.ask(
+                self.ask(
                     "the names of some files only suggest their side",
                     answer("--side", [f"{source.name.role}={side}"], "it is another word for that side"),
                 )
@@ -94,19 +98,9 @@ class Reading:
             if len(found) < (int(total) if total else max(found) - min(found) + 1):
                 paths = [source.path for source in self.sources if source.path.startswith(start)]
                 if paths:
-                    self.choice.ask(
+                    self.ask(
                         f"some of the numbered shards {start}* are missing", answer("", paths, "these are all of them")
                     )
-
-
-def _as_one_question(doubts: Sequence[Question]) -> Question:
-    """The first answer takes the likeliest way out of every doubt. Each other one settles one doubt in another way."""
-    likeliest = tuple(dict.fromkeys(guess for doubt in doubts for guess in doubt.answers[0]))
-    return Question(
-        "; ".join(without_repeats(doubt.cause for doubt in doubts)[:_MOST_DOUBTS_NAMED]),
-        "Name a file's side, as in test=PATH, or leave it out with --set-aside.",
-        answers=[likeliest, *(other for doubt in doubts for other in doubt.answers[1:])],
-    )
 
 
 def open_members(spec: AuditSpec) -> list[TableStack]:

@@ -9,10 +9,11 @@ from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
 from groupaudit.formats.readers import stem_of
 from groupaudit.infer.files.choosing import Choice
 from groupaudit.infer.files.families import Family, by_number, role_or_name, roles_of, sources_of
-from groupaudit.infer.files.matching import RowSet, match, overlap
+from groupaudit.infer.files.matching import match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import words_in
+from groupaudit.model.names import without_repeats
 from groupaudit.spec.parse import SideLayout
 
 _TOKEN = re.compile(r"[^\W_]+")
@@ -51,13 +52,14 @@ def _name_sides(families: Sequence[Family], stated: SideLayout) -> Texts:
     has_other_sides = stated.rest or has_sideless_files or len(set(sides.values())) > 1
     training = {word for source in sides if role_or_name(sides[source]) == "train" for word in source.name.qualifiers}
     shared: dict[str, set[str]] = {}
-    for name in (source.name for source in named):
+    for source in named:
+        name = source.name
         shared.setdefault(name.word, set(name.qualifiers)).intersection_update(name.qualifiers)
 
     for source in named:
         word = sides[source]
         telling = [other for other in source.name.qualifiers if other not in training | shared[word]]
-        sides[source] = "_".join(dict.fromkeys([word, *telling]))
+        sides[source] = "_".join(without_repeats([word, *telling]))
         # One side word alone is no split: train_labels.csv is often a whole table with a side column.
         if not has_other_sides or any(table.side or any(map(table.has, stated.sides)) for table in source.opened()):
             del sides[source]
@@ -76,8 +78,10 @@ def _titles(choice: Choice) -> Texts:
             prefix = [] if serves_all else [f"set {position}", *words]
             is_numbered = _holds_several_splits(family, choice)
             for source in family.sources:
-                titles[source] = " ".join([*prefix, source.name.number] if is_numbered else prefix)
-    return {source: title for source, title in titles.items() if title}
+                title = " ".join([*prefix, source.name.number] if is_numbered else prefix)
+                if title:
+                    titles[source] = title
+    return titles
 
 
 def _holds_several_splits(family: Family, choice: Choice) -> bool:
@@ -88,13 +92,14 @@ def _holds_several_splits(family: Family, choice: Choice) -> bool:
         return bool(name.draw)
     is_one_series = len({source.name.series for source in family.sources}) == 1
     is_numbered = len({source.name.number for source in family.sources}) > 1
-    if not (is_one_series and is_numbered and (family.has_named_sides or family.side_columns) and family.parts):
+    could_be_splits = is_one_series and is_numbered and (family.has_named_sides or family.side_columns)
+    if not (could_be_splits and family.parts) or family.has_own_sides:
         return False
-    first, second, *_ = (RowSet(family, parts) for parts in by_number(family.parts))
+    first, second, *_ = map(family.only, by_number(family.parts))
     least, found = sorted([match(first, [second]), match(second, [first])])
     are_the_same_rows = found.is_most_rows and least.share >= NEARLY_ALL
-    if are_the_same_rows or family.has_own_sides:
-        return not family.has_own_sides
+    if are_the_same_rows:
+        return True
     is_drawn = bool(name.draw and has_a_side_each)
     share_most = found.share > 1 / 2
     change_sides = share_most and overlap(first, [second], on_same_side=True).share < found.share

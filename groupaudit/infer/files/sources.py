@@ -34,7 +34,7 @@ from groupaudit.infer.words import (
     role_of,
     words_in,
 )
-from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name
+from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name, without_repeats
 
 SLOT = "*"
 """This stands for the side in a template."""
@@ -118,7 +118,7 @@ class PathName:
         draws = _DRAW_FOLDER.findall("/".join(above)) + _SEED.findall(last)
         if self.fold:
             draws.append(("fold", self.fold))
-        self.draw = " ".join(dict.fromkeys(map(" ".join, draws)))
+        self.draw = " ".join(without_repeats(map(" ".join, draws)))
         """The words that make it one of several splits, as in `seed 1 fold 3`."""
         self.number = self.draw or " ".join(NUMBER_IN_A_NAME.findall(self.template))
         """What could tell its split from others whose paths differ only in numbers."""
