@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from groupaudit.arrays import Bools, Hashes, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, literal, one_array, take, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, is_among, is_dictionary, literal, one_array, take, texts, to_numpy
 from groupaudit.arrays.hashing import hash_values, mix
 from groupaudit.arrays.text import (
     bytes_of,
@@ -68,7 +68,7 @@ def checksums(cells: Mapping[str, pa.Array]) -> Ints:
 
 
 def _hashes(cells: pa.Array) -> Hashes:
-    if pa.types.is_dictionary(cells.type):
+    if is_dictionary(cells):
         return hash_values(cells.dictionary).take(to_numpy(cells.indices), mode="clip")
     return hash_values(cells)
 
@@ -87,7 +87,7 @@ def encode_list(columns: Sequence[str], batches: Sequence[pa.RecordBatch]) -> li
 
 def encode_failure(message: str) -> list[Bytes]:
     """Give a file that has none of a list's columns, so that no one takes it for an empty list."""
-    return encode_list([COULD_NOT_AUDIT], [pa.RecordBatch.from_arrays([texts([message])], [COULD_NOT_AUDIT])])
+    return encode_list([COULD_NOT_AUDIT], [pa.record_batch({COULD_NOT_AUDIT: texts([message])})])
 
 
 def _lines(batch: pa.RecordBatch) -> pa.Array:
@@ -105,12 +105,16 @@ def _lines(batch: pa.RecordBatch) -> pa.Array:
 
 def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
     """Spell cells as the file has them. A column that can have only one value gives just that."""
-    if pa.types.is_dictionary(cells.type):
+    if is_dictionary(cells):
         values = _written(cells.dictionary)
         return values[0] if len(values) == 1 else values.take(cells.indices)
     if cells.type != TEXT:
         return cells.cast(TEXT)
-    positions = _may_need_care(cells)
+    # Their bytes show quickly that nearly all cells need neither quotes nor an apostrophe.
+    first_bytes, _ = end_bytes(cells)
+    may_need_care = ~_STARTS_SAFELY[first_bytes] & is_filled(cells)
+    may_need_care[containing(cells, _SPECIAL_CHARACTERS)] = True
+    positions = np.flatnonzero(may_need_care)
     # An apostrophe goes before each formula, and before each apostrophe that could be taken for such a one.
     escaped = pc.replace_substring_regex(take(cells, positions), _CELL_START + _FORMULA_START, r"\1'\2")
     return replace_at(cells, positions, in_quotes(pc.replace_substring(escaped, '"', '""')))
@@ -119,14 +123,6 @@ def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
 def _unescaped(cells: pa.Array) -> pa.Array:
     positions = containing(cells, "'")
     return replace_at(cells, positions, pc.replace_substring_regex(take(cells, positions), _CELL_START + "'", r"\1"))
-
-
-def _may_need_care(cells: pa.Array) -> Ints:
-    """List the cells that may need quotes or an apostrophe. Their bytes rule out nearly all, and quickly."""
-    first_bytes, _ = end_bytes(cells)
-    flags = ~_STARTS_SAFELY[first_bytes] & is_filled(cells)
-    flags[containing(cells, _SPECIAL_CHARACTERS)] = True
-    return np.flatnonzero(flags)
 
 
 # Reading
@@ -162,7 +158,7 @@ class OffenderList:
         return to_numpy(cells.cast(pa.float64())).astype(np.int64)
 
     def among(self, column: str, wanted: Sequence[str]) -> Bools:
-        return to_numpy(pc.is_in(self.cells[column], texts(wanted)))
+        return is_among(self.cells[column], texts(wanted))
 
     def _refuse_any(self, positions: Ints, fault: str, remedy: str) -> None:
         if len(positions):

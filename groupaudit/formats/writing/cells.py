@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
+from itertools import filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -29,11 +30,12 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import is_json
 from groupaudit.formats.table import Columns
 from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
-from groupaudit.model.names import column_name
+from groupaudit.model.names import column_name, without_repeats
 
 _POINT_ZERO_BELOW = 1e15
 """From about here, an id that ends in `.0` is read as damaged."""
 _UUID_BYTES = pa.binary(16)
+_TIME_UNITS = ["s", "ms", "us", "ns"]
 
 
 class NoText(Exception):
@@ -44,7 +46,7 @@ def spell(column: Column) -> pa.Array:
     """Return each cell's text, and a null for a null."""
     cells = one_array(column)
     kind = cells.type
-    if pa.types.is_dictionary(kind):
+    if is_dictionary(cells):
         return spell(cells.dictionary).take(cells.indices)
     if is_json(kind):
         from groupaudit.formats.documents.json_tables import text_column
@@ -83,7 +85,7 @@ def spell(column: Column) -> pa.Array:
 def without_idle_digits(column: Column) -> Column:
     """Give timestamps the coarsest unit that holds them all, so that they are not spelt with a tail of zeros."""
     if pa.types.is_timestamp(column.type):
-        for unit in ("s", "ms", "us"):
+        for unit in _TIME_UNITS:
             with suppress(pa.ArrowInvalid):
                 return column.cast(pa.timestamp(unit, column.type.tz))
     return column
@@ -100,9 +102,6 @@ def _spell_floats(cells: pa.Array) -> pa.Array:
     text = replace_at(_spell_as_id(cells), lost_in_an_id, to_arrow(numbers[lost_in_an_id]).cast(TEXT))
     is_whole = matching(text, r"^-?[0-9]+$") & (abs(numbers) < _POINT_ZERO_BELOW)
     return choose(is_whole, joined(text, literal(".0")), text)
-
-
-_TIME_UNITS = ["s", "ms", "us", "ns"]
 
 
 def stack(parts: Sequence[tuple[int, Columns]]) -> Columns:
@@ -132,8 +131,8 @@ def concatenate(columns: list[Column]) -> Column:
         return columns[0]
     chunks = [chunk for column in columns for chunk in chunks_of(column)]
     first = chunks[0]
-    are_categories = all(is_dictionary(chunk) and chunk.type == first.type for chunk in chunks)
-    if are_categories and all(chunk.dictionary.equals(first.dictionary) for chunk in chunks):
+    are_alike = (chunk.type == first.type and chunk.dictionary == first.dictionary for chunk in chunks)
+    if is_dictionary(first) and all(are_alike):
         return pa.chunked_array(chunks)
 
     columns = list(map(without_categories, columns))
@@ -170,7 +169,7 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
         return max(kinds, key=lambda kind: _TIME_UNITS.index(kind.unit))
     if kinds == {pa.string(), TEXT}:
         return TEXT
-    others = {kind for kind in kinds if not pa.types.is_integer(kind)}
+    others = set(filterfalse(pa.types.is_integer, kinds))
     if others <= {pa.float64()}:
         return pa.float64() if others else pa.int64()
     raise TypeError
@@ -190,7 +189,7 @@ def _as_text_or_json(columns: list[Column]) -> list[Column]:
             for column in columns
         ]
     except (NoText, TypeError):
-        kinds = " and ".join(dict.fromkeys(str(column.type) for column in columns))
+        kinds = " and ".join(without_repeats(str(column.type) for column in columns))
         raise AuditError(
             f"A column is {kinds} in different files, and no one type holds it all", "Give it one type in every file."
         ) from None

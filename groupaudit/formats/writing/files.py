@@ -32,8 +32,8 @@ def is_same_file(first: str, second: str) -> bool:
 
 
 def write_text(path: str, text: str) -> None:
-    with atomically(path) as scratch, open(scratch, "w", encoding="utf-8", errors="backslashreplace") as file:
-        file.write(text)
+    with atomically(path) as scratch:
+        Path(scratch).write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 @contextmanager

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays.bridge import literal, text_parts, texts
-from groupaudit.arrays.text import in_quotes, joined, nulls_as_empty
+from groupaudit.arrays.bridge import literal, texts
+from groupaudit.arrays.text import bytes_of, in_quotes, joined, nulls_as_empty
 from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import paths_in
+from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
 from groupaudit.formats.typed.arrow_tables import (
@@ -24,7 +25,7 @@ from groupaudit.formats.typed.arrow_tables import (
 )
 from groupaudit.formats.writing.cells import NoText, spell, without_idle_digits
 from groupaudit.formats.writing.files import atomically
-from groupaudit.model.names import column_name
+from groupaudit.model.names import column_name, without_repeats
 
 _ROWS_AT_A_TIME = 1 << 17
 _QUOTED_IN_HEADER = r'["\r\n,;|\t]'
@@ -77,7 +78,7 @@ def _write_delimited(path: str, scratch: str, columns: Columns, sources: Sequenc
     if sources and share_encodings(sources):  # text has no schema, without which stored cells would mean nothing
         columns = with_values_shown(columns, sources[0].encodings)
     columns = _flattened(columns)
-    delimiter = "\t" if path.lower().endswith((".tsv", ".tsv.gz")) else ","
+    delimiter = "\t" if extension(path) == "tsv" else ","
     was_unquoted = delimiter == "\t" and any(source.quotes_are_text for source in sources)
     for quotes_are_text in (True, False) if was_unquoted else (False,):
         if _TextWriter(path, columns, delimiter, quotes_are_text).write(scratch):
@@ -129,7 +130,7 @@ class _TextWriter:
         except AuditError:
             return False
         return len(found) == len(cells) and all(
-            nulls_as_empty(spell(read)).equals(nulls_as_empty(spell(own)))
+            nulls_as_empty(spell(read)) == nulls_as_empty(spell(own))
             for (_, read), own in zip(found, cells, strict=True)
         )
 
@@ -142,7 +143,7 @@ class _TextWriter:
         for heading, cells in self.columns:
             try:
                 text = spell(cells[rows])
-                characters = text_parts(text)[1].tobytes()
+                characters = bytes_of(text).tobytes()
                 if b"\0" in characters:
                     raise NoText("NUL bytes")
             except NoText as what:
@@ -159,7 +160,7 @@ class _TextWriter:
 
         fields[-1] = joined(fields[-1], literal("\n"))
         lines = joined(*fields, by=self.delimiter)
-        return pa.py_buffer(text_parts(lines)[1])
+        return pa.py_buffer(bytes_of(lines))
 
 
 def _quoted(text: pa.Array, pattern: str) -> pa.Array:
@@ -193,7 +194,7 @@ def _write_parquet(path: str, columns: Columns, claim: bytes | None, sources: Se
     fields = [pa.field(heading, cells.type, metadata=notes.get((heading, cells.type))) for heading, cells in columns]
 
     # An entry on which the inputs differ describes a part of the rows, and would be false of the whole.
-    entries = dict.fromkeys(entry for schema in saved for entry in (schema.metadata or {}).items())
+    entries = without_repeats(entry for schema in saved for entry in (schema.metadata or {}).items())
     versions = Counter(key for key, _ in entries)
     metadata = {key: value for key, value in entries if versions[key] == 1 and key not in _NEVER_COPIED}
     from_pandas = list(filter(pandas_metadata, saved))
@@ -201,9 +202,7 @@ def _write_parquet(path: str, columns: Columns, claim: bytes | None, sources: Se
         metadata[PANDAS_METADATA] = _for_pandas(from_pandas[0], columns)
     if claim:
         metadata[CLAIM_METADATA] = claim
-    parquet.write_table(
-        pa.Table.from_arrays([cells for _, cells in columns], schema=pa.schema(fields, metadata or None)), path
-    )
+    parquet.write_table(pa.table([cells for _, cells in columns], schema=pa.schema(fields, metadata or None)), path)
 
 
 def _for_pandas(saved: pa.Schema, columns: Columns) -> str:
@@ -211,8 +210,11 @@ def _for_pandas(saved: pa.Schema, columns: Columns) -> str:
     metadata = pandas_metadata(saved)
     written = {heading: cells.type for heading, cells in columns}
     unchanged = {field.name for field in saved if {field.type, written.get(field.name)} in ({field.type}, _TEXT_TYPES)}
-    entries = {entry.get("field_name", entry["name"]): entry for entry in metadata.get("columns", [])}
-    kept = {heading: entry for heading, entry in entries.items() if heading in unchanged}
+    kept = {}
+    for entry in metadata.get("columns", []):
+        heading = entry.get("field_name", entry["name"])
+        if heading in unchanged:
+            kept[heading] = entry
 
     index = []
     for level in metadata.get("index_columns", []):
