@@ -64,6 +64,11 @@ def descend(column: Column, path: FieldPath = ()) -> Column:
     return descend(pc.struct_field(array, path[0]), path[1:])
 
 
+def field_in(table: pa.Table, path: FieldPath) -> Column:
+    """Do as `descend` does, along a path that starts with the name of a column."""
+    return descend(table[path[0]], path[1:])
+
+
 def is_json(kind: pa.DataType) -> bool:
     return isinstance(kind, pa.JsonType)
 
@@ -124,8 +129,8 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
 
     It may hold names, or the positions that Hugging Face's `to_csv`, `to_json` and `to_pandas` write.
     """
-    names = next(iter(name_lists))
-    is_clear = len(name_lists) == 1 and not matching(texts(names), _WHOLE_NUMBER).any()
+    names, *other_lists = name_lists
+    is_clear = not other_lists and not matching(texts(names), _WHOLE_NUMBER).any()
     every_name = texts(list(chain(*name_lists)))
     class_count = max(map(len, name_lists))
 
@@ -185,7 +190,7 @@ def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
     positions = np.where(is_valid(stored), to_numpy(stored).astype(np.int64), -1)
     if positions.max(initial=-1) >= len(names):
         raise AuditError(f"{column} is a ClassLabel, and holds a number that has no name", "Save its names instead.")
-    return take(names, np.maximum(positions, -1))
+    return take(names, positions)
 
 
 def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:

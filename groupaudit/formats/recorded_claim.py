@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
+from groupaudit.model.names import without_repeats
 
 RECORDED = "the Parquet file records it"
 """The evidence for a key or a label that was read from a record."""
@@ -41,7 +42,7 @@ def read_recorded_claim(tables: Sequence[Table]) -> RecordedClaim:
     path_of_record = {table.recorded: table.path for table in tables if table.recorded}
     claims = [_decode(record, path) for record, path in path_of_record.items()]
     parts = zip(*claims, strict=True)
-    return RecordedClaim(*(tuple(dict.fromkeys(chain.from_iterable(part))) for part in parts))
+    return RecordedClaim(*(tuple(without_repeats(chain(*part))) for part in parts))
 
 
 def _decode(record: bytes, path: str) -> RecordedClaim:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from typing import IO
+from typing import IO, Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, MergedCellsNotSupported
 
@@ -22,7 +22,7 @@ _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>(?!</c>)')
 _OPENING_BYTES = 4096
 _LETTERS = 26
 
-Grid = list[list[object]]
+Grid = list[list[Any]]
 
 
 def read_spreadsheet(source: FileContent, options: ReadOptions) -> Table:
@@ -42,10 +42,10 @@ def read_spreadsheet(source: FileContent, options: ReadOptions) -> Table:
         sheet = _only_sheet(source.path, book, load_merged_cells=False)
         merged_ranges = []
 
-    grid: Grid = list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True)))
+    grid: Grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     export = FileContent(source.path, _as_csv(grid, sheet.width))
     if merged_ranges:
-        titles_and_header = export.head(find_dialect(export, options).offset).decode()
+        titles_and_header = export.read(find_dialect(export, options).offset).decode()
         first_row = len(list(csv.reader(io.StringIO(titles_and_header, newline=""))))
         for (top, left), (bottom, right) in merged_ranges:
             if first_row <= top < len(grid) and left < len(grid[top]):

@@ -1,16 +1,17 @@
 """What every reader is told, and what it returns: named columns of rows that know where they came from."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from copy import copy
 from functools import partial
-from itertools import product
+from itertools import chain, count, product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import chunks_of, is_list, one_array, repeated, to_arrow, to_numpy
+from groupaudit.arrays.bridge import chunks_of, is_dictionary, is_list, one_array, repeated, to_arrow, to_numpy
 from groupaudit.arrays.counting import no_codes
 from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
@@ -106,6 +107,8 @@ class Table:
         """How the file was read, in the report's words."""
         self.names = list(names)
         """What can be fetched: the columns, and the fields of records as `column.field`."""
+        self._offered = names
+        """Those of the names that are of any use."""
         self.rows = rows
         """The number of rows, which is known at the latest after `load`."""
         self.constants: dict[str, str] = {}
@@ -118,7 +121,7 @@ class Table:
 
     @property
     def headers(self) -> list[str]:
-        return [name for name in [*self.names, *self.constants] if name != LINE_COLUMN]
+        return [name for name in [*self._offered, *self.constants] if name != LINE_COLUMN]
 
     def has(self, column: str) -> bool:
         return column in self._positions or self._constant(column) is not None
@@ -189,8 +192,11 @@ class Table:
         """Return functions that each fetch a run of a column's rows, once."""
         if column not in self._positions:
             return [partial(repeated, self._constant(column) or "", self.rows)]
-        pieces = self._pieces(self.position(column))
-        return [partial(self._fetch_shown, column, fetch) for fetch in pieces]
+
+        def fetch_shown(fetch: Piece) -> Column:
+            return self.shown(column, fetch())
+
+        return [partial(fetch_shown, fetch) for fetch in self._pieces(self.position(column))]
 
     def batches(self, column: str) -> Iterator[pa.Array]:
         """Yield a column's cells a few at a time, for cells that may each be a document or an image.
@@ -231,9 +237,6 @@ class Table:
         """Return the Arrow schema that came with the table, if one did, for the sake of its metadata."""
         return None
 
-    def _fetch_shown(self, column: str, fetch: Piece) -> Column:
-        return self.shown(column, fetch())
-
     def _constant(self, column: str) -> str | None:
         if column == "@path":
             return self.path
@@ -264,22 +267,17 @@ class MemoryTable(Table):
         *,
         saved: Callable[[], Columns] | None = None,
     ) -> None:
-        """`saved` makes the columns as they were saved, where those are not the ones that an audit reads."""
+        """`saved` makes the columns as they were saved. Without it, these must be at hand, and are written as given."""
         super().__init__(path, shape, [name for name, _ in columns], rows)
-        self._columns = [column for _, column in columns]
+        self._columns = columns
         self._saved = saved
 
-    def _column(self, position: int) -> Column:
-        column = self._columns[position]
-        return column() if callable(column) else column
-
     def _pieces(self, position: int) -> list[Piece]:
-        return in_pieces(self._column(position))
+        _, column = self._columns[position]
+        return in_pieces(column() if callable(column) else column)
 
     def _whole(self) -> Columns:
-        if self._saved:
-            return self._saved()
-        return [(name, self._column(position)) for position, name in enumerate(self.names)]
+        return self._saved() if self._saved else list(self._columns)
 
 
 def with_values_shown(columns: Columns, encodings: Encodings) -> Columns:
@@ -290,7 +288,7 @@ def with_values_shown(columns: Columns, encodings: Encodings) -> Columns:
 def _writable(cells: Column) -> Column:
     """Polars keeps categories as string views, which Parquet's writer does not take."""
     kind = cells.type
-    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
+    if is_dictionary(cells) and pa.types.is_string_view(kind.value_type):
         return cells.cast(pa.dictionary(kind.index_type, pa.large_string(), kind.ordered))
     return cells
 
@@ -340,24 +338,24 @@ def headerless(
             f"Name the leading ones with {options.columns_option} A,B.",
         )
     named = list(zip(names, columns, strict=False))
-    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, list(saved())))
+    table = MemoryTable(path, shape, len(columns[0]), named, saved=lambda: with_headings(names, saved()))
     table.bare = not options.columns
     return table
 
 
-def with_headings(names: Sequence[str], columns: Sequence[Column]) -> Columns:
+def with_headings(names: Sequence[str], columns: Iterable[Column]) -> Columns:
     """Give the leading columns these names, and call the others `column_3` and so on, by their place."""
-    further = [f"column_{position + 1}" for position in range(len(names), len(columns))]
-    return list(zip([*names, *further], columns, strict=True))
+    further = (f"column_{place}" for place in count(len(names) + 1))
+    return list(zip(chain(names, further), columns, strict=False))
 
 
 def lend_class_names(tables: Sequence[Table]) -> None:
     """Let a table that has a ClassLabel's column, but not its description, be read by the others' names."""
-    name_lists: dict[str, set[tuple[str, ...]]] = {}
+    name_lists: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for table in tables:
         for heading, encoding in table.encodings.items():
             if encoding.class_names:
-                name_lists.setdefault(column_name(heading), set()).add(encoding.class_names)
+                name_lists[column_name(heading)].add(encoding.class_names)
     for (column, names), table in product(name_lists.items(), tables):
         if column in map(column_name, table.names) and table.encoding_of(column) is None:
             table.encodings = {**table.encodings, table.heading(column): bare_class_label(table.path, column, names)}

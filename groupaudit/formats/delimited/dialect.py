@@ -59,7 +59,7 @@ class SampledLine:
 
     @cached_property
     def filled(self) -> list[str]:
-        return [cell.strip() for cell in self.cells[:_SAMPLE_CELLS] if cell.strip()]
+        return list(filter(None, map(str.strip, self.cells[:_SAMPLE_CELLS])))
 
     @cached_property
     def patterns(self) -> set[tuple[int, str]]:

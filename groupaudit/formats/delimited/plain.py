@@ -56,8 +56,7 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
         saved, _ = _filled_lines(source, keep_spaces=separator != " ")
         every_field = _all_fields(saved, separator, len(names)) if separator else [saved]
         further_names = [field[0].as_py() for field in every_field[len(names) :] if header_lines and field[0].is_valid]
-        headings = [*names, *further_names][: len(every_field)]
-        return with_headings(headings, [field[header_lines:] for field in every_field])
+        return with_headings([*names, *further_names], [field[header_lines:] for field in every_field])
 
     shape = f"plain text split on {DELIMITERS[separator]}s" if separator else "one id a line"
     named = [*zip(names, fields, strict=False), (LINE_COLUMN, lines)]
@@ -168,7 +167,7 @@ _PRINTED_COLLECTION = re.compile(rb"""\[\s*(["'\[{]|\d+[\s,]|np\.)|\{\s*(["']|\d
 
 def read_unknown_text(source: FileContent, options: ReadOptions) -> Table:
     """Read text as JSON if it parses, as a table if it has a header, and otherwise as plain lines."""
-    opening = source.head(_OPENING_BYTES).lstrip(codecs.BOM_UTF8 + b" \t\r\n")
+    opening = source.read(_OPENING_BYTES).lstrip(codecs.BOM_UTF8 + b" \t\r\n")
     if opening.startswith((b"[", b"{")):
         from groupaudit.formats.documents.json_files import read_json
         from groupaudit.formats.documents.json_values import MalformedJSON

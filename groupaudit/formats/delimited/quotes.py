@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import choose, elements_at, offsets_of, take, text_from, to_numpy
+from groupaudit.arrays.bridge import choose, elements_at, filtered, offsets_of, text_from, to_numpy
 from groupaudit.arrays.text import bytes_of, matching
 
 INSIDE_QUOTES = r'(?:[^"]|"")*'
@@ -37,13 +37,13 @@ def ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
     Each line keeps the state in which it starts, flips it, or sets it outright. A line that flips it, or sets it to
     inside, leaves a quote open when taken alone. So count such lines, from the last that set the state.
     """
-    with_quote = np.flatnonzero(to_numpy(pc.match_substring(lines, '"')))
+    with_quote = to_numpy(pc.match_substring(lines, '"'))
     from_outside = np.zeros(len(lines), bool)
-    from_outside[with_quote] = leaves_quote_open(take(lines, with_quote), delimiter)
+    from_outside[with_quote] = leaves_quote_open(filtered(lines, with_quote), delimiter)
     if not from_outside.any():
         return from_outside
     from_inside = np.ones(len(lines), bool)
-    from_inside[with_quote] = leaves_quote_open(take(lines, with_quote), delimiter, starting_inside=True)
+    from_inside[with_quote] = leaves_quote_open(filtered(lines, with_quote), delimiter, starting_inside=True)
 
     last_set = np.maximum.accumulate(np.where(from_outside == from_inside, np.arange(len(lines)), 0))
     openings = offsets_of(from_outside)

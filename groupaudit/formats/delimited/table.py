@@ -4,6 +4,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -16,12 +17,11 @@ from groupaudit.arrays.bridge import (
     chunks_of,
     compacted,
     filtered,
-    literal,
     one_array,
     text_parts,
     to_numpy,
 )
-from groupaudit.arrays.text import matching, nulls_as_empty
+from groupaudit.arrays.text import joined, matching, nulls_as_empty, whole_text
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited import quotes
@@ -56,23 +56,17 @@ class DelimitedTable(Table):
         super().__init__(source.path, "spreadsheet" if is_spreadsheet else shape, names)
         if dialect.runs_on:
             self.shape += ", last column runs on"
+            if not options.knows(names[-1]):  # It cannot be used. One with a known name is offered, to be refused.
+                self._offered = names[:-1]
         if dialect.line_below_title:
             self.shape += f", header on line {dialect.line_below_title}"
         self.lines = dialect.lines_above + 1
         self._source = source
         self._dialect = dialect
         self._is_spreadsheet = is_spreadsheet
-        self._hides_last_column = dialect.runs_on and not options.knows(names[-1])
         self._loaded: dict[int, list[pa.Array]] = {}
         self._uses_left: Counter[int] = Counter()
         self._lock = threading.Lock()
-
-    @property
-    def headers(self) -> list[str]:
-        """A last column that runs on cannot be used, so it is not offered. One with a known name is, to be refused."""
-        if self._hides_last_column:
-            return [*self.names[:-1], *self.constants]
-        return super().headers
 
     def load(self, columns: Sequence[str]) -> None:
         self._uses_left = Counter(self.position(column) for column in columns if column in self._positions)
@@ -97,7 +91,7 @@ class DelimitedTable(Table):
         return list(map(fetch_once, chunks))
 
     def _whole(self) -> Columns:
-        return with_headings(self.names, list(map(_without_needless_nulls, self._every_column(verbatim=True))))
+        return with_headings(self.names, map(_without_needless_nulls, self._every_column(verbatim=True)))
 
     def _every_column(self, verbatim: bool) -> list[Column]:
         columns = self._read(range(self._dialect.width), verbatim)
@@ -106,21 +100,19 @@ class DelimitedTable(Table):
     def _read(self, positions: Sequence[int], verbatim: bool = False) -> list[list[pa.Array]]:
         """Give the chunks of some columns. Most files have a row on each line, and are cut up for all cores."""
         read_segment = partial(self._read_segment, positions, verbatim)
-        try:
+        with suppress(pa.ArrowInvalid):
             segments = parallel(read_segment, self._source.segments(self._dialect.offset))
-        except pa.ArrowInvalid:
-            segments = []
-        if not segments:
-            return list(map(chunks_of, self._read_line_by_line(positions, verbatim)))
-        self.rows = sum(len(columns[0]) for columns in segments)
-        return list(map(list, zip(*segments, strict=True)))
+            if segments:
+                self.rows = sum(len(columns[0]) for columns in segments)
+                return list(map(list, zip(*segments, strict=True)))
+        return list(map(chunks_of, self._read_line_by_line(positions, verbatim)))
 
     def _read_segment(self, positions: Sequence[int], verbatim: bool, segment: slice) -> list[pa.Array]:
         """Parse a run of lines. Raise ArrowInvalid unless each proves to be exactly one row."""
         size = segment.stop - segment.start
         if size > 2 * MAX_LINE:
             raise pa.ArrowInvalid("a line may be endless")
-        data = self._source.read(segment.start, size)
+        data = self._source.read(size, segment.start)
         lines = split_lines(self.path, data)
         if b"\0" in data:
             raise pa.ArrowInvalid("a NUL byte")
@@ -167,8 +159,9 @@ class DelimitedTable(Table):
                 pairs = zip(columns, quotes.raw_columns(rows.text, dialect.delimiter, positions), strict=True)
                 columns = [quotes.with_quotes_as_text(parsed, raw, dialect.delimiter) for parsed, raw in pairs]
                 self.quotes_are_text = columns != table.columns
-            if tails is not None:
-                columns[-1] = _with_tails(columns[-1], filtered(tails, is_row))
+            if tails is not None:  # The last column gets back what was cut off it.
+                heads = nulls_as_empty(whole_text(columns[-1]))
+                columns[-1] = joined(heads, nulls_as_empty(filtered(tails, is_row)))
             return columns
         # Between tabs, the reading of a cell depends on nothing else in its file, so that equal cells stay equal.
         if not rows.quoting:
@@ -182,9 +175,9 @@ class DelimitedTable(Table):
         text = self._source.text(keep_line_ends=verbatim)
         if quotes.has_escaped_quote(text):
             offset = self._dialect.offset
-            doubled = quotes.with_quotes_doubled(self._source.read(offset), self._dialect.delimiter)
+            doubled = quotes.with_quotes_doubled(self._source.read(start=offset), self._dialect.delimiter)
             if doubled:
-                self._source = FileContent(self.path, self._source.head(offset) + doubled)
+                self._source = FileContent(self.path, self._source.read(offset) + doubled)
                 self.shape += ", quotes escaped by backslashes"
                 text = self._source.text(keep_line_ends=verbatim)
         return split_lines(self.path, text)[self._dialect.lines_above :]
@@ -241,12 +234,6 @@ class DelimitedTable(Table):
         if table.num_rows != len(rows):
             raise pa.ArrowInvalid("a line is blank, or a row has several lines")
         return table
-
-
-def _with_tails(last_column: Column, tails: pa.Array) -> Column:
-    """Give the last column back what was cut off it."""
-    cells = one_array(last_column).cast(tails.type)
-    return pc.binary_join_element_wise(cells, tails, literal(""), null_handling="replace")
 
 
 def _without_needless_nulls(column: Column) -> Column:

@@ -23,10 +23,11 @@ from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_records
 from groupaudit.formats.documents.json_values import FieldPath, Json, Number, Record, flattened, parse_json, values_at
-from groupaudit.formats.encodings import descend, paths_in
+from groupaudit.formats.encodings import field_in, paths_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE, MIB
 from groupaudit.formats.table import Columns, Table
+from groupaudit.model.names import without_repeats
 
 _SAMPLED_LINES = 200
 _MOST_FIELDS = 200
@@ -61,7 +62,7 @@ class _Segment:
     def __init__(self, source: FileContent, part: slice) -> None:
         self._read = partial(source.segment, part)
         table = _parse_segment(self._read(), spell_numbers=False)
-        fields = {path: _field(table, path) for column in table.schema for path in paths_in(column)}
+        fields = {path: field_in(table, path) for column in table.schema for path in paths_in(column)}
         self.rows = table.num_rows
         self.types = {path: cells.type for path, cells in fields.items()}
         self.held = {
@@ -76,7 +77,7 @@ class _Segment:
             return self.held[path]
         if path not in self.types:
             return repeated("", self.rows)
-        return _as_text(_field(_parse_segment(self._read(), spell_numbers=self.types[path] == pa.float64()), path))
+        return _as_text(field_in(_parse_segment(self._read(), spell_numbers=self.types[path] == pa.float64()), path))
 
 
 class RecordsTable(Table):
@@ -131,10 +132,6 @@ class RecordsTable(Table):
 
 def _parts(source: FileContent) -> list[slice]:
     return source.segments(len(codecs.BOM_UTF8) if source.starts_with(codecs.BOM_UTF8) else 0)
-
-
-def _field(table: pa.Table, path: FieldPath) -> Column:
-    return descend(table[path[0]], path[1:])
 
 
 def _as_text(cells: Column) -> pa.Array:
@@ -206,7 +203,7 @@ def _type_of(values: list[Json], *, quoted: bool) -> pa.DataType:
         elements = list(chain.from_iterable(present))
         return pa.list_(_type_of(elements, quoted=quoted and dict in map(type, flattened(elements))))
     if kinds == {dict}:
-        keys = dict.fromkeys(chain.from_iterable(present))
+        keys = without_repeats(chain.from_iterable(present))
         if len(keys) <= _MOST_FIELDS and all(map(str.isprintable, keys)):
             return pa.struct({key: _type_of(values_at(present, key), quoted=quoted) for key in keys})
     raise Irregular

@@ -19,6 +19,7 @@ from groupaudit.arrays import Bools, Column, Ints
 from groupaudit.arrays.bridge import lists_from, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage.content import FileContent
+from groupaudit.model.names import without_repeats
 
 Json: TypeAlias = Any
 """None, a bool, a str, a Number, or a list or dict of these."""
@@ -36,18 +37,13 @@ def parse_json(source: FileContent, *, is_lines: bool) -> tuple[Json, Ints | Non
     text = source.text().decode()
     if text.isspace():
         raise MalformedJSON(f"{source.path} is empty")
+    decode = decoder_for(source.path).decode
     if not is_lines:
         try:
-            return decoder_for(source.path).decode(text), None
+            return decode(text), None
         except json.JSONDecodeError as error:
             if error.msg != "Extra data" or not text.lstrip().startswith("{"):
                 raise MalformedJSON(f"{source.path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
-    return _parse_lines(source.path, text)
-
-
-def _parse_lines(path: str, text: str) -> tuple[list[Json], Ints]:
-    """Parse each line that is not blank as one value."""
-    decode = decoder_for(path).decode
     lines = text.split("\n")
     filled = list(filter(str.strip, lines))
     numbers = np.flatnonzero(lengths_of(map(str.strip, lines))) + 1
@@ -58,7 +54,9 @@ def _parse_lines(path: str, text: str) -> tuple[list[Json], Ints]:
     try:
         return list(map(decode, filled)), numbers
     except json.JSONDecodeError as error:
-        raise MalformedJSON(f"{path}:{lines.index(error.doc) + 1}: this is not valid JSON: {error.msg}") from None
+        raise MalformedJSON(
+            f"{source.path}:{lines.index(error.doc) + 1}: this is not valid JSON: {error.msg}"
+        ) from None
 
 
 def decoder_for(path: str) -> json.JSONDecoder:
@@ -153,7 +151,7 @@ def field_paths(records: list[Record]) -> Iterator[FieldPath]:
                 inner_records[key].append(value)
             elif type(value) is list and dict in map(type, value):
                 inner_records[key] += [element for element in value if type(element) is dict]
-    for key in dict.fromkeys(chain.from_iterable(records)):
+    for key in without_repeats(chain.from_iterable(records)):
         yield (key,)
         for path in field_paths(inner_records[key]):
             yield (key, *path)

@@ -3,6 +3,7 @@
 import json
 from collections import ChainMap
 from itertools import takewhile
+from typing import Any
 
 import yaml
 
@@ -26,8 +27,7 @@ def read_yaml(source: FileContent, options: ReadOptions) -> Table:
         documents = _Builder(source.path, source.text()).documents()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        where = f"{source.path}:{mark.line + 1}" if mark else source.path
-        raise AuditError(f"{where}: this is not valid YAML") from None
+        raise AuditError(f"{_place(source.path, mark)}: this is not valid YAML") from None
     if not documents:
         raise AuditError(f"{source.path} is empty")
     return Document(source.path, "YAML", documents[0] if len(documents) == 1 else documents)
@@ -54,7 +54,7 @@ class _Builder:
         assert isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent)
         if event.tag not in _PLAIN_TAGS:
             raise AuditError(
-                f"{self._where(event)}: this is a tagged object, which is never constructed",
+                f"{_place(self._path, event.start_mark)}: this is a tagged object, which is never constructed",
                 "Save plain lists, as with yaml.safe_dump and array.tolist().",
             )
         if isinstance(event, yaml.ScalarEvent):
@@ -73,22 +73,28 @@ class _Builder:
         for event in inside:
             key = self._value(event, is_key=True)
             if not isinstance(key, str):
-                raise AuditError(f"{self._where(start)}: a key here is a list or a mapping", "Make each key text.")
+                raise AuditError(
+                    f"{_place(self._path, start.start_mark)}: a key here is a list or a mapping", "Make each key text."
+                )
             pairs.append((key, self._value(next(inside))))
         return _merged(record_of(self._path, pairs))
 
     def _alias(self, event: yaml.AliasEvent) -> Json:
         """Give what an alias stands for. It is measured as JSON, since a few aliases can stand for a huge value."""
         if event.anchor not in self._anchors:
-            raise AuditError(f"{self._where(event)}: this alias stands for nothing that is complete above it")
+            raise AuditError(
+                f"{_place(self._path, event.start_mark)}: this alias stands for nothing that is complete above it"
+            )
         value = self._anchors[event.anchor]
         self._spelt_out += len(json.dumps(value))
         if self._spelt_out > self._limit:
             raise limits.too_large(self._path, self._limit, "Save it without aliases.")
         return value
 
-    def _where(self, event: yaml.Event) -> str:
-        return f"{self._path}:{event.start_mark.line + 1}" if event.start_mark else self._path
+
+def _place(path: str, mark: Any) -> str:
+    """Name the file, and the line if the parser has marked one."""
+    return f"{path}:{mark.line + 1}" if mark else path
 
 
 def _merged(record: Record) -> Record:

@@ -5,11 +5,11 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from io import BufferedIOBase
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import IO, TYPE_CHECKING, BinaryIO
 
 import pyarrow as pa
@@ -56,7 +56,7 @@ class FileContent:
                 self._hold(_blocks_of(pipe), limits.MAX_UNPACKED)
         elif self.size() <= _LARGEST_HELD_FILE:
             self._held = self.read()
-        opening = self.head(_MAGIC_BYTES)
+        opening = self.read(_MAGIC_BYTES)
         for packing, magic in _MAGICS.items():
             if re.match(magic, opening):
                 self._unpack(packing)
@@ -70,15 +70,10 @@ class FileContent:
             return open(self.path, "rb")
         return io.BytesIO(self._held)
 
-    def open_for_arrow(self) -> pa.NativeFile:
+    def open_for_arrow(self, open_path: Callable[[bytes], pa.NativeFile] = pa.memory_map) -> pa.NativeFile:
+        """Open the bytes, by default so that what is read from them is mapped and not copied."""
         if self._held is None:
-            return pa.OSFile(os.fsencode(self.path))
-        return pa.BufferReader(self._held)
-
-    def map_for_arrow(self) -> pa.NativeFile:
-        """Open the bytes so that what is read from them is mapped and not copied."""
-        if self._held is None:
-            return pa.memory_map(os.fsencode(self.path))
+            return open_path(os.fsencode(self.path))
         return pa.BufferReader(self._held)
 
     def archive(self) -> "ZipFile":
@@ -94,17 +89,14 @@ class FileContent:
     def size(self) -> int:
         return os.path.getsize(self.path) if self._held is None else len(self._held)
 
-    def read(self, start: int = 0, size: int = -1) -> bytes:
+    def read(self, size: int = -1, start: int = 0) -> bytes:
         """Return some of the bytes, or by default all of them."""
         with self.open() as file:
             file.seek(start)
             return file.read(size)
 
-    def head(self, size: int) -> bytes:
-        return self.read(size=size)
-
     def starts_with(self, prefix: bytes) -> bool:
-        return self.head(len(prefix)) == prefix
+        return self.read(len(prefix)) == prefix
 
     def transcode(self, encoding: str) -> None:
         """Turn the content from this encoding into UTF-8."""
@@ -139,7 +131,7 @@ class FileContent:
     def segments(self, start: int) -> list[slice]:
         """Cut the bytes from `start` to the last that is not a line end into runs of whole lines."""
         last_part = max(start, self.size() - _SMALLEST_SEGMENT)
-        end = last_part + len(self.read(last_part).rstrip(b"\r\n"))
+        end = last_part + len(self.read(start=last_part).rstrip(b"\r\n"))
         even_share = end // (_SEGMENTS_PER_CORE * CORES) + 1
         step = min(max(even_share, _SMALLEST_SEGMENT), _LARGEST_SEGMENT)
         cuts = [start]
@@ -151,11 +143,11 @@ class FileContent:
                     if part.endswith(b"\n"):
                         break
                 cuts.append(min(file.tell(), end))
-        return [slice(first, stop) for first, stop in pairwise(cuts)]
+        return list(starmap(slice, pairwise(cuts)))
 
     def segment(self, part: slice) -> pa.Buffer:
         """Return some of the bytes, mapped and not copied. Their pages are let go with the buffer."""
-        with self.map_for_arrow() as file:
+        with self.open_for_arrow() as file:
             file.seek(part.start)
             return file.read_buffer(part.stop - part.start)
 
@@ -203,15 +195,13 @@ class FileContent:
                 except UnicodeDecodeError as error:
                     bad_byte = error.start
                 if bad_byte >= 0:
-                    raise self._not_text(file.tell() - len(block) + bad_byte, has_nul=b"\0" in block)
+                    offset = file.tell() - len(block) + bad_byte
+                    line = len(self.read(offset + 1).splitlines())
+                    cause = f"{self.path}:{line}: this is not UTF-8 text"
+                    if b"\0" in block:
+                        raise AuditError(f"{cause}, as it has a NUL byte", self._encoding_advice("utf-16"))
+                    raise AuditError(cause, self._encoding_advice("cp1252"))
                 yield block
-
-    def _not_text(self, offset: int, *, has_nul: bool) -> AuditError:
-        line = len(self.head(offset + 1).splitlines())
-        cause = f"{self.path}:{line}: this is not UTF-8 text"
-        if has_nul:
-            return AuditError(f"{cause}, as it has a NUL byte", self._encoding_advice("utf-16"))
-        return AuditError(cause, self._encoding_advice("cp1252"))
 
     def _encoding_advice(self, example: str) -> str:
         """Name the file in the advice, since an encoding for all files would garble those that are UTF-8."""

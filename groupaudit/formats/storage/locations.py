@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import extension
@@ -64,17 +63,13 @@ _LOG_FOLDERS = {"_delta_log", "metadata", ".hoodie"}
 _HIDDEN = (".", "~$")
 
 
-class ListedFolder(NamedTuple):
-    path: str
-    """The folder as it is shown. It ends with a separator, unless it is the empty path of the working folder."""
-    files: list[str]
-    """The names of its own files, less those that are hidden or skipped."""
-    entries: Collection[str]
-    """Every name in it."""
-
-
-def walk(folder: str, *, skipped: Collection[str], above: tuple[str, ...] = ()) -> Iterator[ListedFolder]:
+def walk(
+    folder: str, *, skipped: Collection[str], above: tuple[str, ...] = ()
+) -> Iterator[tuple[str, list[str], Collection[str]]]:
     """Give a folder and all below it, in order, less hidden names and some absolute paths.
+
+    Each is its path as it is shown, the names of its own files, and every name in it, even the hidden and skipped.
+    The path ends with a separator, unless it is the empty path of the working folder.
 
     Links are followed. `above` holds the real paths of the folders through which the walk has come.
     """
@@ -92,7 +87,7 @@ def walk(folder: str, *, skipped: Collection[str], above: tuple[str, ...] = ()) 
     path = os.path.join(folder, "").removeprefix("./")
     start = os.path.join(os.path.abspath(folder), "")
     names = sorted(name for name in is_folder if not name.startswith(_HIDDEN) and start + name not in skipped)
-    yield ListedFolder(path, [name for name in names if not is_folder[name]], is_folder)
+    yield path, [name for name in names if not is_folder[name]], is_folder
     for name in filter(is_folder.get, names):
         yield from walk(path + name, skipped=skipped, above=(*above, real_path))
 

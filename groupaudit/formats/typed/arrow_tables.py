@@ -61,7 +61,7 @@ class ArrowTable(Table):
     def _pieces(self, position: int) -> list[Piece]:
         if position < len(self._fields):
             return self._pieces_of_field(*self._fields[position])
-        _, labels = self._index[position - len(self._fields)]
+        _, labels = self._index[0]
         return in_pieces(labels)
 
     def _pieces_of_field(self, position: int, path: FieldPath) -> list[Piece]:
@@ -85,7 +85,7 @@ def read_arrow(source: FileContent, options: ReadOptions) -> Table:
 
     def read(position: int) -> Column:
         with refusing_damage(source.path):
-            file = source.map_for_arrow()
+            file = source.open_for_arrow()
             reading = pa.ipc.IpcReadOptions(included_fields=[position], use_threads=False)
             column = open_reader(file, options=reading).read_all().column(0)
             column.validate(full=True)  # Arrow trusts the offsets in a file, and a wrong one would end the process.
@@ -93,7 +93,7 @@ def read_arrow(source: FileContent, options: ReadOptions) -> Table:
             raise AuditError(f"{source.path} goes on after its table ends", "Pass joined files as separate arguments.")
         return column
 
-    schema = open_reader(source.map_for_arrow()).schema
+    schema = open_reader(source.open_for_arrow()).schema
     return ArrowTable(source.path, "Arrow", schema, len(read(0)), read, options)
 
 
@@ -152,7 +152,7 @@ def saved_index(schema: pa.Schema, rows: int) -> tuple[Columns, bool]:
     index = levels[0]
     heading = range_heading(index, schema)
     labels = range(index["start"], index["stop"], index["step"])
-    are_row_numbers = labels == range(rows)
-    if len(labels) != rows or (are_row_numbers and heading == UNNAMED_INDEX):
-        return [], not are_row_numbers
-    return [(heading, to_arrow(np.arange(labels.start, labels.stop, labels.step)))], not are_row_numbers
+    has_row_labels = labels != range(rows)
+    if len(labels) == rows and (has_row_labels or heading != UNNAMED_INDEX):
+        return [(heading, to_arrow(np.arange(labels.start, labels.stop, labels.step)))], has_row_labels
+    return [], has_row_labels

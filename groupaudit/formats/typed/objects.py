@@ -13,6 +13,7 @@ from groupaudit.formats.table import Columns, ReadOptions, Table, headerless
 from groupaudit.formats.typed.arrow_tables import ArrowTable, has_labels, unnamed_level
 from groupaudit.formats.typed.numpy_arrays import read_array
 from groupaudit.formats.typed.python_values import NOT_CONVERTIBLE, SEQUENCES, Values, audited_column, saved_column
+from groupaudit.model.names import without_repeats
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -32,7 +33,7 @@ def read_object(data: Any, options: ReadOptions, name: str) -> Table:
     if is_data_set(data):
         return _read_data_set(data, options, name)
     if are_records(data):
-        data = {label: [record.get(label) for record in data] for label in dict.fromkeys(chain.from_iterable(data))}
+        data = {label: [record.get(label) for record in data] for label in without_repeats(chain.from_iterable(data))}
     if isinstance(data, dict):
         return _read_dict(data, options, name)
     if isinstance(data, np.ndarray) and (data.dtype != object or data.ndim != 1):

@@ -5,13 +5,13 @@ from functools import partial
 from itertools import accumulate, groupby
 
 import pyarrow as pa
-from pyarrow.parquet import FileMetaData, ParquetFile
+from pyarrow.parquet import ParquetFile
 
 from groupaudit.arrays import Column, Piece
 from groupaudit.arrays.bridge import SAMPLE, TEXT, has_few_values
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
-from groupaudit.formats.encodings import descend
+from groupaudit.formats.encodings import field_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, Columns, ReadOptions
 from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
@@ -36,7 +36,7 @@ class ParquetTable(ArrowTable):
     def __init__(self, source: FileContent, options: ReadOptions) -> None:
         file = _open(source)
         self._metadata = metadata = file.metadata
-        self._reopen = partial(_open, source, metadata)
+        self._reopen = partial(_open, source, metadata=metadata)
         """Each thread needs a reader of its own."""
         self._group_rows = [metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
         if sum(self._group_rows) != metadata.num_rows:
@@ -65,13 +65,12 @@ class ParquetTable(ArrowTable):
                 group_size = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
                 batch_rows = max(1, rows * BATCH_BYTES // max(group_size, BATCH_BYTES))
                 for batch in self._reopen().iter_batches(batch_rows, [group], [name], use_threads=False):
-                    cells = batch.column(path[0])
-                    yield self.shown(column, descend(cells, path[1:]) if path[1:] else cells)
+                    yield self.shown(column, field_in(batch, path) if path[1:] else batch[path[0]])
 
     def _first_cells(self, position: int) -> Column:
         name = self._schema.names[position]
         for batch in self._reopen().iter_batches(SAMPLED_JSON_CELLS, columns=[name], use_threads=False):
-            return batch.column(0)
+            return batch[0]
         return pa.nulls(0)
 
     def _whole(self) -> Columns:
@@ -92,7 +91,7 @@ class ParquetTable(ArrowTable):
             if name not in self._leaves or not rows:
                 table = self._reopen().read_row_groups(groups, [name], use_threads=False)
             elif self._is_repetitive(self._leaves[name], groups[0]):
-                table = self._reopen(as_dictionary=[name]).read_row_groups(groups, [name], use_threads=False)
+                table = self._reopen(read_dictionary=[name]).read_row_groups(groups, [name], use_threads=False)
             else:
                 # In one go, Arrow would grow its buffer by doubling, and touch three times the memory.
                 batch_rows = min(max(self.rows // _BATCHES, _LEAST_BATCH_ROWS), _MOST_BATCH_ROWS)
@@ -100,7 +99,7 @@ class ParquetTable(ArrowTable):
                     self._reopen().iter_batches(batch_rows, groups, [name], use_threads=False)
                 )
                 table = table.combine_chunks() if self.rows > _HUGE_TABLE_ROWS else table
-        return descend(self._counted(table, rows).column(path[0]), path[1:])
+        return field_in(self._counted(table, rows), path)
 
     def _stored_name(self, path: FieldPath) -> str:
         """Name the least that must be read for a field: its own leaf, or else its whole column."""
@@ -128,18 +127,11 @@ class ParquetTable(ArrowTable):
         return table
 
 
-def _open(
-    source: FileContent,
-    metadata: FileMetaData | None = None,
-    *,
-    as_dictionary: list[str] | None = None,
-    buffer_size: int = _READ_BUFFER,
-) -> ParquetFile:
+def _open(source: FileContent, buffer_size: int = _READ_BUFFER, **options: object) -> ParquetFile:
     return ParquetFile(
-        source.open_for_arrow(),
-        metadata=metadata,
-        read_dictionary=as_dictionary,
+        source.open_for_arrow(pa.OSFile),
         buffer_size=buffer_size,
         pre_buffer=False,
         coerce_int96_timestamp_unit="us",  # In nanoseconds, Spark's 9999-12-31 would wrap to 1816.
+        **options,
     )
