@@ -6,7 +6,7 @@ import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_starts, tally
-from groupaudit.model.column import CodedColumn, Label
+from groupaudit.model.column import CodedColumn, Label, all_texts
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
 from groupaudit.model.names import HELD_OUT
@@ -65,8 +65,7 @@ def count_split(view: SplitView) -> SplitCounts:
 def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
     """Count the rows and the blocks of each class on each side."""
     sides = spread.split.side_names
-    assert spread.column.values is not None
-    classes = spread.column.values.to_pylist()
+    classes = all_texts(spread.column).to_pylist()
     zeros = dict.fromkeys(classes, 0) if len(sides) * len(classes) <= _MOST_ZEROS else {}
 
     def by_side_and_class(cells: Cells) -> dict[str, dict[str, int]]:
@@ -81,7 +80,7 @@ def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
         classes=classes,
         labelled_rows=dict(zip(sides, _labelled_rows(spread).tolist(), strict=True)),
         rows=by_side_and_class(spread.cells),
-        blocks=by_side_and_class(crosstab(blocks.a // len(sides), blocks.a % len(sides))),
+        blocks=by_side_and_class(crosstab(*np.divmod(blocks.a, len(sides)))),
     )
 
 

@@ -75,7 +75,7 @@ def offending_placements(view: SplitView, placements: Ints) -> Offenders:
         row=view.split.rows_of(placements).astype(np.int32),
         side=view.split.side[placements],
         identity=no_codes(len(placements)),
-        side_names=tuple(side.name for side in view.sides),
+        side_names=tuple(view.split.side_names),
         column=None,
     )
 
@@ -94,23 +94,22 @@ def offending_sideless_rows(rows: Ints) -> Offenders:
 
 def rows_fault(
     view: SplitView, rows: Ints, verb: Callable[[int], str], problem: str, advice: str, severity: Severity = "error"
-) -> Fault | None:
+) -> Iterator[Fault]:
     """Describe those of these rows that the split places, if any, as in "1 row (1 in test) has `problem`".
 
     Each is at fault on its own.
     """
     placements = view.among(rows)
     count = view.count(placements)
-    if not count:
-        return None
-    return Fault(
-        f"{rows_on_sides(view, placements)} {verb(count)} {problem}",
-        advice,
-        rows=count,
-        examples=tuple(example(view, placement) for placement in placements[:MOST_LONE_EXAMPLES]),
-        offenders=lambda: offending_placements(view, placements),
-        severity=severity,
-    )
+    if count:
+        yield Fault(
+            f"{rows_on_sides(view, placements)} {verb(count)} {problem}",
+            advice,
+            rows=count,
+            examples=tuple(example(view, placement) for placement in placements[:MOST_LONE_EXAMPLES]),
+            offenders=lambda: offending_placements(view, placements),
+            severity=severity,
+        )
 
 
 def cells_fault(view: SplitView, spread: Spread, cells: Cells, message: str, advice: str = "") -> Fault:
@@ -186,16 +185,14 @@ def row_ids_fault(view: SplitView, overlap: Overlap, advice: str) -> Fault:
 
 def new_and_known(
     view: SplitView, overlap: Overlap, is_new: Bools, describe: Callable[[Overlap], Fault]
-) -> list[Fault]:
+) -> Iterator[Fault]:
     """Describe the new codes of an overlap, and then those that the baseline lists, if there are any of each."""
-    faults = []
     new = overlap.only(is_new)
     if new.codes:
         fault = describe(new)
-        faults.append(fault._replace(message=f"{fault.message}, beyond the baseline") if view.baseline else fault)
+        yield fault._replace(message=f"{fault.message}, beyond the baseline") if view.baseline else fault
     known = overlap.only(~is_new)
     if known.codes:
         fault = describe(known)
         message = f"{fault.message}, as in the baseline"
-        faults.append(fault._replace(message=message, advice="", examples=(), severity="waived", in_baseline=True))
-    return faults
+        yield fault._replace(message=message, advice="", examples=(), severity="waived", in_baseline=True)

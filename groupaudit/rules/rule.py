@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, TypeVar
 
 from groupaudit.arrays import Ints
 from groupaudit.model.dataset import Key, KeyClaim, KeyKind
@@ -24,17 +24,13 @@ class Fault(NamedTuple):
     offenders: Callable[[], Offenders] | None = None
     """Lists the rows that `rows` counts. It is called only if someone asks for them."""
     severity: Severity | None = None
-    """None stands for the first of the rule's severities."""
+    """None stands for the rule's own."""
     split: str | None = None
     """The split at fault, for a rule over all splits that can name one."""
     in_baseline: bool = False
     """True for an overlap that is waived because the baseline lists it."""
     waivers: Sequence[int] = ()
     """The numbers of the waivers that accept it."""
-
-
-Found = Fault | list[Fault] | None
-"""What a rule finds in one split. Most rules find one fault at most."""
 
 
 class Results:
@@ -60,21 +56,24 @@ class Results:
         return [finding for finding in self.findings if finding.severity == "error"]
 
 
-def _always(_: object) -> bool:
-    return True
+Finder = TypeVar("Finder", bound=Callable[..., Iterable[Fault]])
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Rule:
-    """What every kind of rule declares.
+    """What every kind of rule declares. It is a decorator for the function that yields its faults.
 
     `holds`, `excused` and `broken` are what a status line says for it. Those of a KeyRule may use {total}, and its
     `broken` also {identities} and {rows}.
     """
 
     name: str
-    severities: tuple[Severity, ...] = ("error",)
-    """The severities that its findings can have, the usual one first. `--ignore` takes a rule that can warn."""
+    severity: Severity = "error"
+    """That of its findings, unless a fault gives another."""
+    may_warn: bool = False
+    """True if some of its faults are only warnings. `--ignore` takes any rule that can warn."""
+    applies: Callable[[Any], object] = lambda _: True
+    """Tells from the view, or for an AuditRule from the results, whether the rule is run."""
     subject: str = ""
     """The title of its own status line. A KeyRule needs none, since it speaks on the line of its key."""
     holds: str = ""
@@ -86,52 +85,32 @@ class Rule:
     stops_scoring: bool = False
     """True if its error in a split means that the rows cannot be scored."""
 
+    def __call__(self, find: Finder) -> Finder:
+        self.find = find
+        DECLARED.append(self)
+        return find
 
-@dataclass(kw_only=True)
+
+DECLARED: list[Rule] = []
+"""The rules whose files have been imported so far. `catalog.RULES` has them all."""
+
+
 class SplitRule(Rule):
-    """A rule that is run once for each split."""
-
-    find: Callable[[SplitView], Found]
-    applies: Callable[[SplitView], bool] = _always
-
-    def faults(self, view: SplitView) -> list[Fault]:
-        """Run the rule on a split, and if it says so also against the outer one."""
-        found = [self.find(view)]
-        if self.also_against_outer and view.is_inner:
-            found.append(self.find(view.against_outer))
-        faults = []
-        for part in filter(None, found):
-            faults += [part] if isinstance(part, Fault) else part
-        return faults
+    """A rule that is run once for each split. Its function takes the SplitView."""
 
 
-@dataclass(kw_only=True)
+@dataclass
 class KeyRule(Rule):
-    """A rule that is run for each key of each split."""
+    """A rule that is run for each key of each split. Its function takes the SplitView and the Key."""
 
-    find: Callable[[SplitView, Key], Found]
-    applies: Callable[[SplitView], bool] = _always
-    claims: tuple[KeyClaim, ...] = get_args(KeyClaim)
-    """The rule judges the keys that have one of these claims."""
+    claim: KeyClaim | None = None
+    """If one is given, the rule judges only the keys that have this claim."""
     kinds: tuple[KeyKind, ...] = ("identity",)
     """It judges only these kinds of key. Most rules are about ids, and not about the examples themselves."""
 
     def judges(self, key: Key) -> bool:
-        return key.claim in self.claims and key.kind in self.kinds
-
-    def for_key(self, key: Key) -> SplitRule:
-        """Give the rule that judges one key."""
-        return SplitRule(
-            name=self.name,
-            severities=self.severities,
-            also_against_outer=self.also_against_outer,
-            find=lambda view: self.find(view, key),
-        )
+        return self.claim in (None, key.claim) and key.kind in self.kinds
 
 
-@dataclass(kw_only=True)
 class AuditRule(Rule):
-    """A rule that is run once, over all splits."""
-
-    find: Callable[[Results], Iterable[Fault]]
-    applies: Callable[[Results], bool] = _always
+    """A rule that is run once, over all splits. Its function takes the Results."""

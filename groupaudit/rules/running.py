@@ -7,7 +7,7 @@ from operator import call
 import numpy as np
 
 from groupaudit.arrays.threads import parallel
-from groupaudit.model.dataset import OVERLAP_RULES, Dataset, Scope
+from groupaudit.model.dataset import OVERLAP_RULES, Dataset, Key, Scope
 from groupaudit.model.findings import SEVERITIES, Check, Deferred, Finding, Fix, Offenders
 from groupaudit.model.interpretation import LockChange
 from groupaudit.rules.catalog import RULES
@@ -57,12 +57,12 @@ def _judge(results: Results, view: SplitView, rules: Iterable[Rule]) -> None:
             _apply(results, view, rule)
         elif isinstance(rule, KeyRule) and rule.applies(view):
             for key in filter(rule.judges, view.data.keys):
-                _apply(results, view, rule.for_key(key), key.name)
+                _apply(results, view, rule, key)
 
 
-def _apply(results: Results, view: SplitView, rule: SplitRule, key: str | None = None) -> None:
+def _apply(results: Results, view: SplitView, rule: Rule, key: Key | None = None) -> None:
     """Run one rule on a split, and record what it finds."""
-    faults = rule.faults(view)
+    faults = _find_faults(rule, key, view)
     for number, fault in enumerate(faults):
         results.used_waivers.update(fault.waivers)
         if fault.offenders is None:
@@ -73,14 +73,23 @@ def _apply(results: Results, view: SplitView, rule: SplitRule, key: str | None =
             listed = view.baseline.listed.get(Scope(rule.name, view.position, offenders.column or ""))
             if listed:
                 results.used_entries.append(listed.entry[np.isin(listed.code, offenders.identity)])
-        again = partial(_find_offenders_again, rule, view.data, view.position, number)
+        again = partial(_find_offenders_again, rule, key, view.data, view.position, number)
         faults[number] = fault._replace(offenders=again)
-    _record(results, rule, faults, view.split.name, key)
+    _record(results, rule, faults, view.split.name, key and key.name)
 
 
-def _find_offenders_again(rule: SplitRule, data: Dataset, position: int, number: int) -> Offenders:
+def _find_faults(rule: Rule, key: Key | None, view: SplitView) -> list[Fault]:
+    """Run a rule on a split, and if it says so also against the outer one."""
+    find = partial(rule.find, key=key) if key else rule.find
+    faults = list(find(view))
+    if rule.also_against_outer and view.is_inner:
+        faults += find(view.against_outer)
+    return faults
+
+
+def _find_offenders_again(rule: Rule, key: Key | None, data: Dataset, position: int, number: int) -> Offenders:
     """Run a rule anew for its rows. A fault's own way to list them would keep its whole view in memory."""
-    fault = rule.faults(SplitView(data, position))[number]
+    fault = _find_faults(rule, key, SplitView(data, position))[number]
     assert fault.offenders is not None
     return fault.offenders()
 
@@ -89,12 +98,12 @@ def _record(
     results: Results, rule: Rule, faults: Iterable[Fault], split: str | None = None, key: str | None = None
 ) -> None:
     """Note that a rule was run, if it could have failed the audit, and turn its faults into findings."""
-    if "error" in rule.severities:
+    if rule.severity == "error":
         results.checks.append(Check(rule.name, split, key))
     results.findings += [
         Finding(
             rule=rule.name,
-            severity=fault.severity or rule.severities[0],
+            severity=fault.severity or rule.severity,
             message=fault.message,
             fix=fault.advice,
             split=fault.split or split,

@@ -115,28 +115,29 @@ def test_every_rule_has_a_section_in_the_manual():
     assert set(re.findall(r"(?m)^### (.+)", manual)) == {rule.name for rule in catalog.RULES}
 
 
-def check_with_rule(monkeypatch, rule):
+def check_with_rule(monkeypatch, rule, find):
+    rule(find)
     for module in (running, statuses):
         monkeypatch.setattr(module, "RULES", (*catalog.RULES, rule))
     return groupaudit.check({"user": list("AAB"), "split": ["train", "train", "test"]}, config=False)
 
 
 def test_a_new_rule_for_keys_needs_only_its_declaration(monkeypatch):
-    rule = KeyRule(name="toy", severities=("error",), find=lambda view, key: Fault(f"{key.name} is a toy"))
-    report = check_with_rule(monkeypatch, rule)
+    rule = KeyRule("toy")
+    report = check_with_rule(monkeypatch, rule, lambda view, key: [Fault(f"{key.name} is a toy")])
     assert report.statuses == [Status(passed=False, subject="user", detail="toy")]
     assert "error[toy]  user is a toy" in str(report)
 
 
 def test_a_new_rule_for_splits_needs_only_its_declaration(monkeypatch):
-    rule = SplitRule(name="toy", subject="size", holds="large enough", broken="too small", find=lambda view: None)
-    report = check_with_rule(monkeypatch, rule)
+    rule = SplitRule("toy", subject="size", holds="large enough", broken="too small")
+    report = check_with_rule(monkeypatch, rule, lambda view: [])
     assert report.passed
     assert Status(passed=True, subject="size", detail="large enough") in report.statuses
     assert ("toy", "split", None) in report.checks
 
 
 def test_a_new_rule_over_all_splits_needs_only_its_declaration(monkeypatch):
-    rule = AuditRule(name="toy", severities=("warning",), find=lambda results: [Fault("a toy", advice="put it away")])
-    (warning,) = check_with_rule(monkeypatch, rule).warnings
+    rule = AuditRule("toy", severity="warning")
+    (warning,) = check_with_rule(monkeypatch, rule, lambda results: [Fault("a toy", advice="put it away")]).warnings
     assert (warning.rule, warning.message, warning.fix) == ("toy", "a toy", "put it away")

@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.counting import mark, recurs
+from groupaudit.arrays.counting import how_many, mark, recurs
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import MEMBERSHIP_LINE
 from groupaudit.build.store import Namespace
@@ -55,10 +55,10 @@ def judge_split(view: SplitView) -> list[str]:
     finding = obstacle_to_scoring(view)
     if finding:
         raise AuditError(f"{finding.examples[0].place}: {finding.message}", f"Fix: {finding.fix}.")
-    faults = [unenrolled_identity.find(view, key) for key in view.data.keys if key.claim == "seen"]
+    faults = [fault for key in view.data.keys if key.claim == "seen" for fault in unenrolled_identity.find(view, key)]
     if view.data.timing:
-        faults.append(time_order.find(view))
-    return [f"{view.split.name} breaks the claim: {fault.message}" for fault in faults if fault]
+        faults += time_order.find(view)
+    return [f"{view.split.name} breaks the claim: {fault.message}" for fault in faults]
 
 
 def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -> None:
@@ -78,7 +78,7 @@ def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -
         # The lines of one id may be different examples, as the questions about one picture are.
         _, distinct_pairs = number_pairs(ids[repeats], sheet.label.cell[repeats])
         labels_of_id = np.bincount(ids[repeats[distinct_pairs]])
-        are_examples = np.sum(labels_of_id > 1) > _MOST_MISLABELLED_SHARE * np.sum(labels_of_id > 0)
+        are_examples = how_many(labels_of_id > 1) > _MOST_MISLABELLED_SHARE * how_many(labels_of_id > 0)
         is_key = any(key.name == column.name for key in data.keys)
         if layout.spec.id or not (is_key or are_examples):
             raise AuditError(

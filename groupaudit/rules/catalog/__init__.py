@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from groupaudit.rules.rule import Rule
+from groupaudit.rules.rule import DECLARED
 
 _FILES = (
     "overlaps",
@@ -16,13 +16,11 @@ _FILES = (
     "waivers_and_lock",
 )
 
-RULES = [
-    declared
-    for file in _FILES
-    for declared in vars(import_module(f"{__name__}.{file}")).values()
-    if isinstance(declared, Rule)
-]
-"""Every rule that those files define, in the order in which findings of one severity are listed."""
+for file in _FILES:
+    import_module(f"{__name__}.{file}")
 
-IGNORABLE = tuple(rule.name for rule in RULES if "warning" in rule.severities)
+RULES = tuple(DECLARED)
+"""Every rule that those files declare, in the order in which findings of one severity are listed."""
+
+IGNORABLE = tuple(rule.name for rule in RULES if rule.severity == "warning" or rule.may_warn)
 """The names that `--ignore` takes."""

@@ -8,36 +8,33 @@ from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, have, listed, percent, shortened
 
 
-def find_excluded_rows(view: SplitView) -> Fault | None:
+@SplitRule("excluded-rows", severity="warning")
+def find_excluded_rows(view: SplitView) -> Iterator[Fault]:
     """Find the rows on the side `excluded` or `unused`."""
     excluded = view.split.excluded
     rows = view.data.count(excluded)
-    if not rows:
-        return None
-    all_rows = rows + view.rows + view.data.count(view.split.unassigned)
-    return Fault(
-        message=f"{counted(rows, 'row')} ({percent(rows, all_rows)}) {are(rows)} excluded, and so not judged",
-        advice="state the exclusion beside the results",
-        rows=rows,
-        offenders=lambda: offending_sideless_rows(excluded),
-    )
+    if rows:
+        all_rows = rows + view.rows + view.data.count(view.split.unassigned)
+        yield Fault(
+            f"{counted(rows, 'row')} ({percent(rows, all_rows)}) {are(rows)} excluded, and so not judged",
+            "state the exclusion beside the results",
+            rows=rows,
+            offenders=lambda: offending_sideless_rows(excluded),
+        )
 
 
-def find_empty_sides(view: SplitView) -> Fault | None:
+@SplitRule("empty-side", severity="warning")
+def find_empty_sides(view: SplitView) -> Iterator[Fault]:
     """Find the sides that are named but have no rows."""
     names = [shortened(name) for name in view.split.empty_sides]
-    if not names:
-        return None
-    return Fault(
-        message=f"{listed(names)} {are(len(names))} named as a side but {have(len(names))} no rows",
-        advice="check that the file was written whole",
-    )
+    if names:
+        yield Fault(
+            f"{listed(names)} {are(len(names))} named as a side but {have(len(names))} no rows",
+            "check that the file was written whole",
+        )
 
 
-EXCLUDED_ROWS = SplitRule(name="excluded-rows", severities=("warning",), find=find_excluded_rows)
-EMPTY_SIDE = SplitRule(name="empty-side", severities=("warning",), find=find_empty_sides)
-
-
+@AuditRule("repeated-test", severity="warning")
 def find_repeated_tests(results: Results) -> Iterator[Fault]:
     """Find the identities that are held out in several splits, whose scores are then not independent."""
     repeated = [counts for counts in results.held_out if counts.more_often]
@@ -48,6 +45,3 @@ def find_repeated_tests(results: Results) -> Iterator[Fault]:
     if repeated:
         advice = "do not treat the splits' scores as independent; k folds hold each identity out exactly once"
         yield Fault("; ".join(phrases), advice, identities=repeated[0].more_often)
-
-
-REPEATED_TEST = AuditRule(name="repeated-test", severities=("warning",), find=find_repeated_tests)

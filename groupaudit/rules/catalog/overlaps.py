@@ -1,5 +1,6 @@
 """An identity, an example, a row id or a look-alike is on two sides, or a row id is twice on one."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import starmap
 
@@ -25,7 +26,22 @@ from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted
 
 
-def find_shared_values(rule: str, view: SplitView, key: Key) -> list[Fault]:
+# The lower of two decorators runs first, so identities are listed before examples.
+@KeyRule(
+    "content-overlap",
+    kinds=("content", "files"),
+    holds="none of {total:,} has a copy on another side",
+    excused="none of {total:,} has a copy on another side, apart from what is allowed or waived",
+    broken="{identities:,} of {total:,} have a copy on another side",
+)
+@KeyRule(
+    "identity-overlap",
+    claim="apart",
+    holds="none of {total:,} shared",
+    excused="none of {total:,} shared, apart from what is allowed or waived",
+    broken="{identities:,} of {total:,} shared",
+)
+def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the identities on two sides, or the examples that are, under whatever ids: the same text, bytes or file."""
 
     def describe(part: Overlap) -> Fault:
@@ -36,29 +52,20 @@ def find_shared_values(rule: str, view: SplitView, key: Key) -> list[Fault]:
         }
         return overlap_fault(view, part, subject=subjects[key.kind])
 
+    rule = "identity-overlap" if key.kind == "identity" else "content-overlap"
     overlap = view.overlap(key.name)
     return new_and_known(view, overlap, view.beyond_baseline(rule, key.identities, overlap.cells), describe)
 
 
-IDENTITY_OVERLAP = KeyRule(
-    name="identity-overlap",
-    claims=("apart",),
-    holds="none of {total:,} shared",
-    excused="none of {total:,} shared, apart from what is allowed or waived",
-    broken="{identities:,} of {total:,} shared",
-    find=partial(find_shared_values, "identity-overlap"),
+@SplitRule(
+    ROW_OVERLAP,
+    applies=lambda view: view.data.instances,
+    subject="row ids",
+    holds="none shared",
+    excused="none shared, apart from what is waived",
+    broken="on two sides",
 )
-CONTENT_OVERLAP = KeyRule(
-    name="content-overlap",
-    kinds=("content", "files"),
-    holds="none of {total:,} has a copy on another side",
-    excused="none of {total:,} has a copy on another side, apart from what is allowed or waived",
-    broken="{identities:,} of {total:,} have a copy on another side",
-    find=partial(find_shared_values, "content-overlap"),
-)
-
-
-def find_shared_rows(view: SplitView) -> list[Fault]:
+def find_shared_rows(view: SplitView) -> Iterator[Fault]:
     """Find the ids on two sides. The column that finds the most speaks first, and others for what it missed."""
     shared = []
     is_reported = np.zeros(len(view.split.side), bool)
@@ -68,15 +75,13 @@ def find_shared_rows(view: SplitView) -> list[Fault]:
             shared.append((overlap, is_new))
             is_reported |= overlap.only(~is_new).placements
 
-    faults = []
     for overlap, is_new in shared:
         if is_reported.any():
             edges = overlap.spread.edges
             on_further_rows = mark(edges.target[overlap.flagged & ~edges.carry(is_reported)], len(is_new))
             overlap = overlap.only(on_further_rows | ~is_new)
-        faults += new_and_known(view, overlap, is_new, partial(_describe_rows, view))
+        yield from new_and_known(view, overlap, is_new, partial(_describe_rows, view))
         is_reported |= overlap.placements
-    return faults
 
 
 def _describe_rows(view: SplitView, overlap: Overlap) -> Fault:
@@ -90,46 +95,34 @@ def _describe_rows(view: SplitView, overlap: Overlap) -> Fault:
     return row_ids_fault(view, overlap, advice)
 
 
-def find_duplicates(view: SplitView) -> Fault | None:
+@SplitRule("duplicate-row", severity="warning", applies=lambda view: view.repeated_ids)
+def find_duplicates(view: SplitView) -> Iterator[Fault]:
     """Find the ids that repeat on a side. Of several columns, the one that finds the most speaks for all."""
     spreads = [overlap.spread for overlap in view.repeated_ids]
     if view.weight is not None:  # a line that stands for many rows is listed once
         spreads = [Spread(view.split, spread.column, weight=None) for spread in spreads]
-    spread = max(spreads, key=lambda spread: how_many(spread.cells.weight > 1), default=None)
-    if spread is None:
-        return None
+    spread = max(spreads, key=lambda spread: how_many(spread.cells.weight > 1))
     cells = spread.cells.where(spread.cells.weight > 1)
     values = count_codes(cells)
     if not values:
-        return None
+        return
     message = f"{counted(values, f'{spread.column.name} value')} {are(values)} listed more than once on one side"
     advice = "remove the repeats, or add --ignore duplicate-row if they are meant (oversampling, boxes)"
     in_first_cell = spread.edges.sources()[(spread.edges.target == cells.a[0]) & (spread.side == cells.b[0])]
     examples = tuple(example(view, placement) for placement in in_first_cell[:FEW])
-    return cells_fault(view, spread, cells, message, advice)._replace(examples=examples)
+    yield cells_fault(view, spread, cells, message, advice)._replace(examples=examples)
 
 
-SHARED_ROWS = SplitRule(
-    name=ROW_OVERLAP,
-    applies=lambda view: bool(view.data.instances),
-    subject="row ids",
-    holds="none shared",
-    excused="none shared, apart from what is waived",
-    broken="on two sides",
-    find=find_shared_rows,
-)
-DUPLICATE = SplitRule(name="duplicate-row", severities=("warning",), find=find_duplicates)
-
-
-def find_lookalikes(view: SplitView, key: Key) -> list[Fault]:
+@KeyRule("lookalike-identity", also_against_outer=True, broken="look-alikes on two sides")
+def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the spellings that look alike, such as S007 and s7, and are on different sides."""
     if key.lookalikes is None:
-        return []
+        return
     spread = view.spreads[key.name]
     # A family is a set of identities that look alike. It counts only if this split has two of its members.
     family = shared_only(np.where(spread.present, key.lookalikes, -1))
     if family is None:
-        return []
+        return
     overlap = Overlap(spread.recoded(family), view.split.allowances(key.name))
 
     def spellings_in(part: Overlap) -> Cells:
@@ -150,10 +143,5 @@ def find_lookalikes(view: SplitView, key: Key) -> list[Fault]:
         )
 
     # A baseline lists spellings, and a family is new if any of its spellings is.
-    is_new_spelling = view.beyond_baseline(LOOKALIKES.name, key.identities, spellings_in(overlap))
-    return new_and_known(view, overlap, mark(family[is_new_spelling], overlap.spread.size), describe)
-
-
-LOOKALIKES = KeyRule(
-    name="lookalike-identity", also_against_outer=True, broken="look-alikes on two sides", find=find_lookalikes
-)
+    is_new_spelling = view.beyond_baseline("lookalike-identity", key.identities, spellings_in(overlap))
+    yield from new_and_known(view, overlap, mark(family[is_new_spelling], overlap.spread.size), describe)

@@ -1,5 +1,6 @@
 """There is not enough to go round the sides: too few blocks, or none with some label."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -12,31 +13,27 @@ from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, shortened
 
 
-def find_too_few_blocks(view: SplitView) -> Fault | None:
+@SplitRule("no-feasible-split", severity="warning")
+def find_too_few_blocks(view: SplitView) -> Iterator[Fault]:
     """Warn if identities overlap, and there are fewer blocks than sides that must stay apart."""
     keys = view.data.apart_keys
     if not any(view.overlap(key.name).codes for key in keys):
-        return None
+        return
     allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
     # Each allowance spares one side at most, and the sides that allowances name need one block at least.
     named = set(chain(*allowed))
     needed = len(view.sides) - min(len(allowed), max(len(named) - 1, 0))
     blocks = len(view.blocks.rows)
-    if blocks >= needed:
-        return None
-    return Fault(
-        message=f"the rows form {counted(blocks, 'block')} for {needed} sides that must stay apart, "
-        "so no reassignment can pass",
-        advice=(
-            "narrow the claim, collect more data, or disclose an exclusion. `groupaudit blocks` shows what joins them"
-        ),
-    )
+    if blocks < needed:
+        yield Fault(
+            f"the rows form {counted(blocks, 'block')} for {needed} sides that must stay apart, "
+            "so no reassignment can pass",
+            "narrow the claim, collect more data, or disclose an exclusion. `groupaudit blocks` shows what joins them",
+        )
 
 
-NO_FEASIBLE_SPLIT = SplitRule(name="no-feasible-split", severities=("warning",), find=find_too_few_blocks)
-
-
-def find_absent_labels(view: SplitView) -> Fault | None:
+@SplitRule("label-support", severity="warning")
+def find_absent_labels(view: SplitView) -> Iterator[Fault]:
     """Find the labels that a side lacks. A side with no labels at all is taken to have them withheld."""
     side_count = len(view.sides)
     phrases = []
@@ -46,7 +43,7 @@ def find_absent_labels(view: SplitView) -> Fault | None:
             continue
         classes, sides, _ = spread.cells
         is_labelled = mark(sides, side_count)
-        labelled_sides = int(is_labelled.sum())
+        labelled_sides = how_many(is_labelled)
         most_sides = max(most_sides, labelled_sides)
         gaps = np.flatnonzero(spread.present & (tally(classes, spread.size) < labelled_sides))
         absent += len(gaps)
@@ -60,7 +57,7 @@ def find_absent_labels(view: SplitView) -> Fault | None:
             lacks_it = is_labelled & ~mark(sides[classes == code], side_count)
             phrases.append(f"{name} from {named_sides(view, lacks_it, FEW)}")
     if not absent:
-        return None
+        return
 
     if absent > FEW:
         phrases[FEW:] = ["and more"]
@@ -70,10 +67,9 @@ def find_absent_labels(view: SplitView) -> Fault | None:
         cause = f"{subject} in too few blocks to reach all {most_sides:,} sides"
     message = f"{counted(absent, 'label')} {are(absent)} absent from a side: {'; '.join(phrases)}. {cause}"
     if scarce == absent:
-        return Fault(message, "use fewer sides, merge rare labels or collect more")
-    if can_split_again(view.data):
-        return Fault(message, "balance the labels with `groupaudit split`, which replaces the test side")
-    return Fault(message, "choose sides that each have every label, or state the gap beside the results")
-
-
-LABEL_SUPPORT = SplitRule(name="label-support", severities=("warning",), find=find_absent_labels)
+        advice = "use fewer sides, merge rare labels or collect more"
+    elif can_split_again(view.data):
+        advice = "balance the labels with `groupaudit split`, which replaces the test side"
+    else:
+        advice = "choose sides that each have every label, or state the gap beside the results"
+    yield Fault(message, advice)

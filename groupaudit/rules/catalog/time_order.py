@@ -1,5 +1,6 @@
 """A row has no time, or does not start after the earlier sides end."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,15 @@ _ROUNDING_STEPS = 4
 """A sum of floats is taken to be off by up to this many of its smallest steps."""
 
 
-def find(view: SplitView) -> Fault | None:
+@SplitRule(
+    "time-order",
+    applies=lambda view: view.data.timing,
+    also_against_outer=True,
+    subject="time",
+    holds="in order",
+    broken="out of order",
+)
+def find(view: SplitView) -> Iterator[Fault]:
     """Judge each group on its own. The groups are the identities of `--time-within`, or else all rows are one."""
     timing = view.data.timing
     assert timing is not None
@@ -58,7 +67,7 @@ def find(view: SplitView) -> Fault | None:
     if len(untimed):
         problems.append(f"{rows_on_sides(view, untimed)} {have(view.count(untimed))} no time")
     if not problems:
-        return None
+        return
 
     examples = []
     for edge in np.flatnonzero(too_soon)[:FEW]:
@@ -73,9 +82,9 @@ def find(view: SplitView) -> Fault | None:
         identity = np.insert(early.target.astype(np.int32), np.searchsorted(early.sources(), untimed), -1)
         return found._replace(identity=identity, column=timing.within)
 
-    return Fault(
-        message="; ".join(problems),
-        advice="cut the split at one point in time, and put the rows inside the gap on the side `excluded`",
+    yield Fault(
+        "; ".join(problems),
+        "cut the split at one point in time, and put the rows inside the gap on the side `excluded`",
         rows=view.count(early_placements) + view.count(untimed),
         examples=tuple(examples),
         offenders=offenders,
@@ -135,8 +144,7 @@ def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Ti
         running = np.maximum.accumulate(group_floor + ranks_with_other_bit, axis=1) - group_floor
         np.maximum(last_rank, running[run_bit[own_run], last_seen_run], out=last_rank)
 
-    end_by_rank: Times = np.concatenate([np.array([_before_all(end)], end.dtype), distinct_ends])
-    return end_by_rank[last_rank]
+    return gather(distinct_ends, last_rank - 1, none=_before_all(end))
 
 
 def _before_all(times: Times) -> int | float:
@@ -144,14 +152,3 @@ def _before_all(times: Times) -> int | float:
     if times.dtype.kind == "f":
         return -np.inf
     return int(np.iinfo(times.dtype).min)
-
-
-RULE = SplitRule(
-    name="time-order",
-    applies=lambda view: view.data.timing is not None,
-    also_against_outer=True,
-    subject="time",
-    holds="in order",
-    broken="out of order",
-    find=find,
-)

@@ -3,6 +3,8 @@
 A leak could hide there.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from groupaudit.arrays.counting import mark
@@ -30,37 +32,35 @@ _MOST_LOOKED_UP = 20
 _MOST_NAMED = 4
 
 
-def find_unknown(view: SplitView) -> Fault | None:
+def _is_joined(view: SplitView) -> bool:
+    return len(view.data.unknown) > 0 or any(file.kind == "members" for file in view.data.interpretation.inputs)
+
+
+@SplitRule("unknown-row", applies=_is_joined, stops_scoring=True)
+def find_unknown(view: SplitView) -> Iterator[Fault]:
     advice = "add them to it, or align the spelling of the ids with --derive"
     return rows_fault(view, view.data.unknown, are, "not in the membership table", advice)
 
 
-def is_joined(view: SplitView) -> bool:
-    return len(view.data.unknown) > 0 or any(file.kind == "members" for file in view.data.interpretation.inputs)
-
-
-def find_unassigned(view: SplitView) -> Fault | None:
+@SplitRule("unassigned-row", stops_scoring=True)
+def find_unassigned(view: SplitView) -> Iterator[Fault]:
     """Find the rows that have no side, or no fold while others on their side have one."""
     data = view.data
     unassigned = view.split.unassigned
     rows = data.count(unassigned)
-    if not rows:
-        return None
-    first_rows = unassigned[:MOST_LONE_EXAMPLES].tolist()
-    return Fault(
-        message=f"{counted(rows, 'row')} {have(rows)} no side or fold",
-        advice="give them one, or put them on the side `excluded` (--side excluded= does that for blanks)",
-        rows=rows,
-        examples=tuple(Example(*data.place(row), data.row_id(row), side=None) for row in first_rows),
-        offenders=lambda: offending_sideless_rows(unassigned),
-    )
+    if rows:
+        first_rows = unassigned[:MOST_LONE_EXAMPLES].tolist()
+        yield Fault(
+            f"{counted(rows, 'row')} {have(rows)} no side or fold",
+            "give them one, or put them on the side `excluded` (--side excluded= does that for blanks)",
+            rows=rows,
+            examples=tuple(Example(*data.place(row), data.row_id(row), side=None) for row in first_rows),
+            offenders=lambda: offending_sideless_rows(unassigned),
+        )
 
 
-UNKNOWN = SplitRule(name="unknown-row", applies=is_joined, stops_scoring=True, find=find_unknown)
-UNASSIGNED = SplitRule(name="unassigned-row", stops_scoring=True, find=find_unassigned)
-
-
-def find_missing_identities(view: SplitView, key: Key) -> Fault | None:
+@KeyRule("missing-identity", may_warn=True, stops_scoring=True, broken="missing in {rows}")
+def find_missing_identities(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the rows with no identity. A `--missing` policy makes that a warning, unless a whole side has none."""
     problem = f"no {key.name}"
     policy = view.data.interpretation.missing_policy
@@ -76,13 +76,13 @@ def find_missing_identities(view: SplitView, key: Key) -> Fault | None:
     return rows_fault(view, key.missing, have, problem, advice, "error" if is_blind.any() else "warning")
 
 
-def find_missing_content(view: SplitView, key: Key) -> Fault | None:
+@KeyRule("missing-content", may_warn=True, kinds=("content", "files"), broken="nothing to compare in {rows}")
+def find_missing_content(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the rows of which no copy could be found. That is an error if it leaves much unknown."""
-    pathless = key.missing[np.isin(key.missing, key.pathless)]
-    advice = "fill in the paths, or exclude those rows"
-    fault = rows_fault(view, pathless, have, f"no {key.name}, and so no file to compare", advice)
-    if fault:
-        return fault
+    pathless = np.intersect1d(key.missing, key.pathless)
+    if len(view.among(pathless)):
+        advice = "fill in the paths, or exclude those rows"
+        return rows_fault(view, pathless, have, f"no {key.name}, and so no file to compare", advice)
 
     problem = f"nothing to compare under {key.name}"
     is_mostly_empty = 2 * view.per_side(view.among(key.missing)) > view.side_rows
@@ -94,26 +94,23 @@ def find_missing_content(view: SplitView, key: Key) -> Fault | None:
     return rows_fault(view, key.missing, have, problem, advice, "warning")
 
 
-def find_damaged(view: SplitView, key: Key) -> Fault | None:
+@KeyRule("damaged-identity", stops_scoring=True, broken="damaged in {rows}")
+def find_damaged(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the ids that went through a float, or are a list or another value saved as text."""
     spread = view.spreads[key.name]
     is_damaged = mark(key.damaged, spread.size) & spread.present
-    if not is_damaged.any():
-        return None
-    problem = "a rounded float, a printed value or several ids in one cell"
-    advice = (
-        "export the ids again as plain text, and lists as lists (Parquet or JSON); "
-        "if a value that holds , ; or | really is one id, add --exact"
-    )
-    return values_fault(view, spread.where(spread.edges_to(is_damaged)), problem, advice)
+    if is_damaged.any():
+        problem = "a rounded float, a printed value or several ids in one cell"
+        advice = (
+            "export the ids again as plain text, and lists as lists (Parquet or JSON); "
+            "if a value that holds , ; or | really is one id, add --exact"
+        )
+        yield values_fault(view, spread.where(spread.edges_to(is_damaged)), problem, advice)
 
 
-def find_ambiguous(view: SplitView, key: Key) -> Fault | None:
+@KeyRule("ambiguous-row", broken="ambiguous in {rows}")
+def find_ambiguous(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the rows to which the tables give different identities."""
-    advice = "make the tables agree. If a row really has several, give them as a list or with --key NAME=a,b"
-    fault = rows_fault(view, key.ambiguous, are, f"given more than one {key.name}", advice)
-    if fault is None:
-        return None
     placements = view.among(key.ambiguous)
     spread = view.spreads[key.name]
     edges = spread.edges
@@ -122,25 +119,10 @@ def find_ambiguous(view: SplitView, key: Key) -> Fault | None:
         codes = edges.target[edges.sources() == placement][:_MOST_LOOKED_UP]
         names = sorted(filter(None, map(key.identities.show, codes)))  # there are none once they are redacted
         examples.append(example(view, placement, listed(names, _MOST_NAMED) or None))
-    return fault._replace(
-        examples=tuple(examples),
-        offenders=lambda: offending_edges(view, spread.where(np.isin(edges.sources(), placements))),
-    )
 
-
-MISSING_IDENTITY = KeyRule(
-    name="missing-identity",
-    severities=("error", "warning"),
-    stops_scoring=True,
-    broken="missing in {rows}",
-    find=find_missing_identities,
-)
-MISSING_CONTENT = KeyRule(
-    name="missing-content",
-    severities=("error", "warning"),
-    kinds=("content", "files"),
-    broken="nothing to compare in {rows}",
-    find=find_missing_content,
-)
-DAMAGED = KeyRule(name="damaged-identity", stops_scoring=True, broken="damaged in {rows}", find=find_damaged)
-AMBIGUOUS = KeyRule(name="ambiguous-row", broken="ambiguous in {rows}", find=find_ambiguous)
+    advice = "make the tables agree. If a row really has several, give them as a list or with --key NAME=a,b"
+    for fault in rows_fault(view, key.ambiguous, are, f"given more than one {key.name}", advice):
+        yield fault._replace(
+            examples=tuple(examples),
+            offenders=lambda: offending_edges(view, spread.where(np.isin(edges.sources(), placements))),
+        )

@@ -1,5 +1,7 @@
 """Under `--seen`, a val or test identity is not in train."""
 
+from collections.abc import Iterator
+
 from groupaudit.model.dataset import Key
 from groupaudit.rules.faults import rows_on_sides, values_fault
 from groupaudit.rules.overlap import placements_in
@@ -7,21 +9,17 @@ from groupaudit.rules.rule import Fault, KeyRule
 from groupaudit.rules.view import SplitView
 
 
-def find(view: SplitView, key: Key) -> Fault | None:
-    spread = view.spreads[key.name]
-    is_stranger = spread.present & ~spread.has(view.split.with_role("train"))
-    if not is_stranger.any():
-        return None
-    strangers = spread.where(spread.edges_to(is_stranger))
-    problem = f"tested but never in train: {rows_on_sides(view, placements_in(strangers.edges))}"
-    advice = "enrol them with training rows, or put their rows on the side `excluded`"
-    return values_fault(view, strangers, problem, advice)
-
-
-RULE = KeyRule(
-    name="unenrolled-identity",
-    claims=("seen",),
+@KeyRule(
+    "unenrolled-identity",
+    claim="seen",
     holds="all {total:,} are in train",
     broken="{identities:,} of {total:,} not in train",
-    find=find,
 )
+def find(view: SplitView, key: Key) -> Iterator[Fault]:
+    spread = view.spreads[key.name]
+    is_stranger = spread.present & ~spread.has(view.split.with_role("train"))
+    if is_stranger.any():
+        strangers = spread.where(spread.edges_to(is_stranger))
+        problem = f"tested but never in train: {rows_on_sides(view, placements_in(strangers.edges))}"
+        advice = "enrol them with training rows, or put their rows on the side `excluded`"
+        yield values_fault(view, strangers, problem, advice)

@@ -17,7 +17,8 @@ from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted, listed, shortened
 
 
-def find_waived(view: SplitView, key: Key) -> Fault | None:
+@KeyRule("identity-overlap", severity="waived", claim="apart", also_against_outer=True)
+def find_waived(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the overlaps that waivers accept. A few are given in full, and more by their commonest reasons."""
     spread = view.spreads[key.name]
     used = []
@@ -33,7 +34,7 @@ def find_waived(view: SplitView, key: Key) -> Fault | None:
             sides = " and ".join(shortened(view.sides[side].name) for side in spread.cells.b[own])
             phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
     if not used:
-        return None
+        return
 
     cells = spread.cells.where(is_waived)
     message = "; ".join(phrases)
@@ -41,9 +42,10 @@ def find_waived(view: SplitView, key: Key) -> Fault | None:
         reasons = Counter(waiver.reason for waiver in used).most_common()
         phrases = [f"{shortened(reason)} ({counted(count, 'waiver')})" for reason, count in reasons]
         message = f"{counted(count_codes(cells), f'{key.name} value')} on two sides: {listed(phrases, FEW)}"
-    return cells_fault(view, spread, cells, message)._replace(waivers=[waiver.number for waiver in used])
+    yield cells_fault(view, spread, cells, message)._replace(waivers=[waiver.number for waiver in used])
 
 
+@AuditRule("unused-setting", severity="warning")
 def find_unused(results: Results) -> Iterator[Fault]:
     """Find the waivers and the entries of the baseline that match no overlap, and the aliases that merge nothing."""
     data = results.data
@@ -60,26 +62,20 @@ def find_unused(results: Results) -> Iterator[Fault]:
         rows = np.delete(data.baseline.first_rows, np.concatenate([NO_ROWS, *results.used_entries]))
         if len(rows):
             yield Fault(
-                message=f"{data.baseline.name} lists {counted(len(rows), 'overlap')} that this audit did not find, "
+                f"{data.baseline.name} lists {counted(len(rows), 'overlap')} that this audit did not find, "
                 f"the first in row {rows.min()}",
-                advice="write the list again with --report csv=PATH, and put it in the baseline's place",
+                "write the list again with --report csv=PATH, and put it in the baseline's place",
             )
 
 
-def find_lock_changes(results: Results) -> list[Fault]:
-    advice = "restore the locked inputs, or if the change is meant, write the lock again with `groupaudit lock --force`"
-    return [Fault(change.description, advice, split=change.split) for change in results.lock_changes or ()]
-
-
-WAIVED = KeyRule(
-    name="identity-overlap", severities=("waived",), claims=("apart",), also_against_outer=True, find=find_waived
-)
-UNUSED = AuditRule(name="unused-setting", severities=("warning",), find=find_unused)
-LOCK = AuditRule(
-    name="lock-mismatch",
+@AuditRule(
+    "lock-mismatch",
     applies=lambda results: results.lock_changes is not None,
     subject="lock",
     holds="matches",
     broken="does not match",
-    find=find_lock_changes,
 )
+def find_lock_changes(results: Results) -> Iterator[Fault]:
+    advice = "restore the locked inputs, or if the change is meant, write the lock again with `groupaudit lock --force`"
+    for change in results.lock_changes or ():
+        yield Fault(change.description, advice, split=change.split)
