@@ -17,7 +17,7 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import cut_off
 from groupaudit.columns.coding import number_pairs
 from groupaudit.model.blocks import all_edges, blocks_by_keys, find_blocks, nests
-from groupaudit.model.column import CodedColumn
+from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.wording import counted
 
@@ -57,17 +57,19 @@ def narrower_claims(data: Dataset) -> list[Narrowing]:
     return narrowings
 
 
-def label_support(data: Dataset, block: Ints, block_count: int) -> list[Support]:
+def class_names(data: Dataset, classes: CodedColumn) -> list[str]:
+    """Name the classes of a label. If the data has several labels, each name starts with that of its own."""
+    prefix = f"{classes.name}: " if len(data.labels) > 1 else ""
+    return [prefix + name for name in all_texts(classes).to_pylist()]
+
+
+def label_support(data: Dataset, block: Ints) -> list[Support]:
     """Count each label's rows and blocks, the label with the fewest blocks first."""
     supports: list[Support] = []
-    for label in data.counted_labels:
-        assert label.classes is not None
-        name, edges, class_count, values = label.classes
-        assert values is not None
-        rows = label.classes.rows_of_values(data.weight)
-        blocks = tally(crosstab(edges.target, edges.carry(block)).a, class_count)
-        prefix = f"{name}: " if len(data.labels) > 1 else ""
-        supports += map(Support, [prefix + value for value in values.to_pylist()], rows.tolist(), blocks.tolist())
+    for classes in data.label_classes:
+        rows = classes.rows_of_values(data.weight)
+        blocks = tally(crosstab(classes.edges.target, classes.edges.carry(block)).a, classes.size)
+        supports += map(Support, class_names(data, classes), rows.tolist(), blocks.tolist())
     return sorted(supports, key=lambda support: support.blocks)
 
 
@@ -142,53 +144,48 @@ class Structure:
         self._ties = [(key.edges.pick(self._first_row), key.size) for key in self._keys]
         self._edges, self._identity_count = all_edges(self._ties)
 
-    def bridges(self) -> list[Bridge]:
+    def bridges(self) -> Iterator[Bridge]:
         """List the bundles whose removal would free the most rows. Of two that free as many, the smaller is first."""
         is_shared = tally(self._edges.target, self._identity_count) > 1
         links = self._edges.where(is_shared[self._edges.target])
         if not links.fans_out():
-            return []
+            return
         # The identities are the first nodes, and weigh nothing. The bundles follow them.
-        weight = np.concatenate([np.zeros(self._identity_count, np.int64), self._row_count])
+        weight = np.pad(self._row_count, (self._identity_count, 0))
         bundle_nodes = (links.sources() + self._identity_count).astype(np.int32)
         freed = cut_off(links.target, bundle_nodes, weight)[self._identity_count :]
         cutting = np.flatnonzero(freed)
         best_first = cutting[np.lexsort((self._row_count[cutting], -freed[cutting]))]
 
-        bridges = []
         for bundle in best_first[:_MAX_BRIDGES]:
             rows = np.flatnonzero(self._bundle_of_row == bundle)[:_MAX_NAMES_IN_BRIDGE]
             identities = links.target[links.sources() == bundle][:_MAX_NAMES_IN_BRIDGE]
-            bridge = Bridge(
+            yield Bridge(
                 rows=list(map(self._name_row, rows.tolist())),
                 row_count=int(self._row_count[bundle]),
                 identities=list(map(self._name_identity, identities.tolist())),
                 frees_rows=int(freed[bundle]),
                 block_rows=int(self._block_rows[bundle]),
             )
-            bridges.append(bridge)
-        return bridges
 
-    def hubs(self) -> list[Hub]:
+    def hubs(self) -> Iterator[Hub]:
         """List the identities that are in the most bundles of the largest block."""
         links = self._edges.where(self._edges.carry(self._in_largest_block))
         bundle_counts = tally(links.target, self._identity_count)
-        busiest = np.argsort(-bundle_counts, kind="stable")[:_MAX_HUBS].tolist()
-        return [self._hub(identity, links) for identity in busiest if bundle_counts[identity] > 1]
-
-    def _hub(self, identity: int, links: Edges) -> Hub:
-        """Describe an identity, by finding the blocks that the largest would fall into without its rows."""
-        has_identity = mark(links.sources()[links.target == identity], links.size)
-        remaining = np.flatnonzero(self._in_largest_block & ~has_identity)
-        piece, piece_count = find_blocks(self._ties, links.size, among=remaining)
-        piece_rows = tally(piece, piece_count, self._row_count[remaining])
-        key, code = self._locate(identity)
-        return Hub(
-            key=key.name,
-            identity=key.show(code),
-            rows=int(self._row_count[has_identity].sum()),
-            frees_rows=int(piece_rows.sum() - piece_rows.max(initial=0)),
-        )
+        busiest = np.argsort(-bundle_counts, kind="stable")[:_MAX_HUBS]
+        for identity in busiest[bundle_counts[busiest] > 1]:
+            has_identity = links.touching(links.target == identity)
+            # These are the blocks that the largest would fall into without the identity's rows.
+            remaining = np.flatnonzero(self._in_largest_block & ~has_identity)
+            piece, piece_count = find_blocks(self._ties, links.size, among=remaining)
+            piece_rows = tally(piece, piece_count, self._row_count[remaining])
+            key, code = self._locate(identity)
+            yield Hub(
+                key=key.name,
+                identity=key.show(code),
+                rows=int(self._row_count[has_identity].sum()),
+                frees_rows=int(piece_rows.sum() - piece_rows.max(initial=0)),
+            )
 
     def chain(self, start: int, end: int) -> list[ChainLink]:
         """Give a shortest chain from one row to another. It is empty if they are in different blocks."""
@@ -243,11 +240,10 @@ class Structure:
 
 def _keys_that_tie(data: Dataset) -> list[CodedColumn]:
     """List the keys, fewest identities first. One that nests in another, like sessions in speakers, ties no more."""
-    all_keys = [key.identities for key in data.apart_keys]
     kept: list[CodedColumn] = []
-    for key in sorted(all_keys, key=lambda key: key.size):
-        if not any(nests(key, wider_key) for wider_key in kept):
-            kept.append(key)
+    for key in sorted(data.apart_keys, key=lambda key: key.size):
+        if not any(nests(key.identities, wider_key) for wider_key in kept):
+            kept.append(key.identities)
     return kept
 
 

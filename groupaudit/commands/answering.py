@@ -28,7 +28,6 @@ class Settled(NamedTuple, Generic[Result]):
 def settlements(
     spec: AuditSpec,
     attempt: Callable[[AuditSpec], Result],
-    *,
     detours: int,
     keys: Sequence[Answer] = (),
     asked: tuple[Question, ...] = (),
@@ -46,19 +45,19 @@ def settlements(
             raise
         if question.is_sure:
             spec = amended(spec, question.answers[0])
-            yield from settlements(spec, attempt, detours=detours, keys=keys, asked=asked)
+            yield from settlements(spec, attempt, detours, keys, asked)
             return
 
         answers = [guesses for own in question.answers or [()] for guesses in ([own] if own else keys)]
         errors = []
         has_succeeded = False
         for guesses in answers:
-            left = detours - has_succeeded
-            if left < 0:
+            detours_left = detours - has_succeeded
+            if detours_left < 0:
                 break
             try:
                 answered = amended(spec, guesses)
-                for settled in settlements(answered, attempt, detours=left, keys=keys, asked=(*asked, question)):
+                for settled in settlements(answered, attempt, detours_left, keys, (*asked, question)):
                     has_succeeded = True
                     yield settled._replace(guesses=guesses + settled.guesses)
             except AuditError as error:

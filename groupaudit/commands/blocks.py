@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from groupaudit.arrays.bridge import nullable
-from groupaudit.arrays.counting import gather
+from groupaudit.arrays.counting import codes_up_to, gather
 from groupaudit.arrays.text import spelt_as
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.rewriting import lists_groups, require_writable, with_columns
@@ -33,7 +33,7 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None) -> BlockReport:
     block, sizes = blocks_by_size(data, data.apart_keys)
     if not len(sizes):
         raise AuditError(f"No row of {layout.manifest.name} has an identity", "Check --key, and any --derive.")
-    rows = data.rows if data.weight is None else int(data.weight.sum())
+    rows = data.count(codes_up_to(data.rows))
     has_giant = bool(sizes.max() > GIANT_SHARE * rows)
     structure = Structure(shown, block, sizes)
     chain = None if between is None else structure.chain(*(_row_with_id(data, str(row)) for row in between))
@@ -56,10 +56,10 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None) -> BlockReport:
         rows=rows,
         blocks=summarise_blocks(sizes),
         groups=block,
-        labels=label_support(shown, block, len(sizes)),
+        labels=label_support(shown, block),
         giant=has_giant,
-        bridges=structure.bridges(),
-        hubs=structure.hubs() if has_giant else [],
+        bridges=list(structure.bridges()),
+        hubs=list(structure.hubs()) if has_giant else [],
         narrowings=narrower_claims(data) if has_giant else [],
         chain=chain,
         warnings=list(hidden_links(data)),
@@ -69,7 +69,6 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None) -> BlockReport:
 
 def _row_with_id(data: Dataset, row_id: str) -> int:
     for column in data.ids:
-        assert column.values is not None
         rows = np.flatnonzero(gather(spelt_as(column.values, row_id), column.edges.target, False))
         if len(rows):
             return int(rows[0])

@@ -32,8 +32,7 @@ def require_writable(spec: AuditSpec, inputs: Iterable[str]) -> None:
 
 def lists_groups(data: Dataset) -> bool:
     """Tell whether a line of the manifest stands for several rows."""
-    lines = output_lines(data)
-    return has_repeats(lines)
+    return has_repeats(output_lines(data))
 
 
 def claimed_columns(layout: Layout) -> list[str]:

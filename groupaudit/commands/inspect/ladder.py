@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from groupaudit.arrays.counting import distinct, gather
+from groupaudit.arrays.counting import distinct, gather, how_many, totals
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.tables import tables_of
 from groupaudit.commands.audit import audit
@@ -74,7 +74,7 @@ class Ladder:
         free = [*(columns[0] for columns in draft.ids), *draft.unused_columns, *labels]
         candidates = find_candidates(draft.stacks, draft.keys, free)
         keys = [candidate.key for candidate in candidates] + [key for key in draft.keys if key.claim != "apart"]
-        data = load(draft._replace(stacks=with_pieces(draft.stacks, candidates))._replace(keys=keys)).data
+        data = load(draft._replace(stacks=with_pieces(draft.stacks, candidates), keys=keys)).data
         self.view = SplitView(as_shown(data, draft.spec), 0)
         self.claims: list[Rated] = []
         """The likeliest comes first."""
@@ -171,7 +171,7 @@ def _rung(view: SplitView, claim: Rated, candidate: Candidate, objection: str | 
     spread = view.spreads[name]
     verdict: Verdict = "unproven" if objection else "holds"
     if shared:
-        with_several_rows = np.sum(np.bincount(spread.cells.a, spread.cells.weight) > 1)
+        with_several_rows = how_many(totals(spread.cells.a, spread.cells.weight) > 1)
         verdict = "leaks" if shared > _SHARE_OF_MISTAKES * with_several_rows else "nearly"
 
     # The lookup baseline is tested on the last held-out side. With no train side, it is on the first, from the others.

@@ -25,10 +25,10 @@ from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.evaluation import Evaluator, blocks_of_rows
 from groupaudit.metrics.results import Evaluation
 from groupaudit.metrics.sides import select_sides
-from groupaudit.model.names import column_name
 from groupaudit.output.results.scores import Scores
 from groupaudit.rules.view import SplitView
 from groupaudit.spec.audit import AuditSpec
+from groupaudit.spec.parse import distinct_columns
 from groupaudit.wording import listed
 
 
@@ -60,15 +60,15 @@ def _score_manifest(
     spec: AuditSpec, metric: Metric, predictions: Columns, by: Columns, positive: str | None
 ) -> list[Evaluation]:
     spellings = predictions + by
-    predictions = _column_names(predictions)
-    by = _column_names(by)
+    predictions = distinct_columns(predictions)
+    by = distinct_columns(by)
     # The columns of --by are added after the draft, so that one which is also a key is still recognised as that.
     draft = draft_layout(spec, extra=predictions, spellings=spellings)
     for column in predictions + by:
         require_anywhere(column, "--prediction" if column in predictions else "--by", draft.stacks)
     label = _the_label(draft, predictions)
     sides = draft.sides._replace(takes_lone_held_out_side=True)
-    extra = _column_names((label, *predictions, *by))
+    extra = distinct_columns((label, *predictions, *by))
     layout, data = load(draft._replace(sides=sides, labels=(), extra=extra, predictions=predictions))
     tables = sorted(set(layout.store.everywhere(*predictions).stacks) - {MANIFEST})
     data = as_shown(data, spec)
@@ -106,10 +106,6 @@ def _score_manifest(
         warnings,
     )
     return list(map(evaluator.evaluate, sheets))
-
-
-def _column_names(written: Columns) -> Columns:
-    return tuple(dict.fromkeys(map(column_name, written)))
 
 
 def _the_label(draft: Draft, predictions: Columns) -> str:

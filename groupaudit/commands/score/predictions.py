@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import filtered, is_among, take, texts, to_arrow, to_numpy
-from groupaudit.arrays.counting import distinct, mark, tally
+from groupaudit.arrays.counting import codes_up_to, distinct, how_many, mark, tally
 from groupaudit.arrays.hashing import hash_values, mix
 from groupaudit.arrays.text import as_text, booleans_as_digits, matching, parse_numbers
 from groupaudit.build.layout import Columns
@@ -36,7 +36,7 @@ def labels_as_predicted(label: Attribute, prediction: Attribute, class_names: Co
     """Give a Hugging Face ClassLabel as its positions among `class_names`, if those are what the model predicts."""
     spellings = as_text(texts(class_names))
     names = booleans_as_digits(spellings)
-    positions = as_text(to_arrow(np.arange(len(names))))
+    positions = as_text(to_arrow(codes_up_to(len(names))))
     if metric.takes == "ratings" or names.equals(positions):
         return label
     as_positions = label._replace(values=as_text(pc.index_in(label.spellings, spellings)))
@@ -74,7 +74,7 @@ def positive_class(label: Attribute, rows: Ints, stated: str | None, class_names
     numbers = parse_numbers(classes)
     cause = f"It is not clear which class of {label.name} is the positive one"
     if stated is not None:
-        is_positive = to_numpy(pc.is_in(*as_classes(classes, booleans_as_digits(as_text(texts([stated]))))))
+        is_positive = is_among(*as_classes(classes, booleans_as_digits(as_text(texts([stated])))))
         cause = f"--positive names no class that {label.name} has in the scored rows"
     elif np.isnan(numbers).any():
         is_yes = matching(classes, _YES)
@@ -118,7 +118,7 @@ def require_classes(sheet: AnswerSheet, rows: Ints, exact: bool) -> None:
             "Save them as lists, in Parquet or JSON, and they are compared as sets.",
         )
 
-    strangers = predicted.filter(pc.invert(pc.is_in(predicted, every_label)))
+    strangers = filtered(predicted, ~is_among(predicted, every_label))
     if len(strangers) == len(predicted) > 1:
         raise AuditError(
             f"No value of {prediction.name} is ever a value of {label.name}",
@@ -181,7 +181,7 @@ def _refuse_other_numbering(sheet: AnswerSheet, rows: Ints) -> None:
         renumberings.append(label_classes)
     for new_classes in renumberings:
         renumbered = new_classes[np.searchsorted(classes, predicted)]
-        if np.isin(new_classes, every_label).all() and np.sum(renumbered == labels) > np.sum(predicted == labels):
+        if np.isin(new_classes, every_label).all() and how_many(renumbered == labels) > how_many(predicted == labels):
             raise AuditError(
                 f"{sheet.prediction.name} seems to number the classes in another way than {sheet.label.name} does",
                 _SPELL_AS_LABELS,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, mark, ranks_among
+from groupaudit.arrays.counting import gather, how_many, mark, ranks_among
 from groupaudit.commands.split.new_split import approve, split_of_rows
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.words import SIDE_WORDS, role_of
@@ -39,10 +39,6 @@ class Drawn(NamedTuple):
     """Those, and the rows that took the side of a kept identity."""
 
 
-def _training_sides(names: list[str]) -> list[str]:
-    return [name for name in names if role_of(name) == "train"]
-
-
 def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[Drawn]:
     """Give the split of all the rows, and then any folds within it.
 
@@ -56,8 +52,8 @@ def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[D
         elif kept.folds:
             raise AuditError("--keep: the manifest has folds, and no hold-out for --sizes", "Ask for --folds alone.")
     elif kept.holdout:  # With no `--sizes`, whatever the kept hold-out does not place is for training.
-        names = _training_sides(kept.holdout.names)[:1] or ["train"]
-        request = request._replace(column="split", names=names, shares=np.ones(1))
+        train = next((name for name in kept.holdout.names if role_of(name) == "train"), "train")
+        request = request._replace(column="split", names=[train], shares=np.ones(1))
     else:
         return [_draw_column(data, folds or request, kept.folds, every_row, spec)]
     holdout = _draw_column(data, request, kept.holdout, every_row, spec)
@@ -65,7 +61,7 @@ def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[D
         return [holdout]
 
     # Folds cover train, and any other side in which a row has a kept fold.
-    is_folded = np.isin(holdout.names, _training_sides(holdout.names))
+    is_folded = np.array([role_of(name) == "train" for name in holdout.names])
     if kept.folds:
         is_folded |= mark(holdout.side[kept.folds.side >= 0], len(is_folded))
     is_lost = holdout.side == NO_SIDE
@@ -128,7 +124,7 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     is_drawn = among & (kept.side != KEPT_OUT) & ~bridges & (pinned < len(request.names))
     _, side, balance = make_split(data, _after_losing(bridges, request), is_drawn, pinned)
     side = np.where(is_drawn, side, pinned)
-    return Drawn(names, side, balance, among, request, int(is_listed.sum()), int(np.sum(pinned >= 0)))
+    return Drawn(names, side, balance, among, request, how_many(is_listed), how_many(pinned >= 0))
 
 
 def _refuse_leaking_manifest(data: Dataset, names: list[str], side: Ints, spec: AuditSpec) -> None:

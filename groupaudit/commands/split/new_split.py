@@ -64,7 +64,7 @@ def side_cells(split: Split, data: Dataset) -> pa.Array:
     """Give the name of each row's side or fold. The cell is empty if the row has none, and is not excluded."""
     side = split.side_of_rows(data.rows)
     side[split.excluded] = len(split.sides)
-    return take(texts([*(own.name for own in split.sides), EXCLUDED_SIDE]), side)
+    return take(texts([*split.side_names, EXCLUDED_SIDE]), side)
 
 
 def approve(data: Dataset, splits: list[Split], spec: AuditSpec, subject: str = "The result") -> Outcome:

@@ -21,6 +21,7 @@ from groupaudit.commands.split.new_split import (
     split_of_rows,
 )
 from groupaudit.errors import AuditError, ViolationError
+from groupaudit.explain import class_names
 from groupaudit.infer.columns.draft import draft_layout, nothing_to_check
 from groupaudit.infer.rivals.keys import refuse_unsure_claim
 from groupaudit.model.dataset import Dataset
@@ -79,8 +80,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
     # Under --rest, a membership row that the manifest lists is in the data twice, and the split has only one of them.
     written = mark(np.append(old.placed_rows, old.excluded), data.rows)
     column = side_column(spec, "split", has_folds=bool(folds))
-    names = old.side_names
-    mended = split_of_rows(column, names, scatter(old.placed_rows, data.rows, new_side), written)
+    mended = split_of_rows(column, old.side_names, scatter(old.placed_rows, data.rows, new_side), written)
     outcome = approve(data, [mended, folds] if folds else [mended], spec)
     outcome.cost = cost
     if spec.output:
@@ -113,12 +113,9 @@ def _cost(data: Dataset, new_side: Ints) -> list[Cost]:
     source = split.side[changed]
     target = new_side[changed]
     label_changes: list[dict[str, int]] = [{} for _ in split.sides]
-    for label in data.labels:
-        if label.classes is None or label.classes.values is None:
-            continue
-        prefix = f"{label.name}: " if len(data.labels) > 1 else ""
-        names = [f"{prefix}{name}" for name in label.classes.values.to_pylist()]
-        classes = label.classes.edges.pick(split.rows_of(changed)).known()
+    for label in data.label_classes:
+        names = class_names(data, label)
+        classes = label.edges.pick(split.rows_of(changed)).known()
         gained = np.zeros((count + 1, len(names)), int)  # The excluded rows go to the spare side at the end.
         np.add.at(gained, (classes.carry(target), classes.target), 1)
         np.add.at(gained, (classes.carry(source), classes.target), -1)
