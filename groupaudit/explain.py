@@ -47,14 +47,12 @@ def blocks_by_size(data: Dataset, keys: Sequence[Key]) -> tuple[Ints, Ints]:
     return gather(rank, block), sizes[largest_first]
 
 
-def narrower_claims(data: Dataset) -> list[Narrowing]:
-    if len(data.apart_keys) < 2:
-        return []
-    narrowings = []
+def narrower_claims(data: Dataset) -> Iterator[Narrowing]:
     for key in data.apart_keys:
-        _, sizes = blocks_by_size(data, [other for other in data.apart_keys if other is not key])
-        narrowings.append(Narrowing(key.name, blocks=len(sizes), largest_rows=int(sizes.max(initial=0))))
-    return narrowings
+        others = [other for other in data.apart_keys if other is not key]
+        if others:
+            _, sizes = blocks_by_size(data, others)
+            yield Narrowing(key.name, blocks=len(sizes), largest_rows=int(sizes.max(initial=0)))
 
 
 def class_names(data: Dataset, classes: CodedColumn) -> list[str]:

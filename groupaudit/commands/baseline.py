@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import take, texts, to_arrow, to_numpy
-from groupaudit.arrays.counting import crosstab, order_by, scatter, tally
+from groupaudit.arrays.counting import codes_up_to, crosstab, no_codes, order_by, scatter
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.formats.offender_list import COULD_NOT_AUDIT, FIRST_ROW, OffenderList
@@ -33,7 +33,7 @@ def with_baseline(data: Dataset, path: str, settings: Settings) -> Dataset:
         is_relevant = is_own | ~file.among("audit", settings.audit_names)
     relevant = np.flatnonzero(is_relevant & file.among("rule", OVERLAP_RULES))
     file.verify(relevant)
-    weight = file.numbers("count", relevant) if "count" in file.cells else np.ones(len(relevant), np.int64)
+    weight = file.numbers("count", relevant) if "count" in file.cells else np.ones_like(relevant)
     cells = {
         name: take(file.cells[name], relevant).dictionary_encode() for name in (*_SCOPE_COLUMNS, "identity", "side")
     }
@@ -42,7 +42,7 @@ def with_baseline(data: Dataset, path: str, settings: Settings) -> Dataset:
     for name in _SCOPE_COLUMNS:
         scope, first_lines = number_pairs(scope, to_numpy(cells[name].indices))
     entry, first_lines_of_entries = number_pairs(scope, to_numpy(cells["identity"].indices))
-    lines_by_scope = np.split(order_by(scope), np.cumsum(tally(scope, len(first_lines)))[:-1])
+    lines_by_scope = np.split(order_by(scope), np.cumsum(np.bincount(scope)))  # and an empty one after the last
 
     positions = {split.name: position for position, split in enumerate(data.splits)}
     keys = {key.name.lower(): key.identities for key in data.keys}
@@ -83,6 +83,6 @@ def _own_lines(file: OffenderList, settings: Settings) -> Bools:
 
 def _positions_in(values: pa.Array, wanted: pa.DictionaryArray) -> Ints:
     """Find each wanted text among the values, or give -1. Only the wanted texts, which are fewer, are hashed."""
-    nowhere = to_arrow(np.array([-1], np.int32))[0]
+    nowhere = to_arrow(no_codes(1))[0]
     found = to_numpy(pc.coalesce(pc.index_in(values, wanted.dictionary), nowhere))
-    return scatter(found, len(wanted.dictionary), np.arange(len(values))).take(to_numpy(wanted.indices))
+    return scatter(found, len(wanted.dictionary), codes_up_to(len(values))).take(to_numpy(wanted.indices))

@@ -60,7 +60,7 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None) -> BlockReport:
         giant=has_giant,
         bridges=list(structure.bridges()),
         hubs=list(structure.hubs()) if has_giant else [],
-        narrowings=narrower_claims(data) if has_giant else [],
+        narrowings=list(narrower_claims(data)) if has_giant else [],
         chain=chain,
         warnings=list(hidden_links(data)),
         output=spec.output,

@@ -127,7 +127,7 @@ def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Boo
     for side in np.flatnonzero(tested & (labelled_rows > 0)):
         yield Lookup(
             key=name,
-            side=view.sides[side].name,
+            side=view.side_names[side],
             error=float(mistakes[side] / labelled_rows[side]),
             majority_error=float(majority_mistakes[side] / labelled_rows[side]),
         )

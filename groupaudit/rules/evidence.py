@@ -7,6 +7,7 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.findings import KEY_OVERLAPS, Finding, LeakingBlock, Node
+from groupaudit.model.names import without_repeats
 from groupaudit.rules.view import SplitView
 
 MOST_NODES = 18
@@ -44,21 +45,19 @@ def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | 
     for position, identity in enumerate(found):  # the list grows as it is walked
         spread = view.spreads[identity.key]
         own = spread.cells.where(spread.cells.a == identity.code)
-        sides = {view.sides[side].name: int(rows) for side, rows in zip(own.b, own.weight, strict=True)}
+        sides = {view.side_names[side]: int(rows) for side, rows in zip(own.b, own.weight, strict=True)}
         nodes.append(
             Node(identity.key, spread.column.show(identity.code), sides, bool(leaks[identity.key][identity.code]))
         )
 
         neighbours = _neighbours(view, identity, leaks)
-        found += [neighbour for neighbour in neighbours[:_MOST_NEIGHBOURS] if neighbour not in found]
-        del found[MOST_NODES:]
+        found[:] = without_repeats(found + neighbours[:_MOST_NEIGHBOURS])[:MOST_NODES]
         for other_position, other in enumerate(found):
-            link = (min(position, other_position), max(position, other_position))
-            if other != identity and other in neighbours and link not in links:
-                links.append(link)
+            if other != identity and other in neighbours:
+                links.append((min(position, other_position), max(position, other_position)))
 
     block = view.blocks.codes[worst.placements(view)[0]]
-    return LeakingBlock(view.split.name, int(view.blocks.rows[block]), nodes, links)
+    return LeakingBlock(view.split.name, int(view.blocks.rows[block]), nodes, without_repeats(links))
 
 
 def _neighbours(view: SplitView, identity: _Identity, leaks: dict[str, Bools]) -> list[_Identity]:

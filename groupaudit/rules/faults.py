@@ -33,20 +33,20 @@ def side_label(side: str) -> str:
 
 def named_sides(view: SplitView, chosen: Bools, most: int = MOST_NAMED_SIDES) -> str:
     """Name the first few of the chosen sides."""
-    return listed([side_label(view.sides[side].name) for side in np.flatnonzero(chosen)], most)
+    return listed([side_label(view.side_names[side]) for side in np.flatnonzero(chosen)], most)
 
 
 def rows_on_sides(view: SplitView, placements: Ints) -> str:
     """Count some placements, as in "5 rows (2 in train, 3 in test)"."""
     counts = view.per_side(placements).tolist()
-    sides = [f"{count:,} in {side_label(side.name)}" for side, count in zip(view.sides, counts, strict=True) if count]
+    sides = [f"{count:,} in {side_label(side)}" for side, count in zip(view.side_names, counts, strict=True) if count]
     return f"{counted(sum(counts), 'row')} ({listed(sides, MOST_NAMED_SIDES)})"
 
 
 def example(view: SplitView, placement: int, identity: str | None = None, note: str | None = None) -> Example:
     row = int(view.split.rows_of(np.array([placement]))[0])
-    side = view.sides[view.split.side[placement]]
-    return Example(*view.data.place(row), view.data.row_id(row), side.name, identity, note)
+    side = view.side_names[view.split.side[placement]]
+    return Example(*view.data.place(row), view.data.row_id(row), side, identity, note)
 
 
 def first_edges(view: SplitView, edges: Edges) -> Iterator[tuple[int, int]]:
@@ -75,7 +75,7 @@ def offending_placements(view: SplitView, placements: Ints) -> Offenders:
         row=view.split.rows_of(placements).astype(np.int32),
         side=view.split.side[placements],
         identity=no_codes(len(placements)),
-        side_names=tuple(view.split.side_names),
+        side_names=tuple(view.side_names),
         column=None,
     )
 
@@ -148,7 +148,7 @@ def overlap_fault(view: SplitView, overlap: Overlap, advice: str = "", subject: 
     pairs = tuple(_worst_pairs(view, overlap, culprits.edges))
     first, second = pairs[0].sides
     _, leaking_rows = pairs[0].rows
-    all_rows = view.side_rows[view.split.side_names.index(second)]
+    all_rows = view.side_rows[view.side_names.index(second)]
     share = f"{leaking_rows:,} of {all_rows:,} {side_label(second)} rows ({percent(leaking_rows, all_rows)})"
     where = f"{side_label(first)} and {side_label(second)}: {share}"
     if len(pairs) > 1:
@@ -158,7 +158,7 @@ def overlap_fault(view: SplitView, overlap: Overlap, advice: str = "", subject: 
 
 def _worst_pairs(view: SplitView, overlap: Overlap, edges: Edges) -> Iterator[Pair]:
     """Give the pairs of sides that share the most, the worst first. `edges` are those at fault."""
-    sides = view.sides
+    sides = view.side_names
     lower, upper = overlap.clashes()
     shared, lower_rows, upper_rows = (
         crosstab(lower.b, upper.b, weight) for weight in (None, lower.weight, upper.weight)
@@ -172,7 +172,7 @@ def _worst_pairs(view: SplitView, overlap: Overlap, edges: Edges) -> Iterator[Pa
             in_common = mark(lower.a[(lower.b == first) & (upper.b == second)], overlap.spread.size)
             side_rows = view.per_side(placements_in(edges.where(in_common[edges.target])))
             rows = int(side_rows[first]), int(side_rows[second])
-        yield Pair((sides[first].name, sides[second].name), int(shared.weight[position]), rows)
+        yield Pair((sides[first], sides[second]), int(shared.weight[position]), rows)
 
 
 def row_ids_fault(view: SplitView, overlap: Overlap, advice: str) -> Fault:
@@ -195,4 +195,4 @@ def new_and_known(
     if known.codes:
         fault = describe(known)
         message = f"{fault.message}, as in the baseline"
-        yield fault._replace(message=message, advice="", examples=(), severity="waived", in_baseline=True)
+        yield fault._replace(message=message, advice="", examples=(), severity="waived")

@@ -76,9 +76,7 @@ class Spread:
 
     def recoded(self, codes: Ints) -> "Spread":
         """Give each code a new one, which has no text, or drop it with -1. Several codes may become one."""
-        edges = self.edges.recoded(codes).known()
-        if edges.fans_out():
-            edges = Edges.union([edges])
+        edges = Edges.union([self.edges.recoded(codes)])
         return Spread(self.split, CodedColumn(self.column.name, edges, code_count(codes), None), self.weight)
 
     def leaked(self) -> Bools:
@@ -156,12 +154,11 @@ def tested_sides(split: Split) -> Bools:
 class Overlap:
     """The codes of a spread that are on two sides, less the pairs of sides that are `allowed` and the `pardons`."""
 
-    def __init__(self, spread: Spread, allowed: Iterable[tuple[int, int]], pardons: Iterable[Pardon] = ()) -> None:
+    def __init__(self, spread: Spread, allowed: set[tuple[int, int]], pardons: Iterable[Pardon] = ()) -> None:
         self.spread = spread
         other_sides = tally(spread.cells.a, spread.size) - 1
         shared = spread.cells.where(other_sides[spread.cells.a] > 0)
 
-        allowed = set(allowed)
         pardoned = {
             (code, *pair) for code, sides in pardons for pair in combinations(sorted(sides), 2) if pair not in allowed
         }

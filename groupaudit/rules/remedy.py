@@ -46,7 +46,7 @@ def can_split_again(data: Dataset) -> bool:
 
 def _fix_for_overlap(results: Results) -> Fix:
     """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
-    if results.data.baseline is not None:  # any command would mend the known overlaps too
+    if results.data.baseline:  # any command would mend the known overlaps too
         return Fix(
             "put the rows that are new on the side `excluded`. To accept them instead, write the list again with "
             "--report csv=PATH, and put it in the baseline's place"
@@ -153,9 +153,8 @@ def _folds_of_hold_out(data: Dataset) -> Split | None:
     if len(data.splits) != 2:
         return None
     hold_out, folds = data.splits
-    if hold_out.is_folds or not folds.is_folds or folds.folds_of is None:
-        return None
-    return folds if folds.covered_rows < len(hold_out.side) else None
+    are_its_folds = not hold_out.is_folds and folds.is_folds and folds.folds_of is not None
+    return folds if are_its_folds and folds.covered_rows < len(hold_out.side) else None
 
 
 def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:

@@ -24,11 +24,9 @@ class Fault(NamedTuple):
     offenders: Callable[[], Offenders] | None = None
     """Lists the rows that `rows` counts. It is called only if someone asks for them."""
     severity: Severity | None = None
-    """None stands for the rule's own."""
+    """None stands for the rule's own. A fault is itself `waived` only if the baseline lists it."""
     split: str | None = None
     """The split at fault, for a rule over all splits that can name one."""
-    in_baseline: bool = False
-    """True for an overlap that is waived because the baseline lists it."""
     waivers: Sequence[int] = ()
     """The numbers of the waivers that accept it."""
 
@@ -63,8 +61,8 @@ Finder = TypeVar("Finder", bound=Callable[..., Iterable[Fault]])
 class Rule:
     """What every kind of rule declares. It is a decorator for the function that yields its faults.
 
-    `holds`, `excused` and `broken` are what a status line says for it. Those of a KeyRule may use {total}, and its
-    `broken` also {identities} and {rows}.
+    `holds` and `broken` are what a status line says for it. Those of a KeyRule may use {total}, and its `broken` also
+    {identities} and {rows}.
     """
 
     name: str
@@ -77,8 +75,6 @@ class Rule:
     subject: str = ""
     """The title of its own status line. A KeyRule needs none, since it speaks on the line of its key."""
     holds: str = ""
-    excused: str = ""
-    """What is said instead of `holds` if there is an allowance, or a waiver was used."""
     broken: str = ""
     also_against_outer: bool = False
     """True if an inner split must keep the rule both within itself and against what its outer split holds out."""

@@ -114,7 +114,7 @@ def _record(
             examples=fault.examples,
             remedy=Fix(fault.advice) if fault.advice else None,
             offenders=Deferred(fault.offenders) if fault.offenders else None,
-            in_baseline=fault.in_baseline,
+            in_baseline=fault.severity == "waived",
         )
         for fault in faults
     ]

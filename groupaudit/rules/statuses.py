@@ -1,7 +1,7 @@
 """Which parts of the claim hold, in the words that the rules declare."""
 
 from groupaudit.model.dataset import Key
-from groupaudit.model.findings import Status
+from groupaudit.model.findings import Finding, Status
 from groupaudit.model.shell import quoted
 from groupaudit.rules.catalog import RULES
 from groupaudit.rules.rule import KeyRule, Results
@@ -12,11 +12,11 @@ def status_lines(results: Results) -> list[Status]:
     """Give a line for each key, and for each rule that has one of its own and was run, passing ones too."""
     lines = []
     for key, counts in zip(results.data.keys, results.splits[0].keys, strict=True):
-        passed = all(error.key != key.name for error in results.errors)
-        describe = _what_holds if passed else _what_is_broken
-        details = describe(results, key, total=counts.identities)
+        errors = [error for error in results.errors if error.key == key.name]
+        total = counts.identities
+        details = _what_is_broken(results, key, total, errors) if errors else _what_holds(results, key, total)
         if details:
-            lines.append(Status(passed, key.name, "; ".join(details)))
+            lines.append(Status(not errors, key.name, "; ".join(details)))
 
     looked_for = {check.rule for check in results.checks}
     broken = {error.rule for error in results.errors}
@@ -24,7 +24,7 @@ def status_lines(results: Results) -> list[Status]:
     for rule in RULES:
         if rule.subject and rule.name in looked_for:
             passed = rule.name not in broken
-            holding = rule.excused if rule.name in waived else rule.holds
+            holding = f"{rule.holds}, apart from what is waived" if rule.name in waived else rule.holds
             lines.append(Status(passed, rule.subject, holding if passed else rule.broken))
     return lines
 
@@ -38,9 +38,8 @@ def narrower_claim(results: Results) -> list[str]:
     return [f"--key {quoted(name)}" for name in recognised if name not in broken]
 
 
-def _what_is_broken(results: Results, key: Key, total: int) -> list[str]:
-    """Say how a key fails, which has `total` identities."""
-    errors = [error for error in results.errors if error.key == key.name]
+def _what_is_broken(results: Results, key: Key, total: int, errors: list[Finding]) -> list[str]:
+    """Say how a key fails, which has `total` identities and these `errors`."""
     if len(results.splits) > 1:
         failing = {error.split for error in errors}
         return [f"fails in {len(failing):,} of {len(results.splits):,} splits"]
@@ -64,6 +63,6 @@ def _what_holds(results: Results, key: Key, total: int) -> list[str]:
     if claims and splits > 1:
         return ["holds in both splits" if splits == 2 else f"holds in all {splits:,} splits"]
     is_waived = any(finding.severity == "waived" and finding.key == key.name for finding in results.findings)
-    is_excused = is_waived or results.data.interpretation.allowances
-    phrases = [rule.excused if rule.excused and is_excused else rule.holds for rule in claims]
-    return [phrase.format(total=total) for phrase in phrases]
+    is_excused = key.claim == "apart" and (is_waived or results.data.interpretation.allowances)
+    excuse = ", apart from what is allowed or waived" if is_excused else ""
+    return [rule.holds.format(total=total) + excuse for rule in claims]

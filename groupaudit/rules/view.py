@@ -39,6 +39,7 @@ class SplitView:
         """The known overlaps, which are known only for the data's own splits."""
         self.split = split = split or data.splits[position]
         self.sides = split.sides
+        self.side_names = split.side_names
         self.is_inner = split.parent is not None
         """True for an inner split of nested cross-validation."""
         self.weight = None if data.weight is None else split.per_placement(data.weight)

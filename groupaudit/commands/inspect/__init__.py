@@ -61,7 +61,7 @@ def inspect(spec: AuditSpec) -> Inspection:
         )
 
     def write(chosen: list[Way]) -> Inspection:
-        inputs = [path for reading in readings for path in reading.paths] + [file.path for file in unread]
+        inputs = [*readings[0].read, *(file.path for file in unread)]
         _write_gate(output, chosen, inputs, spec.force)
         return replace(inspection, written=output)
 
@@ -121,7 +121,7 @@ def _write_gate(path: str, ways: list[Way], inputs: list[str], force: bool) -> N
     folder = os.path.realpath(os.path.dirname(os.path.abspath(path)))
     audits = [_seen_from(folder, _gate(way)) for way in ways]
     if len(audits) == 1:
-        tables = [config_text(audits[0], (*AUDIT_SETTINGS, *_OF_ALL_AUDITS))]
+        tables = [config_text(audits[0], AUDIT_SETTINGS + _OF_ALL_AUDITS)]
     else:
         tables = [config_text(audits[0], _OF_ALL_AUDITS)]
         for number, settings in enumerate(audits, start=1):
@@ -150,6 +150,6 @@ def _seen_from(folder: str, settings: Settings) -> Settings:
             raise AuditError("A config file can name only files", "Save the table, and inspect that file.")
         return path if os.path.isabs(path) else os.path.relpath(path, folder)
 
-    written = changed_options(settings, (*AUDIT_SETTINGS, *_OF_ALL_AUDITS))
+    written = changed_options(settings, AUDIT_SETTINGS + _OF_ALL_AUDITS)
     changes: dict[str, Any] = {name: with_paths_moved(name, getattr(settings, name), moved) for name in written}
     return replace(settings, **changes)

@@ -40,8 +40,8 @@ class Measured(NamedTuple):
     inspection: Inspection
     ways: list[Way]
     """The likeliest comes first."""
-    paths: list[str]
-    """Every file that was read."""
+    read: set[str]
+    """The files that any reading opens."""
     unread: list[SetAside]
     """The files that no reading opens."""
 
@@ -69,7 +69,7 @@ def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measure
         guesses=[guess._replace(value="...") if spec.redact else guess for guess in guesses],
         split=view.split.name,
         splits=len(view.data.splits),
-        sides={side.name: int(rows) for side, rows in zip(view.sides, view.side_rows, strict=True)},
+        sides=dict(zip(view.side_names, view.side_rows.tolist(), strict=True)),
         sure=bool(ways) and not questions and all(_loses_nothing(guess, unread) for guess in settled.guesses),
         questions=[cause_as_shown(question, spec) for question in settled.questions + questions if question.answers],
         candidates=[claim.offer for claim in dict.fromkeys(chosen + ladder.claims)],
@@ -85,7 +85,7 @@ def measure(settled: Settled[Ladder], read: set[str], most_ways: int) -> Measure
         config=config_text(ways[0].settings, AUDIT_SETTINGS) if ways and not spec.redact else None,
         notes=ladder.notes,
     )
-    return Measured(inspection, ways, draft.paths, unread)
+    return Measured(inspection, ways, read, unread)
 
 
 def _try_claims(ladder: Ladder, most_ways: int) -> list[Settled[Loaded]]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from groupaudit.build.layout import Columns
 from groupaudit.build.stated import require_anywhere
-from groupaudit.build.store import MANIFEST
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.score.predictions import labels_as_predicted, positive_class, require_classes
 from groupaudit.commands.score.rows import (
@@ -70,7 +69,6 @@ def _score_manifest(
     sides = draft.sides._replace(takes_lone_held_out_side=True)
     extra = distinct_columns((label, *predictions, *by))
     layout, data = load(draft._replace(sides=sides, labels=(), extra=extra, predictions=predictions))
-    tables = sorted(set(layout.store.everywhere(*predictions).stacks) - {MANIFEST})
     data = as_shown(data, spec)
     refuse_named_splits(layout)
 
@@ -83,7 +81,7 @@ def _score_manifest(
         sheets.append(AnswerSheet(data, labels, data.extra[prediction]))
     splits = splits_to_score(data, prefer_folds=spec.sides.fold is not None)
     warnings = [warning for position in splits for warning in judge_split(SplitView(data, position))]
-    warnings += stray_predictions(layout, data, tables)
+    warnings += stray_predictions(layout, data, predictions)
     selection = select_sides(sheets, splits)
     for side in selection.sides:
         refuse_repeated_rows(layout, sheets[0], side)

@@ -7,9 +7,9 @@ import numpy as np
 
 from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import how_many, mark, recurs
-from groupaudit.build.layout import Layout
+from groupaudit.build.layout import Columns, Layout
 from groupaudit.build.rows import MEMBERSHIP_LINE
-from groupaudit.build.store import Namespace
+from groupaudit.build.store import MANIFEST, Namespace
 from groupaudit.columns.coding import number_pairs
 from groupaudit.commands.leaks import find_leaks
 from groupaudit.errors import AuditError
@@ -89,9 +89,9 @@ def refuse_repeated_rows(layout: Layout, sheet: AnswerSheet, side: ScoredSide) -
             )
 
 
-def stray_predictions(layout: Layout, data: Dataset, tables: list[int]) -> Iterator[str]:
-    """Warn of the lines in the `tables` of predictions that belong to no row."""
-    for position in tables:
+def stray_predictions(layout: Layout, data: Dataset, predictions: Columns) -> Iterator[str]:
+    """Warn of the lines in the tables of `predictions` that belong to no row."""
+    for position in sorted(set(layout.store.everywhere(*predictions).stacks) - {MANIFEST}):
         table = layout.stacks[position]
         strays = np.flatnonzero(~mark(data.lines(position).target, table.rows))
         if len(strays):

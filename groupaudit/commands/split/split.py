@@ -73,8 +73,7 @@ def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
     outcome = approve(data, splits, spec)
 
     outcome.reached = _reached(outer, outcome.report.splits[0])
-    if inner:
-        (folds,) = inner
+    for folds in inner:  # there is one set of folds at most
         outcome.folds = InnerFolds(fold_column, folds.names, folds.side, _reached(folds, outcome.report.splits[1]))
     if kept_manifest:
         outcome.kept = KeptRows(

@@ -31,14 +31,12 @@ from groupaudit.wording import are, counted
     "content-overlap",
     kinds=("content", "files"),
     holds="none of {total:,} has a copy on another side",
-    excused="none of {total:,} has a copy on another side, apart from what is allowed or waived",
     broken="{identities:,} of {total:,} have a copy on another side",
 )
 @KeyRule(
     "identity-overlap",
     claim="apart",
     holds="none of {total:,} shared",
-    excused="none of {total:,} shared, apart from what is allowed or waived",
     broken="{identities:,} of {total:,} shared",
 )
 def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
@@ -62,7 +60,6 @@ def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
     applies=lambda view: view.data.instances,
     subject="row ids",
     holds="none shared",
-    excused="none shared, apart from what is waived",
     broken="on two sides",
 )
 def find_shared_rows(view: SplitView) -> Iterator[Fault]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import Key
-from groupaudit.model.findings import Example
+from groupaudit.model.findings import Example, Severity
 from groupaudit.rules.faults import (
     FEW,
     MOST_LONE_EXAMPLES,
@@ -64,16 +64,18 @@ def find_missing_identities(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the rows with no identity. A `--missing` policy makes that a warning, unless a whole side has none."""
     problem = f"no {key.name}"
     policy = view.data.interpretation.missing_policy
+    severity: Severity = "error"
     if policy == "fail":
         advice = "fill them in, or choose --missing exclude or --missing block. If NA or -1 is a real id, add --na ''"
-        return rows_fault(view, key.missing, have, problem, advice)
-
-    problem += f", and {_WHAT_POLICIES_DO[policy]}"
-    advice = "fill them in: until then they could hide a leak"
-    is_blind = ~mark(view.known_cells(key).b, len(view.sides))
-    if is_blind.any():
-        problem += f"; that leaves {named_sides(view, is_blind)} with no known {key.name}"
-    return rows_fault(view, key.missing, have, problem, advice, "error" if is_blind.any() else "warning")
+    else:
+        problem += f", and {_WHAT_POLICIES_DO[policy]}"
+        advice = "fill them in: until then they could hide a leak"
+        is_blind = ~mark(view.known_cells(key).b, len(view.sides))
+        if is_blind.any():
+            problem += f"; that leaves {named_sides(view, is_blind)} with no known {key.name}"
+        else:
+            severity = "warning"
+    return rows_fault(view, key.missing, have, problem, advice, severity)
 
 
 @KeyRule("missing-content", may_warn=True, kinds=("content", "files"), broken="nothing to compare in {rows}")

@@ -31,7 +31,7 @@ def find_waived(view: SplitView, key: Key) -> Iterator[Fault]:
             used.append(waiver)
             is_waived[own] = True
             identity = key.identities.show(waiver.identity) or f"(waiver {waiver.number})"
-            sides = " and ".join(shortened(view.sides[side].name) for side in spread.cells.b[own])
+            sides = " and ".join(shortened(view.side_names[side]) for side in spread.cells.b[own])
             phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
     if not used:
         return
@@ -58,7 +58,7 @@ def find_unused(results: Results) -> Iterator[Fault]:
     if unused:
         yield Fault("; ".join(unused), "check its spelling, or remove it")
 
-    if data.baseline is not None:
+    if data.baseline:
         rows = np.delete(data.baseline.first_rows, np.concatenate([NO_ROWS, *results.used_entries]))
         if len(rows):
             yield Fault(
