@@ -102,12 +102,11 @@ def _one_value_each(codes: Ints, size: int, values: Ints) -> Ints:
 
 def _key_tie(key: Key) -> Tie:
     """Tie the rows that share an identity of a key. Identities that look alike count as one."""
-    identities = key.identities
     if key.lookalikes is None:
-        return identities.edges, identities.size
+        return key.edges, key.size
     # Each set of look-alikes gets a code in a second range, above the codes of the identities themselves.
-    codes = np.where(key.lookalikes >= 0, key.lookalikes + identities.size, np.arange(identities.size))
-    return identities.edges.recoded(codes), 2 * identities.size
+    codes = np.where(key.lookalikes >= 0, key.lookalikes + key.size, np.arange(key.size))
+    return key.edges.recoded(codes), 2 * key.size
 
 
 def output_lines(data: Dataset) -> Ints:
@@ -123,7 +122,7 @@ def output_lines(data: Dataset) -> Ints:
     if data.ids:
         row_ids = data.ids[0].edges.target.astype(np.int64)
         new_lines = np.where(row_ids >= 0, row_ids + data.rows, new_lines)
-    return np.where(lines >= 0, lines, new_lines + int(lines.max()) + 1)
+    return np.where(lines >= 0, lines, new_lines + lines.max() + 1)
 
 
 def claim_ties(data: Dataset) -> list[Tie]:

@@ -26,7 +26,7 @@ class CodedColumn(NamedTuple):
         """Give the text of a code, or None if there is no code or the column is redacted."""
         if self.values is None or code < 0:
             return None
-        return str(self.values[int(code)].as_py())
+        return str(self.values[code])
 
     def rows_of_values(self, weight: Ints | None) -> Ints:
         """Count the rows that have each value. `weight` says how many each row stands for, if not one."""

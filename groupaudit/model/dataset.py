@@ -184,12 +184,12 @@ class Dataset:
     @property
     def counted_labels(self) -> list[Label]:
         """The labels that have classes to count."""
-        return [label for label in self.labels if label.classes is not None]
+        return [label for label in self.labels if label.classes]
 
     @property
     def label_classes(self) -> list[CodedColumn]:
         """The classes of each of those labels."""
-        return [label.classes for label in self.labels if label.classes is not None]
+        return [label.classes for label in self.labels if label.classes]
 
     def count(self, rows: Ints) -> int:
         """Count the examples that these rows stand for."""

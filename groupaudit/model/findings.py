@@ -275,10 +275,9 @@ def plain(value: Any) -> Any:
     """Turn named tuples into dicts and other tuples into lists, for JSON. A dict is copied as it is."""
     if isinstance(value, dict):
         return dict(value)
-    if not isinstance(value, list | tuple):
-        return value
-    names = getattr(value, "_fields", None)
-    if names is None:
-        return [plain(item) for item in value]
-    left_out = ("remedy", "offenders") if isinstance(value, Finding) else ()
-    return {name: plain(item) for name, item in zip(names, value, strict=True) if name not in left_out}
+    if hasattr(value, "_asdict"):
+        left_out = ("remedy", "offenders") if isinstance(value, Finding) else ()
+        return {name: plain(item) for name, item in value._asdict().items() if name not in left_out}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    return value

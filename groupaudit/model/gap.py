@@ -11,7 +11,7 @@ _MINUTE = 60 * _SECOND
 _HOUR = 60 * _MINUTE
 _DAY = 24 * _HOUR
 _WEEK = 7 * _DAY
-_NANOSECONDS_IN = {
+NANOSECONDS_IN = {
     "ns": 1,
     "us": 10**3,
     "ms": 10**6,
@@ -29,7 +29,7 @@ _NANOSECONDS_IN = {
     "week": _WEEK,
 }
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?"
-_GAP = rf"(?P<number>{_NUMBER})\s*(?:(?P<unit>{'|'.join(_NANOSECONDS_IN)})s?)?"
+_GAP = rf"(?P<number>{_NUMBER})\s*(?:(?P<unit>{'|'.join(NANOSECONDS_IN)})s?)?"
 
 
 class Gap(NamedTuple):
@@ -57,6 +57,6 @@ def parse_gap(text: str | None) -> Gap:
     unit = match["unit"]
     amount = Decimal(match["number"])
     if unit:
-        amount *= _NANOSECONDS_IN[unit]
+        amount *= NANOSECONDS_IN[unit]
     is_whole = amount == int(amount)  # a float would round a large count of nanoseconds
     return Gap(text, int(amount) if is_whole else float(amount), has_unit=bool(unit))

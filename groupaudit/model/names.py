@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 Item = TypeVar("Item")
 Role = Literal["train", "val", "test"]
-ROLES: tuple[Role, ...] = ("train", "val", "test")
+ROLES: tuple[Role, ...] = get_args(Role)
 HELD_OUT = ROLES[1:]
 EXCLUDED_SIDE = "excluded"
 """The side that `split` and `repair` write for a row which they leave out."""
@@ -30,8 +30,8 @@ def side_name(text: str) -> str:
     from groupaudit.arrays.bridge import texts
     from groupaudit.arrays.text import as_text
 
-    cleaned: str = as_text(texts([text]))[0].as_py()
-    return cleaned.lower()
+    (cleaned,) = as_text(texts([text]))
+    return str(cleaned).lower()
 
 
 def is_unnamed(header: str) -> bool:

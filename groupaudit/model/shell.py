@@ -6,10 +6,10 @@ import shlex
 import sys
 from collections.abc import Iterable
 
-_PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")
-_POWERSHELL_EXPANDS = re.compile(r'["`]|\$(?!\Z)')
+_PLAIN_ON_WINDOWS = r"[\w./\\:=+-]+"
+_POWERSHELL_EXPANDS = r'["`]|\$(?!\Z)'
 """PowerShell acts on these even between double quotes."""
-_BACKSLASHES_BEFORE_A_QUOTE = re.compile(r'(\\+)(?="|\Z)')
+_BACKSLASHES_BEFORE_A_QUOTE = r'(\\+)(?="|\Z)'
 
 
 def shell_line(words: Iterable[str]) -> str:
@@ -22,10 +22,10 @@ def quoted(word: str) -> str:
     is_posix = sys.platform != "win32" or "MSYSTEM" in os.environ or "SHELL" in os.environ
     if is_posix:
         return shlex.quote(word)
-    if _PLAIN_ON_WINDOWS.fullmatch(word):
+    if re.fullmatch(_PLAIN_ON_WINDOWS, word):
         return word
     is_cmd = "PROMPT" in os.environ
-    if _POWERSHELL_EXPANDS.search(word) and not is_cmd:
+    if re.search(_POWERSHELL_EXPANDS, word) and not is_cmd:
         return "'" + word.replace("'", "''") + "'"
-    escaped = _BACKSLASHES_BEFORE_A_QUOTE.sub(r"\1\1", word).replace('"', '""')
+    escaped = re.sub(_BACKSLASHES_BEFORE_A_QUOTE, r"\1\1", word).replace('"', '""')
     return f'"{escaped}"'
