@@ -27,3 +27,6 @@ NO_CODE = -1
 """The code of a cell that has no value. As an index, it picks the last slot of an array."""
 
 NO_ROWS: Ints = np.empty(0, np.int32)
+
+MAX_INT32 = 2**31 - 1
+MAX_INT64 = 2**63 - 1

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Column, Ints
+from groupaudit.arrays import MAX_INT32, Bools, Column, Ints
 
 Bytes = NDArray[np.uint8]
 
@@ -26,7 +26,6 @@ SAMPLE = 4096
 BYTE_CODES = 128
 """With fewer values than this, a code fits in a signed byte."""
 
-_MAX_32_BIT_OFFSET = 2**31 - 1
 _CACHE_BYTES = 7 * 2**20
 _HASH_ENTRY_BYTES = 32
 _MIN_ROWS_PER_VALUE = 4
@@ -163,7 +162,7 @@ def one_array(column: Column) -> pa.Array:
         return pa.nulls(0, column.type)
     if column.num_chunks == 1:
         return column.chunk(0)
-    if column.type == pa.string() and column.nbytes >= _MAX_32_BIT_OFFSET:
+    if column.type == pa.string() and column.nbytes >= MAX_INT32:
         column = column.cast(TEXT)
     return pa.concat_arrays(column.chunks)
 
@@ -177,7 +176,7 @@ def chunks_of(column: Column) -> list[pa.Array]:
 
 def starts_of(chunks: Sequence[pa.Array]) -> Ints:
     """Give the position in the whole column at which each chunk starts, and then the column's length."""
-    return offsets_of(np.array([len(chunk) for chunk in chunks], np.int64))
+    return np.cumsum([0, *map(len, chunks)])
 
 
 def batches_of(chunks: Sequence[pa.Array], step: int) -> list[tuple[int, pa.Array]]:
@@ -211,38 +210,37 @@ def has_few_values(sample: Column, rows: int, room: int) -> bool:
     repeats = draws - len(sample.unique())
     distinct_values = draws**2 / (2 * repeats + 1)
     bytes_per_value = sample.nbytes / max(draws, 1) + _HASH_ENTRY_BYTES
-    return bool(distinct_values <= rows / _MIN_ROWS_PER_VALUE and distinct_values * bytes_per_value <= room)
+    return distinct_values <= rows / _MIN_ROWS_PER_VALUE and distinct_values * bytes_per_value <= room
 
 
-def shrink(column: Column) -> list[pa.Array]:
-    """Turn a column into one dictionary array if that is quick, and otherwise give its chunks as they are.
+def shrink(column: Column) -> Column:
+    """Turn a column into one dictionary array if that is quick, and otherwise give it as it is.
 
     Arrow builds a dictionary with a hash table, which is quick only while the table fits in the processor's cache.
     """
-    chunks = chunks_of(column)
     if column.type not in _SHRINKABLE_TYPES and not pa.types.is_integer(column.type):
-        return chunks
-    if len(column) > SAMPLE and not has_few_values(_sample(chunks), rows=len(column), room=_CACHE_BYTES):
-        return chunks
+        return column
+    if len(column) > SAMPLE and not has_few_values(_sample(column), rows=len(column), room=_CACHE_BYTES):
+        return column
     encoded = chunks_of(column.dictionary_encode())
     values = encoded[-1].dictionary
     indices = pa.concat_arrays([chunk.indices for chunk in encoded])
     if len(values) < BYTE_CODES:
         indices = indices.cast(pa.int8())
-    return [pa.DictionaryArray.from_arrays(indices, values, safe=False)]
+    return pa.DictionaryArray.from_arrays(indices, values, safe=False)
 
 
 def compacted(column: Column) -> pa.Array:
     """Make one array of a column, which is a dictionary if it has few values."""
-    return one_array(pa.chunked_array(shrink(column)))
+    return one_array(shrink(column))
 
 
-def _sample(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+def _sample(column: Column) -> pa.ChunkedArray:
     """Pick evenly spaced pairs of neighbours. In a sorted column, only neighbours show that the values repeat."""
-    starts = starts_of(chunks)
     pairs = SAMPLE // 2
-    spots = np.arange(pairs) * (starts[-1] - 1) // pairs
-    return take_ascending(chunks, starts, np.column_stack([spots, spots + 1]).ravel())
+    spots = np.arange(pairs) * (len(column) - 1) // pairs
+    chunks = chunks_of(column)
+    return take_ascending(chunks, starts_of(chunks), np.column_stack([spots, spots + 1]).ravel())
 
 
 _LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)

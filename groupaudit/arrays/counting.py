@@ -10,15 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_CODE, Bools, Floats, Ints
-from groupaudit.arrays.threads import STRIDE, parallel, strides
+from groupaudit.arrays import MAX_INT32, NO_CODE, Bools, Floats, Ints
+from groupaudit.arrays.threads import LONG_STRIDE, parallel, strides
 
 HALF_BITS = 32
 """A 64-bit integer holds a pair of codes or positions, one in each half."""
 
-_GATHER_STRIDE = 4 * STRIDE
 _MAX_CELLS_IN_CACHE = 2**21
-_INT32_LIMIT = 2**31
 
 
 def code_count(codes: Ints) -> int:
@@ -70,7 +68,7 @@ def gather(table: NDArray[Any], codes: Ints, none: Any = NO_CODE) -> NDArray[Any
         if codes[part].min() < 0:
             found[part][codes[part] < 0] = none
 
-    parallel(fill, strides(len(codes), _GATHER_STRIDE))
+    parallel(fill, strides(len(codes), LONG_STRIDE))
     return found
 
 
@@ -212,7 +210,7 @@ def crosstab(a: Ints, b: Ints, weights: Ints | None = None) -> Cells:
     # The cells are numbered row by row, so the pair (a, b) falls in cell a * width + b.
     width = code_count(b)
     table_size = code_count(a) * width
-    cell_numbers: Ints = a.astype(np.int32 if table_size < _INT32_LIMIT else np.int64)
+    cell_numbers: Ints = a.astype(np.int32 if table_size <= MAX_INT32 else np.int64)
     cell_numbers *= width
     cell_numbers += b
     if table_size <= min(len(a), _MAX_CELLS_IN_CACHE):

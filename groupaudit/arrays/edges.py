@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import NO_CODE, Bools, Ints
+from groupaudit.arrays.bridge import offsets_of
 from groupaudit.arrays.counting import (
     codes_up_to,
     crosstab,
@@ -51,13 +52,13 @@ class Edges(NamedTuple):
     @staticmethod
     def union(relations: Sequence["Edges"]) -> "Edges":
         """Merge relations over the same sources, keeping one of each edge that leads somewhere."""
-        size = relations[0].size
-        if len(relations) == 1 and relations[0].source is None:
-            return relations[0]
+        first, *others = relations
+        if not others and first.source is None:
+            return first
         source = np.concatenate([relation.sources() for relation in relations])
         target = np.concatenate([relation.target for relation in relations])
         pairs = crosstab(source, target)
-        merged = Edges(size=size, target=pairs.b, source=pairs.a)
+        merged = Edges(size=first.size, target=pairs.b, source=pairs.a)
         if merged.fans_out():
             return merged
         return Edges.one_each(merged.first())
@@ -137,7 +138,7 @@ class Edges(NamedTuple):
         # The onward edges of one source lie together, so each of our edges continues along a span of them.
         edge_counts = tally(onward.source, onward.size)
         continuations = gather(edge_counts, self.target, none=0)
-        followed = spans(starts=gather(np.cumsum(edge_counts) - edge_counts, self.target), lengths=continuations)
+        followed = spans(starts=gather(offsets_of(edge_counts), self.target), lengths=continuations)
         return Edges(size=self.size, target=onward.target[followed], source=np.repeat(self.sources(), continuations))
 
     def pick(self, sources: Ints | None) -> "Edges":

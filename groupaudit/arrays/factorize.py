@@ -18,13 +18,11 @@ from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints
 from groupaudit.arrays.bridge import batches_of, one_array, starts_of, take, take_ascending, to_numpy
 from groupaudit.arrays.counting import HALF_BITS, codes_up_to, gather, pack_pairs, run_starts
 from groupaudit.arrays.hashing import hash_values
-from groupaudit.arrays.threads import STRIDE, parallel, strides
+from groupaudit.arrays.threads import LONG_STRIDE, SHORT_STRIDE, parallel, strides
 
 # Values are compared in batches. A batch makes a call for each chunk that holds one of its originals, so the batches
 # of a long column are made longer, up to a limit that keeps their copies of the values small.
 _BATCHES = 48
-_MIN_BATCH = STRIDE // 2
-_MAX_BATCH = 4 * STRIDE
 
 
 def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
@@ -93,5 +91,5 @@ def _unlike_their_originals(chunks: Sequence[pa.Array], original: Ints) -> Ints:
         differs = pc.not_equal(take_ascending(chunks, starts, pairs >> HALF_BITS), take(values, repeats))
         return np.compress(to_numpy(one_array(differs)), repeats) + start
 
-    batch_size = min(max(len(original) // _BATCHES, _MIN_BATCH), _MAX_BATCH)
+    batch_size = min(max(len(original) // _BATCHES, SHORT_STRIDE), LONG_STRIDE)
     return np.sort(np.concatenate([NO_ROWS, *parallel(compare, batches_of(chunks, batch_size))]))

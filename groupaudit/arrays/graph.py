@@ -1,7 +1,6 @@
 """Find the connected components of a graph, and what each node's removal would cut off, without a loop over links."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,53 +26,72 @@ def components(size: int, links: Iterable[tuple[Ints, Ints]], via: Ints | None =
     >>> components(4, [(np.array([3, 2]), np.array([1, -1]))]).tolist()
     [0, 1, 2, 1]
     """
-    root: Ints = codes_up_to(size)
+    root = codes_up_to(size)
+
+    def join(ends: Ints, other_ends: Ints, first_link: int) -> None:
+        """Change `root` until both ends of every link in a batch have the same one."""
+        if via is not None:
+            link_numbers = np.arange(len(ends)) + first_link
+        while True:
+            ends = gather(root, ends)
+            other_ends = gather(root, other_ends)
+            apart = np.flatnonzero((ends != other_ends) & (ends >= 0) & (other_ends >= 0))
+            if not len(apart):
+                return
+            ends = ends[apart]
+            other_ends = other_ends[apart]
+            higher = np.maximum(ends, other_ends)
+            lower = np.minimum(ends, other_ends)
+            np.minimum.at(root, higher, lower)
+            if via is not None:
+                link_numbers = link_numbers[apart]
+                did_hook = root[higher] == lower
+                via[higher[did_hook]] = link_numbers[did_hook]
+            _point_at_roots(root)
+
     batch_size = max(size, STRIDE)  # a round passes over every node, so a smaller batch would not pay
     for ends, other_ends in links:
         for batch in strides(len(ends), batch_size):
-            _join(root, ends[batch], other_ends[batch], via=via, first_link=batch.start)
+            join(ends[batch], other_ends[batch], first_link=batch.start)
     return root
-
-
-def _join(root: Ints, ends: Ints, other_ends: Ints, *, via: Ints | None, first_link: int) -> None:
-    """Change `root` until both ends of every link in a batch have the same one."""
-    if via is not None:
-        link_numbers = np.arange(first_link, first_link + len(ends))
-    while True:
-        ends = gather(root, ends)
-        other_ends = gather(root, other_ends)
-        apart = np.flatnonzero((ends != other_ends) & (ends >= 0) & (other_ends >= 0))
-        if not len(apart):
-            return
-        ends = ends[apart]
-        other_ends = other_ends[apart]
-        higher = np.maximum(ends, other_ends)
-        lower = np.minimum(ends, other_ends)
-        np.minimum.at(root, higher, lower)
-        if via is not None:
-            link_numbers = link_numbers[apart]
-            did_hook = root[higher] == lower
-            via[higher[did_hook]] = link_numbers[did_hook]
-        _point_at_roots(root)
 
 
 def _point_at_roots(parent: Ints) -> None:
     """Point every node at its grandparent, again and again, until each points at a root."""
-    while True:
-        grandparent = gather(parent, parent)
-        if np.array_equal(parent, grandparent):
-            return
+    while not np.array_equal(parent, grandparent := gather(parent, parent)):
         parent[:] = grandparent
 
 
-class _Tree(NamedTuple):
+class _Tree:
     """A spanning tree of the graph. An extra node, numbered 0, stands above all components and joins them."""
 
-    number: Ints
-    """The preorder number of each node of the graph. The other fields are indexed by these numbers."""
-    parent: Ints
-    end: Ints
-    """The subtree of node n is the nodes from n up to, and not including, end[n]."""
+    def __init__(self, a: Ints, b: Ints, hooked_by: Ints) -> None:
+        """Build the tree from the links that joined the components, and a link from the extra node to each root.
+
+        Nodes are numbered in the order in which a walk round the tree first meets them. The walk passes each edge
+        twice, down and later up, so each edge is two arcs. There are as many edges as nodes, and arc i and arc
+        i + `nodes` are opposites, so rolling an array by `nodes` gives each arc the value of its opposite.
+        """
+        nodes = len(hooked_by)
+        self.size = nodes + 1
+        links = hooked_by[hooked_by >= 0]
+        roots = np.flatnonzero(hooked_by < 0)
+        tail = np.concatenate([a[links], np.full(len(roots), nodes), b[links], roots], dtype=np.int32)
+        steps_left = _steps_to_end_of_walk(tail)
+        steps_left_on_return = np.roll(steps_left, nodes)
+        walk = scatter(steps_left, len(tail), np.arange(len(tail)))[::-1]
+        descents = walk[(steps_left > steps_left_on_return)[walk]]
+
+        head = np.roll(tail, nodes)
+        number = np.zeros(self.size, np.int32)
+        number[head[descents]] = np.arange(1, self.size)
+        self.number = number[:nodes]
+        """The preorder number of each node of the graph. The other arrays are indexed by these numbers."""
+        self.parent = np.insert(number[tail[descents]], 0, 0)
+        # From an arc down to its opposite, the walk takes two arcs for each node of the subtree.
+        subtree_size = (steps_left - steps_left_on_return)[descents] // 2 + 1
+        self.end = np.arange(self.size) + np.insert(subtree_size, 0, self.size)
+        """The subtree of node n is the nodes from n up to, and not including, end[n]."""
 
 
 def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
@@ -94,50 +112,23 @@ def cut_off(a: Ints, b: Ints, weight: Ints) -> Ints:
     size = len(weight)
     hooked_by = no_codes(size)
     component = components(size, [(a, b)], via=hooked_by)
-    tree = _spanning_tree(a, b, hooked_by)
+    tree = _Tree(a, b, hooked_by)
     ring = _rings(tree, a, b)
 
-    tree_size = len(tree.parent)
-    weight_in_preorder = np.zeros(tree_size, np.int64)
-    weight_in_preorder[tree.number] = weight
+    weight_in_preorder = tally(tree.number, tree.size, weight)
     weight_before = offsets_of(weight_in_preorder)
     hanging = np.flatnonzero(ring != ring[tree.parent])
     subtree_weight = weight_before[tree.end[hanging]] - weight_before[hanging]
     pieces = crosstab(tree.parent[hanging], ring[hanging], subtree_weight)
 
-    heaviest_below = np.zeros(tree_size, np.int64)
+    heaviest_below = np.zeros(tree.size, np.int64)
     np.maximum.at(heaviest_below, pieces.a, pieces.weight)
-    total_below = tally(pieces.a, tree_size, pieces.weight)
+    total_below = tally(pieces.a, tree.size, pieces.weight)
 
     remaining = tally(component, size, weight)[component] - weight
     piece_above = remaining - total_below[tree.number]
     parted: Ints = remaining - np.maximum(heaviest_below[tree.number], piece_above)
     return parted
-
-
-def _spanning_tree(a: Ints, b: Ints, hooked_by: Ints) -> _Tree:
-    """Build the tree from the links that joined the components, and a link from the extra node to each root.
-
-    Nodes are numbered in the order in which a walk round the tree first meets them. The walk passes each edge twice,
-    down and later up, so each edge is two arcs. There are as many edges as nodes, and arc i and arc i + `nodes` are
-    opposites, which means that rolling an array by `nodes` gives each arc the value of its opposite.
-    """
-    nodes = len(hooked_by)
-    links = hooked_by[hooked_by >= 0]
-    roots = np.flatnonzero(hooked_by < 0)
-    tail = np.concatenate([a[links], np.full(len(roots), nodes), b[links], roots], dtype=np.int32)
-    steps_left = _steps_to_end_of_walk(tail)
-    steps_left_on_return = np.roll(steps_left, nodes)
-    walk = scatter(steps_left, len(tail), np.arange(len(tail)))[::-1]
-    descents = walk[(steps_left > steps_left_on_return)[walk]]
-
-    head = np.roll(tail, nodes)
-    number = np.zeros(nodes + 1, np.int32)
-    number[head[descents]] = np.arange(1, nodes + 1)
-    # From an arc down to its opposite, the walk takes two arcs for each node of the subtree.
-    subtree_size = (steps_left - steps_left_on_return)[descents] // 2 + 1
-    parent = np.insert(number[tail[descents]], 0, 0)
-    return _Tree(number[:nodes], parent, end=np.arange(nodes + 1) + np.insert(subtree_size, 0, nodes + 1))
 
 
 def _steps_to_end_of_walk(tail: Ints) -> Ints:
@@ -179,7 +170,7 @@ def _rings(tree: _Tree, a: Ints, b: Ints) -> Ints:
     escaping = np.flatnonzero((lowest_reached < tree.parent) | (highest_reached >= tree.end[tree.parent]))
     past_parents = (escaping, tree.parent[escaping])
 
-    return components(len(tree.parent), [across_branches, past_parents])
+    return components(tree.size, [across_branches, past_parents])
 
 
 def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinations: Ints) -> Ints:
@@ -187,7 +178,7 @@ def _farthest_reached(tree: _Tree, extreme: np.ufunc, *, origins: Ints, destinat
 
     Each node hands what it has to its parent, then to its grandparent, and so on, twice as far in each round.
     """
-    reached = codes_up_to(len(tree.parent))
+    reached = codes_up_to(tree.size)
     extreme.at(reached, origins, destinations)
     ancestor = tree.parent
     while ancestor.any():

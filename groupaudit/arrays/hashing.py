@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Hashes, Ints
 from groupaudit.arrays.bridge import batches_of, text_parts, to_numpy
-from groupaudit.arrays.threads import STRIDE, parallel
+from groupaudit.arrays.threads import SHORT_STRIDE, parallel
 
 _WINDOW_BYTES = 32
 _WINDOW_WORDS = 4
@@ -20,7 +20,6 @@ _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659F
 
 _WORD_SHIFT = 29
 _HASH_SHIFT = 32
-_BATCH = STRIDE // 2
 _PREFIX_MASKS = (np.tri(_WINDOW_BYTES + 1, _WINDOW_BYTES, k=-1, dtype=np.uint8) * 0xFF).view(np.uint64)
 """Row n keeps the first n bytes of a window, and blanks the rest."""
 
@@ -45,7 +44,7 @@ def hash_values(*chunks: pa.Array) -> Hashes:
         own = mix(to_numpy(values).view(np.uint64)) if values.type == pa.int64() else _hash_text(values)
         hashes[start : start + len(own)] = own
 
-    parallel(fill, batches_of(chunks, _BATCH))
+    parallel(fill, batches_of(chunks, SHORT_STRIDE))
     return hashes
 
 

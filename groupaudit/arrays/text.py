@@ -4,6 +4,7 @@ The integer 7, the float 7.0 and the texts "7.0" and " 7" all become "7". The te
 """
 
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -16,6 +17,7 @@ from groupaudit.arrays.bridge import (
     Bytes,
     choose,
     is_among,
+    is_dictionary,
     is_list,
     is_valid,
     list_lengths,
@@ -35,6 +37,8 @@ INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u2
 """Characters that take no room: the soft hyphen, zero-width spaces and joiners, direction marks and the BOM."""
 
 LAST_ASCII = 127
+
+Rewrite = Callable[[pa.Array], pa.Array]
 
 _ASCII_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
 _OTHER_SPACES = (
@@ -101,8 +105,7 @@ def search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
 
 def positions_of(wanted: bytes, *, among: Bytes) -> Ints:
     """List the positions at which any of the wanted bytes stands."""
-    is_wanted = np.zeros(_BYTE_VALUES, bool)
-    is_wanted[list(wanted)] = True
+    is_wanted = mark(np.frombuffer(wanted, np.uint8), _BYTE_VALUES)
     return np.flatnonzero(is_wanted.take(among))
 
 
@@ -134,6 +137,14 @@ def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:
     if len(positions) == len(array):
         return values
     return pc.replace_with_mask(array, to_arrow(mark(positions, len(array))), values)
+
+
+def rewritten(values: pa.Array, flags: Bools, rewrite: Rewrite) -> pa.Array:
+    """Rewrite only the flagged values."""
+    positions = np.flatnonzero(flags)
+    if not len(positions):
+        return values
+    return replace_at(values, positions, rewrite(take(values, positions)))
 
 
 def bytes_of(array: pa.Array) -> Bytes:
@@ -171,7 +182,7 @@ def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
 def _spell(array: pa.Array) -> pa.Array:
     """Write cells of any type as text, which may have nulls and is not yet clean."""
     kind = array.type
-    if pa.types.is_dictionary(kind):
+    if is_dictionary(array):
         return _spell(array.dictionary).take(array.indices)
     if pa.types.is_floating(kind):
         return _spell_floats(array)
@@ -182,10 +193,11 @@ def _spell(array: pa.Array) -> pa.Array:
     if is_list(kind):
         lists_of_text = lists_from(list_lengths(array), as_text(array.flatten()))
         return pc.binary_join(lists_of_text, literal("|"))
-    is_extension = isinstance(kind, pa.BaseExtensionType)
-    if is_extension and kind.extension_name != "arrow.uuid":
+    if isinstance(kind, pa.UuidType):
+        return _spell_objects(array)
+    if isinstance(kind, pa.BaseExtensionType):
         return _spell(array.storage)
-    if is_extension or is_binary(kind):
+    if is_binary(kind):
         return _spell_binary(array)
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return array.cast(TEXT)
@@ -194,19 +206,14 @@ def _spell(array: pa.Array) -> pa.Array:
 
 def _spell_binary(array: pa.Array) -> pa.Array:
     """Write bytes so that no two become one. Those that cleaning would change, by a trim say, are put in quotes."""
-    text = _decode(array)
-    changed = np.flatnonzero(to_numpy(pc.not_equal(_clean(text), text)))
-    return replace_at(text, changed, in_quotes(take(text, changed)))
-
-
-def _decode(array: pa.Array) -> pa.Array:
-    """Write each binary value as `_spell_object` does, whatever its neighbours hold. A cast does most of them."""
-    if is_binary(array.type):
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            text = nulls_as_empty(array.cast(TEXT))
-            may_be_uuids = np.flatnonzero(byte_lengths(text) == _UUID_BYTES)
-            return replace_at(text, may_be_uuids, _spell_objects(take(text, may_be_uuids).cast(pa.large_binary())))
-    return _spell_objects(array)
+    try:  # A cast writes most values as `_spell_object` does, and much faster.
+        text = nulls_as_empty(array.cast(TEXT))
+        may_be_uuid = byte_lengths(text) == _UUID_BYTES
+        text = rewritten(text, may_be_uuid, lambda uuids: _spell_objects(uuids.cast(pa.large_binary())))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        text = _spell_objects(array)
+    would_change = to_numpy(pc.not_equal(_clean(text), text))
+    return rewritten(text, would_change, in_quotes)
 
 
 def _spell_objects(array: pa.Array) -> pa.Array:
@@ -219,6 +226,7 @@ def _spell_floats(array: pa.Array) -> pa.Array:
     A number that is too large to be exact gets an exponent, as in 1.2E+17, which is later recognised as a damaged id.
     """
     numbers = np.where(is_valid(array), to_numpy(array), np.nan)
+    is_nan = np.isnan(numbers)
     significant_bits = np.finfo(numbers.dtype).nmant + 1
     is_exact = np.abs(numbers) < 2.0**significant_bits
     is_whole = is_exact & (numbers == np.floor(numbers))
@@ -227,10 +235,10 @@ def _spell_floats(array: pa.Array) -> pa.Array:
     fractions = np.flatnonzero(is_exact & ~is_whole)
     text = replace_at(text, fractions, to_arrow(numbers[fractions]).cast(TEXT))
 
-    too_large = np.flatnonzero(~is_exact & ~np.isnan(numbers))
+    too_large = np.flatnonzero(~is_exact & ~is_nan)
     text = replace_at(text, too_large, texts([f"{number:.16E}" for number in numbers[too_large].tolist()]))
 
-    return choose(np.isnan(numbers), literal(""), text) if np.isnan(numbers).any() else text
+    return choose(is_nan, literal(""), text) if is_nan.any() else text
 
 
 def _spell_timestamps(array: pa.Array) -> pa.Array:

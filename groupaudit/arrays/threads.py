@@ -26,6 +26,10 @@ CORES = min(_ALL_CORES or 1, _MAX_CORES)
 
 STRIDE = 2**16
 """The number of rows to handle at a time, so that temporary arrays stay in the cache and reuse their memory."""
+SHORT_STRIDE = STRIDE // 2
+"""The same for text, which takes more room."""
+LONG_STRIDE = 4 * STRIDE
+"""The same where each call has much overhead."""
 
 
 @cache

@@ -26,8 +26,6 @@ from groupaudit.model.names import is_unnamed
 from groupaudit.spec.options import Settings
 
 _ALIAS_COLUMNS = 2
-_DAMAGED = "is damaged (a spreadsheet number or a saved Python value)"
-_LOOKALIKE = "only looks like another identity"
 
 
 class _AliasTable(NamedTuple):
@@ -96,14 +94,14 @@ def _refuse_mistakes(
     """Stop at a line that was meant to merge identities and would silently fail to."""
     size = len(spellings)
     is_identity = in_data | mark(np.concatenate([table.pairs.ravel() for table in tables]), size)
-    problems = {_DAMAGED: mark(spelling.damaged(spellings), size)}
+    problems = {"is damaged (a spreadsheet number or a saved Python value)": mark(spelling.damaged(spellings), size)}
     appearance = None if exact else spelling.appearances(spellings)
     if appearance is not None:
         # An appearance is contested if identities have it that the tables do not merge.
         one_owner = scatter(appearance[is_identity], size, root[is_identity])
         is_other_owner = is_identity & (one_owner[appearance] != root)
         is_contested = mark(appearance[is_other_owner], size)
-        problems[_LOOKALIKE] = is_contested[appearance] & ~in_data
+        problems["only looks like another identity"] = is_contested[appearance] & ~in_data
         resembles_data = mark(appearance[in_data], size)[appearance]
         is_word = byte_lengths(spellings) > 1  # headings such as a,b may resemble identities by chance
         is_identity |= resembles_data & is_word

@@ -5,9 +5,10 @@ only once. The values of all the pieces are laid end to end and numbered in one 
 in its own part of the result.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate, chain, groupby, islice, pairwise, starmap
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_CODE, Column, Ints, Piece
+from groupaudit.arrays import MAX_INT32, MAX_INT64, NO_CODE, Column, Ints, Piece
 from groupaudit.arrays.bridge import (
     BYTE_CODES,
     TEXT,
@@ -41,8 +42,6 @@ from groupaudit.arrays.threads import parallel, strides
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 
-MAX_VALUES = 2**31 - 1
-_INT64_LIMIT = 2**63
 _SMALL_PIECE_ROWS = 1000
 _MOST_BATCHES = 32
 _TARGET_CHUNKS = 200
@@ -86,7 +85,7 @@ class CompactRun:
     def __init__(self, elements: pa.Array, lengths: Ints | None) -> None:
         self.lengths = lengths
         """The number of elements in each cell. None if the cells are not lists, so that each is one element."""
-        self.rows = len(elements if lengths is None else lengths)
+        self.element_count = len(elements)
         self.indices = None
         """The position of each element in `values`, or -1 for a null. None if `values` is the elements themselves."""
         if is_dictionary(elements):
@@ -113,13 +112,13 @@ def compact(column: Column, *, lists: bool = True) -> list[CompactRun]:
         inner_lengths = list_lengths(column)
         lengths = inner_lengths if lengths is None else np.diff(offsets_of(inner_lengths)[offsets_of(lengths)])
         column = column.flatten()
-    return [CompactRun(elements, lengths) for elements in shrink(column)]
+    return [CompactRun(elements, lengths) for elements in chunks_of(shrink(column))]
 
 
 def _clean_values(array: pa.Array) -> pa.Array:
     """Keep integers as int64 if they all fit, since they are faster to code than text. Anything else becomes text."""
     is_all_integers = pa.types.is_integer(array.type) and not array.null_count
-    if is_all_integers and to_numpy(array).max(initial=0) < _INT64_LIMIT:
+    if is_all_integers and to_numpy(array).max(initial=0) <= MAX_INT64:
         return array.cast(pa.int64())
     return clean_text(array)
 
@@ -134,8 +133,8 @@ def encode(columns: Sequence[Sequence[Piece]], *, lists: bool = True) -> Codes:
     runs_of_columns = _load(columns, lists=lists)
     runs = list(chain(*runs_of_columns))
     value_counts = [sum(run.value_count for run in own) for own in runs_of_columns]
-    if sum(value_counts) > MAX_VALUES:
-        raise AuditError(f"A column has more than {MAX_VALUES:,} values", "Reduce the table first, and use --count.")
+    if sum(value_counts) > MAX_INT32:
+        raise AuditError(f"A column has more than {MAX_INT32:,} values", "Reduce the table first, and use --count.")
     codes, values = _number_values(_take_values(runs))
     if not lists and len(values) < BYTE_CODES:
         codes = codes.astype(np.int8)
@@ -155,7 +154,13 @@ def _load(columns: Sequence[Sequence[Piece]], *, lists: bool) -> list[list[Compa
     """Load and compact all the pieces side by side, in batches. Give each column's runs."""
 
     def load_batch(batch: Sequence[Piece]) -> list[CompactRun]:
-        return [run for cells in _fetch_and_join_small(batch) for run in compact(cells, lists=lists)]
+        """Join small neighbours first. With thousands of files, compacting each would outweigh the work."""
+        runs = []
+        alike = groupby(map(call, batch), key=lambda cells: (cells.type, len(cells) < _SMALL_PIECE_ROWS))
+        for (_, is_small), neighbours in alike:
+            for cells in [_joined(*neighbours)] if is_small else neighbours:
+                runs += compact(cells, lists=lists)
+        return runs
 
     batches_of_columns = list(map(_batches, columns))
     loaded = iter(parallel(load_batch, list(chain(*batches_of_columns))))
@@ -166,17 +171,7 @@ def _batches(pieces: Sequence[Piece]) -> list[Sequence[Piece]]:
     return [pieces[part] for part in strides(len(pieces), len(pieces) // _MOST_BATCHES + 1)]
 
 
-def _fetch_and_join_small(pieces: Sequence[Piece]) -> Iterator[Column]:
-    """Fetch pieces, and join small neighbours. With thousands of files, compacting each would outweigh the work."""
-    fetched = (piece() for piece in pieces)
-    for (_, is_small), neighbours in groupby(fetched, key=lambda cells: (cells.type, len(cells) < _SMALL_PIECE_ROWS)):
-        if is_small:
-            yield _joined(list(neighbours))
-        else:
-            yield from neighbours
-
-
-def _joined(pieces: list[Column]) -> Column:
+def _joined(*pieces: Column) -> Column:
     if len(pieces) == 1:
         return pieces[0]
     chunks = [chunk for cells in pieces for chunk in chunks_of(cells)]
@@ -227,7 +222,7 @@ def _edges(runs: list[CompactRun], codes: Ints) -> Edges:
         codes = np.concatenate([own if run.indices is None else gather(own, run.indices) for run, own in coded_runs])
     if all(run.lengths is None for run in runs):
         return Edges.one_each(codes)
-    lengths = np.concatenate([np.ones(run.rows, int) if run.lengths is None else run.lengths for run in runs])
+    lengths = np.concatenate([np.ones(run.element_count, int) if run.lengths is None else run.lengths for run in runs])
     rows = codes_up_to(len(lengths))
     return Edges(size=len(rows), target=codes, source=rows.repeat(lengths))
 
@@ -269,7 +264,7 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
     for part in later_parts:
         lefts, rights = zip(*map(_cross, columns, part.columns), strict=True)
         left_codes = np.concatenate([left.target for left in lefts])
-        right_codes = np.concatenate([right.target for right in rights])
+        right_codes = np.concatenate(rights)
         pair_codes, first = number_pairs(left_codes, right_codes)
         targets = cut(pair_codes, [len(left.target) for left in lefts])
         columns = [left._replace(target=target) for left, target in zip(lefts, targets, strict=True)]
@@ -279,10 +274,8 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
     return Codes(columns, joined(*texts, by="/")), codes_of_parts
 
 
-def _cross(left: Edges, right: Edges) -> tuple[Edges, Edges]:
-    """Repeat edges so that, side by side, the results pair every left edge with every right edge of the same row."""
-    left_edge_to_right = right.pick(left.source)
-    rows = left.source
-    if left_edge_to_right.source is not None:
-        rows = left.sources()[left_edge_to_right.source]
-    return left._replace(target=left_edge_to_right.carry(left.target), source=rows), left_edge_to_right
+def _cross(left: Edges, right: Edges) -> tuple[Edges, Ints]:
+    """Repeat each left edge once for every right edge of the same row. Also give the targets of those right edges."""
+    pairs = right.pick(left.source)
+    rows = pairs.source if left.source is None else pairs.carry(left.source)
+    return Edges(left.size, pairs.carry(left.target), rows), pairs.target

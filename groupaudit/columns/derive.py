@@ -71,10 +71,8 @@ def _groups_by_python(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Arr
         raise AuditError(
             f"Python cannot run the --derive pattern {pattern.pattern}", "Write the pattern in a simpler way."
         ) from error
-    groups = []
-    for number in range(1, pattern.groups + 1) or [_WHOLE_MATCH]:
-        groups.append(texts([(match and match[number]) or "" for match in matches]))
-    return groups
+    numbers = range(1, pattern.groups + 1) or [_WHOLE_MATCH]
+    return [texts([(match and match[number]) or "" for match in matches]) for number in numbers]
 
 
 def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array] | None:

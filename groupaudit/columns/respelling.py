@@ -4,9 +4,7 @@
 The result is only compared. It is never shown or stored, and it merges no identities.
 """
 
-import string
 import unicodedata
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -15,21 +13,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, take, text_from, text_parts, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
 from groupaudit.arrays.text import (
     INVISIBLE,
     LAST_ASCII,
+    Rewrite,
     as_text,
     byte_lengths,
     bytes_of,
     is_ascii,
     joined,
     matching,
-    replace_at,
+    rewritten,
 )
-
-_Rewrite = Callable[[pa.Array], pa.Array]
 
 _WRAPPERS = "=[]{}\"'"
 _WRAPPED = r"""["']|="|[\[{][^"']"""
@@ -59,21 +56,11 @@ _ACCENTED_LATIN = r"([a-z])[\x{300}-\x{36f}]+"
 _MISREAD_UTF8 = r"[\x{c2}-\x{ef}][\x{80}-\x{bf}\x{152}-\x{2122}]"
 """Two bytes of UTF-8, as they look when read as Latin-1 or Windows-1252."""
 _SEPARATORS = b"- \t\r\n"
-_PLAIN_BYTES = bytes.maketrans(
-    string.ascii_uppercase.encode() + _SEPARATORS + b"\\",
-    string.ascii_lowercase.encode() + b"_" * len(_SEPARATORS) + b"/",
-)
+_PLAIN_BYTES = bytes.maketrans(_SEPARATORS + b"\\", b"_" * len(_SEPARATORS) + b"/").lower()
+"""A table that turns separators into `_`, backslashes into slashes, and capitals into small letters."""
 
 
-def _rewritten(values: pa.Array, flags: Bools, rewrite: _Rewrite) -> pa.Array:
-    """Rewrite only the flagged values."""
-    positions = np.flatnonzero(flags)
-    if not len(positions):
-        return values
-    return replace_at(values, positions, rewrite(take(values, positions)))
-
-
-def _replacing(pattern: str, replacement: str = "") -> _Rewrite:
+def _replacing(pattern: str, replacement: str = "") -> Rewrite:
     return partial(pc.replace_substring_regex, pattern=pattern, replacement=replacement)
 
 
@@ -103,7 +90,7 @@ def _in_utc(timestamps: pa.Array) -> pa.Array:
     return pc.coalesce(pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1), timestamps)
 
 
-_RESPELLINGS: list[tuple[str, _Rewrite]] = [
+_RESPELLINGS: list[tuple[str, Rewrite]] = [
     (_WRAPPED, lambda wrapped: as_text(pc.ascii_trim(wrapped, _WRAPPERS))),
     (_PREFIX, _replacing(f"^(?:{_PREFIX})")),
     (_EXPONENT_FORM, lambda numbers: as_text(numbers.cast(pa.float64()))),
@@ -124,25 +111,25 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     ['100000', 'ann', '2024-01-02 03:00:00.5', 'bob']
     """
     # One pattern spares most values all the steps. Timestamps come whole columns at a time, so they go by themselves.
-    values = _rewritten(values, matching(values, f"^(?:{_ANY_RESPELLING})"), _respell_in_steps)
-    if (bytes_of(values) == ord(":")).any():
-        values = _rewritten(values, matching(values, _TIMESTAMP), _in_utc)
+    values = rewritten(values, matching(values, f"^(?:{_ANY_RESPELLING})"), _respell_in_steps)
+    if ord(":") in bytes_of(values):
+        values = rewritten(values, matching(values, _TIMESTAMP), _in_utc)
     if not dash_uuids:
         return values
     may_be_bare = byte_lengths(values) == _BARE_UUID_LENGTH
-    return _rewritten(values, may_be_bare, _replacing(_BARE_UUID, r"\1-\2-\3-\4-\5"))
+    return rewritten(values, may_be_bare, _replacing(_BARE_UUID, r"\1-\2-\3-\4-\5"))
 
 
 def _respell_in_steps(values: pa.Array) -> pa.Array:
     for pattern, rewrite in _RESPELLINGS:
-        values = _rewritten(values, matching(values, f"^(?:{pattern})"), rewrite)
+        values = rewritten(values, matching(values, f"^(?:{pattern})"), rewrite)
     return values
 
 
 def fold(values: pa.Array) -> pa.Array:
     """Fold case and separators, and drop the bytes that make no difference to how a value looks."""
     if not is_ascii(values):
-        values = _rewritten(values, ~to_numpy(pc.string_is_ascii(values)), _fold_unicode)
+        values = rewritten(values, ~to_numpy(pc.string_is_ascii(values)), _fold_unicode)
     is_space = bytes_of(values) <= ord(" ")
     if (is_space[1:] & is_space[:-1]).any():
         values = pc.replace_substring_regex(values, r"\s{2,}", " ")
@@ -154,7 +141,7 @@ def fold(values: pa.Array) -> pa.Array:
 
 def _fold_unicode(values: pa.Array) -> pa.Array:
     """Undo a wrong encoding, fold case, width, dashes and accents, and remove what is invisible."""
-    values = _rewritten(
+    values = rewritten(
         values, matching(values, _MISREAD_UTF8), lambda misread: texts(list(map(_read_again, misread.to_pylist())))
     )
     folded = [

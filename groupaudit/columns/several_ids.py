@@ -74,7 +74,7 @@ def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
     >>> are_numeric_fields(pa.array(["3,4", "(4, -1.5)"], TEXT), na=())
     True
     """
-    if values.type != TEXT or not any(len(containing(values[:_TRIAL_VALUES], separator)) for separator in _SEPARATORS):
+    if values.type != TEXT or not len(containing(values[:_TRIAL_VALUES], _SEPARATORS)):
         return False
     present = filtered(values, _are_ids(values, na))
     if not matching(present, f"^{NUMERIC_FIELDS}").all():

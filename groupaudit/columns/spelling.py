@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints
-from groupaudit.arrays.bridge import TEXT, Bytes, chunks_of, take, text_parts, texts, to_numpy
+from groupaudit.arrays.bridge import TEXT, Bytes, chunks_of, is_among, take, text_parts, texts
 from groupaudit.arrays.counting import has_repeats, how_many, recurs
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import (
@@ -21,7 +21,7 @@ from groupaudit.arrays.text import (
     search,
     whole_text,
 )
-from groupaudit.arrays.threads import STRIDE, parallel, strides
+from groupaudit.arrays.threads import SHORT_STRIDE, parallel, strides
 from groupaudit.columns.respelling import fold, respell
 
 _MISSING_SPELLINGS = (
@@ -58,7 +58,6 @@ _LEAST_MIXED_SHARE = 0.25
 _HEXADECIMAL_LETTERS = 6
 
 _DASHED_UUID_LENGTH = 36
-_FOLD_BATCH = STRIDE // 2
 
 
 def missing(values: pa.Array, na: Sequence[str]) -> Ints:
@@ -72,8 +71,8 @@ def missing(values: pa.Array, na: Sequence[str]) -> Ints:
         first_bytes, _ = end_bytes(values)
         found = search(values, _MISSING, candidates=positions_of(_FIRST_BYTES_OF_MISSING, among=first_bytes))
     if any(na):
-        is_listed = pc.is_in(pc.utf8_lower(values), pc.utf8_lower(as_text(texts(na))))
-        found = np.concatenate([found, np.flatnonzero(to_numpy(is_listed))])
+        is_listed = is_among(pc.utf8_lower(values), pc.utf8_lower(as_text(texts(na))))
+        found = np.concatenate([found, np.flatnonzero(is_listed)])
     return found
 
 
@@ -83,7 +82,7 @@ def damaged(values: pa.Array) -> Ints:
         return NO_ROWS
     endings = _LAST_BYTES_OF_PRINTED_VALUES
     data = bytes_of(values)
-    if (data == ord("+")).any() or (data == ord(".")).any():  # Without either there is no float.
+    if ord("+") in data or ord(".") in data:  # Without either there is no float.
         endings += b"0123456789"
     _, last_bytes = end_bytes(values)
     found = search(values, _DAMAGED, candidates=positions_of(endings, among=last_bytes))
@@ -139,7 +138,7 @@ def _has_both_alphabets(characters: Bytes) -> bool:
 def plain_forms(values: pa.Array) -> pa.Array:
     """Reduce each value to a plain form that its look-alikes have too: P-007, p_7 and "p7" all become p7."""
     dash_uuids = byte_lengths(values).max(initial=0) >= _DASHED_UUID_LENGTH
-    batches = [values[part] for part in strides(len(values), _FOLD_BATCH)]
+    batches = [values[part] for part in strides(len(values), SHORT_STRIDE)]
     return pa.concat_arrays(parallel(lambda batch: fold(respell(batch, dash_uuids=dash_uuids)), batches))
 
 
@@ -161,7 +160,7 @@ def first_spellings_of_paths(values: Column) -> Ints | None:
 
 
 def _may_have_other_spellings(values: pa.Array) -> bool:
-    if values.type not in (pa.string(), TEXT):
+    if values.type == pa.int64():
         return False
     first_bytes, _ = end_bytes(values)
-    return bool((first_bytes == ord(".")).any() or (bytes_of(values) == ord("\\")).any())
+    return ord(".") in first_bytes or ord("\\") in bytes_of(values)

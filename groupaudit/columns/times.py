@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import Bools, Column
-from groupaudit.arrays.bridge import TEXT, choose, filtered, is_valid, one_array, to_numpy
+from groupaudit.arrays import MAX_INT64, Bools, Column
+from groupaudit.arrays.bridge import choose, filtered, is_valid, one_array, to_numpy
 from groupaudit.arrays.text import as_text, matching
 from groupaudit.errors import AuditError
-from groupaudit.model.gap import Gap
+from groupaudit.model.gap import NANOSECONDS_IN, Gap
 
 Kind = Literal["number", "local", "zoned"]
 """What a column of times holds. Times of different kinds cannot be compared."""
@@ -31,15 +31,7 @@ _TRIAL_CELLS = 100
 
 _NANOSECOND = 1
 _MICROSECOND = 10**3
-_NANOSECONDS_IN = {
-    "ns": _NANOSECOND,
-    "us": _MICROSECOND,
-    "ms": 10**6,
-    "s": 10**9,
-    "date64[ms]": 10**6,
-    "date32[day]": 86_400 * 10**9,
-}
-_LARGEST_COUNT = 2**63 - 1
+_UNITS_OF_DATES = {pa.date32(): "day", pa.date64(): "ms"}
 _FOREVER = 2**62
 """In microseconds, a time some 146,000 years from now. Any later time is cut back to it."""
 _RECENT_DATES = {
@@ -68,16 +60,28 @@ class Times(NamedTuple):
     """The nanoseconds in a tick. It is a microsecond if nanoseconds, which span only 1678 to 2261, would wrap round."""
 
 
-def read_times(pieces: Sequence[Column], column: str, embargo: Gap | None) -> Times:
+def read_times(pieces: Sequence[Column], column: str, embargo: Gap) -> Times:
     """Read the pieces of a column of times as one. `column` is its name, for errors.
 
     Dates such as 20240131 stay numbers, which is how locks hash them, unless there is an `embargo` to add to them.
+    Counting with such numbers goes wrong: 20240201 is 70 more than 20240131, and 01022024 is less than 31012024.
+    Dates that can be neither compared nor read are an error.
     """
     times = _read_pieces(pieces, column)
-    if times.kind != "number":
+    # A few cells rule most columns of plain numbers out, and spelling every number takes long.
+    trials = (_without_blanks(as_text(piece.drop_null()[:_TRIAL_CELLS])) for piece in pieces)
+    if times.kind != "number" or all(len(trial) and not _written_as(_ANY_LAYOUT, trial).any() for trial in trials):
         return times
-    dates = _numbers_in_iso(pieces, column, has_embargo=bool(embargo and embargo.amount))
-    return times if dates is None else _read_pieces([dates], column)
+    text = pa.concat_arrays(map(as_text, pieces))
+    layout = _layout_of(_without_blanks(text.unique()))
+    if layout is None or (layout in _IN_ORDER and not embargo.amount):
+        return times
+    if layout not in _READABLE:
+        raise AuditError(
+            f"{column} seems to hold dates written like {layout}, which cannot be counted as numbers", _REMEDY
+        )
+    in_iso = pc.replace_substring_regex(text, f"^{_READABLE[layout]}$", _AS_ISO[layout])
+    return _read_pieces([in_iso], column)
 
 
 def _read_pieces(pieces: Sequence[Column], column: str) -> Times:
@@ -86,7 +90,7 @@ def _read_pieces(pieces: Sequence[Column], column: str) -> Times:
     for piece in pieces:
         part = _read_standard(one_array(piece), column)
         if part is None:
-            coded = _as_text_or_null(pa.concat_arrays(list(map(as_text, pieces)))).dictionary_encode()
+            coded = _as_text_or_null(pa.concat_arrays(map(as_text, pieces))).dictionary_encode()
             return _read_timestamps(_parse_written(coded.dictionary, column).take(coded.indices))
         parts.append(part)
     return end_to_end(parts, column)
@@ -136,11 +140,7 @@ def _read_standard(array: pa.Array, column: str) -> Times | None:
 def _as_text_or_null(array: pa.Array) -> pa.Array:
     """Give cells as text, with a null for each that is empty or is a word such as NaT."""
     text = as_text(array)
-    return _with_nulls(text, matching(text, _NO_TIME))
-
-
-def _with_nulls(text: pa.Array, is_null: Bools) -> pa.Array:
-    return choose(is_null, pa.nulls(1, TEXT)[0], text)
+    return choose(matching(text, _NO_TIME), pa.NA, text)
 
 
 def _try_cast(array: pa.Array, *arrow_types: pa.DataType) -> pa.Array | None:
@@ -163,8 +163,8 @@ def _read_timestamps(array: pa.Array) -> Times:
     """Read timestamps or dates of any unit: in nanoseconds if they all fit, and otherwise in microseconds."""
     times = _read_numbers(array, kind="zoned" if getattr(array.type, "tz", None) else "local")
     counts = times.values.astype(np.int64, copy=False)
-    unit = _NANOSECONDS_IN[array.type.unit if pa.types.is_timestamp(array.type) else str(array.type)]
-    limit = _LARGEST_COUNT // unit
+    unit = NANOSECONDS_IN[_UNITS_OF_DATES.get(array.type) or array.type.unit]
+    limit = MAX_INT64 // unit
     if unit == _NANOSECOND or -limit <= counts.min(initial=0) <= counts.max(initial=0) <= limit:
         return times._replace(values=counts * unit)
     ticks_in_unit = unit // _MICROSECOND
@@ -191,7 +191,7 @@ def _read_iso_with_infinities(text: pa.Array) -> Times | None:
     is_late = matching(text, "(?i)^infinity$")
     is_early = matching(text, "(?i)^-infinity$")
     is_infinite = is_late | is_early
-    finite = _read_iso(_with_nulls(text, is_infinite)) if is_infinite.any() else None
+    finite = _read_iso(choose(is_infinite, pa.NA, text)) if is_infinite.any() else None
     if finite is None:
         return None
     microseconds = finite.values // (_MICROSECOND // finite.tick)
@@ -221,8 +221,8 @@ def show_time(kind: Kind | None, value: int | float, tick: int = _NANOSECOND) ->
         return str(value).removesuffix(".0")
     if tick == _MICROSECOND and abs(value) > _FOREVER // 2:
         return "infinity" if value > 0 else "-infinity"
-    moment = np.array(int(value), "datetime64[ns]" if tick == _NANOSECOND else "datetime64[us]")
-    text = str(np.datetime_as_string(moment)).rstrip("0").removesuffix(".")
+    moment = np.datetime64(int(value), "ns" if tick == _NANOSECOND else "us")
+    text = str(moment).rstrip("0").removesuffix(".")
     return f"{text}Z" if kind == "zoned" else text.removesuffix("T00:00:00")
 
 
@@ -277,27 +277,6 @@ _ANY_LAYOUT = "|".join([*_LAYOUTS.values(), *_YEAR_LAST.values(), _UNPADDED_MONT
 _NO_DATE = "|0|-1|9+|[^0-9]+"
 _LEAST_FITTING_SHARE = 0.9
 """A few mistyped dates do not make a column one of plain numbers."""
-
-
-def _numbers_in_iso(pieces: Sequence[Column], column: str, *, has_embargo: bool) -> pa.Array | None:
-    """Rewrite a column of numbers in ISO 8601 if they are dates, and an embargo is to be added to them.
-
-    Counting with such numbers goes wrong: 20240201 is 70 more than 20240131, and 01022024 is less than 31012024.
-    None means that they can be compared as they are. Dates that can be neither compared nor read are an error.
-    """
-    # A few cells rule most columns of plain numbers out, and spelling every number takes long.
-    trials = (_without_blanks(as_text(piece.drop_null()[:_TRIAL_CELLS])) for piece in pieces)
-    if all(len(trial) and not _written_as(_ANY_LAYOUT, trial).any() for trial in trials):
-        return None
-    text = pa.concat_arrays(list(map(as_text, pieces)))
-    layout = _layout_of(_without_blanks(text.unique()))
-    if layout is None or (layout in _IN_ORDER and not has_embargo):
-        return None
-    if layout not in _READABLE:
-        raise AuditError(
-            f"{column} seems to hold dates written like {layout}, which cannot be counted as numbers", _REMEDY
-        )
-    return pc.replace_substring_regex(text, f"^{_READABLE[layout]}$", _AS_ISO[layout])
 
 
 def _layout_of(spellings: pa.Array) -> str | None:
@@ -374,7 +353,7 @@ def _parse_written(spellings: pa.Array, column: str) -> pa.Array:
         tidied = tidied.str.replace(pattern, plainer, regex=True)
     if tidied.str.contains(rf"{_WHOLE_SECONDS}\.[0-9]").any():  # Most writers leave out a fraction that is 0.
         tidied = tidied.str.replace(rf"({_WHOLE_SECONDS})(?![.:0-9])", r"\1.0", n=1, regex=True)
-    has_offset = tidied.str.contains(_ENDS_IN_OFFSET).to_numpy(bool)
+    has_offset = tidied.str.contains(_ENDS_IN_OFFSET)
     if has_offset.any() and not has_offset.all():
         examples = f"{values[has_offset.argmax()]!r} and {values[has_offset.argmin()]!r}"
         raise AuditError(f"{column} mixes times with and without an offset", _REMEDY, quoted=examples)
@@ -402,8 +381,8 @@ def _guess_formats(sample: Sequence[str]) -> list[str]:
     for value in sample:
         # pandas knows a twelve-hour clock only where it agrees with the 24-hour one.
         in_the_morning = re.sub(_TWELVE_HOUR_CLOCK, r"11\1 AM", value)
-        guesses.add(guess_datetime_format(in_the_morning, dayfirst=False))
-        guesses.add(guess_datetime_format(in_the_morning, dayfirst=True))
+        for dayfirst in (False, True):
+            guesses.add(guess_datetime_format(in_the_morning, dayfirst))
     return sorted(guess for guess in guesses if guess and _is_plausible(guess))
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, take, to_numpy
+from groupaudit.arrays.bridge import TEXT, offsets_of, take, to_numpy
 from groupaudit.arrays.counting import code_count, has_repeats, how_many, mark, recurs, tally
 from groupaudit.arrays.text import matching
 from groupaudit.columns.coding import Codes, number_pairs
+from groupaudit.model.names import REMEMBERED_NAMES
 
 _CELLS_JUDGED = 100
-_REMEMBERED_SHAPES = 10_000
 _MOST_WORDS_IN_A_NAME = 3
 _LEAST_UNSPACED_CHARACTERS = 12
 """Chinese, Japanese and Thai sentences have no spaces to count."""
@@ -36,7 +36,7 @@ def shape_of(text: str) -> str:
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+([-_ ]+[^\W\d_]+)*", "a", text))
 
 
-@lru_cache(_REMEMBERED_SHAPES)
+@lru_cache(REMEMBERED_NAMES)
 def _shape_of_name(value: str) -> str:
     """Give the pattern of a name, less any folders and extensions."""
     return shape_of(_FILE_ENDING.sub("", re.split(r"[/\\]", value)[-1]))
@@ -123,16 +123,13 @@ _TRIAL_LINES = 100
 def whole_numbers(coded: Codes) -> Ints | None:
     """Give the number on each line of the manifest, or -1 for a blank. None means that some are no plain numbers."""
     codes = coded.columns[0].target
-    filled = np.flatnonzero(codes >= 0)
     values = coded.whole().values
-    if not matching(take(values, codes[filled[:_TRIAL_LINES]]).cast(TEXT), _COUNTING_NUMBER).all():
+    if not matching(take(values, codes[codes >= 0][:_TRIAL_LINES]).cast(TEXT), _COUNTING_NUMBER).all():
         return None
-    numbers = np.full(len(codes), -1, np.int64)
     try:
-        numbers[filled] = to_numpy(take(values, codes[filled]).cast(pa.int64()))
+        return np.where(codes >= 0, to_numpy(take(values, codes).cast(pa.int64())), -1)
     except pa.ArrowInvalid:
         return None
-    return numbers
 
 
 def numbers_each_group(numbers: Ints, groups: Ints) -> bool:
@@ -150,7 +147,7 @@ def numbers_each_group(numbers: Ints, groups: Ints) -> bool:
     places = numbers - lowest[groups]
     if (places >= sizes[groups]).any():
         return False
-    group_starts = np.cumsum(sizes) - sizes
+    group_starts = offsets_of(sizes)
     return not has_repeats(group_starts[groups] + places)
 
 
@@ -177,4 +174,4 @@ def combined_codes(columns: Sequence[Ints]) -> Ints:
 def is_blank_throughout_a_group(values: Ints, groups: Ints) -> bool:
     """Tell whether some group has only the code 0, as the test side has if its labels are withheld."""
     group_count = code_count(groups)
-    return bool((mark(groups, group_count) & ~mark(groups[values > 0], group_count)).any())
+    return not np.array_equal(mark(groups, group_count), mark(groups[values > 0], group_count))
