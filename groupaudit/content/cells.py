@@ -14,6 +14,7 @@ from groupaudit.arrays.bridge import (
     TEXT,
     choose,
     filtered,
+    is_dictionary,
     is_list,
     list_lengths,
     lists_from,
@@ -44,6 +45,7 @@ from groupaudit.arrays.text import (
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import Json, cell_text, values_in
+from groupaudit.formats.encodings import is_json
 
 _SPACE = ord(" ")
 _OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
@@ -58,12 +60,7 @@ def normalised(text: pa.Array) -> pa.Array:
         # Going by way of capitals joins letters that have two small forms, as sigma has.
         lowered = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(decomposed)), "ß", "ss")
         text = replace_at(text, foreign, pc.replace_substring_regex(lowered, _OTHER_SPACES, " "))
-    # Arrow's ascii_lower garbles an array whose offsets do not start at 0, as those of a cast slice do not.
-    return _with_single_spaces(pc.ascii_lower(text_from(*text_parts(text))))
-
-
-def _with_single_spaces(text: pa.Array) -> pa.Array:
-    """Trim text, and leave one space between words. Line breaks, tabs and other control characters count as spaces."""
+    # Line breaks, tabs and other control characters count as spaces.
     offsets, data = text_parts(text)
     if data.min(initial=_SPACE) < _SPACE:
         data = np.maximum(data, _SPACE)
@@ -73,7 +70,8 @@ def _with_single_spaces(text: pa.Array) -> pa.Array:
     if len(repeats):
         data = np.delete(data, repeats)
         offsets = offsets - np.searchsorted(repeats, offsets)
-    return pc.ascii_trim(text_from(offsets, data), " ")
+    # Arrow's ascii_lower garbles an array whose offsets do not start at 0, as those of a cast slice do not.
+    return pc.ascii_trim(pc.ascii_lower(text_from(offsets, data)), " ")
 
 
 Values: TypeAlias = "pa.Array | list[Json]"
@@ -90,7 +88,6 @@ _SPELLINGS_OF_KINDS = {
 _MEDIA_FIELDS = frozenset(["bytes", "path"])
 """Hugging Face saves an image or a sound as a record with these fields."""
 TEXT_TYPES = (pa.string(), TEXT, pa.string_view())
-_SEPARATOR = literal(BETWEEN_PARTS)
 
 
 def describe_bytes(size: int, digest: bytes) -> str:
@@ -122,7 +119,7 @@ def field_of(records: Values, name: str) -> Values:
     if not pa.types.is_struct(records.type) or name not in records.type.names:
         return pa.nulls(len(records), TEXT)
     field = pc.struct_field(records, records.type.get_all_field_indices(name)[-1])
-    return values_in(field) if isinstance(field.type, pa.JsonType) else field
+    return values_in(field) if is_json(field.type) else field
 
 
 def pick(values: Values, positions: Ints) -> Values:
@@ -136,9 +133,9 @@ def spell(cells: Values, *, exact: bool) -> pa.Array:
     if isinstance(cells, list):
         return _spell_json(cells, exact)
     kind = cells.type
-    if pa.types.is_dictionary(kind):
+    if is_dictionary(cells):
         return nulls_as_empty(spell(cells.dictionary, exact=exact).take(cells.indices))
-    if isinstance(kind, pa.JsonType):
+    if is_json(kind):
         return _spell_json(values_in(cells), exact)
     if isinstance(kind, pa.BaseExtensionType):
         return spell(cells.storage, exact=exact)
@@ -146,14 +143,12 @@ def spell(cells: Values, *, exact: bool) -> pa.Array:
         return _spell_lists(cells.cast(pa.list_(kind.field(0))), exact)
     if is_list(kind):
         return _spell_lists(cells, exact)
-    if _is_media_record(kind):
-        return _spell_media(cells)
     if pa.types.is_struct(kind):
-        return _spell_records(cells, kind.names, exact)
+        return _spell_media(cells) if _is_media_record(kind) else _spell_records(cells, kind.names, exact)
     if is_binary(kind):
         return texts([describe_bytes(len(data), sha256(data).digest()) if data else "" for data in cells.to_pylist()])
     if kind in TEXT_TYPES:
-        text = nulls_as_empty(cells.cast(TEXT)) if cells.null_count else cells.cast(TEXT)
+        text = nulls_as_empty(cells.cast(TEXT))
         return respell_as_floats(text if exact else normalised(text), _FLOAT)
     return as_text(cells)
 
@@ -168,14 +163,12 @@ def _spell_json(values: list[Json], exact: bool) -> pa.Array:
     if len(media):
         spelt = replace_at(spelt, media, _spell_media(pick(values, media)))
     records = np.flatnonzero([type(value) is dict and not _is_media_json(value) for value in values])
-    if len(records):
-        names = (name for value in values if type(value) is dict for name in value)
-        spelt = replace_at(spelt, records, _spell_records(pick(values, records), names, exact))
-    return spelt
+    names = (name for value in values if type(value) is dict for name in value)
+    return replace_at(spelt, records, _spell_records(pick(values, records), names, exact))
 
 
-def _is_media_record(kind: pa.DataType) -> bool:
-    if not pa.types.is_struct(kind) or set(kind.names) != _MEDIA_FIELDS:
+def _is_media_record(kind: pa.StructType) -> bool:
+    if set(kind.names) != _MEDIA_FIELDS:
         return False
     data = kind.field("bytes").type
     return is_binary(data) or data in (pa.null(), pa.string(), TEXT)
@@ -202,15 +195,15 @@ def join_parts(parts: Sequence[pa.Array]) -> pa.Array:
     if len(parts) == 1:
         return parts[0]
     has_any = np.any(list(map(is_filled, parts)), axis=0)
-    return choose(has_any, _joined(*parts, *map(_lengths, parts)), literal(""))
+    return choose(has_any, joined(*parts, *map(_lengths, parts), by=BETWEEN_PARTS), literal(""))
 
 
 def _spell_lists(lists: Values, exact: bool) -> pa.Array:
     """Spell each list as its elements, and then their lengths."""
     counts, elements = elements_of(lists)
     spelt = spell(elements, exact=exact)
-    halves = [pc.binary_join(lists_from(counts, half), _SEPARATOR) for half in (spelt, _lengths(spelt))]
-    return choose(counts > 0, _joined(*halves), literal(""))
+    halves = [pc.binary_join(lists_from(counts, half), literal(BETWEEN_PARTS)) for half in (spelt, _lengths(spelt))]
+    return choose(counts > 0, joined(*halves, by=BETWEEN_PARTS), literal(""))
 
 
 def _spell_records(records: Values, names: Iterable[str], exact: bool) -> pa.Array:
@@ -218,12 +211,9 @@ def _spell_records(records: Values, names: Iterable[str], exact: bool) -> pa.Arr
     spelt = texts([""] * len(records))
     for name in sorted(set(names)):
         field = spell(field_of(records, name), exact=exact)
-        spelt = choose(is_filled(field), _joined(field, spelt, literal(name), _lengths(field)), spelt)
+        with_field = joined(field, spelt, literal(name), _lengths(field), by=BETWEEN_PARTS)
+        spelt = choose(is_filled(field), with_field, spelt)
     return spelt
-
-
-def _joined(*parts: pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, _SEPARATOR)
 
 
 def _lengths(spellings: pa.Array) -> pa.Array:
@@ -255,6 +245,6 @@ def _names(spellings: pa.Array) -> pa.Array:
         hashes = text_from(np.arange(len(spellings) + 1) * _HEX_DIGITS, digits)
         starts = pc.utf8_slice_codeunits(spellings, 0, _EXCERPT_CHARACTERS)
         names = choose(is_short, spellings, joined(starts, hashes, by="... #"))
-    if (bytes_of(names) == ord(BETWEEN_PARTS)).any():
+    if ord(BETWEEN_PARTS) in bytes_of(names):
         names = pc.replace_substring(names, BETWEEN_PARTS, " / ")
     return names

@@ -108,7 +108,7 @@ class _ArraysAsLists(ast.NodeTransformer):
     """Read `array([...], dtype=object)`, as NumPy prints an inner list, as that list."""
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        is_array = isinstance(node.func, ast.Name) and node.func.id == "array" and len(node.args) == 1
+        is_array = getattr(node.func, "id", None) == "array" and len(node.args) == 1
         return self.generic_visit(node.args[0]) if is_array else node
 
 
