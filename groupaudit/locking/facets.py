@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Hashes
-from groupaudit.arrays.bridge import TEXT, take, texts, to_arrow, to_numpy
+from groupaudit.arrays.bridge import TEXT, elements_at, filtered, literal, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import gather, mark, occurring, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.hashing import hash_values, mix
@@ -101,20 +101,20 @@ def _first_label_hashes(cells: CodedColumn) -> Hashes:
 def _label_hashes(cells: CodedColumn) -> Hashes:
     """Hash the labels on all the lines of each row, in any order. A blank label adds nothing."""
     text = whole_text(cells.values)
-    is_float = mark(cells.edges.target, cells.size) & matching(text, _FLOAT)
-    floats = np.flatnonzero(is_float)
+    edges = cells.edges
+    is_float = mark(edges.target, cells.size) & matching(text, _FLOAT)
     others = np.flatnonzero(~is_float)
 
     value_hashes = np.empty(cells.size, np.uint64)
-    value_hashes[floats] = _float_hashes(take(text, floats))
+    value_hashes[is_float] = _float_hashes(filtered(text, is_float))
     words = booleans_as_digits(take(text, others))
     value_hashes[others] = hash_values(words)
-    if len(floats):
+    if is_float.any():
         # Among floats, NaN is how a program writes a blank. Among words, NA may be a class.
         value_hashes[others[matching(words, _NOT_A_NUMBER)]] = 0
 
-    line_hashes = gather(value_hashes, cells.edges.target, 0)
-    return tally(cells.edges.sources(), cells.edges.size, line_hashes.view(np.int64)).view(np.uint64)
+    line_hashes = gather(value_hashes, edges.target, 0)
+    return tally(edges.sources(), edges.size, line_hashes.view(np.int64)).view(np.uint64)
 
 
 def _float_hashes(spellings: pa.Array) -> Hashes:
@@ -145,10 +145,10 @@ def _portable_paths(column: CodedColumn) -> CodedColumn:
     values = whole_text(column.values)
     paths = pc.replace_substring(take(values, used), os.sep, "/")
     # A leading slash makes even a bare file name split in two. It is taken off the folders again below.
-    prefixed = pc.utf8_replace_slice(paths, start=0, stop=0, replacement="/")
+    prefixed = joined(literal("/"), paths)
     halves = pc.split_pattern(prefixed, "/", max_splits=1, reverse=True)
-    folders = pc.list_slice(halves, 0, 1).flatten().dictionary_encode()
-    names = pc.list_slice(halves, 1, 2).flatten()
+    folders, names = elements_at(halves, [0, 1])
+    folders = folders.dictionary_encode()
 
     typed_folders = [f"{folder}/".removeprefix("/") for folder in folders.dictionary.to_pylist()]
     absolute_folders = [os.path.join(os.path.abspath(folder), "") for folder in typed_folders]

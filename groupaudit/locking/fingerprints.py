@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from groupaudit.arrays import Hashes, Ints
-from groupaudit.arrays.counting import tally
+from groupaudit.arrays.counting import codes_up_to, tally
 from groupaudit.locking.facets import below_shared_folder, hash_facets
 from groupaudit.locking.lockfile import (
     COMBINATIONS,
@@ -49,7 +49,7 @@ def fingerprint(splits: list[LockedSplit]) -> str:
 
 def _stored_side_names(data: Dataset, version: int) -> dict[str, str]:
     """Give the name under which a lock stores each side: a usual word as it is, and any other name as a digest."""
-    unusual = list({side.name for split in data.splits for side in split.sides} - USUAL_SIDES)
+    unusual = list({name for split in data.splits for name in split.side_names} - USUAL_SIDES)
     spellings = unusual
     if data.sides_are_paths and version != FIRST_VERSION:
         spellings = below_shared_folder([os.path.abspath(name).lower() for name in unusual])
@@ -59,9 +59,9 @@ def _stored_side_names(data: Dataset, version: int) -> dict[str, str]:
 def _lock_split(
     split: Split, stored_names: dict[str, str], facets: dict[str, Hashes], weight: Ints | None
 ) -> LockedSplit:
-    names = [stored_names[side.name] for side in split.sides]
+    names = [stored_names[name] for name in split.side_names]
     if split.rows is not None:
-        further_sides = np.repeat(np.array([0, 1], np.int32), [len(split.excluded), len(split.unassigned)]) + len(names)
+        further_sides = np.repeat(codes_up_to(2), [len(split.excluded), len(split.unassigned)]) + len(names)
         rows = np.concatenate([split.rows, split.excluded, split.unassigned])
         split = split._replace(rows=rows, side=np.concatenate([split.side, further_sides]))
         names += UNPLACED
@@ -104,8 +104,8 @@ def find_changes(locked: Lock, data: Dataset, shown_splits: Sequence[Split]) -> 
     changes = []
     for was, position in zip(unmatched, changed, strict=True):
         shown = shown_splits[position]
-        sides = zip(data.splits[position].sides, shown.sides, strict=True)
-        shown_names = {stored_names[side.name]: shown_side.name for side, shown_side in sides}
+        names = [stored_names[name] for name in data.splits[position].side_names]
+        shown_names = dict(zip(names, shown.side_names, strict=True))
         changes.append(LockChange("; ".join(_differences(was, current[position], shown_names)), split=shown.name))
     return changes
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.bridge import is_among, take
-from groupaudit.arrays.counting import gather, mark, tally
+from groupaudit.arrays.counting import gather, mark, tally, totals
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import as_text, matching, parse_numbers, replace_at, respell_as_floats
 from groupaudit.columns import spelling
@@ -135,8 +135,8 @@ class Answers:
     def class_shares(self, weight: Floats) -> Floats:
         """For each class that a label names, give the share of the rows that have it."""
         labels = self.classes[0].edges
-        shares = np.bincount(labels.target, labels.carry(weight)) / weight.sum()
-        return np.extract(shares > 0, shares)
+        shares: Floats = totals(labels.target, labels.carry(weight)) / weight.sum()
+        return shares[shares > 0]
 
     def numbers(self, column: Attribute) -> Floats:
         """Give each row's label or prediction as a number."""

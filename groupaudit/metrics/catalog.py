@@ -15,12 +15,8 @@ from groupaudit.metrics.outcomes import ClassMean
 Outcomes = ClassMean | Ratings
 """How some predictions turned out. Each kind gives the `scores` of any grouping of the rows, and their `jackknife`."""
 
-
-class Guessing(NamedTuple):
-    """What a model would score that knew only how common each label is."""
-
-    score: float
-    method: str
+Guessing = tuple[float, str]
+"""What a model would score that knew only how common each label is, and how it would guess."""
 
 
 class Metric(NamedTuple):
@@ -51,7 +47,7 @@ def _accuracy(answers: Answers) -> ClassMean:
 
 
 def _guess_commonest(answers: Answers, weight: Floats) -> Guessing:
-    return Guessing(totals(answers.whole_labels, weight).max() / weight.sum(), "always the commonest label")
+    return totals(answers.whole_labels, weight).max() / weight.sum(), "always the commonest label"
 
 
 def _balanced_accuracy(answers: Answers) -> ClassMean:
@@ -62,7 +58,7 @@ def _balanced_accuracy(answers: Answers) -> ClassMean:
 
 
 def _guess_one_class(answers: Answers, weight: Floats) -> Guessing:
-    return Guessing(1 / len(answers.class_shares(weight)), "always the same class")
+    return 1 / len(answers.class_shares(weight)), "always the same class"
 
 
 def _macro_f1(answers: Answers) -> ClassMean:
@@ -78,13 +74,13 @@ def _macro_f1(answers: Answers) -> ClassMean:
 def _guess_for_f1(answers: Answers, weight: Floats) -> Guessing:
     shares = answers.class_shares(weight)
     if not answers.sheet.label.holds_lists:
-        return Guessing(1 / len(shares), "at random, each class as often as it occurs")
+        return 1 / len(shares), "at random, each class as often as it occurs"
     best_f1 = 2 * shares / (1 + shares)
-    return Guessing(best_f1.sum() / max(len(shares), 1), "always every class")
+    return best_f1.sum() / max(len(shares), 1), "always every class"
 
 
 def _toss_a_coin(answers: Answers, weight: Floats) -> Guessing:
-    return Guessing(0.5, "any rating that ignores the row")
+    return 0.5, "any rating that ignores the row"
 
 
 def _absolute_error(answers: Answers) -> ClassMean:
@@ -96,7 +92,7 @@ def _guess_median(answers: Answers, weight: Floats) -> Guessing:
     labels = answers.numbers(answers.sheet.label)
     counts = weight if weight.max() > 1 else None  # Without weights, the median is found without sorting.
     median = np.quantile(labels, 0.5, weights=counts, method="inverted_cdf")
-    return Guessing(np.average(abs(labels - median), weights=weight), "always the median label")
+    return np.average(abs(labels - median), weights=weight), "always the median label"
 
 
 _ALL = (

@@ -105,11 +105,10 @@ class Scorer(Answers):
         self.sheet.refuse_disputes(self.rows, column)
         edges = column.values_of(self.rows).known()
         blank = np.flatnonzero(edges.degree() == 0)
-        codes, value = np.unique(np.append(edges.target, np.full(len(blank), -1)), return_inverse=True)
-        count = len(codes)
-        if count > _MOST_VALUES:
+        codes, value = np.unique(np.append(edges.target, no_codes(len(blank))), return_inverse=True)
+        if len(codes) > _MOST_VALUES:
             raise AuditError(
-                f"--by {column.name} has {count:,} values, and the limit is {_MOST_VALUES:,}",
+                f"--by {column.name} has {len(codes):,} values, and the limit is {_MOST_VALUES:,}",
                 "Name a column with fewer, or make one with --derive.",
             )
         every = self.of_rows(np.append(edges.sources(), blank))
@@ -155,7 +154,7 @@ class Evaluator:
         bounds, note = headline.interval()
         folds = [fold for fold in headline.parts(side.fold_names, side.fold) if not isnan(fold.score)]
         fold_scores = [fold.score for fold in folds]
-        guessing = metric.guessing(headline, blocks.weight)
+        guessing, guessing_method = metric.guessing(headline, blocks.weight)
 
         clean = leaked = None
         if self.leaked is not None:
@@ -180,8 +179,8 @@ class Evaluator:
             by_group=headline.score(1 / blocks.rows()[blocks.group] * blocks.weight),
             interval=bounds,
             interval_note=note,
-            guessing=float(guessing.score),
-            guessing_method=guessing.method,
+            guessing=float(guessing),
+            guessing_method=guessing_method,
             sides=sides,
             unscored_sides=unscored_sides,
             by={column.name: headline.by_value(column, self.redact) for column in self.by},
@@ -197,7 +196,7 @@ class Evaluator:
             gap=gap,
             gap_interval=gap_bounds,
             gap_interval_note=gap_note,
-            warnings=[*self._doubts(headline, note, len(folds), guessing.score), *self.warnings],
+            warnings=[*self._doubts(headline, note, len(folds), guessing), *self.warnings],
             claim=list(data.interpretation.claim),
             recognised=list(data.interpretation.recognised),
             config=data.interpretation.config,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Floats
+from groupaudit.metrics.results import Bounds
 from groupaudit.wording import counted
 
 RARE_BELOW_BLOCKS = 3
@@ -33,9 +34,6 @@ _STUDENT_SERIES = (Z, 2.372271230298562, 2.8224986157396112, 2.555849679507722, 
 
 It is within 1% from two degrees of freedom up.
 """
-
-Bounds = tuple[float, float]
-"""The low and the high end of an interval."""
 
 
 class Interval(NamedTuple):
@@ -119,8 +117,9 @@ def bounds_of_share(jackknife: Jackknife) -> Bounds:
     if variance_of_trial:
         room = Z - _ONE_SIDED_Z
         z = _ONE_SIDED_Z + room * exp(-abs(bias) / sqrt(variance_of_trial / n) / (2 * room))
-    centre = (p + z**2 / (2 * n)) / (1 + z**2 / n)
-    margin = z * sqrt(variance_of_trial / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    added_share = z**2 / n  # The centre is as if this share of trials were added, half of them right.
+    centre = (p + added_share / 2) / (1 + added_share)
+    margin = z * sqrt(variance_of_trial / n + z**2 / (4 * n**2)) / (1 + added_share)
     return np.clip(centre - margin - max(bias, 0), 0, p), np.clip(centre + margin - min(bias, 0), p, 1)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.bridge import to_arrow
-from groupaudit.arrays.counting import how_many, mark, ranks_among, totals
+from groupaudit.arrays.counting import code_count, how_many, mark, ranks_among, totals
 from groupaudit.arrays.factorize import factorize
 from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
 
@@ -70,7 +70,7 @@ class ClassMean(NamedTuple):
         is_rare = np.bincount(of_class) < RARE_BELOW_BLOCKS
         if self.is_biased:
             is_small = class_weight < RARE_BELOW_BLOCKS * class_weight.sum() / blocks.size
-            is_seldom_right = np.bincount(of_class, value > 0) < RARE_BELOW_BLOCKS
+            is_seldom_right = totals(of_class, value > 0) < RARE_BELOW_BLOCKS
             is_rare |= (class_weight < _RARE_BELOW_MENTIONS) | (is_small & is_seldom_right)
         return Jackknife(
             score=class_mean.sum() / classes,
@@ -83,7 +83,7 @@ class ClassMean(NamedTuple):
 
     def _cells(self, grouping: Grouping) -> tuple[Ints, Ints, Floats, Floats]:
         """For each pair of a group and a class that occurs, give the two, and its total value and total weight."""
-        classes = int(np.max(self.of_class, initial=0)) + 1
+        classes = code_count(np.asarray(self.of_class))
         cell = np.multiply(grouping.group[self.row], classes, dtype=np.intp)
         cell += self.of_class
         if grouping.size * classes <= len(cell):

@@ -2,6 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+Bounds = tuple[float, float]
+"""The low and the high end of an interval."""
+
 Ranking = Literal["apart", "pooled"]
 """The ratings of several folds are each ranked on their own, or all together."""
 
@@ -24,7 +27,7 @@ class SideScore(NamedTuple):
     rows: int
     blocks: int
     by_row: float
-    interval: tuple[float, float] | None
+    interval: Bounds | None
     interval_note: str | None
     """Why there is no interval, or why it is rough."""
 
@@ -35,7 +38,7 @@ class ValueScore(NamedTuple):
     rows: int
     blocks: int
     by_row: float | None
-    interval: tuple[float, float] | None
+    interval: Bounds | None
     interval_note: str | None
     """Why there is no score or no interval, or why the interval is rough."""
 
@@ -61,7 +64,7 @@ class Evaluation(NamedTuple):
     blocks: int
     by_row: float
     by_group: float
-    interval: tuple[float, float] | None
+    interval: Bounds | None
     interval_note: str | None
     """Why there is no interval, or why it is rough."""
     guessing: float
@@ -84,7 +87,7 @@ class Evaluation(NamedTuple):
     excluded_rows: int
     gap: float | None
     """`by_row` less that of the column before this one. A manifest's first column goes by the previous one's first."""
-    gap_interval: tuple[float, float] | None
+    gap_interval: Bounds | None
     """Only two columns of one manifest have one, since only they are known to be of the same rows."""
     gap_interval_note: str | None
     warnings: list[str]

@@ -29,13 +29,13 @@ class ScoredSide:
         parts: list[tuple[str, str]] = []
         folds = []
         for position, split in splits.items():
-            is_scored = np.array([name in (ALL_FOLDS, side.name) for side in split.sides])
+            is_scored = np.array([name in (ALL_FOLDS, side) for side in split.side_names])
             if is_scored.any():
                 placements = np.flatnonzero(is_scored[split.side])
                 self.portions[position] = split.rows_of(placements)
                 fold_of_side = np.cumsum(is_scored, dtype=np.int32) - 1 + len(parts)
                 folds.append(fold_of_side[split.side[placements]])
-                parts += [(split.name, side.name) for side in compress(split.sides, is_scored)]
+                parts += [(split.name, side) for side in compress(split.side_names, is_scored)]
         self.rows = np.concatenate(list(self.portions.values()))
         self.fold_names = [f"{split} {side}" if len(folds) > 1 else side for split, side in parts]
         """Each side of each split that the rows come from is reported as a fold."""

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from groupaudit.arrays import Bools, Floats, Ints
-from groupaudit.arrays.counting import mark, order_by, tally
-from groupaudit.solve.goal import LABELS, MIX, SIZE, Goal, Slack, make_goal, rounding_error, slack_for
+from groupaudit.arrays.counting import mark, occurring, order_by, recurs, tally
+from groupaudit.solve.goal import LABELS, MIX, SIZE, Goal, Slack, make_goal, rounding_error, slack_for, squared_lengths
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance, Problem
 from groupaudit.solve.search import TradeSearch
 
@@ -90,7 +90,7 @@ def _deal(problem: Problem, slack: Slack, steps: int, rng: Generator) -> Ints:
     """
     sizes = problem.sizes
     sides = np.full(len(sizes), problem.pinned, np.int64)
-    total_rows = max(int(sizes.sum()), 1)
+    total_rows = max(sizes.sum(), 1)
     rooms = problem.shares * total_rows - tally(sides, len(problem.shares), sizes)
     largest_room, *smaller_rooms = sorted(set(rooms.tolist()), reverse=True)
     smaller_rooms = [room for room in smaller_rooms if room > 0]
@@ -148,7 +148,7 @@ def _deal_once(problem: Problem, slack: Slack, steps: int, rng: Generator) -> In
 def _fill_empty_sides(problem: Problem, sides: Ints, rng: Generator) -> None:
     """Move to each empty side one of the smallest blocks that can be spared."""
     for side in rng.permutation(np.flatnonzero(~mark(sides, len(problem.shares)))):
-        spare = np.flatnonzero(problem.free & (np.bincount(sides)[sides] > 1))
+        spare = np.flatnonzero(problem.free & recurs(sides))
         if len(spare):
             sizes = problem.sizes[spare]
             sides[rng.choice(spare[sizes == sizes.min()])] = side
@@ -158,11 +158,10 @@ def _share_out_identified(problem: Problem, sides: Ints) -> None:
     """Let a side that got no identified block trade for the smallest that another side can spare."""
     rng = default_rng(problem.seed)
     sizes = problem.sizes
-    side_count = len(problem.shares)
     identified = np.full(len(sides), problem.identified)
-    for side in np.flatnonzero(~mark(sides[identified], side_count)):
-        identified_counts = tally(sides[identified], side_count)
-        spare = rng.permutation(np.flatnonzero(problem.free & identified & (identified_counts[sides] > 1)))
+    for side in np.flatnonzero(~mark(sides[identified], len(problem.shares))):
+        can_be_spared = recurs(np.where(identified, sides, NO_SIDE))
+        spare = rng.permutation(np.flatnonzero(problem.free & can_be_spared))
         own = np.flatnonzero(problem.free & (sides == side))
         if len(spare) and len(own):
             taken = spare[sizes[spare].argmin()]
@@ -264,23 +263,22 @@ def _greedy_start(goal: Goal, rng: Generator, *, disorder: float) -> Ints:
     In a large table, the light blocks are then spread evenly over the parts, by their main label value.
     """
     part_count = len(goal.shares)
-    portions = np.delete(goal.portions, MIX, axis=0)
-    block_count = portions.shape[1]
-    weights = np.einsum("cb,cb->b", portions, portions) * np.exp(disorder * rng.standard_normal(block_count))
-    order = np.argsort(-weights)
-    heavy, light = np.split(order, [PLACED_SINGLY])
+    portions = np.delete(goal.portions, MIX, axis=0).T
+    block_count, column_count = portions.shape
+    weights = squared_lengths(portions) * np.exp(disorder * rng.standard_normal(block_count))
+    heavy, light = np.split(np.argsort(-weights), [PLACED_SINGLY])
     first, later = np.split(heavy, [part_count])
 
     parts = np.zeros(block_count, np.int64)
     parts[first] = np.arange(part_count)
-    room = 1 / part_count - portions.T[first]
-    for block, held in zip(later, portions.T[later], strict=True):
+    room = 1 / part_count - portions[first]
+    for block, held in zip(later, portions[later], strict=True):
         part = np.einsum("pc,c->p", room, held).argmax()
         parts[block] = part
         room[part] -= held
 
     main_columns = 1 + goal.portions[LABELS].argmax(axis=0)[light]
-    for column in np.flatnonzero(np.bincount(main_columns)):
+    for column in occurring(main_columns, column_count):
         blocks = light[main_columns == column]
         ends = np.cumsum(np.maximum(room[:, column], EPSILON))
         parts[blocks] = np.searchsorted(ends[:-1] / ends[-1], _evenly_spread(len(blocks), rng))

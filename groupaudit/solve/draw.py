@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import default_rng
 
 from groupaudit.arrays import Bools, Hashes, Ints
-from groupaudit.arrays.counting import code_count, gather, mark, occurring, pack_pairs, scatter, tally
+from groupaudit.arrays.counting import code_count, gather, mark, occurring, order_by, pack_pairs, scatter, tally
 from groupaudit.arrays.hashing import mix
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, identified
@@ -38,7 +38,7 @@ class Made(NamedTuple):
     names: list[str]
     side: Ints
     """For each row, a position in `names`, or -1 if the row is excluded."""
-    balance: Balance | None
+    balance: Balance | None = None
     """None for leave-one-out, which has nothing to balance."""
 
 
@@ -50,7 +50,7 @@ def make_split(data: Dataset, request: Request, among: Bools, pinned: Ints | Non
     if not among.any():
         raise ViolationError("--keep leaves no row for the sides that were asked for.")
     if len(request.names) == 1:
-        return Made(request.names, np.where(among, 0, NO_SIDE), balance=None)
+        return Made(request.names, np.where(among, 0, NO_SIDE))
     block = _block_of_rows(data, among)
     if not request.names:
         return _leave_one_out(data, block)
@@ -125,9 +125,7 @@ def _leave_one_out(data: Dataset, block: Ints) -> Made:
         raise AuditError(
             f"Leave-one-out would make {len(used):,} folds, and the limit is {MAX_SIDES:,}", "Use --folds K."
         )
-    largest_first = used[np.argsort(-sizes[used], kind="stable")]
-    folds = scatter(largest_first, len(sizes), np.arange(len(used)))
-    return Made([str(fold) for fold in range(len(used))], gather(folds, block), balance=None)
+    return Made([str(fold) for fold in range(len(used))], _numbered_by(-sizes, block, used))
 
 
 def _draw_with_exclusion(data: Dataset, request: Request, block: Ints) -> tuple[Ints, Balance]:
@@ -135,7 +133,7 @@ def _draw_with_exclusion(data: Dataset, request: Request, block: Ints) -> tuple[
 
     Sizes alone settle what is excluded. Labels then only choose among splits of the rows that are left.
     """
-    tolerance = min(TOLERANCE, float(request.shares.min()) / 2)
+    tolerance = min(TOLERANCE, request.shares.min() / 2)
     problem = _problem(data, request, block)
     by_size = _draw_within(tolerance, problem._replace(labels=()))
     if by_size is None:
@@ -213,7 +211,7 @@ def _count_labels(data: Dataset, block: Ints, block_count: int) -> Iterator[Ints
     for classes in data.label_classes:
         room = np.clip(MOST_LABEL_CELLS // (block_count * len(data.label_classes)), 1, MOST_LABEL_VALUES)
         edges = classes.edges
-        commonest = np.sort(np.argsort(-tally(edges.target, classes.size), kind="stable")[:room])
+        commonest = np.sort(order_by(-tally(edges.target, classes.size))[:room])
         other = len(commonest)
         column_of_class = np.full(classes.size, other)
         column_of_class[commonest] = np.arange(other)
@@ -238,6 +236,10 @@ def _row_hashes(data: Dataset, further: Sequence[CodedColumn]) -> Hashes:
 def _numbered_by_content(codes: Ints, hashes: Hashes) -> Ints:
     """Number anew, from 0, the codes that occur: in the order of the sums of the hashes that stand beside each."""
     size = code_count(codes)
-    used = occurring(codes, size)
-    order = used[np.argsort(tally(codes, size, hashes.view(np.int64))[used], kind="stable")]
-    return gather(scatter(order, size, np.arange(len(order))), codes)
+    return _numbered_by(tally(codes, size, hashes.view(np.int64)), codes, occurring(codes, size))
+
+
+def _numbered_by(ranks: Ints, codes: Ints, used: Ints) -> Ints:
+    """Number anew, from 0, the codes that are `used`, in the order of a rank for each code. The others become -1."""
+    order = used[np.argsort(ranks[used], kind="stable")]
+    return gather(scatter(order, len(ranks), np.arange(len(order))), codes)

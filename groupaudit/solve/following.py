@@ -1,11 +1,9 @@
 """Let new rows follow the kept rows that they share an identity with."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, heaviest, scatter, tally
+from groupaudit.arrays.counting import crosstab, gather, has_repeats, heaviest, scatter, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, output_lines, whole_lines
 from groupaudit.model.dataset import UNLISTED, Dataset, KeptSplit
@@ -15,17 +13,12 @@ VOTING_ROUNDS = 20
 """An identity that is further than this from every kept row goes where most of its block does."""
 
 
-class Followed(NamedTuple):
-    side: Ints
-    """The side on which each row must stay, or NO_SIDE."""
-    bridges: Bools
-    """The new rows that would join two sides. They have no side."""
-    kept_rows_overlap: bool
-    """Whether the listed rows of two sides share anything."""
+def follow(data: Dataset, kept: KeptSplit, among: Bools) -> tuple[Ints, Bools, bool]:
+    """Give each new row the side of the kept rows that it is connected with. Only the rows `among` count.
 
-
-def follow(data: Dataset, kept: KeptSplit, among: Bools) -> Followed:
-    """Give each new row the side of the kept rows that it is connected with. Only the rows `among` count."""
+    It gives the side on which each row must stay, or NO_SIDE; the new rows that would join two sides, and so have none;
+    and whether the listed rows of two sides share anything.
+    """
     side_count = len(kept.names)
     listed_side = np.where(among & (kept.side >= 0), kept.side, NO_SIDE)
     is_new = among & (kept.side == UNLISTED)
@@ -36,13 +29,10 @@ def follow(data: Dataset, kept: KeptSplit, among: Bools) -> Followed:
     home[identity_count - side_count :] = np.arange(side_count)
 
     new_edges = edges.where(edges.carry(is_new))
-    side, is_torn = _sides_of_rows(new_edges, _settle(new_edges, home, side_count))
+    side, is_torn = _sides_of_rows(new_edges, _settle(new_edges, home))
     bridges = whole_lines(output_lines(data), is_torn)
-    return Followed(
-        side=np.where(is_new & ~bridges, side, listed_side),
-        bridges=bridges,
-        kept_rows_overlap=bool((tally(kept_rows.a, identity_count) > 1).any()),
-    )
+    kept_rows_overlap = has_repeats(kept_rows.a)
+    return np.where(is_new & ~bridges, side, listed_side), bridges, kept_rows_overlap
 
 
 def _sides_of_rows(edges: Edges, home: Ints) -> tuple[Ints, Bools]:
@@ -53,7 +43,7 @@ def _sides_of_rows(edges: Edges, home: Ints) -> tuple[Ints, Bools]:
     return np.where(is_torn, NO_SIDE, side), is_torn
 
 
-def _settle(edges: Edges, home: Ints, side_count: int) -> Ints:
+def _settle(edges: Edges, home: Ints) -> Ints:
     """Give a home to every identity that new rows connect with one that has a home."""
     homeless = edges.where(home[edges.target] == NO_SIDE)
     block_of_row, block_count = find_blocks([(homeless, len(home))], edges.size)
@@ -61,11 +51,11 @@ def _settle(edges: Edges, home: Ints, side_count: int) -> Ints:
     contacts = crosstab(edges.carry(block_of_row), home[edges.target])
 
     is_disputed = tally(contacts.a, block_count) > 1
-    home = _vote(edges.where(gather(is_disputed, edges.carry(block_of_row), False)), home, side_count)
+    home = _vote(edges.where(gather(is_disputed, edges.carry(block_of_row), False)), home)
     return np.where(home == NO_SIDE, gather(heaviest(contacts, block_count), block_of_identity), home)
 
 
-def _vote(edges: Edges, home: Ints, side_count: int) -> Ints:
+def _vote(edges: Edges, home: Ints) -> Ints:
     """Working outwards from the kept rows, send each identity where most of its rows lean, so that few are lost."""
     for _ in range(VOTING_ROUNDS):
         leaning, _ = _sides_of_rows(edges, home)

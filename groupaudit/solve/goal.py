@@ -8,11 +8,13 @@ is the measure of scikit-learn's StratifiedGroupKFold.
 Some errors no split can beat. These bounds tell the search when to stop, and the reader what the data allows.
 """
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Floats, Ints
+from groupaudit.arrays.counting import totals
 from groupaudit.solve.problem import EPSILON, Problem
 
 # The columns, in order.
@@ -72,7 +74,7 @@ class Goal(NamedTuple):
 
     def surpluses(self, sides: Ints) -> Floats:
         """Sides x columns: the portion that each side holds, less the portion that it should."""
-        held: Floats = np.array([np.bincount(sides, column, len(self.shares)) for column in self.portions], float).T
+        held = np.array([totals(sides, column, len(self.shares)) for column in self.portions]).T
         # Rounding to whole rows undoes the drift of long sums.
         held[:, LABELS] = np.rint(held[:, LABELS] * self.label_rows) / self.label_rows
         held[:, SIZE] -= self.shares
@@ -91,8 +93,8 @@ class Goal(NamedTuple):
     def cost(self, errors: Floats) -> Floats:
         """What the search minimises, for one split or several."""
         beyond = np.maximum(errors[..., LIMITED] - self.limits, 0)
-        penalty = np.einsum("...c,c->...", beyond, _PENALTIES)
-        return np.asarray(penalty + self.imbalance(errors) + _SIZE_TIE_BREAK * errors[..., SIZE])
+        penalty: Floats = np.einsum("...c,c->...", beyond, _PENALTIES)
+        return penalty + self.imbalance(errors) + _SIZE_TIE_BREAK * errors[..., SIZE]
 
     def step_count(self, steps_per_side: int) -> int:
         """The steps of one search. A small table needs fewer, and with many columns fewer can be afforded.
@@ -114,7 +116,7 @@ class Goal(NamedTuple):
             label_rows=np.array([self.rows]),
             label_weights=np.ones(1),
             limits=np.ones_like(self.limits),
-            bound=float(np.hypot(self.size_bound, slack)),
+            bound=np.hypot(self.size_bound, slack),
         )
 
     def is_within_limits(self, errors: Floats) -> bool:
@@ -125,14 +127,19 @@ class Goal(NamedTuple):
         return self.is_within_limits(errors) and bool(self.imbalance(errors) <= self.bound + EPSILON)
 
 
+def squared_lengths(vectors: Floats) -> Floats:
+    """The sum of the squares in each row of a matrix."""
+    return np.asarray(np.einsum("sc,sc->s", vectors, vectors))
+
+
 def root_mean_square(surpluses: Floats) -> Floats:
     """The error of each column, from a sides x columns matrix."""
-    return np.asarray(np.sqrt(np.einsum("sc,sc->c", surpluses, surpluses) / len(surpluses)))
+    return np.sqrt(squared_lengths(surpluses.T) / len(surpluses))
 
 
 def slack_for(problem: Problem) -> Slack:
     """Folds get more slack than a hold-out, since every block is tested once whichever fold it is in."""
-    smallest_share = float(problem.shares.min())
+    smallest_share = problem.shares.min()
     size = min(NAMED_SIZE_SLACK * smallest_share, MOST_NAMED_SIZE_SLACK)
     mix = NAMED_MIX_SLACK
     if problem.has_equal_shares:
@@ -159,11 +166,11 @@ def make_goal(problem: Problem, slack: Slack) -> Goal:
     np.divide(counts, label_rows[:, None], out=portions[LABELS])
 
     size_bound = least_error(sizes, shares)
-    plain_draw_errors = np.sqrt(np.einsum("cb,cb->c", portions[MIX], portions[MIX]) * np.mean(shares * (1 - shares)))
+    plain_draw_errors = np.sqrt(squared_lengths(portions[MIX]) * np.mean(shares * (1 - shares)))
     return Goal(
         portions=portions,
         shares=shares,
-        rows=int(sizes.sum()),
+        rows=sizes.sum(),
         label_rows=label_rows,
         label_weights=weights,
         limits=np.append(size_bound + slack.size, slack.mix * plain_draw_errors) + EPSILON,
@@ -190,22 +197,14 @@ def rounding_error(total: int, shares: Floats) -> float:
     errors = np.sort(-(shares * total % 1))
     rounded_up = round(-errors.sum())
     errors[:rounded_up] += 1
-    return float(np.sqrt(np.mean(errors**2)) / total)
+    return sqrt(np.mean(errors**2)) / total
 
 
 def least_error(counts: Ints, shares: Floats) -> float:
     """A lower bound on the error of one column, given each block's count in it."""
     counts = np.sort(counts[counts > 0])[::-1]
-    total = int(counts.sum())
-    unit = 1 if counts[-1] == 1 else int(np.gcd.reduce(counts))
-    return max(_crowding_error(counts, shares), rounding_error(total // unit, shares))
-
-
-class _Pool(NamedTuple):
-    """Neighbouring sides that share an excess evenly."""
-
-    excess: float
-    sides: int
+    unit = 1 if counts[-1] == 1 else np.gcd.reduce(counts)
+    return max(_crowding_error(counts, shares), rounding_error(counts.sum() // unit, shares))
 
 
 def _crowding_error(largest_first: Ints, shares: Floats) -> float:
@@ -219,11 +218,14 @@ def _crowding_error(largest_first: Ints, shares: Floats) -> float:
     loads[: len(largest)] = largest / largest_first.sum()
     loads[-1] = 1 - loads.sum()
 
-    pools: list[_Pool] = []
+    # Neighbouring sides form pools, each of which shares its excess evenly.
+    excesses: list[float] = []
+    widths: list[int] = []
     for excess in (loads - np.sort(shares)[::-1]).tolist():
-        pool = _Pool(excess, sides=1)
-        while pools and pools[-1].excess / pools[-1].sides < pool.excess / pool.sides:
-            earlier = pools.pop()
-            pool = _Pool(earlier.excess + pool.excess, earlier.sides + pool.sides)
-        pools.append(pool)
-    return float(np.sqrt(sum(pool.excess**2 / pool.sides for pool in pools) / side_count))
+        width = 1
+        while excesses and excesses[-1] / widths[-1] < excess / width:
+            excess += excesses.pop()
+            width += widths.pop()
+        excesses.append(excess)
+        widths.append(width)
+    return sqrt(sum(excess**2 / width for excess, width in zip(excesses, widths, strict=True)) / side_count)

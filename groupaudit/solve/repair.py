@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, scatter, tally
+from groupaudit.arrays.counting import crosstab, gather, heaviest, mark, recurs, scatter
 from groupaudit.errors import AuditError
 from groupaudit.model.blocks import claim_ties, find_blocks, output_lines, whole_lines
 from groupaudit.model.dataset import Dataset
@@ -63,13 +63,12 @@ def _move(data: Dataset, split: Split, find_leaks: FindLeaks) -> Ints:
     A tie goes to the first side, unless another would be left with nothing.
     """
     blocks, count = find_blocks(claim_ties(data), data.rows, split.rows)
-    sides = len(split.sides)
     cells = crosstab(blocks, split.side)
     home = heaviest(cells, count)
     rows_at_home = cells.weight[cells.b == home[cells.a]]
     tied = cells.where(cells.weight == rows_at_home[cells.a])
-    for side in np.flatnonzero(~mark(home, sides)):
-        can_be_spared = tally(home, sides)[home[tied.a]] > 1
+    for side in np.flatnonzero(~mark(home, len(split.sides))):
+        can_be_spared = recurs(home)[tied.a]
         home[tied.a[(tied.b == side) & can_be_spared][:1]] = side
     must_move = gather(mark(blocks[find_leaks(split)], count), blocks, False)
     return np.where(must_move, gather(home, blocks), split.side)

@@ -1,5 +1,6 @@
 """Improve a split by trading blocks between two sides at a time."""
 
+from collections.abc import Callable
 from functools import cache
 from itertools import chain, combinations, islice
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from groupaudit.arrays import Floats, Ints
-from groupaudit.solve.goal import LABELS, LIMITED, Goal, root_mean_square
+from groupaudit.solve.goal import LABELS, LIMITED, Goal, root_mean_square, squared_lengths
 from groupaudit.solve.problem import EPSILON
 
 MOST_MOVABLE = 20_000
@@ -42,19 +43,11 @@ _ONE_THREAD_PRODUCT = 2**18
 
 
 class _Trades(NamedTuple):
-    """Some trades between two sides, and what each would lead to."""
+    """Some trades between two sides, and the cost that each would lead to."""
 
-    giver: int
-    taker: int
-    offered: Ints
-    moves: Floats
-    """Trades x offered blocks: 1 where the block changes sides."""
-    shifts: Floats
-    """Trades x columns: what passes from the giver to the taker."""
-    blocks_given: Floats
-    """For each trade, the blocks that the giver loses, less those that it gains."""
-    errors: Floats
     costs: Floats
+    make: Callable[[int], None]
+    """Carries out the trade at this position."""
 
 
 class TradeSearch:
@@ -74,8 +67,8 @@ class TradeSearch:
         self._block_counts = np.bincount(start, minlength=len(goal.shares))
         self._surpluses = goal.surpluses(start)
         self._errors = root_mean_square(self._surpluses)
-        self._cost = float(goal.cost(self._errors))
-        self._pressures = np.full(len(goal.limits), _LEAST_PRESSURE)
+        self._cost = goal.cost(self._errors)
+        self._pressures = np.full_like(goal.limits, _LEAST_PRESSURE)
 
     def anneal(self, steps: int, *, heat: float = HEAT) -> Ints:
         """Take the best trade of each step, accepting ever smaller setbacks. Returns the best split seen."""
@@ -89,11 +82,11 @@ class TradeSearch:
             trades = self._propose()
             if trades is None:
                 continue
-            above_bound = float(goal.imbalance(best_errors)) - goal.bound
+            above_bound = goal.imbalance(best_errors) - goal.bound
             setback = heat * (1 - step / steps) * above_bound / len(goal.shares) * self._rng.exponential()
             cheapest = int(trades.costs.argmin())
             if trades.costs[cheapest] < self._cost + setback - _LEAST_GAIN:
-                self._make(trades, cheapest)
+                trades.make(cheapest)
             if self._cost < best_cost:
                 best = self._sides.copy()
                 best_cost = self._cost
@@ -111,7 +104,7 @@ class TradeSearch:
             # Staying put is one of the choices, or two splits would merely alternate.
             choice = self._rng.integers(len(affordable) + 1)
             if choice < len(affordable):
-                self._make(trades, int(affordable[choice]))
+                trades.make(affordable[choice])
         return self._whole_split(self._sides)
 
     def _whole_split(self, movable_sides: Ints) -> Ints:
@@ -129,10 +122,10 @@ class TradeSearch:
         scaled = surpluses * scales
 
         # The giver is likely to be far off, and the taker to be off in the opposite way.
-        giver = int(self._lottery(scaled).argmax())
+        giver = self._lottery(scaled).argmax()
         tickets = self._lottery(scaled - scaled[giver])
         tickets[giver] = -1
-        taker = int(tickets.argmax())
+        taker = tickets.argmax()
         offered = self._rng.permutation(np.flatnonzero((self._sides == giver) | (self._sides == taker)))[:MOST_OFFERED]
         if len(offered) < 2:
             return None
@@ -140,12 +133,11 @@ class TradeSearch:
         carried = self._portions[offered] * directions[:, None]
         moves = _best_trades(carried * scales, wanted=(scaled[giver] - scaled[taker]) / 2)
 
+        # Each trade passes a shift in every column, and on balance some blocks, from the giver to the taker.
         shifts = np.einsum("tb,bc->tc", moves, carried)
         others = surpluses.copy()
         others[giver] = others[taker] = 0
-        squares = (
-            np.einsum("sc,sc->c", others, others) + (surpluses[giver] - shifts) ** 2 + (surpluses[taker] + shifts) ** 2
-        )
+        squares = squared_lengths(others.T) + (surpluses[giver] - shifts) ** 2 + (surpluses[taker] + shifts) ** 2
         errors = np.sqrt(squares / len(others))
         costs = goal.cost(errors)
         blocks_given = moves @ directions
@@ -153,26 +145,26 @@ class TradeSearch:
 
         # While most trades would break a limit, the next ones are steered harder towards it.
         breaking = (errors[:, LIMITED] > goal.limits).sum(axis=0) > len(errors) / 2
-        self._pressures *= np.where(breaking, _PRESSURE_RISE, _PRESSURE_FALL)
-        self._pressures = self._pressures.clip(_LEAST_PRESSURE, _MOST_PRESSURE)
-        return _Trades(giver, taker, offered, moves, shifts, blocks_given, errors, costs)
+        pressures = self._pressures * np.where(breaking, _PRESSURE_RISE, _PRESSURE_FALL)
+        self._pressures = pressures.clip(_LEAST_PRESSURE, _MOST_PRESSURE)
+
+        def make(chosen: int) -> None:
+            moved = offered[moves[chosen] > 0]
+            self._sides[moved] = np.where(self._sides[moved] == giver, taker, giver)
+            self._block_counts[giver] -= blocks_given[chosen]
+            self._block_counts[taker] += blocks_given[chosen]
+            surpluses[giver] -= shifts[chosen]
+            surpluses[taker] += shifts[chosen]
+            self._errors = errors[chosen]
+            self._cost = costs[chosen]
+
+        return _Trades(costs, make)
 
     def _lottery(self, vectors: Floats) -> Floats:
         """A random ticket for each row. A longer row is likelier to hold the highest."""
-        squares = _squared_lengths(vectors)
-        chances = squares + squares.sum() / (4 * len(squares)) + EPSILON**2
-        return np.asarray(chances / self._rng.exponential(size=len(squares)))
-
-    def _make(self, trades: _Trades, chosen: int) -> None:
-        giver, taker, offered, moves, shifts, blocks_given, errors, costs = trades
-        moved = offered[moves[chosen] > 0]
-        self._sides[moved] = np.where(self._sides[moved] == giver, taker, giver)
-        self._block_counts[giver] -= blocks_given[chosen]
-        self._block_counts[taker] += blocks_given[chosen]
-        self._surpluses[giver] -= shifts[chosen]
-        self._surpluses[taker] += shifts[chosen]
-        self._errors = errors[chosen]
-        self._cost = float(costs[chosen])
+        squares = squared_lengths(vectors)
+        chances: Floats = squares + squares.sum() / (4 * len(squares)) + EPSILON**2
+        return chances / self._rng.exponential(size=len(squares))
 
 
 def _best_trades(carried: Floats, wanted: Floats) -> Floats:
@@ -192,10 +184,10 @@ def _best_trades(carried: Floats, wanted: Floats) -> Floats:
     left_sets, left_misses = _promising_sets(carried[:middle], half_wanted)
     right_sets, right_misses = _promising_sets(carried[middle:], half_wanted)
     distances = _product(2 * left_misses, right_misses.T)
-    distances += _squared_lengths(right_misses)
+    distances += squared_lengths(right_misses)
     distances[0, 0] = np.inf  # the two empty sets
     partners = distances.argmin(axis=1)
-    nearest = distances[np.arange(len(partners)), partners] + _squared_lengths(left_misses)
+    nearest = distances[np.arange(len(partners)), partners] + squared_lengths(left_misses)
     best = np.argsort(nearest, kind="stable")[:TRADES]
     return np.hstack([left_sets[best], right_sets[partners[best]]])
 
@@ -207,16 +199,12 @@ def _promising_sets(carried: Floats, wanted: Floats) -> tuple[Floats, Floats]:
     """
     members = _small_sets(len(carried))[: max(SETS_PAIRED, MOST_CELLS // len(wanted))]
     misses = _product(members, carried) - wanted
-    ranks = _squared_lengths(misses)
+    ranks = squared_lengths(misses)
     # Large blocks are of use only against each other, so some single blocks stay whatever their miss.
     ranks[: 1 + min(len(carried), SINGLES_KEPT)] = -1
     cut_off = np.sort(ranks)[:SETS_PAIRED][-1]
     kept = np.flatnonzero(ranks <= cut_off)[: 2 * SETS_PAIRED]
     return members.take(kept, axis=0), misses.take(kept, axis=0)
-
-
-def _squared_lengths(vectors: Floats) -> Floats:
-    return np.asarray(np.einsum("sc,sc->s", vectors, vectors))
 
 
 def _product(left: Floats, right: Floats) -> Floats:

@@ -64,9 +64,9 @@ def cut_blocks(
         if ceilings[candidate] < most_kept + 1:
             break
         cut = trim(graph.link_sides(candidates[candidate])[graph.link_of_row], weights, keeping_order, sizes)
-        if cut is not None and weights[cut >= 0].sum() > most_kept:
+        if cut is not None and (rows_kept := weights[cut >= 0].sum()) > most_kept:
             best = cut
-            most_kept = weights[cut >= 0].sum()
+            most_kept = rows_kept
     return best
 
 

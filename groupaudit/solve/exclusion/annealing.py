@@ -24,12 +24,12 @@ _CHANCE_TO_MOVE = 0.7
 _BATCHES_PER_LOG = 6
 
 
-def anneal(graph: Graph, start: Ints, sizes: SizeRange, sweeps: int, rng: Generator) -> Ints:
-    """Give the best sides for the nodes that were seen in so many sweeps from `start`."""
+def anneal(graph: Graph, sides: Ints, sizes: SizeRange, sweeps: int, rng: Generator) -> Ints:
+    """Give the best sides for the nodes that were seen in so many sweeps from these."""
     side_count = len(sizes.low)
     typical_weight = np.median(graph.weights)
-    best = sides = start
-    loads = graph.loads(start, side_count)
+    best = sides
+    loads = graph.loads(sides, side_count)
     most_kept = sizes.ceiling(loads)
     for progress in np.linspace(0, 1, sweeps):
         heat = HEAT * max(0, _COLD_FROM - progress) * min(1, sweeps / _SWEEPS_FOR_FULL_HEAT)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from groupaudit.arrays import Bools, Floats, Ints
-from groupaudit.arrays.counting import code_count, distinct, mark, order_by, ranks_among, spans, totals
+from groupaudit.arrays.counting import code_count, crosstab, mark, order_by, ranks_among, recurs, spans, totals
 from groupaudit.solve.problem import NO_SIDE
 
 _IMBALANCE_PER_MILLE = 30
@@ -68,12 +68,11 @@ class Graph:
 
 def _memberships(rows: Ints, identities: Ints, row_count: int) -> tuple[Ints, Ints]:
     """Distinct pairs of row and node, by row. An identity of one row ties nothing; an untied row gets its own node."""
-    identity_count = code_count(identities)
-    rows, identities = np.divmod(distinct(rows.astype(np.int64) * identity_count + identities), identity_count)
-    is_shared = np.bincount(identities)[identities] > 1
-    untied = np.flatnonzero(np.bincount(rows[is_shared], minlength=row_count) == 0)
+    rows, identities, _ = crosstab(rows, identities)
+    is_shared = recurs(identities)
+    untied = np.flatnonzero(~mark(rows[is_shared], row_count))
     rows = np.append(rows[is_shared], untied)
-    identities = np.append(identities[is_shared], identity_count + untied)
+    identities = np.append(identities[is_shared], code_count(identities) + untied)
 
     node_of_identity = ranks_among(np.bincount(identities) > 0)
     by_row = order_by(rows)
@@ -129,7 +128,7 @@ def partition(graph: PlainGraph, targets: Floats, rng: Generator) -> Ints:
     if len(targets) < 2 or len(sides) < 2:
         return sides
     middle = len(targets) // 2
-    in_second = _bisect(graph, float(targets[:middle].sum() / targets.sum()), rng)
+    in_second = _bisect(graph, targets[:middle].sum() / targets.sum(), rng)
     sides[~in_second] = partition(graph.among(~in_second), targets[:middle], rng)
     sides[in_second] = middle + partition(graph.among(in_second), targets[middle:], rng)
     return sides

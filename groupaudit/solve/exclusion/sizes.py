@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays.counting import tally
 from groupaudit.solve.problem import EPSILON, NO_SIDE
 
 ROUNDING = 1e-6
@@ -22,7 +23,7 @@ class SizeRange(NamedTuple):
     low: Floats
     high: Floats
 
-    def fits(self, loads: Ints | Floats) -> Bools:
+    def fits(self, loads: Floats) -> Bools:
         """Whether every side has rows, and a share within its range."""
         total = loads.sum(axis=-1, keepdims=True)
         in_range = (loads >= self.low * total) & (loads <= self.high * total)
@@ -54,9 +55,10 @@ def trim(cut: Ints, weights: Ints, keeping_order: Ints, sizes: SizeRange) -> Int
     It keeps the most that is possible if all weights are 1. Heavier rows may fall short of a quota, and it tries again.
     """
     ordered_sides = cut[keeping_order]
-    rows_by_side = [keeping_order[ordered_sides == side] for side in range(len(sizes.low))]
-    loads = np.array([weights[rows].sum() for rows in rows_by_side])
+    side_count = len(sizes.low)
+    rows_by_side = [keeping_order[ordered_sides == side] for side in range(side_count)]
     for _ in range(_ATTEMPTS):
+        loads = tally(cut, side_count, weights).astype(float)
         if sizes.fits(loads):
             return cut
         quotas = _quotas(loads, sizes)
@@ -64,18 +66,16 @@ def trim(cut: Ints, weights: Ints, keeping_order: Ints, sizes: SizeRange) -> Int
             return None
         cut = np.full_like(cut, NO_SIDE)
         for side, rows in enumerate(rows_by_side):
-            kept = _fill(rows, weights, room=int(quotas[side]))
-            cut[kept] = side
-            loads[side] = weights[kept].sum()
+            cut[_fill(rows, weights, room=int(quotas[side]))] = side
     return None
 
 
-def _quotas(loads: Ints, sizes: SizeRange) -> Ints | None:
+def _quotas(loads: Floats, sizes: SizeRange) -> Floats | None:
     """Whole loads that fit and are no greater than these, with the highest total."""
-    highest_total = int(min(float(sizes.ceiling(loads.astype(np.float64))) + ROUNDING, loads.sum()))
+    highest_total = int(min(float(sizes.ceiling(loads)) + ROUNDING, loads.sum()))
     totals = np.arange(highest_total, max(0, highest_total - _TOTALS_TRIED), -1)
-    least = np.maximum(np.ceil(totals[:, None] * sizes.low), 1).astype(np.int64)
-    most = np.minimum(np.floor(totals[:, None] * sizes.high), loads).astype(np.int64)
+    least = np.ceil(np.outer(totals, sizes.low)).clip(min=1)
+    most = np.floor(np.outer(totals, sizes.high)).clip(max=loads)
     possible = (least <= most).all(axis=1) & (least.sum(axis=1) <= totals) & (totals <= most.sum(axis=1))
     if not possible.any():
         return None
@@ -92,6 +92,6 @@ def _fill(rows: Ints, weights: Ints, *, room: int) -> Ints:
     while len(rows := rows[weights[rows] <= room]):
         count = np.searchsorted(np.cumsum(weights[rows]), room, side="right")
         taken.append(rows[:count])
-        room -= int(weights[rows[:count]].sum())
+        room -= weights[rows[:count]].sum()
         rows = rows[count:]
     return np.concatenate(taken)
