@@ -21,7 +21,7 @@ from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.config import load_config, outline
 from groupaudit.spec.options import Settings, parse_reports
 from groupaudit.spec.settle import settle
-from groupaudit.spec.words import command_as_given
+from groupaudit.spec.words import check_as_typed
 
 if TYPE_CHECKING:
     from groupaudit.output.results.offenders import OffenderLines
@@ -60,7 +60,7 @@ def judge(spec: AuditSpec) -> Report:
     with counting(f"{subject}judging {data.rows:,} rows"):
         report = audit(data, spec, lock_changes)
     report.name = spec.audit
-    report.command = command_as_given("check", spec)
+    report.command = check_as_typed(spec)
     findings = report.findings  # If the function below held the report, the cycle would keep the data in memory.
 
     def offender_lines() -> "list[OffenderLines]":
@@ -105,7 +105,7 @@ def _check_all(given: Mapping[str, object], shared: Settings) -> Audits:
 
     # The flags apply to every audit, so their values are withheld if any audit asks for that.
     redact = shared.redact or any(table.get("redact") for table in config.audits.values())
-    audits = Audits(results, command=command_as_given("check", replace(shared, redact=redact)))
+    audits = Audits(results, command=check_as_typed(replace(shared, redact=redact)))
     _write(parse_reports(shared.report), audits)
     return audits
 

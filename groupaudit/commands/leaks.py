@@ -19,7 +19,7 @@ def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
     for key in data.apart_keys:
         overlaps.append(view.overlap(key.name))
         if key.lookalikes is not None:
-            overlaps.append(Overlap(view.spreads[key.name].recoded(key.lookalikes), split.allowances(key.name)))
+            overlaps.append(Overlap(view.spreads[key.name].recoded(key.lookalikes), key.name))
     leaks = np.zeros(len(split.side), bool)
     for overlap in overlaps:
         if overlap.codes:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from groupaudit.build.dataset import build_dataset
-from groupaudit.build.layout import Columns, Layout
+from groupaudit.build.layout import Columns, Layout, columns_of
 from groupaudit.build.splits import refuse_sides_that_never_meet_train
 from groupaudit.build.stated import exists, refuse_unlike_spellings
 from groupaudit.build.store import MANIFEST
@@ -41,7 +41,7 @@ def _optional_tables(layout: Layout, predictions: Columns) -> list[int]:
     """List the tables of predictions, which need list only the scored rows if the others give every key."""
     tables = [stack for stack in layout.store.everywhere(*predictions).stacks if stack != MANIFEST]
     others = [stack for position, stack in enumerate(layout.stacks) if position not in tables]
-    return tables if all(exists(column, others) for key in layout.keys for column in key.columns) else []
+    return tables if all(exists(column, others) for column in columns_of(layout.keys)) else []
 
 
 def cause_as_shown(error: AuditError, spec: AuditSpec) -> str:

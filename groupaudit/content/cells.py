@@ -192,8 +192,6 @@ def _spell_media(records: Values) -> pa.Array:
 
 def join_parts(parts: Sequence[pa.Array]) -> pa.Array:
     """Spell several cells of each row together. Their lengths tell `ab` and `c` from `a` and `bc`."""
-    if len(parts) == 1:
-        return parts[0]
     has_any = np.any(list(map(is_filled, parts)), axis=0)
     return choose(has_any, joined(*parts, *map(_lengths, parts), by=BETWEEN_PARTS), literal(""))
 

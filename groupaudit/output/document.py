@@ -53,11 +53,12 @@ class Grid(NamedTuple):
 class Section:
     """Blocks that belong together, below a title if there is one. An empty block or section is left out.
 
-    If the title is a Span, as that of a finding is, a terminal prints the first line of the blocks beside it.
+    With `runs_in`, a terminal prints the first line of the blocks beside the title, as it does a finding's message.
     """
 
-    def __init__(self, title: Text, *blocks: "Block") -> None:
+    def __init__(self, title: Text, *blocks: "Block", runs_in: bool = False) -> None:
         self.title = title
+        self.runs_in = runs_in
         self.blocks = list(filter(None, blocks))
 
     def __bool__(self) -> bool:

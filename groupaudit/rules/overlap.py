@@ -152,10 +152,11 @@ def tested_sides(split: Split) -> Bools:
 
 
 class Overlap:
-    """The codes of a spread that are on two sides, less the pairs of sides that are `allowed` and the `pardons`."""
+    """The codes of a spread that are on two sides, less the `pardons` and what the split allows for the `key`."""
 
-    def __init__(self, spread: Spread, allowed: set[tuple[int, int]], pardons: Iterable[Pardon] = ()) -> None:
+    def __init__(self, spread: Spread, key: str | None = None, pardons: Iterable[Pardon] = ()) -> None:
         self.spread = spread
+        allowed = spread.split.allowances(key)
         other_sides = tally(spread.cells.a, spread.size) - 1
         shared = spread.cells.where(other_sides[spread.cells.a] > 0)
 

@@ -81,7 +81,7 @@ class SplitView:
         """Find the identities of a key that are on two sides, and that no allowance or waiver excuses."""
         if key not in self._overlaps:
             pardons = [(waiver.identity, waiver.sides[self.position]) for waiver in self.waivers(key)]
-            self._overlaps[key] = Overlap(self.spreads[key], self.split.allowances(key), pardons)
+            self._overlaps[key] = Overlap(self.spreads[key], key, pardons)
         return self._overlaps[key]
 
     def beyond_baseline(self, rule: str, column: CodedColumn, cells: Cells) -> Bools:
@@ -96,7 +96,7 @@ class SplitView:
     def repeated_ids(self) -> list[Overlap]:
         """The row ids that occur more than once. Nearly always there are none, and counting them shows it."""
         return [
-            Overlap(self.spread(column), self.split.allowances(None))
+            Overlap(self.spread(column))
             for column in self.data.instances
             if has_repeats(self.split.per_placement(column.edges.target))
         ]

@@ -98,12 +98,17 @@ def amended(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:
     return replace(spec, **changes, set_by_flags=spec.set_by_flags.union(changes))
 
 
+_OPTIONS_THAT_NAME_COLUMNS = (
+    *("key", "seen", "content", "files", "id", "label", "count"),
+    *("split", "per", "fold", "inner", "time", "time_end", "time_within"),
+)
+
+
 def mentioned_spellings(settings: Settings, *further: str) -> set[str]:
     """Collect whatever the options, or some further texts like them, could be naming as a column, as it is spelt."""
     mentions = list(further)
-    for name, option in OPTIONS.items():
-        if option.metavar.startswith(("COLUMN", "KEY")):
-            mentions += map(str, items_of(getattr(settings, name) or ()))
+    for name in _OPTIONS_THAT_NAME_COLUMNS:
+        mentions += map(str, items_of(getattr(settings, name) or ()))
     mentions += [derivation.partition(":")[0] for derivation in settings.derive]
     return set(chain(*map(names_in, mentions)))
 

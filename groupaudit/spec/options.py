@@ -105,6 +105,8 @@ NAME_LISTS = ("columns", "members_columns")
 """These options take one text, with commas, or else a list of names."""
 
 
+_PATH_OPTIONS = ("lock", "baseline", "config", "report")
+
 Repeated = tuple[str, ...]
 """The texts of an option that may be given any number of times."""
 
@@ -118,7 +120,6 @@ class Option(NamedTuple):
     help: str
     """An option with no help is not a flag of the command line."""
     metavar: str
-    """The form of its value. An option names columns if this starts with COLUMN or KEY, and a file if it has PATH."""
     short: str
     choices: Repeated
 
@@ -278,7 +279,7 @@ def coerce(name: str, value: object, where: str) -> object:
         if name != "na" and not text.strip():  # an unset shell variable must not switch a check off
             raise AuditError(f"{where}: {dashed(name)} is empty")
         # Under an ASCII locale, other characters arrive as raw bytes.
-        return text if "PATH" in option.metavar else text.encode(errors="surrogateescape").decode(errors="replace")
+        return text if name in _PATH_OPTIONS else text.encode(errors="surrogateescape").decode(errors="replace")
 
     if option.kind == "flag":
         if not isinstance(value, bool):

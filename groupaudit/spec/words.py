@@ -51,12 +51,12 @@ def command_line(command: str, words: Sequence[str]) -> str:
     return shell_line(["groupaudit", command, *words])
 
 
-def command_as_given(command: str, settings: Settings) -> str:
-    """Give the command that has these flags, less what `--redact` withholds."""
+def check_as_typed(settings: Settings) -> str:
+    """Give the `check` command that has these flags, less what `--redact` withholds."""
     manifests = []
     if "manifest" in settings.set_by_flags:
         manifests = ["MANIFEST..."] if settings.redact else manifest_words(settings)
-    return command_line(command, manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact))
+    return command_line("check", manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact))
 
 
 def config_text(settings: Settings, names: Collection[str]) -> str:

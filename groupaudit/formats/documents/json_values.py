@@ -77,11 +77,6 @@ def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
     return record
 
 
-def too_deep(path: str) -> AuditError:
-    """Put the RecursionError of a parser into the user's words."""
-    return AuditError(f"{path} is nested deeper than can be read", "Save only the fields in use.")
-
-
 FieldPath = tuple[str, ...]
 """The names that lead from a column down to a field of its records."""
 

@@ -17,7 +17,6 @@ from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
-from groupaudit.formats.documents.json_values import too_deep
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import read_file, stem_of
 from groupaudit.formats.storage.content import FileContent
@@ -234,7 +233,7 @@ def tables_in_file(path: str, options: ReadOptions, open_file: Callable[[str], F
             case tables:
                 return tables
     except RecursionError:
-        raise too_deep(path) from None
+        raise AuditError(f"{path} is nested deeper than can be read", "Save only the fields in use.") from None
 
 
 def add_partition(table: Table, folder: str) -> None:

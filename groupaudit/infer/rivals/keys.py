@@ -75,7 +75,7 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         raise nothing_to_check(layout.stacks)
 
     for candidate, column in _other_identities(layout, data) if views else ():
-        overlaps = [Overlap(view.spread(column), view.split.allowances(None)) for view in views]
+        overlaps = [Overlap(view.spread(column)) for view in views]
         rating = likelihood(candidate, Spreading.of(overlaps[0].spread.cells), rows=views[0].rows)
         is_piece_of_a_key = any(f"={name}:" in text for text in candidate.derivations for name in keys)
         is_likely = rating <= Likelihood.CODE or candidate.is_claimed

@@ -5,7 +5,7 @@ from shutil import get_terminal_size
 
 from click import style, unstyle
 
-from groupaudit.output.document import Block, Document, Grid, Section, Span, Text, visible
+from groupaudit.output.document import Block, Document, Grid, Section, Text, visible
 from groupaudit.output.result import Result
 
 _COLOURS = {"error": "red", "unknown": "red", "warning": "yellow", "waived": "cyan", "pass": "green"}
@@ -40,7 +40,7 @@ def lines_of(block: Block) -> list[str]:
     if not block.title:
         return body
     title = style(_inline(block.title), bold=True)
-    if isinstance(block.title, Span):
+    if block.runs_in:
         title += f"  {body.pop(0)}"
     return [title, *(f"  {line}" for line in body)]
 

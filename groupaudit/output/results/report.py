@@ -70,7 +70,7 @@ class ShownFinding(NamedTuple):
         title = Span(f"{finding.severity}[{finding.rule}]", finding.severity)
         fix = _fix(finding.remedy) if finding.remedy and with_fix else []
         details = (self.where, _worst_pairs(finding), _examples(finding), self.left_out)
-        return Section(title, abridged(finding.message), *details, *fix)
+        return Section(title, abridged(finding.message), *details, *fix, runs_in=True)
 
 
 def _recurring(findings: Iterable[Finding]) -> Iterable[list[Finding]]:

@@ -30,7 +30,7 @@ def find_scoped_overlap(view: SplitView, key: Key) -> Iterator[Fault]:
     """Warn if the last part of a scoped key is on two sides: patient 1 at two sites, under `-k site/patient`."""
     part = key.last_part
     if part:
-        overlap = Overlap(view.spread(part), view.split.allowances(key.name))
+        overlap = Overlap(view.spread(part), key.name)
         if overlap.codes:
             advice = f"if {part.name} ids are global, this is a leak: check with --key {quoted(part.name)}"
             fault = overlap_fault(view, overlap, advice)

@@ -120,7 +120,7 @@ def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
     family = shared_only(np.where(spread.present, key.lookalikes, -1))
     if family is None:
         return
-    overlap = Overlap(spread.recoded(family), view.split.allowances(key.name))
+    overlap = Overlap(spread.recoded(family), key.name)
 
     def spellings_in(part: Overlap) -> Cells:
         """Give the cells of the spellings whose families are at fault on the same sides."""
