@@ -192,7 +192,7 @@ def take_ascending(chunks: Sequence[pa.Array], starts: Ints, positions: Ints) ->
     """Pick ascending positions from chunks that begin at `starts`. Arrow's own `take` would first join the chunks."""
     bounds = np.searchsorted(positions, starts)
     picked = [
-        take(chunks[number], positions[bounds[number] : bounds[number + 1]] - starts[number])
+        chunks[number].take(to_arrow(positions[bounds[number] : bounds[number + 1]] - starts[number]))
         for number in np.flatnonzero(np.diff(bounds)).tolist()
     ]
     return pa.chunked_array(picked)

@@ -22,10 +22,13 @@ from groupaudit.arrays.text import (
     as_text,
     byte_lengths,
     bytes_of,
+    end_bytes,
     is_ascii,
     joined,
     matching,
+    positions_of,
     rewritten,
+    search,
 )
 
 _WRAPPERS = "=[]{}\"'"
@@ -100,6 +103,8 @@ _RESPELLINGS: list[tuple[str, Rewrite]] = [
 ]
 """In order, what to do to each value that starts with a match of a pattern."""
 _ANY_RESPELLING = "|".join(pattern for pattern, _ in _RESPELLINGS)
+_FIRST_BYTES = b"\"'=[{\\u(-0123456789"
+"""A match of any of those patterns starts with one of these."""
 
 
 def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
@@ -111,7 +116,9 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     ['100000', 'ann', '2024-01-02 03:00:00.5', 'bob']
     """
     # One pattern spares most values all the steps. Timestamps come whole columns at a time, so they go by themselves.
-    values = rewritten(values, matching(values, f"^(?:{_ANY_RESPELLING})"), _respell_in_steps)
+    first_bytes, _ = end_bytes(values)
+    found = search(values, f"^(?:{_ANY_RESPELLING})", candidates=positions_of(_FIRST_BYTES, among=first_bytes))
+    values = rewritten(values, mark(found, len(values)), _respell_in_steps)
     if ord(":") in bytes_of(values):
         values = rewritten(values, matching(values, _TIMESTAMP), _in_utc)
     if not dash_uuids:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from groupaudit.arrays import MAX_INT64, Bools, Column
 from groupaudit.arrays.bridge import choose, filtered, is_valid, one_array, to_numpy
-from groupaudit.arrays.text import as_text, matching
+from groupaudit.arrays.text import as_text, byte_lengths, matching, rewritten
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import NANOSECONDS_IN, Gap
 
@@ -27,6 +27,7 @@ _REMEDY = "Save the times in ISO 8601, such as 2024-01-31T09:00:00Z, or as a cou
 _DESCRIPTIONS = {"number": "plain numbers", "local": "dates or times with no offset", "zoned": "times with an offset"}
 
 _NO_TIME = r"(?i)^(na[nt]?|#?n/a|<na>|null|none|\.|)$"
+_LONGEST_NO_TIME = 4
 _TRIAL_CELLS = 100
 
 _NANOSECOND = 1
@@ -140,7 +141,8 @@ def _read_standard(array: pa.Array, column: str) -> Times | None:
 def _as_text_or_null(array: pa.Array) -> pa.Array:
     """Give cells as text, with a null for each that is empty or is a word such as NaT."""
     text = as_text(array)
-    return choose(matching(text, _NO_TIME), pa.NA, text)
+    is_short = byte_lengths(text) <= _LONGEST_NO_TIME
+    return rewritten(text, is_short, lambda words: choose(matching(words, _NO_TIME), pa.NA, words))
 
 
 def _try_cast(array: pa.Array, *arrow_types: pa.DataType) -> pa.Array | None:

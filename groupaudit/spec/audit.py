@@ -85,10 +85,7 @@ def amended(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:
     changes: dict[str, Any] = {}
     for option, value, _ in guesses:
         name = option.removeprefix("--").replace("-", "_") or "manifest"
-        kind = OPTIONS[name].kind
-        if kind == "flag":
-            changes[name] = True
-        elif kind == "text":
+        if OPTIONS[name].kind == "text":
             changes[name] = value
         else:
             # A value replaces one that it only says more of, as `test=a.csv` and `a.csv:id` do of `a.csv`.

@@ -121,3 +121,15 @@ def test_times_in_two_units_are_refused(late):
     table = {"at": ["1700000000", "1700000500", late], "split": ["train", "train", "test"]}
     with pytest.raises(groupaudit.AuditError, match="seconds"):
         groupaudit.check(table, time="at")
+
+
+def test_no_command_is_offered_that_would_pass_the_hidden_leak(project):
+    files = {"m.csv": "patient,split\np1.png,train\np2.png,train\np3.png,train\np1,test\np5,test\n"}
+    checked = project("check m.csv", files)
+    assert checked.code == 2
+    assert "has an extension" in checked.json["error"]["message"]
+    assert checked.json["error"]["commands"] == []
+
+    inspected = project("inspect m.csv").json
+    assert inspected["command"] is None
+    assert "has an extension" in inspected["notes"][0]

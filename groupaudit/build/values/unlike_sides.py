@@ -19,7 +19,6 @@ from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Writer
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
-from groupaudit.model.interpretation import Question, answer
 from groupaudit.wording import shortened
 
 _MOST_SIDES = 20
@@ -98,7 +97,8 @@ class _Values:
         affix = hiding_affix(self._writer, other._writer, self._reach)
         if affix is None or self.meets(other):
             return None
-        return Question(
+        # This is no Question. Its one answer would be --exact, and a command that is offered must not pass the leak.
+        return AuditError(
             f"Every {self.subject.name} of one side has {affix} that those of another lack, "
             "and otherwise some are the same",
             "Write them in one style, or draw out what they have in common with --derive. "
@@ -106,7 +106,6 @@ class _Values:
             quoted="; ".join(
                 f"{values.side.name} has {shortened(values.sample[0].as_py())}" for values in (self, other)
             ),
-            answers=[answer("--exact", [""], "they really are different")],
         )
 
     @cached_property
