@@ -53,6 +53,8 @@ def with_paths_moved(setting: str, value: object, move: Callable[[str], str], st
     """Respell the paths in the value of a setting, into or out of a config file. They start at the folder `start`."""
 
     def moved(item: object) -> str:
+        if setting == "members" and isinstance(item, tuple) and isinstance(item[0], str | os.PathLike):
+            item = ":".join(map(str, item))
         path, name = named_argument(item, start) if setting in _NAMED_PATHS else (item, None)
         if not isinstance(path, str):
             raise AuditError(f"In a config file, {setting} takes paths", "Save each table as a file, and name that.")

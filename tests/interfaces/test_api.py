@@ -142,3 +142,29 @@ def test_the_cross_validator_balances_measurements_by_their_deciles():
 def test_the_cross_validator_refuses_a_wrong_option_at_once(options, says):
     with pytest.raises(groupaudit.AuditError, match=says):
         groupaudit.BlockKFold(**options)
+
+
+def test_a_list_of_a_path_and_a_table_keeps_the_rows_of_both(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("recordings")  # the name of tmp_path has the side word "test" in it
+    monkeypatch.chdir(folder)
+    (folder / "first.csv").write_text("id,speaker\na,ann\nb,bob\n")
+    frame = pd.DataFrame({"id": ["c", "d"], "speaker": ["cy", "ann"]})
+    groupaudit.split(["first.csv", frame], key="speaker", folds=2, output="out.csv")
+    assert sorted(pd.read_csv("out.csv")["id"]) == ["a", "b", "c", "d"]
+    assert groupaudit.blocks([frame, "first.csv"], key="speaker").groups.tolist() == [1, 0, 0, 2]
+
+
+def test_a_leak_between_a_path_and_a_table_in_one_list_is_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "first.csv").write_text("speaker,split\nann,train\nbob,test\n")
+    frame = pd.DataFrame({"speaker": ["cy", "ann"], "split": ["train", "test"]})
+    report = groupaudit.check(["first.csv", frame], key="speaker")
+    assert "speaker ann is in train and test" in report.errors[0].message
+
+
+def test_inspect_writes_a_path_and_its_column_to_the_config(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "people.csv").write_text("id,speaker\na,ann\nb,bob\n")
+    (tmp_path / "split.csv").write_text("id,split\na,train\nb,test\n")
+    groupaudit.inspect("split.csv", members=[("people.csv", "id")], key="speaker", output="claim.toml")
+    assert '"people.csv:id"' in (tmp_path / "claim.toml").read_text()
