@@ -333,8 +333,7 @@ def _given(command: str, data: Data, options: Mapping[str, object]) -> Mapping[s
     """Check the arguments of a call, and give them as flags. The command line has its manifests among the options."""
     if data is not None:
         options = {**options, "manifest": as_manifests(data)}
-    check_flags(options, ACCEPTED[command])
-    return options  # as they came: once it is a tuple, a list of a path and a table would be taken for a pair
+    return check_flags(options, ACCEPTED[command])
 
 
 @contextmanager

@@ -301,11 +301,17 @@ def items_of(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
+class _Listed(tuple[object, ...]):
+    """Inputs that are listed already. A path and a table among them are two inputs, and never a pair."""
+
+
 def objects_in(value: object) -> tuple[object, ...]:
     """List some paths, tables or records. A tuple of text and a table, such as `(frame, "speaker")`, is one item."""
+    if isinstance(value, _Listed):
+        return value
     items = tuple(map(path_as_text, items_of(value)))
     is_pair = isinstance(value, tuple) and {isinstance(item, str) for item in items} == {True, False}
-    return (value,) if is_pair else items
+    return _Listed([value] if is_pair else items)
 
 
 def path_as_text(value: object) -> object:

@@ -130,7 +130,6 @@ def save_split(
     def check_under_config(scratch: str) -> None:
         """Audit the file that is to become `path`, since a config may say things that fit only the old files."""
         flags = {name: getattr(settings, name) for name in changed_options(settings, needed)}
-        flags["members"] = list(flags.get("members", ()))  # a tuple of a path and a table would be taken for a pair
         in_force = replace(settle({**flags, "manifest": scratch}), lock=None, report=())
         try:
             report = judge(parse_spec(in_force))
