@@ -104,9 +104,13 @@ def _key_tie(key: Key) -> Tie:
     """Tie the rows that share an identity of a key. Identities that look alike count as one."""
     if key.lookalikes is None:
         return key.edges, key.size
-    # Each set of look-alikes gets a code in a second range, above the codes of the identities themselves.
-    codes = np.where(key.lookalikes >= 0, key.lookalikes + key.size, np.arange(key.size))
-    return key.edges.recoded(codes), 2 * key.size
+    return key.edges.recoded(codes_by_looks(key.lookalikes)), 2 * key.size
+
+
+def codes_by_looks(lookalikes: Ints) -> Ints:
+    """Keep each identity's code, but give each set of look-alikes one code in a second range, above all of those."""
+    size = len(lookalikes)
+    return np.where(lookalikes >= 0, lookalikes + size, np.arange(size))
 
 
 def output_lines(data: Dataset) -> Ints:

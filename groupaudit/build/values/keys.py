@@ -20,6 +20,7 @@ from groupaudit.columns import several_ids, spelling
 from groupaudit.columns.coding import Codes, combine, number_pairs
 from groupaudit.columns.value_shapes import combined_codes
 from groupaudit.errors import AuditError
+from groupaudit.model.blocks import codes_by_looks
 from groupaudit.model.column import CodedColumn, all_texts, texts_of
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.split import Split
@@ -201,7 +202,7 @@ def _as_unordered_pairs(key: Key) -> Key:
     names = joined(pc.min_element_wise(*halves), pc.max_element_wise(*halves), by="+")
     lookalikes = None
     if key.lookalikes is not None:
-        looks = np.where(key.lookalikes >= 0, key.lookalikes + key.size, np.arange(key.size))
+        looks = codes_by_looks(key.lookalikes)
         lookalikes = spelling.shared_only(number_pairs(*np.sort(looks[pairs], axis=0))[0])
     return key._replace(
         identities=CodedColumn(key.name, Edges.one_each(codes), len(names), names),
