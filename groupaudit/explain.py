@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.counting import crosstab, gather, how_many, mark, tally
+from groupaudit.arrays.counting import crosstab, gather, how_many, mark, recurs, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import cut_off
 from groupaudit.columns.coding import number_pairs
@@ -80,7 +80,7 @@ def hidden_links(data: Dataset) -> Iterator[str]:
             yield f"{counted(data.count(key.missing), 'row')} with no {key.name}"
         if key.lookalikes is not None:
             is_used = mark(key.edges.target, key.size)
-            lookalikes = how_many(is_used & (key.lookalikes >= 0))
+            lookalikes = how_many(is_used & recurs(key.lookalikes))
             if lookalikes > 1:
                 yield f"{lookalikes:,} look-alike {key.name} values, counted as different"
         if len(key.damaged):

@@ -142,10 +142,9 @@ def plain_forms(values: pa.Array) -> pa.Array:
     return pa.concat_arrays(parallel(lambda batch: fold(respell(batch, dash_uuids=dash_uuids)), batches))
 
 
-def shared_only(codes: Ints) -> Ints | None:
-    """Replace the codes that occur only once with -1. None means that they all do."""
-    is_shared = recurs(codes)
-    return np.where(is_shared, codes, NO_CODE) if is_shared.any() else None
+def shared_only(codes: Ints) -> Ints:
+    """Replace the codes that occur only once with -1."""
+    return np.where(recurs(codes), codes, NO_CODE)
 
 
 def first_spellings_of_paths(values: Column) -> Ints | None:

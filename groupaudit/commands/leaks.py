@@ -3,6 +3,7 @@
 import numpy as np
 
 from groupaudit.arrays import Bools
+from groupaudit.columns.spelling import shared_only
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import Split
 from groupaudit.rules.overlap import Overlap
@@ -19,7 +20,7 @@ def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
     for key in data.apart_keys:
         overlaps.append(view.overlap(key.name))
         if key.lookalikes is not None:
-            overlaps.append(Overlap(view.spreads[key.name].recoded(key.lookalikes), key.name))
+            overlaps.append(Overlap(view.spreads[key.name].recoded(shared_only(key.lookalikes)), key.name))
     leaks = np.zeros(len(split.side), bool)
     for overlap in overlaps:
         if overlap.codes:

@@ -102,15 +102,7 @@ def _one_value_each(codes: Ints, size: int, values: Ints) -> Ints:
 
 def _key_tie(key: Key) -> Tie:
     """Tie the rows that share an identity of a key. Identities that look alike count as one."""
-    if key.lookalikes is None:
-        return key.edges, key.size
-    return key.edges.recoded(codes_by_looks(key.lookalikes)), 2 * key.size
-
-
-def codes_by_looks(lookalikes: Ints) -> Ints:
-    """Keep each identity's code, but give each set of look-alikes one code in a second range, above all of those."""
-    size = len(lookalikes)
-    return np.where(lookalikes >= 0, lookalikes + size, np.arange(size))
+    return key.edges if key.lookalikes is None else key.edges.recoded(key.lookalikes), key.size
 
 
 def output_lines(data: Dataset) -> Ints:
@@ -164,8 +156,8 @@ def all_edges(ties: list[Tie]) -> tuple[Edges, int]:
     [99, 199]
     """
     shifted = []
-    code_count = 0
+    total_size = 0
     for edges, size in ties:
-        shifted.append(edges.recoded(codes_up_to(size) + code_count))
-        code_count += int(size)
-    return Edges.union(shifted).known(), code_count
+        shifted.append(edges.recoded(codes_up_to(size) + total_size))
+        total_size += int(size)
+    return Edges.union(shifted).known(), total_size

@@ -84,7 +84,7 @@ class Key(NamedTuple):
     damaged: Ints = NO_ROWS
     """The identities that were mangled on their way into the file."""
     lookalikes: Ints | None = None
-    """For each identity, a code that it shares with those that look like it, or -1. None if no two look alike."""
+    """For each identity, a code that it shares only with those that look like it. None if no two look alike."""
     last_part: CodedColumn | None = None
     """For a scoped key such as site/patient, the patient column on its own."""
     merged: int = 0

@@ -20,7 +20,6 @@ from groupaudit.columns import several_ids, spelling
 from groupaudit.columns.coding import Codes, combine, number_pairs
 from groupaudit.columns.value_shapes import combined_codes
 from groupaudit.errors import AuditError
-from groupaudit.model.blocks import codes_by_looks
 from groupaudit.model.column import CodedColumn, all_texts, texts_of
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.split import Split
@@ -76,15 +75,14 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
         from groupaudit.columns import aliases
 
         identity_of, idle = aliases.merge(whole.values, identities.edges.target, layout.aliases[name], spec)
-        is_merged = identity_of != np.arange(size)
-        merged = how_many(is_merged)
+        merged = how_many(identity_of != np.arange(size))
         identities = identities._replace(edges=Edges.union([identities.edges.recoded(identity_of)]))
         sources = [[identities]]
         is_damaged = mark(identity_of[is_damaged], size)
         is_ambiguous &= identities.edges.degree() > 1  # Two spellings of one identity leave no doubt.
         is_a_list &= ~recurs(identity_of)  # What is merged with another spelling is declared to be one id.
         if lookalikes is not None:  # An identity looks like whatever any of its spellings does.
-            lookalikes = np.where(is_merged, -1, components(2 * size, [(identity_of, lookalikes + size)])[:size])
+            lookalikes = components(2 * size, [(identity_of, lookalikes + size)])[:size]
 
     is_missing[rows.unknown] = False
     key = Key(
@@ -93,7 +91,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
         missing=np.flatnonzero(is_missing),
         ambiguous=np.flatnonzero(is_ambiguous),
         damaged=np.flatnonzero(is_damaged | is_a_list),
-        lookalikes=None if lookalikes is None else spelling.shared_only(lookalikes),
+        lookalikes=lookalikes,
         last_part=parts[-1].pooled(key_layout.pool[0][-1]) if len(parts) > 1 else None,
         merged=merged,
     )
@@ -180,7 +178,7 @@ def _with_placeholder(key: Key) -> Key:
     return key._replace(
         identities=CodedColumn(key.name, Edges.union([key.edges, to_placeholder]), len(values), values),
         placeholder=key.size,
-        lookalikes=None if key.lookalikes is None else np.append(key.lookalikes, -1),
+        lookalikes=None if key.lookalikes is None else np.append(key.lookalikes, key.size),
     )
 
 
@@ -202,8 +200,7 @@ def _as_unordered_pairs(key: Key) -> Key:
     names = joined(pc.min_element_wise(*halves), pc.max_element_wise(*halves), by="+")
     lookalikes = None
     if key.lookalikes is not None:
-        looks = codes_by_looks(key.lookalikes)
-        lookalikes = spelling.shared_only(number_pairs(*np.sort(looks[pairs], axis=0))[0])
+        lookalikes, _ = number_pairs(*np.sort(key.lookalikes[pairs], axis=0))
     return key._replace(
         identities=CodedColumn(key.name, Edges.one_each(codes), len(names), names),
         placeholder=int(codes[key.missing].max(initial=-1)),

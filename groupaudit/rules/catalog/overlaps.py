@@ -118,7 +118,7 @@ def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
     spread = view.spreads[key.name]
     # A family is a set of identities that look alike. It counts only if this split has two of its members.
     family = shared_only(np.where(spread.present, key.lookalikes, -1))
-    if family is None:
+    if family.max() < 0:
         return
     overlap = Overlap(spread.recoded(family), key.name)
 
