@@ -240,8 +240,8 @@ def _keys_that_tie(data: Dataset) -> list[CodedColumn]:
     """List the keys, fewest identities first. One that nests in another, like sessions in speakers, ties no more."""
     kept: list[CodedColumn] = []
     for key in sorted(data.apart_keys, key=lambda key: key.size):
-        if not any(nests(key.identities, wider_key) for wider_key in kept):
-            kept.append(key.identities)
+        if not any(nests(key, wider_key) for wider_key in kept):
+            kept.append(key)
     return kept
 
 

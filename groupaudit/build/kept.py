@@ -176,8 +176,8 @@ def _find_matches(
     for key, present in zip(layout.keys, data.keys, strict=True):
         if key.kind == "files" or not lines.store.manifest.has_all(key.columns):
             continue
-        listed = build_any_key(key, layout._replace(aliases={}), lines).key.identities
-        match = _match_exactly(listed, present.identities)
+        listed = build_any_key(key, layout._replace(aliases={}), lines).key
+        match = _match_exactly(listed, present)
         # Look-alikes and aliases are one identity, also where one spelling is only in the manifest.
         own_codes = np.arange(match.size)
         links = [(own_codes, match.looks(exact=spec.exact or key.kind == "content"))]
@@ -218,7 +218,7 @@ def _match_exactly(listed: CodedColumn, present: CodedColumn) -> _LineMatch:
 def _refuse_renamed_keys(plan: MatchPlan, lines: Rows, listing: _LineMatch, data: Dataset) -> None:
     """Refuse a key that the manifest has under another name, since the people of its absent rows would be lost."""
     matched = {key.name for key in plan.keys}
-    unmatched = [key.identities for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
+    unmatched = [key for key in data.apart_keys if key.kind == "identity" and key.name not in matched]
     if not unmatched or not plan.other_columns:
         return
     row_of_line = listing.lines.then(listing.rows.reversed(listing.size)).first()

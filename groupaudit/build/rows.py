@@ -1,6 +1,7 @@
 """The rows under audit: how the manifest is joined to its tables, and where each row is. No row is ever dropped."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -187,7 +188,7 @@ def _as_judged(ids: CodedColumn, scope: Ints | None, layout: Layout, rows: Rows)
     first_spellings = None if is_key or layout.spec.exact else first_spellings_of_paths(ids.values)
     edges = ids.edges if first_spellings is None else ids.edges.recoded(first_spellings)
     if scope is None:
-        return ids._replace(edges=edges)
+        return replace(ids, edges=edges)
     codes, first_rows = number_pairs(rows.lines(MANIFEST).recoded(scope).target, edges.target)
     values = take(one_array(ids.values), edges.target[first_rows])
     return CodedColumn(ids.name, Edges.one_each(codes), len(values), values)

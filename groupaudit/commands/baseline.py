@@ -45,7 +45,7 @@ def with_baseline(data: Dataset, path: str, settings: Settings) -> Dataset:
     lines_by_scope = np.split(order_by(scope), np.cumsum(np.bincount(scope)))  # and an empty one after the last
 
     positions = {split.name: position for position, split in enumerate(data.splits)}
-    keys = {key.name.lower(): key.identities for key in data.keys}
+    keys = {key.name.lower(): key for key in data.keys}
     row_ids = {column.name.lower(): column for column in data.instances}
     codes: dict[tuple[str, str], Ints] = {}
     listed = {}

@@ -5,6 +5,7 @@ Stored locks hold sums of these, so a change here needs a new lock version.
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -45,7 +46,7 @@ def hash_facets(data: Dataset, version: int) -> dict[str, Hashes]:
         return _portable_paths(column)
 
     def identity_hashes(key: Key) -> Hashes:
-        column = key.for_lock() if key.for_lock else key.identities
+        column = key.for_lock() if key.for_lock else key
         if key.kind == "identity":
             column = portable(column)
         return column.hashes(blank=key.placeholder)
@@ -95,7 +96,7 @@ def _salt(name: str) -> np.uint64:
 def _first_label_hashes(cells: CodedColumn) -> Hashes:
     """Hash the text of each row's first label, which is all that version 1 covers."""
     first_cells = Edges.one_each(cells.edges.first())
-    return cells._replace(edges=first_cells, values=booleans_as_digits(cells.values)).hashes()
+    return replace(cells, edges=first_cells, values=booleans_as_digits(cells.values)).hashes()
 
 
 def _label_hashes(cells: CodedColumn) -> Hashes:
@@ -154,4 +155,4 @@ def _portable_paths(column: CodedColumn) -> CodedColumn:
     absolute_folders = [os.path.join(os.path.abspath(folder), "") for folder in typed_folders]
     portable_folders = texts(below_shared_folder(absolute_folders)).take(folders.indices)
     respelt = joined(portable_folders, names)
-    return column._replace(values=replace_at(values, used, respelt))
+    return replace(column, values=replace_at(values, used, respelt))

@@ -78,7 +78,7 @@ class Scorer(Answers):
         keys = self.sheet.data.keys
         if not keys:
             return []
-        identities = next((key for key in keys if key.claim == "seen"), keys[0]).identities
+        identities = next((key for key in keys if key.claim == "seen"), keys[0])
         blocks = self.blocks
         metric = METRIC_NAMED[self.metric.block_metric]
         outcomes = self.outcomes if metric is self.metric else metric.outcomes(self)

@@ -1,5 +1,6 @@
 """Columns whose values have been turned into integer codes: identities, labels, and whatever else a row has."""
 
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from groupaudit.arrays.hashing import hash_values
 from groupaudit.arrays.text import whole_text
 
 
-class CodedColumn(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class CodedColumn:
     """Each row leads, through `edges`, to the codes of its values. There are `size` codes."""
 
     name: str
@@ -90,7 +92,7 @@ class Label(NamedTuple):
 
     A row may have several. It is None if no row has a value, or if the classes are too many to count.
     """
-    may_identify: bool = False
+    may_identify: bool
     """True if the column is named like an identity or a row id, or is drawn from a path."""
 
     @property

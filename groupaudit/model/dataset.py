@@ -1,12 +1,12 @@
 """The coded data that rules judge, and what a baseline or `split --keep` says about it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import Cells
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import Attribute, CodedColumn, Label
@@ -70,19 +70,21 @@ KeyKind = Literal["identity", "content", "files"]
 """A key's values are ids, or the examples themselves: the cells of a column, or the files that those name."""
 
 
-class Key(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Key(CodedColumn):
     """One kind of identity, such as speaker: each row's identities, and what is wrong with them."""
 
-    identities: CodedColumn
-    claim: KeyClaim = "apart"
-    missing: Ints = NO_ROWS
+    missing: Ints
     """The rows that lack an identity."""
-    ambiguous: Ints = NO_ROWS
+    ambiguous: Ints
     """The rows whose tables disagree about their identity."""
+    damaged: Ints
+    """The identities that were mangled on their way into the file."""
+    pathless: Ints
+    """For files, the rows that name none."""
+    claim: KeyClaim = "apart"
     placeholder: int = -1
     """Under `--missing block`, the identity that the missing rows share."""
-    damaged: Ints = NO_ROWS
-    """The identities that were mangled on their way into the file."""
     lookalikes: Ints | None = None
     """For each identity, a code that it shares only with those that look like it. None if no two look alike."""
     last_part: CodedColumn | None = None
@@ -91,21 +93,7 @@ class Key(NamedTuple):
     """How many spellings the aliases folded into others."""
     kind: KeyKind = "identity"
     for_lock: Deferred[CodedColumn] | None = None
-    """Gives `identities` as a lock covers them: with a digest of every file, or of the whole of every conversation."""
-    pathless: Ints = NO_ROWS
-    """For files, the rows that name none."""
-
-    @property
-    def name(self) -> str:
-        return self.identities.name
-
-    @property
-    def edges(self) -> Edges:
-        return self.identities.edges
-
-    @property
-    def size(self) -> int:
-        return self.identities.size
+    """Gives the column as a lock covers it: with a digest of every file, or of the whole of every conversation."""
 
 
 class Waiver(NamedTuple):
@@ -144,29 +132,29 @@ class Dataset:
     lines: Callable[[int], Edges]
     """Gives the relation from rows to their lines in the manifest (0) or a membership table (1 and up)."""
     interpretation: Interpretation
-    splits: tuple[Split, ...] = ()
-    weight: Ints | None = None
+    weight: Ints | None
     """How many examples each row stands for. None means one each."""
-    ids: tuple[CodedColumn, ...] = ()
-    instances: tuple[CodedColumn, ...] = ()
+    ids: tuple[CodedColumn, ...]
+    instances: tuple[CodedColumn, ...]
     """The columns in which no two rows may have the same value. These are the ids, unless those are of groups."""
-    labels: tuple[Label, ...] = ()
-    unknown: Ints = field(default_factory=lambda: NO_ROWS)
+    labels: tuple[Label, ...]
+    unknown: Ints
     """The rows that a membership table lacks."""
-    timing: Timing | None = None
-    waivers: tuple[Waiver, ...] = ()
+    timing: Timing | None
+    waivers: tuple[Waiver, ...]
+    idle_aliases: tuple[str, ...]
+    """The paths of the alias tables that merged nothing."""
+    path_columns: frozenset[str]
+    """The names of the ids and keys whose values are paths as the user typed them, as for a folder of media."""
+    sides_are_paths: bool
+    """True if each side is named by the path of its file, as under `--fold @path`."""
+    positional_ids: frozenset[str]
+    """The names of the ids that no file holds, and that only say where a row stands, as `@row` may."""
+    extra: dict[str, Attribute]
+    """Further columns that a command asked for."""
+    splits: tuple[Split, ...] = ()
     baseline: Baseline | None = None
     """The known overlaps. Only `check` reads them."""
-    idle_aliases: tuple[str, ...] = ()
-    """The paths of the alias tables that merged nothing."""
-    path_columns: frozenset[str] = frozenset()
-    """The names of the ids and keys whose values are paths as the user typed them, as for a folder of media."""
-    sides_are_paths: bool = False
-    """True if each side is named by the path of its file, as under `--fold @path`."""
-    positional_ids: frozenset[str] = frozenset()
-    """The names of the ids that no file holds, and that only say where a row stands, as `@row` may."""
-    extra: dict[str, Attribute] = field(default_factory=dict)
-    """Further columns that a command asked for."""
 
     @property
     def apart_keys(self) -> list[Key]:
@@ -229,10 +217,6 @@ class Kept(NamedTuple):
     """How many of its lines name nothing in the table."""
     first_absent: str | None = None
     """The place of the first of those, unless that is redacted."""
-
-    @property
-    def is_the_table(self) -> bool:
-        return not self.matched_on
 
 
 def describe_row(data: Dataset, row: int, *, redact: bool) -> str:

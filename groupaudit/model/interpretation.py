@@ -15,7 +15,7 @@ class Input(NamedTuple):
     kind: Literal["manifest", "members"]
     shape: str
     rows: int
-    side: str | None = None
+    side: str | None
     """The side, if the whole file is on one."""
 
 

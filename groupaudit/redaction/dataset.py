@@ -105,7 +105,7 @@ class _StandIns:
         """Number all the classes if any of them could name someone."""
         classes = label.classes
         if classes and (label.may_identify or label.name in self._secret_names or self._telling & _class_names(label)):
-            classes = classes._replace(values=texts([f"#{code + 1}" for code in range(classes.size)]))
+            classes = replace(classes, values=texts([f"#{code + 1}" for code in range(classes.size)]))
         return label._replace(cells=_blank(label.cells), classes=classes)
 
     def waiver(self, waiver: Waiver) -> Waiver:
@@ -141,7 +141,7 @@ def _secret_columns(data: Dataset) -> list[CodedColumn]:
     ids = {column.name: column for column in (*data.ids, *data.instances)}
     return [
         *ids.values(),
-        *(key.identities for key in data.keys if key.kind == "identity"),
+        *(key for key in data.keys if key.kind == "identity"),
         *(key.last_part for key in data.keys if key.last_part),
     ]
 
@@ -164,11 +164,11 @@ def _class_names(label: Label) -> set[str]:
 
 def _redact_key(key: Key) -> Key:
     last_part = key.last_part and _blank(key.last_part)
-    return key._replace(identities=_blank(key.identities), last_part=last_part, for_lock=None)
+    return replace(key, values=None, last_part=last_part, for_lock=None)
 
 
 def _blank(column: CodedColumn) -> CodedColumn:
-    return column._replace(values=None)
+    return replace(column, values=None)
 
 
 def _phrases_with_ids(phrases: set[str], secrets: Sequence[CodedColumn]) -> set[str]:

@@ -5,6 +5,7 @@ This is the one kernel behind every kind of overlap.
 
 from collections.abc import Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -39,7 +40,7 @@ class Spread:
         """How many rows each placement stands for. None means one each."""
         self.edges = edges = column.edges.known()
         """The relation from the split's placements to their codes."""
-        self.column = column._replace(edges=edges)
+        self.column = replace(column, edges=edges)
         self.side: Ints = edges.carry(split.side)
         """The side of each edge."""
         edge_weight = None if weight is None else edges.carry(weight)
@@ -72,7 +73,7 @@ class Spread:
 
     def where(self, flagged: Bools) -> CodedColumn:
         """Give the column with only the flagged edges."""
-        return self.column._replace(edges=self.edges.where(flagged))
+        return replace(self.column, edges=self.edges.where(flagged))
 
     def recoded(self, codes: Ints) -> "Spread":
         """Give each code a new one, which has no text, or drop it with -1. Several codes may become one."""

@@ -75,7 +75,7 @@ def _apply(results: Results, view: SplitView, rule: Rule, key: Key | None = None
                 results.used_entries.append(listed.entry[np.isin(listed.code, offenders.identity)])
         again = partial(_find_offenders_again, rule, key, view.data, view.position, number)
         faults[number] = fault._replace(offenders=again)
-    _record(results, rule, faults, view.split.name, key and key.name)
+    _record(results, rule, faults, view.split.name, key.name if key else None)
 
 
 def _find_faults(rule: Rule, key: Key | None, view: SplitView) -> list[Fault]:

@@ -3,6 +3,7 @@
 A placement is one row on one side of the split. Placements are numbered from 0, in the order of their rows.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -62,12 +63,12 @@ class SplitView:
         return self.split.placements_of(rows, self.data.rows)
 
     def spread(self, column: CodedColumn) -> Spread:
-        return Spread(self.split, column._replace(edges=column.edges.pick(self.split.rows)), self.weight)
+        return Spread(self.split, replace(column, edges=column.edges.pick(self.split.rows)), self.weight)
 
     @cached_property
     def spreads(self) -> dict[str, Spread]:
         """The spread of each key, by its name."""
-        spreads = parallel(self.spread, [key.identities for key in self.data.keys])
+        spreads = parallel(self.spread, self.data.keys)
         return {spread.column.name: spread for spread in spreads}
 
     def known_cells(self, key: Key) -> Cells:

@@ -226,7 +226,7 @@ def _count_labels(data: Dataset, block: Ints, block_count: int) -> Iterator[Ints
 
 def _row_hashes(data: Dataset, further: Sequence[CodedColumn]) -> Hashes:
     """Hash each row's identities, and its values in some further columns. The hash stands in for its position."""
-    identities = [key.identities for key in sorted(data.keys, key=lambda key: key.name)]
+    identities = sorted(data.keys, key=lambda key: key.name)
     hashes = np.zeros(data.rows, np.uint64)
     for column in [*identities, *further]:
         hashes = mix(hashes + column.hashes())

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 
+from groupaudit.arrays import NO_ROWS
 from groupaudit.arrays.bridge import TEXT, chunks_of, is_dictionary, is_list, one_array, take, texts
 from groupaudit.arrays.counting import codes_up_to, gather, mark
 from groupaudit.arrays.edges import Edges
@@ -71,13 +73,21 @@ class Examples:
 
         key = self._key(by_bytes(digest_all=False), Deferred(partial(by_bytes, digest_all=True)))
         has_path = self._lines.touching(gather(is_needed, self._lines.target, False))
-        return BuiltKey(key._replace(pathless=np.flatnonzero(~has_path)))
+        return BuiltKey(replace(key, pathless=np.flatnonzero(~has_path)))
 
     def _key(self, copies: CodedColumn, for_lock: Deferred[CodedColumn] | None) -> Key:
         """Make the key. A row with empty cells has no value, and is missing unless it is reported as unknown."""
         is_missing = copies.edges.first() < 0
         is_missing[self._unknown] = False
-        return Key(copies, missing=np.flatnonzero(is_missing), kind=self._layout.kind, for_lock=for_lock)
+        return Key(
+            **vars(copies),
+            missing=np.flatnonzero(is_missing),
+            ambiguous=NO_ROWS,
+            damaged=NO_ROWS,
+            pathless=NO_ROWS,
+            kind=self._layout.kind,
+            for_lock=for_lock,
+        )
 
     def _copies(self, columns: Sequence[pa.ChunkedArray]) -> CodedColumn:
         """Lead each row to the content on all of its lines. The cells of a line are spelt together."""

@@ -1,13 +1,14 @@
 """Turn a key's columns into each row's identities, and note what is wrong with them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import texts
 from groupaudit.arrays.counting import codes_up_to, crosstab, gather, how_many, mark, recurs, run_starts
 from groupaudit.arrays.edges import Edges
@@ -76,7 +77,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
 
         identity_of, idle = aliases.merge(whole.values, identities.edges.target, layout.aliases[name], spec)
         merged = how_many(identity_of != np.arange(size))
-        identities = identities._replace(edges=Edges.union([identities.edges.recoded(identity_of)]))
+        identities = replace(identities, edges=Edges.union([identities.edges.recoded(identity_of)]))
         sources = [[identities]]
         is_damaged = mark(identity_of[is_damaged], size)
         is_ambiguous &= identities.edges.degree() > 1  # Two spellings of one identity leave no doubt.
@@ -86,8 +87,9 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
 
     is_missing[rows.unknown] = False
     key = Key(
-        identities,
-        key_layout.claim,
+        **vars(identities),
+        claim=key_layout.claim,
+        pathless=NO_ROWS,
         missing=np.flatnonzero(is_missing),
         ambiguous=np.flatnonzero(is_ambiguous),
         damaged=np.flatnonzero(is_damaged | is_a_list),
@@ -99,7 +101,7 @@ def build_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Sequenc
         key = _with_placeholder(key)
     if key_layout.is_unordered_pair:
         key = _as_unordered_pairs(key)
-        return BuiltKey(key, sources, key.identities.values, idle_aliases=idle)
+        return BuiltKey(key, sources, key.values, idle_aliases=idle)
     return BuiltKey(key, sources, whole.values, identity_of, idle)
 
 
@@ -174,9 +176,12 @@ def _values_by_side(part: Codes, splits: Sequence[Split]) -> Iterator[Ints]:
 def _with_placeholder(key: Key) -> Key:
     """Give all the rows that lack an identity one new identity, as `--missing block` asks."""
     to_placeholder = Edges(key.edges.size, np.full(len(key.missing), key.size), key.missing)
-    values = pa.concat_arrays([all_texts(key.identities), texts(["(missing)"])])
-    return key._replace(
-        identities=CodedColumn(key.name, Edges.union([key.edges, to_placeholder]), len(values), values),
+    values = pa.concat_arrays([all_texts(key), texts(["(missing)"])])
+    return replace(
+        key,
+        edges=Edges.union([key.edges, to_placeholder]),
+        size=len(values),
+        values=values,
         placeholder=key.size,
         lookalikes=None if key.lookalikes is None else np.append(key.lookalikes, key.size),
     )
@@ -196,13 +201,16 @@ def _as_unordered_pairs(key: Key) -> Key:
     codes, first_rows = number_pairs(lower, higher)
     pairs = np.stack([lower[first_rows], higher[first_rows]])
 
-    halves = [texts_of(key.identities, half) for half in pairs]
+    halves = [texts_of(key, half) for half in pairs]
     names = joined(pc.min_element_wise(*halves), pc.max_element_wise(*halves), by="+")
     lookalikes = None
     if key.lookalikes is not None:
         lookalikes, _ = number_pairs(*np.sort(key.lookalikes[pairs], axis=0))
-    return key._replace(
-        identities=CodedColumn(key.name, Edges.one_each(codes), len(names), names),
+    return replace(
+        key,
+        edges=Edges.one_each(codes),
+        size=len(names),
+        values=names,
         placeholder=int(codes[key.missing].max(initial=-1)),
         damaged=np.flatnonzero(np.isin(pairs, key.damaged).any(axis=0)),
         lookalikes=lookalikes,

@@ -117,7 +117,7 @@ class _Values:
             codes = key.edges.pick(side.rows).target
             is_other_key = key.kind == "identity" and key.name != self.subject.name
             if is_other_key and len(codes) and codes.min() == codes.max() >= 0:
-                words.append(str(key.identities.show(codes[0])).lower())
+                words.append(str(key.show(codes[0])).lower())
         return Writer(pc.utf8_lower(self._of_all_rows()), words, by_looks=self.subject.kind != "content")
 
     @cached_property

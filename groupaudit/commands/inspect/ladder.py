@@ -58,7 +58,7 @@ class Rated:
             leaked_share = view.count(leaked) / max(int(view.side_rows[is_tested].sum()), 1)
         # It is described by three of its values, from its start, its middle and its end.
         codes = distinct(spread.cells.a)[:: max(spread.codes // 3, 1)][:3]
-        examples = [text for text in map(key.identities.show, codes) if text is not None]
+        examples = [text for text in map(key.show, codes) if text is not None]
         options = " ".join(guess.flag for guess in guesses)
         self.offer = Offer(key.name, spread.codes, shared, leaked_share, examples, options)
 
@@ -111,7 +111,7 @@ class Ladder:
 
         likelier = [view.data.label] if view.data.label else []
         for claim in sorted(rated, key=lambda claim: claim.drawbacks):
-            own = claim.key.identities
+            own = claim.key
             are_alike = (own.name != other.name and nests(other, own) and nests(own, other) for other in likelier)
             if candidates[own.name].is_named or view.rows <= _ROWS_TO_TELL_A_COPY or not any(are_alike):
                 self.claims.append(claim)
@@ -137,7 +137,7 @@ class Ladder:
             claim.holds &= not objection
             self.rungs.append(_rung(view, claim, candidate, objection))
             if claim in self.claims[:_MOST_RELATED_KEYS] and candidate.origin != "listed":
-                related.append(claim.key.identities)
+                related.append(claim.key)
         for narrow, wide in combinations(related, 2):
             relation = "crosses"
             if nests(narrow, wide):

@@ -57,11 +57,10 @@ def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
     if kept_manifest:
         from groupaudit.build.kept import build_kept
 
-        kept = build_kept(
-            settle_kept(kept_manifest, layout, is_the_table=kept_manifest is draft.manifest), layout, data
-        )
+        is_the_table = kept_manifest is draft.manifest
+        kept = build_kept(settle_kept(kept_manifest, layout, is_the_table=is_the_table), layout, data)
         # A table that keeps its own hold-out may ask for another number of folds within it.
-        if kept.is_the_table and kept.holdout and kept.folds and request.folds:
+        if is_the_table and kept.holdout and kept.folds and request.folds:
             redraws_folds = len(request.folds.names) != len(kept.folds.names)
     drawn = draw(data, request, kept._replace(folds=None) if redraws_folds else kept, spec)
 

@@ -219,7 +219,7 @@ def _counts_within(key: Key, other: Key) -> bool:
         return False
     if convention(key.name, PEOPLE) and not convention(other.name, PLACES):
         return False  # People are numbered within a site, but never within a session: the same ones attend each.
-    matches = map(_NUMBERED.fullmatch, all_texts(key.identities).to_pylist())
+    matches = map(_NUMBERED.fullmatch, all_texts(key).to_pylist())
     numbers = np.array([int(match[1]) if match else -1 for match in matches], np.int32)
     if len(set(numbers)) < len(numbers):  # One value may have no number, and no two may have the same.
         return False

@@ -133,7 +133,7 @@ def _divides(column: CodedColumn, data: Dataset) -> bool:
     values = column.edges.first()
     if how_many(mark(values, column.size)) == 1:  # It marks some rows, and leaves the others blank.
         values = (values >= 0).astype(np.int32)
-    for key, split in product([key.identities for key in data.apart_keys] or data.instances, data.splits):
+    for key, split in product(data.apart_keys or data.instances, data.splits):
         if split.folds_of is None:
             edges = key.edges.pick(split.rows)
             on_side, _ = number_pairs(edges.target, edges.carry(split.side))
@@ -174,7 +174,7 @@ def ask_about_stages(layout: Layout, data: Dataset) -> None:
     is_one_series = len({re.sub(r"[0-9]+", "0", path) for path, _ in splits}) == 1
     if is_one_series and (len(splits) > 2 or not any(table.split for table in layout.manifest.tables)):
         return
-    for column in [key.identities for key in data.apart_keys] or data.instances:
+    for column in data.apart_keys or data.instances:
         stages = [_Stage(path, split, column) for path, split in splits]
         for second in stages:
             # In nested folds, a second stage need only keep clear of one first stage: its own.

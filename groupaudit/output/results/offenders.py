@@ -118,8 +118,8 @@ def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offen
 
 def _column_named(data: Dataset, name: str, *, key: str | None) -> CodedColumn:
     """Find a key, a part of a key or a row id. The finding's own key comes first, since a name may be two of these."""
-    columns = [column for own in data.keys if own.name == key for column in (own.identities, own.last_part)]
-    columns += [*data.instances, *(other.identities for other in data.keys)]
+    columns = [column for own in data.keys if own.name == key for column in (own, own.last_part)]
+    columns += [*data.instances, *data.keys]
     return next(column for column in columns if column is not None and column.name == name)
 
 

@@ -52,7 +52,7 @@ def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
 
     rule = "identity-overlap" if key.kind == "identity" else "content-overlap"
     overlap = view.overlap(key.name)
-    return new_and_known(view, overlap, view.beyond_baseline(rule, key.identities, overlap.cells), describe)
+    return new_and_known(view, overlap, view.beyond_baseline(rule, key, overlap.cells), describe)
 
 
 @SplitRule(
@@ -128,7 +128,7 @@ def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
 
     def with_own_spelling(placement: int, family_code: int) -> Example:
         own = spread.edges.target[spread.edges.sources() == placement]
-        return example(view, placement, key.identities.show(own[family[own] == family_code][0]))
+        return example(view, placement, key.show(own[family[own] == family_code][0]))
 
     def describe(part: Overlap) -> Fault:
         """Count the families, but show and list the rows with their own spellings."""
@@ -140,5 +140,5 @@ def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
         )
 
     # A baseline lists spellings, and a family is new if any of its spellings is.
-    is_new_spelling = view.beyond_baseline("lookalike-identity", key.identities, spellings_in(overlap))
+    is_new_spelling = view.beyond_baseline("lookalike-identity", key, spellings_in(overlap))
     yield from new_and_known(view, overlap, mark(family[is_new_spelling], overlap.spread.size), describe)

@@ -119,7 +119,7 @@ def find_ambiguous(view: SplitView, key: Key) -> Iterator[Fault]:
     examples = []
     for placement in placements[:FEW]:
         codes = edges.target[edges.sources() == placement][:_MOST_LOOKED_UP]
-        names = sorted(filter(None, map(key.identities.show, codes)))  # there are none once they are redacted
+        names = sorted(filter(None, map(key.show, codes)))  # there are none once they are redacted
         examples.append(example(view, placement, listed(names, _MOST_NAMED) or None))
 
     advice = "make the tables agree. If a row really has several, give them as a list or with --key NAME=a,b"

@@ -30,7 +30,7 @@ def find_waived(view: SplitView, key: Key) -> Iterator[Fault]:
         if len(own) > 1:
             used.append(waiver)
             is_waived[own] = True
-            identity = key.identities.show(waiver.identity) or f"(waiver {waiver.number})"
+            identity = key.show(waiver.identity) or f"(waiver {waiver.number})"
             sides = " and ".join(shortened(view.side_names[side]) for side in spread.cells.b[own])
             phrases.append(f"{key.name} {shortened(identity)} in {sides}: {waiver.reason}")
     if not used:
