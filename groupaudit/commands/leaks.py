@@ -18,9 +18,9 @@ def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
     view = SplitView(data, position, split)
     overlaps = list(view.repeated_ids)
     for key in data.apart_keys:
-        overlaps.append(view.overlap(key.name))
+        overlaps.append(view.overlap(key))
         if key.lookalikes is not None:
-            overlaps.append(Overlap(view.spreads[key.name].recoded(shared_only(key.lookalikes)), key.name))
+            overlaps.append(Overlap(view.spreads[key].recoded(shared_only(key.lookalikes)), key.name))
     leaks = np.zeros(len(split.side), bool)
     for overlap in overlaps:
         if overlap.codes:

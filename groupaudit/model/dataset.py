@@ -161,6 +161,9 @@ class Dataset:
         """The keys that must stay on one side."""
         return [key for key in self.keys if key.claim == "apart"]
 
+    def key_named(self, name: str | None) -> Key | None:
+        return next((key for key in self.keys if key.name == name), None)
+
     @property
     def label(self) -> CodedColumn | None:
         """The class of each row under the first label, if that label gives a row one class and is no measurement."""

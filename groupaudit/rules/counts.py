@@ -42,7 +42,7 @@ def count_split(view: SplitView) -> SplitCounts:
         cells = view.known_cells(key)
         identities = count_codes(cells)
         keys.append(KeyCounts(key.name, key.claim, identities))
-        lookups += lookup(view, key.name, view.spreads[key.name], split.with_role("train"), split.with_role(*HELD_OUT))
+        lookups += lookup(view, key, split.with_role("train"), split.with_role(*HELD_OUT))
         missing = view.per_side(view.among(key.missing)).tolist()
         for side, groups, missing_rows in zip(sides, tally(cells.b, len(sides)).tolist(), missing, strict=True):
             side.groups[key.name] = groups
@@ -103,7 +103,7 @@ def summarise_blocks(sizes: Ints) -> Blocks:
     return Blocks(count=len(sizes), largest_rows=int(sizes.max(initial=0)), sizes=histogram)
 
 
-def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Bools) -> Iterator[Lookup]:
+def lookup(view: SplitView, key: Key, train: Bools, tested: Bools) -> Iterator[Lookup]:
     """Give the error, on each `tested` side, of predicting an identity's commonest label on the `train` sides."""
     if view.data.label is None or not tested.any():
         return
@@ -118,6 +118,7 @@ def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Boo
     mistakes = majority_mistakes
 
     # A stranger gets the majority label too, so only identities on both kinds of side can make a difference.
+    spread = view.spreads[key]
     familiar = spread.has(train) & spread.has(tested)
     if familiar.any():
         truth = view.split.per_placement(view.data.label.edges.target)
@@ -126,7 +127,7 @@ def lookup(view: SplitView, name: str, spread: Spread, train: Bools, tested: Boo
         mistakes = mistakes + view.per_side(placements[truth == majority]) - view.per_side(placements[truth == guesses])
     for side in np.flatnonzero(tested & (labelled_rows > 0)):
         yield Lookup(
-            key=name,
+            key=key.name,
             side=view.side_names[side],
             error=float(mistakes[side] / labelled_rows[side]),
             majority_error=float(majority_mistakes[side] / labelled_rows[side]),

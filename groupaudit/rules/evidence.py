@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import mark
-from groupaudit.model.dataset import Dataset
+from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import KEY_OVERLAPS, Finding, LeakingBlock, Node
 from groupaudit.model.names import without_repeats
 from groupaudit.rules.view import SplitView
@@ -17,7 +17,7 @@ _MOST_ROWS = 2_000
 
 
 class _Identity(NamedTuple):
-    key: str
+    key: Key
     code: int
 
     def placements(self, view: SplitView) -> Ints:
@@ -31,42 +31,38 @@ def first_leaking_block(data: Dataset, errors: list[Finding]) -> LeakingBlock | 
     It starts from the identity that leaks the most rows, and spreads out through the rows that it shares with others.
     """
     error = next((error for error in errors if error.rule in KEY_OVERLAPS), None)
-    if error is None or error.key is None or error.split is None:
+    key = error and data.key_named(error.key)
+    if not (error and key):
         return None
-    view = SplitView(data, [split.name for split in data.splits].index(error.split))
-    overlap = view.overlap(error.key)
-    cells = overlap.only(view.beyond_baseline(error.rule, overlap.spread.column, overlap.cells)).cells
-    worst = _Identity(error.key, int(cells.a[cells.weight.argmax()]))
-    leaks = {key.name: mark(view.overlap(key.name).cells.a, key.size) for key in data.apart_keys}
+    view = SplitView(data, [split.name for split in data.splits].index(error.split or ""))
+    overlap = view.overlap(key)
+    cells = overlap.only(view.beyond_baseline(error.rule, key, overlap.cells)).cells
+    worst = _Identity(key, cells.a[cells.weight.argmax()])
+    leaks = {key: mark(view.overlap(key).cells.a, key.size) for key in data.apart_keys}
 
     found = [worst]
     nodes = []
-    links = []
+    links = set()
     for position, identity in enumerate(found):  # the list grows as it is walked
-        spread = view.spreads[identity.key]
-        own = spread.cells.where(spread.cells.a == identity.code)
-        sides = {view.side_names[side]: int(rows) for side, rows in zip(own.b, own.weight, strict=True)}
-        nodes.append(
-            Node(identity.key, spread.column.show(identity.code), sides, bool(leaks[identity.key][identity.code]))
-        )
-
+        key, code = identity
+        cells = view.spreads[key].cells
+        _, sides, rows = cells.where(cells.a == code)
+        rows_by_side = {view.side_names[side]: int(count) for side, count in zip(sides, rows, strict=True)}
+        nodes.append(Node(key.name, key.show(code), rows_by_side, bool(leaks[key][code])))
         neighbours = _neighbours(view, identity, leaks)
         found[:] = without_repeats(found + neighbours[:_MOST_NEIGHBOURS])[:MOST_NODES]
         for other_position, other in enumerate(found):
             if other != identity and other in neighbours:
-                links.append((min(position, other_position), max(position, other_position)))
-
+                links.add((min(position, other_position), max(position, other_position)))
     block = view.blocks.codes[worst.placements(view)[0]]
-    return LeakingBlock(view.split.name, int(view.blocks.rows[block]), nodes, without_repeats(links))
+    return LeakingBlock(view.split.name, int(view.blocks.rows[block]), nodes, sorted(links))
 
 
-def _neighbours(view: SplitView, identity: _Identity, leaks: dict[str, Bools]) -> list[_Identity]:
+def _neighbours(view: SplitView, identity: _Identity, leaks: dict[Key, Bools]) -> list[_Identity]:
     """List the identities on this one's rows, itself too: first those that leak, then those on the most rows."""
     placements = identity.placements(view)
     rows = view.split.rows_of(placements[:: len(placements) // _MOST_ROWS + 1])
     shared_rows = Counter(
-        _Identity(key.name, code)
-        for key in view.data.apart_keys
-        for code in key.edges.pick(rows).known().target.tolist()
+        _Identity(key, code) for key in view.data.apart_keys for code in key.edges.pick(rows).known().target.tolist()
     )
     return sorted(shared_rows, key=lambda other: (not leaks[other.key][other.code], -shared_rows[other]))

@@ -168,7 +168,7 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
     may_lose = np.where(role_rank == role_rank.max(), 0, MOST_LOST_SHARE * view.side_rows)
 
     # At most, each code is dropped from all the sides on which it is at fault, but for the one that takes precedence.
-    overlaps = [view.overlap(key.name) for key in data.apart_keys]
+    overlaps = [view.overlap(key) for key in data.apart_keys]
     overlaps += view.repeated_ids
     dropped = np.zeros(len(split.side), bool)
     for overlap in overlaps:
@@ -192,7 +192,7 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
 
 def _stays_enrolled(view: SplitView, key: Key, dropped: Bools) -> bool:
     """Tell whether every identity that is tested keeps a row in train."""
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     is_train = view.split.with_role("train")
     enrolled = mark(spread.edges.target[is_train[spread.side] & ~spread.edges.carry(dropped)], spread.size)
     return bool(enrolled[spread.has(~is_train)].all())
@@ -226,7 +226,7 @@ def _tied_blocks(view: SplitView) -> BlockCodes:
 def _move_is_safe(view: SplitView, blocks: BlockCodes) -> bool:
     """Tell whether few rows leak, and `repair --strategy move` would gut no side."""
     keys = view.data.keys
-    if max(how_many(view.overlap(key.name).placements) for key in keys) > MOST_LOST_SHARE * view.rows:
+    if max(how_many(view.overlap(key).placements) for key in keys) > MOST_LOST_SHARE * view.rows:
         return False
     side_count = len(view.side_rows)
     cells = crosstab(blocks.codes, view.split.side)

@@ -47,7 +47,7 @@ class SplitView:
         """How many rows each placement stands for. None means one each."""
         self.side_rows = tally(split.side, len(split.sides), self.weight)
         self.rows = int(self.side_rows.sum())
-        self._overlaps: dict[str, Overlap] = {}
+        self._overlaps: dict[Key, Overlap] = {}
 
     def per_side(self, placements: Ints) -> Ints:
         """Count, for each side, the rows that these placements stand for."""
@@ -66,23 +66,21 @@ class SplitView:
         return Spread(self.split, replace(column, edges=column.edges.pick(self.split.rows)), self.weight)
 
     @cached_property
-    def spreads(self) -> dict[str, Spread]:
-        """The spread of each key, by its name."""
-        spreads = parallel(self.spread, self.data.keys)
-        return {spread.column.name: spread for spread in spreads}
+    def spreads(self) -> dict[Key, Spread]:
+        return dict(zip(self.data.keys, parallel(self.spread, self.data.keys), strict=True))
 
     def known_cells(self, key: Key) -> Cells:
         """Give the cells of a key's real identities, without the one that stands for the missing."""
-        cells = self.spreads[key.name].cells
+        cells = self.spreads[key].cells
         if key.placeholder < 0:
             return cells
         return cells.where(cells.a != key.placeholder)
 
-    def overlap(self, key: str) -> Overlap:
+    def overlap(self, key: Key) -> Overlap:
         """Find the identities of a key that are on two sides, and that no allowance or waiver excuses."""
         if key not in self._overlaps:
             pardons = [(waiver.identity, waiver.sides[self.position]) for waiver in self.waivers(key)]
-            self._overlaps[key] = Overlap(self.spreads[key], key, pardons)
+            self._overlaps[key] = Overlap(self.spreads[key], key.name, pardons)
         return self._overlaps[key]
 
     def beyond_baseline(self, rule: str, column: CodedColumn, cells: Cells) -> Bools:
@@ -102,9 +100,9 @@ class SplitView:
             if has_repeats(self.split.per_placement(column.edges.target))
         ]
 
-    def waivers(self, key: str) -> list[Waiver]:
+    def waivers(self, key: Key) -> list[Waiver]:
         """List the waivers of a key that name one of its identities."""
-        return [waiver for waiver in self.data.waivers if waiver.key == key and waiver.identity >= 0]
+        return [waiver for waiver in self.data.waivers if waiver.key == key.name and waiver.identity >= 0]
 
     @cached_property
     def against_outer(self) -> "SplitView":

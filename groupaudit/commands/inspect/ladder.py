@@ -48,8 +48,8 @@ class Rated:
         """The options that state it."""
         self.drawbacks = drawbacks
         """A sort key, which starts with its Likelihood."""
-        spread = view.spreads[key.name]
-        shared = view.overlap(key.name).codes
+        spread = view.spreads[key]
+        shared = view.overlap(key).codes
         self.holds = not shared
         leaked_share = 0.0
         if shared:
@@ -103,7 +103,7 @@ class Ladder:
         rated = []
         for key in view.data.apart_keys:
             candidate = candidates[key.name]
-            spreading = Spreading.of(view.spreads[key.name].cells)
+            spreading = Spreading.of(view.spreads[key].cells)
             rating = likelihood(candidate, spreading, rows=view.rows)
             if rating != Likelihood.NO_IDENTITY:
                 guesses = candidate.stated(REASONS[rating])
@@ -156,7 +156,7 @@ class Ladder:
             return
         view = SplitView(as_shown(data, self.draft.spec), 0)
         for layout, key in zip(keys, view.data.keys, strict=True):
-            rating = Likelihood.COPIES if view.overlap(key.name).codes else Likelihood.EXAMPLES
+            rating = Likelihood.COPIES if view.overlap(key).codes else Likelihood.EXAMPLES
             if option == "--time":
                 rating = Likelihood.TIME
             claim = Rated(view, key, answer(option, [layout.written], REASONS[rating]), (rating,))
@@ -168,7 +168,7 @@ class Ladder:
 def _rung(view: SplitView, claim: Rated, candidate: Candidate, objection: str | None) -> Rung:
     """Describe one key. `objection` is the rule that fails it, although no two sides of the first split share it."""
     name, identities, shared, leaked_share, *_ = claim.offer
-    spread = view.spreads[name]
+    spread = view.spreads[claim.key]
     verdict: Verdict = "unproven" if objection else "holds"
     if shared:
         with_several_rows = how_many(totals(spread.cells.a, spread.cells.weight) > 1)
@@ -182,7 +182,7 @@ def _rung(view: SplitView, claim: Rated, candidate: Candidate, objection: str | 
     else:
         is_asked[0] = True
         is_train = ~is_asked
-    baseline = next(lookup(view, name, spread, is_train, is_asked), None)
+    baseline = next(lookup(view, claim.key, is_train, is_asked), None)
     return Rung(
         name,
         verdict,

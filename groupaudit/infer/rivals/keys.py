@@ -55,7 +55,7 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
         return data
     views = [SplitView(data, position) for position in range(len(data.splits))]
     keys = _recognised_keys(layout, data)
-    shared = {name for name in keys if any(view.overlap(name).codes for view in views)}
+    shared = {name for name in keys if any(view.overlap(keys[name]).codes for view in views)}
     doubts = {}
     for name, key in keys.items():
         if name in shared or not views:
@@ -208,7 +208,7 @@ def _doubt_about(key: Key, others: Sequence[Key], views: Sequence[SplitView]) ->
     if not views:  # With no sides yet, only these names are as often those of classes.
         is_class = has_finer_person and size <= MOST_CLASSES and is_key(key.name, ["group", "case"])
     else:
-        spreading = Spreading.of(views[0].spreads[key.name].cells)
+        spreading = Spreading.of(views[0].spreads[key].cells)
         is_class = is_a_class(spreading) and (has_finer_person or spreading.rows >= 10 * spreading.identities)
     return "has only a few large values, as a class has" if is_class else None
 

@@ -72,7 +72,7 @@ def ask_about_repeats(layout: Layout, data: Dataset) -> None:
         view = SplitView(data, position)
         overlaps = view.repeated_ids
         if not overlaps and split.folds_of is None:
-            overlaps = [view.overlap(key.name) for key in data.apart_keys]
+            overlaps = [view.overlap(key) for key in data.apart_keys]
         for overlap in overlaps:
             if 2 * overlap.codes <= overlap.spread.codes:
                 continue

@@ -18,7 +18,7 @@ from groupaudit.build.rows import Places
 from groupaudit.formats import offender_list
 from groupaudit.formats.offender_list import COLUMNS, NUMBER_COLUMNS
 from groupaudit.model.column import CodedColumn, texts_of
-from groupaudit.model.dataset import Dataset
+from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Finding, Offenders
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offen
     cells["line"] = nullable(places.line[rows])
     cells["row"] = to_arrow(places.row[rows])
     if offenders.column is not None:
-        column = _column_named(data, offenders.column, key=finding.key)
+        column = _column_named(data, offenders.column, key=data.key_named(finding.key))
         cells["identity"] = nulls_as_empty(texts_of(column, offenders.identity[part]))
     if data.ids:
         cells["id"] = pc.coalesce(*(texts_of(ids, ids.edges.target[rows]) for ids in data.ids), literal(""))
@@ -116,11 +116,10 @@ def _row_cells(data: Dataset, places: Places, finding: Finding, offenders: Offen
     return cells
 
 
-def _column_named(data: Dataset, name: str, *, key: str | None) -> CodedColumn:
+def _column_named(data: Dataset, name: str, *, key: Key | None) -> CodedColumn:
     """Find a key, a part of a key or a row id. The finding's own key comes first, since a name may be two of these."""
-    columns = [column for own in data.keys if own.name == key for column in (own, own.last_part)]
-    columns += [*data.instances, *data.keys]
-    return next(column for column in columns if column is not None and column.name == name)
+    columns = [key, key and key.last_part, *data.instances, *data.keys]
+    return next(column for column in columns if column and column.name == name)
 
 
 def _named(names: Sequence[str], codes: Ints) -> pa.Array:

@@ -13,7 +13,7 @@ from groupaudit.rules.view import SplitView
 @KeyRule("vacuous-key", severity="warning")
 def find_vacuous(view: SplitView, key: Key) -> Iterator[Fault]:
     """Warn if every row has its own identity, so that the key could not show a leak."""
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     is_unique = spread.codes == spread.cells.weight.sum()
     if is_unique and spread.edges.first().min() >= 0:  # and no row is without one
         yield Fault(

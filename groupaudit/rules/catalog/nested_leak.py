@@ -18,7 +18,7 @@ _ADVICE = "draw the inner splits from the outer training rows alone"
     broken="held out, yet in an inner split",
 )
 def find_identities(view: SplitView, key: Key) -> Iterator[Fault]:
-    overlap = view.against_outer.overlap(key.name)
+    overlap = view.against_outer.overlap(key)
     if overlap.codes:
         yield overlap_fault(view.against_outer, overlap, _ADVICE)
 

@@ -51,7 +51,7 @@ def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
         return overlap_fault(view, part, subject=subjects[key.kind])
 
     rule = "identity-overlap" if key.kind == "identity" else "content-overlap"
-    overlap = view.overlap(key.name)
+    overlap = view.overlap(key)
     return new_and_known(view, overlap, view.beyond_baseline(rule, key, overlap.cells), describe)
 
 
@@ -115,7 +115,7 @@ def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the spellings that look alike, such as S007 and s7, and are on different sides."""
     if key.lookalikes is None:
         return
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     # A family is a set of identities that look alike. It counts only if this split has two of its members.
     family = shared_only(np.where(spread.present, key.lookalikes, -1))
     if family.max() < 0:

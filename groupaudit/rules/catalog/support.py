@@ -17,7 +17,7 @@ from groupaudit.wording import are, counted, shortened
 def find_too_few_blocks(view: SplitView) -> Iterator[Fault]:
     """Warn if identities overlap, and there are fewer blocks than sides that must stay apart."""
     keys = view.data.apart_keys
-    if not any(view.overlap(key.name).codes for key in keys):
+    if not any(view.overlap(key).codes for key in keys):
         return
     allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
     # Each allowance spares one side at most, and the sides that allowances name need one block at least.

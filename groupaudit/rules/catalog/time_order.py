@@ -42,8 +42,9 @@ def find(view: SplitView) -> Iterator[Fault]:
     is_timed = view.split.per_placement(timing.known)
     untimed = np.flatnonzero(~is_timed)
     groups = CodedColumn("", Edges.one_each(np.zeros(len(is_timed), np.int8)), size=1, values=None)
-    if timing.within is not None:
-        groups = view.spreads[timing.within].column
+    within = view.data.key_named(timing.within)
+    if within:
+        groups = view.spreads[within].column
     edges = groups.edges.where(groups.edges.carry(is_timed)) if len(untimed) else groups.edges
 
     start = edges.carry(view.split.per_placement(timing.start))

@@ -99,7 +99,7 @@ def find_missing_content(view: SplitView, key: Key) -> Iterator[Fault]:
 @KeyRule("damaged-identity", stops_scoring=True, broken="damaged in {rows}")
 def find_damaged(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the ids that went through a float, or are a list or another value saved as text."""
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     is_damaged = mark(key.damaged, spread.size) & spread.present
     if is_damaged.any():
         problem = "a rounded float, a printed value or several ids in one cell"
@@ -114,7 +114,7 @@ def find_damaged(view: SplitView, key: Key) -> Iterator[Fault]:
 def find_ambiguous(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the rows to which the tables give different identities."""
     placements = view.among(key.ambiguous)
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     edges = spread.edges
     examples = []
     for placement in placements[:FEW]:

@@ -16,7 +16,7 @@ from groupaudit.rules.view import SplitView
     broken="{identities:,} of {total:,} not in train",
 )
 def find(view: SplitView, key: Key) -> Iterator[Fault]:
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     is_stranger = spread.present & ~spread.has(view.split.with_role("train"))
     if is_stranger.any():
         strangers = spread.where(spread.edges_to(is_stranger))

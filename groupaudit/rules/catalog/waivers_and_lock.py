@@ -20,11 +20,11 @@ from groupaudit.wording import counted, listed, shortened
 @KeyRule("identity-overlap", severity="waived", claim="apart", also_against_outer=True)
 def find_waived(view: SplitView, key: Key) -> Iterator[Fault]:
     """Find the overlaps that waivers accept. A few are given in full, and more by their commonest reasons."""
-    spread = view.spreads[key.name]
+    spread = view.spreads[key]
     used = []
     phrases = []
     is_waived = np.zeros(len(spread.cells.a), bool)
-    for waiver in view.waivers(key.name):
+    for waiver in view.waivers(key):
         own = np.flatnonzero(spread.cells.a == waiver.identity)
         own = own[np.isin(spread.cells.b[own], waiver.sides[view.position])]
         if len(own) > 1:
