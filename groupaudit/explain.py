@@ -16,6 +16,7 @@ from groupaudit.arrays.counting import crosstab, gather, how_many, mark, recurs,
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import cut_off
 from groupaudit.columns.coding import number_pairs
+from groupaudit.columns.value_shapes import combined_codes
 from groupaudit.model.blocks import all_edges, blocks_by_keys, find_blocks, nests
 from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset, Key
@@ -249,10 +250,7 @@ def _bundles(keys: list[CodedColumn]) -> tuple[Ints, Ints]:
     """Give the bundle of each row, and the first row of each bundle."""
     # Adding 1 turns "no identity" into a code like any other, so that every row gets a bundle.
     columns = [column + 1 for key in keys for column in key.edges.columns()]
-    bundle = columns[0]
-    for column in columns[1:] or columns:  # a lone column is paired with itself
-        bundle, first_row = number_pairs(bundle, column)
-    return bundle, first_row
+    return number_pairs(combined_codes(columns[:-1] or columns), columns[-1])  # a lone column is paired with itself
 
 
 def _adjacency(edges: Edges) -> Callable[[int], list[int]]:

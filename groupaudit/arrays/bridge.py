@@ -188,8 +188,9 @@ def batches_of(chunks: Sequence[pa.Array], step: int) -> list[tuple[int, pa.Arra
     ]
 
 
-def take_ascending(chunks: Sequence[pa.Array], starts: Ints, positions: Ints) -> pa.ChunkedArray:
-    """Pick ascending positions from chunks that begin at `starts`. Arrow's own `take` would first join the chunks."""
+def take_ascending(chunks: Sequence[pa.Array], positions: Ints) -> pa.ChunkedArray:
+    """Pick ascending positions from the chunks of a column. Arrow's own `take` would first join them."""
+    starts = starts_of(chunks)
     bounds = np.searchsorted(positions, starts)
     picked = [
         chunks[number].take(to_arrow(positions[bounds[number] : bounds[number + 1]] - starts[number]))
@@ -239,8 +240,7 @@ def _sample(column: Column) -> pa.ChunkedArray:
     """Pick evenly spaced pairs of neighbours. In a sorted column, only neighbours show that the values repeat."""
     pairs = SAMPLE // 2
     spots = np.arange(pairs) * (len(column) - 1) // pairs
-    chunks = chunks_of(column)
-    return take_ascending(chunks, starts_of(chunks), np.column_stack([spots, spots + 1]).ravel())
+    return take_ascending(chunks_of(column), np.column_stack([spots, spots + 1]).ravel())
 
 
 _LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)

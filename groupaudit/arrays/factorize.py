@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Hashes, Ints
-from groupaudit.arrays.bridge import batches_of, one_array, starts_of, take, take_ascending, to_numpy
+from groupaudit.arrays.bridge import batches_of, one_array, take, take_ascending, to_numpy
 from groupaudit.arrays.counting import HALF_BITS, codes_up_to, gather, pack_pairs, run_starts
 from groupaudit.arrays.hashing import hash_values
 from groupaudit.arrays.threads import LONG_STRIDE, SHORT_STRIDE, parallel, strides
@@ -35,7 +35,7 @@ def factorize(chunks: Sequence[pa.Array]) -> tuple[Ints, Bools]:
     original = _propose_originals(hash_values(*chunks))
     collided = _unlike_their_originals(chunks, original)
     if len(collided):  # Every copy of a value that lost its hash to another is among these.
-        values = one_array(take_ascending(chunks, starts_of(chunks), collided))
+        values = one_array(take_ascending(chunks, collided))
         original[collided] = collided[to_numpy(pc.index_in(values, values))]
     is_first = original == codes_up_to(len(original))
     code_of_first = np.cumsum(is_first, dtype=np.int32)
@@ -77,7 +77,6 @@ def _propose_originals(hashes: Hashes) -> Ints:
 
 def _unlike_their_originals(chunks: Sequence[pa.Array], original: Ints) -> Ints:
     """List in order the positions whose value is not their original's."""
-    starts = starts_of(chunks)
 
     def compare(batch: tuple[int, pa.Array]) -> Ints:
         start, values = batch
@@ -88,7 +87,7 @@ def _unlike_their_originals(chunks: Sequence[pa.Array], original: Ints) -> Ints:
         # The pairs are sorted by original, since values are fetched from the chunks in ascending order.
         pairs = np.sort(pack_pairs(high=proposed[repeats], low=repeats))
         repeats = pairs.astype(np.int32)
-        differs = pc.not_equal(take_ascending(chunks, starts, pairs >> HALF_BITS), take(values, repeats))
+        differs = pc.not_equal(take_ascending(chunks, pairs >> HALF_BITS), take(values, repeats))
         return np.compress(to_numpy(one_array(differs)), repeats) + start
 
     batch_size = min(max(len(original) // _BATCHES, SHORT_STRIDE), LONG_STRIDE)

@@ -17,7 +17,7 @@ from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import HELD_OUT, Role, side_name
-from groupaudit.model.split import Side, Split
+from groupaudit.model.split import Side, Split, placed_anywhere
 
 _ROLES_BY_COUNT: dict[int, tuple[Role, ...]] = {2: ("train", "test"), 3: ("train", "val", "test")}
 
@@ -51,12 +51,11 @@ def read_splits(layout: Layout, rows: Rows) -> list[Split]:
                 empty_sides=tuple(side for side in empty_sides if side not in split.side_names)
             )
 
-    if all(split.rows is not None for split in splits):
-        is_placed = np.zeros(rows.size, bool)
-        for split in splits:
-            is_placed[np.concatenate([split.placed_rows, split.excluded, split.unassigned])] = True
-        if not is_placed[: rows.listed].all():
-            raise AuditError(f"{rows.place(int(is_placed.argmin()))}: this row is in no split")
+    is_covered = placed_anywhere(splits, rows.size)
+    for split in splits:
+        is_covered[split.excluded] = is_covered[split.unassigned] = True
+    if not is_covered[: rows.listed].all():
+        raise AuditError(f"{rows.place(int(is_covered.argmin()))}: this row is in no split")
     uses = Counter(split.name for split in splits)
     return [
         split._replace(name=f"{split.name} #{number}") if uses[split.name] > 1 else split
@@ -196,7 +195,6 @@ def splits_at(given: Sequence[object], rows: Rows) -> list[Split]:
     data = rows.store.manifest
     refuse_skipped_lines(data)
     rows_of_line = rows.lines(MANIFEST).reversed(data.rows)
-    is_used = np.zeros(rows.size, bool)
     splits = []
     for number, parts in enumerate(given):
         if not isinstance(parts, tuple | list) or len(parts) not in _ROLES_BY_COUNT:
@@ -213,10 +211,9 @@ def splits_at(given: Sequence[object], rows: Rows) -> list[Split]:
         order = order_by(placed)
         side = np.repeat(np.arange(len(roles), dtype=np.int8), list(map(len, of_sides)))[order]
         placed = placed[order]
-        is_used[placed] = True
         is_every_row = np.array_equal(placed, np.arange(rows.size))
         splits.append(Split(f"split {number}", tuple(map(Side, roles, roles)), None if is_every_row else placed, side))
-    unused = np.flatnonzero(~is_used)
+    unused = np.flatnonzero(~placed_anywhere(splits, rows.size))
     return [split._replace(excluded=unused) for split in splits]
 
 

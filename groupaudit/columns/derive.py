@@ -14,25 +14,30 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Piece
 from groupaudit.arrays.bridge import TEXT, choose, lists_from, literal, nullable, one_array, texts
-from groupaudit.arrays.text import bytes_of, is_ascii, is_filled, nulls_as_empty
+from groupaudit.arrays.text import containing, is_ascii, is_filled, nulls_as_empty
 from groupaudit.columns.coding import compact
 from groupaudit.errors import AuditError
 
 _ESCAPE = r"\\[dDsSwWtnr\W]|\\x[0-7][0-9a-fA-F]"
 _CLASS = rf"\[\^?+(?:{_ESCAPE}|[^\\\[\]])+\]"
 _COUNT = r"(?:0|[1-9][0-9]*)"
-_SHARED_SYNTAX = {
-    "ignore_case": r"\(\?i\)",
-    "capturing_group": r"\(\?P<\w+>|\((?!\?)",
-    "plain_group": r"\(\?:",
-    "end_of_group": r"\)",
-    "repeat": rf"(?:[*+?]|\{{{_COUNT}(?:,{_COUNT}?)?\}})\??(?!\+)",
-    "anchor": r"[$^]|\\[Ab]",
-    "character": rf"{_ESCAPE}|{_CLASS}|[^\\\[(){{*+?|]",
-    "alternative": r"\|",
-}
-_PART = "|".join(f"(?P<{kind}>{syntax})" for kind, syntax in _SHARED_SYNTAX.items())
-_SPACES_ONLY_TO_PYTHON = list(b"\v\x1c\x1d\x1e\x1f")
+_SHARED_SYNTAX = (
+    r"(?P<capturing_group>\(\?P<\w+>|\((?!\?))",
+    r"\(\?i\)|\(\?:|[)|]",  # the flag to ignore case, a plain group, the end of a group, an alternative
+    rf"(?:[*+?]|\{{{_COUNT}(?:,{_COUNT}?)?\}})\??(?!\+)",  # a repeat
+    r"[$^]|\\[Ab]",  # an anchor
+    rf"{_ESCAPE}|{_CLASS}|[^\\\[(){{*+?|]",  # a character
+)
+_PART = "|".join(_SHARED_SYNTAX)
+
+_REPEATED_GROUP = r"\)[*+{]"
+_MAY_MATCH_NOTHING = r"[*?}()$^:>]|\\[Ab]"
+_MAY_LOOP_ON_NOTHING = rf"(?s)(?:{_MAY_MATCH_NOTHING}|\|.*){_REPEATED_GROUP}|{_REPEATED_GROUP}.*\|"
+"""The engines differ on when a loop such as `(a*)*` ends, whose group might match no text.
+
+A group surely matches some if it ends in a character or a `+`, and the pattern has no alternatives.
+"""
+_SPACES_ONLY_TO_PYTHON = "\v\x1c\x1d\x1e\x1f"
 _WHOLE_MATCH = 0
 
 
@@ -83,7 +88,7 @@ def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array
     written = pattern.pattern
     parts = list(re.finditer(_PART, written))
     is_all_shared = written.isascii() and "".join(part[0] for part in parts) == written
-    if not is_all_shared or _may_loop_on_nothing(parts) or not _reads_text_alike(values, written):
+    if not is_all_shared or re.search(_MAY_LOOP_ON_NOTHING, written) or not _reads_text_alike(values, written):
         return None
     # Arrow wants at least one group, and a name for each.
     named = "".join(f"(?P<at{part.start()}>" if part["capturing_group"] else part[0] for part in parts)
@@ -94,24 +99,7 @@ def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array
     return [nulls_as_empty(group) for group in matches.flatten()]
 
 
-def _may_loop_on_nothing(parts: list[re.Match[str]]) -> bool:
-    """Say whether a group that might match no text is repeated, as in `(a*)*`. The engines end that loop differently.
-
-    A group surely matches some text if it ends in a character or a `+`, and the pattern has no alternatives.
-    """
-    has_alternatives = any(part["alternative"] for part in parts)
-    for last, part, following in zip(parts, parts[1:], parts[2:], strict=False):
-        ends_a_loop = part["end_of_group"] and following["repeat"] not in (None, "?", "??")
-        needs_text = last["character"] or last["repeat"] == "+"
-        if ends_a_loop and (has_alternatives or not needs_text):
-            return True
-    return False
-
-
 def _reads_text_alike(values: pa.Array, pattern: str) -> bool:
     """Say whether the engines agree on which characters of these values are letters, digits and spaces."""
-    if r"\s" in pattern.lower():
-        data = bytes_of(values)
-        if np.isin(data[data < ord(" ")], _SPACES_ONLY_TO_PYTHON).any():
-            return False
-    return is_ascii(values)
+    differ_on_spaces = r"\s" in pattern.lower() and len(containing(values, _SPACES_ONLY_TO_PYTHON))
+    return is_ascii(values) and not differ_on_spaces

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, offsets_of, take, to_numpy
+from groupaudit.arrays.bridge import offsets_of, one_array, take, to_numpy
 from groupaudit.arrays.counting import code_count, has_repeats, how_many, mark, recurs, tally
 from groupaudit.arrays.text import matching
-from groupaudit.columns.coding import Codes, number_pairs
+from groupaudit.columns.coding import number_pairs
+from groupaudit.model.column import CodedColumn, texts_of
 from groupaudit.model.names import REMEMBERED_NAMES
 
 _CELLS_JUDGED = 100
@@ -120,14 +121,13 @@ _COUNTING_NUMBER = r"^(0|[1-9][0-9]*)$"
 _TRIAL_LINES = 100
 
 
-def whole_numbers(coded: Codes) -> Ints | None:
+def whole_numbers(column: CodedColumn) -> Ints | None:
     """Give the number on each line of the manifest, or -1 for a blank. None means that some are no plain numbers."""
-    codes = coded.columns[0].target
-    values = coded.whole().values
-    if not matching(take(values, codes[codes >= 0][:_TRIAL_LINES]).cast(TEXT), _COUNTING_NUMBER).all():
+    codes = column.edges.target
+    if not matching(texts_of(column, codes[codes >= 0][:_TRIAL_LINES]), _COUNTING_NUMBER).all():
         return None
     try:
-        return np.where(codes >= 0, to_numpy(take(values, codes).cast(pa.int64())), -1)
+        return np.where(codes >= 0, to_numpy(take(one_array(column.values), codes).cast(pa.int64())), -1)
     except pa.ArrowInvalid:
         return None
 

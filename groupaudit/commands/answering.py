@@ -9,7 +9,7 @@ from groupaudit.errors import AuditError
 from groupaudit.model.interpretation import Answer, Question
 from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.options import Settings
-from groupaudit.spec.words import check_as_typed, command_line, flag_words, manifest_words
+from groupaudit.spec.words import check_as_typed
 
 _MOST_QUESTIONS = 8
 Result = TypeVar("Result")
@@ -74,8 +74,4 @@ def can_be_read_again(spec: AuditSpec) -> bool:
 def check_command(settings: Settings) -> str:
     """Give the whole `check` command for some settings. Under `redact` it is only an outline."""
     flags = settings.set_by_flags.union(["audit"]).difference(["format", "report"])
-    if settings.redact:
-        return check_as_typed(replace(settings, set_by_flags=flags))
-    # One at a time, since a command with a stand-in for a long list would not run.
-    manifests = [word for one in settings.manifest for word in manifest_words(replace(settings, manifest=(one,)))]
-    return command_line("check", [*(manifests if "manifest" in flags else []), *flag_words(settings, flags)])
+    return check_as_typed(replace(settings, set_by_flags=flags), is_to_be_run=True)

@@ -16,7 +16,6 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Column
 from groupaudit.arrays.bridge import (
-    TEXT,
     chunks_of,
     is_among,
     is_dictionary,
@@ -145,7 +144,7 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
                 f"{path}: {column} seems to hold the positions of classes, which another table stores as a ClassLabel",
                 "Save the classes' names in it, or save it as Parquet with its features.",
             )
-        return pc.if_else(cells.is_valid(), text, pa.nulls(len(text), TEXT))
+        return pc.if_else(cells.is_valid(), text, pa.NA)
 
     return Encoding("ClassLabel", decode, class_names=names if is_clear else ())
 

@@ -24,7 +24,7 @@ from groupaudit.formats.encodings import (
     descend,
 )
 from groupaudit.formats.storage.limits import refuse_many_columns
-from groupaudit.model.names import column_name, without_repeats
+from groupaudit.model.names import column_name, records_among, without_repeats
 
 PIECE_ROWS = 1 << 20
 BATCH_BYTES = 4 << 20
@@ -204,7 +204,7 @@ class Table:
         An audit reads nested JSON as flat lists of text, so a nested column is taken from the table as saved.
         """
         pieces = [fetch() for fetch in self.pieces(column)]
-        has_fields = any(column_name(name).startswith(f"{column}.") for name in self.names)
+        has_fields = column in records_among(map(column_name, self.names))
         if has_fields or any(is_list(piece.type) for piece in pieces):
             heading = self.heading(column)
             pieces = [self.shown(column, cells) for name, cells in self.whole() if name == heading] or pieces

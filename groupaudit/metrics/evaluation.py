@@ -9,7 +9,7 @@ import numpy as np
 
 from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.bridge import take
-from groupaudit.arrays.counting import crosstab, distinct, no_codes, occurring, order_by, tally
+from groupaudit.arrays.counting import crosstab, distinct, no_codes, order_by, tally
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import Answers, AnswerSheet
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric, Outcomes
@@ -20,6 +20,7 @@ from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
 from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import Attribute
 from groupaudit.model.dataset import Dataset
+from groupaudit.model.split import placed_anywhere
 from groupaudit.wording import counted, have
 
 _WORST_BLOCKS = 5
@@ -259,7 +260,7 @@ def blocks_of_rows(data: Dataset) -> Grouping:
 
     Every key links them, whatever its claim: the sessions of one known user still succeed and fail together.
     """
-    placed = occurring(np.concatenate([split.placed_rows for split in data.splits]), data.rows)
+    placed = np.flatnonzero(placed_anywhere(data.splits, data.rows))
     block = no_codes(data.rows)
     block[placed], count = blocks_by_keys(data, data.keys, placed)
     weight = np.ones(data.rows) if data.weight is None else data.weight.astype(float)

@@ -39,6 +39,11 @@ def is_unnamed(header: str) -> bool:
     return re.fullmatch(r"|unnamed: \d+|__index_level_\d+__", column_name(header)) is not None
 
 
+def records_among(columns: Iterable[str]) -> set[str]:
+    """Name the columns that hold records, as `audio` does if there is an `audio.path`."""
+    return {column.rpartition(".")[0] for column in columns if "." in column}
+
+
 def natural_order(name: str) -> list[tuple[int, str]]:
     """Give a sort key that puts fold 2 before fold 10: of two runs of digits, the shorter comes first."""
     runs = re.split(r"([0-9]+)", name)

@@ -1,5 +1,6 @@
 """A split: which rows are on which sides."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,3 +94,11 @@ class Split(NamedTuple):
     def is_on(self, *roles: Role) -> Bools:
         """Tell the same for each placement."""
         return gather(self.with_role(*roles), self.side)
+
+
+def placed_anywhere(splits: Iterable[Split], row_count: int) -> Bools:
+    """Tell for each row of the data whether any of these splits puts it on a side."""
+    is_placed = np.zeros(row_count, bool)
+    for split in splits:
+        is_placed[slice(None) if split.rows is None else split.rows] = True
+    return is_placed

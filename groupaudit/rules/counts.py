@@ -10,7 +10,7 @@ from groupaudit.model.column import CodedColumn, Label, all_texts
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
 from groupaudit.model.names import HELD_OUT
-from groupaudit.model.split import Side, Split
+from groupaudit.model.split import Side, Split, placed_anywhere
 from groupaudit.rules.overlap import Spread, count_codes
 from groupaudit.rules.view import SplitView
 
@@ -164,20 +164,18 @@ def count_held_out(data: Dataset) -> list[HeldOut]:
     if len(splits) < 2:
         return []
     fixed = {side for side in splits[0].sides if side.held_out and _is_fixed(data, splits, side)}
-    is_placed = np.zeros(data.rows, bool)
-    times = {key.name: np.zeros(key.size, np.int32) for key in data.apart_keys}
+    times = {key: np.zeros(key.size, np.int32) for key in data.apart_keys}
     for split in splits:
-        is_placed[slice(None) if split.rows is None else split.rows] = True
         held_out = {side for side in split.sides if side.held_out}
         rows = _rows_on(split, held_out if split is splits[0] else held_out - fixed)
         for key in data.apart_keys:
-            times[key.name] += _real_identities(data, key, rows) > 0
+            times[key] += _real_identities(data, key, rows) > 0
 
     counts = []
-    placed_rows = np.flatnonzero(is_placed)
+    placed_rows = np.flatnonzero(placed_anywhere(splits, data.rows))
     for key in data.apart_keys:
         is_present = _real_identities(data, key, placed_rows) > 0
-        never, once, more_often = np.bincount(times[key.name][is_present].clip(max=2), minlength=3).tolist()
+        never, once, more_often = np.bincount(times[key][is_present].clip(max=2), minlength=3).tolist()
         counts.append(HeldOut(key.name, never, once, more_often))
     return counts
 

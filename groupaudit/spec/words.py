@@ -33,8 +33,6 @@ def flag_words(settings: Settings, names: Collection[str], *, redact: bool = Fal
 
 
 def manifest_words(settings: Settings) -> list[str]:
-    if len(settings.manifest) > MOST_MANIFESTS:
-        return ["MANIFEST..."]
     return [_typable(manifest, "MANIFEST") for manifest in settings.manifest]
 
 
@@ -51,11 +49,15 @@ def command_line(command: str, words: Sequence[str]) -> str:
     return shell_line(["groupaudit", command, *words])
 
 
-def check_as_typed(settings: Settings) -> str:
-    """Give the `check` command that has these flags, less what `--redact` withholds."""
+def check_as_typed(settings: Settings, *, is_to_be_run: bool = False) -> str:
+    """Give the `check` command that has these flags, less what `--redact` withholds.
+
+    Unless it `is_to_be_run`, a long list of manifests is left out.
+    """
     manifests = []
     if "manifest" in settings.set_by_flags:
-        manifests = ["MANIFEST..."] if settings.redact else manifest_words(settings)
+        is_too_long = len(settings.manifest) > MOST_MANIFESTS and not is_to_be_run
+        manifests = ["MANIFEST..."] if settings.redact or is_too_long else manifest_words(settings)
     return command_line("check", manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact))
 
 

@@ -14,15 +14,13 @@ from groupaudit.columns.coding import cut
 from groupaudit.columns.times import end_to_end, gap_in_units, read_times, refuse_mixed_units, show_time
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Timing
-from groupaudit.model.split import Split
+from groupaudit.model.split import Split, placed_anywhere
 from groupaudit.spec.audit import AuditSpec
 
 
 def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: str | None) -> Timing:
     """Read the times of the rows that are on a side. Where tables give a row several, it spans them all."""
-    placed = None
-    if all(split.rows is not None for split in splits):
-        placed = np.concatenate([split.placed_rows for split in splits])
+    placed = np.flatnonzero(placed_anywhere(splits, rows.size))
     columns = rows.store.everywhere(*spec.time_columns).columns
     parts = [read_times(list(_cells(rows, column, placed)), column.name, spec.gap) for column in columns]
     subject = " with ".join(spec.time_columns)
@@ -61,8 +59,8 @@ def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: st
     return Timing(start, end, known, embargo, spec.purged, within, show=partial(show_time, kind, tick=tick))
 
 
-def _cells(rows: Rows, column: ColumnRef, placed: Ints | None) -> Iterator[Column]:
-    """Fetch a column, with nulls on the lines that no placed row leads to. None stands for every row."""
+def _cells(rows: Rows, column: ColumnRef, placed: Ints) -> Iterator[Column]:
+    """Fetch a column, with nulls on the lines that no placed row leads to."""
     is_wanted = rows.reached(column.stack, placed)
     for fetch in rows.store.pieces(column):
         cells = fetch()

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import chunks_of, filtered, starts_of, take_ascending, texts
+from groupaudit.arrays.bridge import chunks_of, filtered, take_ascending, texts
 from groupaudit.arrays.counting import distinct
 from groupaudit.arrays.text import is_filled, whole_text
 from groupaudit.build.values.keys import BuiltKey
@@ -141,8 +141,7 @@ class _Values:
         codes = distinct(self.column.edges.pick(rows).known().target)
         if not len(codes):
             return texts([])
-        chunks = chunks_of(self.column.values)
-        values = whole_text(take_ascending(chunks, starts_of(chunks), codes))
+        values = whole_text(take_ascending(chunks_of(self.column.values), codes))
         return filtered(values, is_filled(values))
 
 

@@ -23,8 +23,8 @@ from groupaudit.model.shell import quoted
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-_MAGIC_BYTES = 10
-"""How many of a file's first bytes show how it was packed."""
+_MAGIC_BYTES = 40
+"""How many of a file's first bytes show what it is, and how it was packed."""
 ZIP_MAGIC = b"PK"
 _MAGICS = {
     "gzip": rb"\x1f\x8b",
@@ -39,7 +39,13 @@ _SEGMENTS_PER_CORE = 3
 _LARGEST_HELD_FILE = 1 << 14
 _BLANK = b" \t\r\n,;|"
 """A line of only these bytes holds nothing."""
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_EXPORT = "Export the table or a query as CSV or Parquet, and pass that."
+_NO_ROWS = {
+    rb"version https://git-lfs.github.com/spec/": ("a Git LFS pointer, not the data", "Run `git lfs pull`."),
+    rb"SQLite format 3\0": ("a SQLite database, not a file of rows", _EXPORT),
+    rb"(?s).{8}DUCK.\0\0": ("a DuckDB database, not a file of rows", _EXPORT),
+}
+"""For each way in which a file can start that holds no rows, what it is and what to do."""
 
 
 class FileContent:
@@ -62,8 +68,10 @@ class FileContent:
                 self._unpack(packing)
         if opening.startswith(ZIP_MAGIC) and extension(path) == "zip":  # Spreadsheets are zip archives too.
             self._unpack("zip")
-        if self.starts_with(_LFS_POINTER):
-            raise AuditError(f"{self.path} is a Git LFS pointer, not the data", "Run `git lfs pull`.")
+        opening = self.read(_MAGIC_BYTES)
+        for magic, (what, remedy) in _NO_ROWS.items():
+            if re.match(magic, opening):
+                raise AuditError(f"{self.path} is {what}", remedy)
 
     def open(self) -> BinaryIO:
         if self._held is None:

@@ -1,4 +1,4 @@
-"""List folders, and refuse a location that is no file of rows: a URL, a database or a table with a log."""
+"""List folders, and refuse a location that is no file of rows: a URL, or a table with a log."""
 
 import json
 import os
@@ -7,12 +7,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from groupaudit.errors import AuditError
-from groupaudit.formats.extensions import extension
-from groupaudit.formats.readers import TABLE_EXTENSIONS, unreadable
+from groupaudit.formats.readers import unreadable
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
-_DATABASE_MARKS = {"SQLite": rb"SQLite format 3\0", "DuckDB": rb"(?s).{8}DUCK.\0\0"}
-_MARK_BYTES = 16
 _LOGS = {
     "_delta_log/": ("a Delta table", "DeltaTable(path).to_pyarrow_table()"),
     ".hoodie/": ("a Hudi table", "its query engine"),
@@ -29,19 +26,6 @@ def refuse_url(text: str) -> None:
             f"{url[0]}... is a URL or the address of a database, and only local files are read",
             "Download or export it and pass its path, or pipe one table to `groupaudit check -`.",
         )
-
-
-def refuse_database(path: str) -> None:
-    if extension(path) in TABLE_EXTENSIONS or not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return
-    with open(path, "rb") as file:
-        opening = file.read(_MARK_BYTES)
-    for engine, mark in _DATABASE_MARKS.items():
-        if re.match(mark, opening):
-            raise AuditError(
-                f"{path} is a {engine} database, not a file of rows",
-                "Export the table or a query as CSV or Parquet, and pass that.",
-            )
 
 
 def refuse_part_of_logged_table(folder: str) -> None:

@@ -92,7 +92,7 @@ def without_idle_digits(column: Column) -> Column:
 
 
 def _spell_as_id(cells: pa.Array) -> pa.Array:
-    return pc.if_else(cells.is_valid(), as_text(cells), pa.nulls(len(cells), TEXT))
+    return pc.if_else(cells.is_valid(), as_text(cells), pa.NA)
 
 
 def _spell_floats(cells: pa.Array) -> pa.Array:

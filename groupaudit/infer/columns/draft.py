@@ -29,7 +29,7 @@ from groupaudit.infer.columns.sides import FoundSides, find_sides
 from groupaudit.infer.files.opening import open_aliases
 from groupaudit.infer.words import LABELS, ROW_IDS, convention, joined_name, named_as
 from groupaudit.model.interpretation import Answer, Question, answer
-from groupaudit.model.names import column_name, is_unnamed
+from groupaudit.model.names import column_name, is_unnamed, records_among
 from groupaudit.spec.audit import AuditSpec, refuse_idle_encodings
 from groupaudit.spec.parse import SideLayout
 from groupaudit.wording import listed
@@ -104,7 +104,7 @@ class Draft(NamedTuple):
         if self.spec.id or not self.needs_claim:
             return []
         columns = self.manifest.columns
-        records = {column.rpartition(".")[0] for column in columns}
+        records = records_among(columns)
         plain = [column for column in self.unused_columns if "." not in column and column not in records]
         named = [column for column in plain if _FURTHER_ID.fullmatch(joined_name(column))]
         indexes = list(filter(is_unnamed, columns))
@@ -186,7 +186,7 @@ def _recognise_labels(columns: Sequence[str], recorded: RecordedClaim) -> Answer
 def _could_be_a_row_id(column: str, manifest: TableStack) -> bool:
     """Tell whether the manifest has a column, with no records or whole files in it, such as `image` may hold."""
     table = manifest.tables[0]
-    has_fields = any(column_name(name).startswith(f"{column}.") for name in table.names)
+    has_fields = column in records_among(map(column_name, table.names))
     return manifest.has(column) and not has_fields and not holds_long_bytes(table, column)
 
 

@@ -11,14 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import TEXT, take
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats, how_many, recurs, tally
-from groupaudit.arrays.text import matching
+from groupaudit.arrays.text import matching, whole_text
 from groupaudit.build.layout import Columns, RowId, columns_of
 from groupaudit.build.store import ColumnStore, Namespace
 from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.columns import spelling
-from groupaudit.columns.coding import Codes, number_pairs
+from groupaudit.columns.coding import number_pairs
 from groupaudit.columns.value_shapes import (
     AlikeLines,
     combined_codes,
@@ -29,6 +28,7 @@ from groupaudit.columns.value_shapes import (
 from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import EXAMPLE_PATH, POOLED_ID, Draft
 from groupaudit.infer.words import joined_name
+from groupaudit.model.column import CodedColumn, texts_of
 from groupaudit.model.names import is_unnamed
 
 _ONLY_IN_EQUAL_ROWS = "recurs with all the rest of some rows, so those are taken for one row"
@@ -62,13 +62,13 @@ class _ManifestLines:
         """Give lines one code if they agree in all of these columns."""
         return combined_codes([np.zeros(self.draft.manifest.rows, np.int32), *map(self._codes, columns)])
 
-    def find_counting(self, column: str, coded: Codes) -> _Counting | None:
+    def find_counting(self, column: CodedColumn) -> _Counting | None:
         """Give what a column counts, unless it is a row id: one whose equal values mostly lie in equal rows."""
-        numbers = whole_numbers(coded)
+        numbers = whole_numbers(column)
         if numbers is None:
             return None
         splits = self.together(*self._split_columns)
-        recurring = AlikeLines.among(np.arange(len(numbers)), coded.columns[0].target).alike_in(splits)
+        recurring = AlikeLines.among(np.arange(len(numbers)), column.edges.target).alike_in(splits)
         if not len(recurring.lines):
             return None
         grouping = next((found for found in self._groupings() if numbers_each_group(numbers, found[0])), None)
@@ -78,7 +78,7 @@ class _ManifestLines:
         groups, key = grouping
         telling = [splits]
         copies = recurring
-        for values in self._other_columns(column):
+        for values in self._other_columns(column.name):
             if is_blank_throughout_a_group(values, groups):
                 continue  # It would make every row differ from its copy.
             telling.append(values)
@@ -132,15 +132,13 @@ class _PossibleId:
     def __init__(self, row_id: RowId, store: ColumnStore) -> None:
         self.row_id = row_id
         self.name = row_id.name
-        self.coded = store.id_codes(row_id.namespaces)
-        self.codes = self.coded.columns[0].target
+        coded = store.id_codes(row_id.namespaces)
+        self.column = coded.named(row_id.name, coded.columns[0])
+        self.codes = self.column.edges.target
         self.has_repeats = has_repeats(self.codes)
 
-    def texts(self, codes: Ints) -> pa.Array:
-        return take(self.coded.whole().values, codes).cast(TEXT)
-
     def first_texts(self) -> pa.Array:
-        return self.texts(self.codes[self.codes >= 0][:_SAMPLED_NAMES])
+        return texts_of(self.column, self.codes[self.codes >= 0][:_SAMPLED_NAMES])
 
 
 def rank_ids(draft: Draft, store: ColumnStore) -> tuple[list[RowId], list[Columns]]:
@@ -178,7 +176,7 @@ def _rank(
             ids.append(row_id)
             continue
         others = [other for other in among if other is not candidate and other.codes.min() >= 0]
-        counting = None if lines.draft.ids_are_locked else lines.find_counting(row_id.name, candidate.coded)
+        counting = None if lines.draft.ids_are_locked else lines.find_counting(candidate.column)
         is_the_only_join = not others and len(row_id.namespaces[0].columns) > 1
         if counting is None or (counting.key and is_the_only_join):
             ids.append(_beside_file_names(candidate, others, lines.draft.manifest))
@@ -202,8 +200,8 @@ def _recurs_as_a_row(candidate: _PossibleId, lines: _ManifestLines) -> bool:
     """
     side_columns = lines.draft.sides.columns
     _, first_lines = number_pairs(lines.together(*side_columns), candidate.codes)
-    is_repeated = tally(candidate.codes[first_lines] if side_columns else candidate.codes, candidate.coded.size) > 1
-    is_repeated[spelling.missing(candidate.coded.whole().values, lines.draft.spec.na)] = False
+    is_repeated = tally(candidate.codes[first_lines] if side_columns else candidate.codes, candidate.column.size) > 1
+    is_repeated[spelling.missing(whole_text(candidate.column.values), lines.draft.spec.na)] = False
     least_share = _LEAST_UNIQUE_SHARE if side_columns else _LEAST_UNIQUE_SHARE_UNSPLIT
     is_nearly_unique = len(first_lines) >= least_share * how_many(candidate.codes >= 0)
     is_path = re.fullmatch(EXAMPLE_PATH, joined_name(candidate.name))
@@ -224,7 +222,7 @@ def _beside_file_names(candidate: _PossibleId, others: list[_PossibleId], manife
 
 def _numbers_files_anew(candidate: _PossibleId, names: _PossibleId, manifest: TableStack) -> bool:
     """Tell whether each table numbers its files from the start, with a number for each name, as COCO's do."""
-    numbers = whole_numbers(candidate.coded)
+    numbers = whole_numbers(candidate.column)
     if numbers is None or not matching(names.first_texts(), _FILE_NAME).all():
         return False
     splits_and_starts = []
@@ -242,9 +240,9 @@ def _is_end_of_path(names: _PossibleId, paths: _PossibleId) -> bool:
     if names.codes.min() < 0:
         return False
     for lines in (slice(_SAMPLED_NAMES), slice(None)):
-        whole = paths.texts(paths.codes[lines])
+        whole = texts_of(paths.column, paths.codes[lines])
         ends = pc.replace_substring_regex(whole, r"^.*[/\\]", "", max_replacements=1)
-        if not ends.equals(names.texts(names.codes[lines])):
+        if not ends.equals(texts_of(names.column, names.codes[lines])):
             return False
     return not ends.equals(whole)
 
@@ -259,7 +257,7 @@ def _folders_of_file_names(names: _PossibleId, manifest: TableStack) -> Ints | N
     cells = crosstab(names.codes, numbers)
     recurring = cells.where(recurs(cells.a))
     files = set()
-    for name, folder in zip(names.texts(recurring.a), recurring.b, strict=True):
+    for name, folder in zip(texts_of(names.column, recurring.a), recurring.b, strict=True):
         path = os.path.join(folders[folder], name.as_py())
         if not os.path.isfile(path):
             return None

@@ -8,7 +8,7 @@ from groupaudit.build.sampling import at_even_steps, sampled_cells
 from groupaudit.build.tables import InputTable, TableStack
 from groupaudit.columns.value_shapes import are_digits, could_be_ids, counts_anew
 from groupaudit.infer.words import FLAGS, FOLDS, ROW_IDS, SIDES, convention, describes_a_row, is_named_like_an_identity
-from groupaudit.model.names import is_unnamed, without_repeats
+from groupaudit.model.names import is_unnamed, records_among, without_repeats
 
 _MOST_TABLES = 12
 _COLUMNS_AT_EACH_END = 40
@@ -23,7 +23,7 @@ class Sample:
         """All the tables, of which only some are sampled."""
         self._sampled = at_even_steps(inputs, _MOST_TABLES)
         columns = TableStack(tuple(inputs[:1])).columns
-        records = {column.rpartition(".")[0] for column in columns if "." in column}
+        records = records_among(columns)
         self.columns = [
             column
             for column in columns

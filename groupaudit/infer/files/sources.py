@@ -20,7 +20,6 @@ from groupaudit.formats.documents.json_files import Document
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import read_file, stem_of
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.storage.locations import refuse_database
 from groupaudit.formats.table import ReadOptions, Table, id_list
 from groupaudit.infer.parts.wide import sides_in_columns
 from groupaudit.infer.words import (
@@ -205,7 +204,6 @@ class Source:
         if self.media:
             tables = [id_list(self.path, MEDIA_SHAPE, texts(self.media), options)]
         elif self.data is None:
-            refuse_database(self.path)
             tables = tables_in_file(self.path, options, self._open)
         else:
             from groupaudit.infer.parts.arrays import tables_in_object

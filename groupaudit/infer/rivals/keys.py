@@ -39,6 +39,7 @@ from groupaudit.model.blocks import blocks_by_keys
 from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.interpretation import Answer, Question, answer
+from groupaudit.model.names import records_among
 from groupaudit.rules.overlap import Overlap, Spreading
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted, listed
@@ -112,7 +113,7 @@ def _other_identities(layout: Layout, data: Dataset) -> Iterator[tuple[Candidate
     derived = {one.name for one in spec.derivations} - {one.column for one in spec.derivations}
     namesakes = {f"{convention(name, PEOPLE)}name" for name in people}
     is_person = surely_names_a_person if people else names_a_person
-    records = {column.rpartition(".")[0] for column in unused}
+    records = records_among(unused)
     candidates = [
         Candidate(KeyLayout.of_column(column), is_claimed=column in derived)
         for column in unused
