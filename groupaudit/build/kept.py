@@ -59,7 +59,7 @@ class KeptLayout(NamedTuple):
 def refuse_dropped_keys(manifest: TableStack, keys: Sequence[KeyLayout]) -> None:
     """Refuse keys that keep less apart than the manifest records, since an option may have been forgotten."""
     in_force = {key.written for key in keys}
-    dropped = [key for key in read_recorded_claim(manifest.tables).keys if key not in in_force]
+    dropped = [key for key in read_recorded_claim(manifest.tables).key if key not in in_force]
     if dropped:
         raise AuditError(
             f"--keep: {manifest.name} was split by {listed(dropped)}, which is no key now", "Name the keys with --key."

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import NO_ROWS, Bools, Ints
 from groupaudit.arrays.bridge import TEXT, filtered, list_lengths, take
-from groupaudit.arrays.counting import HALF_BITS, distinct, mark, pack_pairs, spans, tally
+from groupaudit.arrays.counting import crosstab, distinct, mark, spans, tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import as_text, containing, end_bytes, is_filled, matching, positions_of, search
 from groupaudit.columns import spelling
@@ -132,12 +132,11 @@ def _linked_cells(values: pa.Array, cells: Ints, separator: str, na: Sequence[st
 
 def _parts_change_places(code: Ints, cell: Ints, place: Ints) -> bool:
     """Say whether many parts stand first in one cell and second in another, as the members of lists do."""
-    if len(distinct(pack_pairs(code, cell))) < len(code):
+    if len(crosstab(code, cell).a) < len(code):
         return False  # No list names a member twice, but site 1 may well have a patient 1.
     return len(_beside_several(code, place)) >= _MANY * len(distinct(code))
 
 
 def _beside_several(codes: Ints, numbers: Ints) -> Ints:
     """List the codes that stand beside two different numbers or more."""
-    pairs = distinct(pack_pairs(high=codes, low=numbers))
-    return np.flatnonzero(np.bincount(pairs >> HALF_BITS) > 1)
+    return np.flatnonzero(np.bincount(crosstab(codes, numbers).a) > 1)

@@ -8,11 +8,12 @@ from groupaudit.arrays.bridge import nullable
 from groupaudit.arrays.counting import codes_up_to, gather
 from groupaudit.arrays.text import spelt_as
 from groupaudit.commands.loading import as_shown, load
-from groupaudit.commands.rewriting import lists_groups, require_writable, with_columns
+from groupaudit.commands.rewriting import require_writable, with_columns
 from groupaudit.errors import AuditError
 from groupaudit.explain import Structure, blocks_by_size, hidden_links, label_support, narrower_claims
 from groupaudit.formats.writing.tables import write_table
 from groupaudit.infer.columns.draft import draft_layout
+from groupaudit.model.blocks import lists_groups
 from groupaudit.model.dataset import Dataset
 from groupaudit.output.results.blocks import BlockReport
 from groupaudit.rules.counts import summarise_blocks

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import one_array, take
-from groupaudit.arrays.counting import has_repeats, run_starts
+from groupaudit.arrays.counting import run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
@@ -15,7 +15,7 @@ from groupaudit.formats.table import Columns, share_encodings
 from groupaudit.formats.writing.cells import concatenate, stack, without_categories
 from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.formats.writing.tables import can_write, has_column
-from groupaudit.model.blocks import output_lines
+from groupaudit.model.blocks import lists_groups, output_lines
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import column_name, without_repeats
 from groupaudit.spec.audit import AuditSpec
@@ -28,11 +28,6 @@ def require_writable(spec: AuditSpec, inputs: Iterable[str]) -> None:
         if not can_write(spec.output):
             cause = f"{spec.output} is not a kind of file that can be written"
             raise AuditError(cause, "End it in .parquet, .csv or .tsv.")
-
-
-def lists_groups(data: Dataset) -> bool:
-    """Tell whether a line of the manifest stands for several rows."""
-    return has_repeats(output_lines(data))
 
 
 def claimed_columns(layout: Layout) -> list[str]:

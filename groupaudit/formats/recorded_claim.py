@@ -12,29 +12,20 @@ from groupaudit.model.names import without_repeats
 
 RECORDED = "the Parquet file records it"
 """The evidence for a key or a label that was read from a record."""
-_FIRST_VERSION = 1
-_VERSION_WITH_CONTENT = 2
+_VERSION = 3
+_VERSIONS_READ = (1, 2, _VERSION)
 
 
 class RecordedClaim(NamedTuple):
     """Each part is as its option would take it. A folder in `files` starts at the Parquet file's own."""
 
-    keys: tuple[str, ...] = ()
+    key: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     content: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
 
     def encode(self) -> bytes:
-        """A reader of version 1 would pass over content unchecked, so a record that has any is of version 2."""
-        fields = {
-            "version": _FIRST_VERSION,
-            "key": self.keys,
-            "label": self.labels[0] if self.labels else None,
-            "labels": self.labels,
-        }
-        if self.content or self.files:
-            fields |= {"version": _VERSION_WITH_CONTENT, "content": self.content, "files": self.files}
-        return json.dumps(fields).encode()
+        return json.dumps({"version": _VERSION, **self._asdict()}).encode()
 
 
 def read_recorded_claim(tables: Sequence[Table]) -> RecordedClaim:
@@ -48,11 +39,11 @@ def read_recorded_claim(tables: Sequence[Table]) -> RecordedClaim:
 def _decode(record: bytes, path: str) -> RecordedClaim:
     try:
         fields = json.loads(record)
-        if fields["version"] not in (_FIRST_VERSION, _VERSION_WITH_CONTENT):
+        if fields["version"] not in _VERSIONS_READ:
             raise AuditError(f"{path} was written by a newer groupaudit", "Upgrade, or name the keys with --key.")
-        labels = fields.get("labels", filter(None, [fields["label"]]))
+        labels = fields["labels"] if "labels" in fields else filter(None, [fields["label"]])
         return RecordedClaim(
-            keys=tuple(map(str, fields["key"])),
+            key=tuple(map(str, fields["key"])),
             labels=tuple(map(str, labels)),
             content=tuple(map(str, fields.get("content", ()))),
             files=tuple(_from_working_folder(str(text), path) for text in fields.get("files", ())),

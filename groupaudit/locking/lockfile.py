@@ -30,7 +30,7 @@ PLAIN_SIDES = USUAL_SIDES.union(UNPLACED)
 _DIGEST_LENGTH = 16
 _DIGEST = re.compile(f"[0-9a-f]{{{_DIGEST_LENGTH}}}")
 _CONTENT_ENTRIES: dict[str, Any] = {"content": [], "exact": False, "files": []}
-"""The entries of `columns` that a lock leaves out if it covers no content and no files."""
+"""The entries of `columns` that an older lock may lack, if it covers no content and no files."""
 
 
 class LockedRows(TypedDict):
@@ -75,11 +75,7 @@ def digest(text: str) -> str:
 
 def lock_as_text(splits: list[LockedSplit], columns: LockedColumns) -> str:
     """Write a lock of the newest version."""
-    entries = columns._asdict()
-    if not columns.content and not columns.files:
-        for name in _CONTENT_ENTRIES:
-            del entries[name]
-    return json.dumps({"lock_version": LOCK_VERSION, "splits": splits, "columns": entries}, indent=1) + "\n"
+    return json.dumps({"lock_version": LOCK_VERSION, "splits": splits, "columns": columns._asdict()}, indent=1) + "\n"
 
 
 def read_lock(path: str) -> Lock:

@@ -121,6 +121,11 @@ def output_lines(data: Dataset) -> Ints:
     return np.where(lines >= 0, lines, new_lines + lines.max() + 1)
 
 
+def lists_groups(data: Dataset) -> bool:
+    """Tell whether a line of the manifest stands for several rows."""
+    return has_repeats(output_lines(data))
+
+
 def claim_ties(data: Dataset) -> list[Tie]:
     """Tie together whatever must not be on two sides: the rows of an identity, a row id, or a line of the manifest."""
     lines = output_lines(data)

@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from glob import glob
-from itertools import count
+from contextlib import suppress
+from itertools import chain, count
 
 from groupaudit.errors import AuditError
+from groupaudit.formats.storage.locations import walk
 from groupaudit.model.names import USUAL_SIDES
+from groupaudit.spec.paths import expand
 
 _FOLDER = "<folder>"
 _SOME_FILE = "<file>"
@@ -76,18 +78,9 @@ def _escaped(text: str) -> str:
 
 
 def _list_again(typed_paths: Sequence[str]) -> Iterator[str]:
-    """Give every path that these files, folders and patterns lead to."""
-    for typed in typed_paths:
-        for path in [typed] if os.path.exists(typed) else sorted(glob(typed, recursive=True)):
-            yield from _walk(path.rstrip(_SEPARATORS) or path, above=[])
-
-
-def _walk(path: str, above: list[str]) -> Iterator[str]:
-    """Give a path and all below it, in order, less hidden files. Links are followed, unless they lead back up."""
-    yield path
-    if not os.path.isdir(path):
-        return
-    real_path = os.path.realpath(path)
-    if real_path not in above:
-        for name in sorted(glob("*", root_dir=path)):
-            yield from _walk(os.path.join(path, name), [*above, real_path])
+    """Give every path that these files, folders and patterns lead to, as far as an audit could have come."""
+    for path in chain(*map(expand, typed_paths)):
+        yield path
+        with suppress(AuditError):
+            for folder, _, entries in walk(path, skipped=()):
+                yield from (folder + name for name in sorted(entries))

@@ -11,8 +11,8 @@ from pathlib import PurePath
 import numpy as np
 
 from groupaudit.arrays import Bools
-from groupaudit.arrays.counting import code_count, crosstab, gather, heaviest, how_many, mark, tally
-from groupaudit.model.blocks import claim_ties, find_blocks, identified, output_lines, whole_lines
+from groupaudit.arrays.counting import crosstab, gather, heaviest, how_many, mark, tally
+from groupaudit.model.blocks import claim_ties, find_blocks, identified, lists_groups, output_lines, whole_lines
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import KEY_OVERLAPS, Fix
 from groupaudit.model.names import ROLES
@@ -176,7 +176,7 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
             spread = overlap.spread
             winner = heaviest(overlap.cells._replace(weight=precedence[overlap.cells.b]), spread.size)
             dropped |= spread.edges.touching(overlap.flagged & (spread.side != gather(winner, spread.edges.target)))
-    if not _has_a_line_per_row(data):
+    if lists_groups(data):
         dropped = whole_lines(split.per_placement(output_lines(data)), dropped)
     lost = np.flatnonzero(dropped)
     if (view.per_side(lost) > may_lose).any():
@@ -198,11 +198,6 @@ def _stays_enrolled(view: SplitView, key: Key, dropped: Bools) -> bool:
     return bool(enrolled[spread.has(~is_train)].all())
 
 
-def _has_a_line_per_row(data: Dataset) -> bool:
-    """Tell whether each row has its own line in the manifest, as it has unless that lists groups or leaves a rest."""
-    return code_count(data.lines(0).target) == data.rows
-
-
 def _blocks_decide_alone(view: SplitView) -> bool:
     """Tell whether dealing out the split's blocks anew would be the whole story.
 
@@ -217,7 +212,7 @@ def _tied_blocks(view: SplitView) -> BlockCodes:
     """Find the blocks that the commands deal out. These also keep look-alikes, and rows with one id, together."""
     data = view.data
     has_lookalikes = any(key.lookalikes is not None for key in data.apart_keys)
-    if has_lookalikes or view.repeated_ids or not _has_a_line_per_row(data):
+    if has_lookalikes or view.repeated_ids or lists_groups(data):
         codes, count = find_blocks(claim_ties(data), data.rows)
         return BlockCodes(codes, tally(codes, count))
     return view.blocks

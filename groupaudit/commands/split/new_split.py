@@ -15,11 +15,12 @@ from groupaudit.build.stated import exists
 from groupaudit.build.store import MANIFEST
 from groupaudit.commands.audit import audit, check_ignorable
 from groupaudit.commands.check import judge
-from groupaudit.commands.rewriting import claimed_columns, lists_groups, with_columns
+from groupaudit.commands.rewriting import claimed_columns, with_columns
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.formats.recorded_claim import RecordedClaim
 from groupaudit.formats.writing.tables import is_parquet, write_table
 from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
+from groupaudit.model.blocks import lists_groups
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.names import EXCLUDED_SIDE, column_name
 from groupaudit.model.split import Side, Split
@@ -106,7 +107,7 @@ def save_split(
         return tuple(f"{column}:{os.path.relpath(folder or '.', start or '.')}" for column, folder in folders.items())
 
     record = RecordedClaim(
-        keys=tuple(key.written for key in layout.keys if key.claim == "apart" and key.kind == "identity"),
+        key=tuple(key.written for key in layout.keys if key.claim == "apart" and key.kind == "identity"),
         labels=tuple(label.name for label in layout.labels),
         content=tuple(key.written for key in layout.keys if key.kind == "content"),
         files=files_seen_from(os.path.dirname(path)),
@@ -114,7 +115,7 @@ def save_split(
     record_is_enough = is_parquet(path) and not layout.spec.seen and "key" not in layout.spec.configured
     settings = replace(
         layout.spec,
-        key=() if record_is_enough else record.keys,
+        key=() if record_is_enough else record.key,
         fold=None if fold_column and convention(fold_column, FOLDS) else fold_column,
         content=record.content,
         files=files_seen_from(""),

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints
-from groupaudit.arrays.bridge import elements_at, filtered, list_lengths, to_arrow, to_numpy
-from groupaudit.arrays.text import bytes_of, is_filled, matching
+from groupaudit.arrays.bridge import elements_at, filtered, list_lengths, to_numpy
+from groupaudit.arrays.text import bytes_of, is_filled, matching, respell_as_floats
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import DELIMITERS, sample_lines
 from groupaudit.formats.delimited.records import split_lines
@@ -90,15 +90,9 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa
     filled = is_filled(pc.utf8_ltrim(lines, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(lines, _COMMENT))
     if not filled.all():
         lines = filtered(lines, filled)
-    return _with_savetxt_respelt(lines), np.flatnonzero(filled) + 1
-
-
-def _with_savetxt_respelt(lines: pa.Array) -> pa.Array:
-    """Spell `1.000000000000000000e+00` as `1`, if every line is such a whole number."""
-    if not (matching(lines[:1], _SAVETXT_NUMBER).any() and matching(lines, _SAVETXT_NUMBER).all()):
-        return lines
-    numbers = to_numpy(lines.cast(pa.float64()))
-    return lines if (numbers % 1).any() else to_arrow(numbers.astype(np.int64)).cast(lines.type)
+    if matching(lines[:1], _SAVETXT_NUMBER).any():
+        lines = respell_as_floats(lines, _SAVETXT_NUMBER)
+    return lines, np.flatnonzero(filled) + 1
 
 
 def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, options: ReadOptions) -> None:

@@ -131,7 +131,7 @@ def draft_layout(
     taken = stated_columns(spec, stacks).union(extra)
 
     recorded = RecordedClaim() if spec.names_keys else read_recorded_claim(manifest.tables)
-    prefer_exact_names(stacks, spec, [*spellings, *recorded.keys, *recorded.content])
+    prefer_exact_names(stacks, spec, [*spellings, *recorded.key, *recorded.content])
     lend_class_names(tables_of(stacks))
     keys, time_within, guesses = find_keys(spec, recorded, stacks, taken)
     if needs_claim and not (has_sides or keys or spec.time):

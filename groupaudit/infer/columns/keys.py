@@ -21,7 +21,7 @@ def find_keys(
     Content and files add to any of those. Columns in `taken` have another use, and are never recognised.
     Also give the one of the keys that scopes the time order, and the guesses.
     """
-    keys = parse_keys(spec.key or recorded.keys, "apart", stacks, option="--key")
+    keys = parse_keys(spec.key or recorded.key, "apart", stacks, option="--key")
     keys += parse_keys(spec.seen, "seen", stacks, option="--seen")
     examples = [parse_content(text, stacks) for text in spec.content or recorded.content]
     examples += [parse_files(text, stacks) for text in spec.files or recorded.files]
@@ -30,7 +30,7 @@ def find_keys(
     if len(scopes) > 1:
         raise AuditError("--time-within takes one key", "Write a/b to judge each pair of values on its own.")
 
-    guesses = answer("--key", recorded.keys, RECORDED)
+    guesses = answer("--key", recorded.key, RECORDED)
     guesses += answer("--content", () if spec.content else recorded.content, RECORDED)
     guesses += answer("--files", () if spec.files else recorded.files, RECORDED)
     if not keys:

@@ -103,17 +103,17 @@ def as_rings(graph: Graph) -> PlainGraph:
     is_edge = graph.nodes != graph.successors
     nodes = graph.nodes[is_edge]
     successors = graph.successors[is_edge]
-    packed = np.append(nodes, successors) * graph.node_count + np.append(successors, nodes)
-    pairs, pair_of_edge = np.unique(packed, return_inverse=True)
+    rows = np.tile(graph.member_rows[is_edge].astype(int), 2)
+    tails, heads, rows = crosstab(np.append(nodes, successors), np.append(successors, nodes), rows)
     return PlainGraph(
-        tails=pairs // graph.node_count,
-        heads=pairs % graph.node_count,
-        edge_weights=_whole_numbers(totals(pair_of_edge, np.tile(graph.member_rows[is_edge], 2))),
+        tails,
+        heads,
+        edge_weights=_whole_numbers(rows),
         node_weights=totals(graph.nodes, graph.member_rows / (graph.others + 1)),
     )
 
 
-def _whole_numbers(weights: Floats) -> Ints:
+def _whole_numbers(weights: Floats | Ints) -> Ints:
     """Positive whole numbers in nearly the same proportions."""
     scale = min(_FINEST_SCALE, _LARGEST_TOTAL / max(weights.sum(), 1))
     return np.ceil(weights * scale).astype(np.int64).clip(1)
