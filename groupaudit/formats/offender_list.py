@@ -7,7 +7,6 @@ a checksum, which shows if the spreadsheet has turned 007 into 7.
 import codecs
 import re
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -93,14 +92,7 @@ def encode_failure(message: str) -> list[Bytes]:
 def _lines(batch: pa.RecordBatch) -> pa.Array:
     """Join the cells of each line. Arrow's CSV writer takes twice as long, since it spells out every repeated cell."""
     *cells, last = map(_written, batch.columns)
-    last = joined(last, literal("\n"))
-    parts = []
-    for is_constant, run in groupby([*cells, last], key=lambda part: isinstance(part, pa.Scalar)):
-        if is_constant:
-            parts.append(literal(",".join(part.as_py() for part in run)))
-        else:
-            parts += run
-    return pc.binary_join_element_wise(*parts, literal(","), null_handling="replace")
+    return pc.binary_join_element_wise(*cells, joined(last, literal("\n")), literal(","), null_handling="replace")
 
 
 def _written(cells: pa.Array) -> pa.Array | pa.Scalar:

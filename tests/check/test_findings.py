@@ -26,7 +26,8 @@ NESTED = "id,user,outer,inner,split / 1,A,0,,train / 2,B,0,,train / 3,C,0,,test 
         ("lookalike-identity", {"m.csv": "user,split / S07,train / B,train / s7,test"}, {}, "0:train 2:test"),
         ("unenrolled-identity", {"m.csv": "user,split / A,train / B,val / A,test"}, {"seen": "user"}, "1:val"),
         ("damaged-identity", {"m.csv": "user,split / A,train / 1e+16,test"}, {}, "1:test"),
-        ("time-order", {"m.csv": "t,split / ,train / 5,train / 4,test / 6,test"}, {"time": "t"}, "0:train 2:test"),
+        ("time-order", {"m.csv": "t,split / 1,train / 5,train / 4,test / 6,test"}, {"time": "t"}, "2:test"),
+        ("time-order", {"m.csv": "t,split / ,train / 3,train / 4,test / 6,test"}, {"time": "t"}, "0:train"),
         ("scoped-overlap", {"m.csv": "a,b,split / N,1,train / N,2,train / S,1,test"}, {"key": "a/b"}, "0:train 2:test"),
         ("vacuous-key", {"m.csv": "user,split / A,train / B,test"}, {}, "0:train 1:test"),
         ("unassigned-row", {"m.csv": "user,split / A,train / B, / C,test"}, {}, "1:"),
@@ -53,6 +54,15 @@ def test_a_finding_lists_its_rows(project, rule, files, options, expected):
     (offenders,) = (finding.offenders() for finding in report.findings if finding.rule == rule)
     sides = [offenders.side_names[side] if side >= 0 else "" for side in offenders.side]
     assert " ".join(f"{row}:{side}" for row, side in zip(offenders.row, sides, strict=True)) == expected
+
+
+def test_early_rows_and_rows_with_no_time_each_have_their_own_fix():
+    table = {"t": [None, 5, 4, 6], "split": ["train", "train", "test", "test"]}
+    early, untimed = groupaudit.check(table, time="t").errors
+    assert (early.rule, early.offenders().row.tolist()) == ("time-order", [2])
+    assert (untimed.rule, untimed.offenders().row.tolist()) == ("time-order", [0])
+    assert "cut the split" in early.fix
+    assert "fill in their times" in untimed.fix
 
 
 def test_look_alikes_are_listed_with_their_own_spellings():

@@ -310,6 +310,20 @@ def test_many_arrays_are_examples_on_every_side(project):
     assert (rows_of(ran), ran.named("error")) == ({"train": 40, "test": 6}, {"identity-overlap:patient"})
 
 
+@pytest.mark.parametrize("further_sides", [["external2021"], ["site1", "site2"]])
+def test_a_numbered_array_beside_the_sides_is_no_example(project, further_sides):
+    os.makedirs("d/features")
+    for number in range(40):
+        np.save(f"d/features/p{number}.npy", [0.5, number])
+    np.save("d/train.npy", [f"p{number}" for number in range(30)])
+    np.save("d/test.npy", [f"p{number}" for number in range(30, 35)])
+    for name in further_sides:
+        np.save(f"d/{name}.npy", ["p3", "p36"])
+    ran = project("check d -k id")
+    assert (ran.code, f"{further_sides[0]}.npy" in ran.err) == (2, True)
+    assert "may be a further side" in ran.err
+
+
 def test_many_arrays_that_are_shards_or_folds_are_read(project):
     for side, start in [("train", 0), ("test", 39)]:
         os.makedirs(f"d/{side}")

@@ -44,6 +44,7 @@ class _Folder:
         self.path = path
         self.is_empty = all(map(_NOTES.fullmatch, entries))
         """True if nothing is here that could explain the folder: no data, no script and no placeholder."""
+        self._entries = entries
         shards = saved_shards(path) if "state.json" in entries else []
         self.files = [name for name in shards if name not in entries]  # Reading these will fail.
         self.media = []
@@ -66,8 +67,12 @@ class _Folder:
         """The files that could be an example each."""
 
     def take_arrays_as_media(self) -> None:
-        """Where arrays are an example each, a few of them are too, unless they are named as `labels.npy` is."""
-        examples = [name for name in self.arrays if len(self.arrays) > CROWD or have_digits([stem_of(name)])]
+        """Where arrays are an example each, a few numbered ones are too. Beside a side, they may be further sides."""
+        examples = self.arrays
+        if len(examples) <= CROWD:
+            if not examples or any(map(side_words, self._entries)):
+                return
+            examples = [name for name in examples if have_digits([stem_of(name)])]
         self.files = sorted(set(self.files).difference(examples))
         self.media += examples
 

@@ -1,6 +1,7 @@
 """A row has no time, or does not start after the earlier sides end."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,11 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import code_count, gather, order_by, ranks_among, run_starts
 from groupaudit.arrays.edges import Edges
-from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Timing
 from groupaudit.model.findings import Offenders
 from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
-from groupaudit.rules.faults import FEW, example, offending_placements, rows_on_sides
+from groupaudit.rules.faults import FEW, example, offending_edges, offending_placements, rows_fault, rows_on_sides
 from groupaudit.rules.overlap import placements_in
 from groupaudit.rules.rule import Fault, SplitRule
 from groupaudit.rules.view import SplitView
@@ -36,16 +36,20 @@ _ROUNDING_STEPS = 4
     broken="out of order",
 )
 def find(view: SplitView) -> Iterator[Fault]:
-    """Judge each group on its own. The groups are the identities of `--time-within`, or else all rows are one."""
     timing = view.data.timing
     assert timing is not None
+    yield from _find_early_rows(view, timing)
+    advice = "fill in their times, or put them on the side `excluded`"
+    yield from rows_fault(view, np.flatnonzero(~timing.known), have, "no time", advice)
+
+
+def _find_early_rows(view: SplitView, timing: Timing) -> Iterator[Fault]:
+    """Judge each group on its own. The groups are the identities of `--time-within`, or else all rows are one."""
     is_timed = view.split.per_placement(timing.known)
-    untimed = np.flatnonzero(~is_timed)
-    groups = CodedColumn("", Edges.one_each(np.zeros(len(is_timed), np.int8)), size=1, values=None)
     within = view.data.key_named(timing.within)
-    if within:
-        groups = view.spreads[within].column
-    edges = groups.edges.where(groups.edges.carry(is_timed)) if len(untimed) else groups.edges
+    edges = view.spreads[within].edges if within else Edges.one_each(np.zeros(len(is_timed), np.int8))
+    if not is_timed.all():
+        edges = edges.where(edges.carry(is_timed))
 
     start = edges.carry(view.split.per_placement(timing.start))
     last_end = _last_ends(view.split, timing, edges, start)
@@ -55,38 +59,29 @@ def find(view: SplitView) -> Iterator[Fault]:
     if timing.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
         limit = must_follow + _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), timing.embargo))
     too_soon = start <= limit
-    early = edges.where(too_soon)  # a row has an edge to every group that it is too soon in
-    early_placements = placements_in(early)
-
-    problems = []
-    if len(early_placements):
-        verb = "does" if view.count(early_placements) == 1 else "do"
-        other = "a row of another side" if timing.purged else "the earlier sides"
-        if timing.embargo:
-            other += " plus the embargo"
-        problems.append(f"{rows_on_sides(view, early_placements)} {verb} not start after the end of {other}")
-    if len(untimed):
-        problems.append(f"{rows_on_sides(view, untimed)} {have(view.count(untimed))} no time")
-    if not problems:
+    if not too_soon.any():
         return
 
+    early = edges.where(too_soon)  # a row has an edge to every group that it is too soon in
+    placements = placements_in(early)
+    rows = view.count(placements)
+    verb = "does" if rows == 1 else "do"
+    other = "a row of another side" if timing.purged else "the earlier sides"
+    if timing.embargo:
+        other += " plus the embargo"
     examples = []
     for edge in np.flatnonzero(too_soon)[:FEW]:
         note = f"starts {timing.show(start[edge].item())}, not after {timing.show(must_follow[edge].item())}"
-        examples.append(example(view, edges.sources()[edge], groups.show(edges.target[edge]), note))
-    examples += [example(view, placement, note="no time") for placement in untimed[:FEW]]
+        group = within.show(edges.target[edge]) if within else None
+        examples.append(example(view, edges.sources()[edge], group, note))
 
     def offenders() -> Offenders:
-        found = offending_placements(view, np.append(early.sources(), untimed))
-        if timing.within is None:
-            return found
-        identity = np.insert(early.target.astype(np.int32), np.searchsorted(early.sources(), untimed), -1)
-        return found._replace(identity=identity, column=timing.within)
+        return offending_edges(view, replace(within, edges=early)) if within else offending_placements(view, placements)
 
     yield Fault(
-        "; ".join(problems),
+        f"{rows_on_sides(view, placements)} {verb} not start after the end of {other}",
         "cut the split at one point in time, and put the rows inside the gap on the side `excluded`",
-        rows=view.count(early_placements) + view.count(untimed),
+        rows=rows,
         examples=tuple(examples),
         offenders=offenders,
     )
