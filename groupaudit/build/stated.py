@@ -47,9 +47,11 @@ def divided(text: str, separator: str, stacks: Sequence[TableStack]) -> list[str
     return [text] if exists(text, stacks) else text.split(separator)
 
 
-def require_anywhere(column: str, option: str, stacks: Sequence[TableStack]) -> None:
-    if not exists(column, stacks):
-        raise no_such_column(column, option, stacks)
+def require_anywhere(columns: Iterable[str | None], option: str, stacks: Sequence[TableStack]) -> None:
+    """Refuse the first of an option's columns that no stack has. None is an option that was not given."""
+    for column in columns:
+        if column is not None and not exists(column, stacks):
+            raise no_such_column(column, option, stacks)
 
 
 def require_throughout(column: str, option: str, stack: TableStack, remedy: str = "") -> None:
@@ -108,7 +110,7 @@ def stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> set[str]:
         options[spec.count_column] = "--count"
     options |= zip(spec.time_columns, ("--time", "--time-end"), strict=False)
     for column, option in options.items():
-        require_anywhere(column, option, stacks)
+        require_anywhere([column], option, stacks)
     return {*options, *spec.sides.columns}
 
 
@@ -164,8 +166,7 @@ def stated_keys(
 def _scoped_columns(text: str, stacks: Sequence[TableStack], option: str) -> Columns:
     """Read `COLUMN` or `A/B`, whose columns must exist."""
     names = divided(text, "/", stacks)
-    for name in names:
-        require_anywhere(name.strip(), option, stacks)
+    require_anywhere(map(str.strip, names), option, stacks)
     return tuple(map(column_name, names))
 
 
@@ -184,7 +185,7 @@ def parse_files(text: str, stacks: Sequence[TableStack], *, option: str = "--fil
     folder = None
     if ":" in text and not exists(text, stacks):
         name, _, folder = text.partition(":")
-    require_anywhere(name.strip(), option, stacks)
+    require_anywhere([name.strip()], option, stacks)
     return KeyLayout(name.strip(), text, ((column_name(name),),), kind="files", folder=folder)
 
 

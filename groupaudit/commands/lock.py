@@ -72,8 +72,7 @@ def _columns(layout: Layout, data: Dataset) -> LockedColumns:
 def _as_locked(draft: Draft, columns: LockedColumns) -> Draft:
     """Read the lock's columns in place of the claim's, and drop the parts of the claim that might not fit them."""
     id_parts = [name for parts in columns.id for name in parts if name != ROW]
-    for name in filter(None, [*id_parts, *columns.label, columns.time, columns.time_end]):
-        require_anywhere(name, _ASKED_BY, draft.stacks)
+    require_anywhere([*id_parts, *columns.label, columns.time, columns.time_end], _ASKED_BY, draft.stacks)
     keys = parse_keys(columns.key, "apart", draft.stacks, option=_ASKED_BY)
     keys += [parse_content(text, draft.stacks, option=_ASKED_BY) for text in columns.content]
     claimed_files = {key.name: key for key in draft.keys if key.kind == "files"}

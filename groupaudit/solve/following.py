@@ -3,7 +3,7 @@
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import crosstab, gather, has_repeats, heaviest, scatter, tally
+from groupaudit.arrays.counting import crosstab, gather, heaviest, scatter, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, output_lines, whole_lines
 from groupaudit.model.dataset import UNLISTED, Dataset, KeptSplit
@@ -13,11 +13,11 @@ VOTING_ROUNDS = 20
 """An identity that is further than this from every kept row goes where most of its block does."""
 
 
-def follow(data: Dataset, kept: KeptSplit, among: Bools) -> tuple[Ints, Bools, bool]:
+def follow(data: Dataset, kept: KeptSplit, among: Bools) -> tuple[Ints, Bools]:
     """Give each new row the side of the kept rows that it is connected with. Only the rows `among` count.
 
-    It gives the side on which each row must stay, or NO_SIDE; the new rows that would join two sides, and so have none;
-    and whether the listed rows of two sides share anything.
+    It gives the side on which each row must stay, or NO_SIDE; and the new rows that would join two sides, and so have
+    none. Listed rows stay where they are even if they leak, which the audit of the result then finds.
     """
     side_count = len(kept.names)
     listed_side = np.where(among & (kept.side >= 0), kept.side, NO_SIDE)
@@ -31,8 +31,7 @@ def follow(data: Dataset, kept: KeptSplit, among: Bools) -> tuple[Ints, Bools, b
     new_edges = edges.where(edges.carry(is_new))
     side, is_torn = _sides_of_rows(new_edges, _settle(new_edges, home))
     bridges = whole_lines(output_lines(data), is_torn)
-    kept_rows_overlap = has_repeats(kept_rows.a)
-    return np.where(is_new & ~bridges, side, listed_side), bridges, kept_rows_overlap
+    return np.where(is_new & ~bridges, side, listed_side), bridges
 
 
 def _sides_of_rows(edges: Edges, home: Ints) -> tuple[Ints, Bools]:

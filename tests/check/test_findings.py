@@ -116,7 +116,8 @@ def test_long_values_are_cut_in_messages_and_whole_in_examples():
 
 
 def test_every_file_of_the_catalog_is_listed():
-    assert sorted(catalog._FILES) == sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
+    files = {f"{catalog.__name__}.{module.name}" for module in pkgutil.iter_modules(catalog.__path__)}
+    assert {rule.find.__module__ for rule in catalog.RULES} == files
     assert len(set(map(id, catalog.RULES))) == len(catalog.RULES)
 
 

@@ -153,7 +153,7 @@ def test_the_rows_of_a_listed_group_move_together(project):
     ("old", "flags", "code", "says"),
     [
         ("id,split / r1,train / r2,test / r1,test", HALVES, 1, "on two sides"),
-        ("id,split / r1,train / r2,test / r3,test", HALVES, 1, "The rows that --keep lists would not pass"),
+        ("id,split / r1,train / r2,test / r3,test", HALVES, 1, "with the rows that --keep lists, would not pass"),
         ("id,speaker,split / r1,B,train / r2,A,test", HALVES, 1, "If the ids have changed"),
         ("id,split / r1,train / r2,train / r8,train / r9,train", HALVES, 1, "too few new blocks"),
         ("id,split / x1,train / x2,test", HALVES, 2, "no id of old.csv is in the table"),

@@ -63,8 +63,8 @@ def _score_manifest(
     by = distinct_columns(by)
     # The columns of --by are added after the draft, so that one which is also a key is still recognised as that.
     draft = draft_layout(spec, extra=predictions, spellings=spellings)
-    for column in predictions + by:
-        require_anywhere(column, "--prediction" if column in predictions else "--by", draft.stacks)
+    require_anywhere(predictions, "--prediction", draft.stacks)
+    require_anywhere(by, "--by", draft.stacks)
     label = _the_label(draft, predictions)
     sides = draft.sides._replace(takes_lone_held_out_side=True)
     extra = distinct_columns((label, *predictions, *by))

@@ -1,14 +1,12 @@
 """Draw what `split` was asked for, around what it is to keep: first the hold-out, and then the folds within train."""
 
-from dataclasses import replace
 from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, how_many, mark, ranks_among
-from groupaudit.commands.split.new_split import approve, split_of_rows
+from groupaudit.arrays.counting import gather, how_many, mark
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.words import SIDE_WORDS, role_of
 from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, describe_row
@@ -17,7 +15,6 @@ from groupaudit.solve.draw import make_split
 from groupaudit.solve.following import follow
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.parse import parse_allowance
 from groupaudit.spec.request import Request, folds_named
 from groupaudit.wording import counted, percent
 
@@ -105,11 +102,9 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     if not kept:
         return Drawn(*make_split(data, request, among), among, request)
 
-    kept_side, bridges, kept_rows_overlap = follow(data, kept, among)
+    kept_side, bridges = follow(data, kept, among)
     is_listed = among & (kept.side >= 0)
     is_used = mark(kept_side, len(kept.names))
-    if kept_rows_overlap:
-        _refuse_leaking_manifest(data, kept.names, np.where(is_listed, kept.side, NO_SIDE), spec)
     if bridges.mean() > request.max_exclude + EPSILON:
         first = describe_row(data, int(bridges.argmax()), redact=spec.redact)
         raise ViolationError(
@@ -125,12 +120,3 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     _, side, balance = make_split(data, _after_losing(bridges, request), is_drawn, pinned)
     side = np.where(is_drawn, side, pinned)
     return Drawn(names, side, balance, among, request, how_many(is_listed), how_many(pinned >= 0))
-
-
-def _refuse_leaking_manifest(data: Dataset, names: list[str], side: Ints, spec: AuditSpec) -> None:
-    """Audit the rows that `--keep` lists, since the claim may allow or waive what they share."""
-    is_used = mark(side, len(names))
-    names = list(compress(names, is_used))
-    split = split_of_rows("kept", names, gather(ranks_among(is_used), side), among=side < 0)
-    allowances = tuple(text for text in spec.allow_overlap if set(parse_allowance(text).sides) <= set(names))
-    approve(data, [split], replace(spec, allow_overlap=allowances, strict=False), subject="The rows that --keep lists")

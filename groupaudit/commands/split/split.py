@@ -69,7 +69,9 @@ def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
     fold_column = spec.sides.fold if spec.sides.fold and not spec.sides.fold.startswith("@") else "fold"
     splits = [split_of_rows(column, outer.names, outer.side, outer.among)]
     splits += [split_of_rows(fold_column, own.names, own.side, own.among)._replace(folds_of=0) for own in inner]
-    outcome = approve(data, splits, spec)
+    outcome = approve(
+        data, splits, spec, "The result, with the rows that --keep lists," if kept_manifest else "The result"
+    )
 
     outcome.reached = _reached(outer, outcome.report.splits[0])
     for folds in inner:  # there is one set of folds at most

@@ -34,13 +34,10 @@ class FoundSides(NamedTuple):
 
 def find_sides(stated: SideLayout, manifest: TableStack, free: Sequence[str]) -> FoundSides:
     """Take the columns that the options name, or else those of the `free` ones that have conventional names."""
-    options = dict.fromkeys(stated.sides, "--split") | dict.fromkeys(stated.per, "--per")
-    if stated.fold:
-        options[stated.fold] = "--fold"
-    if stated.inner:
-        options[stated.inner] = "--inner"
-    for column, option in options.items():
-        require_anywhere(column, option, [manifest])
+    require_anywhere(stated.sides, "--split", [manifest])
+    require_anywhere(stated.per, "--per", [manifest])
+    require_anywhere([stated.fold], "--fold", [manifest])
+    require_anywhere([stated.inner], "--inner", [manifest])
     guesses: Answer = ()
     sides = stated.sides
     sideless = TableStack(tuple(source for source in manifest.inputs if SIDE not in source.made))

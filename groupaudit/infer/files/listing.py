@@ -70,9 +70,9 @@ class _Folder:
         """Where arrays are an example each, a few numbered ones are too. Beside a side, they may be further sides."""
         examples = self.arrays
         if len(examples) <= CROWD:
-            if not examples or any(map(side_words, self._entries)):
-                return
             examples = [name for name in examples if have_digits([stem_of(name)])]
+            if examples and any(map(side_words, self._entries)):
+                return
         self.files = sorted(set(self.files).difference(examples))
         self.media += examples
 
