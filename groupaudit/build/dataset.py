@@ -24,7 +24,7 @@ from groupaudit.spec.settle import dropped_keys
 from groupaudit.spec.words import can_be_typed, flag_words, manifest_words
 
 
-def build_dataset(layout: Layout, optional_tables: Sequence[int] = ()) -> Dataset:
+def build_dataset(layout: Layout, optional_tables: Sequence[int]) -> Dataset:
     """Join the tables, put the rows on their sides, and code the keys, the labels and the times.
 
     The membership tables at the positions `optional_tables` need not list every row.

@@ -98,8 +98,7 @@ def _lines(batch: pa.RecordBatch) -> pa.Array:
 def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
     """Spell cells as the file has them. A column that can have only one value gives just that."""
     if is_dictionary(cells):
-        values = _written(cells.dictionary)
-        return values[0] if len(values) == 1 else values.take(cells.indices)
+        return _written(cells.dictionary).take(cells.indices)
     if cells.type != TEXT:
         return cells.cast(TEXT)
     # Their bytes show quickly that nearly all cells need neither quotes nor an apostrophe.

@@ -126,18 +126,18 @@ class Finding(NamedTuple):
     rule: str
     severity: Severity
     message: str
-    fix: str = ""
-    split: str | None = None
-    key: str | None = None
-    identities: int = 0
-    rows: int = 0
-    pairs: tuple[Pair, ...] = ()
-    examples: tuple[Example, ...] = ()
-    remedy: Fix | None = None
+    fix: str
+    split: str | None
+    key: str | None
+    identities: int
+    rows: int
+    pairs: tuple[Pair, ...]
+    examples: tuple[Example, ...]
+    remedy: Fix | None
     """The parts that `fix` is the text of."""
-    offenders: Deferred[Offenders] | None = None
+    offenders: Deferred[Offenders] | None
     """Call it for all the rows that `rows` counts. It is None if the finding is not about rows."""
-    in_baseline: bool = False
+    in_baseline: bool
     """True if it is waived because the baseline lists it."""
 
     def fails_audit(self, *, strict: bool) -> bool:

@@ -72,8 +72,6 @@ class SplitView:
     def known_cells(self, key: Key) -> Cells:
         """Give the cells of a key's real identities, without the one that stands for the missing."""
         cells = self.spreads[key].cells
-        if key.placeholder < 0:
-            return cells
         return cells.where(cells.a != key.placeholder)
 
     def overlap(self, key: Key) -> Overlap:
