@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, Unpack, overload
 from groupaudit.commands import spec_in_force
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite
+from groupaudit.model.names import Strings
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.objects import as_manifests
 from groupaudit.spec.options import (
@@ -323,7 +324,7 @@ def lock(
         return command.lock(spec, os.fspath(output))
 
 
-def _texts_of(texts: Texts | None) -> tuple[str, ...]:
+def _texts_of(texts: Texts | None) -> Strings:
     if isinstance(texts, str):
         return (texts,)
     return tuple(texts or ())

@@ -16,9 +16,13 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Hashes = NDArray[np.uint64]
+Array = NDArray[Any]
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 """The cells of a column, in one Arrow array or in several chunks."""
+
+TextArray: TypeAlias = pa.Array
+"""An Arrow array of text."""
 
 Piece = Callable[[], Column]
 """A function that loads a part of a column, so that the part is in memory only while it is needed."""

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from groupaudit.arrays import MAX_INT32, Bools, Column, Ints
+from groupaudit.arrays import MAX_INT32, Array, Bools, Column, Ints, TextArray
 
 Bytes = NDArray[np.uint8]
 
@@ -35,13 +35,13 @@ _SHRINKABLE_TYPES = (pa.string(), TEXT, pa.float32(), pa.float64(), pa.bool_())
 # Numbers and booleans
 
 
-def to_arrow(values: NDArray[Any]) -> pa.Array:
+def to_arrow(values: Array) -> pa.Array:
     """Wrap numbers or booleans in an Arrow array with no nulls."""
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
 
 
-def to_numpy(array: pa.Array) -> NDArray[Any]:
+def to_numpy(array: pa.Array) -> Array:
     """Give a read-only view of a numeric or boolean array. A null boolean is False, and a null number is arbitrary."""
     start = array.offset
     stop = start + len(array)
@@ -102,7 +102,7 @@ def is_dictionary(column: Column) -> bool:
 # Text
 
 
-def offsets_of(lengths: NDArray[Any]) -> Ints:
+def offsets_of(lengths: Array) -> Ints:
     """Lay runs of these lengths end to end, and give where each starts and where the last ends.
 
     >>> offsets_of(np.array([2, 0, 1])).tolist()
@@ -113,13 +113,13 @@ def offsets_of(lengths: NDArray[Any]) -> Ints:
     return offsets
 
 
-def text_from(offsets: Ints, data: Any) -> pa.Array:
+def text_from(offsets: Ints, data: Any) -> TextArray:
     """Build a text array from its offsets and its UTF-8 bytes."""
     offset_buffer = pa.py_buffer(offsets.astype(np.int64, copy=False))
     return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, offset_buffer, pa.py_buffer(data)])
 
 
-def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
+def text_parts(array: TextArray) -> tuple[Ints, Bytes]:
     """Take a text array apart into its offsets, which start at 0, and its bytes."""
     if not len(array):
         return np.zeros(1, np.int64), np.empty(0, np.uint8)
@@ -133,7 +133,7 @@ def text_parts(array: pa.Array) -> tuple[Ints, Bytes]:
     return offsets, data
 
 
-def texts(values: Sequence[str]) -> pa.Array:
+def texts(values: Sequence[str]) -> TextArray:
     """Build a text array from Python strings. A character that UTF-8 cannot hold is written as its escape."""
     joined = "".join(values)
     encoded = values if joined.isascii() else [value.encode(errors="backslashreplace") for value in values]

@@ -8,9 +8,8 @@ make a wide copy of them all.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from groupaudit.arrays import MAX_INT32, NO_CODE, Bools, Floats, Ints
+from groupaudit.arrays import MAX_INT32, NO_CODE, Array, Bools, Floats, Ints
 from groupaudit.arrays.threads import LONG_STRIDE, parallel, strides
 
 HALF_BITS = 32
@@ -34,7 +33,7 @@ def no_codes(size: int) -> Ints:
     return np.full(size, NO_CODE, np.int32)
 
 
-def how_many(flags: NDArray[Any]) -> int:
+def how_many(flags: Array) -> int:
     """Count the flags that are set, or the numbers that are not 0."""
     return int(np.count_nonzero(flags))
 
@@ -53,7 +52,7 @@ def totals(codes: Ints, values: Floats | Ints | Bools, size: int = 0) -> Floats:
     return np.bincount(codes, values, size).astype(float, copy=False)
 
 
-def gather(table: NDArray[Any], codes: Ints, none: Any = NO_CODE) -> NDArray[Any]:
+def gather(table: Array, codes: Ints, none: Any = NO_CODE) -> Array:
     """Look each code up in a table, and give `none` where the code is -1.
 
     >>> gather(np.array([10, 20]), np.array([1, -1, 0]), none=0).tolist()
@@ -127,7 +126,7 @@ def tally(codes: Ints, size: int, weights: Ints | None = None) -> Ints:
     return totals[:size]
 
 
-def run_starts(ordered: NDArray[Any]) -> Bools:
+def run_starts(ordered: Array) -> Bools:
     """Flag the first of each run of equal values.
 
     >>> run_starts(np.array([5, 5, 7])).tolist()

@@ -1,12 +1,11 @@
 """One shape for every relation: rows to identities, manifest rows to membership rows, placements to rows."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_CODE, Bools, Ints
+from groupaudit.arrays import NO_CODE, Array, Bools, Ints
 from groupaudit.arrays.bridge import offsets_of
 from groupaudit.arrays.counting import (
     codes_up_to,
@@ -76,7 +75,7 @@ class Edges(NamedTuple):
         """Say whether any source has more than one edge."""
         return self.source is not None and not run_starts(self.source).all()
 
-    def carry(self, values: NDArray[Any]) -> NDArray[Any]:
+    def carry(self, values: Array) -> Array:
         """Given a value for each source, give each edge the value of its source."""
         if self.source is None:
             return values

@@ -7,7 +7,7 @@ round at 2^64.
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Hashes, Ints
+from groupaudit.arrays import Hashes, Ints, TextArray
 from groupaudit.arrays.bridge import batches_of, text_parts, to_numpy
 from groupaudit.arrays.threads import SHORT_STRIDE, parallel
 
@@ -48,7 +48,7 @@ def hash_values(*chunks: pa.Array) -> Hashes:
     return hashes
 
 
-def _hash_text(values: pa.Array) -> Hashes:
+def _hash_text(values: TextArray) -> Hashes:
     """Start each hash from its value's length, and fold in one window of every unfinished value at a time."""
     offsets, data = text_parts(values)
     padded = np.concatenate([data, np.zeros(_WINDOW_BYTES, np.uint8)])

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Column, Floats, Ints
+from groupaudit.arrays import Bools, Column, Floats, Ints, TextArray
 from groupaudit.arrays.bridge import (
     TEXT,
     Bytes,
@@ -38,7 +38,7 @@ INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u2
 
 LAST_ASCII = 127
 
-Rewrite = Callable[[pa.Array], pa.Array]
+Rewrite = Callable[[TextArray], TextArray]
 
 _ASCII_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
 _OTHER_SPACES = (
@@ -56,12 +56,12 @@ _ZEROS_AFTER_SECONDS = r"\.0+$|(\.[0-9]*[1-9])0+$"
 _ZEROS_OF_WHOLE_DECIMAL = r"^(0)E-\d+$|\.0+$"
 
 
-def as_text(column: Column) -> pa.Array:
+def as_text(column: Column) -> TextArray:
     """Give the cells as clean `TEXT` with no nulls. A missing value is empty."""
     return clean_text(one_array(column)).cast(TEXT)
 
 
-def clean_text(array: pa.Array) -> pa.Array:
+def clean_text(array: pa.Array) -> TextArray:
     """Give the cells as `as_text` does, but in whichever of Arrow's two text types needs no copy."""
     if array.type != pa.string():
         array = _spell(array)
@@ -73,32 +73,32 @@ def spelt_as(values: Column, text: str) -> Bools:
     return is_among(whole_text(values), as_text(texts([text])))
 
 
-def is_filled(values: pa.Array) -> Bools:
+def is_filled(values: TextArray) -> Bools:
     """Flag the texts that are not empty."""
     return byte_lengths(values) > 0
 
 
-def matching(lines: pa.Array, pattern: str) -> Bools:
+def matching(lines: TextArray, pattern: str) -> Bools:
     """Flag the texts in which a regular expression, in Arrow's syntax, finds a match."""
     return to_numpy(pc.match_substring_regex(lines, pattern))
 
 
-def occurrences(values: pa.Array, part: str) -> Ints:
+def occurrences(values: TextArray, part: str) -> Ints:
     """Count how often each text holds a part."""
     return to_numpy(pc.count_substring(values, part))
 
 
-def joined(*parts: pa.Array | pa.Scalar, by: str = "") -> pa.Array:
+def joined(*parts: TextArray | pa.Scalar, by: str = "") -> TextArray:
     """Join texts row by row, with `by` between them. A null in any gives a null."""
     return pc.binary_join_element_wise(*parts, literal(by))
 
 
-def in_quotes(values: pa.Array) -> pa.Array:
+def in_quotes(values: TextArray) -> TextArray:
     """Put a double quote before and after each text."""
     return joined(literal('"'), values, literal('"'))
 
 
-def search(values: pa.Array, pattern: str, *, candidates: Ints) -> Ints:
+def search(values: TextArray, pattern: str, *, candidates: Ints) -> Ints:
     """Keep the candidate positions whose values match. One byte rules most values out, much faster than a pattern."""
     return np.compress(matching(take(values, candidates), pattern), candidates)
 
@@ -109,20 +109,20 @@ def positions_of(wanted: bytes, *, among: Bytes) -> Ints:
     return np.flatnonzero(is_wanted.take(among))
 
 
-def containing(values: pa.Array, characters: str) -> Ints:
+def containing(values: TextArray, characters: str) -> Ints:
     """List the positions of the texts that hold any of some ASCII characters."""
     offsets, data = text_parts(values)
     places = np.concatenate([np.flatnonzero(data == byte) for byte in characters.encode()])
     return distinct(np.searchsorted(offsets, places, side="right") - 1)
 
 
-def booleans_as_digits(values: pa.Array) -> pa.Array:
+def booleans_as_digits(values: TextArray) -> TextArray:
     """Spell true as 1 and false as 0, since one file says True where another says true, or 1."""
     values = pc.replace_substring_regex(values.cast(TEXT), "(?i)^true$", "1")
     return pc.replace_substring_regex(values, "(?i)^false$", "0")
 
 
-def respell_as_floats(values: pa.Array, pattern: str) -> pa.Array:
+def respell_as_floats(values: TextArray, pattern: str) -> TextArray:
     """Give the numbers that match a pattern the spelling that they would have in a column of floats."""
     short = np.flatnonzero(byte_lengths(values) <= _LONGEST_FLOAT)
     positions = search(values, pattern, candidates=short)
@@ -139,7 +139,7 @@ def replace_at(array: pa.Array, positions: Ints, values: pa.Array) -> pa.Array:
     return pc.replace_with_mask(array, to_arrow(mark(positions, len(array))), values)
 
 
-def rewritten(values: pa.Array, flags: Bools, rewrite: Rewrite) -> pa.Array:
+def rewritten(values: TextArray, flags: Bools, rewrite: Rewrite) -> TextArray:
     """Rewrite only the flagged values."""
     positions = np.flatnonzero(flags)
     if not len(positions):
@@ -147,13 +147,13 @@ def rewritten(values: pa.Array, flags: Bools, rewrite: Rewrite) -> pa.Array:
     return replace_at(values, positions, rewrite(take(values, positions)))
 
 
-def bytes_of(array: pa.Array) -> Bytes:
+def bytes_of(array: TextArray) -> Bytes:
     """Give the bytes of all the texts, end to end. One look at them can rule out work on every value."""
     _, data = text_parts(array)
     return data
 
 
-def is_ascii(array: pa.Array) -> bool:
+def is_ascii(array: TextArray) -> bool:
     """Say whether every text is ASCII."""
     return bool(bytes_of(array).max(initial=0) <= LAST_ASCII)
 
@@ -171,7 +171,7 @@ def has_raw_bytes(array: pa.Array) -> bool:
         return True
 
 
-def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
+def end_bytes(array: TextArray) -> tuple[Bytes, Bytes]:
     """Give each text's first byte and its last byte. An empty text gets arbitrary ones."""
     offsets, data = text_parts(array)
     if not len(data):
@@ -179,7 +179,7 @@ def end_bytes(array: pa.Array) -> tuple[Bytes, Bytes]:
     return data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")
 
 
-def _spell(array: pa.Array) -> pa.Array:
+def _spell(array: pa.Array) -> TextArray:
     """Write cells of any type as text, which may have nulls and is not yet clean."""
     kind = array.type
     if is_dictionary(array):
@@ -204,7 +204,7 @@ def _spell(array: pa.Array) -> pa.Array:
     return _spell_objects(array)
 
 
-def _spell_binary(array: pa.Array) -> pa.Array:
+def _spell_binary(array: pa.Array) -> TextArray:
     """Write bytes so that no two become one. Those that cleaning would change, by a trim say, are put in quotes."""
     try:  # A cast writes most values as `_spell_object` does, and much faster.
         text = nulls_as_empty(array.cast(TEXT))
@@ -216,11 +216,11 @@ def _spell_binary(array: pa.Array) -> pa.Array:
     return rewritten(text, would_change, in_quotes)
 
 
-def _spell_objects(array: pa.Array) -> pa.Array:
+def _spell_objects(array: pa.Array) -> TextArray:
     return texts([_spell_object(value) for value in array.to_pylist()])
 
 
-def _spell_floats(array: pa.Array) -> pa.Array:
+def _spell_floats(array: pa.Array) -> TextArray:
     """Write whole numbers as digits, and NaN as nothing.
 
     A number that is too large to be exact gets an exponent, as in 1.2E+17, which is later recognised as a damaged id.
@@ -241,7 +241,7 @@ def _spell_floats(array: pa.Array) -> pa.Array:
     return choose(is_nan, literal(""), text) if is_nan.any() else text
 
 
-def _spell_timestamps(array: pa.Array) -> pa.Array:
+def _spell_timestamps(array: pa.Array) -> TextArray:
     """Write times alike whatever their unit. One with a zone is in UTC with a Z, and a plain midnight is a date."""
     without_zone = array.view(pa.timestamp(array.type.unit))
     text = pc.replace_substring_regex(without_zone.cast(TEXT), _ZEROS_AFTER_SECONDS, r"\1")
@@ -270,7 +270,7 @@ def _spell_object(value: object) -> str:
     return digits
 
 
-def _clean(array: pa.Array) -> pa.Array:
+def _clean(array: TextArray) -> TextArray:
     """Compose accents, trim, and drop the `.0` of a whole number. Each step is skipped if the bytes rule it out."""
     if not len(bytes_of(array)):
         return array
@@ -289,7 +289,7 @@ def _clean(array: pa.Array) -> pa.Array:
     return replace_at(array, ending_in_zero, pc.replace_substring_regex(numbers, _WHOLE_FLOAT, r"\1"))
 
 
-def _compose_accents(array: pa.Array) -> pa.Array:
+def _compose_accents(array: TextArray) -> TextArray:
     """Put the text in Unicode's form NFC. Python does it, since some versions of Arrow leave text decomposed."""
     try:
         if unicodedata.is_normalized("NFC", bytes_of(array).tobytes().decode()):
@@ -299,7 +299,7 @@ def _compose_accents(array: pa.Array) -> pa.Array:
         raise AuditError("A text column holds bytes that are not UTF-8", "Write its table again.") from None
 
 
-def parse_numbers(text: pa.Array) -> Floats:
+def parse_numbers(text: TextArray) -> Floats:
     """Read text as numbers, with NaN for what is not one."""
     with suppress(pa.ArrowInvalid):
         return to_numpy(text.cast(pa.float64()))
@@ -309,12 +309,12 @@ def parse_numbers(text: pa.Array) -> Floats:
     return numbers
 
 
-def whole_text(column: Column) -> pa.Array:
+def whole_text(column: Column) -> TextArray:
     """Join the chunks of a column that is already clean, as `TEXT`."""
     return one_array(column).cast(TEXT)
 
 
-def byte_lengths(values: pa.Array) -> Ints:
+def byte_lengths(values: TextArray) -> Ints:
     """Count the bytes of each text."""
     return to_numpy(pc.binary_length(values))
 

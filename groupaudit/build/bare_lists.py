@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Ints
+from groupaudit.arrays import NO_ROWS, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, list_lengths, take, to_numpy
 from groupaudit.arrays.counting import how_many, mark, occurring, recurs
 from groupaudit.arrays.text import matching, whole_text
@@ -85,7 +85,7 @@ def _refuse_several_fields(manifest: TableStack, column: CodedColumn) -> None:
         )
 
 
-def _with_several_fields(lines: pa.Array) -> Ints:
+def _with_several_fields(lines: TextArray) -> Ints:
     """List the positions of the lines that read as several fields, and not as a name or as one id with a space."""
     divided = np.flatnonzero(matching(lines, _SEPARATOR))
     suspects: Ints = divided[~matching(take(lines, divided), _NAME)]

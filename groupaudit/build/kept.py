@@ -5,10 +5,9 @@ from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints, TextArray
 from groupaudit.arrays.counting import code_count, distinct, gather, mark
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import components
@@ -99,7 +98,7 @@ class _LineMatch(NamedTuple):
     lines: Edges
     rows: Edges
     size: int
-    spellings: pa.Array | None = None
+    spellings: TextArray | None = None
     """The text of each code, until some are merged."""
 
     def looks(self, *, exact: bool) -> Ints:

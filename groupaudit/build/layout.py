@@ -3,21 +3,21 @@
 It leaves nothing open. `groupaudit.infer` makes it, and `build_dataset` follows it to the letter.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from groupaudit.arrays import Ints
 from groupaudit.build.store import MANIFEST, ColumnStore, IdNamespaces, Namespace
-from groupaudit.build.tables import TableStack
+from groupaudit.build.tables import Stacks, TableStack
 from groupaudit.formats.table import Table
 from groupaudit.model.column import LabelKind
 from groupaudit.model.dataset import KeyClaim, KeyKind
 from groupaudit.model.interpretation import Answer
-from groupaudit.model.names import without_repeats
+from groupaudit.model.names import Strings, without_repeats
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.parse import SideLayout
 
-Columns = tuple[str, ...]
+Columns = Strings
 """Columns whose values count together, as in site/patient."""
 
 
@@ -134,7 +134,7 @@ class Layout(NamedTuple):
     counters: Columns
     """Columns that are named like row ids, but start again in each file or side."""
     unused_columns: Columns
-    skipped_files: tuple[str, ...]
+    skipped_files: Strings
     needs_claim: bool
     """False if the keys are only being tried out, and no verdict rests on them."""
 
@@ -143,5 +143,5 @@ class Layout(NamedTuple):
         return self.store.manifest
 
     @property
-    def stacks(self) -> Sequence[TableStack]:
+    def stacks(self) -> Stacks:
         return self.store.stacks

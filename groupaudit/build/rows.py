@@ -12,7 +12,7 @@ from groupaudit.arrays.counting import gather, how_many, mark, order_by
 from groupaudit.arrays.edges import Edges
 from groupaudit.build.layout import Join, Layout, RowId
 from groupaudit.build.store import MANIFEST, ColumnStore, Namespace
-from groupaudit.build.tables import TableStack
+from groupaudit.build.tables import Stacks, TableStack
 from groupaudit.columns.coding import number_pairs
 from groupaudit.columns.spelling import first_spellings_of_paths
 from groupaudit.errors import AuditError
@@ -205,7 +205,7 @@ class Places(NamedTuple):
     row: Ints
 
 
-def find_places(data: Dataset, stacks: Sequence[TableStack]) -> Places:
+def find_places(data: Dataset, stacks: Stacks) -> Places:
     """Place each row in the manifest, or, if `--rest` added it, in the first membership table."""
     stack = stacks[MANIFEST]
     position = data.lines(MANIFEST).first()

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 
+from groupaudit.arrays import TextArray
 from groupaudit.arrays.bridge import TEXT, is_list, one_array, repeated, take
 from groupaudit.arrays.counting import spans
 from groupaudit.arrays.text import as_text, is_binary
@@ -44,7 +45,7 @@ def _load(source: InputTable, columns: Sequence[str]) -> Sequence[str]:
     return []
 
 
-def whole_column(source: InputTable, column: str) -> pa.Array:
+def whole_column(source: InputTable, column: str) -> TextArray:
     """Give every cell of a column as text."""
     cells = [fetch() for fetch in source.pieces(column)]
     if any(pa.types.is_nested(piece.type) for piece in cells):

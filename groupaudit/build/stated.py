@@ -10,7 +10,7 @@ import numpy as np
 from groupaudit.build.layout import Columns, Join, KeyLayout, Layout
 from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.store import MANIFEST, ColumnRef, Namespace
-from groupaudit.build.tables import ROW, Derived, TableStack, tables_of
+from groupaudit.build.tables import ROW, Derived, Stacks, TableStack, tables_of
 from groupaudit.columns.coding import encode
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table
@@ -24,15 +24,15 @@ from groupaudit.wording import did_you_mean, listed
 MOST_COLUMNS_LISTED = 30
 
 
-def all_columns(stacks: Sequence[TableStack]) -> list[str]:
+def all_columns(stacks: Stacks) -> list[str]:
     return without_repeats(column for stack in stacks for column in stack.columns)
 
 
-def exists(column: str, stacks: Sequence[TableStack]) -> bool:
+def exists(column: str, stacks: Stacks) -> bool:
     return any(stack.has(column_name(column)) for stack in stacks)
 
 
-def no_such_column(column: str, option: str, stacks: Sequence[TableStack], remedy: str = "") -> AuditError:
+def no_such_column(column: str, option: str, stacks: Stacks, remedy: str = "") -> AuditError:
     """Make the error for a column that an option names, and that none of the stacks has."""
     columns = all_columns(stacks)
     return AuditError(
@@ -42,12 +42,12 @@ def no_such_column(column: str, option: str, stacks: Sequence[TableStack], remed
     )
 
 
-def divided(text: str, separator: str, stacks: Sequence[TableStack]) -> list[str]:
+def divided(text: str, separator: str, stacks: Stacks) -> list[str]:
     """Cut an option's text at a separator, unless the whole of it is the name of a column."""
     return [text] if exists(text, stacks) else text.split(separator)
 
 
-def require_anywhere(columns: Iterable[str | None], option: str, stacks: Sequence[TableStack]) -> None:
+def require_anywhere(columns: Iterable[str | None], option: str, stacks: Stacks) -> None:
     """Refuse the first of an option's columns that no stack has. None is an option that was not given."""
     for column in columns:
         if column is not None and not exists(column, stacks):
@@ -67,7 +67,7 @@ def require_throughout(column: str, option: str, stack: TableStack, remedy: str 
             )
 
 
-def with_derived(derivations: Sequence[Derivation], stacks: Sequence[TableStack]) -> list[TableStack]:
+def with_derived(derivations: Sequence[Derivation], stacks: Stacks) -> list[TableStack]:
     """Add each derived column to the tables that have its source column. The manifest is the first stack."""
     for name, column, pattern in derivations:
         # Every file has the built-in columns, and the manifest's are meant.
@@ -103,7 +103,7 @@ def refuse_unlike_spellings(layout: Layout) -> None:
                 )
 
 
-def stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> set[str]:
+def stated_columns(spec: AuditSpec, stacks: Stacks) -> set[str]:
     """Collect the columns to which an option has given a use other than that of a key. Those of values must exist."""
     options = dict.fromkeys(spec.labels, "--label")
     if spec.count_column:
@@ -114,7 +114,7 @@ def stated_columns(spec: AuditSpec, stacks: Sequence[TableStack]) -> set[str]:
     return {*options, *spec.sides.columns}
 
 
-def prefer_exact_names(stacks: Sequence[TableStack], spec: AuditSpec, further: Iterable[str] = ()) -> None:
+def prefer_exact_names(stacks: Stacks, spec: AuditSpec, further: Iterable[str] = ()) -> None:
     """Where columns differ only in case, use the one that the options, or some further names, spell exactly."""
     joins = [text.rpartition(":")[2] for text in spec.members if isinstance(text, str) and ":" in text]
     spellings = mentioned_spellings(spec, *further, *joins)
@@ -136,9 +136,7 @@ def stated_read_options(spec: AuditSpec, *, for_members: bool) -> ReadOptions:
     )
 
 
-def stated_keys(
-    texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str
-) -> Iterator[KeyLayout]:
+def stated_keys(texts: Sequence[str], claim: KeyClaim, stacks: Stacks, *, option: str) -> Iterator[KeyLayout]:
     """Read `speaker`, `a,b` (two keys), `site/patient`, `NAME=a,b` and `NAME=a+b`.
 
     A real column name wins over that syntax.
@@ -163,14 +161,14 @@ def stated_keys(
             yield KeyLayout(name.strip(), text, pool, claim)
 
 
-def _scoped_columns(text: str, stacks: Sequence[TableStack], option: str) -> Columns:
+def _scoped_columns(text: str, stacks: Stacks, option: str) -> Columns:
     """Read `COLUMN` or `A/B`, whose columns must exist."""
     names = divided(text, "/", stacks)
     require_anywhere(map(str.strip, names), option, stacks)
     return tuple(map(column_name, names))
 
 
-def parse_content(text: str, stacks: Sequence[TableStack], *, option: str = "--content") -> KeyLayout:
+def parse_content(text: str, stacks: Stacks, *, option: str = "--content") -> KeyLayout:
     """Read `COLUMN` or `A/B`. A real column name wins over that syntax."""
     text = text.strip()
     columns = _scoped_columns(text, stacks, option)
@@ -179,7 +177,7 @@ def parse_content(text: str, stacks: Sequence[TableStack], *, option: str = "--c
     return KeyLayout(text, text, (columns,), kind="content")
 
 
-def parse_files(text: str, stacks: Sequence[TableStack], *, option: str = "--files") -> KeyLayout:
+def parse_files(text: str, stacks: Stacks, *, option: str = "--files") -> KeyLayout:
     """Read `COLUMN` or `COLUMN:FOLDER`. A real column name wins over that syntax."""
     name = text
     folder = None
@@ -189,7 +187,7 @@ def parse_files(text: str, stacks: Sequence[TableStack], *, option: str = "--fil
     return KeyLayout(name.strip(), text, ((column_name(name),),), kind="files", folder=folder)
 
 
-def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Sequence[TableStack]) -> None:
+def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Stacks) -> None:
     """A key that only one stack supplies must be in all of that stack's files."""
     for key in keys:
         option = f"--{key.kind}"
@@ -245,7 +243,7 @@ def _id_columns(text: str, stack: TableStack) -> Columns:
     return tuple(map(column_name, divided(text, "/", [stack])))
 
 
-def join_on_stated_id(written: str, stack: TableStack, earlier: Sequence[TableStack]) -> Join:
+def join_on_stated_id(written: str, stack: TableStack, earlier: Stacks) -> Join:
     """Join a table to the manifest as `--id` says. In `A=B`, the first is the manifest's name for the id."""
     manifest = earlier[MANIFEST]
     manifest_half, *rest = divided(written, "=", [manifest])
@@ -258,7 +256,7 @@ def join_on_stated_id(written: str, stack: TableStack, earlier: Sequence[TableSt
     return Join(stated_id(written, manifest), right)
 
 
-def join_on_column(column: str, stack: TableStack, earlier: Sequence[TableStack]) -> Join:
+def join_on_column(column: str, stack: TableStack, earlier: Stacks) -> Join:
     """Join a table to the first earlier one that has the column, or else to bare lists."""
     columns = _id_columns(column, stack)
     for name in columns:
@@ -272,7 +270,7 @@ def join_on_column(column: str, stack: TableStack, earlier: Sequence[TableStack]
     raise no_such_column(column, f"--members {stack.name}:{column}", earlier, "Make it with --derive, or use --id A=B.")
 
 
-def with_namespaces(joins: Sequence[Join], stacks: Sequence[TableStack], *, has_rest: bool) -> Iterator[Join]:
+def with_namespaces(joins: Sequence[Join], stacks: Stacks, *, has_rest: bool) -> Iterator[Join]:
     """Give each join its namespaces, once the membership tables are in order. The first table's joins come first."""
     for join in joins:
         ids = {join.left_stack: join.left}

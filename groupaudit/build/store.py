@@ -12,11 +12,11 @@ from groupaudit.arrays import Piece
 from groupaudit.arrays.bridge import to_arrow
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.threads import parallel
-from groupaudit.build.tables import ROW, TableStack, tables_of
+from groupaudit.build.tables import ROW, Stacks, tables_of
 from groupaudit.columns.coding import Codes, combine, encode
 from groupaudit.formats.table import Table
 from groupaudit.model.interpretation import Question, answer
-from groupaudit.model.names import without_repeats
+from groupaudit.model.names import Strings, without_repeats
 from groupaudit.spec.paths import exact_pattern
 
 MANIFEST = 0
@@ -53,7 +53,7 @@ IdNamespaces = tuple[Namespace, ...]
 class ColumnStore:
     """A cache of coded columns. Inference probes it and the build reads it, so nothing is coded twice."""
 
-    def __init__(self, stacks: Sequence[TableStack]) -> None:
+    def __init__(self, stacks: Stacks) -> None:
         self.stacks = stacks
         self.manifest = stacks[MANIFEST]
         self._codes: dict[Namespace, Codes] = {}
@@ -121,7 +121,7 @@ class ColumnStore:
             return [partial(to_arrow, np.arange(stack.rows))]
         return [piece for source in stack.inputs if source.rows for piece in source.pieces(column.name)]
 
-    def class_names(self, column: str) -> tuple[str, ...]:
+    def class_names(self, column: str) -> Strings:
         """Give the names among which a column is stored as positions, if all tables that have it agree on them."""
         encodings = [table.encoding_of(column) for table in tables_of(self.stacks) if table.has(column)]
         names = {encoding.class_names if encoding else () for encoding in encodings}

@@ -150,7 +150,11 @@ class TableStack(NamedTuple):
         raise IndexError(line)
 
 
-def tables_of(stacks: Sequence[TableStack]) -> list[Table]:
+Stacks = Sequence[TableStack]
+"""The manifest, and then the membership tables."""
+
+
+def tables_of(stacks: Stacks) -> list[Table]:
     return [table for stack in stacks for table in stack.tables]
 
 

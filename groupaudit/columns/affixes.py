@@ -15,6 +15,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from groupaudit.arrays import TextArray
 from groupaudit.arrays.bridge import filtered, to_numpy
 from groupaudit.columns.spelling import plain_forms
 
@@ -75,7 +76,7 @@ class Writer:
     With `by_looks`, a value also matches its look-alikes.
     """
 
-    def __init__(self, values: pa.Array, own_words: Collection[str] = (), *, by_looks: bool = False) -> None:
+    def __init__(self, values: TextArray, own_words: Collection[str] = (), *, by_looks: bool = False) -> None:
         self.values = values
         self.is_lone = len(values) < 2
         """True for a single value, which does not show where its affix ends."""
@@ -96,7 +97,7 @@ class Writer:
         return {len(re.findall(_SEPARATOR, value)) for value in self.values[:_TRIAL_VALUES].to_pylist()}
 
     @cached_property
-    def _forms(self) -> pa.Array:
+    def _forms(self) -> TextArray:
         return plain_forms(self.values) if self._by_looks else self.values
 
     def owns(self, affix: str) -> bool:
@@ -177,7 +178,7 @@ def _hiding_fields(longer: Writer, shorter: Writer) -> str | None:
     return None
 
 
-def _ends_of(values: pa.Array) -> list[list[str]]:
+def _ends_of(values: TextArray) -> list[list[str]]:
     """Give the tokens that all values start with, read each way. The first and the last in text order show them."""
     ends = []
     for read in (values, pc.utf8_reverse(values)):

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_CODE, Bools, Ints
+from groupaudit.arrays import NO_CODE, Bools, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, take, texts, to_numpy
 from groupaudit.arrays.counting import codes_up_to, gather, mark, scatter
 from groupaudit.arrays.graph import components
@@ -68,7 +68,7 @@ def merge(values: pa.Array, in_rows: Ints, tables: Sequence[Table], settings: Se
     return standing, [table.file.path for table in alias_tables if _is_idle(table, has_merged)]
 
 
-def _cells_of(table: Table) -> pa.Array:
+def _cells_of(table: Table) -> TextArray:
     """Give as text the heading and the cells of a table's first column, and then those of its second."""
     columns = table.as_read()
     if len(columns) > _ALIAS_COLUMNS:
@@ -89,7 +89,7 @@ def _is_padding(position: int, name: str, cells: pa.Array) -> bool:
 
 
 def _refuse_mistakes(
-    tables: Sequence[_AliasTable], spellings: pa.Array, *, root: Ints, in_data: Bools, exact: bool
+    tables: Sequence[_AliasTable], spellings: TextArray, *, root: Ints, in_data: Bools, exact: bool
 ) -> None:
     """Stop at a line that was meant to merge identities and would silently fail to."""
     size = len(spellings)

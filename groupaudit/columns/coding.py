@@ -9,14 +9,13 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate, chain, groupby, islice, pairwise, starmap
 from operator import call
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from groupaudit.arrays import MAX_INT32, MAX_INT64, NO_CODE, Column, Ints, Piece
+from groupaudit.arrays import MAX_INT32, MAX_INT64, NO_CODE, Array, Column, Ints, Piece
 from groupaudit.arrays.bridge import (
     BYTE_CODES,
     TEXT,
@@ -232,7 +231,7 @@ def slices_of(lengths: Iterable[int]) -> list[slice]:
     return list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
 
 
-def cut(array: NDArray[Any], lengths: Iterable[int]) -> list[NDArray[Any]]:
+def cut(array: Array, lengths: Iterable[int]) -> list[Array]:
     """Cut an array into parts of these lengths."""
     return [array[part] for part in slices_of(lengths)]
 

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Piece
+from groupaudit.arrays import Piece, TextArray
 from groupaudit.arrays.bridge import TEXT, choose, lists_from, literal, nullable, one_array, texts
 from groupaudit.arrays.text import containing, is_ascii, is_filled, nulls_as_empty
 from groupaudit.columns.coding import compact
@@ -57,18 +57,18 @@ def derive(piece: Piece, pattern: re.Pattern[str]) -> pa.Array:
     return derived if run.lengths is None else lists_from(run.lengths, derived)
 
 
-def spelt(cells: pa.Array, pattern: str) -> pa.Array:
+def spelt(cells: TextArray, pattern: str) -> TextArray:
     """Give what a pattern finds in each cell. An empty pattern leaves the cells as they are."""
     return derive(lambda: cells, re.compile(pattern)).cast(TEXT) if pattern and len(cells) else cells
 
 
-def _join(left: pa.Array, right: pa.Array) -> pa.Array:
+def _join(left: TextArray, right: TextArray) -> TextArray:
     """Join texts in pairs, with a `_` between them unless one is empty."""
     separators = choose(is_filled(left) & is_filled(right), literal("_"), literal(""))
     return pc.binary_join_element_wise(left, right, separators)
 
 
-def _groups_by_python(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array]:
+def _groups_by_python(values: TextArray, pattern: re.Pattern[str]) -> list[TextArray]:
     """Give an array for each group of the pattern, with the text that it caught in each value, if any."""
     try:
         matches = list(map(pattern.search, values.to_pylist()))
@@ -80,7 +80,7 @@ def _groups_by_python(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Arr
     return [texts([(match and match[number]) or "" for match in matches]) for number in numbers]
 
 
-def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array] | None:
+def groups_by_arrow(values: TextArray, pattern: re.Pattern[str]) -> list[TextArray] | None:
     """Do the same in Arrow, if that is known to give Python's answer. None means that Python must do it.
 
     The values must be clean text, so that none ends in a line break, before which only Python's `$` would match.
@@ -99,7 +99,7 @@ def groups_by_arrow(values: pa.Array, pattern: re.Pattern[str]) -> list[pa.Array
     return [nulls_as_empty(group) for group in matches.flatten()]
 
 
-def _reads_text_alike(values: pa.Array, pattern: str) -> bool:
+def _reads_text_alike(values: TextArray, pattern: str) -> bool:
     """Say whether the engines agree on which characters of these values are letters, digits and spaces."""
     differ_on_spaces = r"\s" in pattern.lower() and len(containing(values, _SPACES_ONLY_TO_PYTHON))
     return is_ascii(values) and not differ_on_spaces

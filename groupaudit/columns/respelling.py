@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, Bytes, text_from, text_parts, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import mark
 from groupaudit.arrays.text import (
@@ -70,12 +70,12 @@ def _replacing(pattern: str, replacement: str = "") -> Rewrite:
 _drop_idle_zeros = _replacing(r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
 
 
-def _with_plain_fields(values: pa.Array) -> pa.Array:
+def _with_plain_fields(values: TextArray) -> TextArray:
     """Write `(3.0, 4.0)` and `3;4` as `3,4`."""
     return pc.replace_substring_regex(pc.replace_substring_regex(values, r"[() ]|\.0+\b", ""), "[;|]", ",")
 
 
-def _in_utc(timestamps: pa.Array) -> pa.Array:
+def _in_utc(timestamps: TextArray) -> TextArray:
     """Write timestamps in UTC, with no zone and no idle zeros. A midnight becomes a date."""
     field = pc.extract_regex(timestamps, _TIMESTAMP).field
 
@@ -107,7 +107,7 @@ _FIRST_BYTES = b"\"'=[{\\u(-0123456789"
 """A match of any of those patterns starts with one of these."""
 
 
-def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
+def respell(values: TextArray, *, dash_uuids: bool = True) -> TextArray:
     """Give each text the spelling that its twins from other programs get too.
 
     Without `dash_uuids`, a bare UUID stays bare, which saves rewriting a whole column of digests.
@@ -127,13 +127,13 @@ def respell(values: pa.Array, *, dash_uuids: bool = True) -> pa.Array:
     return rewritten(values, may_be_bare, _replacing(_BARE_UUID, r"\1-\2-\3-\4-\5"))
 
 
-def _respell_in_steps(values: pa.Array) -> pa.Array:
+def _respell_in_steps(values: TextArray) -> TextArray:
     for pattern, rewrite in _RESPELLINGS:
         values = rewritten(values, matching(values, f"^(?:{pattern})"), rewrite)
     return values
 
 
-def fold(values: pa.Array) -> pa.Array:
+def fold(values: TextArray) -> TextArray:
     """Fold case and separators, and drop the bytes that make no difference to how a value looks."""
     if not is_ascii(values):
         values = rewritten(values, ~to_numpy(pc.string_is_ascii(values)), _fold_unicode)
@@ -146,7 +146,7 @@ def fold(values: pa.Array) -> pa.Array:
     return text_from(offsets - np.searchsorted(np.flatnonzero(is_ignorable), offsets), data[~is_ignorable])
 
 
-def _fold_unicode(values: pa.Array) -> pa.Array:
+def _fold_unicode(values: TextArray) -> TextArray:
     """Undo a wrong encoding, fold case, width, dashes and accents, and remove what is invisible."""
     values = rewritten(
         values, matching(values, _MISREAD_UTF8), lambda misread: texts(list(map(_read_again, misread.to_pylist())))

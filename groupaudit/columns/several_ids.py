@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, filtered, list_lengths, take
 from groupaudit.arrays.counting import crosstab, distinct, mark, spans, tally
 from groupaudit.arrays.factorize import factorize
@@ -82,12 +82,12 @@ def are_numeric_fields(values: pa.Array, na: Sequence[str]) -> bool:
     return len(pc.count_substring_regex(present, f"[{_SEPARATORS}]").unique()) == 1
 
 
-def _are_ids(values: pa.Array, na: Sequence[str]) -> Bools:
+def _are_ids(values: TextArray, na: Sequence[str]) -> Bools:
     """Flag the values that are neither empty nor say that they are missing."""
     return is_filled(values) & ~mark(spelling.missing(values, na), len(values))
 
 
-def _separated_by(values: pa.Array, separator: str) -> Ints:
+def _separated_by(values: TextArray, separator: str) -> Ints:
     """List the values in which a separator could stand between ids."""
     cells = containing(values, separator)
     text = pc.replace_substring_regex(take(values, cells), _ASIDES, "")
@@ -97,7 +97,7 @@ def _separated_by(values: pa.Array, separator: str) -> Ints:
     return cells[could_be_list]
 
 
-def _linked_cells(values: pa.Array, cells: Ints, separator: str, na: Sequence[str]) -> Ints:
+def _linked_cells(values: TextArray, cells: Ints, separator: str, na: Sequence[str]) -> Ints:
     """Cut some cells at a separator, and list those that have a part in common with another value."""
     lists = pc.split_pattern(take(values, cells), separator)
     lengths = list_lengths(lists)

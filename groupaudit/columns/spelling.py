@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints
+from groupaudit.arrays import NO_CODE, NO_ROWS, Column, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, Bytes, chunks_of, is_among, take, text_parts, texts
 from groupaudit.arrays.counting import has_repeats, how_many, recurs
 from groupaudit.arrays.factorize import factorize
@@ -60,7 +60,7 @@ _HEXADECIMAL_LETTERS = 6
 _DASHED_UUID_LENGTH = 36
 
 
-def missing(values: pa.Array, na: Sequence[str]) -> Ints:
+def missing(values: TextArray, na: Sequence[str]) -> Ints:
     """List the positions of the values that only say that there is none, such as NA or unknown.
 
     `na` adds spellings, in any case. An empty text among them turns the built-in spellings off.
@@ -107,7 +107,7 @@ def appearances(values: pa.Array, sides: Iterable[Ints] = ()) -> Ints | None:
     return None if is_first.all() else codes
 
 
-def _case_counts(values: pa.Array, look_alikes: Ints, sides: Iterable[Ints]) -> bool:
+def _case_counts(values: TextArray, look_alikes: Ints, sides: Iterable[Ints]) -> bool:
     """Tell whether the values are machine codes that mix case freely on every side, as Salesforce's and YouTube's do.
 
     Such codes have one length, and a place at which many capitals and many small letters occur. But something has
@@ -135,7 +135,7 @@ def _has_both_alphabets(characters: Bytes) -> bool:
     return all(how_many(counts[first : last + 1]) > _HEXADECIMAL_LETTERS for first, last in (b"AZ", b"az"))
 
 
-def plain_forms(values: pa.Array) -> pa.Array:
+def plain_forms(values: TextArray) -> TextArray:
     """Reduce each value to a plain form that its look-alikes have too: P-007, p_7 and "p7" all become p7."""
     dash_uuids = byte_lengths(values).max(initial=0) >= _DASHED_UUID_LENGTH
     batches = [values[part] for part in strides(len(values), SHORT_STRIDE)]

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from groupaudit.arrays import MAX_INT64, Bools, Column
+from groupaudit.arrays import MAX_INT64, Array, Bools, Column, TextArray
 from groupaudit.arrays.bridge import choose, filtered, is_valid, one_array, to_numpy
 from groupaudit.arrays.text import as_text, byte_lengths, matching, rewritten
 from groupaudit.errors import AuditError
@@ -51,7 +50,7 @@ _DIGITS_PAST_MICROSECONDS = r"(\.[0-9]{6})[0-9]+"
 class Times(NamedTuple):
     """A column of times."""
 
-    values: NDArray[Any]
+    values: Array
     """Ticks since 1970, unless they are plain numbers. An unknown time is 0."""
     known: Bools
     """Whether each cell holds a time."""
@@ -107,7 +106,7 @@ def end_to_end(parts: Sequence[Times], column: str) -> Times:
     return Times(values, np.concatenate([part.known for part in parts]), kinds[0] if kinds else None, tick)
 
 
-def refuse_mixed_units(numbers: NDArray[Any], column: str) -> None:
+def refuse_mixed_units(numbers: Array, column: str) -> None:
     """Refuse numbers that are recent dates in two units, with nothing between them, as a count would have."""
 
     def any_between(low: float, high: float) -> bool:
@@ -138,7 +137,7 @@ def _read_standard(array: pa.Array, column: str) -> Times | None:
     return _read_iso(text) or _read_iso_with_infinities(text)
 
 
-def _as_text_or_null(array: pa.Array) -> pa.Array:
+def _as_text_or_null(array: pa.Array) -> TextArray:
     """Give cells as text, with a null for each that is empty or is a word such as NaT."""
     text = as_text(array)
     is_short = byte_lengths(text) <= _LONGEST_NO_TIME
@@ -174,10 +173,10 @@ def _read_timestamps(array: pa.Array) -> Times:
     return times._replace(values=counts.clip(-farthest, farthest) * ticks_in_unit, tick=_MICROSECOND)
 
 
-def _read_iso(text: pa.Array) -> Times | None:
+def _read_iso(text: TextArray) -> Times | None:
     """Read ISO 8601. Microseconds come first, since they hold any year, and so show whether nanoseconds are safe."""
 
-    def read(spellings: pa.Array, unit: str) -> Times | None:
+    def read(spellings: TextArray, unit: str) -> Times | None:
         stamps = _try_cast(spellings, pa.timestamp(unit), pa.timestamp(unit, "UTC"))
         return None if stamps is None else _read_timestamps(stamps)
 
@@ -188,7 +187,7 @@ def _read_iso(text: pa.Array) -> Times | None:
     return read(text, "ns") if rounded and rounded.tick == _NANOSECOND else rounded
 
 
-def _read_iso_with_infinities(text: pa.Array) -> Times | None:
+def _read_iso_with_infinities(text: TextArray) -> Times | None:
     """Read ISO 8601 among which some cells say `infinity` or `-infinity`, as Postgres and DuckDB write an open end."""
     is_late = matching(text, "(?i)^infinity$")
     is_early = matching(text, "(?i)^-infinity$")
@@ -281,7 +280,7 @@ _LEAST_FITTING_SHARE = 0.9
 """A few mistyped dates do not make a column one of plain numbers."""
 
 
-def _layout_of(spellings: pa.Array) -> str | None:
+def _layout_of(spellings: TextArray) -> str | None:
     """Name the layout that distinct numbers have, if any.
 
     One of six digits that ends in the year counts only if the numbers are out of order by it. Where the year could be
@@ -312,12 +311,12 @@ def _layout_of(spellings: pa.Array) -> str | None:
     return None
 
 
-def _without_blanks(spellings: pa.Array) -> pa.Array:
+def _without_blanks(spellings: TextArray) -> TextArray:
     """Drop what stands for no date, such as 0 or 99999999."""
     return filtered(spellings, ~_written_as(_NO_DATE, spellings))
 
 
-def _written_as(pattern: str, spellings: pa.Array) -> Bools:
+def _written_as(pattern: str, spellings: TextArray) -> Bools:
     return matching(spellings, f"^(?:{pattern})$")
 
 
@@ -341,7 +340,7 @@ _PLAINER_SPELLINGS = {
 }
 
 
-def _parse_written(spellings: pa.Array, column: str) -> pa.Array:
+def _parse_written(spellings: TextArray, column: str) -> pa.Array:
     """Parse texts that all should be dates, to timestamps. These have a zone, UTC, only if the texts have offsets.
 
     One format must fit every value, and all the formats that do must give the same times. So 01/02/2024 alone is

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import offsets_of, one_array, take, to_numpy
 from groupaudit.arrays.counting import code_count, has_repeats, how_many, mark, recurs, tally
 from groupaudit.arrays.text import matching
@@ -111,7 +111,7 @@ def _share_of(values: Collection[str], test: Callable[[str], object]) -> float:
     return len(list(filter(test, judged))) / max(len(judged), 1)
 
 
-def is_measurement(text: pa.Array) -> bool:
+def is_measurement(text: TextArray) -> bool:
     """Tell whether there are more than a few distinct values, and many of them are numbers with a fraction."""
     sample = text[:_CELLS_MEASURED]
     return len(sample) >= _FEWEST_MEASUREMENTS and bool(matching(sample, _PLAIN_FRACTION).mean() > _SHARE_OF_FRACTIONS)

@@ -8,6 +8,7 @@ from groupaudit.errors import AuditError
 from groupaudit.model.dataset import BaselineUse, Dataset
 from groupaudit.model.findings import Deferred, Finding
 from groupaudit.model.interpretation import LockChange
+from groupaudit.model.names import Strings
 from groupaudit.output.results.report import Report
 from groupaudit.rules.catalog import IGNORABLE
 from groupaudit.rules.evidence import first_leaking_block
@@ -17,7 +18,7 @@ from groupaudit.spec.options import DEFAULTS, Settings
 from groupaudit.wording import did_you_mean
 
 
-def check_ignorable(rules: tuple[str, ...]) -> None:
+def check_ignorable(rules: Strings) -> None:
     """Refuse to ignore anything but a warning."""
     for rule in rules:
         if rule not in IGNORABLE:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Ints, TextArray
 from groupaudit.arrays.bridge import take, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import codes_up_to, crosstab, no_codes, order_by, scatter
 from groupaudit.columns.coding import number_pairs
@@ -81,7 +81,7 @@ def _own_lines(file: OffenderList, settings: Settings) -> Bools:
     return np.ones(file.size, bool)
 
 
-def _positions_in(values: pa.Array, wanted: pa.DictionaryArray) -> Ints:
+def _positions_in(values: TextArray, wanted: pa.DictionaryArray) -> Ints:
     """Find each wanted text among the values, or give -1. Only the wanted texts, which are fewer, are hashed."""
     nowhere = to_arrow(no_codes(1))[0]
     found = to_numpy(pc.coalesce(pc.index_in(values, wanted.dictionary), nowhere))

@@ -11,7 +11,7 @@ from groupaudit.arrays.counting import run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import Columns, share_encodings
+from groupaudit.formats.table import NamedColumns, share_encodings
 from groupaudit.formats.writing.cells import concatenate, stack, without_categories
 from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.formats.writing.tables import can_write, has_column
@@ -39,7 +39,7 @@ def claimed_columns(layout: Layout) -> list[str]:
 
 def with_columns(
     layout: Layout, data: Dataset, new: dict[str, pa.Array], *, written: Bools, retired: Iterable[str] = ()
-) -> tuple[Columns, list[str]]:
+) -> tuple[NamedColumns, list[str]]:
     """Give the manifest plus the `new` columns, which have a value for each row; and the names of renamed columns.
 
     Claimed columns that were derived or joined are added, so that the result stands alone. A column that a new one
@@ -70,7 +70,7 @@ def with_columns(
     return columns + [(name, take(cells, rows)) for name, cells in new.items()], renamed
 
 
-def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[Columns, Ints]:
+def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[NamedColumns, Ints]:
     """Give the manifest's lines, and a line for each id that `--rest` added; and one row that each line stands for."""
     tables = [table for table in layout.manifest.tables if table.rows]
     are_stored_alike = share_encodings(tables)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import (
     TEXT,
     choose,
@@ -52,7 +52,7 @@ _OTHER_SPACES = r"[\x{85}\x{1680}\x{2028}\x{2029}]"
 """The white space that normalising does not turn into a plain space."""
 
 
-def normalised(text: pa.Array) -> pa.Array:
+def normalised(text: TextArray) -> TextArray:
     """Fold the case, decompose every character, and leave single spaces between words and none at the ends."""
     if not is_ascii(text):
         foreign = np.flatnonzero(~to_numpy(pc.string_is_ascii(text)))
@@ -95,7 +95,7 @@ def describe_bytes(size: int, digest: bytes) -> str:
     return f"{size:,} bytes {digest[:_DIGEST_BYTES].hex()}"
 
 
-def kinds_of(spellings: pa.Array) -> frozenset[str]:
+def kinds_of(spellings: TextArray) -> frozenset[str]:
     """Name the kinds of cell that some spellings are of. Cells of different kinds are never spelt alike."""
     flags = {kind: matching(spellings, pattern) for kind, pattern in _SPELLINGS_OF_KINDS.items()}
     flags["text"] = ~np.any(list(flags.values()), axis=0)
@@ -128,7 +128,7 @@ def pick(values: Values, positions: Ints) -> Values:
     return take(values, positions)
 
 
-def spell(cells: Values, *, exact: bool) -> pa.Array:
+def spell(cells: Values, *, exact: bool) -> TextArray:
     """Spell cells. Text at any depth is normalised, unless `exact`. A number is its value: 1.0 is 1."""
     if isinstance(cells, list):
         return _spell_json(cells, exact)
@@ -153,7 +153,7 @@ def spell(cells: Values, *, exact: bool) -> pa.Array:
     return as_text(cells)
 
 
-def _spell_json(values: list[Json], exact: bool) -> pa.Array:
+def _spell_json(values: list[Json], exact: bool) -> TextArray:
     """Spell the plain values, and then in their places the lists, the records and the media among them."""
     spelt = spell(texts(["" if type(value) in (list, dict) else cell_text(value) for value in values]), exact=exact)
     lists = np.flatnonzero([type(value) is list for value in values])
@@ -178,7 +178,7 @@ def _is_media_json(value: Json) -> bool:
     return isinstance(value, dict) and value.keys() == _MEDIA_FIELDS and isinstance(value["bytes"], str | None)
 
 
-def _spell_media(records: Values) -> pa.Array:
+def _spell_media(records: Values) -> TextArray:
     """Spell an image or a sound by its bytes, whatever its file was called."""
     spelt = spell(field_of(records, "bytes"), exact=True)
     has_path = is_filled(spell(field_of(records, "path"), exact=True))
@@ -190,13 +190,13 @@ def _spell_media(records: Values) -> pa.Array:
     return spelt
 
 
-def join_parts(parts: Sequence[pa.Array]) -> pa.Array:
+def join_parts(parts: Sequence[TextArray]) -> TextArray:
     """Spell several cells of each row together. Their lengths tell `ab` and `c` from `a` and `bc`."""
     has_any = np.any(list(map(is_filled, parts)), axis=0)
     return choose(has_any, joined(*parts, *map(_lengths, parts), by=BETWEEN_PARTS), literal(""))
 
 
-def _spell_lists(lists: Values, exact: bool) -> pa.Array:
+def _spell_lists(lists: Values, exact: bool) -> TextArray:
     """Spell each list as its elements, and then their lengths."""
     counts, elements = elements_of(lists)
     spelt = spell(elements, exact=exact)
@@ -204,7 +204,7 @@ def _spell_lists(lists: Values, exact: bool) -> pa.Array:
     return choose(counts > 0, joined(*halves, by=BETWEEN_PARTS), literal(""))
 
 
-def _spell_records(records: Values, names: Iterable[str], exact: bool) -> pa.Array:
+def _spell_records(records: Values, names: Iterable[str], exact: bool) -> TextArray:
     """Spell records by these fields. One that is empty is the same as one that is absent, and order does not matter."""
     spelt = texts([""] * len(records))
     for name in sorted(set(names)):
@@ -214,7 +214,7 @@ def _spell_records(records: Values, names: Iterable[str], exact: bool) -> pa.Arr
     return spelt
 
 
-def _lengths(spellings: pa.Array) -> pa.Array:
+def _lengths(spellings: TextArray) -> TextArray:
     return pc.binary_length(spellings).cast(TEXT)
 
 
@@ -222,7 +222,7 @@ _EXCERPT_CHARACTERS = 56
 _HEX_DIGITS = 16
 
 
-def number_copies(chunks: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
+def number_copies(chunks: Sequence[TextArray]) -> tuple[Ints, TextArray]:
     """Give a code for each spelling, or -1 for an empty one, and the name of each code.
 
     Whole spellings are compared. A name is only for showing, for locks and for baselines.
@@ -234,7 +234,7 @@ def number_copies(chunks: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
     return codes, one_array(pa.chunked_array(names, TEXT))
 
 
-def _names(spellings: pa.Array) -> pa.Array:
+def _names(spellings: TextArray) -> TextArray:
     """Name a short spelling by itself, and a long one by its start and a hash of all of it."""
     is_short = byte_lengths(spellings) <= _EXCERPT_CHARACTERS
     names = spellings

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, is_dictionary, is_list, lists_from, literal, take
 from groupaudit.arrays.counting import order_by, tally
 from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of, search
@@ -31,7 +31,7 @@ _PRINTED_TURNS = r"""(?s)^\[?\s*\{.*?["'](role|from)["']\s*:"""
 _BETWEEN_TURNS = " / "
 
 
-def prompts_in(cells: pa.Array, *, exact: bool) -> pa.Array | None:
+def prompts_in(cells: pa.Array, *, exact: bool) -> TextArray | None:
     """Spell the prompt of each cell, or give no text if it has none. None means that no cell has one."""
     turn_counts, turns = elements_of(_as_lists_of_turns(_parsed(cells)))
     if not len(turns):
@@ -59,7 +59,7 @@ def prompts_in(cells: pa.Array, *, exact: bool) -> pa.Array | None:
         words += [(without_parts, spell(pick(said, without_parts), exact=exact)), (turn_of_part, text)]
         pictures.append((turn_of_part[no_text], spell(pick(parts, no_text), exact=exact)))
 
-    def joined(pieces: Sequence[tuple[Ints, pa.Array]], row_of_owner: Ints) -> pa.Array:
+    def joined(pieces: Sequence[tuple[Ints, TextArray]], row_of_owner: Ints) -> TextArray:
         """Join the spellings of each row, in the order of the turns or rows that own them."""
         owners, spellings = zip(*pieces, strict=True)
         spelt = pa.concat_arrays(spellings)

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Column
+from groupaudit.arrays import Column, TextArray
 from groupaudit.arrays.bridge import (
     chunks_of,
     is_among,
@@ -30,6 +30,7 @@ from groupaudit.arrays.bridge import (
 from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath, field_column, values_in
+from groupaudit.model.names import Strings
 
 
 def paths_in(field: pa.Field) -> Iterator[FieldPath]:
@@ -82,9 +83,9 @@ class Encoding(NamedTuple):
     """How one column, or one field of its records, is stored."""
 
     name: str
-    decode: Callable[[pa.Array], pa.Array] | None
+    decode: Callable[[pa.Array], TextArray] | None
     """Turns stored values into text. It is None if the encoding is not understood."""
-    class_names: tuple[str, ...] = ()
+    class_names: Strings = ()
     parameters: bytes = b""
 
 
@@ -123,7 +124,7 @@ def decoded_field(cells: Column, name: str, encodings: Encodings) -> Column:
     return decode(getattr(cells, "storage", cells)) if decode else cells
 
 
-def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, ...]]) -> Encoding:
+def bare_class_label(path: str, column: str, name_lists: Collection[Strings]) -> Encoding:
     """Give the encoding of a plain column that other tables have as a ClassLabel, with these lists of names.
 
     It may hold names, or the positions that Hugging Face's `to_csv`, `to_json` and `to_pandas` write.
@@ -133,7 +134,7 @@ def bare_class_label(path: str, column: str, name_lists: Collection[tuple[str, .
     every_name = texts(list(chain(*name_lists)))
     class_count = max(map(len, name_lists))
 
-    def decode(cells: pa.Array) -> pa.Array:
+    def decode(cells: pa.Array) -> TextArray:
         text = as_text(cells)
         strangers = np.flatnonzero(matching(text, _WHOLE_NUMBER) & ~is_among(text, every_name))
         positions = take(text, strangers).cast(pa.int64())
@@ -184,7 +185,7 @@ def _element_of(feature: Any) -> dict[str, Any]:
     return feature or {}
 
 
-def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
+def _class_names(column: str, names: TextArray, stored: pa.Array) -> TextArray:
     """Name each position. A negative one stands for no class: -1 for a withheld label, and -100 for padding."""
     positions = np.where(is_valid(stored), to_numpy(stored).astype(np.int64), -1)
     if positions.max(initial=-1) >= len(names):
@@ -192,7 +193,7 @@ def _class_names(column: str, names: pa.Array, stored: pa.Array) -> pa.Array:
     return take(names, positions)
 
 
-def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> pa.Array:
+def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> TextArray:
     """Spell intervals, which are stored as pairs of ends, or else periods."""
     import pandas as pd
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from groupaudit.arrays import Bools, Hashes, Ints
+from groupaudit.arrays import Bools, Hashes, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, Bytes, is_among, is_dictionary, literal, one_array, take, texts, to_numpy
 from groupaudit.arrays.hashing import hash_values, mix
 from groupaudit.arrays.text import (
@@ -89,13 +89,13 @@ def encode_failure(message: str) -> list[Bytes]:
     return encode_list([COULD_NOT_AUDIT], [pa.record_batch({COULD_NOT_AUDIT: texts([message])})])
 
 
-def _lines(batch: pa.RecordBatch) -> pa.Array:
+def _lines(batch: pa.RecordBatch) -> TextArray:
     """Join the cells of each line. Arrow's CSV writer takes twice as long, since it spells out every repeated cell."""
     *cells, last = map(_written, batch.columns)
     return pc.binary_join_element_wise(*cells, joined(last, literal("\n")), literal(","), null_handling="replace")
 
 
-def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
+def _written(cells: pa.Array) -> TextArray | pa.Scalar:
     """Spell cells as the file has them. A column that can have only one value gives just that."""
     if is_dictionary(cells):
         return _written(cells.dictionary).take(cells.indices)
@@ -111,7 +111,7 @@ def _written(cells: pa.Array) -> pa.Array | pa.Scalar:
     return replace_at(cells, positions, in_quotes(pc.replace_substring(escaped, '"', '""')))
 
 
-def _unescaped(cells: pa.Array) -> pa.Array:
+def _unescaped(cells: TextArray) -> TextArray:
     positions = containing(cells, "'")
     return replace_at(cells, positions, pc.replace_substring_regex(take(cells, positions), _CELL_START + "'", r"\1"))
 

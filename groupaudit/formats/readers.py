@@ -11,6 +11,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions, Table
+from groupaudit.model.names import Strings
 
 
 class Reader(NamedTuple):
@@ -18,7 +19,7 @@ class Reader(NamedTuple):
 
     function: str
     """A function or class in this package, as `module.name`, that makes a Table of a FileContent and ReadOptions."""
-    extensions: tuple[str, ...] = ()
+    extensions: Strings = ()
     magic: bytes = b""
     """A file that starts with these bytes has this format, whatever its extension."""
     is_text: bool = False

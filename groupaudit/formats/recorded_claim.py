@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
-from groupaudit.model.names import without_repeats
+from groupaudit.model.names import Strings, without_repeats
 
 RECORDED = "the Parquet file records it"
 """The evidence for a key or a label that was read from a record."""
@@ -19,10 +19,10 @@ _VERSIONS_READ = (1, 2, _VERSION)
 class RecordedClaim(NamedTuple):
     """Each part is as its option would take it. A folder in `files` starts at the Parquet file's own."""
 
-    key: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()
-    content: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
+    key: Strings = ()
+    labels: Strings = ()
+    content: Strings = ()
+    files: Strings = ()
 
     def encode(self) -> bytes:
         return json.dumps({"version": _VERSION, **self._asdict()}).encode()

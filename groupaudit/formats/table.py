@@ -24,13 +24,13 @@ from groupaudit.formats.encodings import (
     descend,
 )
 from groupaudit.formats.storage.limits import refuse_many_columns
-from groupaudit.model.names import column_name, records_among, without_repeats
+from groupaudit.model.names import Strings, column_name, records_among, without_repeats
 
 PIECE_ROWS = 1 << 20
 BATCH_BYTES = 4 << 20
 LINE_COLUMN = "@line"
 
-Columns = list[tuple[str, Column]]
+NamedColumns = list[tuple[str, Column]]
 """A table's columns in order, each after its heading. A heading may repeat."""
 _Cells = TypeVar("_Cells", bound=Sized)
 _Conversion = Callable[[_Cells], Column]
@@ -39,7 +39,7 @@ _Conversion = Callable[[_Cells], Column]
 class ReadOptions(NamedTuple):
     """What the options say about a file."""
 
-    columns: tuple[str, ...] = ()
+    columns: Strings = ()
     """Names for the leading columns of a file with no header."""
     columns_option: str = "--columns"
     """The option that gives those names, for use in errors."""
@@ -213,7 +213,7 @@ class Table:
                 for rows in strides(len(chunk), max(1, len(chunk) * BATCH_BYTES // max(chunk.nbytes, 1))):
                     yield chunk[rows]
 
-    def whole(self) -> Columns:
+    def whole(self) -> NamedColumns:
         """Return every column with its cells as they were saved, for writing."""
         try:
             columns = self._whole()
@@ -225,11 +225,11 @@ class Table:
             ) from None
         return [(name, _writable(cells)) for name, cells in columns] + self._constant_columns()
 
-    def whole_as_shown(self) -> Columns:
+    def whole_as_shown(self) -> NamedColumns:
         """Do as `whole` does, but decode the columns that are encoded."""
         return with_values_shown(self.whole(), self.encodings)
 
-    def as_read(self) -> Columns:
+    def as_read(self) -> NamedColumns:
         """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
         return [(name, descend(cells)) for name, cells in self.whole_as_shown()]
 
@@ -245,13 +245,13 @@ class Table:
                 return text
         return None
 
-    def _constant_columns(self) -> Columns:
+    def _constant_columns(self) -> NamedColumns:
         return [(name, repeated(text, self.rows).cast(pa.string())) for name, text in self.constants.items()]
 
     def _pieces(self, position: int) -> list[Piece]:
         raise NotImplementedError
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         raise NotImplementedError
 
 
@@ -265,7 +265,7 @@ class MemoryTable(Table):
         rows: int,
         columns: Sequence[tuple[str, Column | Piece]],
         *,
-        saved: Callable[[], Columns] | None = None,
+        saved: Callable[[], NamedColumns] | None = None,
     ) -> None:
         """`saved` makes the columns as they were saved. Without it, these must be at hand, and are written as given."""
         super().__init__(path, shape, [name for name, _ in columns], rows)
@@ -276,11 +276,11 @@ class MemoryTable(Table):
         _, column = self._columns[position]
         return in_pieces(column() if callable(column) else column)
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         return self._saved() if self._saved else list(self._columns)
 
 
-def with_values_shown(columns: Columns, encodings: Encodings) -> Columns:
+def with_values_shown(columns: NamedColumns, encodings: Encodings) -> NamedColumns:
     """Decode whichever of some whole columns are encoded."""
     return [(name, decoded_field(cells, name, encodings)) for name, cells in columns]
 
@@ -343,7 +343,7 @@ def headerless(
     return table
 
 
-def with_headings(names: Sequence[str], columns: Iterable[Column]) -> Columns:
+def with_headings(names: Sequence[str], columns: Iterable[Column]) -> NamedColumns:
     """Give the leading columns these names, and call the others `column_3` and so on, by their place."""
     further = (f"column_{place}" for place in count(len(names) + 1))
     return list(zip(chain(names, further), columns, strict=False))
@@ -351,7 +351,7 @@ def with_headings(names: Sequence[str], columns: Iterable[Column]) -> Columns:
 
 def lend_class_names(tables: Sequence[Table]) -> None:
     """Let a table that has a ClassLabel's column, but not its description, be read by the others' names."""
-    name_lists: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    name_lists: dict[str, set[Strings]] = defaultdict(set)
     for table in tables:
         for heading, encoding in table.encodings.items():
             if encoding.class_names:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name
+from groupaudit.model.names import REMEMBERED_NAMES, Role, Strings, column_name
 
 SIDE_WORDS: dict[str, Role] = {
     **dict.fromkeys(["train", "training", "trn"], "train"),
@@ -132,7 +132,7 @@ def words_in(text: str) -> list[str]:
 
 
 @lru_cache(REMEMBERED_NAMES)
-def side_words(text: str) -> tuple[str, ...]:
+def side_words(text: str) -> Strings:
     """Give the side words in a text. Capitals may divide them, as in testSet, or lie within one, as in HoldOut."""
     whole_words = tuple(word for word in words_in(text.lower()) if word in SIDE_WORDS)
     divided_words = tuple(word for word in words_in(text) if word in SIDE_WORDS)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Hashes
+from groupaudit.arrays import Hashes, TextArray
 from groupaudit.arrays.bridge import TEXT, elements_at, filtered, literal, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import gather, mark, occurring, tally
 from groupaudit.arrays.edges import Edges
@@ -118,7 +118,7 @@ def _label_hashes(cells: CodedColumn) -> Hashes:
     return tally(edges.sources(), edges.size, line_hashes.view(np.int64)).view(np.uint64)
 
 
-def _float_hashes(spellings: pa.Array) -> Hashes:
+def _float_hashes(spellings: TextArray) -> Hashes:
     """Hash floats by value, so that 1e-05 is 0.00001. In a column that also has 1.1, 1.10 is a code and stays text."""
     numbers = to_numpy(spellings.cast(pa.float64()))
     hashes = mix(numbers.view(np.uint64))

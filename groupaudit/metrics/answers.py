@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays import Bools, Floats, Ints, TextArray
 from groupaudit.arrays.bridge import is_among, take
 from groupaudit.arrays.counting import gather, mark, tally, totals
 from groupaudit.arrays.edges import Edges
@@ -72,7 +72,7 @@ class AnswerSheet:
         return {column.name: parse_numbers(column.values) for column in self.columns}
 
     @cached_property
-    def class_names(self) -> tuple[pa.Array, pa.Array]:
+    def class_names(self) -> tuple[TextArray, TextArray]:
         """For the labels and then the predictions, each value spelt as its class."""
         return as_classes(self.label.values, self.prediction.values)
 
@@ -151,7 +151,7 @@ def _mentions(named: Edges, others: Edges) -> Mentions:
     return Mentions(named, counterparts.touching(counterparts.target == counterparts.carry(named.target)))
 
 
-def as_classes(labels: pa.Array, predicted: pa.Array) -> tuple[pa.Array, pa.Array]:
+def as_classes(labels: TextArray, predicted: TextArray) -> tuple[TextArray, TextArray]:
     """Spell the distinct labels and predictions so that those of one class are equal.
 
     Numbers of one value are one class, unless two labels have that value.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Hashes, Ints
+from groupaudit.arrays import Hashes, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, take
 from groupaudit.arrays.counting import gather, tally
 from groupaudit.arrays.edges import Edges
@@ -46,14 +46,14 @@ class CodedColumn:
         return tally(self.edges.source, self.edges.size, edge_hashes.view(np.int64)).view(np.uint64)
 
 
-def texts_of(column: CodedColumn, codes: Ints) -> pa.Array:
+def texts_of(column: CodedColumn, codes: Ints) -> TextArray:
     """Give the text of each code, and a null for -1. A column of positions has no values but its codes."""
     if column.values is None:
         return nullable(codes).cast(TEXT)
     return whole_text(take(column.values, codes))
 
 
-def all_texts(column: CodedColumn) -> pa.Array:
+def all_texts(column: CodedColumn) -> TextArray:
     return texts_of(column, np.arange(column.size))
 
 
@@ -65,9 +65,9 @@ class Attribute(NamedTuple):
     """For each row, the code of its cell, or -1 if it has none. Two lists of the same values have one code."""
     contents: Edges
     """From the code of each cell to the codes of its values."""
-    values: pa.Array
+    values: TextArray
     """The text of each value, with true as 1 and false as 0."""
-    spellings: pa.Array
+    spellings: TextArray
     """Each value as the data spells it."""
     holds_lists: bool
     common_length: int | None

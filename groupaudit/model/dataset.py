@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from numpy.typing import NDArray
-
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Array, Bools, Ints
 from groupaudit.arrays.counting import Cells
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import Attribute, CodedColumn, Label
 from groupaudit.model.findings import Deferred, Place
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.names import Strings
 from groupaudit.model.split import Split
 from groupaudit.wording import counted, shortened
 
@@ -111,8 +110,8 @@ class Waiver(NamedTuple):
 class Timing(NamedTuple):
     """When each row starts and ends, and the order that is claimed."""
 
-    start: NDArray[Any]
-    end: NDArray[Any]
+    start: Array
+    end: Array
     known: Bools
     embargo: int | float
     purged: bool
@@ -142,7 +141,7 @@ class Dataset:
     """The rows that a membership table lacks."""
     timing: Timing | None
     waivers: tuple[Waiver, ...]
-    idle_aliases: tuple[str, ...]
+    idle_aliases: Strings
     """The paths of the alias tables that merged nothing."""
     path_columns: frozenset[str]
     """The names of the ids and keys whose values are paths as the user typed them, as for a folder of media."""
@@ -214,7 +213,7 @@ class KeptSplit(NamedTuple):
 class Kept(NamedTuple):
     holdout: KeptSplit | None = None
     folds: KeptSplit | None = None
-    matched_on: tuple[str, ...] = ()
+    matched_on: Strings = ()
     """The columns by which its lines were found in the table. There are none if it is the table itself."""
     absent_lines: int = 0
     """How many of its lines name nothing in the table."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
+from groupaudit.model.names import Strings
 from groupaudit.model.shell import shell_line
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class Offenders(NamedTuple):
     """Each entry's position in `side_names`, or -1 if its row is on no side."""
     identity: "Ints"
     """Each entry's code in `column`, or -1 if the fault lies in no identity."""
-    side_names: tuple[str, ...]
+    side_names: Strings
     column: str | None
     """The name of the key, the part of a key or the row id that `identity` has the codes of."""
 
@@ -108,7 +109,7 @@ class Fix(NamedTuple):
     """What to do about a finding: advice, and a command if one can do it."""
 
     advice: str
-    command: tuple[str, ...] = ()
+    command: Strings = ()
     """The words of the command, from `groupaudit` on. It is empty if there is only advice."""
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.model.names import without_repeats
+from groupaudit.model.names import Strings, without_repeats
 from groupaudit.model.shell import quoted
 
 
@@ -21,30 +21,30 @@ class Input(NamedTuple):
 
 class Interpretation(NamedTuple):
     inputs: tuple[Input, ...]
-    claim: tuple[str, ...]
+    claim: Strings
     """What must hold, as a phrase for each part."""
-    recognised: tuple[str, ...]
+    recognised: Strings
     """The options that would make each guess explicit."""
-    unchecked_columns: tuple[str, ...]
+    unchecked_columns: Strings
     unlisted_rows: int
     """How many membership rows no manifest lists."""
     config: str | None
-    dropped_keys: tuple[str, ...]
+    dropped_keys: Strings
     """The keys in the config file that flags replaced."""
-    notes: tuple[str, ...]
-    skipped_files: tuple[str, ...]
+    notes: Strings
+    skipped_files: Strings
     """The files in an input folder that were not read."""
-    allowances: tuple[str, ...]
+    allowances: Strings
     missing_policy: str
-    recognised_keys: tuple[str, ...]
+    recognised_keys: Strings
     """The names of the keys that no option named: they were recognised, or recorded in a Parquet file."""
-    typed_paths: tuple[str, ...]
+    typed_paths: Strings
     """The files, folders and patterns as the user wrote them, in flags or in the config file."""
-    arguments: tuple[str, ...] | None
+    arguments: Strings | None
     """The words that give another command the same inputs and the whole claim. None if no words can."""
-    side_arguments: tuple[str, ...]
+    side_arguments: Strings
     """The further words that say which rows are on which sides."""
-    doubted_keys: tuple[str, ...] = ()
+    doubted_keys: Strings = ()
     """The recognised keys that are on two sides, but may be no identities."""
 
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Literal, TypeVar, get_args
 
 Item = TypeVar("Item")
+Strings = tuple[str, ...]
+
 Role = Literal["train", "val", "test"]
 ROLES: tuple[Role, ...] = get_args(Role)
 HELD_OUT = ROLES[1:]

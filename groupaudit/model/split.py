@@ -1,14 +1,13 @@
 """A split: which rows are on which sides."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays import NO_ROWS, Array, Bools, Ints
 from groupaudit.arrays.counting import gather, mark, scatter
-from groupaudit.model.names import HELD_OUT, Role
+from groupaudit.model.names import HELD_OUT, Role, Strings
 
 
 class Side(NamedTuple):
@@ -32,7 +31,7 @@ class Split(NamedTuple):
     """The rows on the side `excluded` or `unused`."""
     unassigned: Ints = NO_ROWS
     """The rows whose side is blank."""
-    empty_sides: tuple[str, ...] = ()
+    empty_sides: Strings = ()
     """The sides that a file names and gives no rows."""
     parent: int | None = None
     """For an inner split of nested cross-validation, the position of its outer split."""
@@ -70,7 +69,7 @@ class Split(NamedTuple):
         """Give the pairs of sides, lower first, that need not be apart. Every other pair must be."""
         return {(min(one, other), max(one, other)) for name, one, other in self.allowed if name in (None, key)}
 
-    def per_placement(self, values: NDArray[Any]) -> NDArray[Any]:
+    def per_placement(self, values: Array) -> Array:
         """Turn a value for each row into a value for each placement."""
         if self.rows is None:
             return values

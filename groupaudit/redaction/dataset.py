@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from groupaudit.arrays import TextArray
 from groupaudit.arrays.bridge import (
     TEXT,
     batches_of,
@@ -193,7 +194,7 @@ def _phrases_with_ids(phrases: set[str], secrets: Sequence[CodedColumn]) -> set[
     letters = bytes(set(bytes_of(wanted).tobytes())).decode("ascii", errors="ignore")
     alphabet = letters + letters.upper() + _IGNORED_BYTES.decode()
 
-    def among_wanted(values: pa.Array) -> pa.Array:
+    def among_wanted(values: TextArray) -> TextArray:
         # An ASCII value with a character outside the alphabet cannot match. That is quick, and leaves few to outline.
         values = values.cast(TEXT)
         cannot_match = is_filled(pc.ascii_trim(values, alphabet)) & to_numpy(pc.string_is_ascii(values))
@@ -217,7 +218,7 @@ def _fragments(phrase: str) -> set[str]:
     return fragments
 
 
-def _outlines(values: pa.Array) -> pa.Array:
+def _outlines(values: TextArray) -> TextArray:
     """Reduce each value to what its look-alikes share, by dropping case, accents, punctuation, spaces and zeros.
 
     This is looser than the rule for look-alike identities, since to withhold too much does no harm.

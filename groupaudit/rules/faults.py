@@ -13,7 +13,7 @@ from groupaudit.arrays.edges import Edges
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.findings import MAX_PAIRS, Example, Offenders, Pair, Severity
 from groupaudit.rules.overlap import Overlap, Spread, count_codes, placements_in
-from groupaudit.rules.rule import Fault
+from groupaudit.rules.rule import Fault, Faults
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, listed, percent, shortened
 
@@ -94,7 +94,7 @@ def offending_sideless_rows(rows: Ints) -> Offenders:
 
 def rows_fault(
     view: SplitView, rows: Ints, verb: Callable[[int], str], problem: str, advice: str, severity: Severity = "error"
-) -> Iterator[Fault]:
+) -> Faults:
     """Describe those of these rows that the split places, if any, as in "1 row (1 in test) has `problem`".
 
     Each is at fault on its own.
@@ -183,9 +183,7 @@ def row_ids_fault(view: SplitView, overlap: Overlap, advice: str) -> Fault:
     return fault
 
 
-def new_and_known(
-    view: SplitView, overlap: Overlap, is_new: Bools, describe: Callable[[Overlap], Fault]
-) -> Iterator[Fault]:
+def new_and_known(view: SplitView, overlap: Overlap, is_new: Bools, describe: Callable[[Overlap], Fault]) -> Faults:
     """Describe the new codes of an overlap, and then those that the baseline lists, if there are any of each."""
     new = overlap.only(is_new)
     if new.codes:

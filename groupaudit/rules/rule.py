@@ -1,6 +1,6 @@
 """What a rule declares about itself, what it is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -29,6 +29,9 @@ class Fault(NamedTuple):
     """The split at fault, for a rule over all splits that can name one."""
     waivers: Sequence[int] = ()
     """The numbers of the waivers that accept it."""
+
+
+Faults = Iterator[Fault]
 
 
 class Results:

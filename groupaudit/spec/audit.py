@@ -10,7 +10,7 @@ from typing import Any
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import parse_gap
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.names import side_name
+from groupaudit.model.names import Strings, side_name
 from groupaudit.spec.options import OPTIONS, Settings, items_of, parse_reports
 from groupaudit.spec.parse import (
     SideLayout,
@@ -39,7 +39,7 @@ class AuditSpec(Settings):
     """In Python, the row positions of each split's sides."""
     reports: Sequence[tuple[str, str]] = ()
     """The format and path of each report that `check` writes."""
-    typed_paths: tuple[str, ...] = ()
+    typed_paths: Strings = ()
     """The files, folders and patterns as the user wrote them. Those that a guess adds later do not count."""
     output: str | None = None
     force: bool = False

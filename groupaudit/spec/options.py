@@ -14,6 +14,7 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 from groupaudit.errors import AuditError
+from groupaudit.model.names import Strings
 from groupaudit.wording import did_you_mean
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -107,9 +108,6 @@ NAME_LISTS = ("columns", "members_columns")
 
 _PATH_OPTIONS = ("lock", "baseline", "config", "report")
 
-Repeated = tuple[str, ...]
-"""The texts of an option that may be given any number of times."""
-
 
 Kind = Literal["flag", "text", "texts", "objects"]
 """What an option takes: nothing; text once; text any number of times; or any number of paths, tables or records."""
@@ -121,11 +119,11 @@ class Option(NamedTuple):
     """An option with no help is not a flag of the command line."""
     metavar: str
     short: str
-    choices: Repeated
+    choices: Strings
 
 
 def _declare(
-    kind: Kind, default: object, metavar: str = "", help: str = "", *, short: str = "", choices: Repeated = ()
+    kind: Kind, default: object, metavar: str = "", help: str = "", *, short: str = "", choices: Strings = ()
 ) -> Any:
     """Make the field of Settings that holds an option."""
     return field(default=default, metadata={"option": Option(kind, help, metavar, short, choices)})
@@ -146,33 +144,33 @@ class Settings:
         "PATH[:COLUMN]", "A membership table, joined on the row id or COLUMN.", short="-m"
     )
     id: str | None = _text("COLUMN", "The row id: A=B if the tables name it differently, A/B for two columns.")
-    key: Repeated = _texts("KEY", "Must stay on one side: speaker, site/patient, protein=a,b or edge=a+b.", short="-k")
-    content: Repeated = _texts("COLUMN", "The text or bytes in a cell must stay on one side; A/B for two cells.")
-    files: Repeated = _texts("COLUMN[:FOLDER]", "The bytes of the file that a cell names must stay on one side.")
-    label: Repeated = _texts("COLUMN", "Counted per side, and balanced by split.")
-    derive: Repeated = _texts("NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
+    key: Strings = _texts("KEY", "Must stay on one side: speaker, site/patient, protein=a,b or edge=a+b.", short="-k")
+    content: Strings = _texts("COLUMN", "The text or bytes in a cell must stay on one side; A/B for two cells.")
+    files: Strings = _texts("COLUMN[:FOLDER]", "The bytes of the file that a cell names must stay on one side.")
+    label: Strings = _texts("COLUMN", "Counted per side, and balanced by split.")
+    derive: Strings = _texts("NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
     columns: str | None = _text("A,B", "Name the leading columns of a manifest with no header.")
     members_columns: str | None = _text("A,B", "The same for a membership table.")
-    encoding: Repeated = _texts("[FILE=]NAME", "The encoding of one text file, or of all, if not UTF-8.")
-    set_aside: Repeated = _texts("GLOB", "These files or folders hold no rows of the split.")
+    encoding: Strings = _texts("[FILE=]NAME", "The encoding of one text file, or of all, if not UTF-8.")
+    set_aside: Strings = _texts("GLOB", "These files or folders hold no rows of the split.")
     count: str | None = _text("COLUMN", "Each line stands for this many rows.")
 
-    split: Repeated = _texts("COLUMN", "Holds the side; one split for each column.")
+    split: Strings = _texts("COLUMN", "Holds the side; one split for each column.")
     fold: str | None = _text("COLUMN", "Holds the fold: one split whose sides are the folds.")
-    per: Repeated = _texts("COLUMN", "A separate split for each value (repeat, outer fold).")
+    per: Strings = _texts("COLUMN", "A separate split for each value (repeat, outer fold).")
     inner: str | None = _text("COLUMN", "The inner fold of nested cross-validation.")
-    side: Repeated = _texts("NAME=VALUES", "These values are that side: train=1,2,3 or excluded= (blank).")
+    side: Strings = _texts("NAME=VALUES", "These values are that side: train=1,2,3 or excluded= (blank).")
     rest: str | None = _text("SIDE", "The side of membership rows that no manifest lists.")
 
     aliases: tuple[object, ...] = _objects("[KEY=]PATH", "A two-column table of values that are one identity.")
     missing: str = _declare(
         "text", default="fail", help="What a missing identity means.  [default: fail]", choices=MISSING_POLICIES
     )
-    na: Repeated = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
+    na: Strings = _texts("TEXT", "One more spelling of missing; '' drops the built-in ones.")
     exact: bool = _flag("Take values as they are spelt: S007 is not s7, and a;b is one id.")
 
-    allow_overlap: Repeated = _texts("[KEY:]SIDE,SIDE", "These two sides may share identities.")
-    seen: Repeated = _texts("KEY", "The opposite claim: every val or test identity is in train.")
+    allow_overlap: Strings = _texts("[KEY:]SIDE,SIDE", "These two sides may share identities.")
+    seen: Strings = _texts("KEY", "The opposite claim: every val or test identity is in train.")
     time: str | None = _text("COLUMN", "Train must come before val, and val before test.")
     time_end: str | None = _text("COLUMN", "When each row ends.")
     embargo: str | None = _text("GAP", "The gap to keep between sides: a number, or 7d, 30min.")
@@ -183,7 +181,7 @@ class Settings:
 
     lock: str | None = _text("PATH", "The inputs must match this lock file.")
     strict: bool = _flag("Warnings fail too.")
-    ignore: Repeated = _texts("RULE", "This warning is expected.")
+    ignore: Strings = _texts("RULE", "This warning is expected.")
     redact: bool = _flag("Print no id or identity.")
     config: str | None = _text("PATH", "Use this config file instead of the nearest one.")
     no_config: bool = _flag("Use no config file.")
@@ -191,13 +189,13 @@ class Settings:
     format: str = _declare(
         "text", default="text", help="The report on stdout.  [default: text]", short="-f", choices=FORMATS
     )
-    report: Repeated = _texts("FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row.")
+    report: Strings = _texts("FORMAT=PATH", "Also write the report to a file; csv=PATH lists every offending row.")
 
     config_in_force: str | None = None
     """The config file that was read, whether it was named or found."""
     configured: Mapping[str, object] = field(default_factory=dict)
     """What that file sets, including what flags then replaced."""
-    audit_names: Repeated = ()
+    audit_names: Strings = ()
     """The names of all its [[audit]] tables."""
     set_by_audit: frozenset[str] = frozenset()
     """The options whose values come from the table of `audit`."""

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.model.names import Role, column_name, side_name, without_repeats
+from groupaudit.model.names import Role, Strings, column_name, side_name, without_repeats
 from groupaudit.spec.options import SIDES, Settings, dashed, path_as_text
 from groupaudit.spec.paths import Argument
 from groupaudit.wording import shortened
@@ -31,9 +31,9 @@ class SideLayout(NamedTuple):
     A spec has those that the options state, and a Layout also those that were recognised.
     """
 
-    sides: tuple[str, ...] = ()
+    sides: Strings = ()
     fold: str | None = None
-    per: tuple[str, ...] = ()
+    per: Strings = ()
     inner: str | None = None
     renames: Mapping[str, str] = MappingProxyType({})
     """From a value in a side column to the side that it stands for."""
@@ -124,7 +124,7 @@ def optional_column(text: str | None) -> str | None:
     return text and column_name(text)
 
 
-def distinct_columns(texts: Iterable[str]) -> tuple[str, ...]:
+def distinct_columns(texts: Iterable[str]) -> Strings:
     return tuple(without_repeats(map(column_name, texts)))
 
 

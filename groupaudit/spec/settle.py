@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from groupaudit.errors import AuditError
+from groupaudit.model.names import Strings
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
 from groupaudit.spec.options import OPTIONS, Settings, coerce, items_of
 from groupaudit.spec.paths import named_argument
@@ -68,7 +69,7 @@ def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> dict[
     return {name: value for name, value in flags.items() if value != ()}
 
 
-def dropped_keys(settings: Settings) -> tuple[str, ...]:
+def dropped_keys(settings: Settings) -> Strings:
     """List the keys in the config file that flags replaced."""
     dropped = []
     for name in ("key", "seen"):

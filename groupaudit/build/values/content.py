@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import NO_ROWS
+from groupaudit.arrays import NO_ROWS, TextArray
 from groupaudit.arrays.bridge import TEXT, chunks_of, is_dictionary, is_list, one_array, take, texts
 from groupaudit.arrays.counting import codes_up_to, gather, mark
 from groupaudit.arrays.edges import Edges
@@ -98,7 +98,7 @@ class Examples:
         codes, names = number_copies(chunks)
         return CodedColumn(self._layout.name, Edges.union([self._lines.recoded(codes)]), len(names), names)
 
-    def _spell_prompts(self, cells: pa.Array) -> pa.Array:
+    def _spell_prompts(self, cells: pa.Array) -> TextArray:
         """Spell a conversation by its prompt, and any other cell whole."""
         prompts = prompts_in(cells, exact=self._exact)
         if prompts is None:
@@ -107,7 +107,7 @@ class Examples:
         others = np.flatnonzero(~is_filled(prompts))
         return replace_at(prompts, others, spell(take(cells, others), exact=self._exact))
 
-    def _spell_columns(self, speller: Callable[[pa.Array], pa.Array]) -> list[pa.ChunkedArray]:
+    def _spell_columns(self, speller: Callable[[pa.Array], TextArray]) -> list[pa.ChunkedArray]:
         """Spell a batch on each core at a time, so that large cells are never all in memory."""
         columns = []
         for column in self._layout.columns:

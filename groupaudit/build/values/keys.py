@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
+from groupaudit.arrays import NO_ROWS, Bools, Ints, TextArray
 from groupaudit.arrays.bridge import texts
 from groupaudit.arrays.counting import codes_up_to, crosstab, gather, how_many, mark, recurs, run_starts
 from groupaudit.arrays.edges import Edges
@@ -32,7 +32,7 @@ class BuiltKey(NamedTuple):
     key: Key
     parts: Sequence[Sequence[CodedColumn]] = ()
     """The columns that it was made from: those that are pooled, for each part of a scoped key."""
-    spellings: pa.Array = texts([])
+    spellings: TextArray = texts([])
     """Every spelling in the data, before aliases merged any."""
     identity_of_spelling: Ints | None = None
     """None if there are no aliases, and each spelling is its own identity."""

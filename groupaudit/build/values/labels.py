@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Column, Ints
+from groupaudit.arrays import Column, Ints, TextArray
 from groupaudit.arrays.bridge import (
     TEXT,
     is_list,
@@ -57,7 +57,7 @@ def _in_text_order(column: CodedColumn) -> CodedColumn | None:
     return _as_classes(column, used[order], np.arange(len(used)), take(text, order))
 
 
-def _as_classes(column: CodedColumn, codes: Ints, classes: Ints, names: pa.Array) -> CodedColumn:
+def _as_classes(column: CodedColumn, codes: Ints, classes: Ints, names: TextArray) -> CodedColumn:
     """Turn each of some codes into its class, in the narrowest type that holds them. A row has each class once."""
     new_codes = np.full(column.size, -1, np.min_scalar_type(-len(names) - 1))
     new_codes[codes] = classes
@@ -135,7 +135,7 @@ def read_attribute(name: str, rows: Rows) -> Attribute:
     return Attribute(name, cell, contents, coded.values, spellings, holds_lists, common_length, disputed)
 
 
-def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, pa.Array]:
+def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, TextArray]:
     """Make true and 1 one value, and false and 0, so that two tables do not disagree over a spelling.
 
     Also give one of the spellings of each value.

@@ -7,10 +7,9 @@ from itertools import chain, combinations, product
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import chunks_of, filtered, take_ascending, texts
 from groupaudit.arrays.counting import distinct
 from groupaudit.arrays.text import is_filled, whole_text
@@ -124,20 +123,20 @@ class _Values:
     def _kinds(self) -> frozenset[str]:
         return self._kinds_of(self._writer.values)
 
-    def _kinds_of(self, values: pa.Array) -> frozenset[str]:
+    def _kinds_of(self, values: TextArray) -> frozenset[str]:
         if self.subject.kind != "content":
             return _TEXT
         from groupaudit.content.cells import kinds_of
 
         return kinds_of(values)
 
-    def _of_all_rows(self) -> pa.Array:
+    def _of_all_rows(self) -> TextArray:
         """Give every value. Where several cells are compared together, one that is blank throughout takes part too."""
         is_a_part = self.subject.kind == "content" and len(self.subject.parts) > 1
         values = self._of_rows(self.side.rows)
         return texts([""]) if is_a_part and not len(values) else values
 
-    def _of_rows(self, rows: Ints) -> pa.Array:
+    def _of_rows(self, rows: Ints) -> TextArray:
         codes = distinct(self.column.edges.pick(rows).known().target)
         if not len(codes):
             return texts([])

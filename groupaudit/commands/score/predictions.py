@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import filtered, is_among, take, texts, to_arrow, to_numpy
 from groupaudit.arrays.counting import codes_up_to, distinct, how_many, mark, tally
 from groupaudit.arrays.hashing import hash_values, mix
@@ -94,7 +94,7 @@ def require_classes(sheet: AnswerSheet, rows: Ints, exact: bool) -> None:
     """Stop unless the predictions for these rows are classes that can be compared with their labels."""
     label, prediction = sheet.columns
 
-    def in_rows(column: Attribute, values: pa.Array) -> pa.Array:
+    def in_rows(column: Attribute, values: TextArray) -> TextArray:
         return filtered(values, mark(column.values_of(rows).target, len(values)))
 
     as_written = in_rows(prediction, prediction.values)
@@ -144,7 +144,7 @@ def require_classes(sheet: AnswerSheet, rows: Ints, exact: bool) -> None:
         _refuse_other_numbering(sheet, rows)
 
 
-def _are_lists_as_text(values: pa.Array) -> bool:
+def _are_lists_as_text(values: TextArray) -> bool:
     """Look for text such as ['a', 'b'], or a;b beside b;a, which as a class would depend on the order of its parts."""
     parts = pc.split_pattern_regex(values, _LIST_SEPARATOR)
     owner = to_numpy(pc.list_parent_indices(parts))
@@ -152,7 +152,7 @@ def _are_lists_as_text(values: pa.Array) -> bool:
     return 0 < matching(values, _BRACKETED_LIST).sum() == len(values) or len(distinct(unordered)) < len(values)
 
 
-def _are_probabilities(strangers: pa.Array, labels: pa.Array) -> bool:
+def _are_probabilities(strangers: TextArray, labels: TextArray) -> bool:
     """Judge the predicted values that are never a label. One such as 0.8 is enough, however few there are."""
     if matching(labels, _BINARY).all() and matching(strangers, _HIGH_PERCENTAGE).any():
         return True

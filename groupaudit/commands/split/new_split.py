@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Ints, TextArray
 from groupaudit.arrays.bridge import take, texts
 from groupaudit.build.claim import with_splits
 from groupaudit.build.layout import Layout
@@ -22,7 +22,7 @@ from groupaudit.formats.writing.tables import is_parquet, write_table
 from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
 from groupaudit.model.blocks import lists_groups
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.names import EXCLUDED_SIDE, column_name
+from groupaudit.model.names import EXCLUDED_SIDE, Strings, column_name
 from groupaudit.model.split import Side, Split
 from groupaudit.output.results.outcome import Outcome
 from groupaudit.spec.audit import AuditSpec, parse_spec
@@ -61,7 +61,7 @@ def split_of_rows(name: str, side_names: Iterable[str], side: Ints, among: Bools
     return Split(name, sides, rows, side[is_placed], excluded=np.flatnonzero(among & ~is_placed))
 
 
-def side_cells(split: Split, data: Dataset) -> pa.Array:
+def side_cells(split: Split, data: Dataset) -> TextArray:
     """Give the name of each row's side or fold. The cell is empty if the row has none, and is not excluded."""
     side = split.side_of_rows(data.rows)
     side[split.excluded] = len(split.sides)
@@ -103,7 +103,7 @@ def save_split(
     retired = {*old_sides, *local_ids, *layout.counters}.difference(claimed, folders, [fold_column])
     table, outcome.renamed = with_columns(layout, data, path_columns | columns, written=written, retired=retired)
 
-    def files_seen_from(start: str) -> tuple[str, ...]:
+    def files_seen_from(start: str) -> Strings:
         return tuple(f"{column}:{os.path.relpath(folder or '.', start or '.')}" for column, folder in folders.items())
 
     record = RecordedClaim(
@@ -150,7 +150,7 @@ def save_split(
     outcome.check_command = command_line("check", [path, *flag_words(settings, needed)])
 
 
-def _place_files(layout: Layout, data: Dataset) -> tuple[dict[str, str], dict[str, pa.Array]]:
+def _place_files(layout: Layout, data: Dataset) -> tuple[dict[str, str], dict[str, TextArray]]:
     """Say where the files of `--files` are: give the folder at which each column's paths start, and any new columns.
 
     The manifest's own column will do if its paths all start at one folder. Otherwise one of whole paths is added.

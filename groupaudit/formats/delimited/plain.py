@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import elements_at, filtered, list_lengths, to_numpy
 from groupaudit.arrays.text import bytes_of, is_filled, matching, respell_as_floats
 from groupaudit.errors import AuditError
@@ -17,7 +16,7 @@ from groupaudit.formats.delimited.dialect import DELIMITERS, sample_lines
 from groupaudit.formats.delimited.records import split_lines
 from groupaudit.formats.delimited.table import DelimitedTable
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import LINE_COLUMN, Columns, MemoryTable, ReadOptions, Table, with_headings
+from groupaudit.formats.table import LINE_COLUMN, MemoryTable, NamedColumns, ReadOptions, Table, with_headings
 from groupaudit.model.names import column_name
 
 _SAMPLE_LINES = 1000
@@ -51,7 +50,7 @@ def read_plain(source: FileContent, options: ReadOptions) -> Table:
     first_row = [column_name(field[0].as_py()) for field in fields if len(field)]
     header_lines = int(first_row == list(map(column_name, names)))
 
-    def saved_columns() -> Columns:
+    def saved_columns() -> NamedColumns:
         """Give all the fields, named or not. A header line supplies the names that were not given."""
         saved, _ = _filled_lines(source, keep_spaces=separator != " ")
         every_field = _all_fields(saved, separator, len(names)) if separator else [saved]
@@ -84,7 +83,7 @@ def find_separator(sample: Sequence[str], fields: int = 1) -> str | None:
     return None
 
 
-def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa.Array, Ints]:
+def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[TextArray, Ints]:
     """Give the lines that are neither blank nor comments, and their numbers."""
     lines = pc.utf8_trim(split_lines(source.path, source.text()), "\n\ufeff" if keep_spaces else " \n\ufeff")
     filled = is_filled(pc.utf8_ltrim(lines, " \t,;|\xa0\ufeff")) & ~to_numpy(pc.starts_with(lines, _COMMENT))
@@ -95,7 +94,7 @@ def _filled_lines(source: FileContent, *, keep_spaces: bool = False) -> tuple[pa
     return lines, np.flatnonzero(filled) + 1
 
 
-def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, options: ReadOptions) -> None:
+def _refuse_several_ids(path: str, lines: TextArray, numbers: Ints, options: ReadOptions) -> None:
     """Refuse a line of several values, which as one id would overlap nothing."""
     if len(lines) == 1 and matching(lines, _SEVERAL_VALUES).any():
         raise AuditError(f"{path} is one line of several values", "Save it with one id a line, or as JSON.")
@@ -108,13 +107,13 @@ def _refuse_several_ids(path: str, lines: pa.Array, numbers: Ints, options: Read
             )
 
 
-def _split(lines: pa.Array, separator: str, max_splits: int | None = None) -> pa.Array:
+def _split(lines: TextArray, separator: str, max_splits: int | None = None) -> TextArray:
     if separator == " ":
         return pc.ascii_split_whitespace(lines, max_splits=max_splits)
     return pc.split_pattern(lines, separator, max_splits=max_splits)
 
 
-def _named_fields(path: str, lines: pa.Array, numbers: Ints, separator: str, options: ReadOptions) -> list[pa.Array]:
+def _named_fields(path: str, lines: TextArray, numbers: Ints, separator: str, options: ReadOptions) -> list[TextArray]:
     """Split off the fields that the options name, and refuse a line that is divided otherwise than the rest."""
     wanted = len(options.columns)
     split = _split(lines, separator)
@@ -144,7 +143,7 @@ def _named_fields(path: str, lines: pa.Array, numbers: Ints, separator: str, opt
     return fields
 
 
-def _all_fields(lines: pa.Array, separator: str, named: int) -> list[pa.Array]:
+def _all_fields(lines: TextArray, separator: str, named: int) -> list[TextArray]:
     """Split lines into all their fields. Where their number varies, all that follows the named ones is one field."""
     split = _split(lines, separator)
     if np.ptp(list_lengths(split)):

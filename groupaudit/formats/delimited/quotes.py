@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Column
+from groupaudit.arrays import Bools, Column, TextArray
 from groupaudit.arrays.bridge import choose, elements_at, filtered, offsets_of, text_from, to_numpy
 from groupaudit.arrays.text import bytes_of, matching
 
@@ -23,7 +23,7 @@ _CELL_END = "\0"
 """No text has a NUL, so one can mark where a cell ends."""
 
 
-def leaves_quote_open(lines: pa.Array, delimiter: str, *, starting_inside: bool = False) -> Bools:
+def leaves_quote_open(lines: TextArray, delimiter: str, *, starting_inside: bool = False) -> Bools:
     """Tell which lines, each taken alone, end inside a quoted cell."""
     after_quote = f'(?:[^"{delimiter}][^{delimiter}]*)?'
     cell = f"(?:{QUOTED})?{after_quote}"
@@ -31,7 +31,7 @@ def leaves_quote_open(lines: pa.Array, delimiter: str, *, starting_inside: bool 
     return ~matching(lines, f"^{first_cell}(?:[{delimiter}]{cell})*$")
 
 
-def ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
+def ends_inside_quotes(lines: TextArray, delimiter: str) -> Bools:
     """Tell which lines end inside quotes, given all the lines above them.
 
     Each line keeps the state in which it starts, flips it, or sets it outright. A line that flips it, or sets it to
@@ -51,7 +51,7 @@ def ends_inside_quotes(lines: pa.Array, delimiter: str) -> Bools:
     return inside
 
 
-def is_well_quoted(lines: pa.Array, delimiter: str) -> bool:
+def is_well_quoted(lines: TextArray, delimiter: str) -> bool:
     """Tell whether quotes open and close cells by turns, so that none of them is text."""
     characters = bytes_of(lines)
     quotes = np.flatnonzero(characters == ord('"'))
@@ -61,7 +61,7 @@ def is_well_quoted(lines: pa.Array, delimiter: str) -> bool:
     return len(quotes) % 2 == 0 and bool(np.isin(neighbours, list(f'"{delimiter}\r\n'.encode())).all())
 
 
-def has_text_after_quotes(lines: pa.Array) -> bool:
+def has_text_after_quotes(lines: TextArray) -> bool:
     """Tell whether a tab-separated cell goes on after its closing quote. The first test costs far less."""
     return not is_well_quoted(lines, "\t") and bool(matching(lines, f'(?:^|[\t\r\n]){QUOTED}[^"\t\r\n]').any())
 
@@ -87,7 +87,7 @@ def _unescaped(cell: re.Match[bytes]) -> bytes:
     return b"\\".join(part.replace(_ESCAPED_QUOTE, b'""') for part in cell[0].split(b"\\\\"))
 
 
-def raw_columns(rows: pa.Array, delimiter: str, positions: Sequence[int]) -> list[pa.Array]:
+def raw_columns(rows: TextArray, delimiter: str, positions: Sequence[int]) -> list[TextArray]:
     """Give some columns with their cells as they stand in the file, quotes and all."""
     ended = pc.replace_substring_regex(rows, r"(?:\r\n|\r|\n)$", delimiter, max_replacements=1)
     marked = pc.replace_substring_regex(ended, f"((?:{QUOTED})?[^{delimiter}]*)[{delimiter}]", rf"\1{_CELL_END}")
@@ -100,7 +100,7 @@ def unquoted(raw: Column) -> Column:
     return pc.if_else(pc.match_substring_regex(raw, f"^{QUOTED}$"), inside, raw).cast(pa.string())
 
 
-def with_quotes_as_text(parsed: Column, raw: pa.Array, delimiter: str) -> Column:
+def with_quotes_as_text(parsed: Column, raw: TextArray, delimiter: str) -> Column:
     """Put back the quotes that are text. Once a column has one, quotes that protect nothing are text too."""
     is_text = matching(raw, '"') & ~matching(raw, f"^{QUOTED}$")
     if not is_text.any():

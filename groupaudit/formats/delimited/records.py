@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Ints
+from groupaudit.arrays import Bools, Ints, TextArray
 from groupaudit.arrays.bridge import (
     Bytes,
     choose,
@@ -31,7 +31,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.delimited.dialect import Dialect, cells_of
 from groupaudit.formats.delimited.quotes import INSIDE_QUOTES, QUOTED, ends_inside_quotes
 from groupaudit.formats.storage.limits import refuse_long_line
-from groupaudit.model.names import column_name
+from groupaudit.model.names import Strings, column_name
 
 _BLANK_LINE = r'^(?:[\s,;|\x{feff}\x{a0}]|"")*$'
 _ONE_EMPTY_CELL = '""\n'
@@ -44,7 +44,7 @@ _BARE_CELL = r"[^\t\r\n]*"
 _CELL = f'(?:{QUOTED})?(?:[^"\t\r\n]{_BARE_CELL})?'
 
 
-def split_lines(path: str, data: bytes) -> pa.Array:
+def split_lines(path: str, data: bytes) -> TextArray:
     """Give every line of some text, with its line end, which is LF, CRLF or CR."""
     body = np.frombuffer(data, np.uint8)
     has_return = b"\r" in data
@@ -57,7 +57,7 @@ def split_lines(path: str, data: bytes) -> pa.Array:
     return _cut_text(path, np.concatenate([*starts, [len(data)]]), data)
 
 
-def _cut_text(path: str, offsets: Ints, data: bytes | Bytes) -> pa.Array:
+def _cut_text(path: str, offsets: Ints, data: bytes | Bytes) -> TextArray:
     """Cut text into lines or rows at these offsets, unless one would be too long."""
     refuse_long_line(path, np.diff(offsets).max(initial=0))
     return text_from(offsets, data)
@@ -70,7 +70,7 @@ class RowTexts:
     no quote can be stray, as in the export of a spreadsheet.
     """
 
-    def __init__(self, path: str, lines: pa.Array, dialect: Dialect, *, trust_quotes: bool) -> None:
+    def __init__(self, path: str, lines: TextArray, dialect: Dialect, *, trust_quotes: bool) -> None:
         first_line = dialect.lines_above + 1
         blank = matching(lines, _BLANK_LINE)
         continues = ends_inside_quotes(lines, dialect.delimiter)
@@ -104,7 +104,7 @@ class RowTexts:
             self.text = filtered(self.text, is_row)
             self.lines = self.lines[is_row]
 
-    def cut_to_width(self, width: int) -> pa.Array | None:
+    def cut_to_width(self, width: int) -> TextArray | None:
         """Cut off the tab-separated fields past the header's last, and give them. A row that has none gives a null."""
         most_tabs = occurrences(self.text, "\t").max(initial=0)
         if most_tabs < width or width > _MOST_COLUMNS_TO_CUT:
@@ -116,7 +116,7 @@ class RowTexts:
         return tail if tail.null_count < len(tail) else None
 
 
-def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Dialect) -> int | None:
+def _stray_quote(lines: TextArray, continues: Bools, blank: Bools, dialect: Dialect) -> int | None:
     """Return the line of a quote that never closes, or that spans lines which could be rows of their own."""
     continued = np.append(False, continues)[:-1]
     spanned = np.flatnonzero(continues | continued)
@@ -138,7 +138,7 @@ def _stray_quote(lines: pa.Array, continues: Bools, blank: Bools, dialect: Diale
     return next(map(int, spanned[openers[is_stray]]), None)
 
 
-def _could_be_rows(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialect: Dialect) -> Bools:
+def _could_be_rows(lines: TextArray, starts_inside: Bools, rows: TextArray, dialect: Dialect) -> Bools:
     """Flag the lines that have a row's number of delimiters, with or without those in quoted cells, and are no prose.
 
     If the `rows` follow a comma or a semicolon with a space only inside quotes, that marks prose: in the cell that a
@@ -157,12 +157,12 @@ def _could_be_rows(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialec
     return fits & ~np.where(starts_inside, goes_on_with_prose, opens_prose)
 
 
-def _resembles(lines: pa.Array, starts_inside: Bools, rows: pa.Array, dialect: Dialect) -> Bools:
+def _resembles(lines: TextArray, starts_inside: Bools, rows: TextArray, dialect: Dialect) -> Bools:
     """Flag the lines that start inside quotes, with cells like the rows' leading ones. All numbers are alike."""
     delimiter = dialect.delimiter
     columns = min(dialect.width - 1, _TELLING_COLUMNS)
 
-    def leading_cells(text: pa.Array) -> list[pa.Array]:
+    def leading_cells(text: TextArray) -> list[TextArray]:
         cells = elements_at(pc.split_pattern(text, delimiter, max_splits=columns), range(columns))
         return [pc.replace_substring_regex(column, "[0-9]+", "0") for column in cells]
 
@@ -195,7 +195,7 @@ def rows_like(table: pa.Table, headings: Sequence[str]) -> Bools:
     return flags
 
 
-def _is_empty_or_starts(cells: pa.Array, initials: Bools) -> Bools:
+def _is_empty_or_starts(cells: TextArray, initials: Bools) -> Bools:
     offsets, content = text_parts(cells)
     flags: Bools = offsets[:-1] == offsets[1:]
     if len(content):
@@ -204,7 +204,7 @@ def _is_empty_or_starts(cells: pa.Array, initials: Bools) -> Bools:
 
 
 @lru_cache(maxsize=1)
-def _names_and_initials(headings: tuple[str, ...]) -> tuple[pa.Array, Bools]:
+def _names_and_initials(headings: Strings) -> tuple[TextArray, Bools]:
     """Give the names, and for each byte whether a cell that starts with it could be one. Many files share a header."""
     names = list(map(column_name, headings))
     letters = "".join(name[:1] for name in names)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from groupaudit.arrays import Column, Piece
+from groupaudit.arrays import Column, Piece, TextArray
 from groupaudit.arrays.bridge import (
     chunks_of,
     compacted,
@@ -29,7 +29,7 @@ from groupaudit.formats.delimited.dialect import DELIMITERS, find_dialect
 from groupaudit.formats.delimited.records import RowTexts, repeats_of_header, rows_like, split_lines
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE
-from groupaudit.formats.table import Columns, ReadOptions, Table, fetch_once, with_headings
+from groupaudit.formats.table import NamedColumns, ReadOptions, Table, fetch_once, with_headings
 from groupaudit.wording import counted
 
 BLOCK_SIZE = 1 << 20
@@ -78,7 +78,7 @@ class DelimitedTable(Table):
         if positions:
             self._loaded.update(zip(positions, self._read(positions), strict=True))
 
-    def as_read(self) -> Columns:
+    def as_read(self) -> NamedColumns:
         return [*with_headings(self.names, self._every_column(verbatim=False)), *self._constant_columns()]
 
     def _pieces(self, position: int) -> list[Piece]:
@@ -90,7 +90,7 @@ class DelimitedTable(Table):
             chunks = self._loaded[position] if is_needed_again else self._loaded.pop(position)
         return list(map(fetch_once, chunks))
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         return with_headings(self.names, map(_without_needless_nulls, self._every_column(verbatim=True)))
 
     def _every_column(self, verbatim: bool) -> list[Column]:
@@ -170,7 +170,7 @@ class DelimitedTable(Table):
             return list(map(quotes.unquoted, quotes.raw_columns(rows.text, "\t", positions)))
         return columns
 
-    def _lines_of_rows(self, verbatim: bool) -> pa.Array:
+    def _lines_of_rows(self, verbatim: bool) -> TextArray:
         """Return the lines below the header. If backslashes escape their quotes, those are doubled from now on."""
         text = self._source.text(keep_line_ends=verbatim)
         if quotes.has_escaped_quote(text):
@@ -182,7 +182,7 @@ class DelimitedTable(Table):
                 text = self._source.text(keep_line_ends=verbatim)
         return split_lines(self.path, text)[self._dialect.lines_above :]
 
-    def _require_in_place(self, position: int, rows: RowTexts, tails: pa.Array) -> None:
+    def _require_in_place(self, position: int, rows: RowTexts, tails: TextArray) -> None:
         """Refuse to use a column unless the further tabs surely come after it. One in free text would shift it."""
         *earlier, _ = self._parse_rows(rows, range(position + 1), verbatim=False).columns
         follows_free_text = any(matching(one_array(column), _FREE_TEXT).any() for column in earlier)
@@ -208,7 +208,7 @@ class DelimitedTable(Table):
             "Mend the line, and quote any cell that holds the delimiter.",
         )
 
-    def _parse(self, rows: pa.Array, positions: Sequence[int], verbatim: bool, *, quoting: bool) -> pa.Table:
+    def _parse(self, rows: TextArray, positions: Sequence[int], verbatim: bool, *, quoting: bool) -> pa.Table:
         """Have Arrow parse some columns. Raise ArrowInvalid unless it finds one row in each of these texts."""
         offsets, content = text_parts(rows)
         wanted = list(map(str, positions))

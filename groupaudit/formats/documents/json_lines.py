@@ -26,7 +26,7 @@ from groupaudit.formats.documents.json_values import FieldPath, Json, Number, Re
 from groupaudit.formats.encodings import field_in, paths_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE, MIB
-from groupaudit.formats.table import Columns, Table
+from groupaudit.formats.table import NamedColumns, Table
 from groupaudit.model.names import without_repeats
 
 _SAMPLED_LINES = 200
@@ -126,7 +126,7 @@ class RecordsTable(Table):
         with self._lock:
             return self._in_python._pieces(self._in_python.names.index(self.names[position]))
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         return self._in_python._whole()
 
 

@@ -10,7 +10,7 @@ from types import NoneType
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Column
+from groupaudit.arrays import Column, TextArray
 from groupaudit.arrays.bridge import TEXT, lists_from, take, texts, to_arrow
 from groupaudit.arrays.counting import ranks_among
 from groupaudit.errors import AuditError
@@ -26,7 +26,7 @@ from groupaudit.formats.documents.json_values import (
     nulls_in,
     values_at,
 )
-from groupaudit.formats.table import Columns, MemoryTable, ReadOptions, Table, headerless
+from groupaudit.formats.table import MemoryTable, NamedColumns, ReadOptions, Table, headerless
 
 SAMPLED_RECORDS = 1000
 """How many keys or records are looked at to tell how a table is laid out."""
@@ -38,7 +38,7 @@ def table_of_records(path: str, shape: str, records: list[Record]) -> Table:
     def read(field: FieldPath) -> Column:
         return field_column(values_at(records, field[0]), field[1:])
 
-    def saved() -> Columns:
+    def saved() -> NamedColumns:
         return [(key, typed_column(values_at(records, key))) for key, *inner_keys in fields if not inner_keys]
 
     fields = list(field_paths(records))
@@ -75,7 +75,7 @@ def typed_column(values: Sequence[Json]) -> pa.Array:
     return text_column(values) if {list, dict}.isdisjoint(map(type, values)) else json_column(values)
 
 
-def text_column(values: Sequence[Json]) -> pa.Array:
+def text_column(values: Sequence[Json]) -> TextArray:
     """Keep a string as it is, and spell any other value as JSON does."""
     return _exact([value if value is None or type(value) is str else _spelling(value) for value in values]).cast(TEXT)
 

@@ -19,7 +19,7 @@ from groupaudit.arrays import Bools, Column, Ints
 from groupaudit.arrays.bridge import lists_from, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.model.names import without_repeats
+from groupaudit.model.names import Strings, without_repeats
 
 Json: TypeAlias = Any
 """None, a bool, a str, a Number, or a list or dict of these."""
@@ -77,7 +77,7 @@ def record_of(path: str, pairs: list[tuple[str, Json]]) -> Record:
     return record
 
 
-FieldPath = tuple[str, ...]
+FieldPath = Strings
 """The names that lead from a column down to a field of its records."""
 
 _RESPELT_NUMBERS = {b"NaN": "", b"-0": "0"}

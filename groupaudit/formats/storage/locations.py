@@ -8,6 +8,7 @@ from pathlib import Path
 
 from groupaudit.errors import AuditError
 from groupaudit.formats.readers import unreadable
+from groupaudit.model.names import Strings
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]+)://", re.IGNORECASE)
 _LOGS = {
@@ -48,7 +49,7 @@ _HIDDEN = (".", "~$")
 
 
 def walk(
-    folder: str, *, skipped: Collection[str], above: tuple[str, ...] = ()
+    folder: str, *, skipped: Collection[str], above: Strings = ()
 ) -> Iterator[tuple[str, list[str], Collection[str]]]:
     """Give a folder and all below it, in order, less hidden names and some absolute paths.
 

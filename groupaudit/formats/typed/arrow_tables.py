@@ -14,7 +14,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath, field_paths, values_in
 from groupaudit.formats.encodings import descend, encodings_in, is_json, paths_in
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import Columns, ReadOptions, Table, in_pieces
+from groupaudit.formats.table import NamedColumns, ReadOptions, Table, in_pieces
 from groupaudit.model.names import column_name
 
 SAMPLED_JSON_CELLS = 1000
@@ -70,7 +70,7 @@ class ArrowTable(Table):
         chunks = [column] if is_json(column.type) else chunks_of(column)  # JSON's could decode to different types.
         return in_pieces(self._chosen_rows(pa.chunked_array([descend(chunk, path[1:]) for chunk in chunks])))
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         columns = [self._chosen_rows(self._read(position)) for position in range(len(self._schema))]
         return [*self._index, *zip(self._schema.names, columns, strict=True)]
 
@@ -141,7 +141,7 @@ def has_labels(data: Any) -> bool:
     return not data.index.equals(RangeIndex(len(data)))
 
 
-def saved_index(schema: pa.Schema, rows: int) -> tuple[Columns, bool]:
+def saved_index(schema: pa.Schema, rows: int) -> tuple[NamedColumns, bool]:
     """Give the index that no column holds, and tell whether the table's index is other than the row numbers.
 
     Only an evenly spaced index has no column. It is left out if it is the row numbers and has no name.

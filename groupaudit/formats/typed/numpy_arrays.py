@@ -1,12 +1,11 @@
 """NumPy arrays: in memory, one in a `.npy` file, or several by name in a `.npz` file."""
 
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from groupaudit.arrays import Column
+from groupaudit.arrays import Array, Column
 from groupaudit.arrays.bridge import lists_from, texts, to_arrow
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
@@ -14,8 +13,6 @@ from groupaudit.formats.storage import limits
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import ReadOptions, Table, headerless, table_of_columns
 from groupaudit.formats.typed.python_values import saved_column
-
-Array = NDArray[Any]
 
 _WIDEST_NUMBER = 8
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Column
 from groupaudit.errors import AuditError
-from groupaudit.formats.table import Columns, ReadOptions, Table, headerless
+from groupaudit.formats.table import NamedColumns, ReadOptions, Table, headerless
 from groupaudit.formats.typed.arrow_tables import ArrowTable, has_labels, unnamed_level
 from groupaudit.formats.typed.numpy_arrays import read_array
 from groupaudit.formats.typed.python_values import NOT_CONVERTIBLE, SEQUENCES, Values, audited_column, saved_column
@@ -118,7 +118,7 @@ class _ValuesTable(ArrowTable):
     def saved_schema(self) -> pa.Schema | None:
         return None
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         return [(_heading(label), saved_column(values)) for label, values in self._saved]
 
 

@@ -13,7 +13,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
 from groupaudit.formats.encodings import field_in
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, Columns, ReadOptions
+from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, NamedColumns, ReadOptions
 from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
 
 _READ_BUFFER = 1 << 20
@@ -73,7 +73,7 @@ class ParquetTable(ArrowTable):
             return batch[0]
         return pa.nulls(0)
 
-    def _whole(self) -> Columns:
+    def _whole(self) -> NamedColumns:
         with refusing_damage(self.path):
             table = self._counted(self._reopen().read(), self.rows)
         return [*self._index, *zip(table.column_names, table.columns, strict=True)]

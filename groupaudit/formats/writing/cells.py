@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Column
+from groupaudit.arrays import Column, TextArray
 from groupaudit.arrays.bridge import (
     TEXT,
     choose,
@@ -28,7 +28,7 @@ from groupaudit.arrays.bridge import (
 from groupaudit.arrays.text import as_text, joined, matching, replace_at
 from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import is_json
-from groupaudit.formats.table import Columns
+from groupaudit.formats.table import NamedColumns
 from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
 from groupaudit.model.names import column_name, without_repeats
 
@@ -42,7 +42,7 @@ class NoText(Exception):
     """Some cells have no faithful spelling. The message says what they hold."""
 
 
-def spell(column: Column) -> pa.Array:
+def spell(column: Column) -> TextArray:
     """Return each cell's text, and a null for a null."""
     cells = one_array(column)
     kind = cells.type
@@ -91,11 +91,11 @@ def without_idle_digits(column: Column) -> Column:
     return column
 
 
-def _spell_as_id(cells: pa.Array) -> pa.Array:
+def _spell_as_id(cells: pa.Array) -> TextArray:
     return pc.if_else(cells.is_valid(), as_text(cells), pa.NA)
 
 
-def _spell_floats(cells: pa.Array) -> pa.Array:
+def _spell_floats(cells: pa.Array) -> TextArray:
     """Spell floats in full. Arrow alone would spell 123456789012.0 with an exponent, which reads as a damaged id."""
     numbers = to_numpy(cells).astype(float)
     lost_in_an_id = np.flatnonzero(is_valid(cells) & (~np.isfinite(numbers) | (numbers == 0)))
@@ -104,7 +104,7 @@ def _spell_floats(cells: pa.Array) -> pa.Array:
     return choose(is_whole, joined(text, literal(".0")), text)
 
 
-def stack(parts: Sequence[tuple[int, Columns]]) -> Columns:
+def stack(parts: Sequence[tuple[int, NamedColumns]]) -> NamedColumns:
     """Join tables, each given after its number of rows. A table that lacks a column has nulls there."""
     ambiguous = set()  # The names that two columns of one table share, as `X` and `x` do, are matched as spelt.
     for _, columns in parts:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from groupaudit.arrays import TextArray
 from groupaudit.arrays.bridge import literal, texts
 from groupaudit.arrays.text import bytes_of, in_quotes, joined, nulls_as_empty
 from groupaudit.arrays.threads import CORES, parallel, strides
@@ -15,7 +16,7 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.encodings import paths_in
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import read_file
-from groupaudit.formats.table import Columns, ReadOptions, Table, share_encodings, with_values_shown
+from groupaudit.formats.table import NamedColumns, ReadOptions, Table, share_encodings, with_values_shown
 from groupaudit.formats.typed.arrow_tables import (
     CLAIM_METADATA,
     PANDAS_METADATA,
@@ -41,7 +42,7 @@ def is_parquet(path: str) -> bool:
     return path.lower().endswith(".parquet")
 
 
-def has_column(columns: Columns, name: str) -> bool:
+def has_column(columns: NamedColumns, name: str) -> bool:
     """Tell whether `check` will find this name in the written table, as a column or as a field of its records."""
     paths = (path for heading, cells in columns for path in paths_in(pa.field(heading, cells.type)))
     return any(column_name(".".join(path)) == name for path in paths)
@@ -49,7 +50,7 @@ def has_column(columns: Columns, name: str) -> bool:
 
 def write_table(
     path: str,
-    columns: Columns,
+    columns: NamedColumns,
     claim: bytes | None = None,
     *,
     sources: Sequence[Table] = (),
@@ -73,7 +74,7 @@ def write_table(
             verify(scratch)
 
 
-def _write_delimited(path: str, scratch: str, columns: Columns, sources: Sequence[Table]) -> None:
+def _write_delimited(path: str, scratch: str, columns: NamedColumns, sources: Sequence[Table]) -> None:
     """Write in the first style that reads back as it should."""
     if sources and share_encodings(sources):  # text has no schema, without which stored cells would mean nothing
         columns = with_values_shown(columns, sources[0].encodings)
@@ -86,9 +87,9 @@ def _write_delimited(path: str, scratch: str, columns: Columns, sources: Sequenc
     raise AuditError(f"{path} would not read back as it was written: the lines of a cell look like rows", _USE_PARQUET)
 
 
-def _flattened(columns: Columns) -> Columns:
+def _flattened(columns: NamedColumns) -> NamedColumns:
     """Make columns ready for text. Each field of a record gets its own, named as options know it: `audio.path`."""
-    flat: Columns = []
+    flat: NamedColumns = []
     for heading, cells in columns:
         if pa.types.is_struct(cells.type) and cells.type.num_fields:
             names = [f"{heading}.{field.name}" for field in cells.type]
@@ -103,7 +104,7 @@ class _TextWriter:
     """Writes CSV or TSV. Arrow's own writer quotes every text cell or none, and this quotes those that need it."""
 
     path: str
-    columns: Columns
+    columns: NamedColumns
     delimiter: str
     quotes_are_text: bool
     """True to leave a quote bare even where it begins a cell."""
@@ -163,7 +164,7 @@ class _TextWriter:
         return pa.py_buffer(bytes_of(lines))
 
 
-def _quoted(text: pa.Array, pattern: str) -> pa.Array:
+def _quoted(text: TextArray, pattern: str) -> TextArray:
     """Quote the cells that match a pattern."""
     matches = pc.match_substring_regex(text, pattern)
     if not matches.true_count:
@@ -185,7 +186,7 @@ _TEXT_TYPES = {pa.string(), pa.large_string()}
 _TYPE_LEFT_TO_THE_FILE = {"pandas_type": "object", "numpy_type": "object", "metadata": None}
 
 
-def _write_parquet(path: str, columns: Columns, claim: bytes | None, sources: Sequence[Table]) -> None:
+def _write_parquet(path: str, columns: NamedColumns, claim: bytes | None, sources: Sequence[Table]) -> None:
     """Write the columns, with the claim and whatever the schemas of the `sources` say that is still true."""
     from pyarrow import parquet
 
@@ -205,7 +206,7 @@ def _write_parquet(path: str, columns: Columns, claim: bytes | None, sources: Se
     parquet.write_table(pa.table([cells for _, cells in columns], schema=pa.schema(fields, metadata or None)), path)
 
 
-def _for_pandas(saved: pa.Schema, columns: Columns) -> str:
+def _for_pandas(saved: pa.Schema, columns: NamedColumns) -> str:
     """Give pandas' metadata, with its index and its types for the columns that have not changed."""
     metadata = pandas_metadata(saved)
     written = {heading: cells.type for heading, cells in columns}

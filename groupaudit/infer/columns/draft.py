@@ -18,7 +18,7 @@ from groupaudit.build.stated import (
     with_namespaces,
 )
 from groupaudit.build.store import MANIFEST, Namespace
-from groupaudit.build.tables import Derived, TableStack, tables_of
+from groupaudit.build.tables import Derived, Stacks, TableStack, tables_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim, read_recorded_claim
 from groupaudit.formats.table import Table, lend_class_names
@@ -190,7 +190,7 @@ def _could_be_a_row_id(column: str, manifest: TableStack) -> bool:
     return manifest.has(column) and not has_fields and not holds_long_bytes(table, column)
 
 
-def nothing_to_check(stacks: Sequence[TableStack]) -> Question:
+def nothing_to_check(stacks: Stacks) -> Question:
     """Make the question for inputs with no key."""
     files = " or ".join(stack.name for stack in stacks)
     return Question(

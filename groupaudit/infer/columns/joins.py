@@ -9,7 +9,7 @@ from groupaudit.build.layout import Columns, Join, KeyLayout
 from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.stated import MOST_COLUMNS_LISTED, join_on_column, join_on_stated_id
 from groupaudit.build.store import MANIFEST, ColumnRef, ColumnStore, Namespace
-from groupaudit.build.tables import TableStack
+from groupaudit.build.tables import Stacks, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.infer.words import KEYS, ROW_IDS, convention, named_as
 from groupaudit.model.interpretation import Question
@@ -76,7 +76,7 @@ def _joins_on_row_ids(stack: TableStack, manifest: TableStack, ids: list[Columns
     return alike + others + [Join(left, (right,), by_name=False) for left, right in product(ids, groups)]
 
 
-def _joins_on_like_names(stack: TableStack, earlier: Sequence[TableStack]) -> list[Join]:
+def _joins_on_like_names(stack: TableStack, earlier: Stacks) -> list[Join]:
     """Pair the columns that are named for one kind of id, in this table and in any earlier one."""
     own_ids = named_as(KEYS + ROW_IDS, stack.columns)
     pairs = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from groupaudit.build.layout import KeyLayout, columns_of
 from groupaudit.build.stated import all_columns, one_of_each_name, parse_content, parse_files, stated_keys
-from groupaudit.build.tables import TableStack
+from groupaudit.build.tables import Stacks
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
 from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key, named_as
@@ -14,7 +14,7 @@ from groupaudit.spec.audit import AuditSpec
 
 
 def find_keys(
-    spec: AuditSpec, recorded: RecordedClaim, stacks: Sequence[TableStack], taken: set[str]
+    spec: AuditSpec, recorded: RecordedClaim, stacks: Stacks, taken: set[str]
 ) -> tuple[list[KeyLayout], KeyLayout | None, Answer]:
     """Take the keys that the claim names, or else those that a file records, or else those with conventional names.
 
@@ -54,7 +54,7 @@ def _recognise(columns: Sequence[str]) -> list[str]:
     return [column for column in named if not any(other.startswith(f"{column}.") for other in named)]
 
 
-def parse_keys(texts: Sequence[str], claim: KeyClaim, stacks: Sequence[TableStack], *, option: str) -> list[KeyLayout]:
+def parse_keys(texts: Sequence[str], claim: KeyClaim, stacks: Stacks, *, option: str) -> list[KeyLayout]:
     """Read the keys that an option states, and note those whose names are plural."""
     keys = stated_keys(texts, claim, stacks, option=option)
     return [key._replace(is_plural=any(map(_is_plural, key.columns))) for key in keys]

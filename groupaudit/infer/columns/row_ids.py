@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.counting import crosstab, distinct, has_repeats, how_many, recurs, tally
 from groupaudit.arrays.text import matching, whole_text
 from groupaudit.build.layout import Columns, RowId, columns_of
@@ -137,7 +136,7 @@ class _PossibleId:
         self.codes = self.column.edges.target
         self.has_repeats = has_repeats(self.codes)
 
-    def first_texts(self) -> pa.Array:
+    def first_texts(self) -> TextArray:
         return texts_of(self.column, self.codes[self.codes >= 0][:_SAMPLED_NAMES])
 
 

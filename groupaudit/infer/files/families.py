@@ -16,7 +16,7 @@ from groupaudit.infer.files.samples import Sample
 from groupaudit.infer.files.sources import SLOT, Source, Strength, mention_in
 from groupaudit.infer.words import NOTE_WORDS, words_in
 from groupaudit.model.interpretation import Answer, answer
-from groupaudit.model.names import HELD_OUT, ROLES, Role, natural_order
+from groupaudit.model.names import HELD_OUT, ROLES, Role, Strings, natural_order
 from groupaudit.spec.paths import patterns_for, shown_paths
 from groupaudit.wording import listed
 
@@ -64,7 +64,7 @@ class Family:
         return [path for source in self.sources for path in shown_paths(source.media or [source.path])]
 
     @cached_property
-    def fields(self) -> tuple[str, ...]:
+    def fields(self) -> Strings:
         """The names for `--columns`, if it needs that: the leading fields that every side has."""
         of_each_side = {side: source for source, side in self.sides.items()}.values()
         all_fields = [fields for fields in map(find_fields, of_each_side) if fields is not None]

@@ -19,6 +19,7 @@ from groupaudit.formats.table import LINE_COLUMN, ReadOptions
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
 from groupaudit.infer.words import FILLER_WORDS, SIDE_WORDS, is_conventional, is_key, words_in
+from groupaudit.model.names import Strings
 
 _NUMBERED = tuple(f"field{number}" for number in range(1, 13))
 """The names of as many fields as are looked at."""
@@ -29,7 +30,7 @@ Fields = list[list[str]]
 """The first cells of each field."""
 
 
-def find_fields(source: Source) -> tuple[str, ...] | None:
+def find_fields(source: Source) -> Strings | None:
     """Give what `--columns` should say of a file, if anything. None means that it would cut ids off a list."""
     table = next(iter(source.opened()), None)
     is_delimited = source.format in ("csv", "tsv", "tab", "psv")
@@ -101,7 +102,7 @@ def _count_fields(source: Source) -> int:
     return len(list(takewhile(lambda field: have_digits(field) or are_file_names(field), fields)))
 
 
-def _names(file: str, fields: Fields, *, is_plain: bool) -> tuple[str, ...]:
+def _names(file: str, fields: Fields, *, is_plain: bool) -> Strings:
     """Number the fields, but for the id and for the identity that a name such as `utt2spk` or `train_users` gives."""
     names = list(_NUMBERED[: len(fields)])
     first = fields[0]

@@ -13,7 +13,7 @@ from groupaudit.formats.storage.locations import refuse_part_of_logged_table, re
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.sources import PathName, Source, Strength, mention_in
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
-from groupaudit.model.names import Role
+from groupaudit.model.names import Role, Strings
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.paths import Argument, expand, fixed_folder, is_set_aside
 
@@ -157,7 +157,7 @@ class Listing:
     def _parse_paths(self, sources: Sequence[Source]) -> None:
         """A folder that holds train and other sides, as `evaluation_setup/` may, is no side itself."""
         names = {source: self._below_top(source.path) for source in sources}
-        roles_in_folder: dict[tuple[str, ...], set[Role | None]] = defaultdict(set)
+        roles_in_folder: dict[Strings, set[Role | None]] = defaultdict(set)
         for own in names.values():
             for depth, mention in enumerate(map(mention_in, own)):
                 if mention.strength == Strength.SURE:
@@ -176,7 +176,7 @@ class Listing:
         is_meant = folder not in self._above_all or self._options.mentions(name) or role_of(text)
         return bool(name and "=" in folder and is_meant)
 
-    def _below_top(self, path: str) -> tuple[str, ...]:
+    def _below_top(self, path: str) -> Strings:
         """Give the names on a path that tell it from the other inputs. A folder's last name is empty."""
         folder, name = os.path.split(path)
         return (*_names_in(folder)[self._top :], name)

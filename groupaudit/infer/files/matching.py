@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from groupaudit.arrays import Bools
+from groupaudit.arrays import Bools, TextArray
 from groupaudit.arrays.bridge import TEXT, is_among, literal, one_array, texts
 from groupaudit.arrays.text import joined
 from groupaudit.build.layout import Columns
@@ -45,7 +45,7 @@ class Match(NamedTuple):
 ALL_ROWS = Match(share=1, tells_rows_apart=True)
 
 
-def _row_texts(family: Family, columns: Columns, pattern: str, *, with_sides: bool) -> pa.Array:
+def _row_texts(family: Family, columns: Columns, pattern: str, *, with_sides: bool) -> TextArray:
     """Give a text for each row. With its side, it also has the position of its split among the family's."""
     rows = []
     for position, parts in enumerate(family.splits):
@@ -56,7 +56,7 @@ def _row_texts(family: Family, columns: Columns, pattern: str, *, with_sides: bo
     return one_array(pa.chunked_array(rows, TEXT))
 
 
-def _places(family: Family, part: Part, position: int) -> Iterator[pa.Array | pa.Scalar]:
+def _places(family: Family, part: Part, position: int) -> Iterator[TextArray | pa.Scalar]:
     """Yield the role and the split of a part's rows, once for each column of sides."""
     if not family.side_columns:
         yield literal(f"{role_or_name(part.side or part.source.name.fold)}\t{position}")
@@ -66,7 +66,7 @@ def _places(family: Family, part: Part, position: int) -> Iterator[pa.Array | pa
 
 
 @lru_cache
-def whole_columns(table: Table, columns: Columns) -> list[pa.Array]:
+def whole_columns(table: Table, columns: Columns) -> list[TextArray]:
     """Give some columns as text. One table is compared with many, so they are kept until a reading is settled."""
     table.load(columns)
     return [whole_column(InputTable(table), column) for column in columns]

@@ -32,7 +32,7 @@ from groupaudit.infer.words import (
     role_of,
     words_in,
 )
-from groupaudit.model.names import REMEMBERED_NAMES, Role, column_name, without_repeats
+from groupaudit.model.names import REMEMBERED_NAMES, Role, Strings, column_name, without_repeats
 
 SLOT = "*"
 """This stands for the side in a template."""
@@ -192,7 +192,7 @@ class Source:
             self._tables[options] = self._read(options)
         return self._tables[options]
 
-    def opened(self, columns: tuple[str, ...] = ()) -> list[Table]:
+    def opened(self, columns: Strings = ()) -> list[Table]:
         """Give what it holds under these names for its columns, or nothing if it cannot be read so."""
         try:
             return self.tables(self.options._replace(columns=columns))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from groupaudit.build.layout import KeyLayout
 from groupaudit.build.stated import all_columns, with_derived
-from groupaudit.build.tables import MEDIA_SHAPE, PATH, SPLIT, TableStack
+from groupaudit.build.tables import MEDIA_SHAPE, PATH, SPLIT, Stacks, TableStack
 from groupaudit.columns.value_shapes import (
     are_digits,
     are_file_names,
@@ -29,7 +29,7 @@ from groupaudit.infer.words import (
     telling_words,
 )
 from groupaudit.model.interpretation import Answer, answer
-from groupaudit.model.names import without_repeats
+from groupaudit.model.names import Strings, without_repeats
 from groupaudit.rules.overlap import Spreading
 from groupaudit.spec.parse import parse_derivation
 
@@ -46,7 +46,7 @@ _PAIR_ENDING = re.compile(r"(?<=.)(\d|_[ab])(?=$|_)")
 class Candidate(NamedTuple):
     key: KeyLayout
     origin: Origin = "column"
-    derivations: tuple[str, ...] = ()
+    derivations: Strings = ()
     is_code: bool = False
     """True if its values look like `P017` or `0042`, and not like words or amounts."""
     is_claimed: bool = False
@@ -95,7 +95,7 @@ def name_columns(samples: Sequence[Sample]) -> dict[str, list[str]]:
     return names
 
 
-def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], free: Collection[str]) -> list[Candidate]:
+def find_candidates(stacks: Stacks, keys: Sequence[KeyLayout], free: Collection[str]) -> list[Candidate]:
     """List the keys that stay on one side, and all else that could. The `free` columns have no other use."""
     samples = list(map(sample_of, stacks))
     claimed = [key for key in keys if key.claim == "apart" and key.kind == "identity"]
@@ -135,7 +135,7 @@ def find_candidates(stacks: Sequence[TableStack], keys: Sequence[KeyLayout], fre
     return list({candidate.key.name: candidate for candidate in reversed(found)}.values())[::-1]
 
 
-def with_pieces(stacks: Sequence[TableStack], candidates: Sequence[Candidate]) -> list[TableStack]:
+def with_pieces(stacks: Stacks, candidates: Sequence[Candidate]) -> list[TableStack]:
     """Add the columns that the candidates derive."""
     texts = without_repeats(text for candidate in candidates for text in candidate.derivations)
     return with_derived(list(map(parse_derivation, texts)), stacks)

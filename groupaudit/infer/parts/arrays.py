@@ -1,10 +1,11 @@
 """Named arrays, in an `.npz` file or in a Python dict, which are a list for each side or the columns of one table."""
 
+from groupaudit.arrays import Array
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document
 from groupaudit.formats.documents.json_values import Json
 from groupaudit.formats.table import ReadOptions, Table
-from groupaudit.formats.typed.numpy_arrays import Array, as_strings, read_array, table_of_arrays
+from groupaudit.formats.typed.numpy_arrays import as_strings, read_array, table_of_arrays
 from groupaudit.formats.typed.objects import are_records, is_data_set, is_sequence, read_object
 from groupaudit.formats.typed.python_values import Values
 from groupaudit.infer.parts.documents import tables_in_document

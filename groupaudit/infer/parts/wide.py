@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Bools, Column
+from groupaudit.arrays import Bools, Column, TextArray
 from groupaudit.arrays.bridge import is_among, texts, to_arrow
 from groupaudit.arrays.text import as_text, is_filled
 from groupaudit.errors import AuditError
@@ -19,7 +19,7 @@ from groupaudit.model.names import is_unnamed
 
 class _WideColumn(NamedTuple):
     name: str
-    text: pa.Array
+    text: TextArray
     """The cells as ids are compared."""
     cells: Column
     """The cells as the table has them."""

@@ -1,15 +1,13 @@
 """What the splits leave out, and whom they test more than once."""
 
-from collections.abc import Iterator
-
 from groupaudit.rules.faults import offending_sideless_rows
-from groupaudit.rules.rule import AuditRule, Fault, Results, SplitRule
+from groupaudit.rules.rule import AuditRule, Fault, Faults, Results, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, have, listed, percent, shortened
 
 
 @SplitRule("excluded-rows", severity="warning")
-def find_excluded_rows(view: SplitView) -> Iterator[Fault]:
+def find_excluded_rows(view: SplitView) -> Faults:
     """Find the rows on the side `excluded` or `unused`."""
     excluded = view.split.excluded
     rows = view.data.count(excluded)
@@ -24,7 +22,7 @@ def find_excluded_rows(view: SplitView) -> Iterator[Fault]:
 
 
 @SplitRule("empty-side", severity="warning")
-def find_empty_sides(view: SplitView) -> Iterator[Fault]:
+def find_empty_sides(view: SplitView) -> Faults:
     """Find the sides that are named but have no rows."""
     names = [shortened(name) for name in view.split.empty_sides]
     if names:
@@ -35,7 +33,7 @@ def find_empty_sides(view: SplitView) -> Iterator[Fault]:
 
 
 @AuditRule("repeated-test", severity="warning")
-def find_repeated_tests(results: Results) -> Iterator[Fault]:
+def find_repeated_tests(results: Results) -> Faults:
     """Find the identities that are held out in several splits, whose scores are then not independent."""
     repeated = [counts for counts in results.held_out if counts.more_often]
     phrases = []

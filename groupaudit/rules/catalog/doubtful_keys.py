@@ -1,17 +1,15 @@
 """A key passes, but may be the wrong one: it is unique to each row, or holds only within its scope."""
 
-from collections.abc import Iterator
-
 from groupaudit.model.dataset import Key
 from groupaudit.model.shell import quoted
 from groupaudit.rules.faults import offending_edges, overlap_fault
 from groupaudit.rules.overlap import Overlap
-from groupaudit.rules.rule import Fault, KeyRule
+from groupaudit.rules.rule import Fault, Faults, KeyRule
 from groupaudit.rules.view import SplitView
 
 
 @KeyRule("vacuous-key", severity="warning")
-def find_vacuous(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_vacuous(view: SplitView, key: Key) -> Faults:
     """Warn if every row has its own identity, so that the key could not show a leak."""
     spread = view.spreads[key]
     is_unique = spread.codes == spread.cells.weight.sum()
@@ -26,7 +24,7 @@ def find_vacuous(view: SplitView, key: Key) -> Iterator[Fault]:
 
 
 @KeyRule("scoped-overlap", severity="warning", claim="apart")
-def find_scoped_overlap(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_scoped_overlap(view: SplitView, key: Key) -> Faults:
     """Warn if the last part of a scoped key is on two sides: patient 1 at two sites, under `-k site/patient`."""
     part = key.last_part
     if part:

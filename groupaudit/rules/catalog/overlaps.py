@@ -1,6 +1,5 @@
 """An identity, an example, a row id or a look-alike is on two sides, or a row id is twice on one."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import starmap
 
@@ -21,7 +20,7 @@ from groupaudit.rules.faults import (
     row_ids_fault,
 )
 from groupaudit.rules.overlap import Overlap, Spread, count_codes, find_cells
-from groupaudit.rules.rule import Fault, KeyRule, SplitRule
+from groupaudit.rules.rule import Fault, Faults, KeyRule, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted
 
@@ -39,7 +38,7 @@ from groupaudit.wording import are, counted
     holds="none of {total:,} shared",
     broken="{identities:,} of {total:,} shared",
 )
-def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_shared_values(view: SplitView, key: Key) -> Faults:
     """Find the identities on two sides, or the examples that are, under whatever ids: the same text, bytes or file."""
 
     def describe(part: Overlap) -> Fault:
@@ -62,7 +61,7 @@ def find_shared_values(view: SplitView, key: Key) -> Iterator[Fault]:
     holds="none shared",
     broken="on two sides",
 )
-def find_shared_rows(view: SplitView) -> Iterator[Fault]:
+def find_shared_rows(view: SplitView) -> Faults:
     """Find the ids on two sides. The column that finds the most speaks first, and others for what it missed."""
     shared = []
     is_reported = np.zeros(len(view.split.side), bool)
@@ -93,7 +92,7 @@ def _describe_rows(view: SplitView, overlap: Overlap) -> Fault:
 
 
 @SplitRule("duplicate-row", severity="warning", applies=lambda view: view.repeated_ids)
-def find_duplicates(view: SplitView) -> Iterator[Fault]:
+def find_duplicates(view: SplitView) -> Faults:
     """Find the ids that repeat on a side. Of several columns, the one that finds the most speaks for all."""
     spreads = [overlap.spread for overlap in view.repeated_ids]
     if view.weight is not None:  # a line that stands for many rows is listed once
@@ -111,7 +110,7 @@ def find_duplicates(view: SplitView) -> Iterator[Fault]:
 
 
 @KeyRule("lookalike-identity", also_against_outer=True, broken="look-alikes on two sides")
-def find_lookalikes(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_lookalikes(view: SplitView, key: Key) -> Faults:
     """Find the spellings that look alike, such as S007 and s7, and are on different sides."""
     if key.lookalikes is None:
         return

@@ -1,6 +1,5 @@
 """There is not enough to go round the sides: too few blocks, or none with some label."""
 
-from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -8,13 +7,13 @@ import numpy as np
 from groupaudit.arrays.counting import crosstab, how_many, mark, tally
 from groupaudit.rules.faults import FEW, named_sides
 from groupaudit.rules.remedy import can_split_again
-from groupaudit.rules.rule import Fault, SplitRule
+from groupaudit.rules.rule import Fault, Faults, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, shortened
 
 
 @SplitRule("no-feasible-split", severity="warning")
-def find_too_few_blocks(view: SplitView) -> Iterator[Fault]:
+def find_too_few_blocks(view: SplitView) -> Faults:
     """Warn if identities overlap, and there are fewer blocks than sides that must stay apart."""
     keys = view.data.apart_keys
     if not any(view.overlap(key).codes for key in keys):
@@ -33,7 +32,7 @@ def find_too_few_blocks(view: SplitView) -> Iterator[Fault]:
 
 
 @SplitRule("label-support", severity="warning")
-def find_absent_labels(view: SplitView) -> Iterator[Fault]:
+def find_absent_labels(view: SplitView) -> Faults:
     """Find the labels that a side lacks. A side with no labels at all is taken to have them withheld."""
     side_count = len(view.sides)
     phrases = []

@@ -1,13 +1,10 @@
 """A row has no time, or does not start after the earlier sides end."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Array, Ints
 from groupaudit.arrays.counting import code_count, gather, order_by, ranks_among, run_starts
 from groupaudit.arrays.edges import Edges
 from groupaudit.model.dataset import Timing
@@ -16,12 +13,9 @@ from groupaudit.model.names import ROLES
 from groupaudit.model.split import Split
 from groupaudit.rules.faults import FEW, example, offending_edges, offending_placements, rows_fault, rows_on_sides
 from groupaudit.rules.overlap import placements_in
-from groupaudit.rules.rule import Fault, SplitRule
+from groupaudit.rules.rule import Fault, Faults, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import have
-
-Times = NDArray[Any]
-"""Integers or floats."""
 
 _ROUNDING_STEPS = 4
 """A sum of floats is taken to be off by up to this many of its smallest steps."""
@@ -35,7 +29,7 @@ _ROUNDING_STEPS = 4
     holds="in order",
     broken="out of order",
 )
-def find(view: SplitView) -> Iterator[Fault]:
+def find(view: SplitView) -> Faults:
     timing = view.data.timing
     assert timing is not None
     yield from _find_early_rows(view, timing)
@@ -43,7 +37,7 @@ def find(view: SplitView) -> Iterator[Fault]:
     yield from rows_fault(view, np.flatnonzero(~timing.known), have, "no time", advice)
 
 
-def _find_early_rows(view: SplitView, timing: Timing) -> Iterator[Fault]:
+def _find_early_rows(view: SplitView, timing: Timing) -> Faults:
     """Judge each group on its own. The groups are the identities of `--time-within`, or else all rows are one."""
     is_timed = view.split.per_placement(timing.known)
     within = view.data.key_named(timing.within)
@@ -87,7 +81,7 @@ def _find_early_rows(view: SplitView, timing: Timing) -> Iterator[Fault]:
     )
 
 
-def _last_ends(split: Split, timing: Timing, edges: Edges, start: Times) -> Times:
+def _last_ends(split: Split, timing: Timing, edges: Edges, start: Array) -> Array:
     """For each edge from a placement to its group, find the last end in that group which it must start after."""
     group = edges.target
     end = edges.carry(split.per_placement(timing.end))
@@ -111,7 +105,7 @@ def _last_ends(split: Split, timing: Timing, edges: Edges, start: Times) -> Time
     return found
 
 
-def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Times:
+def _last_end_elsewhere(group: Ints, side: Ints, start: Array, end: Array) -> Array:
     """Find the last end among the rows of each row's group that start no later, and are on another side.
 
     The rows are ordered by group, then by start.
@@ -143,7 +137,7 @@ def _last_end_elsewhere(group: Ints, side: Ints, start: Times, end: Times) -> Ti
     return gather(distinct_ends, last_rank - 1, none=_before_all(end))
 
 
-def _before_all(times: Times) -> int | float:
+def _before_all(times: Array) -> int | float:
     """Give a time that is earlier than any of this type."""
     if times.dtype.kind == "f":
         return -np.inf

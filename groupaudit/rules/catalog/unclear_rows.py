@@ -3,8 +3,6 @@
 A leak could hide there.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from groupaudit.arrays.counting import mark
@@ -20,7 +18,7 @@ from groupaudit.rules.faults import (
     rows_fault,
     values_fault,
 )
-from groupaudit.rules.rule import Fault, KeyRule, SplitRule
+from groupaudit.rules.rule import Fault, Faults, KeyRule, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import are, counted, have, listed
 
@@ -37,13 +35,13 @@ def _is_joined(view: SplitView) -> bool:
 
 
 @SplitRule("unknown-row", applies=_is_joined, stops_scoring=True)
-def find_unknown(view: SplitView) -> Iterator[Fault]:
+def find_unknown(view: SplitView) -> Faults:
     advice = "add them to it, or align the spelling of the ids with --derive"
     return rows_fault(view, view.data.unknown, are, "not in the membership table", advice)
 
 
 @SplitRule("unassigned-row", stops_scoring=True)
-def find_unassigned(view: SplitView) -> Iterator[Fault]:
+def find_unassigned(view: SplitView) -> Faults:
     """Find the rows that have no side, or no fold while others on their side have one."""
     data = view.data
     unassigned = view.split.unassigned
@@ -60,7 +58,7 @@ def find_unassigned(view: SplitView) -> Iterator[Fault]:
 
 
 @KeyRule("missing-identity", may_warn=True, stops_scoring=True, broken="missing in {rows}")
-def find_missing_identities(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_missing_identities(view: SplitView, key: Key) -> Faults:
     """Find the rows with no identity. A `--missing` policy makes that a warning, unless a whole side has none."""
     problem = f"no {key.name}"
     policy = view.data.interpretation.missing_policy
@@ -79,7 +77,7 @@ def find_missing_identities(view: SplitView, key: Key) -> Iterator[Fault]:
 
 
 @KeyRule("missing-content", may_warn=True, kinds=("content", "files"), broken="nothing to compare in {rows}")
-def find_missing_content(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_missing_content(view: SplitView, key: Key) -> Faults:
     """Find the rows of which no copy could be found. That is an error if it leaves much unknown."""
     pathless = np.intersect1d(key.missing, key.pathless)
     if len(view.among(pathless)):
@@ -97,7 +95,7 @@ def find_missing_content(view: SplitView, key: Key) -> Iterator[Fault]:
 
 
 @KeyRule("damaged-identity", stops_scoring=True, broken="damaged in {rows}")
-def find_damaged(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_damaged(view: SplitView, key: Key) -> Faults:
     """Find the ids that went through a float, or are a list or another value saved as text."""
     spread = view.spreads[key]
     is_damaged = mark(key.damaged, spread.size) & spread.present
@@ -111,7 +109,7 @@ def find_damaged(view: SplitView, key: Key) -> Iterator[Fault]:
 
 
 @KeyRule("ambiguous-row", broken="ambiguous in {rows}")
-def find_ambiguous(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_ambiguous(view: SplitView, key: Key) -> Faults:
     """Find the rows to which the tables give different identities."""
     placements = view.among(key.ambiguous)
     spread = view.spreads[key]

@@ -1,11 +1,9 @@
 """Under `--seen`, a val or test identity is not in train."""
 
-from collections.abc import Iterator
-
 from groupaudit.model.dataset import Key
 from groupaudit.rules.faults import rows_on_sides, values_fault
 from groupaudit.rules.overlap import placements_in
-from groupaudit.rules.rule import Fault, KeyRule
+from groupaudit.rules.rule import Faults, KeyRule
 from groupaudit.rules.view import SplitView
 
 
@@ -15,7 +13,7 @@ from groupaudit.rules.view import SplitView
     holds="all {total:,} are in train",
     broken="{identities:,} of {total:,} not in train",
 )
-def find(view: SplitView, key: Key) -> Iterator[Fault]:
+def find(view: SplitView, key: Key) -> Faults:
     spread = view.spreads[key]
     is_stranger = spread.present & ~spread.has(view.split.with_role("train"))
     if is_stranger.any():

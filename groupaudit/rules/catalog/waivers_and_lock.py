@@ -1,7 +1,6 @@
 """What the audit is held against: waivers that are used, settings that are not, and a lock that differs."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,13 +11,13 @@ from groupaudit.rules.faults import (
     cells_fault,
 )
 from groupaudit.rules.overlap import count_codes
-from groupaudit.rules.rule import AuditRule, Fault, KeyRule, Results
+from groupaudit.rules.rule import AuditRule, Fault, Faults, KeyRule, Results
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import counted, listed, shortened
 
 
 @KeyRule("identity-overlap", severity="waived", claim="apart", also_against_outer=True)
-def find_waived(view: SplitView, key: Key) -> Iterator[Fault]:
+def find_waived(view: SplitView, key: Key) -> Faults:
     """Find the overlaps that waivers accept. A few are given in full, and more by their commonest reasons."""
     spread = view.spreads[key]
     used = []
@@ -46,7 +45,7 @@ def find_waived(view: SplitView, key: Key) -> Iterator[Fault]:
 
 
 @AuditRule("unused-setting", severity="warning")
-def find_unused(results: Results) -> Iterator[Fault]:
+def find_unused(results: Results) -> Faults:
     """Find the waivers and the entries of the baseline that match no overlap, and the aliases that merge nothing."""
     data = results.data
     waivers = [waiver for waiver in data.waivers if waiver.number not in results.used_waivers]
@@ -75,7 +74,7 @@ def find_unused(results: Results) -> Iterator[Fault]:
     holds="matches",
     broken="does not match",
 )
-def find_lock_changes(results: Results) -> Iterator[Fault]:
+def find_lock_changes(results: Results) -> Faults:
     advice = "restore the locked inputs, or if the change is meant, write the lock again with `groupaudit lock --force`"
     for change in results.lock_changes or ():
         yield Fault(change.description, advice, split=change.split)
