@@ -132,6 +132,12 @@ def test_values_that_join_a_table_are_single_ids(project):
     assert project("check m.csv -m users.csv:user -k user", files).code == 0
 
 
+def test_an_identity_looks_like_whatever_any_of_its_spellings_does(project):
+    files = {"m.csv": "user,split / ann,train / S007,train / s7,test", "same.csv": "a,b / ann,S007"}
+    finding = project("check m.csv --aliases same.csv", files).finding("lookalike-identity")
+    assert finding["rows"] == 3
+
+
 def test_values_that_an_alias_merges_are_single_ids(project):
     project.write({"same.csv": 'written,meant / "Acme, Inc.",Acme'})
     assert errors_in(project, ["Acme, Inc.", "Acme"], ["Bolt"], "--aliases user=same.csv") == set()
