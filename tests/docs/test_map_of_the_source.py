@@ -18,6 +18,6 @@ def test_the_guide_leads_to_every_module():
 
 
 def test_every_path_in_the_guide_exists():
-    paths = [*ROOT.iterdir(), *ROOT.glob("groupaudit/**/*")]
+    paths = [*ROOT.iterdir(), *ROOT.glob("groupaudit/**/*"), *ROOT.glob("tests/*.py")]
     places = [path.as_posix() + "/" * path.is_dir() for path in paths]
     assert [name for name in NAMED if not any(place.endswith(f"/{name}") for place in places)] == []
