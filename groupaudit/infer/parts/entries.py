@@ -47,9 +47,9 @@ def lists_in(record: Record) -> Record:
     return {name: value for name, value in record.items() if type(value) is list}
 
 
-def is_keyed_records(value: Json) -> bool:
-    """Tell whether this is an object whose values are all objects."""
-    return type(value) is dict and set(map(type, value.values())) == {dict}
+def is_keyed_records(record: Record) -> bool:
+    """Tell whether the values of an object are all objects."""
+    return set(map(type, record.values())) == {dict}
 
 
 def is_single(value: Json) -> bool:
