@@ -48,9 +48,7 @@ def _recognise(columns: Sequence[str]) -> list[str]:
 
     The fields of other records count only if no column is a person's, since they may be anyone's.
     """
-    named = named_as(KEYS, columns)
-    if not named_as(PEOPLE, named):
-        named = list(filter(is_key, columns))
+    named = named_as(KEYS, columns) if named_as(PEOPLE, columns) else list(filter(is_key, columns))
     return [column for column in named if not any(other.startswith(f"{column}.") for other in named)]
 
 
