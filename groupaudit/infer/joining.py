@@ -73,10 +73,11 @@ def _joins(manifest: Sample, table: Sample, paths: Sequence[str], stated_id: str
         if not (left and right) or is_other_than_stated:
             continue
         ids = spelt(texts(manifest.values[left]), pattern).unique()
-        is_chance = are_plain_numbers(ids.to_pylist())
+        listed_ids = ids.to_pylist()
+        is_chance = are_plain_numbers(listed_ids)
         is_meant = left == right or (left == manifest.columns[0] and right == table.columns[0])
         is_group = not table.is_unique(right)
-        if not have_like_shapes(ids.to_pylist(), table.values[right]) or (is_chance and not is_meant):
+        if not have_like_shapes(listed_ids, table.values[right]) or (is_chance and not is_meant):
             continue
         theirs = pa.concat_arrays([whole_column(source, right) for source in table.inputs])
         spellings = spelt(theirs, STEM) if pattern == STEM else theirs

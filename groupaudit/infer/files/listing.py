@@ -172,9 +172,9 @@ class Listing:
 
     def _is_partition(self, folder: str) -> bool:
         """One above all the inputs, such as /home/user=ann, counts only if it is a side or an option names it."""
-        name, _, text = folder.partition("=")
+        name, equals, text = folder.partition("=")
         is_meant = folder not in self._above_all or self._options.mentions(name) or role_of(text)
-        return bool(name and "=" in folder and is_meant)
+        return bool(name and equals and is_meant)
 
     def _below_top(self, path: str) -> Strings:
         """Give the names on a path that tell it from the other inputs. A folder's last name is empty."""
