@@ -1,6 +1,6 @@
 """Spell whole cells, in Arrow or as parsed JSON, as text that is equal only for copies, and number the spellings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 from itertools import chain
 from typing import TypeAlias
@@ -144,7 +144,7 @@ def spell(cells: Values, *, exact: bool) -> TextArray:
     if is_list(kind):
         return _spell_lists(cells, exact)
     if pa.types.is_struct(kind):
-        return _spell_media(cells) if _is_media_record(kind) else _spell_records(cells, kind.names, exact)
+        return _spell_media(cells) if _is_media_record(kind) else _spell_records(cells, exact)
     if is_binary(kind):
         return texts([describe_bytes(len(data), sha256(data).digest()) if data else "" for data in cells.to_pylist()])
     if kind in TEXT_TYPES:
@@ -163,8 +163,7 @@ def _spell_json(values: list[Json], exact: bool) -> TextArray:
     if len(media):
         spelt = replace_at(spelt, media, _spell_media(pick(values, media)))
     records = np.flatnonzero([type(value) is dict and not _is_media_json(value) for value in values])
-    names = (name for value in values if type(value) is dict for name in value)
-    return replace_at(spelt, records, _spell_records(pick(values, records), names, exact))
+    return replace_at(spelt, records, _spell_records(pick(values, records), exact))
 
 
 def _is_media_record(kind: pa.StructType) -> bool:
@@ -204,8 +203,9 @@ def _spell_lists(lists: Values, exact: bool) -> TextArray:
     return choose(counts > 0, joined(*halves, by=BETWEEN_PARTS), literal(""))
 
 
-def _spell_records(records: Values, names: Iterable[str], exact: bool) -> TextArray:
-    """Spell records by these fields. One that is empty is the same as one that is absent, and order does not matter."""
+def _spell_records(records: Values, exact: bool) -> TextArray:
+    """Spell records by their fields. One that is empty is the same as one that is absent, and order does not matter."""
+    names = chain.from_iterable(records) if isinstance(records, list) else records.type.names
     spelt = texts([""] * len(records))
     for name in sorted(set(names)):
         field = spell(field_of(records, name), exact=exact)
