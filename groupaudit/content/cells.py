@@ -44,7 +44,7 @@ from groupaudit.arrays.text import (
 )
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
-from groupaudit.formats.documents.json_values import Json, cell_text, values_in
+from groupaudit.formats.documents.json_values import Json, cell_text, lengths_of, values_in
 from groupaudit.formats.encodings import is_json
 
 _SPACE = ord(" ")
@@ -106,7 +106,7 @@ def elements_of(values: Values) -> tuple[Ints, Values]:
     """Count the elements of each value, and give them all. A value that is no list has none."""
     if isinstance(values, list):
         lists = [value if type(value) is list else [] for value in values]
-        return np.fromiter(map(len, lists), int), list(chain.from_iterable(lists))
+        return lengths_of(lists), list(chain.from_iterable(lists))
     if is_list(values.type):
         return list_lengths(values), values.flatten()
     return np.zeros(len(values), int), []

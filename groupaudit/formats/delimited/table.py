@@ -17,9 +17,9 @@ from groupaudit.arrays.bridge import (
     chunks_of,
     compacted,
     filtered,
+    is_valid,
     one_array,
     text_parts,
-    to_numpy,
 )
 from groupaudit.arrays.text import joined, matching, nulls_as_empty, whole_text
 from groupaudit.arrays.threads import parallel
@@ -188,7 +188,7 @@ class DelimitedTable(Table):
         follows_free_text = any(matching(one_array(column), _FREE_TEXT).any() for column in earlier)
         if follows_free_text or position == self._dialect.width - 1:
             raise AuditError(
-                f"{self.path}:{rows.lines[to_numpy(tails.is_valid()).argmax()]}: this line has more fields than "
+                f"{self.path}:{rows.lines[is_valid(tails).argmax()]}: this line has more fields than "
                 f"the header's {self._dialect.width}, and a column in use is last or follows free text",
                 "Mend the line, and quote any cell that holds a tab.",
             )

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import TextArray
-from groupaudit.arrays.bridge import literal, texts
+from groupaudit.arrays.bridge import TEXT, literal, texts
 from groupaudit.arrays.text import bytes_of, in_quotes, joined, nulls_as_empty
 from groupaudit.arrays.threads import CORES, parallel, strides
 from groupaudit.errors import AuditError
@@ -182,7 +182,7 @@ _NEVER_COPIED = {
     b"parquet.proto.descriptor",
     b"iceberg.schema",
 }
-_TEXT_TYPES = {pa.string(), pa.large_string()}
+_TEXT_TYPES = {pa.string(), TEXT}
 _TYPE_LEFT_TO_THE_FILE = {"pandas_type": "object", "numpy_type": "object", "metadata": None}
 
 
