@@ -265,7 +265,7 @@ def combine(parts: Sequence[Codes]) -> tuple[Codes, list[Ints]]:
         left_codes = np.concatenate([left.target for left in lefts])
         right_codes = np.concatenate(rights)
         pair_codes, first = number_pairs(left_codes, right_codes)
-        targets = cut(pair_codes, [len(left.target) for left in lefts])
+        targets = cut(pair_codes, map(len, rights))
         columns = [left._replace(target=target) for left, target in zip(lefts, targets, strict=True)]
         codes_of_parts = [codes[left_codes[first]] for codes in codes_of_parts]
         codes_of_parts.append(right_codes[first])

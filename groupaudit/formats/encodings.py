@@ -130,8 +130,8 @@ def bare_class_label(path: str, column: str, name_lists: Collection[Strings]) ->
     It may hold names, or the positions that Hugging Face's `to_csv`, `to_json` and `to_pandas` write.
     """
     names, *other_lists = name_lists
-    is_clear = not other_lists and not matching(texts(names), _WHOLE_NUMBER).any()
     every_name = texts(list(chain(*name_lists)))
+    is_clear = not other_lists and not matching(every_name, _WHOLE_NUMBER).any()
     class_count = max(map(len, name_lists))
 
     def decode(cells: pa.Array) -> TextArray:
@@ -139,7 +139,7 @@ def bare_class_label(path: str, column: str, name_lists: Collection[Strings]) ->
         strangers = np.flatnonzero(matching(text, _WHOLE_NUMBER) & ~is_among(text, every_name))
         positions = take(text, strangers).cast(pa.int64())
         if is_clear:
-            text = replace_at(text, strangers, _class_names(column, texts(names), positions).fill_null(""))
+            text = replace_at(text, strangers, _class_names(column, every_name, positions).fill_null(""))
         elif len(strangers) and 0 <= to_numpy(positions).max() < class_count:
             raise AuditError(
                 f"{path}: {column} seems to hold the positions of classes, which another table stores as a ClassLabel",

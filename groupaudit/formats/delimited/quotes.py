@@ -38,12 +38,13 @@ def ends_inside_quotes(lines: TextArray, delimiter: str) -> Bools:
     inside, leaves a quote open when taken alone. So count such lines, from the last that set the state.
     """
     with_quote = to_numpy(pc.match_substring(lines, '"'))
+    candidates = filtered(lines, with_quote)
     from_outside = np.zeros(len(lines), bool)
-    from_outside[with_quote] = leaves_quote_open(filtered(lines, with_quote), delimiter)
+    from_outside[with_quote] = leaves_quote_open(candidates, delimiter)
     if not from_outside.any():
         return from_outside
     from_inside = np.ones(len(lines), bool)
-    from_inside[with_quote] = leaves_quote_open(filtered(lines, with_quote), delimiter, starting_inside=True)
+    from_inside[with_quote] = leaves_quote_open(candidates, delimiter, starting_inside=True)
 
     last_set = np.maximum.accumulate(np.where(from_outside == from_inside, np.arange(len(lines)), 0))
     openings = offsets_of(from_outside)
