@@ -70,11 +70,10 @@ class DelimitedTable(Table):
 
     def load(self, columns: Sequence[str]) -> None:
         self._uses_left = Counter(self.position(column) for column in columns if column in self._positions)
-        positions = list(self._uses_left) or [0]  # One column is needed to count the rows.
-        if self.keeps_columns:
-            positions = [position for position in positions if position not in self._loaded]
-        else:
+        if not self.keeps_columns:
             self._loaded = {}
+        wanted = self._uses_left or [0]  # One column is needed to count the rows.
+        positions = [position for position in wanted if position not in self._loaded]
         if positions:
             self._loaded.update(zip(positions, self._read(positions), strict=True))
 
