@@ -204,7 +204,7 @@ class Table:
         An audit reads nested JSON as flat lists of text, so a nested column is taken from the table as saved.
         """
         pieces = [fetch() for fetch in self.pieces(column)]
-        has_fields = column in records_among(map(column_name, self.names))
+        has_fields = column in records_among(self._positions)
         if has_fields or any(is_list(piece.type) for piece in pieces):
             heading = self.heading(column)
             pieces = [self.shown(column, cells) for name, cells in self.whole() if name == heading] or pieces

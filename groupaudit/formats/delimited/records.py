@@ -191,7 +191,7 @@ def rows_like(table: pa.Table, headings: Sequence[str]) -> Bools:
             return flags
     for column in table.columns:
         cells = pc.utf8_lower(pc.utf8_trim(one_array(filtered(column, flags)), _PADDING))
-        flags[np.flatnonzero(flags)] = is_among(cells, names.cast(cells.type)) | ~is_filled(cells)
+        flags[np.flatnonzero(flags)] = is_among(cells, names) | ~is_filled(cells)
     return flags
 
 
