@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Ints
+from groupaudit.arrays.bridge import offsets_of
 from groupaudit.arrays.counting import crosstab, gather, how_many, mark, recurs, tally
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.graph import cut_off
@@ -145,8 +146,7 @@ class Structure:
 
     def bridges(self) -> Iterator[Bridge]:
         """List the bundles whose removal would free the most rows. Of two that free as many, the smaller is first."""
-        is_shared = tally(self._edges.target, self._identity_count) > 1
-        links = self._edges.where(is_shared[self._edges.target])
+        links = self._edges.where(recurs(self._edges.target))  # only shared identities tie anything
         if not links.fans_out():
             return
         # The identities are the first nodes, and weigh nothing. The bundles follow them.
@@ -255,6 +255,6 @@ def _bundles(keys: list[CodedColumn]) -> tuple[Ints, Ints]:
 
 def _adjacency(edges: Edges) -> Callable[[int], list[int]]:
     """Give a function from a source to its targets. It uses lists, which are faster than arrays to read piecemeal."""
-    first_edge = np.searchsorted(edges.sources(), np.arange(edges.size + 1)).tolist()
+    first_edge = offsets_of(edges.degree()).tolist()
     targets = edges.target.tolist()
     return lambda source: targets[first_edge[source] : first_edge[source + 1]]
