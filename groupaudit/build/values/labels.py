@@ -19,7 +19,7 @@ from groupaudit.arrays.bridge import (
     to_arrow,
     to_numpy,
 )
-from groupaudit.arrays.counting import distinct, gather, occurring, scatter
+from groupaudit.arrays.counting import distinct, gather, occurring, run_starts, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import booleans_as_digits, end_bytes, matching, parse_numbers, whole_text
@@ -31,7 +31,7 @@ from groupaudit.model.column import Attribute, CodedColumn, Label, all_texts, te
 
 MAX_CLASSES = 50_000
 NUMBER = r"^[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?$"
-_DECILES = np.arange(1, 10) / 10
+_DECILES = np.arange(1, 11) / 10
 _FEWEST_DIGITS = 4
 _MOST_DIGITS = 17
 _MAX_TOTAL = 2**53
@@ -74,9 +74,9 @@ def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
     used = used[np.argsort(numbers[used])]
     ascending = numbers[used]
     rows_so_far = np.cumsum(rows_of_value[used])
-    highs = np.unique([*ascending[np.searchsorted(rows_so_far, _DECILES * rows_so_far[-1])], ascending[-1]])
+    highs = np.unique(ascending[np.searchsorted(rows_so_far, _DECILES * rows_so_far[-1])])
     decile = np.searchsorted(highs, ascending)
-    lows = ascending[np.searchsorted(decile, np.arange(len(highs)))]
+    lows = ascending[run_starts(decile)]
 
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):  # The names get as few digits as tell them apart.
         spell = partial(np.format_float_positional, precision=digits, fractional=False, trim="-")
