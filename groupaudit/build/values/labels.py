@@ -31,7 +31,7 @@ from groupaudit.model.column import Attribute, CodedColumn, Label, all_texts, te
 
 MAX_CLASSES = 50_000
 NUMBER = r"^[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?$"
-_DECILES = np.arange(1, 11) / 10
+_DECILES = np.arange(1, 10) / 10
 _FEWEST_DIGITS = 4
 _MOST_DIGITS = 17
 _MAX_TOTAL = 2**53
@@ -74,7 +74,7 @@ def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
     used = used[np.argsort(numbers[used])]
     ascending = numbers[used]
     rows_so_far = np.cumsum(rows_of_value[used])
-    highs = np.unique(ascending[np.searchsorted(rows_so_far, _DECILES * rows_so_far[-1])])
+    highs = np.unique([*ascending[np.searchsorted(rows_so_far, _DECILES * rows_so_far[-1])], ascending[-1]])
     decile = np.searchsorted(highs, ascending)
     lows = ascending[run_starts(decile)]
 
