@@ -132,7 +132,7 @@ def stated_read_options(spec: AuditSpec, *, for_members: bool) -> ReadOptions:
         id_column=members_id if for_members and members_id else manifest_id,
         encoding=spec.usual_encoding,
         expected=frozenset(map(column_name, mentioned_spellings(spec))),
-        side_columns=frozenset(filter(None, [*spec.sides.sides, spec.sides.fold])),
+        side_columns=frozenset(spec.sides.placing),
     )
 
 
