@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Bools, Floats, Ints, TextArray
 from groupaudit.arrays.bridge import is_among, take
-from groupaudit.arrays.counting import gather, mark, tally, totals
+from groupaudit.arrays.counting import gather, tally, totals
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.text import as_text, matching, parse_numbers, replace_at, respell_as_floats
 from groupaudit.columns import spelling
@@ -49,7 +49,7 @@ class AnswerSheet:
         """Stop if the lines of any of these rows disagree on a column."""
         self.refuse(
             rows,
-            mark(column.disputed, self.data.rows)[rows],
+            np.isin(rows, column.disputed),
             f"the lines disagree on {column.name}",
             "Make the tables agree, or rename the column that is not meant. Give several labels as one list.",
         )
