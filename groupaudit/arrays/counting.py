@@ -5,6 +5,7 @@ codes need no filtering. And codes are widened to NumPy's index type a stride at
 make a wide copy of them all.
 """
 
+from collections.abc import Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,20 @@ def code_count(codes: Ints) -> int:
 def codes_up_to(size: int) -> Ints:
     """List the first `size` codes or positions."""
     return np.arange(size, dtype=np.int32)
+
+
+def indexes_of(items: Sized) -> Ints:
+    """List the position of each item."""
+    return np.arange(len(items))
+
+
+def owners(lengths: Ints | list[int]) -> Ints:
+    """Lay lists of these lengths end to end, and say which list each of their items is from.
+
+    >>> owners([2, 0, 1]).tolist()
+    [0, 0, 2]
+    """
+    return np.repeat(indexes_of(lengths), lengths)
 
 
 def no_codes(size: int) -> Ints:
@@ -159,7 +174,7 @@ def order_by(codes: Ints) -> Ints:
     >>> order_by(np.array([1, 0, 1, 0])).tolist()
     [1, 3, 0, 2]
     """
-    pairs = pack_pairs(high=codes, low=np.arange(len(codes)))
+    pairs = pack_pairs(high=codes, low=indexes_of(codes))
     pairs.sort()
     return pairs.astype(np.int32)
 
@@ -172,7 +187,7 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     """
     # Within a range, each number is the same distance from its own position in the result.
     distances: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return distances + np.arange(len(distances))
+    return distances + indexes_of(distances)
 
 
 class Cells(NamedTuple):

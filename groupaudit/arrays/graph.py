@@ -6,7 +6,17 @@ import numpy as np
 
 from groupaudit.arrays import Ints
 from groupaudit.arrays.bridge import offsets_of
-from groupaudit.arrays.counting import codes_up_to, crosstab, gather, no_codes, order_by, run_starts, scatter, tally
+from groupaudit.arrays.counting import (
+    codes_up_to,
+    crosstab,
+    gather,
+    indexes_of,
+    no_codes,
+    order_by,
+    run_starts,
+    scatter,
+    tally,
+)
 from groupaudit.arrays.threads import STRIDE, strides
 
 
@@ -31,7 +41,7 @@ def components(size: int, links: Iterable[tuple[Ints, Ints]], via: Ints | None =
     def join(ends: Ints, other_ends: Ints, first_link: int) -> None:
         """Change `root` until both ends of every link in a batch have the same one."""
         if via is not None:
-            link_numbers = np.arange(len(ends)) + first_link
+            link_numbers = indexes_of(ends) + first_link
         while True:
             ends = gather(root, ends)
             other_ends = gather(root, other_ends)
@@ -79,7 +89,7 @@ class _Tree:
         tail = np.concatenate([a[links], np.full(len(roots), nodes), b[links], roots], dtype=np.int32)
         steps_left = _steps_to_end_of_walk(tail)
         steps_left_on_return = np.roll(steps_left, nodes)
-        walk = scatter(steps_left, len(tail), np.arange(len(tail)))[::-1]
+        walk = scatter(steps_left, len(tail), indexes_of(tail))[::-1]
         descents = walk[(steps_left > steps_left_on_return)[walk]]
 
         head = np.roll(tail, nodes)

@@ -125,7 +125,7 @@ class _SplitCollector:
                     f"{subject} has no train side, and leaves {unlisted:,} rows of {table} unlisted",
                     "If those are the training rows, add --rest train. If they are not used, add --rest unused.",
                 )
-        if len(split.sides) < 2 and not (self._columns.takes_lone_held_out_side and any(held_out)):
+        if split.side_count < 2 and not (self._columns.takes_lone_held_out_side and any(held_out)):
             raise AuditError(
                 f"There is nothing to compare: {subject} has {'one side' if split.sides else 'no side'} with rows",
                 "Pass every side's file, or name the right column with --split or --fold.",

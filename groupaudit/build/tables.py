@@ -6,10 +6,9 @@ from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
-import numpy as np
-
 from groupaudit.arrays import Ints, Piece
 from groupaudit.arrays.bridge import repeated
+from groupaudit.arrays.counting import owners
 from groupaudit.columns.coding import slices_of
 from groupaudit.columns.derive import derive
 from groupaudit.errors import AuditError
@@ -136,7 +135,7 @@ class TableStack(NamedTuple):
 
     def table_of_line(self) -> Ints:
         """Give, for each line, the position of the table that supplies it."""
-        return np.repeat(np.arange(len(self.inputs)), [table.rows for table in self.tables])
+        return owners([table.rows for table in self.tables])
 
     def as_stored(self) -> "TableStack":
         """Give a view of the stack that decodes no column."""

@@ -11,6 +11,7 @@ from groupaudit.cli.exits import EXIT_CODES
 from groupaudit.cli.output import Output, progress
 from groupaudit.cli.parameters import PATH, AuditCommand, single, writes
 from groupaudit.metrics import METRICS
+from groupaudit.model.names import ByName
 from groupaudit.output.result import Result
 from groupaudit.spec.options import CONFIG, STRATEGIES, parse_reports
 from groupaudit.spec.settle import settle
@@ -170,7 +171,7 @@ def _is_in_a_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _run(function: Callable[..., Result], given: dict[str, Any], *, doing: str) -> None:
+def _run(function: Callable[..., Result], given: ByName, *, doing: str) -> None:
     """Call a function of the API with the flags that were given, and print its result."""
     output: Output = click.get_current_context().obj
     output.format = given.pop("format") or "text"

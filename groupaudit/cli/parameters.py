@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from groupaudit.model.names import ByName
 from groupaudit.spec.config import outline
 from groupaudit.spec.options import (
     ACCEPTED,
@@ -98,7 +99,7 @@ def _declare(name: str, option: Option) -> Decorator:
         return click.option(*flags, is_flag=True, default=None, help=option.help)
     if option.choices:
         return single(*flags, type=click.Choice(option.choices), help=option.help)
-    value: dict[str, Any] = {
+    value: ByName = {
         "type": PATH if name in _PATHS else None,
         "metavar": option.metavar,
         "shell_complete": _complete if name in ("audit", "ignore") else None,

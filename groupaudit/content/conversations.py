@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, is_dictionary, is_list, lists_from, literal, take
-from groupaudit.arrays.counting import order_by, tally
+from groupaudit.arrays.counting import indexes_of, order_by, tally
 from groupaudit.arrays.text import end_bytes, is_filled, matching, positions_of, search
 from groupaudit.content.cells import TEXT_TYPES, Values, elements_of, field_of, pick, spell
 from groupaudit.errors import AuditError
@@ -41,12 +41,12 @@ def prompts_in(cells: pa.Array, *, exact: bool) -> TextArray | None:
     by_user = np.flatnonzero(np.any(is_user, axis=0))
     if not len(by_user):
         return None
-    each_row = np.arange(len(cells))
+    each_row = indexes_of(cells)
     row_of_turn = each_row.repeat(turn_counts)[by_user]
     turns = pick(turns, by_user)
 
     # Each piece is some spellings, after the turn that each belongs to.
-    each_turn = np.arange(len(turns))
+    each_turn = indexes_of(turns)
     words = []
     pictures = [(each_turn, spell(field_of(turns, name), exact=exact)) for name in _SHOWN_FIELDS]
     for name in _SAID_FIELDS:

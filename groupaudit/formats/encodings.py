@@ -30,7 +30,7 @@ from groupaudit.arrays.bridge import (
 from groupaudit.arrays.text import as_text, matching, replace_at
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath, field_column, values_in
-from groupaudit.model.names import Strings
+from groupaudit.model.names import ByName, Strings
 
 
 def paths_in(field: pa.Field) -> Iterator[FieldPath]:
@@ -176,7 +176,7 @@ def _extension_of(kind: pa.DataType, metadata: Mapping[bytes, bytes]) -> tuple[s
     return metadata.get(b"ARROW:extension:name", b"").decode(), metadata.get(b"ARROW:extension:metadata", b"")
 
 
-def _element_of(feature: Any) -> dict[str, Any]:
+def _element_of(feature: Any) -> ByName:
     """Look through the lists around a feature."""
     if isinstance(feature, list):
         return _element_of(feature[0])
@@ -193,7 +193,7 @@ def _class_names(column: str, names: TextArray, stored: pa.Array) -> TextArray:
     return take(names, positions)
 
 
-def _as_pandas_shows(parameters: dict[str, Any], stored: pa.Array) -> TextArray:
+def _as_pandas_shows(parameters: ByName, stored: pa.Array) -> TextArray:
     """Spell intervals, which are stored as pairs of ends, or else periods."""
     import pandas as pd
 

@@ -14,7 +14,7 @@ from groupaudit.build.tables import PATH, ROW, InputTable
 from groupaudit.columns.derive import spelt
 from groupaudit.columns.value_shapes import are_digits, are_plain_numbers, have_like_shapes
 from groupaudit.errors import AuditError
-from groupaudit.infer.files.families import Family, naming_fields
+from groupaudit.infer.files.families import Families, naming_fields
 from groupaudit.infer.files.matching import AS_WRITTEN, STEM
 from groupaudit.infer.files.samples import NEARLY_ALL, Sample
 from groupaudit.infer.identities.candidates import name_columns
@@ -42,7 +42,7 @@ class FoundJoin(NamedTuple):
     guesses: Answer
 
 
-def find_joins(manifest: Sample, tables: Sequence[Family], stated_id: str | None) -> list[FoundJoin]:
+def find_joins(manifest: Sample, tables: Families, stated_id: str | None) -> list[FoundJoin]:
     """List a join for each table that has most of the listed ids and adds an identity, the best first."""
     joins = []
     for table in tables:

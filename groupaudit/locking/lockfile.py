@@ -9,10 +9,10 @@ that meets more than it can compare asks to be upgraded.
 import hashlib
 import json
 import re
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 from groupaudit.errors import AuditError
-from groupaudit.model.names import USUAL_SIDES
+from groupaudit.model.names import USUAL_SIDES, ByName
 
 LOCK_VERSION = 3
 FIRST_VERSION_THAT_DECODES = 3
@@ -29,7 +29,7 @@ PLAIN_SIDES = USUAL_SIDES.union(UNPLACED)
 
 _DIGEST_LENGTH = 16
 _DIGEST = re.compile(f"[0-9a-f]{{{_DIGEST_LENGTH}}}")
-_CONTENT_ENTRIES: dict[str, Any] = {"content": [], "exact": False, "files": []}
+_CONTENT_ENTRIES: ByName = {"content": [], "exact": False, "files": []}
 """The entries of `columns` that an older lock may lack, if it covers no content and no files."""
 
 

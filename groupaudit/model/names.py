@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 Item = TypeVar("Item")
 Strings = tuple[str, ...]
+ByName = dict[str, Any]
+"""Values of any type under their names, as in a JSON object or the keyword arguments of a call."""
 
 Role = Literal["train", "val", "test"]
 ROLES: tuple[Role, ...] = get_args(Role)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import NO_ROWS, Array, Bools, Ints
-from groupaudit.arrays.counting import gather, mark, scatter
+from groupaudit.arrays.counting import gather, indexes_of, mark, scatter
 from groupaudit.model.names import HELD_OUT, Role, Strings
 
 
@@ -41,6 +41,10 @@ class Split(NamedTuple):
     """Each entry has a key's name and two sides that may share that key. None stands for every key, and for rows."""
 
     @property
+    def side_count(self) -> int:
+        return len(self.sides)
+
+    @property
     def side_names(self) -> list[str]:
         return [side.name for side in self.sides]
 
@@ -53,7 +57,7 @@ class Split(NamedTuple):
     def placed_rows(self) -> Ints:
         """The row of each placement."""
         if self.rows is None:
-            return np.arange(len(self.side))
+            return indexes_of(self.side)
         return self.rows
 
     @property

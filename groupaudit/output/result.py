@@ -4,10 +4,11 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, ClassVar, Literal, Self, dataclass_transform
+from typing import ClassVar, Literal, Self, dataclass_transform
 
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import SCHEMA_VERSION, plain
+from groupaudit.model.names import ByName
 from groupaudit.output.document import Document, Span, abridged
 from groupaudit.spec.options import REPORT_FORMATS
 
@@ -25,7 +26,7 @@ class Result:
     def __init_subclass__(cls) -> None:
         dataclass(cls, repr=False, eq=False)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         """Return the fields that `--format json` prints."""
         raise NotImplementedError
 
@@ -46,7 +47,7 @@ class Result:
         return self.render()
 
 
-def plain_fields(fields: Mapping[str, object], without: Collection[str] = ()) -> dict[str, Any]:
+def plain_fields(fields: Mapping[str, object], without: Collection[str] = ()) -> ByName:
     """Give each of some fields as JSON has it."""
     return {name: plain(value) for name, value in fields.items() if name not in without}
 
@@ -97,7 +98,7 @@ class Failure(Result):
             f"Internal error, so nothing was concluded ({detail}). GROUPAUDIT_DEBUG=1 shows where; please report it."
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         return {
             "schema_version": SCHEMA_VERSION,
             "verdict": self.verdict,

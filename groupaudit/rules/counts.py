@@ -88,8 +88,8 @@ def _labelled_rows(label: Spread) -> Ints:
     """Count, for each side, the rows that have any class."""
     split = label.split
     if label.edges.fans_out():
-        return tally(np.where(label.edges.first() >= 0, split.side, -1), len(split.sides), label.weight)
-    return tally(label.cells.b, len(split.sides), label.cells.weight)
+        return tally(np.where(label.edges.first() >= 0, split.side, -1), split.side_count, label.weight)
+    return tally(label.cells.b, split.side_count, label.cells.weight)
 
 
 def summarise_blocks(sizes: Ints) -> Blocks:

@@ -18,6 +18,7 @@ from groupaudit.arrays.counting import (
     crosstab,
     gather,
     how_many,
+    indexes_of,
     mark,
     pack_pairs,
     run_starts,
@@ -66,7 +67,7 @@ class Spread:
         """Tell for each edge whether its code and side are those of one of the cells."""
         flagged = self.edges_to(mark(cells.a, self.size))
         candidates = np.flatnonzero(flagged)
-        side_count = np.int64(len(self.split.sides))
+        side_count = np.int64(self.split.side_count)
         own_cells = self.edges.target[candidates] * side_count + self.side[candidates]
         flagged[candidates] = np.isin(own_cells, cells.a * side_count + cells.b)
         return flagged
@@ -209,14 +210,14 @@ class Overlap:
         If the pairs would be too many, only those between the sides that leak the most are given.
         """
         cells = self.cells
-        compared_sides = len(self.spread.split.sides)
+        compared_sides = self.spread.split.side_count
         side_rank = np.argsort(np.argsort(-tally(cells.b, compared_sides), kind="stable"))
         while compared_sides > _FEWEST_COMPARED_SIDES and _later_cells(cells).sum() > _MOST_CELL_PAIRS:
             compared_sides = max(_FEWEST_COMPARED_SIDES, compared_sides * 2 // 3)
             cells = cells.where(side_rank[cells.b] < compared_sides)
 
         later = _later_cells(cells)
-        positions = np.arange(len(later))
+        positions = indexes_of(later)
         first = np.repeat(positions, later)
         second = spans(positions + 1, later)
         clash = ~np.isin(pack_pairs(first, second), pack_pairs(*self._forgiven(cells)))
@@ -226,4 +227,4 @@ class Overlap:
 def _later_cells(cells: Cells) -> Ints:
     """For each cell, count those after it that have the same code."""
     last_of_code: Ints = np.cumsum(np.bincount(cells.a)) - 1
-    return last_of_code[cells.a] - np.arange(len(cells.a))
+    return last_of_code[cells.a] - indexes_of(cells.a)

@@ -45,7 +45,7 @@ class SplitView:
         """True for an inner split of nested cross-validation."""
         self.weight = None if data.weight is None else split.per_placement(data.weight)
         """How many rows each placement stands for. None means one each."""
-        self.side_rows = tally(split.side, len(split.sides), self.weight)
+        self.side_rows = tally(split.side, split.side_count, self.weight)
         self.rows = int(self.side_rows.sum())
         self._overlaps: dict[Key, Overlap] = {}
 

@@ -10,7 +10,17 @@ import numpy as np
 from numpy.random import default_rng
 
 from groupaudit.arrays import Bools, Hashes, Ints
-from groupaudit.arrays.counting import code_count, gather, mark, occurring, order_by, pack_pairs, scatter, tally
+from groupaudit.arrays.counting import (
+    code_count,
+    gather,
+    indexes_of,
+    mark,
+    occurring,
+    order_by,
+    pack_pairs,
+    scatter,
+    tally,
+)
 from groupaudit.arrays.hashing import mix
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.blocks import all_edges, claim_ties, find_blocks, identified
@@ -195,7 +205,7 @@ def _block_of_rows(data: Dataset, among: Bools) -> Ints:
     rows = np.flatnonzero(among)
     found, count = find_blocks(claim_ties(data), data.rows, None if among.all() else rows)
     loose = np.flatnonzero(found < 0)
-    found[loose] = count + np.arange(len(loose))
+    found[loose] = count + indexes_of(loose)
 
     # Rows with no identity can be told apart only by their ids and labels.
     hashes = _row_hashes(data, [*data.ids[:1], *data.label_classes] if len(loose) else [])
@@ -242,4 +252,4 @@ def _numbered_by_content(codes: Ints, hashes: Hashes) -> Ints:
 def _numbered_by(ranks: Ints, codes: Ints, used: Ints) -> Ints:
     """Number anew, from 0, the codes that are `used`, in the order of a rank for each code. The others become -1."""
     order = used[np.argsort(ranks[used], kind="stable")]
-    return gather(scatter(order, len(ranks), np.arange(len(order))), codes)
+    return gather(scatter(order, len(ranks), indexes_of(order)), codes)

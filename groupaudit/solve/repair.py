@@ -67,7 +67,7 @@ def _move(data: Dataset, split: Split, find_leaks: FindLeaks) -> Ints:
     home = heaviest(cells, count)
     rows_at_home = cells.weight[cells.b == home[cells.a]]
     tied = cells.where(cells.weight == rows_at_home[cells.a])
-    for side in np.flatnonzero(~mark(home, len(split.sides))):
+    for side in np.flatnonzero(~mark(home, split.side_count)):
         can_be_spared = recurs(home)[tied.a]
         home[tied.a[(tied.b == side) & can_be_spared][:1]] = side
     must_move = gather(mark(blocks[find_leaks(split)], count), blocks, False)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from groupaudit.arrays import Floats, Ints
+from groupaudit.arrays.counting import indexes_of, owners
 from groupaudit.solve.goal import LABELS, LIMITED, Goal, root_mean_square, squared_lengths
 from groupaudit.solve.problem import EPSILON
 
@@ -55,7 +56,7 @@ class TradeSearch:
 
     def __init__(self, goal: Goal, start: Ints, rng: Generator, movable: Ints | None = None) -> None:
         if movable is None:
-            movable = np.arange(len(start))
+            movable = indexes_of(start)
         if len(movable) > MOST_MOVABLE:
             movable = rng.choice(movable, MOST_MOVABLE, replace=False)
         self._goal = goal
@@ -187,7 +188,7 @@ def _best_trades(carried: Floats, wanted: Floats) -> Floats:
     distances += squared_lengths(right_misses)
     distances[0, 0] = np.inf  # the two empty sets
     partners = distances.argmin(axis=1)
-    nearest = distances[np.arange(len(partners)), partners] + squared_lengths(left_misses)
+    nearest = distances[indexes_of(partners), partners] + squared_lengths(left_misses)
     best = np.argsort(nearest, kind="stable")[:TRADES]
     return np.hstack([left_sets[best], right_sets[partners[best]]])
 
@@ -221,7 +222,7 @@ def _small_sets(block_count: int) -> Floats:
     """Sets x blocks, for the smallest sets of so many blocks, from the empty one up."""
     by_size = chain.from_iterable(combinations(range(block_count), size) for size in range(LARGEST_SET + 1))
     sets = list(islice(by_size, SETS_LISTED))
-    set_of_member: Ints = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    set_of_member = owners(list(map(len, sets)))
     members = np.zeros((len(sets), block_count))
     members[set_of_member, list(chain.from_iterable(sets))] = 1
     return members

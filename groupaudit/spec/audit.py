@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
-from typing import Any
 
 from groupaudit.errors import AuditError
 from groupaudit.model.gap import parse_gap
 from groupaudit.model.interpretation import Guess
-from groupaudit.model.names import Strings, side_name
+from groupaudit.model.names import ByName, Strings, side_name
 from groupaudit.spec.options import OPTIONS, Settings, items_of, parse_reports
 from groupaudit.spec.parse import (
     SideLayout,
@@ -82,7 +81,7 @@ def parse_spec(settings: Settings, positions: Iterable[object] | None = None) ->
 
 def amended(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:
     """Give the spec as if these options had been typed too. A guess with no option is a manifest."""
-    changes: dict[str, Any] = {}
+    changes: ByName = {}
     for option, value, _ in guesses:
         name = option.removeprefix("--").replace("-", "_") or "manifest"
         if OPTIONS[name].kind == "text":

@@ -1,10 +1,9 @@
 """Settle the options: flags over an [[audit]] table over the top of the config file over the defaults."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from groupaudit.errors import AuditError
-from groupaudit.model.names import Strings
+from groupaudit.model.names import ByName, Strings
 from groupaudit.spec.config import NO_CONFIG, Config, load_config
 from groupaudit.spec.options import OPTIONS, Settings, coerce, items_of
 from groupaudit.spec.paths import named_argument
@@ -29,7 +28,7 @@ def settle(given: Mapping[str, object], *, may_run_all: bool = False) -> Setting
     audit = None if runs_all else _chosen_audit(flags.get("audit"), config)
     own_settings = config.settings_of(audit) if audit else {}
     configured = {**config.settings, **own_settings}
-    in_force: dict[str, Any] = {**configured, **flags, "audit": audit}
+    in_force: ByName = {**configured, **flags, "audit": audit}
     return Settings(
         **in_force,
         config_in_force=config.path or None,
@@ -56,7 +55,7 @@ def _chosen_audit(name: str | None, config: Config) -> str | None:
     return name or next(iter(names), None)
 
 
-def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> dict[str, Any]:
+def check_flags(given: Mapping[str, object], accepted: Collection[str]) -> ByName:
     """Give the options that have a value, in the types that Settings holds. Any that is not `accepted` is an error."""
     flags = {}
     for name, value in given.items():

@@ -19,7 +19,7 @@ from groupaudit.arrays.bridge import (
     to_arrow,
     to_numpy,
 )
-from groupaudit.arrays.counting import distinct, gather, occurring, run_starts, scatter
+from groupaudit.arrays.counting import distinct, gather, indexes_of, occurring, owners, run_starts, scatter
 from groupaudit.arrays.edges import Edges
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.text import booleans_as_digits, end_bytes, matching, parse_numbers, whole_text
@@ -54,7 +54,7 @@ def _in_text_order(column: CodedColumn) -> CodedColumn | None:
         return None
     text = texts_of(column, used)
     order = to_numpy(pc.sort_indices(text))
-    return _as_classes(column, used[order], np.arange(len(used)), take(text, order))
+    return _as_classes(column, used[order], indexes_of(used), take(text, order))
 
 
 def _as_classes(column: CodedColumn, codes: Ints, classes: Ints, names: TextArray) -> CodedColumn:
@@ -146,7 +146,7 @@ def _with_booleans_as_digits(coded: Codes) -> tuple[Codes, TextArray]:
         return Codes(coded.columns, values), values
     merged = encode_arrays(booleans_as_digits(values))
     new_codes = merged.columns[0].target
-    spelling = scatter(new_codes, merged.size, np.arange(len(values))).clip(0)  # No row has the empty text.
+    spelling = scatter(new_codes, merged.size, indexes_of(values)).clip(0)  # No row has the empty text.
     return Codes([column.recoded(new_codes) for column in coded.columns], merged.values), take(values, spelling)
 
 
@@ -163,5 +163,5 @@ def _number_sets(columns: list[Edges], pieces: list[Column]) -> tuple[list[Edges
     is_a_list = np.concatenate([is_valid(one_array(piece)) & is_list(piece.type) for piece in pieces])
     codes = np.where(is_a_list | (lengths > 0), codes, -1)
     of_tables = cut(codes, [table.size for table in tables])
-    lines_to_members = Edges(len(lengths), members, np.repeat(np.arange(len(lengths)), lengths))
+    lines_to_members = Edges(len(lengths), members, owners(lengths))
     return list(map(Edges.one_each, of_tables)), lines_to_members.pick(np.flatnonzero(is_first))

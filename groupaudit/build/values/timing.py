@@ -7,7 +7,7 @@ import numpy as np
 
 from groupaudit.arrays import Column, Ints
 from groupaudit.arrays.bridge import take
-from groupaudit.arrays.counting import gather, mark
+from groupaudit.arrays.counting import gather, indexes_of, mark
 from groupaudit.build.rows import Rows
 from groupaudit.build.store import ColumnRef
 from groupaudit.columns.coding import cut
@@ -65,4 +65,4 @@ def _cells(rows: Rows, column: ColumnRef, placed: Ints) -> Iterator[Column]:
     for fetch in rows.store.pieces(column):
         cells = fetch()
         wanted, is_wanted = np.split(is_wanted, [len(cells)])
-        yield cells if wanted.all() else take(cells, np.where(wanted, np.arange(len(cells)), -1))
+        yield cells if wanted.all() else take(cells, np.where(wanted, indexes_of(cells), -1))

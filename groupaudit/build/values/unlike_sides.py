@@ -154,7 +154,7 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
         if column.values is not None and column.name not in data.path_columns:
             subjects.append(_Subject(column.name, "row id", [[column]]))
     for split in data.splits:
-        if not 1 < len(split.sides) <= _MOST_SIDES:
+        if not 1 < split.side_count <= _MOST_SIDES:
             continue
         sides = [
             _SideRows(name, split.rows_of(np.flatnonzero(split.side == position)), split.is_folds, data.keys)

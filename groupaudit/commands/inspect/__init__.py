@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from groupaudit.commands.answering import Settled, can_be_read_again, check_command, settlements
 from groupaudit.commands.inspect.ladder import Ladder
@@ -15,6 +14,7 @@ from groupaudit.formats.writing.files import is_same_file, refuse_overwrite, wri
 from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.infer.identities.candidates import Likelihood
 from groupaudit.model.interpretation import answer
+from groupaudit.model.names import ByName
 from groupaudit.output.results.inspection import Inspection
 from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.options import AUDIT_SETTINGS, VERDICT, Settings
@@ -151,5 +151,5 @@ def _seen_from(folder: str, settings: Settings) -> Settings:
         return path if os.path.isabs(path) else os.path.relpath(path, folder)
 
     written = changed_options(settings, AUDIT_SETTINGS + _OF_ALL_AUDITS)
-    changes: dict[str, Any] = {name: with_paths_moved(name, getattr(settings, name), moved) for name in written}
+    changes: ByName = {name: with_paths_moved(name, getattr(settings, name), moved) for name in written}
     return replace(settings, **changes)

@@ -45,7 +45,7 @@ def splits_to_score(data: Dataset, *, prefer_folds: bool) -> Splits:
 
     A lone side that folds divide holds the predictions of a model for each fold, so its folds are scored.
     """
-    prefer_folds |= all(len(split.sides) == 1 for split in data.splits if not split.is_folds)
+    prefer_folds |= all(split.side_count == 1 for split in data.splits if not split.is_folds)
     outer = {position: split for position, split in enumerate(data.splits) if split.parent is None}
     return {position: split for position, split in outer.items() if split.is_folds == prefer_folds} or outer
 
@@ -106,7 +106,7 @@ def leaked_rows(data: Dataset, side: ScoredSide) -> Bools | None:
     for position, rows in side.portions.items():
         split = data.splits[position]
         untrained = np.flatnonzero(~split.with_role("train")).tolist()
-        if len(untrained) == len(split.sides) and not split.is_folds:
+        if len(untrained) == split.side_count and not split.is_folds:
             return None
         # It is no leak if a scored side shares something with a side that it was not trained on.
         harmless = [] if split.is_folds else [(None, *pair) for pair in combinations(untrained, 2)]

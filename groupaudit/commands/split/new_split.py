@@ -64,7 +64,7 @@ def split_of_rows(name: str, side_names: Iterable[str], side: Ints, among: Bools
 def side_cells(split: Split, data: Dataset) -> TextArray:
     """Give the name of each row's side or fold. The cell is empty if the row has none, and is not excluded."""
     side = split.side_of_rows(data.rows)
-    side[split.excluded] = len(split.sides)
+    side[split.excluded] = split.side_count
     return take(texts([*split.side_names, EXCLUDED_SIDE]), side)
 
 

@@ -108,7 +108,7 @@ def _folds_that_hold(data: Dataset, rows: Ints, fold: Ints) -> Split | None:
 def _cost(data: Dataset, new_side: Ints) -> list[Cost]:
     """Count what each side lost and gained, in rows and of each class."""
     split = data.splits[0]
-    count = len(split.sides)
+    count = split.side_count
     changed = np.flatnonzero(new_side != split.side)
     source = split.side[changed]
     target = new_side[changed]

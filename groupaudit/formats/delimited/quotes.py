@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column, TextArray
 from groupaudit.arrays.bridge import choose, elements_at, filtered, offsets_of, text_from, to_numpy
+from groupaudit.arrays.counting import indexes_of
 from groupaudit.arrays.text import bytes_of, matching
 
 INSIDE_QUOTES = r'(?:[^"]|"")*'
@@ -46,7 +47,7 @@ def ends_inside_quotes(lines: TextArray, delimiter: str) -> Bools:
     from_inside = np.ones(len(lines), bool)
     from_inside[with_quote] = leaves_quote_open(candidates, delimiter, starting_inside=True)
 
-    last_set = np.maximum.accumulate(np.where(from_outside == from_inside, np.arange(len(lines)), 0))
+    last_set = np.maximum.accumulate(np.where(from_outside == from_inside, indexes_of(lines), 0))
     openings = offsets_of(from_outside)
     inside: Bools = (openings[1:] - openings[last_set]) % 2 == 1
     return inside

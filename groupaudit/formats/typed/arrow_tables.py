@@ -15,7 +15,7 @@ from groupaudit.formats.documents.json_values import FieldPath, field_paths, val
 from groupaudit.formats.encodings import descend, encodings_in, is_json, paths_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.table import NamedColumns, ReadOptions, Table, in_pieces
-from groupaudit.model.names import column_name
+from groupaudit.model.names import ByName, column_name
 
 SAMPLED_JSON_CELLS = 1000
 
@@ -118,12 +118,12 @@ def unnamed_level(level: int) -> str:
 UNNAMED_INDEX = unnamed_level(0)
 
 
-def pandas_metadata(schema: pa.Schema) -> dict[str, Any]:
-    metadata: dict[str, Any] = json.loads((schema.metadata or {}).get(PANDAS_METADATA, b"{}"))
+def pandas_metadata(schema: pa.Schema) -> ByName:
+    metadata: ByName = json.loads((schema.metadata or {}).get(PANDAS_METADATA, b"{}"))
     return metadata
 
 
-def range_heading(index: dict[str, Any], schema: pa.Schema) -> str:
+def range_heading(index: ByName, schema: pa.Schema) -> str:
     """Return the heading for an evenly spaced index: its own name, unless it has none or a column has the same."""
     name = index.get("name")
     if name is None or str(name) in schema.names:

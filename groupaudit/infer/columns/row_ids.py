@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Ints, TextArray
-from groupaudit.arrays.counting import crosstab, distinct, has_repeats, how_many, recurs, tally
+from groupaudit.arrays.counting import crosstab, distinct, has_repeats, how_many, indexes_of, recurs, tally
 from groupaudit.arrays.text import matching, whole_text
 from groupaudit.build.layout import Columns, RowId, columns_of
 from groupaudit.build.store import ColumnStore, Namespace
@@ -67,7 +67,7 @@ class _ManifestLines:
         if numbers is None:
             return None
         splits = self.together(*self._split_columns)
-        recurring = AlikeLines.among(np.arange(len(numbers)), column.edges.target).alike_in(splits)
+        recurring = AlikeLines.among(indexes_of(numbers), column.edges.target).alike_in(splits)
         if not len(recurring.lines):
             return None
         grouping = next((found for found in self._groupings() if numbers_each_group(numbers, found[0])), None)

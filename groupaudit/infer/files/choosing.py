@@ -4,7 +4,6 @@ What cannot be looked into, and media beside a table, is judged by its name and 
 """
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 
 from groupaudit.build.tables import SET
@@ -12,6 +11,7 @@ from groupaudit.columns.value_shapes import have_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.formats.readers import TABLE_EXTENSIONS, stem_of
 from groupaudit.infer.files.families import (
+    Families,
     Family,
     Part,
     role_or_name,
@@ -50,7 +50,7 @@ _COPY = "rows that the sides already have"
 class Choice:
     """The families that are read. Each version is a group of them that is audited apart from the others."""
 
-    def __init__(self, families: Sequence[Family], spec: AuditSpec) -> None:
+    def __init__(self, families: Families, spec: AuditSpec) -> None:
         self._spec = spec
         # A lone family whose paths are all alike is not even opened.
         if len(families) > 1 or len({source.name.template for source in families[0].sources}) > 1:
@@ -200,7 +200,7 @@ class Choice:
         cause: str,
         *,
         evidence: str = "the other files are the split",
-        pooled: Sequence[Family] = (),
+        pooled: Families = (),
     ) -> None:
         """Offer to read some families as one split, to leave this one out, or to read it in place of others."""
         replaced = [other for other in self.read if other.roles <= family.roles or family.is_whole] or [self.lead]
@@ -245,7 +245,7 @@ def _merits(family: Family) -> tuple[int, ...]:
     )
 
 
-def _is_copy(family: Family, version: Sequence[Family], *, is_alike: bool) -> bool:
+def _is_copy(family: Family, version: Families, *, is_alike: bool) -> bool:
     """Tell whether a family adds no row to any side of a version, and no column that an audit would use."""
     if family.is_media and ANNOTATION_WORDS.isdisjoint(family.words):  # Two pictures may have one name.
         return False
@@ -272,7 +272,7 @@ def _adds_a_telling_column(family: Family, lead: Family) -> bool:
     return any(map(is_key, added)) or any(len(values.get(column, ())) > 1 for column in dividing)
 
 
-def _same_sides(family: Family, version: Sequence[Family]) -> list[Family]:
+def _same_sides(family: Family, version: Families) -> list[Family]:
     """test.csv has the side of test_small.csv, but neither test_seen.csv nor holdout.csv has."""
     if family.roles <= set(HELD_OUT):
         version = [
@@ -284,7 +284,7 @@ def _same_sides(family: Family, version: Sequence[Family]) -> list[Family]:
     return [other.on_sides(family.roles) for other in version]
 
 
-def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
+def _has_no_other_rows(family: Family, read: Families) -> bool:
     """Tell whether a file with no side is some of the rows that are read, or the table that they were drawn from."""
     if family.name.strength == Strength.UNION and "test" not in family.name.word:
         return _was_split(family, read)
@@ -293,7 +293,7 @@ def _has_no_other_rows(family: Family, read: Sequence[Family]) -> bool:
     return is_a_subset or all(match(side, [family]).share > 1 / 2 for side in sides)
 
 
-def _was_split(family: Family, version: Sequence[Family]) -> bool:
+def _was_split(family: Family, version: Families) -> bool:
     """Tell whether a training file is just some sides put together. A test side that stands beside it never counts."""
     role_of_side = {
         other.on_sides([role]): role
@@ -317,7 +317,7 @@ def _length(part: Part) -> tuple[str, int]:
     return role_or_name(part.side or ""), part.table.rows
 
 
-def _could_hold_rows(family: Family, read: Sequence[Family]) -> bool:
+def _could_hold_rows(family: Family, read: Families) -> bool:
     """Tell whether a family could hold rows that none of those which are read has. The first of those is the lead."""
     is_named = family.has_named_sides or family.name.strength == Strength.UNION
     if is_note(family, read[0]) and not (is_named and is_damaged_table(family)):
@@ -344,12 +344,12 @@ def is_damaged_table(family: Family) -> bool:
     return error is not None and is_table and (family.format == "parquet" or "--encoding" in error.remedy)
 
 
-def _describes_a_side(family: Family, read: Sequence[Family]) -> bool:
+def _describes_a_side(family: Family, read: Families) -> bool:
     """Tell whether it is named as the labels, features or pictures of sides that are read."""
     return not CONTENT_WORDS.isdisjoint(family.words - read[0].words) and _is_supplied(family, read)
 
 
-def _is_supplied(family: Family, read: Sequence[Family]) -> bool:
+def _is_supplied(family: Family, read: Families) -> bool:
     """val.csv supplies valid_images/. test.csv does not supply test_unseen/, nor holdout/ if test/ is there too."""
     known = set(CONTENT_WORDS)
     for other in read:

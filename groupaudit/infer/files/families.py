@@ -188,6 +188,9 @@ def _has_pandas_heading(source: Source) -> bool:
     return lines[:1] == [_PANDAS_HEADING] and lines.count(_PANDAS_HEADING) == 1
 
 
+Families = Sequence[Family]
+
+
 def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list[Family]:
     """A weak word is a side if it completes a split, or if `--side` has `renamed` it.
 
@@ -217,14 +220,14 @@ def gather_families(sources: Sequence[Source], renamed: Collection[str]) -> list
     return list(map(Family, families.values()))
 
 
-def set_aside(families: Sequence[Family], kept: Sequence[Family], evidence: str) -> Answer:
+def set_aside(families: Families, kept: Families, evidence: str) -> Answer:
     """Name the files of some families for `--set-aside`."""
     spared = [source.path for source in sources_of(kept)]
     patterns = [pattern for family in families for pattern in patterns_for(family.paths, spared)]
     return answer("--set-aside", patterns, evidence)
 
 
-def stating_sides(families: Sequence[Family]) -> Answer:
+def stating_sides(families: Families) -> Answer:
     """Name the side of each file, which pools the files whatever they hold."""
     sides = [f"{side}={source.path}" for family in families for source, side in family.sides.items() if side]
     return answer("", sides, "they are parts of one split")

@@ -1,6 +1,6 @@
 """One measure for all that two groups of files can be to each other: the share of one's rows that the other has."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import product
@@ -18,7 +18,7 @@ from groupaudit.columns.derive import spelt
 from groupaudit.columns.value_shapes import affixes_of, are_digits, have_like_shapes
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import Table
-from groupaudit.infer.files.families import Family, Part, by_number, role_or_name
+from groupaudit.infer.files.families import Families, Family, Part, by_number, role_or_name
 from groupaudit.infer.words import FOLDS, LABELS, NOTE_WORDS, SIDES, convention, is_key
 from groupaudit.model.names import is_unnamed, without_repeats
 
@@ -94,7 +94,7 @@ def match(ours: Family, others: Iterable[Family], *, on_same_side: bool = False)
     return best
 
 
-def overlap(ours: Family, others: Sequence[Family], *, on_same_side: bool = False) -> Match:
+def overlap(ours: Family, others: Families, *, on_same_side: bool = False) -> Match:
     """Measure from whichever end gives more, since one may be a small part of the other."""
     backwards = [match(other, [ours], on_same_side=on_same_side) for other in others[:1]]
     return max([*backwards, match(ours, others, on_same_side=on_same_side)])

@@ -8,7 +8,7 @@ from itertools import combinations
 from groupaudit.build.tables import FOLD, SET, SIDE, SPLIT
 from groupaudit.formats.readers import stem_of
 from groupaudit.infer.files.choosing import Choice
-from groupaudit.infer.files.families import Family, by_number, role_or_name, roles_of, sources_of
+from groupaudit.infer.files.families import Families, Family, by_number, role_or_name, roles_of, sources_of
 from groupaudit.infer.files.matching import match, overlap
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.files.sources import Source
@@ -44,7 +44,7 @@ def place(choice: Choice, stated: SideLayout) -> dict[str, Texts]:
     return {SIDE: sides, SPLIT: titles, FOLD: folds, SET: _sets(sources, sides) if SET in stated.per else {}}
 
 
-def _name_sides(families: Sequence[Family], stated: SideLayout) -> Texts:
+def _name_sides(families: Families, stated: SideLayout) -> Texts:
     """Held-out files that differ by a word that no train file has are separate sides, as test_seen and test_unseen."""
     sides = {source: side for family in families for source, side in family.sides.items() if side}
     named = [source for source in sides if not source.stated_side]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from groupaudit.columns.value_shapes import are_plain_numbers
 from groupaudit.formats.readers import TABLE_EXTENSIONS
-from groupaudit.infer.files.families import Family, role_or_name
+from groupaudit.infer.files.families import Families, Family, role_or_name
 from groupaudit.infer.files.samples import Sample, found_in_each
 from groupaudit.infer.words import (
     FLAGS,
@@ -43,7 +43,7 @@ class SideColumn(NamedTuple):
     is_sure: bool
 
 
-def note_side_columns(families: Sequence[Family], stated: SideLayout) -> None:
+def note_side_columns(families: Families, stated: SideLayout) -> None:
     """Look at cells where names give no sides, or where a header hints. A likely column yields to any sure sides."""
     by_names = {role_or_name(side) for family in families for side in family.sides.values() if side}
     is_named = len(by_names) > 1 and not stated.sides

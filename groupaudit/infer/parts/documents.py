@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, product
 from pathlib import PurePath
 
-import numpy as np
-
 from groupaudit.arrays import Ints
+from groupaudit.arrays.counting import indexes_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document, parse_in_python
 from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_cells, table_of_records, typed_column
@@ -78,7 +77,7 @@ class _Search:
         if lines is None:
             return [self._table(f"{self.notation} array", value)]
         table = self._table("JSON lines", value, lines)
-        table.note_skipped_lines(lines, possible=np.arange(len(lines)) + 1)
+        table.note_skipped_lines(lines, possible=indexes_of(lines) + 1)
         return [table]
 
     def _are_splits(self, values: list[Json]) -> bool:

@@ -1,11 +1,10 @@
 """What `blocks` returns."""
 
-from typing import Any
-
 from groupaudit.arrays import Ints
 from groupaudit.explain import Bridge, ChainLink, Hub, Narrowing, Support
 from groupaudit.model.findings import Blocks
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.names import ByName
 from groupaudit.output.document import Document, Grid, Section, abridged, more_in_json, warning
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import block_sizes
@@ -52,7 +51,7 @@ class BlockReport(Result):
             return None
         return int(2**self.blocks.count) - 2
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         return {
             **plain_fields(vars(self), without=("groups", "interpretation")),
             **assumptions_as_json(self.interpretation),

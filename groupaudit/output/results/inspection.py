@@ -1,11 +1,11 @@
 """What `inspect` returns."""
 
 from dataclasses import field
-from typing import Any
 
 from groupaudit.model.findings import plain
 from groupaudit.model.interpretation import Guess, Interpretation
 from groupaudit.model.ladder import Copies, Offer, OtherClaim, Relation, Rung, SetAside
+from groupaudit.model.names import ByName
 from groupaudit.output.document import (
     Document,
     Grid,
@@ -76,7 +76,7 @@ class Inspection(Result):
         """This audit, and then the others."""
         return [self, *self.others]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         return {
             **self._own_fields(),
             "audits": [audit._own_fields() for audit in self.audits],
@@ -84,7 +84,7 @@ class Inspection(Result):
             "written": self.written,
         }
 
-    def _own_fields(self) -> dict[str, Any]:
+    def _own_fields(self) -> ByName:
         candidates: dict[str, object] = {}
         for offer in self.candidates:
             fields = offer._asdict()

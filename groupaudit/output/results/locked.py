@@ -1,8 +1,7 @@
 """What `lock` returns."""
 
-from typing import Any
-
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.names import ByName
 from groupaudit.output.document import Document, Section
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, joined
@@ -19,7 +18,7 @@ class Locked(Result):
     """What the lock has digests of, beside the sides."""
     interpretation: Interpretation
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         return plain_fields(vars(self), without=["interpretation"]) | assumptions_as_json(self.interpretation)
 
     def document(self) -> Document:

@@ -4,14 +4,14 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts
-from groupaudit.model.names import EXCLUDED_SIDE
+from groupaudit.model.names import EXCLUDED_SIDE, ByName
 from groupaudit.output.document import Document, Grid, Section, more_in_json, visible, warning
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import MOST_LABELS, counts
@@ -119,7 +119,7 @@ class Outcome(Result):
         """The name of each row's side or fold, or `excluded`."""
         return np.array([*self.names, EXCLUDED_SIDE])[self.side]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         interpretation = self.report.interpretation
         fields = {
             "verdict": "pass",

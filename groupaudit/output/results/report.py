@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, field
 from itertools import compress, zip_longest
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.model.dataset import BaselineUse
@@ -23,6 +23,7 @@ from groupaudit.model.findings import (
     rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
+from groupaudit.model.names import ByName
 from groupaudit.output.document import ALL_COLUMNS, Document, Grid, Section, Span, Text, abridged, command, soft
 from groupaudit.output.result import BADGES, Failure, Result, Verdict, plain_fields, rendered
 from groupaudit.output.results.counts import counts
@@ -223,7 +224,7 @@ class Report(Audited):
             raise AuditError("Only `check` lists the offending rows, and not under --redact")
         return self.listing()
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         name = {} if self.name is None else {"name": self.name}
         fields = {
             "schema_version": SCHEMA_VERSION,
@@ -392,7 +393,7 @@ class Audits(Audited):
         endings = [f"{verdicts[verdict]:,} {ending}" for verdict, ending in _ENDINGS.items() if verdicts[verdict]]
         return f"{counted(len(self.results), 'audit')}: {', '.join(endings)}"
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         audits = [{"name": name, **result.to_dict()} for name, result in self.results.items()]
         return {"schema_version": SCHEMA_VERSION, "verdict": self.verdict, "audits": audits}
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from math import ceil, log10
-from typing import Any
 
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.results import Evaluation, SideScore, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS
 from groupaudit.model.findings import plain
+from groupaudit.model.names import ByName
 from groupaudit.output.document import ALL_COLUMNS, Document, Grid, Section, more_in_json, warning
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.wording import counted, listed, shortened
@@ -29,7 +29,7 @@ class Scores(Result):
 
     formats = ("text", "json", "markdown")
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ByName:
         return {"metric": self.metric, "evaluations": list(map(_as_dict, self.evaluations))}
 
     def document(self) -> Document:
@@ -60,7 +60,7 @@ class Scores(Result):
             yield Section("The ladder", Grid(header, [step[:-1] for step in steps], ALL_COLUMNS))
 
 
-def _as_dict(evaluation: Evaluation) -> dict[str, Any]:
+def _as_dict(evaluation: Evaluation) -> ByName:
     by = {column: plain_fields(values) for column, values in evaluation.by.items()}
     return {**plain(evaluation), "by": by}
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from groupaudit.arrays import Bools, Floats, Ints
-from groupaudit.arrays.counting import mark, totals
+from groupaudit.arrays.counting import indexes_of, mark, totals
 from groupaudit.solve.exclusion.graph import Graph
 from groupaudit.solve.exclusion.sizes import SizeRange
 
@@ -50,7 +50,7 @@ def anneal(graph: Graph, sides: Ints, sizes: SizeRange, sweeps: int, rng: Genera
         # Prices hold only near the present loads, so the best moves go first, in growing batches, up to the peak.
         gains_per_row = gains[movers] / (won + lost + typical_weight)[movers]
         movers = movers[np.argsort(-gains_per_row, kind="stable")]
-        batches = (np.log1p(np.arange(len(movers))) * _BATCHES_PER_LOG).astype(np.int64)
+        batches = (np.log1p(indexes_of(movers)) * _BATCHES_PER_LOG).astype(np.int64)
         flows = np.zeros((batches[-1] + 1, side_count))
         np.add.at(flows, (batches, wishes[movers]), won[movers])
         np.subtract.at(flows, (batches, sides[movers]), lost[movers])

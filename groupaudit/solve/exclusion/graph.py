@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from groupaudit.arrays import Bools, Floats, Ints
-from groupaudit.arrays.counting import code_count, crosstab, mark, order_by, ranks_among, recurs, spans, totals
+from groupaudit.arrays.counting import code_count, crosstab, mark, order_by, owners, ranks_among, recurs, spans, totals
 from groupaudit.solve.problem import NO_SIDE
 
 _IMBALANCE_PER_MILLE = 30
@@ -35,7 +35,7 @@ class Graph:
         _, row_of_link, self.link_of_row = np.unique(link_keys, return_index=True, return_inverse=True)
 
         degrees = degrees[row_of_link]
-        self.links = np.repeat(np.arange(len(degrees)), degrees)
+        self.links = owners(degrees)
         """The link of each membership, ascending."""
         self.nodes = nodes[spans(starts[row_of_link], degrees)]
         """The node of each membership."""
