@@ -88,7 +88,7 @@ def _refuse_several_fields(manifest: TableStack, column: CodedColumn) -> None:
 def _with_several_fields(lines: TextArray) -> Ints:
     """List the positions of the lines that read as several fields, and not as a name or as one id with a space."""
     divided = np.flatnonzero(matching(lines, _SEPARATOR))
-    suspects: Ints = divided[~matching(take(lines, divided), _NAME)]
+    suspects = divided[~matching(take(lines, divided), _NAME)]
     if not len(suspects):
         return suspects
     fields = pc.split_pattern_regex(lines, _SEPARATOR)

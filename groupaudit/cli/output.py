@@ -16,7 +16,7 @@ import click
 from groupaudit.errors import AuditError
 from groupaudit.model.names import without_repeats
 from groupaudit.output.destinations import ANY_FILE, might_be_baseline, write_failure
-from groupaudit.output.document import Section, Span, Text, choices, visible
+from groupaudit.output.document import Span, Text, choices, paragraph, visible
 from groupaudit.output.reports.text import draw
 from groupaudit.output.result import Failure, Result, rendered
 from groupaudit.progress import current_step
@@ -117,7 +117,7 @@ class Output:
                 raise AuditError(f"The step summary {path} could not be written: {error.strerror or error}") from error
 
     def _offer(self, line: Text, commands: Mapping[str, str]) -> None:
-        self._print(draw([line, Section("", *choices(commands))]), sys.stderr)
+        self._print(draw([line, paragraph(*choices(commands))]), sys.stderr)
 
     def _print_report(self, result: Result) -> None:
         text = rendered(result, self.format)

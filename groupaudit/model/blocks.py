@@ -114,7 +114,7 @@ def output_lines(data: Dataset) -> Ints:
     lines = data.lines(0).target
     if lines.min() >= 0:
         return lines
-    new_lines: Ints = np.arange(data.rows)
+    new_lines = np.arange(data.rows)
     if data.ids:
         row_ids = data.ids[0].edges.target.astype(np.int64)
         new_lines = np.where(row_ids >= 0, row_ids + data.rows, new_lines)

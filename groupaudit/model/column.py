@@ -40,7 +40,7 @@ class CodedColumn:
         value_hashes = hash_values(*chunks)
         if blank >= 0:
             value_hashes[blank] = 0
-        edge_hashes: Hashes = gather(value_hashes, self.edges.target, 0)
+        edge_hashes = gather(value_hashes, self.edges.target, 0)
         if self.edges.source is None:
             return edge_hashes
         return tally(self.edges.source, self.edges.size, edge_hashes.view(np.int64)).view(np.uint64)

@@ -69,6 +69,11 @@ Block = Text | Grid | Section
 Document = Iterable[Block]
 
 
+def paragraph(*blocks: Block) -> Section:
+    """Keep some blocks together, with no title."""
+    return Section("", *blocks)
+
+
 def soft(text: str) -> Text:
     """Make a remark that stays in the background."""
     return text and Span(text, "soft")

@@ -226,5 +226,5 @@ class Overlap:
 
 def _later_cells(cells: Cells) -> Ints:
     """For each cell, count those after it that have the same code."""
-    last_of_code: Ints = np.cumsum(np.bincount(cells.a)) - 1
+    last_of_code = np.cumsum(np.bincount(cells.a)) - 1
     return last_of_code[cells.a] - indexes_of(cells.a)

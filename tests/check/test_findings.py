@@ -88,8 +88,8 @@ def test_a_report_survives_pickle():
     report = one_leak_among(10)
     assert copy.findings == report.findings
     assert copy.fingerprint == report.fingerprint
-    assert copy.leaking_block == report.leaking_block
-    assert copy.leaking_block.nodes[0].identity == "user3"
+    assert copy.find_leaking_block() == report.find_leaking_block()
+    assert copy.find_leaking_block().nodes[0].identity == "user3"
     assert copy.errors[0].offenders().row.tolist() == [6, 7]
     assert copy.render("html") == report.render("html")
 

@@ -94,7 +94,7 @@ def read_weights(column: str, rows: Rows) -> Ints:
     counts = np.zeros(cells.size, np.int64)
     counts[valid] = to_numpy(texts_of(cells, valid).cast(pa.int64()))
     first_cell = cells.edges.first()
-    weights: Ints = gather(counts, first_cell, 0)
+    weights = gather(counts, first_cell, 0)
 
     given = cells.edges.known()
     disagreeing = given.touching(counts[given.target] != given.carry(weights))

@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from groupaudit.output.document import Section, visible
+from groupaudit.output.document import paragraph, visible
 from groupaudit.output.reports.remarks import remarks
 from groupaudit.output.reports.text import draw
 from groupaudit.output.result import Failure
@@ -34,7 +34,7 @@ def _suite(audit: Report | Failure) -> Element:
             element.set("file", visible(example.file))
         if level != "pass":
             outcome = fault if level == "error" else "skipped"
-            SubElement(element, outcome, message=visible(lines[0])).text = draw([Section("", *lines)])
+            SubElement(element, outcome, message=visible(lines[0])).text = draw([paragraph(*lines)])
     SubElement(suite, "system-out").text = log
     _count(suite, tests="testcase", failures="failure", errors="error", skipped="skipped")
     return suite

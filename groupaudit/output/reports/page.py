@@ -15,7 +15,7 @@ from groupaudit import __version__
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
 from groupaudit.model.names import without_repeats
-from groupaudit.output.document import Block, Grid, Section, Span, Text, soft
+from groupaudit.output.document import Block, Grid, Section, Span, Text, paragraph, soft
 from groupaudit.output.result import BADGES, Failure, Result
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import MOST_SIDES, facts_table, joined
@@ -42,7 +42,7 @@ Page = Iterator[Block | Banner]
 def page(result: Result, format: str) -> Page:
     """Give the blocks of a result's page. Any result but that of `check` reads as it does in a terminal."""
     if isinstance(result, Audits):
-        yield Banner("groupaudit", result.badge, Section("", f"{result.tally}.", result.overview()))
+        yield Banner("groupaudit", result.badge, paragraph(f"{result.tally}.", result.overview()))
         for name, audit in result.results.items():
             yield from audit_page(audit, name, format)
     elif isinstance(result, Report | Failure):
@@ -56,21 +56,21 @@ def page(result: Result, format: str) -> Page:
 def audit_page(audit: Report | Failure, name: str, format: str) -> Page:
     """Give an audit's banner, and then its parts. In HTML, each section within a part is a card."""
     if isinstance(audit, Failure):
-        yield Banner(name, BADGES["error"], Section("", audit.message))
+        yield Banner(name, BADGES["error"], paragraph(audit.message))
         return
     opening = f"{audit.tally}."
     if audit.interpretation.claim:
         opening += f" The claim: {joined(audit.interpretation.claim)}."
     allowances = joined(audit.interpretation.allowances)
     notes = [allowances and f"May overlap: {allowances}.", audit.narrower_claim, audit.not_proved]
-    yield Banner(name, audit.badge, Section("", opening, *audit.status_section().blocks, *map(soft, notes)))
+    yield Banner(name, audit.badge, paragraph(opening, *audit.status_section().blocks, *map(soft, notes)))
 
     parts = [
         Section("Where it leaks", *_leak_charts(audit)) if format == "html" else "",
         Section("Findings", *audit.finding_sections()),
         Section("Counts", *counts(audit.splits, audit.errors, format)),
-        Section("What was read", Section("", facts_table(audit.facts()))),
-        Section("Methods", Section("", " ".join(audit_methods(audit)))),
+        Section("What was read", paragraph(facts_table(audit.facts()))),
+        Section("Methods", paragraph(" ".join(audit_methods(audit)))),
     ]
     yield from filter(None, parts)
 
@@ -94,7 +94,7 @@ def _leak_charts(report: Report) -> Iterator[Section]:
     for finding, _, _ in report.shown_findings():
         if finding.rule in KEY_OVERLAPS and finding.severity == "error":
             yield _overlap_matrix(finding, splits[finding.split or ""], report.in_split(finding.split))
-    block = report.leaking_block
+    block = report.find_leaking_block()
     if block:
         yield _leaking_block(block, splits[block.split], report.in_split(block.split))
 

@@ -7,7 +7,7 @@ from click import unstyle
 
 from groupaudit.model.findings import Example
 from groupaudit.model.names import without_repeats
-from groupaudit.output.document import Section, abridged
+from groupaudit.output.document import abridged, paragraph
 from groupaudit.output.reports.text import lines_of
 from groupaudit.output.result import Failure
 from groupaudit.output.results.report import Report
@@ -47,7 +47,7 @@ def remarks(audit: Report | Failure) -> Iterator[Remark]:
         if finding.severity == "waived":
             level = "notice"
             title += " (waived)"
-        lines = map(unstyle, lines_of(Section("", *shown.section().blocks)))
+        lines = map(unstyle, lines_of(paragraph(*shown.section().blocks)))
         yield Remark(level, title, case, list(lines), *finding.examples[:1])
 
     failed = {(finding.rule, finding.key) for finding in audit.errors}

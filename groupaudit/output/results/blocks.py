@@ -5,7 +5,7 @@ from groupaudit.explain import Bridge, ChainLink, Hub, Narrowing, Support
 from groupaudit.model.findings import Blocks
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.model.names import ByName
-from groupaudit.output.document import Document, Grid, Section, abridged, more_in_json, warning
+from groupaudit.output.document import Document, Grid, Section, abridged, more_in_json, paragraph, warning
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import block_sizes
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, names
@@ -74,7 +74,7 @@ class BlockReport(Result):
             chain = Section("chain", Grid([], steps[:_MOST_STEPS]), more_in_json("steps", steps, _MOST_STEPS))
             yield chain or "No chain joins those two rows: they are in different blocks."
         warnings = [warning("warning", f"{abridged(text)}: this may hide a link") for text in self.warnings]
-        yield Section("", *warnings)
+        yield paragraph(*warnings)
         if self.output:
             yield f"wrote {self.output} with the column block"
 

@@ -15,6 +15,7 @@ from groupaudit.output.document import (
     choices,
     command,
     more_in_json,
+    paragraph,
     soft,
     warning,
 )
@@ -101,12 +102,12 @@ class Inspection(Result):
 
     def document(self) -> Document:
         if self.sure:
-            yield Section("", *self._verdict())
+            yield paragraph(*self._verdict())
         if self.written is not None:
-            yield Section("", *self._gate())
+            yield paragraph(*self._gate())
             return
         if not self.sure:
-            yield Section("", *self._likeliest())
+            yield paragraph(*self._likeliest())
         yield facts_table(
             [
                 ("rows", self.rows),
@@ -122,7 +123,7 @@ class Inspection(Result):
         yield Section("exact copies, and the option that audits them", Grid([], copies))
         title = Span("another data set" if self.sure else "another reading", "strong")
         for other in self.others:
-            yield Section("", [title, f", with {other.rows}"], command(other.command or _NO_IDENTITY, indent=5))
+            yield paragraph([title, f", with {other.rows}"], command(other.command or _NO_IDENTITY, indent=5))
         if self.command:
             yield soft("Add -o groupaudit.toml to make a gate of it.")
 

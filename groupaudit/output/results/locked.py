@@ -2,7 +2,7 @@
 
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.model.names import ByName
-from groupaudit.output.document import Document, Section
+from groupaudit.output.document import Document, paragraph
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.facts import assumptions, assumptions_as_json, facts_table, joined
 from groupaudit.wording import counted
@@ -23,8 +23,7 @@ class Locked(Result):
 
     def document(self) -> Document:
         yield facts_table(assumptions(self.interpretation))
-        yield Section(
-            "",
+        yield paragraph(
             f"wrote {self.output}: {counted(self.splits, 'split')}, fingerprint {self.fingerprint}",
             f"It covers the sides, {joined(self.covers, ', ')}. To audit against it, add --lock to `groupaudit check`.",
         )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from groupaudit.arrays import Ints
 from groupaudit.model.findings import SplitCounts
 from groupaudit.model.names import EXCLUDED_SIDE, ByName
-from groupaudit.output.document import Document, Grid, Section, more_in_json, visible, warning
+from groupaudit.output.document import Document, Grid, Section, more_in_json, paragraph, visible, warning
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import MOST_LABELS, counts
 from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
@@ -147,18 +147,18 @@ class Outcome(Result):
         if self.cost:
             yield _cost(self.cost)
         if self.kept:
-            yield Section("", *_kept(self.kept))
+            yield paragraph(*_kept(self.kept))
         yield from counts(report.splits, report.errors)
         balance = list(_balance(self.reached, report.splits[0]))
         if self.folds:
             balance += [f"in the folds, {line}" for line in _balance(self.folds.reached, report.splits[1])]
-        yield Section("", *balance)
+        yield paragraph(*balance)
         for finding in report.findings:
             yield ShownFinding(finding, where=report.in_split(finding.split).lstrip()).section(with_fix=False)
         yield Section("methods", *textwrap.wrap(visible(self.methods or ""), _PARAGRAPH_WIDTH))
         if self.set_aside:
             yield _set_aside(self.set_aside)
-        yield Section("", *self._closing())
+        yield paragraph(*self._closing())
 
     def _closing(self) -> Document:
         yield [self.report.badge, "  ", "; ".join(self.report.interpretation.claim)]
@@ -184,7 +184,7 @@ def _set_aside(old: OldHoldout) -> Section:
     where = f"in the column {old.column}" if old.column else "that the files' names give"
     note = warning("note", f"the old hold-out {where} was set aside, so its rows may now be in train")
     how = old.keep_command or "give --keep the same table, or one folder that holds its files"
-    return Section("", note, f"  to keep it: {how}")
+    return paragraph(note, f"  to keep it: {how}")
 
 
 def _balance(reached: Reached | None, split: SplitCounts) -> Iterator[str]:

@@ -24,7 +24,18 @@ from groupaudit.model.findings import (
 )
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.model.names import ByName
-from groupaudit.output.document import ALL_COLUMNS, Document, Grid, Section, Span, Text, abridged, command, soft
+from groupaudit.output.document import (
+    ALL_COLUMNS,
+    Document,
+    Grid,
+    Section,
+    Span,
+    Text,
+    abridged,
+    command,
+    paragraph,
+    soft,
+)
 from groupaudit.output.result import BADGES, Failure, Result, Verdict, plain_fields, rendered
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import (
@@ -200,6 +211,7 @@ class Report(Audited):
     """What the baseline waived, if one was given."""
     find_fingerprint: Deferred[str]
     find_leaking_block: Deferred[LeakingBlock | None]
+    """Gives the surroundings of the first identity overlap, for a drawing."""
     listing: "Deferred[list[OffenderLines]] | None" = None
     """Lists the offending rows. It is None if they may not be shown, or are in no file yet."""
     name: str | None = None
@@ -213,11 +225,6 @@ class Report(Audited):
     def fingerprint(self) -> str:
         """A digest of the rows, sides, identities and labels: the one that `lock` prints. Worked out on first use."""
         return self.find_fingerprint()
-
-    @property
-    def leaking_block(self) -> LeakingBlock | None:
-        """The surroundings of the first identity overlap, for a drawing. Worked out on first use."""
-        return self.find_leaking_block()
 
     def offender_lines(self) -> "list[OffenderLines]":
         if self.listing is None:
@@ -250,7 +257,7 @@ class Report(Audited):
         yield self.status_section()
         yield from self.finding_sections()
         yield self.narrower_claim
-        yield Section("", [self.badge, f"  {self.tally}"], soft(self.not_proved) if is_last else "")
+        yield paragraph([self.badge, f"  {self.tally}"], soft(self.not_proved) if is_last else "")
 
     def _repr_html_(self) -> str:
         return rendered(self, "notebook")
@@ -300,7 +307,7 @@ class Report(Audited):
             soft(f"{shortened(key)} held out never: {never:,}, once: {once:,}, more often: {more_often:,}")
             for key, never, once, more_often in self.held_out
         ]
-        return Section("", Grid([], rows, kind="statuses"), *held_out)
+        return paragraph(Grid([], rows, kind="statuses"), *held_out)
 
     def shown_findings(self) -> list[ShownFinding]:
         """Give each kind of finding once, with the splits that it is in. The baseline's have a status line instead."""
@@ -404,7 +411,7 @@ class Audits(Audited):
             yield from result.document(is_last=False) if isinstance(result, Report) else result.document()
         yield Span("===== all audits =====", "strong")
         yield self.overview()
-        yield Section("", [self.badge, f"  {self.tally}"], soft(self.not_proved))
+        yield paragraph([self.badge, f"  {self.tally}"], soft(self.not_proved))
 
     def overview(self) -> Grid:
         return Grid([], [[Span(name, "link"), BADGES[result.verdict]] for name, result in self.results.items()])
