@@ -119,6 +119,11 @@ def text_from(offsets: Ints, data: Any) -> TextArray:
     return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, offset_buffer, pa.py_buffer(data)])
 
 
+def one_text(data: bytes | pa.Buffer) -> TextArray:
+    """Build a text array whose one cell is these bytes, with no copy."""
+    return text_from(np.array([0, len(data)]), data)
+
+
 def text_parts(array: TextArray) -> tuple[Ints, Bytes]:
     """Take a text array apart into its offsets, which start at 0, and its bytes."""
     if not len(array):

@@ -107,7 +107,7 @@ def _reassign_blocks(view: SplitView) -> Fix:
     blocks = _tied_blocks(view)
     # Every block must fit on a side, and each side needs one with a known identity for every key.
     identified_blocks = identified(data.keys, blocks.codes, len(blocks.rows)).sum()
-    if blocks.rows.max() > view.side_rows.max() or identified_blocks < len(view.side_rows):
+    if blocks.rows.max() > view.side_rows.max() or identified_blocks < view.split.side_count:
         return _command(data, "see what ties the rows together", "blocks")
     output = _output_arguments(data)
     if not view.split.is_folds:
@@ -223,7 +223,7 @@ def _move_is_safe(view: SplitView, blocks: BlockCodes) -> bool:
     keys = view.data.keys
     if max(how_many(view.overlap(key).placements) for key in keys) > MOST_LOST_SHARE * view.rows:
         return False
-    side_count = len(view.side_rows)
+    side_count = view.split.side_count
     cells = crosstab(blocks.codes, view.split.side)
     home = heaviest(cells, len(blocks.rows))
     lost_rows = tally(cells.b, side_count, cells.weight) - tally(home, side_count, blocks.rows)

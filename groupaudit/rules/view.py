@@ -52,7 +52,7 @@ class SplitView:
     def per_side(self, placements: Ints) -> Ints:
         """Count, for each side, the rows that these placements stand for."""
         weight = None if self.weight is None else self.weight[placements]
-        return tally(self.split.side[placements], len(self.side_rows), weight)
+        return tally(self.split.side[placements], self.split.side_count, weight)
 
     def count(self, placements: Ints) -> int:
         """Count the rows that these placements stand for."""
@@ -124,7 +124,7 @@ class SplitView:
     def label_blocks(self) -> list[Cells]:
         """For each of `labels`, the distinct blocks (`b`) of each class and side (`a`, as class * sides + side)."""
         block = self.blocks.codes
-        side_count = len(self.side_rows)
+        side_count = self.split.side_count
 
         def blocks_of(label: Spread) -> Cells:
             pair_count = label.size * side_count

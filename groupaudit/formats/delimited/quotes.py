@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groupaudit.arrays import Bools, Column, TextArray
-from groupaudit.arrays.bridge import choose, elements_at, filtered, offsets_of, text_from, to_numpy
+from groupaudit.arrays.bridge import choose, elements_at, filtered, offsets_of, one_text, to_numpy
 from groupaudit.arrays.counting import indexes_of
 from groupaudit.arrays.text import bytes_of, matching
 
@@ -75,7 +75,7 @@ def has_escaped_quote(data: bytes) -> bool:
 
 def with_quotes_doubled(rows: bytes, delimiter: str) -> bytes | None:
     """Rewrite rows as ordinary CSV, if they make sense only with the backslash that Spark and R put before a quote."""
-    text = text_from(np.array([0, len(rows)]), rows)
+    text = one_text(rows)
     if is_well_quoted(text, delimiter):
         return None
     cell = f'(?:{_QUOTED_WITH_ESCAPES}|[^"{delimiter}\r\n]*)'

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -19,20 +18,20 @@ from groupaudit.arrays.bridge import (
     filtered,
     is_valid,
     one_array,
-    text_parts,
+    one_text,
 )
-from groupaudit.arrays.text import joined, matching, nulls_as_empty, whole_text
+from groupaudit.arrays.text import byte_lengths, bytes_of, joined, matching, nulls_as_empty, whole_text
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.delimited import quotes
 from groupaudit.formats.delimited.dialect import DELIMITERS, find_dialect
 from groupaudit.formats.delimited.records import RowTexts, repeats_of_header, rows_like, split_lines
 from groupaudit.formats.storage.content import FileContent
-from groupaudit.formats.storage.limits import MAX_LINE
+from groupaudit.formats.storage.limits import MAX_LINE, MIB
 from groupaudit.formats.table import NamedColumns, ReadOptions, Table, fetch_once, with_headings
 from groupaudit.wording import counted
 
-BLOCK_SIZE = 1 << 20
+BLOCK_SIZE = MIB
 """How many bytes Arrow parses at a time."""
 _FEWEST_ROWS_TO_SHRINK = 1000
 _FREE_TEXT = r"\S \S"
@@ -109,15 +108,14 @@ class DelimitedTable(Table):
     def _read_segment(self, positions: Sequence[int], verbatim: bool, segment: slice) -> list[pa.Array]:
         """Parse a run of lines. Raise ArrowInvalid unless each proves to be exactly one row."""
         size = segment.stop - segment.start
-        if size > 2 * MAX_LINE:
+        if size > MAX_LINE:
             raise pa.ArrowInvalid("a line may be endless")
         data = self._source.read(size, segment.start)
-        lines = split_lines(self.path, data)
         if b"\0" in data:
             raise pa.ArrowInvalid("a NUL byte")
-        if not data.isascii():
-            lines.validate(full=True)
-        has_quote = b'"' in data
+        has_quote = b'"' in data  # Only a quote can make one row of two lines. With none, they need no counting.
+        lines = split_lines(self.path, data) if has_quote else one_text(data)
+        lines.validate(full=True)
         if has_quote:
             delimiter = self._dialect.delimiter
             if (verbatim or quotes.has_escaped_quote(data)) and not quotes.is_well_quoted(lines, delimiter):
@@ -126,7 +124,7 @@ class DelimitedTable(Table):
                 raise pa.ArrowInvalid("a cell has quotes as text")
             if quotes.leaves_quote_open(lines[-1:], delimiter).any():
                 raise pa.ArrowInvalid("the last row goes on")
-        table = self._parse(lines, positions, verbatim, quoting=has_quote)
+        table = self._parse(lines, positions, verbatim, BLOCK_SIZE, quoting=has_quote)
         if rows_like(table, self._dialect.names).any():
             raise pa.ArrowInvalid("a line may be the header again, or hold nothing")
         if table.num_rows < _FEWEST_ROWS_TO_SHRINK:
@@ -194,8 +192,9 @@ class DelimitedTable(Table):
 
     def _parse_rows(self, rows: RowTexts, positions: Sequence[int], verbatim: bool) -> pa.Table:
         """Parse what must be rows, and put a failure into the user's words."""
+        block_size = BLOCK_SIZE + byte_lengths(rows.text).max(initial=0)
         try:
-            return self._parse(rows.text, positions, verbatim, quoting=rows.quoting)
+            return self._parse(rows.text, positions, verbatim, block_size, quoting=rows.quoting)
         except pa.ArrowInvalid as error:
             misfit = _WRONG_WIDTH.search(str(error))
         if not misfit:
@@ -207,19 +206,24 @@ class DelimitedTable(Table):
             "Mend the line, and quote any cell that holds the delimiter.",
         )
 
-    def _parse(self, rows: TextArray, positions: Sequence[int], verbatim: bool, *, quoting: bool) -> pa.Table:
-        """Have Arrow parse some columns. Raise ArrowInvalid unless it finds one row in each of these texts."""
-        offsets, content = text_parts(rows)
+    def _parse(
+        self, rows: TextArray, positions: Sequence[int], verbatim: bool, block_size: int, *, quoting: bool
+    ) -> pa.Table:
+        """Have Arrow parse some columns, and raise ArrowInvalid if a row is longer than `block_size`.
+
+        With `quoting`, each of the texts must prove to be one row. Without, each line is one, even if it is blank.
+        """
         wanted = list(map(str, positions))
         reading = csv.ReadOptions(
             column_names=list(map(str, range(self._dialect.width))),
-            block_size=max(BLOCK_SIZE, 2 * np.diff(offsets).max(initial=0)),
+            block_size=block_size,
             use_threads=False,
         )
         parsing = csv.ParseOptions(
             delimiter=self._dialect.delimiter,
             quote_char='"' if quoting else False,
             newlines_in_values=quoting,  # Without this, Arrow would close a quote that is open at a block's end.
+            ignore_empty_lines=quoting,
         )
         converting = csv.ConvertOptions(
             column_types=dict.fromkeys(wanted, pa.string()),
@@ -229,8 +233,8 @@ class DelimitedTable(Table):
             strings_can_be_null=verbatim,
             quoted_strings_can_be_null=False,
         )
-        table = csv.read_csv(pa.BufferReader(content if len(rows) else b"\n"), reading, parsing, converting)
-        if table.num_rows != len(rows):
+        table = csv.read_csv(pa.BufferReader(bytes_of(rows) if len(rows) else b"\n"), reading, parsing, converting)
+        if quoting and table.num_rows != len(rows):
             raise pa.ArrowInvalid("a line is blank, or a row has several lines")
         return table
 

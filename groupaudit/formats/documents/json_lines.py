@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import compacted, repeated, text_from
+from groupaudit.arrays.bridge import compacted, one_text, repeated
 from groupaudit.arrays.text import nulls_as_empty
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
@@ -149,7 +149,7 @@ def _parse_segment(data: pa.Buffer, *, spell_numbers: bool) -> pa.Table:
         with suppress(Irregular):
             return _parse(data, starts, _type_of(sample, quoted=False))
     # A match inside a string leaves JSON that Arrow refuses.
-    text = text_from(np.array([0, len(data)]), data)
+    text = one_text(data)
     quoted = pc.replace_substring_regex(text, _NUMBER_AFTER_KEY, r'\1"\2\4"\3')[0].as_buffer()
     with suppress(Irregular):
         return _parse(quoted, starts, _type_of(sample, quoted=True))

@@ -13,10 +13,11 @@ from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import FieldPath
 from groupaudit.formats.encodings import field_in
 from groupaudit.formats.storage.content import FileContent
+from groupaudit.formats.storage.limits import MIB
 from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, NamedColumns, ReadOptions
 from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
 
-_READ_BUFFER = 1 << 20
+_READ_BUFFER = MIB
 _SAMPLE_BUFFER = 1 << 16
 _DICTIONARY_ROOM = 3 << 20
 """A dictionary of up to this many bytes stays in the cache."""

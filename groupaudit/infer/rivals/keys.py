@@ -63,8 +63,8 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
             doubt = _doubt_about(key, [other for other in keys.values() if other is not key], views)
             if doubt:
                 doubts[name] = doubt
-    shares_rows = any(overlap.codes for view in views for overlap in view.repeated_ids)
-    fails_anyway = shared.difference(doubts) or (shares_rows and _has_sure_ids(layout))
+    shared_rows = (overlap.codes for view in views for overlap in view.repeated_ids)
+    fails_anyway = shared.difference(doubts) or (_has_sure_ids(layout) and any(shared_rows))
     if fails_anyway and not layout.spec.baseline:
         notes = [f"{name} {doubt}, so it may be no identity, and sharing it no leak" for name, doubt in doubts.items()]
         said = data.interpretation
