@@ -96,7 +96,7 @@ class _SplitCollector:
         fold = folds.at(holdout.rows)
         has_fold = fold != BLANK
         if has_fold.any() and not (self._columns.skips_lone_fold and np.ptp(fold[has_fold]) == 0):
-            is_folded_side = mark(holdout.side[has_fold], len(holdout.sides))
+            is_folded_side = mark(holdout.side[has_fold], holdout.side_count)
             self.add(name, holdout.placed_rows[is_folded_side[holdout.side]], folds, folds_of=holdout_position)
 
     def has_only_folds(self, rows: Ints | None, sides: NamedCodes, folds: NamedCodes) -> bool:
@@ -109,7 +109,7 @@ class _SplitCollector:
         if self._inner or self._columns.rest or not (holds_own_sides or layout.spec.sides.fold):
             return False
         holdout = self._place(rows, sides)
-        return len(holdout.sides) == 1 and len(self._place(holdout.rows, folds).sides) > 1
+        return holdout.side_count == 1 and self._place(holdout.rows, folds).side_count > 1
 
     def add(
         self, name: str, rows: Ints | None, sides: NamedCodes, parent: int | None = None, folds_of: int | None = None

@@ -116,7 +116,7 @@ def _reassign_blocks(view: SplitView) -> Fix:
         return _command(data, "draw a new split, which replaces the test side", "split", "--sizes", shares, *output)
     if _move_is_safe(view, blocks):
         return _repair(data, "move", "move each block to the fold that has most of it")
-    fold_count = str(len(view.sides))
+    fold_count = str(view.split.side_count)
     return _command(data, "draw a new split, which replaces every fold", "split", "--folds", fold_count, *output)
 
 
@@ -185,7 +185,7 @@ def _drop_train_is_safe(view: SplitView, folds: Split | None) -> bool:
     is_kept = ~mark(split.rows_of(lost), data.rows)
     for mended in filter(None, [split, folds]):
         new_side = np.where(mended.per_placement(is_kept), mended.side, -1)
-        if not identified(data.keys, new_side, len(mended.sides), among=mended.rows).all():
+        if not identified(data.keys, new_side, mended.side_count, among=mended.rows).all():
             return False
     return all(_stays_enrolled(view, key, dropped) for key in data.keys if key.claim == "seen")
 

@@ -70,7 +70,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
     if others and fold_column:
         before = old.per_placement(others[0].side_of_rows(data.rows))
         after = carry_folds(data, old, new_side, before)
-        is_folded = gather(mark(old.side[before >= 0], len(old.sides)), new_side, False)
+        is_folded = gather(mark(old.side[before >= 0], old.side_count), new_side, False)
         folds = _folds_that_hold(data, old.placed_rows[is_folded], after[is_folded])
         is_made = fold_column.startswith("@") or any(fold_column in source.made for source in layout.manifest.inputs)
         fold_column = fold_column.removeprefix("@")
@@ -92,7 +92,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
 def _folds_that_hold(data: Dataset, rows: Ints, fold: Ints) -> Split | None:
     """Put these rows in these folds of the hold-out. Give None if a fold is left empty, or if the folds leak."""
     _, old = data.splits
-    if not mark(fold, len(old.sides)).all():
+    if not mark(fold, old.side_count).all():
         return None
     folds = old._replace(
         rows=rows[fold >= 0],

@@ -209,7 +209,7 @@ class DelimitedTable(Table):
     def _parse(
         self, rows: TextArray, positions: Sequence[int], verbatim: bool, block_size: int, *, quoting: bool
     ) -> pa.Table:
-        """Have Arrow parse some columns, and raise ArrowInvalid if a row is longer than `block_size`.
+        """Have Arrow parse some columns, or raise ArrowInvalid. A row that is longer than `block_size` may fail.
 
         With `quoting`, each of the texts must prove to be one row. Without, each line is one, even if it is blank.
         """
@@ -223,7 +223,7 @@ class DelimitedTable(Table):
             delimiter=self._dialect.delimiter,
             quote_char='"' if quoting else False,
             newlines_in_values=quoting,  # Without this, Arrow would close a quote that is open at a block's end.
-            ignore_empty_lines=quoting,
+            ignore_empty_lines=quoting,  # Where lines are not counted, a blank one must show as an empty row.
         )
         converting = csv.ConvertOptions(
             column_types=dict.fromkeys(wanted, pa.string()),

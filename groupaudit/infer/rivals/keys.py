@@ -64,7 +64,7 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
             if doubt:
                 doubts[name] = doubt
     shared_rows = (overlap.codes for view in views for overlap in view.repeated_ids)
-    fails_anyway = shared.difference(doubts) or (_has_sure_ids(layout) and any(shared_rows))
+    fails_anyway = shared.difference(doubts) or (any(shared_rows) and _has_sure_ids(layout))
     if fails_anyway and not layout.spec.baseline:
         notes = [f"{name} {doubt}, so it may be no identity, and sharing it no leak" for name, doubt in doubts.items()]
         said = data.interpretation

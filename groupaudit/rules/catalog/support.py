@@ -21,7 +21,7 @@ def find_too_few_blocks(view: SplitView) -> Faults:
     allowed = {pair for key in keys for pair in view.split.allowances(key.name)}
     # Each allowance spares one side at most, and the sides that allowances name need one block at least.
     named = set(chain(*allowed))
-    needed = len(view.sides) - min(len(allowed), max(len(named) - 1, 0))
+    needed = view.split.side_count - min(len(allowed), max(len(named) - 1, 0))
     blocks = len(view.blocks.rows)
     if blocks < needed:
         yield Fault(
@@ -34,7 +34,7 @@ def find_too_few_blocks(view: SplitView) -> Faults:
 @SplitRule("label-support", severity="warning")
 def find_absent_labels(view: SplitView) -> Faults:
     """Find the labels that a side lacks. A side with no labels at all is taken to have them withheld."""
-    side_count = len(view.sides)
+    side_count = view.split.side_count
     phrases = []
     absent = scarce = most_sides = 0
     for label, spread, blocks in zip(view.data.counted_labels, view.labels, view.label_blocks, strict=True):

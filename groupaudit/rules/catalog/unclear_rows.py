@@ -68,7 +68,7 @@ def find_missing_identities(view: SplitView, key: Key) -> Faults:
     else:
         problem += f", and {_WHAT_POLICIES_DO[policy]}"
         advice = "fill them in: until then they could hide a leak"
-        is_blind = ~mark(view.known_cells(key).b, len(view.sides))
+        is_blind = ~mark(view.known_cells(key).b, view.split.side_count)
         if is_blind.any():
             problem += f"; that leaves {named_sides(view, is_blind)} with no known {key.name}"
         else:
