@@ -11,6 +11,7 @@ from groupaudit.arrays.counting import run_starts
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
+from groupaudit.formats.extensions import extension
 from groupaudit.formats.table import NamedColumns, share_encodings
 from groupaudit.formats.writing.cells import concatenate, stack, without_categories
 from groupaudit.formats.writing.files import refuse_overwrite
@@ -27,7 +28,7 @@ def require_writable(spec: AuditSpec, inputs: Iterable[str]) -> None:
         refuse_overwrite(spec.output, inputs, spec.force)
         if not can_write(spec.output):
             cause = f"{spec.output} is not a kind of file that can be written"
-            raise AuditError(cause, "End it in .parquet, .csv or .tsv.")
+            raise AuditError(cause, "End it in .parquet, .csv, .tsv or .jsonl.")
 
 
 def claimed_columns(layout: Layout) -> list[str]:
@@ -64,17 +65,25 @@ def with_columns(
 
     for name in claimed:
         origin = layout.store.everywhere(name).columns[0]
-        if not has_column(columns, name) and (origin.stack == MANIFEST or not lists_groups(data)):
+        is_in_json = _writes_json(layout) and origin.stack == MANIFEST and name not in derived
+        if not (is_in_json or has_column(columns, name)) and (origin.stack == MANIFEST or not lists_groups(data)):
             cells = concatenate([without_categories(fetch()) for fetch in layout.store.pieces(origin)])
             columns.append((name, take(cells, data.lines(origin.stack).first()[rows])))
     return columns + [(name, take(cells, rows)) for name, cells in new.items()], renamed
+
+
+def _writes_json(layout: Layout) -> bool:
+    return extension(layout.spec.output or "") == "jsonl"
 
 
 def _manifest_with_rest(layout: Layout, data: Dataset, written: Bools) -> tuple[NamedColumns, Ints]:
     """Give the manifest's lines, and a line for each id that `--rest` added; and one row that each line stands for."""
     tables = [table for table in layout.manifest.tables if table.rows]
     are_stored_alike = share_encodings(tables)
-    parts = [(table.rows, table.whole() if are_stored_alike else table.whole_as_shown()) for table in tables]
+    if _writes_json(layout):
+        parts = [(table.rows, table.whole_as_json()) for table in tables]
+    else:
+        parts = [(table.rows, table.whole() if are_stored_alike else table.whole_as_shown()) for table in tables]
     lines = data.lines(MANIFEST).target
     rest = np.flatnonzero((lines < 0) & written)
     if len(rest):

@@ -229,6 +229,11 @@ class Table:
         """Do as `whole` does, but decode the columns that are encoded."""
         return with_values_shown(self.whole(), self.encodings)
 
+    def whole_as_json(self) -> NamedColumns:
+        """Return every column for writing as JSON. A table of JSON records keeps each value as it was spelt."""
+        spelt = self._spelt_columns()
+        return spelt + self._constant_columns() if spelt else self.whole_as_shown()
+
     def as_read(self) -> NamedColumns:
         """Return every column with its cells as an audit reads them, for comparing with other tables' ids."""
         return [(name, descend(cells)) for name, cells in self.whole_as_shown()]
@@ -236,6 +241,9 @@ class Table:
     def saved_schema(self) -> pa.Schema | None:
         """Return the Arrow schema that came with the table, if one did, for the sake of its metadata."""
         return None
+
+    def _spelt_columns(self) -> NamedColumns:
+        return []
 
     def _constant(self, column: str) -> str | None:
         if column == "@path":

@@ -21,7 +21,7 @@ from groupaudit.arrays.bridge import compacted, one_text, repeated
 from groupaudit.arrays.text import nulls_as_empty
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
-from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_records
+from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, ParsedRecords
 from groupaudit.formats.documents.json_values import FieldPath, Json, Number, Record, flattened, parse_json, values_at
 from groupaudit.formats.encodings import field_in, paths_in
 from groupaudit.formats.storage.content import FileContent
@@ -120,7 +120,7 @@ class RecordsTable(Table):
     @cached_property
     def _in_python(self) -> Table:
         records, _ = parse_json(self._source, is_lines=True)
-        return table_of_records(self.path, self.shape, records)
+        return ParsedRecords(self.path, self.shape, records)
 
     def _pieces_in_python(self, position: int) -> list[Piece]:
         with self._lock:
@@ -128,6 +128,9 @@ class RecordsTable(Table):
 
     def _whole(self) -> NamedColumns:
         return self._in_python._whole()
+
+    def _spelt_columns(self) -> NamedColumns:
+        return self._in_python._spelt_columns()
 
 
 def _parts(source: FileContent) -> list[slice]:

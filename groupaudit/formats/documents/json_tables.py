@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Column, TextArray
-from groupaudit.arrays.bridge import TEXT, lists_from, take, texts, to_arrow
+from groupaudit.arrays.bridge import TEXT, choose, lists_from, take, texts, to_arrow
 from groupaudit.arrays.counting import ranks_among
+from groupaudit.arrays.text import is_filled
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_values import (
     FieldPath,
@@ -32,18 +33,28 @@ SAMPLED_RECORDS = 1000
 """How many keys or records are looked at to tell how a table is laid out."""
 
 
-def table_of_records(path: str, shape: str, records: list[Record]) -> Table:
-    """Make a table with a column for each field that any record has."""
+class ParsedRecords(MemoryTable):
+    """A table with a column for each field that any record has."""
 
-    def read(field: FieldPath) -> Column:
-        return field_column(values_at(records, field[0]), field[1:])
+    def __init__(self, path: str, shape: str, records: list[Record]) -> None:
+        def read(field: FieldPath) -> Column:
+            return field_column(values_at(records, field[0]), field[1:])
 
-    def saved() -> NamedColumns:
-        return [(key, typed_column(values_at(records, key))) for key, *inner_keys in fields if not inner_keys]
+        fields = list(field_paths(records))
+        super().__init__(path, shape, len(records), [(".".join(field), partial(read, field)) for field in fields])
+        self._records = records
+        self._keys = [key for key, *inner_keys in fields if not inner_keys]
 
-    fields = list(field_paths(records))
-    columns = [(".".join(field), partial(read, field)) for field in fields]
-    return MemoryTable(path, shape, len(records), columns, saved=saved)
+    def _whole(self) -> NamedColumns:
+        return [(key, typed_column(values_at(self._records, key))) for key in self._keys]
+
+    def _spelt_columns(self) -> NamedColumns:
+        return [(key, self._spelt(key)) for key in self._keys]
+
+    def _spelt(self, key: str) -> pa.Array:
+        """Give the JSON of each record's value, and a null where a record lacks the key."""
+        spellings = texts([_spelling(record[key]) if key in record else "" for record in self._records])
+        return pa.json_(TEXT).wrap_array(choose(is_filled(spellings), spellings, pa.NA))
 
 
 def table_of_cells(path: str, shape: str, rows: list[Json], options: ReadOptions) -> Table:
@@ -60,6 +71,7 @@ def table_of_cells(path: str, shape: str, rows: list[Json], options: ReadOptions
     return headerless(path, shape, columns, options, saved=lambda: map(typed_column, by_column))
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _EXACT_FLOAT_BELOW = 2**53
 _CONSTANTS = {"NaN", "Infinity", "-Infinity"}
 
@@ -95,7 +107,7 @@ def _spelling(value: Json) -> str:
         return f"{{{', '.join(pairs)}}}"
     if type(value) is list:
         return f"[{', '.join(map(_spelling, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+    return _ENCODER.encode(value)
 
 
 def _exact(values: Sequence[Json]) -> pa.Array:

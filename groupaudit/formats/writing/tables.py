@@ -1,9 +1,10 @@
-"""Write a table as Parquet, CSV or TSV, with every cell as it was, or refuse to."""
+"""Write a table as Parquet, JSON Lines, CSV or TSV, with every cell as it was, or refuse to."""
 
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,7 +36,7 @@ _USE_PARQUET = "Write a .parquet file."
 
 
 def can_write(path: str) -> bool:
-    return path.lower().endswith((".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz"))
+    return path.lower().endswith((".parquet", ".csv", ".tsv", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz"))
 
 
 def is_parquet(path: str) -> bool:
@@ -68,10 +69,23 @@ def write_table(
             except pa.ArrowNotImplementedError as error:
                 cause = f"{path} cannot hold one of the columns: {error}"
                 raise AuditError(cause, "Give that column another type.") from None
+        elif extension(path) == "jsonl":
+            from groupaudit.formats.writing.json_lines import json_lines
+
+            _write_text(scratch, b"", partial(json_lines, columns), rows=len(columns[0][1]))
         else:
             _write_delimited(path, scratch, columns, sources)
         if verify:
             verify(scratch)
+
+
+def _write_text(path: str, header: bytes, lines: Callable[[slice], pa.Buffer], *, rows: int) -> None:
+    """Write a header and then the lines of so many rows, which are spelt on all cores."""
+    parts = strides(rows, _ROWS_AT_A_TIME)
+    with pa.output_stream(path, compression="gzip" if path.lower().endswith(".gz") else None) as file:
+        file.write(header)
+        for batch in strides(len(parts), CORES):
+            file.writelines(parallel(lines, parts[batch]))
 
 
 def _write_delimited(path: str, scratch: str, columns: NamedColumns, sources: Sequence[Table]) -> None:
@@ -115,11 +129,7 @@ class _TextWriter:
         """Write the file, and tell whether our own reader finds in it the cells that were written."""
         headings, cells = zip(*self.columns, strict=True)
         header = self.delimiter.join(_quoted(texts(headings), _QUOTED_IN_HEADER).to_pylist())
-        parts = strides(len(cells[0]), _ROWS_AT_A_TIME)
-        with pa.output_stream(scratch, compression="gzip" if self.path.lower().endswith(".gz") else None) as file:
-            file.write(f"{header}\n".encode())
-            for batch in strides(len(parts), CORES):
-                file.writelines(parallel(self._lines, parts[batch]))
+        _write_text(scratch, f"{header}\n".encode(), self._lines, rows=len(cells[0]))
         if not (self.may_mislead or "\n" in header or "\r" in header):
             return True
 

@@ -11,7 +11,7 @@ from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import indexes_of
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_files import Document, parse_in_python
-from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, table_of_cells, table_of_records, typed_column
+from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, ParsedRecords, table_of_cells, typed_column
 from groupaudit.formats.documents.json_values import Json, Record, cell_text, column_of
 from groupaudit.formats.table import ReadOptions, Table, table_of_columns
 from groupaudit.formats.typed.arrow_tables import UNNAMED_INDEX
@@ -221,7 +221,7 @@ class _Search:
                 rows = list(chain.from_iterable(of_each_record))
                 shape += ", a row for each inner record"
                 lines = None if lines is None else lines.repeat(list(map(len, of_each_record)))
-            table = table_of_records(self.path, shape, rows)
+            table: Table = ParsedRecords(self.path, shape, rows)
         else:
             table = table_of_cells(self.path, shape, rows, self.options)
         table.lines = lines
