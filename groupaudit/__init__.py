@@ -15,6 +15,7 @@ __all__ = [
     "Finding",
     "Inspection",
     "Locked",
+    "Locks",
     "Outcome",
     "Report",
     "Scores",
@@ -35,6 +36,7 @@ _MODULE_OF_CLASS = {
     "Finding": "groupaudit.model.findings",
     "Inspection": "groupaudit.output.results.inspection",
     "Locked": "groupaudit.output.results.locked",
+    "Locks": "groupaudit.output.results.locked",
     "Outcome": "groupaudit.output.results.outcome",
     "Report": "groupaudit.output.results.report",
     "Scores": "groupaudit.output.results.scores",
@@ -47,7 +49,7 @@ if TYPE_CHECKING:
     from groupaudit.model.findings import Finding
     from groupaudit.output.results.blocks import BlockReport
     from groupaudit.output.results.inspection import Inspection
-    from groupaudit.output.results.locked import Locked
+    from groupaudit.output.results.locked import Locked, Locks
     from groupaudit.output.results.outcome import Outcome
     from groupaudit.output.results.report import Audits, Report
     from groupaudit.output.results.scores import Scores

@@ -5,12 +5,11 @@ Each takes the command's options as keywords, with `_` for `-`, and given paths 
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from groupaudit.commands import spec_in_force
-from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite
 from groupaudit.model.names import Strings
 from groupaudit.spec.audit import AuditSpec
@@ -31,12 +30,12 @@ from groupaudit.spec.settle import check_flags, settle
 if TYPE_CHECKING:
     from groupaudit.output.results.blocks import BlockReport
     from groupaudit.output.results.inspection import Inspection
-    from groupaudit.output.results.locked import Locked
+    from groupaudit.output.results.locked import Locked, Locks
     from groupaudit.output.results.outcome import Outcome
     from groupaudit.output.results.report import Audits, Report
     from groupaudit.output.results.scores import Scores
 
-Positions = Iterable[Sequence[object]]
+Positions = Iterable[object]
 
 
 @overload
@@ -51,7 +50,8 @@ def check(data: Data = None, *, splits: Positions | None = None, **options: Unpa
     data
         The manifest: a path, a DataFrame or an Arrow table; a list of them; or a dict of them by side.
     splits
-        The `(train, test)` positions that a cross-validator yields. `data` then holds only the identities.
+        The positions of a split's rows, as `(train, test)` or a dict by side; or several such, as a cross-validator
+        yields. A side may be an object with `.indices`. `data` then holds only the identities.
     **options
         The options of `groupaudit check`, such as `key=["speaker", "device"]`.
 
@@ -230,11 +230,6 @@ def repair(
     from groupaudit.commands.split import repair as command
 
     with _spec("repair", data, options, output, force) as spec:
-        if spec.baseline:
-            raise AuditError(
-                "`repair` mends every overlap, so it cannot keep those that a baseline waives",
-                "To mend them all, take the baseline out of the options and the config.",
-            )
         return command.repair(spec, strategy)
 
 
@@ -287,14 +282,29 @@ def score(
         )
 
 
+@overload
 def lock(
     data: Data = None,
     *,
     output: Path,
+    freeze: Texts | None = None,
     force: bool = False,
     splits: Positions | None = None,
     **options: Unpack[SideOptions],
-) -> "Locked":
+) -> "Locked": ...
+@overload
+def lock(
+    data: Data = None, *, freeze: Texts | None = None, force: bool = False, **options: Unpack[SideOptions]
+) -> "Locked | Locks": ...
+def lock(
+    data: Data = None,
+    *,
+    output: Path | None = None,
+    freeze: Texts | None = None,
+    force: bool = False,
+    splits: Positions | None = None,
+    **options: Unpack[SideOptions],
+) -> "Locked | Locks":
     """Write the fingerprints that `check(..., lock=output)` compares a split with.
 
     Parameters
@@ -302,7 +312,9 @@ def lock(
     data, splits
         The manifest, as for `check`.
     output, force
-        The lock file to write, and whether it may replace another.
+        The lock file to write, if not those that the config names; and whether it may replace another.
+    freeze
+        The only sides to lock, so that the others may grow. A lock that is replaced keeps its own choice.
     **options
         The options of `groupaudit lock`.
 
@@ -310,6 +322,8 @@ def lock(
     -------
     Locked
         Its `fingerprint` is the one that reports on the same data give.
+    Locks
+        If the config has `[[audit]]` tables, and none of `data`, `output` and `audit` is given. Its `locks` has each.
 
     Examples
     --------
@@ -318,10 +332,10 @@ def lock(
     >>> check(table, lock="split.lock").fingerprint == locked.fingerprint
     True
     """
-    from groupaudit.commands import lock as command
+    from groupaudit.commands.lock import lock_as_given
 
-    with _spec("lock", data, options, output, force, splits) as spec:
-        return command.lock(spec, os.fspath(output))
+    path = None if output is None else os.fspath(output)
+    return lock_as_given(_given("lock", data, options), path, _texts_of(freeze), splits, force=force)
 
 
 def _texts_of(texts: Texts | None) -> Strings:
@@ -344,10 +358,9 @@ def _spec(
     options: Mapping[str, object],
     output: Path | None = None,
     force: bool = False,
-    splits: Positions | None = None,
 ) -> Iterator[AuditSpec]:
-    """Give the spec of a call. Its `output` must not be the baseline, which only `check` reads."""
-    with spec_in_force(settle(_given(command, data, options)), splits) as spec:
+    """Give the spec of a call. Its `output` must not be the baseline."""
+    with spec_in_force(settle(_given(command, data, options))) as spec:
         spec.output = None if output is None else os.fspath(output)
         spec.force = force
         if spec.output and spec.baseline:

@@ -42,7 +42,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int]) -> Dataset:
     if layout.sides.columns:
         splits = read_splits(layout, rows)
     elif spec.positions:
-        splits = splits_at(spec.positions, rows)
+        splits = splits_at(layout, rows)
         positions = Edges.to_themselves(rows.size)
         instances.append(CodedColumn("position", positions, rows.size, values=None))  # One on two sides is then found.
     require_roles(spec, splits)

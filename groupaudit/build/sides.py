@@ -1,7 +1,7 @@
 """Columns of sides, folds and repeats, as small codes with names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,12 +42,17 @@ def side_names(store: ColumnStore, column: str, renames: Mapping[str, str]) -> l
     return [renames.get(text, text) for text in map(str.lower, _texts(store, column))]
 
 
+def in_usual_order(texts: Iterable[str], layout: SideLayout) -> list[str]:
+    """List the sides that some texts name: train, val, test and then by name. A blank or an exclusion is none."""
+    names = sorted(set(texts) - {"", *EXCLUDED_SIDES}, key=natural_order)
+    return sorted(names, key=lambda name: _ROLE_ORDER.index(layout.roles.get(name)))
+
+
 def read_sides(rows: Rows, column: str, layout: SideLayout) -> NamedCodes:
-    """Read a column of sides, which come in the order train, val, test and then by name."""
+    """Read a column of sides."""
     texts = side_names(rows.store, column, layout.renames)
     rest = layout.rest or ""
-    names = sorted({*texts, rest} - {"", *EXCLUDED_SIDES}, key=natural_order)
-    names.sort(key=lambda name: _ROLE_ORDER.index(layout.roles.get(name)))
+    names = in_usual_order([*texts, rest], layout)
     known = USUAL_SIDES.union(names)
     for name in names:  # As a side of its own, a cell that lists sides would hide that its row is on several.
         parts = _SEPARATOR.split(name)

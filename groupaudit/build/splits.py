@@ -1,8 +1,8 @@
 """Put rows on sides, by columns or by positions. Each is placed, excluded or reported as unassigned in some split."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +11,13 @@ from groupaudit.arrays.counting import codes_up_to, gather, has_repeats, mark, o
 from groupaudit.build.bare_lists import refuse_skipped_lines
 from groupaudit.build.layout import Layout
 from groupaudit.build.rows import FIRST_MEMBERS, Rows, count_unlisted
-from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, find_repeats, read_sides, read_values
+from groupaudit.build.sides import BLANK, EXCLUDED, NamedCodes, find_repeats, in_usual_order, read_sides, read_values
 from groupaudit.build.store import MANIFEST
 from groupaudit.build.tables import SIDE, SPLIT, TableStack
 from groupaudit.errors import AuditError
 from groupaudit.model.dataset import Dataset
-from groupaudit.model.names import HELD_OUT, Role, side_name
+from groupaudit.model.names import HELD_OUT, side_name
 from groupaudit.model.split import Side, Split, placed_anywhere
-
-_ROLES_BY_COUNT: dict[int, tuple[Role, ...]] = {2: ("train", "test"), 3: ("train", "val", "test")}
 
 
 def read_splits(layout: Layout, rows: Rows) -> list[Split]:
@@ -190,41 +188,42 @@ def outer_splits(data: Dataset) -> list[Split]:
     return [split for split in data.splits if split.parent is None and split.folds_of is None]
 
 
-def splits_at(given: Sequence[object], rows: Rows) -> list[Split]:
+def splits_at(layout: Layout, rows: Rows) -> list[Split]:
     """Make a split of each element of `splits=`. Rows that no split uses are disclosed as excluded."""
     data = rows.store.manifest
     refuse_skipped_lines(data)
     rows_of_line = rows.lines(MANIFEST).reversed(data.rows)
     splits = []
-    for number, parts in enumerate(given):
-        if not isinstance(parts, tuple | list) or len(parts) not in _ROLES_BY_COUNT:
-            raise AuditError(
-                "Each element of splits= must be (train, test) or (train, val, test) positions",
-                "Pass splits=[(train, test)], or for a cross-validator splits=cv.split(X, y, groups).",
-            )
-        roles = _ROLES_BY_COUNT[len(parts)]
+    for number, parts in enumerate(layout.spec.positions):
+        names = in_usual_order(parts, layout.sides)
         of_sides = [
-            rows_of_line.pick(_positions(part, data, what=f"{role} side of split {number}")).target
-            for role, part in zip(roles, parts, strict=True)
+            rows_of_line.pick(_positions(parts[name], data, what=f"{name} side of split {number}")).target
+            for name in names
         ]
         placed = np.concatenate(of_sides, dtype=np.int32)
         order = order_by(placed)
-        side = np.repeat(np.arange(len(roles), dtype=np.int8), list(map(len, of_sides)))[order]
+        side = np.repeat(codes_up_to(len(names)), list(map(len, of_sides)))[order]
         placed = placed[order]
         is_every_row = np.array_equal(placed, np.arange(rows.size))
-        splits.append(Split(f"split {number}", tuple(map(Side, roles, roles)), None if is_every_row else placed, side))
+        sides = tuple(Side(name, layout.sides.roles.get(name)) for name in names)
+        splits.append(Split(f"split {number}", sides, None if is_every_row else placed, side))
     unused = np.flatnonzero(~placed_anywhere(splits, rows.size))
     return [split._replace(excluded=unused) for split in splits]
 
 
-def _positions(part: object, data: TableStack, *, what: str) -> Ints:
+def _positions(part: Any, data: TableStack, *, what: str) -> Ints:
     """Read one side's positions or mask. Labels are positions only where the data's index is the row numbers."""
     if hasattr(part, "get_indexer") and any(table.has_row_labels for table in data.tables):
         raise AuditError(
             "splits= has a pandas index, whose labels are not the positions of the data's rows",
             "Pass data.index.get_indexer(labels) for each side.",
         )
-    positions = np.asarray(part)
+    if hasattr(part, "indices"):
+        return _positions(_indices_in_whole(part, data.rows), data, what=what)
+    try:
+        positions = np.asarray(part)
+    except ValueError:  # It holds lists of different lengths.
+        positions = NO_ROWS
     if positions.dtype == bool and positions.shape == (data.rows,):
         positions = np.flatnonzero(positions)
     are_integers = positions.ndim == 1 and len(positions) and positions.dtype.kind in "iu"
@@ -238,3 +237,14 @@ def _positions(part: object, data: TableStack, *, what: str) -> Ints:
             f"splits=: the {what} has only 0 and 1, with repeats, so it may be a mask", "Pass mask.astype(bool)."
         )
     return positions.astype(np.int32)
+
+
+def _indices_in_whole(subset: Any, rows: int) -> Ints:
+    """Follow a subset, such as PyTorch's, through any subsets that it was taken from, to a data set of so many rows."""
+    whole = getattr(subset, "dataset", range(rows))
+    indices = np.asarray(subset.indices)
+    if hasattr(whole, "indices") and hasattr(whole, "dataset"):
+        return _indices_in_whole(whole, rows).take(indices)
+    if len(whole) != rows:
+        raise AuditError(f"splits= has a subset of {len(whole):,} examples, and the data has {rows:,} rows")
+    return indices

@@ -112,7 +112,7 @@ def blocks(**given: Any) -> None:
 @single("--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", type=PATH)
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
-@writes("The .parquet, .csv or .tsv file to write.")
+@writes("The .parquet, .csv, .tsv or .jsonl file to write.")
 def split(**given: Any) -> None:
     """Make a split that passes.
 
@@ -132,7 +132,7 @@ def split(**given: Any) -> None:
     required=True,
     help="Exclude the leaking train rows, or the leaking test rows, or move each block to where most of it is.",
 )
-@writes("The .parquet, .csv or .tsv file to write.")
+@writes("The .parquet, .csv, .tsv or .jsonl file to write.")
 def repair(**given: Any) -> None:
     """Mend a split with the least change.
 
@@ -158,7 +158,8 @@ def score(**given: Any) -> None:
 
 @groupaudit.command()
 @manifests
-@writes("The lock file to write.")
+@single("--freeze", metavar="val,test", help="Lock only these sides, so that the others may grow.")
+@writes("The lock file to write, if not each that the config names.", required=False)
 def lock(**given: Any) -> None:
     """Record a split's fingerprints, for `check --lock`.
 
@@ -175,7 +176,7 @@ def _run(function: Callable[..., Result], given: ByName, *, doing: str) -> None:
     """Call a function of the API with the flags that were given, and print its result."""
     output: Output = click.get_current_context().obj
     output.format = given.pop("format") or "text"
-    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}).redact
+    output.redact = settle({name: given[name] for name in ("redact", *CONFIG)}, may_run_all=function is api.lock).redact
     with progress(doing):
         result = function(**given)
     output.deliver(result)

@@ -109,10 +109,12 @@ class Output:
         """Add to the file that GitHub shows on the page of a run."""
         path = os.environ.get("GITHUB_STEP_SUMMARY")
         if path and self.format == "github":
-            markdown = result.render("markdown")
+            from groupaudit.output.reports import markdown
+
+            summary = markdown.render(result, "summary")
             try:
                 with open(path, "a", encoding="utf-8") as file:
-                    file.write(markdown)
+                    file.write(summary)
             except OSError as error:
                 raise AuditError(f"The step summary {path} could not be written: {error.strerror or error}") from error
 

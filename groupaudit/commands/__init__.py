@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import BucketError
 from groupaudit.spec.audit import AuditSpec, parse_spec
 from groupaudit.spec.options import Settings
 
@@ -16,9 +17,10 @@ def spec_in_force(settings: Settings, positions: Iterable[object] | None = None)
         spec = parse_spec(settings, positions)
         typed_paths = spec.typed_paths
         yield spec
-    except AuditError as error:
+    except (AuditError, BucketError) as failure:
+        error = failure if isinstance(failure, AuditError) else AuditError(str(failure))
         if not settings.redact:
-            raise
+            raise error from error.__cause__
         from groupaudit.redaction import redact_error
 
         raise redact_error(error, typed_paths) from None

@@ -54,9 +54,10 @@ def judge(spec: AuditSpec) -> Report:
         data = with_baseline(data, spec.baseline, spec)
     lock_changes = None
     if spec.lock:
-        from groupaudit.commands.lock import compare_with_lock
+        from groupaudit.commands.lock import compare_with_lock, relock_command
 
-        lock_changes = compare_with_lock(spec.lock, draft, layout, data)
+        changes = compare_with_lock(spec.lock, draft, layout, data)
+        lock_changes = [change._replace(command=relock_command(draft.spec)) for change in changes]
     with counting(f"{subject}judging {data.rows:,} rows"):
         report = audit(data, spec, lock_changes)
     report.name = spec.audit
@@ -121,7 +122,7 @@ def _check_one(given: Mapping[str, object], own_reports: Reports, shared: Settin
             formats = {shared.format, *dict(shared_reports)}
             if "csv" in formats:
                 report.offender_lines()
-            if formats & {"markdown", "html", "github"}:
+            if formats & {"markdown", "html"}:
                 report.find_fingerprint()
             _write(own_reports, report)
     except Exception as error:
@@ -159,9 +160,7 @@ def _write(reports: Reports, result: Audited) -> None:
 
 
 def _kept_reports(settings: Settings) -> Iterator[tuple[str, str]]:
-    """List the baseline, and the reports of the other audits. In an input folder they must not be read as data."""
-    if settings.baseline:
-        yield "csv", settings.baseline
+    """List the reports of the other audits. In an input folder they must not be read as data."""
     if settings.audit:
         for report in outline(settings.config_in_force).reports_of(None):
             format, _, path = report.partition("=")

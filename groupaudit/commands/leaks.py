@@ -2,27 +2,25 @@
 
 import numpy as np
 
-from groupaudit.arrays import Bools
-from groupaudit.columns.spelling import shared_only
-from groupaudit.model.dataset import Dataset
+from groupaudit.arrays import NO_ROWS, Bools
+from groupaudit.arrays.counting import mark
+from groupaudit.model.dataset import OVERLAP_RULES, Dataset
 from groupaudit.model.split import Split
-from groupaudit.rules.overlap import Overlap
+from groupaudit.rules.catalog import RULES
+from groupaudit.rules.running import checks_of, find_faults
 from groupaudit.rules.view import SplitView
 
 
 def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
-    """Mark the placements that share an identity, a look-alike or a row id against the claim.
+    """Mark the placements that an overlap rule finds at fault, unless a waiver or the baseline accepts them.
 
     The `split` stands in for the one at this position in the data.
     """
-    view = SplitView(data, position, split)
-    overlaps = list(view.repeated_ids)
-    for key in data.apart_keys:
-        overlaps.append(view.overlap(key))
-        if key.lookalikes is not None:
-            overlaps.append(Overlap(view.spreads[key].recoded(shared_only(key.lookalikes)), key.name))
-    leaks = np.zeros(len(split.side), bool)
-    for overlap in overlaps:
-        if overlap.codes:
-            leaks |= overlap.placements
-    return leaks
+    view = SplitView(data, position, split._replace(parent=None))
+    view.baseline = data.baseline
+    rows = [NO_ROWS]
+    for rule, key in checks_of(view, RULES):
+        if rule.name in OVERLAP_RULES and rule.severity == "error" and (key is None or key.claim == "apart"):
+            faults = [fault for fault in find_faults(rule, key, view) if fault.severity != "waived"]
+            rows += [fault.offenders().row for fault in faults if fault.offenders]
+    return split.per_placement(mark(np.concatenate(rows), data.rows))

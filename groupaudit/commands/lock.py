@@ -1,39 +1,96 @@
 """`lock` and `check --lock`: choose the columns that a lock covers, and build the data from them."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from groupaudit.build.layout import Layout
 from groupaudit.build.stated import parse_content, parse_files, require_anywhere
 from groupaudit.build.tables import ROW, tables_of
+from groupaudit.commands import spec_in_force
 from groupaudit.commands.loading import as_shown, cause_as_shown, load
 from groupaudit.errors import AuditError
 from groupaudit.formats.writing.files import refuse_overwrite, write_text
 from groupaudit.infer.columns.draft import Draft, draft_layout
 from groupaudit.infer.columns.keys import parse_keys
-from groupaudit.locking.fingerprints import find_changes, fingerprint, make_lock
+from groupaudit.locking.fingerprints import find_changes, fingerprint, make_lock, stored_side_names
 from groupaudit.locking.lockfile import FIRST_VERSION_THAT_DECODES, LockedColumns, lock_as_text, read_lock
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import LockChange
-from groupaudit.output.results.locked import Locked
+from groupaudit.model.names import Strings, side_name, without_repeats
+from groupaudit.output.results.locked import Locked, Locks
 from groupaudit.spec.audit import AuditSpec
-from groupaudit.spec.options import CLAIM, DEFAULTS
+from groupaudit.spec.options import ACCEPTED, CLAIM, DEFAULTS
+from groupaudit.spec.settle import settle
+from groupaudit.spec.words import can_be_typed, typed_words
+from groupaudit.wording import listed
 
 _ASKED_BY = "the lock"
 
 
-def lock(spec: AuditSpec, output: str) -> Locked:
-    draft = draft_layout(replace(spec, lock=None))  # a configured lock is the output, not an input
-    refuse_overwrite(output, draft.paths, spec.force)
+def lock_as_given(
+    given: Mapping[str, object], output: str | None, freeze: Strings, positions: Iterable[object] | None, *, force: bool
+) -> Locked | Locks:
+    """Write `output`, or else each lock that the config names. None is written unless all can be made."""
+    shared = settle(given, may_run_all=output is None and positions is None)
+    names = () if shared.audit else shared.audit_names
+    made: dict[str, tuple[Locked, str]] = {}
+    for settings in [settle({**given, "audit": name}) for name in names] or [shared]:
+        path = output or settings.lock
+        if path and path not in made:
+            with spec_in_force(settings, positions) as spec:
+                made[path] = _make(replace(spec, lock=None, force=force), path, freeze)
+    if not made:
+        raise AuditError("No lock file is named", "Add -o PATH, or set `lock` in groupaudit.toml.")
+    for path, (_, text) in made.items():
+        write_text(path, text)
+    locks = [locked for locked, _ in made.values()]
+    return Locks(locks) if names else locks[0]
+
+
+def _make(spec: AuditSpec, output: str, freeze: Strings) -> tuple[Locked, str]:
+    """Give what is said of a lock, and its text."""
+    draft = draft_layout(spec)
+    refuse_overwrite(output, [*draft.paths, *filter(None, [spec.baseline])], spec.force)
     layout, data = load(draft)
-    splits = make_lock(data)
-    write_text(output, lock_as_text(splits, _columns(layout, data)))
-    return Locked(
+    stored_names = stored_side_names(data)
+    sides = without_repeats(name for split in data.splits for name in split.side_names)
+    asked = [side_name(name) for text in freeze for name in text.split(",")]
+    for name in asked:
+        if name not in sides:
+            raise AuditError("--freeze names a side that no split has", quoted=f"{name} is not one of {listed(sides)}")
+    frozen = sorted({stored_names[name] for name in asked}) or _frozen_in(output)
+    splits = make_lock(data, frozen)
+    if not any(split["sides"] for split in splits):
+        raise AuditError(f"Every side that {output} froze is gone", "Name others with --freeze, or delete the lock.")
+    shown = as_shown(data, spec)
+    shown_sides = without_repeats(name for split in shown.splits for name in split.side_names)
+    locked = Locked(
         output=output,
-        fingerprint=fingerprint(splits),
+        fingerprint=fingerprint(make_lock(data) if frozen else splits),
         splits=len(splits),
+        frozen=[name for side, name in zip(sides, shown_sides, strict=True) if stored_names[side] in frozen],
         covers=list(splits[0]["digests"]),
-        interpretation=as_shown(data, spec).interpretation,
+        interpretation=shown.interpretation,
     )
+    return locked, lock_as_text(splits, _columns(layout, data), frozen)
+
+
+def _frozen_in(path: str) -> Sequence[str]:
+    """Give the sides that an earlier lock froze. If it cannot be read, every side is locked."""
+    try:
+        return read_lock(path).frozen
+    except AuditError:
+        return ()
+
+
+def relock_command(spec: AuditSpec) -> Strings:
+    """Give the words that write the lock of an audit again, if its inputs can be named."""
+    if spec.positions or not can_be_typed(spec):
+        return ()
+    flags = spec.set_by_flags.union(["audit"]).intersection(["manifest", *ACCEPTED["lock"]])
+    words = typed_words(replace(spec, set_by_flags=flags), is_to_be_run=True)
+    output = ["-o", str(spec.lock)] if "lock" in spec.set_by_flags else []
+    return ("groupaudit", "lock", *words, *output, "--force")
 
 
 def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset) -> list[LockChange]:

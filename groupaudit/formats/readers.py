@@ -8,8 +8,9 @@ from importlib import import_module
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import BucketError, entries_of, size_of
 from groupaudit.formats.extensions import NEVER_TEXT_EXTENSIONS, extension
-from groupaudit.formats.storage.content import FileContent
+from groupaudit.formats.storage.content import PARQUET_MAGIC, FileContent
 from groupaudit.formats.table import ReadOptions, Table
 from groupaudit.model.names import Strings
 
@@ -39,7 +40,7 @@ READERS = [
     Reader(
         "typed.parquet_files.ParquetTable",
         extensions=("parquet", "pq", "parq"),
-        magic=b"PAR1\x15",
+        magic=PARQUET_MAGIC,
         fault="is not a whole Parquet file",
     ),
     Reader(
@@ -87,7 +88,7 @@ def read_file(path: str, options: ReadOptions, open_file: Callable[[str], FileCo
         try:
             return [read(source, options)]
         except Exception as error:  # A library fails on a damaged file in more ways than it documents.
-            if isinstance(error, AuditError) or not reader.fault:
+            if isinstance(error, AuditError | BucketError) or not reader.fault:
                 raise
             raise AuditError(f"{source.path} {reader.fault}", reader.remedy) from error
     except (OSError, EOFError, zlib.error) as error:
@@ -110,9 +111,9 @@ def _is_idle_part(source: FileContent) -> bool:
     folder, name = os.path.split(source.path)
     if not name.startswith("part-") or source.size():
         return False
-    packed_size = os.path.getsize(source.path)
-    with os.scandir(folder or ".") as entries:
-        return any(entry.name.startswith("part-") and entry.stat().st_size > packed_size for entry in entries)
+    packed_size = size_of(source.path)
+    parts = [os.path.join(folder, other) for other in entries_of(folder) if other.startswith("part-")]
+    return any(size_of(part) > packed_size for part in parts)
 
 
 def _reader_for(source: FileContent) -> Reader:

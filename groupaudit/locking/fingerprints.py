@@ -34,11 +34,11 @@ _MOST_SIDES_NAMED = 5
 _NO_ROWS: LockedRows = {"rows": 0, "digests": {}}
 
 
-def make_lock(data: Dataset, version: int = LOCK_VERSION) -> list[LockedSplit]:
-    """Take the fingerprints of every split."""
+def make_lock(data: Dataset, frozen: Sequence[str] = (), version: int = LOCK_VERSION) -> list[LockedSplit]:
+    """Take the fingerprints of every split: of all its sides, or only of those with the stored names `frozen`."""
     facets = hash_facets(data, version)
-    stored_names = _stored_side_names(data, version)
-    return [_lock_split(split, stored_names, facets, data.weight) for split in data.splits]
+    stored_names = stored_side_names(data, version)
+    return [_lock_split(split, stored_names, facets, data.weight, frozen) for split in data.splits]
 
 
 def fingerprint(splits: list[LockedSplit]) -> str:
@@ -47,7 +47,7 @@ def fingerprint(splits: list[LockedSplit]) -> str:
     return digest(f"[{', '.join(texts)}]")
 
 
-def _stored_side_names(data: Dataset, version: int) -> dict[str, str]:
+def stored_side_names(data: Dataset, version: int = LOCK_VERSION) -> dict[str, str]:
     """Give the name under which a lock stores each side: a usual word as it is, and any other name as a digest."""
     unusual = list({name for split in data.splits for name in split.side_names} - USUAL_SIDES)
     spellings = unusual
@@ -57,7 +57,7 @@ def _stored_side_names(data: Dataset, version: int) -> dict[str, str]:
 
 
 def _lock_split(
-    split: Split, stored_names: dict[str, str], facets: dict[str, Hashes], weight: Ints | None
+    split: Split, stored_names: dict[str, str], facets: dict[str, Hashes], weight: Ints | None, frozen: Sequence[str]
 ) -> LockedSplit:
     names = [stored_names[name] for name in split.side_names]
     if split.rows is not None:
@@ -75,19 +75,19 @@ def _lock_split(
             summands = summands * weights
         totals[facet] = tally(split.side, len(names), summands).view(np.uint64)
 
-    def locked_rows(sides: int | slice) -> LockedRows:
-        """Sum up one side or all of them. The sums of hashes wrap round at 2^64."""
+    def locked_rows(sides: int | list[int]) -> LockedRows:
+        """Sum up one side or several. The sums of hashes wrap round at 2^64."""
         rows = int(counts[sides].sum())
         digests = {facet: digest(f"{rows} {by_side[sides].sum()}") for facet, by_side in totals.items()}
         return {"rows": rows, "digests": digests}
 
-    sides = {name: locked_rows(position) for position, name in enumerate(names) if counts[position]}
-    return {**locked_rows(slice(None)), "sides": sides}
+    locked = [side for side, name in enumerate(names) if counts[side] and (name in frozen or not frozen)]
+    return {**locked_rows(locked), "sides": {names[side]: locked_rows(side) for side in locked}}
 
 
 def find_changes(locked: Lock, data: Dataset, shown_splits: Sequence[Split]) -> list[LockChange]:
     """Compare data, built from the lock's columns, with the lock. Splits and sides are named as in `shown_splits`."""
-    current = make_lock(data, locked.version)
+    current = make_lock(data, locked.frozen, locked.version)
     if len(locked.splits) != len(current):
         return [LockChange(f"the lock has {counted(len(locked.splits), 'split')} and the inputs have {len(current)}")]
 
@@ -100,7 +100,7 @@ def find_changes(locked: Lock, data: Dataset, shown_splits: Sequence[Split]) -> 
         else:
             changed.append(position)
 
-    stored_names = _stored_side_names(data, locked.version)
+    stored_names = stored_side_names(data, locked.version)
     changes = []
     for was, position in zip(unmatched, changed, strict=True):
         shown = shown_splits[position]
@@ -123,8 +123,10 @@ def _differences(was: LockedSplit, now: LockedSplit, shown_names: dict[str, str]
             after = now["sides"].get(side, _NO_ROWS)
             if any(before["digests"].get(facet) != after["digests"].get(facet) for facet in facets):
                 name = shown_names.get(side, side if side in PLAIN_SIDES else "a side that is gone")
-                if before["rows"] != after["rows"]:
-                    name += f" ({counted(before['rows'], 'row')}, now {after['rows']:,})"
+                gained = after["rows"] - before["rows"]
+                if gained:
+                    verb = "gained" if gained > 0 else "lost"
+                    name += f" ({verb} {counted(abs(gained), 'row')}: {before['rows']:,} then, {after['rows']:,} now)"
                 names.append(name)
         return listed(names, _MOST_SIDES_NAMED) or "the split as a whole"
 

@@ -9,6 +9,7 @@ that meets more than it can compare asks to be upgraded.
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
 from groupaudit.errors import AuditError
@@ -67,15 +68,18 @@ class Lock(NamedTuple):
     version: int
     splits: list[LockedSplit]
     columns: LockedColumns
+    frozen: Sequence[str] = ()
+    """The stored names of the only sides that are locked. If there are none, every side is."""
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
 
 
-def lock_as_text(splits: list[LockedSplit], columns: LockedColumns) -> str:
+def lock_as_text(splits: list[LockedSplit], columns: LockedColumns, frozen: Sequence[str]) -> str:
     """Write a lock of the newest version."""
-    return json.dumps({"lock_version": LOCK_VERSION, "splits": splits, "columns": columns._asdict()}, indent=1) + "\n"
+    fields = {"lock_version": LOCK_VERSION, "frozen": frozen, "splits": splits, "columns": columns._asdict()}
+    return json.dumps(fields, indent=1) + "\n"
 
 
 def read_lock(path: str) -> Lock:
@@ -93,7 +97,7 @@ def read_lock(path: str) -> Lock:
             raise from_a_later_version
         if version == FIRST_VERSION:  # It has one label or none, and no list.
             entries["label"] = [] if entries["label"] is None else [entries["label"]]
-        locked = Lock(version, document["splits"], LockedColumns(**entries))
+        locked = Lock(version, document["splits"], LockedColumns(**entries), document.get("frozen", []))
         _check_fields(locked)
     except OSError as error:
         raise AuditError(f"{path} could not be read: {error.strerror}", "Write it with `groupaudit lock`.") from error
@@ -110,12 +114,13 @@ def _check_fields(locked: Lock) -> None:
     columns = locked.columns
     facets = locked.splits[0]["digests"].keys()
     times = [name for name in (columns.time, columns.time_end) if name is not None]
-    for names in (*columns.id, columns.key, columns.label, columns.content, columns.files, times, list(facets)):
+    named_columns = (*columns.id, columns.key, columns.label, columns.content, columns.files, times)
+    for names in (*named_columns, list(facets), locked.frozen):
         _require(isinstance(names, list) and all(name.strip().encode() for name in names))  # valid text, not blank
     _require(isinstance(columns.id, list) and all(columns.id))
     _require(type(columns.aliases) is type(columns.exact) is bool)
     _require(columns.time or not columns.time_end)
-    _require(ROWS in facets)
+    _require(ROWS in facets and any(split["sides"] for split in locked.splits))
     for split in locked.splits:
         sides = split["sides"]
         _require(split.keys() == LockedSplit.__required_keys__)
@@ -123,7 +128,7 @@ def _check_fields(locked: Lock) -> None:
         _require(sum(side["rows"] for side in sides.values()) == split["rows"])
         _require(all(map(_DIGEST.fullmatch, sides.keys() - PLAIN_SIDES)))
         for part in (split, *sides.values()):
-            _require(type(part["rows"]) is int and part["rows"] > 0)
+            _require(type(part["rows"]) is int and (part["rows"] > 0 or locked.frozen))
             _require(part["digests"].keys() == facets and all(map(_DIGEST.fullmatch, part["digests"].values())))
 
 

@@ -53,6 +53,8 @@ class LockChange(NamedTuple):
 
     description: str
     split: str | None = None
+    command: Strings = ()
+    """The words of the command that writes the lock again."""
 
 
 class Guess(NamedTuple):

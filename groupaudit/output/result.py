@@ -70,6 +70,7 @@ class Failure(Result):
     """The name of its [[audit]] table, if it is one of several."""
 
     formats = REPORT_FORMATS
+    in_brief = ""
 
     @classmethod
     def saying(cls, message: str, verdict: Verdict = "error") -> Self:

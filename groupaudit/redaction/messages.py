@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, count
 
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import BucketError
 from groupaudit.formats.storage.locations import walk
 from groupaudit.model.names import USUAL_SIDES
 from groupaudit.spec.paths import expand
@@ -29,7 +30,7 @@ def redact_error(error: AuditError, typed_paths: Sequence[str]) -> AuditError:
     read, so they are listed again here.
     """
     numbers = map(file_number, count(1))
-    stand_ins = {path: _FOLDER if os.path.isdir(path) else next(numbers) for path in _list_again(typed_paths)}
+    stand_ins = {path: _FOLDER if holds_more else next(numbers) for path, holds_more in _list_again(typed_paths)}
     redacted = AuditError(*(hide_paths(text, stand_ins, typed_paths) for text in (error.cause, error.remedy)))
     redacted.commands = dict.fromkeys(error.commands, "")
     return redacted
@@ -77,10 +78,10 @@ def _escaped(text: str) -> str:
     return repr(text)[1:-1]
 
 
-def _list_again(typed_paths: Sequence[str]) -> Iterator[str]:
-    """Give every path that these files, folders and patterns lead to, as far as an audit could have come."""
+def _list_again(typed_paths: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Give every path that these lead to, as far as an audit could have come, and say whether it is a folder."""
     for path in chain(*map(expand, typed_paths)):
-        yield path
-        with suppress(AuditError):
+        yield path, os.path.isdir(path)
+        with suppress(AuditError, BucketError):
             for folder, _, entries in walk(path, skipped=()):
-                yield from (folder + name for name in sorted(entries))
+                yield from ((folder + name, entries[name]) for name in sorted(entries))

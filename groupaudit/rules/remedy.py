@@ -46,11 +46,6 @@ def can_split_again(data: Dataset) -> bool:
 
 def _fix_for_overlap(results: Results) -> Fix:
     """Say how to remove the overlap. If its key was only recognised, first say how to state another claim."""
-    if results.data.baseline:  # any command would mend the known overlaps too
-        return Fix(
-            "put the rows that are new on the side `excluded`. To accept them instead, write the list again with "
-            "--report csv=PATH, and put it in the baseline's place"
-        )
     recognised = results.data.interpretation.recognised_keys
     doubted = results.data.interpretation.doubted_keys
     if doubted:  # no row should be moved for the sake of a key that may be no identity
@@ -94,8 +89,13 @@ def _remove_overlap(results: Results) -> Fix:
             return Fix("mend the other errors first, then check again to see how to remove the overlap")
         if _drop_train_is_safe(view, folds):
             return _repair(data, "drop-train", "keep the test side, and exclude the rows that leak into it")
-        if is_one_split and can_split_again(data) and _blocks_decide_alone(view):
+        if is_one_split and not data.baseline and can_split_again(data) and _blocks_decide_alone(view):
             return _reassign_blocks(view)
+    if data.baseline:  # a new draw would not keep the known overlaps
+        return Fix(
+            "put the rows that are new on the side `excluded`. To accept them instead, write the list again with "
+            "--report csv=PATH, and put it in the baseline's place"
+        )
     if can_split_again(data):
         return Fix("draw the sides again by whole blocks with `groupaudit split`, which replaces every test side")
     return Fix("keep each identity on one side, and put its rows elsewhere on the side `excluded`")
@@ -140,6 +140,8 @@ def _output_arguments(data: Dataset) -> tuple[str, str]:
     inputs = [PurePath(file.path.lower()) for file in data.interpretation.inputs]
     may_nest = any(_NESTING_SUFFIXES.intersection(path.suffixes) for path in inputs)
     suffix = ".parquet" if may_nest else ".csv"
+    if all(".jsonl" in path.suffixes for path in inputs):
+        suffix = ".jsonl"
     taken = {path.name for path in inputs}
     name = f"fixed{suffix}"
     numbers = count(2)

@@ -8,6 +8,7 @@ from groupaudit.arrays import Ints
 from groupaudit.model.dataset import Key, KeyClaim, KeyKind
 from groupaudit.model.findings import Check, Example, Finding, HeldOut, Offenders, Pair, Severity, SplitCounts
 from groupaudit.model.interpretation import LockChange
+from groupaudit.model.names import Strings
 from groupaudit.rules.view import SplitView
 
 
@@ -29,6 +30,8 @@ class Fault(NamedTuple):
     """The split at fault, for a rule over all splits that can name one."""
     waivers: Sequence[int] = ()
     """The numbers of the waivers that accept it."""
+    command: Strings = ()
+    """The words of a command that follows the advice."""
 
 
 Faults = Iterator[Fault]

@@ -1,6 +1,6 @@
 """Apply the rules of the catalog to a data set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from operator import call
 
@@ -51,18 +51,22 @@ def _judge_and_count(results: Results, view: SplitView) -> None:
 
 
 def _judge(results: Results, view: SplitView, rules: Iterable[Rule]) -> None:
-    """Run on a split those of the rules that apply to it."""
+    for rule, key in checks_of(view, rules):
+        _apply(results, view, rule, key)
+
+
+def checks_of(view: SplitView, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Key | None]]:
+    """Give those of the rules that apply to a split. A rule of keys comes once with each key that it judges."""
     for rule in rules:
         if isinstance(rule, SplitRule) and rule.applies(view):
-            _apply(results, view, rule)
+            yield rule, None
         elif isinstance(rule, KeyRule) and rule.applies(view):
-            for key in filter(rule.judges, view.data.keys):
-                _apply(results, view, rule, key)
+            yield from ((rule, key) for key in view.data.keys if rule.judges(key))
 
 
-def _apply(results: Results, view: SplitView, rule: Rule, key: Key | None = None) -> None:
+def _apply(results: Results, view: SplitView, rule: Rule, key: Key | None) -> None:
     """Run one rule on a split, and record what it finds."""
-    faults = _find_faults(rule, key, view)
+    faults = find_faults(rule, key, view)
     for number, fault in enumerate(faults):
         results.used_waivers.update(fault.waivers)
         if fault.offenders is None:
@@ -78,7 +82,7 @@ def _apply(results: Results, view: SplitView, rule: Rule, key: Key | None = None
     _record(results, rule, faults, view.split.name, key.name if key else None)
 
 
-def _find_faults(rule: Rule, key: Key | None, view: SplitView) -> list[Fault]:
+def find_faults(rule: Rule, key: Key | None, view: SplitView) -> list[Fault]:
     """Run a rule on a split, and if it says so also against the outer one."""
     find = partial(rule.find, key=key) if key else rule.find
     faults = list(find(view))
@@ -89,7 +93,7 @@ def _find_faults(rule: Rule, key: Key | None, view: SplitView) -> list[Fault]:
 
 def _find_offenders_again(rule: Rule, key: Key | None, data: Dataset, position: int, number: int) -> Offenders:
     """Run a rule anew for its rows. A fault's own way to list them would keep its whole view in memory."""
-    fault = _find_faults(rule, key, SplitView(data, position))[number]
+    fault = find_faults(rule, key, SplitView(data, position))[number]
     assert fault.offenders is not None
     return fault.offenders()
 
@@ -105,14 +109,14 @@ def _record(
             rule=rule.name,
             severity=fault.severity or rule.severity,
             message=fault.message,
-            fix=fault.advice,
+            fix=str(Fix(fault.advice, fault.command)),
             split=fault.split or split,
             key=key,
             identities=fault.identities,
             rows=fault.rows,
             pairs=fault.pairs,
             examples=fault.examples,
-            remedy=Fix(fault.advice) if fault.advice else None,
+            remedy=Fix(fault.advice, fault.command) if fault.advice else None,
             offenders=Deferred(fault.offenders) if fault.offenders else None,
             in_baseline=fault.severity == "waived",
         )

@@ -34,7 +34,7 @@ class AuditSpec(Settings):
     Keys and the row id stay as written, since a real column name wins over their syntax.
     """
 
-    positions: tuple[object, ...] = ()
+    positions: tuple[ByName, ...] = ()
     """In Python, the row positions of each split's sides."""
     reports: Sequence[tuple[str, str]] = ()
     """The format and path of each report that `check` writes."""

@@ -6,6 +6,7 @@ The keywords are typed so that an editor completes them, and a type checker reje
 # ruff: noqa: RUF009  # Each call in Settings makes a dataclass field.
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import timedelta
@@ -106,6 +107,8 @@ NAME_LISTS = ("columns", "members_columns")
 """These options take one text, with commas, or else a list of names."""
 
 
+_URL = re.compile(r"([a-z][a-z0-9+]+)://.*", re.IGNORECASE | re.DOTALL)
+_READABLE_URL = re.compile(r"(s3://[\w.-]+|file://)(/[^?]*)?")
 _PATH_OPTIONS = ("lock", "baseline", "config", "report")
 
 
@@ -284,6 +287,9 @@ def coerce(name: str, value: object, where: str) -> object:
             raise AuditError(f"{where}: {name} must be true or false")
         return value
     if option.kind == "objects":
+        for item in objects_in(value):
+            for text in item if isinstance(item, tuple) else [item]:
+                _refuse_other_urls(text)
         return objects_in(value)
     if option.kind == "texts":
         return tuple(map(as_text, items_of(value)))
@@ -292,6 +298,17 @@ def coerce(name: str, value: object, where: str) -> object:
     if option.choices and value not in option.choices:
         raise AuditError(f"{where}: {name} must be one of {', '.join(option.choices)}")
     return as_text(value)
+
+
+def _refuse_other_urls(text: object) -> None:
+    """Only the scheme is repeated, since the rest of a URL may hold a password or a token."""
+    url = isinstance(text, str) and _URL.search(text)
+    if url and not _READABLE_URL.fullmatch(url[0]):
+        raise AuditError(
+            f"{url[1]}://... is a URL or the address of a database, and is not s3://BUCKET/PATH or file:///PATH",
+            "For S3, keys and settings go in AWS_PROFILE, AWS_ENDPOINT_URL and the like, and not in the URL. "
+            "Download or export anything else and pass its path, or pipe one table to `groupaudit check -`.",
+        )
 
 
 def items_of(value: object) -> Sequence[object]:

@@ -4,13 +4,14 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from groupaudit.errors import AuditError
-from groupaudit.model.names import Role, Strings, column_name, side_name, without_repeats
-from groupaudit.spec.options import SIDES, Settings, dashed, path_as_text
-from groupaudit.spec.paths import Argument
+from groupaudit.model.names import EXCLUDED_SIDES, ByName, Role, Strings, column_name, side_name, without_repeats
+from groupaudit.spec.options import SIDES, Settings, dashed
+from groupaudit.spec.paths import Argument, as_path
 from groupaudit.wording import shortened
 
 _PATH_AND_COLUMN = re.compile(r"(..+):([^/\\]+)")  # two characters at least, or C:members.csv would match
@@ -72,12 +73,12 @@ def parse_members(argument: object) -> Argument:
     """Read `PATH:COLUMN`, or in Python a `(table, column)` pair. An argument that exists as a path is a path."""
     match argument:
         case tuple([data, str(column)]):
-            return Argument(path_as_text(data), column_name(column))
+            return Argument(as_path(data), column_name(column))
         case tuple():
             raise AuditError("members takes a table, or a pair of a table and the column to join it on")
         case str() if not os.path.exists(argument) and (parts := _PATH_AND_COLUMN.fullmatch(argument)):
-            return Argument(parts[1], column_name(parts[2]))
-    return Argument(argument)
+            return Argument(as_path(parts[1]), column_name(parts[2]))
+    return Argument(as_path(argument))
 
 
 def parse_derivation(text: str) -> Derivation:
@@ -142,7 +143,11 @@ def parse_renames(texts: Iterable[str]) -> dict[str, str]:
     return renames
 
 
-def parse_positions(given: Iterable[object] | None, settings: Settings) -> tuple[object, ...]:
+_SIDES_BY_COUNT = {2: ("train", "test"), 3: ("train", "val", "test")}
+
+
+def parse_positions(given: Iterable[object] | None, settings: Settings) -> tuple[ByName, ...]:
+    """Give each split of `splits=` as its positions by side. One split may stand alone."""
     if given is None:
         return ()
     positions = tuple(given) if isinstance(given, Iterable) else ()
@@ -150,7 +155,30 @@ def parse_positions(given: Iterable[object] | None, settings: Settings) -> tuple
         raise AuditError("splits= yields no positions", "Pass cv.split(X, y, groups), which can be used only once.")
     if any(getattr(settings, name) for name in SIDES):
         raise AuditError(f"splits= gives the sides, so these have no use: {', '.join(SIDES)}")
-    return positions
+    if isinstance(given, Mapping):
+        positions = (given,)
+    elif not _is_a_split(positions[0]):
+        positions = (positions,)
+    return tuple(map(_by_side, positions))
+
+
+def _is_a_split(item: object) -> bool:
+    """Tell a split, which holds sides, from a side, which holds numbers."""
+    if isinstance(item, tuple | list):
+        return not all(isinstance(first, Real) for first in item[:1])
+    return isinstance(item, Mapping)
+
+
+def _by_side(split: Any) -> ByName:
+    if _is_a_split(split) and not isinstance(split, Mapping):
+        split = dict(zip(_SIDES_BY_COUNT.get(len(split), ()), split, strict=False))
+    sides = {side_name(str(name)): part for name, part in split.items()} if _is_a_split(split) else {}
+    if len(sides.keys() - {"", *EXCLUDED_SIDES}) < 2 or len(sides) < len(split):
+        raise AuditError(
+            "A split in splits= must be (train, test) or (train, val, test) positions, or a dict of two sides or more",
+            "Pass splits=(train, test), or for a cross-validator splits=cv.split(X, y, groups).",
+        )
+    return sides
 
 
 def refuse_times_with_no_column(settings: Settings) -> None:

@@ -10,11 +10,12 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import is_folder
 from groupaudit.spec.options import path_as_text
 
 _MOST_SPELT_OUT = 2
 _MOST_SHOWN = 5
-_LOOKS_LIKE_A_PATH = re.compile(r"[\\]|^[./]")
+_LOOKS_LIKE_A_PATH = re.compile(r"[\\]|^[./]|://")
 _NAMED_PATHS = ("manifest", "aliases", "report")
 """These settings take `NAME=PATH` as well as a path."""
 _PATHS_WITHIN = {"encoding": r"^.+(?==)", "files": r"(?<=:).+", "set_aside": r".*/.*"}
@@ -35,18 +36,27 @@ def named_argument(argument: object, start: Path = Path()) -> Argument:
     """Read `NAME=PATH`, or in Python a `(name, table)` pair. An argument that exists, from `start`, is a path."""
     match argument:
         case tuple([str(name), data]):
-            return Argument(path_as_text(data), name)
+            return Argument(as_path(data), name)
         case str() if not os.path.exists(start / argument):
             name, _, path = argument.partition("=")
             is_all_a_path = _LOOKS_LIKE_A_PATH.search(name) or ("/" in name and not os.path.exists(start / path))
             if name and path and not is_all_a_path:
-                return Argument(path, name)
-    return Argument(argument)
+                return Argument(as_path(path), name)
+    return Argument(as_path(argument))
+
+
+def as_path(data: object) -> object:
+    """Turn a Path or a `file://` URL into the text of a path, and leave anything else as it is."""
+    if isinstance(data, str) and data.startswith("file:///"):
+        from urllib.request import url2pathname
+
+        return url2pathname(data.removeprefix("file://"))
+    return path_as_text(data)
 
 
 def readings(written: str) -> set[str]:
     """Give each path that the text could stand for: all of it, what follows a `=`, and what precedes a `:`."""
-    return {written, written.partition("=")[2], written.rpartition(":")[0]}
+    return {str(as_path(text)) for text in (written, written.partition("=")[2], written.rpartition(":")[0])}
 
 
 def with_paths_moved(setting: str, value: object, move: Callable[[str], str], start: Path = Path()) -> object:
@@ -58,6 +68,8 @@ def with_paths_moved(setting: str, value: object, move: Callable[[str], str], st
         path, name = named_argument(item, start) if setting in _NAMED_PATHS else (item, None)
         if not isinstance(path, str):
             raise AuditError(f"In a config file, {setting} takes paths", "Save each table as a file, and name that.")
+        if "://" in path:  # A URL leads to one place from anywhere.
+            return str(item)
         text = re.sub(_PATHS_WITHIN.get(setting, ".+"), lambda found: move(found[0]), path, count=1)
         if setting == "set_aside" and "/" in path and "/" not in text:
             return f"./{text}"  # A bare name would match at any depth.
@@ -77,7 +89,7 @@ def expand(path: str) -> list[str]:
 
 def fixed_folder(path: str) -> str:
     """Give the folder that a path names or lies in. For a pattern, that is the one before its first `*`."""
-    if os.path.isdir(path):
+    if is_folder(path):
         return path
     if not os.path.exists(path):
         path = path.partition("*")[0]

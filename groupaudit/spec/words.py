@@ -50,7 +50,11 @@ def command_line(command: str, words: Sequence[str]) -> str:
 
 
 def check_as_typed(settings: Settings, *, is_to_be_run: bool = False) -> str:
-    """Give the `check` command that has these flags, less what `--redact` withholds.
+    return command_line("check", typed_words(settings, is_to_be_run=is_to_be_run))
+
+
+def typed_words(settings: Settings, *, is_to_be_run: bool) -> list[str]:
+    """Give the manifests and the flags that were typed, less what `--redact` withholds.
 
     Unless it `is_to_be_run`, a long list of manifests is left out.
     """
@@ -58,7 +62,7 @@ def check_as_typed(settings: Settings, *, is_to_be_run: bool = False) -> str:
     if "manifest" in settings.set_by_flags:
         is_too_long = len(settings.manifest) > MOST_MANIFESTS and not is_to_be_run
         manifests = ["MANIFEST..."] if settings.redact or is_too_long else manifest_words(settings)
-    return command_line("check", manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact))
+    return manifests + flag_words(settings, settings.set_by_flags, redact=settings.redact)
 
 
 def config_text(settings: Settings, names: Collection[str]) -> str:

@@ -215,14 +215,13 @@ def test_a_configured_baseline_is_relative_to_the_config(project):
     assert project("check").code == 0
 
 
-def test_repair_refuses_and_no_fix_sends_anyone_there(project):
+def test_the_fix_for_a_new_leak_keeps_the_known_ones(project):
     adopt(project)
-    fix = gate(project, KNOWN + " / r6,B,test").finding("identity-overlap")["fix"]
-    assert "--report csv=PATH" in fix
-    assert "repair" not in fix
-    ran = project("repair m.csv --baseline known.csv --strategy drop-train -o out.csv")
-    assert ran.code == 2
-    assert "baseline" in ran.err
+    known = gate(project, KNOWN).json["baseline"]["waived"]
+    grown = KNOWN + " / n1,N,train / n2,N,test" + "".join(f" / m{row},M,train" for row in range(5))
+    fix = gate(project, grown).finding("identity-overlap")["fix"]
+    assert project.follow(fix[fix.index("groupaudit repair") :]).code == 0
+    assert project("check fixed.csv --baseline known.csv").json["baseline"]["waived"] == known > 0
 
 
 def test_positions_from_a_cross_validator_can_be_known(project):
@@ -230,3 +229,24 @@ def test_positions_from_a_cross_validator_can_be_known(project):
     splits = [([0, 2], [1, 2, 3])]
     assert not groupaudit.check(table, splits=splits, report="csv=known.csv")
     assert groupaudit.check(table, splits=splits, baseline="known.csv").baseline.waived == 3
+
+
+@pytest.mark.parametrize(
+    ("new_row", "strategy", "changed"),
+    [
+        ("e,P3,train", "drop-train", {"e": "excluded"}),
+        ("e,P2,test", "drop-test", {"e": "excluded"}),
+        ("e,P2,test", "move", {"e": "train"}),
+        ("e,P1,val / f,P4,val", "drop-train", {"e": "excluded"}),
+        ("e,P1,train", "drop-train", {"a": "excluded", "e": "excluded"}),
+    ],
+)
+@pytest.mark.parametrize("column", ["split", "subset"])
+def test_repair_mends_only_what_the_baseline_does_not_waive(project, column, new_row, strategy, changed):
+    table = f"id,patient,{column} / a,P1,train / b,P1,test / c,P2,train / d,P3,test"
+    project("check m.csv --report csv=known.csv", table)
+    ran = project.text(f"repair m.csv --baseline known.csv --strategy {strategy} -o out.csv", f"{table} / {new_row}")
+    rows = [line.split(",") for line in Path("out.csv").read_text().splitlines()[1:]]
+    assert {row_id: new for row_id, _, old, new in rows if old != new} == changed
+    (check,) = [line.strip() for line in ran.out.splitlines() if "groupaudit check" in line]
+    assert project.follow(check[check.index("groupaudit check") :]).code == 0

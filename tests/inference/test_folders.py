@@ -229,7 +229,7 @@ def test_a_table_with_a_log_is_not_its_files(project, argument, log, kind):
     ("arguments", "what"),
     [
         ("https://example.org/m.csv?token=secret", "is a URL"),
-        ("train=s3://bucket/secret test=d/test.csv", "is a URL"),
+        ("train=s3://me:secret@bucket/train.csv test=d/test.csv", "is a URL"),
         ("d -m postgresql://me:secret@host:5432/db", "address of a database"),
         ("m.db", "is a SQLite database"),
     ],

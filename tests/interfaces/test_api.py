@@ -168,3 +168,52 @@ def test_inspect_writes_a_path_and_its_column_to_the_config(tmp_path, monkeypatc
     (tmp_path / "split.csv").write_text("id,split\na,train\nb,test\n")
     groupaudit.inspect("split.csv", members=[("people.csv", "id")], key="speaker", output="claim.toml")
     assert '"people.csv:id"' in (tmp_path / "claim.toml").read_text()
+
+
+class Subset:
+    """As PyTorch's: its indices are positions in its data set, which may be a subset too."""
+
+    def __init__(self, dataset, indices):
+        self.dataset = dataset
+        self.indices = indices
+
+
+PAIRS = {"user": list("AABBCC")}
+LAST_FOUR = Subset(range(6), [2, 3, 4, 5])
+
+
+@pytest.mark.parametrize(
+    ("splits", "sides", "passed"),
+    [
+        (([0, 1, 2], [3, 4, 5]), ["train", "test"], False),
+        ([np.arange(4), np.arange(6) > 3], ["train", "test"], True),
+        ({"Test": [4, 5], "dev": [2, 3], "train": range(2)}, ["train", "dev", "test"], True),
+        ({0: [0, 1, 2], 1: [3, 4, 5]}, ["0", "1"], False),
+        ([{"train": [0, 1], "test": [2, 3], "unused": [4, 5]}], ["train", "test"], True),
+        (
+            [Subset(range(6), [0, 1]), Subset(LAST_FOUR, [0, 1]), Subset(LAST_FOUR, [2, 3])],
+            ["train", "val", "test"],
+            True,
+        ),
+        ({"train": Subset(range(6), [0, 1, 2]), "test": Subset(LAST_FOUR, [3, 1])}, ["train", "test"], False),
+    ],
+)
+def test_positions_as_a_training_script_has_them(splits, sides, passed):
+    report = groupaudit.check(PAIRS, splits=splits)
+    assert [side.name for side in report.splits[0].sides] == sides
+    assert [error.rule for error in report.errors] == ([] if passed else ["identity-overlap"])
+
+
+@pytest.mark.parametrize(
+    ("splits", "cause"),
+    [
+        ([0, 1, 2], "must be"),
+        ({"train": [0, 1]}, "must be"),
+        ({"test": [0], "Test": [2], "train": [4]}, "must be"),
+        ({0: ([0, 1], [2]), 1: ([2], [0, 1])}, "has no positions"),
+        (([0, 1], Subset(range(2), [0, 1])), "a subset of 2 examples"),
+    ],
+)
+def test_positions_that_are_no_split_are_refused(splits, cause):
+    with pytest.raises(groupaudit.AuditError, match=cause):
+        groupaudit.check(PAIRS, splits=splits)

@@ -49,7 +49,11 @@ def labelled_table(labels):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ("False,train", "False,test", "same rows are on different sides: train (2 rows, now 1), test (1 row, now 2)"),
+        (
+            "False,train",
+            "False,test",
+            "different sides: train (lost 1 row: 2 then, 1 now), test (gained 1 row: 1 then, 2 now)",
+        ),
         ("Cleo", "Dora", "identities of speaker changed in test"),
         ("1,Anna,True,train / 2,Bela", "1,Bela,True,train / 2,Anna", "identities of speaker changed in train"),
         ("Bela,False", "Bela,True", "labels changed in train"),

@@ -18,7 +18,7 @@ from groupaudit.model.names import ByName
 from groupaudit.output.results.inspection import Inspection
 from groupaudit.spec.audit import AuditSpec, amended
 from groupaudit.spec.options import AUDIT_SETTINGS, VERDICT, Settings
-from groupaudit.spec.paths import named_argument, with_paths_moved
+from groupaudit.spec.paths import with_paths_moved
 from groupaudit.spec.words import can_be_typed, changed_options, config_text
 
 _MOST_READINGS = 8
@@ -135,10 +135,7 @@ def _gate(way: Way) -> Settings:
     The folder stays, so that a new file is seen. The files in it are named too, so that a lost one is missed.
     """
     copies = [claim.guesses[0] for claim in way.ladder.claims if claim.drawbacks[0] == Likelihood.COPIES]
-    named = {os.path.normpath(str(named_argument(given).data)) for given in way.settings.manifest}
-    folders = tuple(os.path.join(path, "").removeprefix("./") for path in filter(os.path.isdir, named))
-    read = [source.path for source in way.ladder.draft.opened.reading.sources if source.path.startswith(folders)]
-    files = [path for path in read if os.path.exists(path) and os.path.normpath(path) not in named]
+    files = [source.path for source in way.ladder.draft.opened.reading.sources if not source.is_typed]
     return amended(way.settings, [*copies, *answer("", files, "it was read")])
 
 

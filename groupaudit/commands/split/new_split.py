@@ -116,13 +116,14 @@ def save_split(
     settings = replace(
         layout.spec,
         key=() if record_is_enough else record.key,
+        split=(outcome.column,) if data.baseline else layout.spec.split,
         fold=None if fold_column and convention(fold_column, FOLDS) else fold_column,
         content=record.content,
         files=files_seen_from(""),
     )
     # The membership tables are still needed if the written table lacks some of what they gave.
     joined = [column for column in claimed if exists(column, layout.stacks[1:])]
-    needed = list(_ALWAYS_NEEDED)
+    needed = [*_ALWAYS_NEEDED, "split"] if data.baseline else list(_ALWAYS_NEEDED)
     if joined and (lists_groups(data) or any(map(layout.manifest.has, joined))):
         needed += _NEEDED_TO_JOIN
     elif not layout.joins:

@@ -9,6 +9,7 @@ import numpy as np
 from groupaudit.arrays import Ints
 from groupaudit.arrays.counting import gather, mark, scatter, tally
 from groupaudit.commands.audit import audit
+from groupaudit.commands.baseline import with_baseline
 from groupaudit.commands.leaks import find_leaks
 from groupaudit.commands.loading import as_shown, load
 from groupaudit.commands.rewriting import require_writable
@@ -44,6 +45,8 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
     require_writable(spec, draft.paths)
     layout, data = load(draft)
     refuse_unsure_claim(layout, data)
+    if spec.baseline:
+        data = with_baseline(data, spec.baseline, spec)
     shown = as_shown(data, spec)
     old, *others = data.splits
     if any(split.folds_of is None for split in others):
@@ -79,7 +82,8 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
 
     # Under --rest, a membership row that the manifest lists is in the data twice, and the split has only one of them.
     written = mark(np.append(old.placed_rows, old.excluded), data.rows)
-    column = side_column(spec, "split", has_folds=bool(folds))
+    # A baseline holds only for a split of the name that it lists.
+    column = old.name if spec.baseline else side_column(spec, "split", has_folds=bool(folds))
     mended = split_of_rows(column, old.side_names, scatter(old.placed_rows, data.rows, new_side), written)
     outcome = approve(data, [mended, folds] if folds else [mended], spec)
     outcome.cost = cost
@@ -91,7 +95,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
 
 def _folds_that_hold(data: Dataset, rows: Ints, fold: Ints) -> Split | None:
     """Put these rows in these folds of the hold-out. Give None if a fold is left empty, or if the folds leak."""
-    _, old = data.splits
+    holdout, old = data.splits
     if not mark(fold, old.side_count).all():
         return None
     folds = old._replace(
@@ -100,9 +104,8 @@ def _folds_that_hold(data: Dataset, rows: Ints, fold: Ints) -> Split | None:
         excluded=np.intersect1d(rows[fold < 0], old.excluded),
         unassigned=np.setdiff1d(rows[fold < 0], old.excluded),
     )
-    waivers = tuple(waiver._replace(sides={0: waiver.sides[1]}) for waiver in data.waivers)
-    alone = replace(data, splits=(folds._replace(folds_of=None),), waivers=waivers, labels=())
-    return None if audit(alone).errors else folds
+    errors = audit(replace(data, splits=(holdout, folds), labels=())).errors
+    return None if any(error.split == folds.name for error in errors) else folds
 
 
 def _cost(data: Dataset, new_side: Ints) -> list[Cost]:

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from groupaudit.arrays.threads import CORES
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import RemoteFile, is_remote, size_of
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.storage import limits
 from groupaudit.model.shell import quoted
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _MAGIC_BYTES = 40
 """How many of a file's first bytes show what it is, and how it was packed."""
+PARQUET_MAGIC = b"PAR1\x15"
 ZIP_MAGIC = b"PK"
 _MAGICS = {
     "gzip": rb"\x1f\x8b",
@@ -57,7 +59,14 @@ class FileContent:
         self.name = self.path
         """The name whose extension gives the format. For a zip archive, it is that of the file inside."""
         self._held = content
-        if content is None and (self.is_stdin or not os.path.isfile(path)):
+        self._is_remote = is_remote(path)
+        if content is None and self._is_remote:
+            # Each read is a request, so only Parquet, whose columns lie apart, is read in parts.
+            if self.size() > limits.MAX_UNPACKED and extension(path) != "parquet":
+                raise limits.too_large(path, limits.MAX_UNPACKED, "Save it as Parquet, or download it.")
+            if self.size() <= _LARGEST_HELD_FILE or not self.starts_with(PARQUET_MAGIC):
+                self._held = self.read()
+        elif content is None and (self.is_stdin or not os.path.isfile(path)):
             with nullcontext(sys.stdin.buffer) if self.is_stdin else self.open() as pipe:
                 self._hold(_blocks_of(pipe), limits.MAX_UNPACKED)
         elif self.size() <= _LARGEST_HELD_FILE:
@@ -75,13 +84,13 @@ class FileContent:
 
     def open(self) -> BinaryIO:
         if self._held is None:
-            return open(self.path, "rb")
+            return RemoteFile(self.path) if self._is_remote else open(self.path, "rb")
         return io.BytesIO(self._held)
 
     def open_for_arrow(self, open_path: Callable[[bytes], pa.NativeFile] = pa.memory_map) -> pa.NativeFile:
         """Open the bytes, by default so that what is read from them is mapped and not copied."""
         if self._held is None:
-            return open_path(os.fsencode(self.path))
+            return pa.PythonFile(self.open(), "r") if self._is_remote else open_path(os.fsencode(self.path))
         return pa.BufferReader(self._held)
 
     def archive(self) -> "ZipFile":
@@ -95,7 +104,7 @@ class FileContent:
         return archive
 
     def size(self) -> int:
-        return os.path.getsize(self.path) if self._held is None else len(self._held)
+        return size_of(self.path) if self._held is None else len(self._held)
 
     def read(self, size: int = -1, start: int = 0) -> bytes:
         """Return some of the bytes, or by default all of them."""

@@ -42,6 +42,8 @@ def atomically(path: str) -> Iterator[str]:
 
     A file that is replaced keeps its permissions. If `path` is a link, the file that it leads to is replaced.
     """
+    if "://" in path:
+        raise AuditError("An output is a URL, and only local files are written", "Give a path, and upload the file.")
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     scratch = os.path.join(folder, f".{os.urandom(8).hex()}.partial.{name[-_NAME_ENDING:]}")

@@ -44,7 +44,7 @@ def settle_layout(draft: Draft) -> Layout:
     if spec.sides.fold is None and sides.fold not in (None, FOLD) and draft.manifest.has(FOLD):
         refuse_contradicting_folds(store, sides.fold)
     draft = draft._replace(echoes=tuple(column for column in draft.echoes if holds_sides(store, column)))
-    sides = settle_sides(store, sides, draft.echoes)
+    sides = settle_sides(store, sides, draft.echoes, stated=chain(*spec.positions))
 
     joined = [join.written for join in joins if join.on_row_id]
     named = [row_id.name for row_id in ids if row_id.is_judged and row_id.name != POOLED_ID]

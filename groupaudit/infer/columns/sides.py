@@ -1,6 +1,6 @@
 """Which columns put rows on sides, in folds and in splits, and whether their values agree with the files' names."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from groupaudit.arrays.bridge import TEXT
@@ -107,11 +107,11 @@ def _with_side_throughout(manifest: TableStack, sideless: TableStack, columns: C
     return manifest.with_column(SIDE, Derived(columns[0]), sideless.inputs)
 
 
-def settle_sides(store: ColumnStore, layout: SideLayout, echoes: Columns) -> SideLayout:
+def settle_sides(store: ColumnStore, layout: SideLayout, echoes: Columns, stated: Iterable[str] = ()) -> SideLayout:
     """Give every side the role that its name has, if the side columns among `echoes` agree with the files' names."""
     for column in echoes:
         _refuse_contradicting_sides(store, column, layout)
-    names = {*layout.renames.values(), layout.rest or ""}
+    names = {*layout.renames.values(), layout.rest or "", *stated}
     for column in layout.placing:
         names.update(side_names(store, column, renames={}))
     return layout._replace(roles={name: role for name in names if (role := role_of(name))})

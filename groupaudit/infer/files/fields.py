@@ -1,6 +1,5 @@
 """Name the fields of a file that has no header which its reader could find."""
 
-import os
 import re
 from contextlib import suppress
 from itertools import takewhile
@@ -14,6 +13,7 @@ from groupaudit.columns.value_shapes import (
     have_like_shapes,
 )
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import is_file
 from groupaudit.formats.readers import READABLE_EXTENSIONS, stem_of
 from groupaudit.formats.table import LINE_COLUMN, ReadOptions
 from groupaudit.infer.files.samples import NEARLY_ALL
@@ -34,7 +34,7 @@ def find_fields(source: Source) -> Strings | None:
     """Give what `--columns` should say of a file, if anything. None means that it would cut ids off a list."""
     table = next(iter(source.opened()), None)
     is_delimited = source.format in ("csv", "tsv", "tab", "psv")
-    if not os.path.isfile(source.path):
+    if not is_file(source.path):
         return ()
     if table is None:  # An array of arrays can be read only once its columns are named.
         most = 2 if source.format in READABLE_EXTENSIONS else _count_fields(source)

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, starmap
 
 from groupaudit.columns.value_shapes import have_digits
+from groupaudit.filesystem import is_file, is_folder
 from groupaudit.formats.extensions import MEDIA_EXTENSIONS, NEVER_TEXT_EXTENSIONS, extension
 from groupaudit.formats.readers import stem_of
-from groupaudit.formats.storage.locations import refuse_part_of_logged_table, refuse_url, saved_shards, walk
+from groupaudit.formats.storage.locations import refuse_part_of_logged_table, saved_shards, walk
 from groupaudit.formats.table import ReadOptions
 from groupaudit.infer.files.sources import PathName, Source, Strength, mention_in
 from groupaudit.infer.words import ANNOTATION_WORDS, NOTE_WORDS, role_of, side_words, words_in
@@ -86,7 +87,7 @@ class Listing:
         self._set_aside = spec.set_aside
         self._options = options
         self._encodings = {os.path.realpath(path): name for path, name in spec.file_encodings.items()}
-        self._reports = {os.path.realpath(path) for _, path in spec.reports}
+        self._reports = {os.path.realpath(path) for _, path in [*spec.reports, ("csv", spec.baseline)] if path}
 
         typed = [data for data, _ in arguments if isinstance(data, str)]
         tables = [path for path in spec.typed_paths if not side_words(os.path.basename(path))]
@@ -102,7 +103,6 @@ class Listing:
                 self.sources.append(Source(f"<{title}>", options, side, is_typed=True))
                 self.sources[-1].data = data
                 continue
-            refuse_url(data)
             if "*" in data:
                 refuse_part_of_logged_table(fixed_folder(data))
             for path in paths_of[data]:
@@ -113,7 +113,7 @@ class Listing:
 
         files = [source for source in self.sources if source.data is None]
         self._parse_paths(files)
-        is_one_side = len(typed) == 1 and (spec.sides.rest or os.path.isfile(typed[0]))
+        is_one_side = len(typed) == 1 and (spec.sides.rest or is_file(typed[0]))
         if is_one_side and not any(source.name.role for source in files):
             self._top -= 1  # Alone, test/list.txt is still named for its side.
             self._parse_paths(files)
@@ -188,7 +188,7 @@ def _could_be_a_split(name: str) -> bool:
 
 def _list_trees(paths: Iterable[str], *, skipped: Collection[str]) -> dict[str, list[_Folder]]:
     """List the paths that are folders. If together they hold many arrays, those are an example each."""
-    trees = {path: list(starmap(_Folder, walk(path, skipped=skipped))) for path in filter(os.path.isdir, paths)}
+    trees = {path: list(starmap(_Folder, walk(path, skipped=skipped))) for path in filter(is_folder, paths)}
     folders = list(chain(*trees.values()))
     if sum(len(folder.arrays) for folder in folders) > CROWD:
         for folder in folders:

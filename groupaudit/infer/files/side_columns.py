@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from groupaudit.columns.value_shapes import are_plain_numbers
+from groupaudit.filesystem import is_file, size_of
 from groupaudit.formats.readers import TABLE_EXTENSIONS
 from groupaudit.infer.files.families import Families, Family, role_or_name
 from groupaudit.infer.files.samples import Sample, found_in_each
@@ -72,7 +73,7 @@ def note_side_columns(families: Families, stated: SideLayout) -> None:
 def _is_costly(family: Family) -> bool:
     is_read_whole = family.format not in TABLE_EXTENSIONS - {"json", "xlsx", "npy"} and not family.is_typed
     path = family.first.path
-    return is_read_whole and os.path.isfile(path) and os.path.getsize(path) > _LARGEST_NEIGHBOUR
+    return is_read_whole and is_file(path) and size_of(path) > _LARGEST_NEIGHBOUR
 
 
 def find_side_column(sample: Sample) -> SideColumn | None:

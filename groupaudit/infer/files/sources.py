@@ -16,6 +16,7 @@ from groupaudit.arrays.bridge import texts
 from groupaudit.build.sampling import whole_column
 from groupaudit.build.tables import MEDIA_SHAPE, InputTable
 from groupaudit.errors import AuditError
+from groupaudit.filesystem import is_file
 from groupaudit.formats.documents.json_files import Document
 from groupaudit.formats.extensions import extension
 from groupaudit.formats.readers import read_file, stem_of
@@ -186,7 +187,7 @@ class Source:
     def tables(self, options: ReadOptions) -> list[Table]:
         """Read it with the options of a command. Only its encoding stays its own."""
         options = options._replace(encoding=self.options.encoding)
-        if self.error and not os.path.isfile(self.path):
+        if self.error and not is_file(self.path):
             raise self.error
         if options not in self._tables:
             self._tables[options] = self._read(options)

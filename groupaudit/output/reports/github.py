@@ -17,20 +17,21 @@ _MOST_ANNOTATIONS = 10
 
 
 def render(result: Report | Audits | Failure) -> str:
-    """Log what each audit read, and then annotate. All audits share the few annotations that GitHub shows."""
-    lines = []
+    """Annotate, and then log what was read. All audits share the few annotations that GitHub shows."""
+    log = []
     annotations = []
     for audit in each_audit(result):
         prefix = ""
         if isinstance(result, Audits):
             prefix = f"{audit.name}: "
-            lines.append(visible(f"audit {prefix}{BADGES[audit.verdict].text}"))
-        if isinstance(audit, Report):
-            lines.append(unstyle(draw([facts_table(audit.facts()), audit.status_section(), audit.narrower_claim])))
+            log.append(visible(f"audit {prefix}{BADGES[audit.verdict].text}  {audit.in_brief}".rstrip()))
+        if isinstance(audit, Report) and not (prefix and audit.passed):
+            log.append(unstyle(draw([audit.status_section(), audit.narrower_claim, facts_table(audit.facts())])))
         annotations += [own._replace(title=prefix + own.title) for own in remarks(audit)]
-
+    lines: list[str] = []
     for level in ("error", "warning", "notice"):
         lines += map(_workflow_command, _within_limit([own for own in annotations if own.level == level]))
+    lines += log
     if result:
         lines.append(NOT_PROVED)
     verdict = "COULD NOT AUDIT" if isinstance(result, Failure) else f"{result.badge.text}  {result.tally}"

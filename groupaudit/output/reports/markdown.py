@@ -23,9 +23,9 @@ _BEFORE_MARKUP = re.compile(
 _INSIDE_MENTION = re.compile(r"(?<=[@#])(?=\w)")
 
 
-def render(result: Result) -> str:
+def render(result: Result, format: str = "markdown") -> str:
     """Join the paragraphs. A command is never cut, so from too long a page the longest are left out."""
-    paragraphs = [f"{text}\n" for block in page(result, "markdown") for text in _paragraphs(block) if text]
+    paragraphs = [f"{text}\n" for block in page(result, format) for text in _paragraphs(block) if text]
     left_out = 0
     while len("\n".join(paragraphs).encode()) > _MOST_BYTES:
         paragraphs.remove(max(paragraphs, key=len))

@@ -20,7 +20,7 @@ from groupaudit.output.result import BADGES, Failure, Result
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import MOST_SIDES, facts_table, joined
 from groupaudit.output.results.methods import audit_methods
-from groupaudit.output.results.report import Audited, Audits, Report
+from groupaudit.output.results.report import Audited, Audits, Report, each_audit
 from groupaudit.wording import counted, shortened
 
 _SHADES = 4
@@ -40,11 +40,15 @@ Page = Iterator[Block | Banner]
 
 
 def page(result: Result, format: str) -> Page:
-    """Give the blocks of a result's page. Any result but that of `check` reads as it does in a terminal."""
+    """Give the blocks of a result's page. Any result but that of `check` reads as it does in a terminal.
+
+    The format `summary` is for CI. It has no methods, and of a passing audit among several only a line.
+    """
     if isinstance(result, Audits):
         yield Banner("groupaudit", result.badge, paragraph(f"{result.tally}.", result.overview()))
-        for name, audit in result.results.items():
-            yield from audit_page(audit, name, format)
+        for audit in each_audit(result):
+            if format != "summary" or not audit:
+                yield from audit_page(audit, audit.name or "", format)
     elif isinstance(result, Report | Failure):
         yield from audit_page(result, "groupaudit", format)
     else:
@@ -70,7 +74,7 @@ def audit_page(audit: Report | Failure, name: str, format: str) -> Page:
         Section("Findings", *audit.finding_sections()),
         Section("Counts", *counts(audit.splits, audit.errors, format)),
         Section("What was read", paragraph(facts_table(audit.facts()))),
-        Section("Methods", paragraph(" ".join(audit_methods(audit)))),
+        Section("Methods", paragraph(" ".join(audit_methods(audit)))) if format != "summary" else "",
     ]
     yield from filter(None, parts)
 

@@ -23,7 +23,7 @@ from groupaudit.model.findings import (
     rows_left_out,
 )
 from groupaudit.model.interpretation import Interpretation
-from groupaudit.model.names import ByName
+from groupaudit.model.names import ByName, without_repeats
 from groupaudit.output.document import (
     ALL_COLUMNS,
     Document,
@@ -250,14 +250,13 @@ class Report(Audited):
         }
         return plain_fields(fields, without=_NOT_IN_JSON)
 
-    def document(self, *, is_last: bool = True) -> Document:
-        """Only the last verdict in a terminal is followed by what a pass does not prove."""
+    def document(self) -> Document:
         yield facts_table(self.facts())
         yield from counts(self.splits, self.errors)
         yield self.status_section()
         yield from self.finding_sections()
         yield self.narrower_claim
-        yield paragraph([self.badge, f"  {self.tally}"], soft(self.not_proved) if is_last else "")
+        yield paragraph([self.badge, f"  {self.tally}"], soft(self.not_proved))
 
     def _repr_html_(self) -> str:
         return rendered(self, "notebook")
@@ -272,6 +271,12 @@ class Report(Audited):
         if not self.passed and not self.errors:
             tally += " (--strict)"
         return tally
+
+    @property
+    def in_brief(self) -> str:
+        """The tally, and the rules that fired."""
+        rules = ", ".join(without_repeats(finding.rule for finding in self.findings))
+        return f"{self.tally} ({rules})" if rules else self.tally
 
     @property
     def narrower_claim(self) -> str:
@@ -405,21 +410,23 @@ class Audits(Audited):
         return {"schema_version": SCHEMA_VERSION, "verdict": self.verdict, "audits": audits}
 
     def document(self) -> Document:
-        """Give each audit's report under a heading, and then a line for each."""
+        """Give the report of each audit that did not pass under a heading, and then a line for every audit."""
         for name, result in self.results.items():
-            yield Span(f"===== {name} =====", "strong")
-            yield from result.document(is_last=False) if isinstance(result, Report) else result.document()
+            if not result:
+                yield Span(f"===== {name} =====", "strong")
+                yield from result.document()
         yield Span("===== all audits =====", "strong")
         yield self.overview()
         yield paragraph([self.badge, f"  {self.tally}"], soft(self.not_proved))
 
     def overview(self) -> Grid:
-        return Grid([], [[Span(name, "link"), BADGES[result.verdict]] for name, result in self.results.items()])
+        """Give each audit a line, the worst first."""
+        return Grid([], [[Span(own.name or "", "link"), BADGES[own.verdict], own.in_brief] for own in each_audit(self)])
 
 
 def each_audit(result: Audited | Failure) -> list[Report | Failure]:
-    """List the audits that a run of `check` made. One audit is a list of one."""
+    """List the audits that a run of `check` made, with those that passed last. One audit is a list of one."""
     if isinstance(result, Audits):
-        return list(result.results.values())
+        return sorted(result.results.values(), key=bool)
     assert isinstance(result, Report | Failure)
     return [result]

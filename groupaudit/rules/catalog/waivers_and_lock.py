@@ -75,6 +75,6 @@ def find_unused(results: Results) -> Faults:
     broken="does not match",
 )
 def find_lock_changes(results: Results) -> Faults:
-    advice = "restore the locked inputs, or if the change is meant, write the lock again with `groupaudit lock --force`"
+    advice = "restore the locked inputs, or if the change is meant, write the lock again"
     for change in results.lock_changes or ():
-        yield Fault(change.description, advice, split=change.split)
+        yield Fault(change.description, advice, split=change.split, command=change.command)
