@@ -133,11 +133,24 @@ class Rater(NamedTuple):
 
     def truth(self, metric, other, share):
         mixture = [(self.distance(), 1 - share), (other.distance(), share)]
+        if metric == "auprc":
+            return self.average_precision(mixture)
         return sum(
             positive_share * negative_share * NormalDist(sigma=np.sqrt(2)).cdf((above + below) / 2)
             for above, positive_share in mixture
             for below, negative_share in mixture
         )
+
+    def average_precision(self, mixture):
+        ratings = np.linspace(7, -7, 2801)
+        rated_below = np.vectorize(NormalDist().cdf)
+        recall, false_alarms = (
+            sum(share * rated_below(sign * distance / 2 - ratings) for distance, share in mixture) for sign in (1, -1)
+        )
+        precision = (
+            self.prevalence * recall / (self.prevalence * recall + (1 - self.prevalence) * false_alarms + 1e-300)
+        )
+        return np.trapezoid(precision, recall)
 
     def labels(self, rng, person):
         shares = [1 - self.prevalence, self.prevalence]
@@ -179,7 +192,7 @@ class Case(NamedTuple):
         label = self.model.labels(rng, person)
         fold = person % min(self.folds, people)
         positive_share = np.bincount(fold, label) / np.bincount(fold)
-        if self.metric == "auroc" and np.isin(positive_share[fold], [0, 1]).mean() > 0.5:
+        if METRIC_NAMED[self.metric].has_positive and np.isin(positive_share[fold], [0, 1]).mean() > 0.5:
             return []
         guesses = [self.model.predict(rng, person, label)]
         if self.change is not None:
@@ -201,6 +214,10 @@ FEW_ILL = Classifier(imbalance=2, one_class_a_person=True)
 SEVEN_KINDS = Classifier(classes=7, one_class_a_person=True)
 TWENTY_CLASSES = Classifier(classes=20, imbalance=1)
 DIAGNOSIS = Rater(prevalence=0.3, personal=0.6, one_class_a_person=True)
+RARE = Rater(auroc=0.85, prevalence=0.05)
+RARE_DIAGNOSIS = DIAGNOSIS._replace(auroc=0.85, prevalence=0.05)
+SELDOM_POSITIVE = Classifier(imbalance=4.25)
+SELDOM_ILL = SELDOM_POSITIVE._replace(one_class_a_person=True, likeness=2)
 BETTER = Change(Classifier(known=0.8))
 BETTER_RATINGS = Change(Rater(auroc=0.9))
 SMALLER_ERRORS = Change(Regressor(error=0.7))
@@ -242,6 +259,37 @@ CASES = [
     Case("auroc", "0.95, 5 folds, one class a person", uneven_sizes, DIAGNOSIS._replace(auroc=0.95), folds=5),
     Case("auroc", "0.9, 5 folds, 1 row in 20 positive", few_rows_each, Rater(auroc=0.9, prevalence=0.05), folds=5),
     Case("auroc", "0.8, a fold for each person", few_rows_each, Rater(), folds=300),
+    Case("auprc", "half positive", few_rows_each, Rater()),
+    Case("auprc", "one row a person", one_row_each, Rater()),
+    Case("auprc", "one class a person", few_rows_each, DIAGNOSIS),
+    Case("auprc", "near 1, one class a person, uneven sizes", uneven_sizes, DIAGNOSIS._replace(auroc=0.97)),
+    Case("auprc", DOMINANT, one_dominant_person, Rater(prevalence=0.2)),
+    Case("auprc", "5% positive", few_rows_each, RARE),
+    Case("auprc", "5% positive, many rows", even_sizes, RARE._replace(personal=0.7)),
+    Case("auprc", "5% positive, a weak model, uneven sizes", uneven_sizes, RARE._replace(auroc=0.62)),
+    Case("auprc", "5% positive, a strong model", few_rows_each, RARE._replace(auroc=0.98)),
+    Case("auprc", "5% positive, one row a person", one_row_each, RARE),
+    Case("auprc", "5% positive, one class a person", even_sizes, RARE_DIAGNOSIS),
+    Case("auprc", "5% positive, one class a person, a weak model", uneven_sizes, RARE_DIAGNOSIS._replace(auroc=0.62)),
+    Case("auprc", "5% positive, one class a person, a strong model", even_sizes, RARE_DIAGNOSIS._replace(auroc=0.98)),
+    Case("auprc", "5 folds, one class a person", few_rows_each, DIAGNOSIS, folds=5),
+    Case("auprc", "5 folds, 5% positive", few_rows_each, RARE, folds=5),
+    Case("auprc", "5 folds, 5% positive, a weak model", even_sizes, RARE._replace(auroc=0.62), folds=5),
+    Case("auprc", "5 folds, 5% positive, one class a person", even_sizes, RARE_DIAGNOSIS, folds=5),
+    Case("auprc", "a fold for each person", even_sizes, Rater(prevalence=0.2), folds=300),
+    *(
+        Case(metric, title, sizes, model)
+        for metric in ("sensitivity", "specificity")
+        for title, sizes, model in [
+            ("0.8", even_sizes, Classifier()),
+            ("0.8, one row a person", one_row_each, Classifier()),
+            ("0.95, one class a person, uneven sizes", uneven_sizes, FEW_ILL._replace(known=0.9, likeness=1)),
+            ("5% positive", few_rows_each, SELDOM_POSITIVE),
+            ("5% positive, uneven sizes", uneven_sizes, SELDOM_POSITIVE._replace(likeness=1)),
+            ("5% positive, one row a person", one_row_each, SELDOM_POSITIVE),
+            ("5% positive, one class a person", even_sizes, SELDOM_ILL),
+        ]
+    ),
     Case("mae", "skewed errors", even_sizes, Regressor()),
     Case("mae", "uneven sizes", uneven_sizes, Regressor()),
     Case("mae", DOMINANT, one_dominant_person, Regressor()),
@@ -261,6 +309,11 @@ CASES = [
     Case("auroc", "gap, one class a person", few_rows_each, DIAGNOSIS, BETTER_RATINGS),
     Case("auroc", "gap near 1", few_rows_each, DIAGNOSIS._replace(auroc=0.95), Change(Rater(auroc=0.99))),
     Case("auroc", "gap, 5 folds, one class a person", few_rows_each, DIAGNOSIS, BETTER_RATINGS, folds=5),
+    Case("auprc", "gap, one class a person", few_rows_each, DIAGNOSIS, Change(DIAGNOSIS._replace(auroc=0.9))),
+    Case("auprc", "gap, 5% positive", even_sizes, RARE, Change(RARE._replace(auroc=0.95), share=0.95)),
+    Case("auprc", "gap, 5 folds, 5% positive", few_rows_each, RARE, Change(RARE._replace(auroc=0.62), 0.95), folds=5),
+    Case("sensitivity", "gap, 5% positive", few_rows_each, SELDOM_POSITIVE, BETTER),
+    Case("specificity", "gap, one class a person", even_sizes, FEW_ILL, BETTER),
     Case("mae", "gap, uneven sizes", uneven_sizes, Regressor(), SMALLER_ERRORS),
     Case("mae", "gap, heavy tails, one row a person", one_row_each, Regressor(tail=3), SMALLER_ERRORS),
     Case("mae", "gap, people differ widely", even_sizes, Regressor(spread=1), SMALLER_ERRORS),
@@ -285,9 +338,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--metric", action="append", help="only these")
     arguments = parser.parse_args()
     print("| metric | case |", " | ".join(f"{people:,}" for people in PEOPLE), "|")
     for case in CASES:
+        if case.metric not in (arguments.metric or [case.metric]):
+            continue
         cells = [coverage(case, people=people, trials=arguments.trials, seed=arguments.seed) for people in PEOPLE]
         print(f"| {case.metric} | {case.title} |", " | ".join(cells), "|", flush=True)
 

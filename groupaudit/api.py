@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from groupaudit.commands import spec_in_force
 from groupaudit.formats.writing.files import refuse_overwrite
-from groupaudit.model.names import Strings
+from groupaudit.model.names import Strings, without_repeats
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.objects import as_manifests
 from groupaudit.spec.options import (
@@ -149,6 +149,7 @@ def split(
     folds: int | None = None,
     sizes: str | Mapping[str, float] | None = None,
     leave_one_out: bool = False,
+    repeats: int | None = None,
     keep: Data = None,
     max_exclude: float | None = None,
     seed: int | None = None,
@@ -164,7 +165,10 @@ def split(
         The table, in any form that `check` takes.
     folds, sizes, leave_one_out
         Give one: a number of folds, a share of the rows for each side, or a fold for each block. With
-        both `sizes` and `folds`, the folds lie within train.
+        both `sizes` and `folds`, the folds lie within train. Under `time` the sides follow in time, and `folds`
+        walks forward.
+    repeats
+        How many draws to make.
     keep
         An earlier manifest. What it lists keeps its side, and only the rest is drawn.
     max_exclude
@@ -190,7 +194,9 @@ def split(
     from groupaudit.commands.split import split as command
     from groupaudit.spec.request import parse_request
 
-    request = parse_request(folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed)
+    request = parse_request(
+        folds=folds, sizes=sizes, leave_one_out=leave_one_out, max_exclude=max_exclude, seed=seed, repeats=repeats
+    )
     with _spec("split", data, options, output, force) as spec:
         return command.split(spec, request, keep)
 
@@ -238,8 +244,10 @@ def score(
     *,
     prediction: Texts,
     by: Texts | None = None,
-    metric: str | None = None,
+    metric: Texts | None = None,
     positive: str | float | None = None,
+    unit: str | None = None,
+    threshold: float | None = None,
     **options: Unpack[SideOptions],
 ) -> "Scores":
     """Score saved predictions, with an interval that counts people and not rows.
@@ -247,22 +255,27 @@ def score(
     Parameters
     ----------
     data
-        A manifest with labels and predictions. A list of them gives a ladder, with the gap at each step.
+        A manifest with labels and predictions. A list of them gives a ladder, with the gap at each step, and a
+        dict of them names its rungs.
     prediction
         The column of predictions. Several are scored on the same rows, and compared.
     by
         Columns by whose values the score is also given, such as the site.
     metric
-        What to measure: one of the names that `groupaudit score --help` lists. The default is accuracy.
+        What to measure: one or more of the names that `groupaudit score --help` lists. The default is accuracy.
     positive
-        Under `auroc`, the class that a high prediction stands for. Numbers, booleans, and yes and no need none.
+        The positive class, for which a high rating stands. Numbers, booleans, and yes and no need none.
+    unit
+        A key or a column whose identities are scored in place of rows.
+    threshold
+        The rating from which a metric of classes takes the prediction to be the positive class.
     **options
         The options of `groupaudit score`.
 
     Returns
     -------
     Scores
-        Its `evaluations` has an entry for each column of predictions in each manifest.
+        Its `evaluations` has an entry for each metric, manifest and column of predictions, in that order.
 
     Examples
     --------
@@ -272,14 +285,11 @@ def score(
     """
     from groupaudit.commands import score as command
 
+    metrics = tuple(without_repeats(_texts_of(metric or "accuracy")))
+    positive = None if positive is None else str(positive)
+    asked = command.Asked(_texts_of(prediction), _texts_of(by), metrics, positive, unit, threshold)
     with _spec("score", data, options) as spec:
-        return command.score(
-            spec,
-            predictions=_texts_of(prediction),
-            by=_texts_of(by),
-            metric=metric or "accuracy",
-            positive=None if positive is None else str(positive),
-        )
+        return command.score(spec, asked)
 
 
 @overload

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+_PLURALS = {"person": "people", "child": "children", "family": "families", "study": "studies", "identity": "identities"}
 LONGEST_VALUE = 80
 """How many characters of one value a report for people shows."""
 
@@ -24,6 +25,12 @@ def listed(items: Sequence[object], most: int = 12) -> str:
     return f"{shown} and {len(items) - most:,} more"
 
 
+def in_words(items: Sequence[str]) -> str:
+    """Name all the items, as in "a, b and c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """Suggest the closest choice, in a sentence that ends with a space. The text is empty if none is close."""
     from difflib import get_close_matches
@@ -36,7 +43,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     """Put a number before its noun, as in "1 row" and "1,200 rows"."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {plural or noun + 's'}"
+    return f"{number:,} {plural or plural_of(noun)}"
+
+
+def plural_of(noun: str) -> str:
+    return _PLURALS.get(noun, f"{noun}s")
 
 
 def are(count: int) -> str:

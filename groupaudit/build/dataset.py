@@ -1,6 +1,7 @@
 """Follow a Layout to the coded data that rules judge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,14 +49,17 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int]) -> Dataset:
     require_roles(spec, splits)
 
     built_keys = parallel(lambda key: build_any_key(key, layout, rows, splits), layout.keys)
-    keys = tuple(built.key for built in built_keys)
+    keys = tuple(
+        replace(built.key, noun=named.noun, is_person=named.is_person)
+        for built, named in zip(built_keys, layout.keys, strict=True)
+    )
     weight = read_weights(spec.count_column, rows) if spec.count_column else None
     labels = parallel(lambda label: read_label(label, rows, weight), layout.labels)
     extra = {name: read_attribute(name, rows) for name in layout.extra}
     layout.store.forget()
 
     timing = None
-    if spec.time and splits:
+    if spec.time and (splits or layout.needs_claim):
         from groupaudit.build.values.timing import read_timing
 
         timing = read_timing(spec, rows, splits, layout.time_within)

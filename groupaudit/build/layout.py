@@ -37,6 +37,9 @@ class KeyLayout(NamedTuple):
     """For files, the folder at which relative paths start, if that is not the folder of their table."""
     is_plural: bool = False
     """True if its name says that a cell may hold several identities, as `speakers` and `drug_ids` do."""
+    noun: str = ""
+    is_person: bool = False
+    """`Key` explains these two."""
 
     @staticmethod
     def of_column(column: str) -> "KeyLayout":

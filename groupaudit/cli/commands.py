@@ -104,11 +104,14 @@ def blocks(**given: Any) -> None:
 
 @groupaudit.command()
 @tables
-@single("--folds", type=int, metavar="K", help="Make K folds, in the column `fold`.")
+@single(
+    "--folds", type=int, metavar="K", help="Make K folds, in the column `fold`. With --time, walk forward in K steps."
+)
 @single(
     "--sizes", metavar="train=0.8,test=0.2", help="Make sides with these shares of the rows, in the column `split`."
 )
 @click.option("--leave-one-out", is_flag=True, help="Make a fold of each block.")
+@single("--repeats", type=int, metavar="N", help="Make N draws, and write each row once for each `repeat`.")
 @single("--keep", metavar="MANIFEST", help="What it lists keeps its side; only the rest is drawn.", type=PATH)
 @single("--max-exclude", type=float, metavar="SHARE", help="Exclude up to this share of the rows to reach the sizes.")
 @single("--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]")
@@ -116,7 +119,8 @@ def blocks(**given: Any) -> None:
 def split(**given: Any) -> None:
     """Make a split that passes.
 
-    Whole blocks go to sides, with labels balanced. It exits 1 and writes nothing if there is no such split.
+    Whole blocks go to sides, with labels balanced. With --time, the sides follow in time instead. It exits 1 and
+    writes nothing if there is no such split.
 
     \b
       groupaudit split table.csv --folds 5 -o manifest.parquet
@@ -145,8 +149,10 @@ def repair(**given: Any) -> None:
 @click.argument("manifest", nargs=-1, required=True, metavar="PREDICTIONS...", type=PATH)
 @click.option("--prediction", metavar="COLUMN", multiple=True, required=True, help="Holds predictions. Repeatable.")
 @click.option("--by", metavar="COLUMN", multiple=True, help="Also give the score for each value. Repeatable.")
-@single("--metric", type=click.Choice(METRICS), help="What to measure.  [default: accuracy]")
-@single("--positive", metavar="CLASS", help="Under auroc, the class that a high prediction stands for.")
+@click.option("--metric", type=click.Choice(METRICS), multiple=True, help="Repeatable.  [default: accuracy]")
+@single("--positive", metavar="CLASS", help="The positive class, for which a high rating stands.")
+@single("--threshold", type=float, metavar="RATING", help="For a metric of classes, a rating from here up is positive.")
+@single("--unit", metavar="KEY", help="Score each identity once: its mean number, or its commonest class.")
 def score(**given: Any) -> None:
     """Score saved predictions, with the boundary of the number.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from groupaudit.model.names import ByName
+from groupaudit.model.names import ByName, Strings
 from groupaudit.spec.config import outline
 from groupaudit.spec.options import (
     ACCEPTED,
@@ -26,8 +26,10 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 PATH = click.Path(readable=False)
 """A shell completes such a value as a path. It is not checked here."""
-_FORMATS = {"check": FORMATS, "score": ("text", "json", "markdown")}
+_FORMATS = {"check": FORMATS, "score": ("text", "json", "markdown", "html")}
 """What these commands can print. The others print text and JSON."""
+_REFUSED: dict[str | None, Strings] = {"split": ("count",), "repair": ("count", "per", "inner")}
+"""These options only lead to a message that says why the command cannot follow them, so its help leaves them out."""
 _PATHS = ("members", "aliases", "baseline", "lock", "config")
 _EVERYDAY = "Everyday options"
 _GROUPS = {
@@ -55,7 +57,7 @@ class AuditCommand(click.Command):
         groups: dict[str, list[tuple[str, str]]] = {title: [] for title in _GROUPS}
         for parameter in self.get_params(ctx):
             entry = parameter.get_help_record(ctx)
-            if isinstance(parameter, click.Option) and entry:
+            if isinstance(parameter, click.Option) and entry and parameter.name not in _REFUSED.get(self.name, ()):
                 title = next((title for title, names in _GROUPS.items() if parameter.name in names), _EVERYDAY)
                 groups[title].append(entry)
         for title, entries in groups.items():

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.bridge import one_array, take
-from groupaudit.arrays.counting import run_starts
+from groupaudit.arrays.counting import indexes_of, run_starts, scatter
 from groupaudit.build.layout import Layout
 from groupaudit.build.store import MANIFEST
 from groupaudit.errors import AuditError
@@ -39,13 +39,19 @@ def claimed_columns(layout: Layout) -> list[str]:
 
 
 def with_columns(
-    layout: Layout, data: Dataset, new: dict[str, pa.Array], *, written: Bools, retired: Iterable[str] = ()
+    layout: Layout,
+    data: Dataset,
+    new: dict[str, pa.Array],
+    *,
+    written: Bools,
+    retired: Iterable[str] = (),
+    copies: Ints | None = None,
 ) -> tuple[NamedColumns, list[str]]:
     """Give the manifest plus the `new` columns, which have a value for each row; and the names of renamed columns.
 
     Claimed columns that were derived or joined are added, so that the result stands alone. A column that a new one
     would replace, or that is `retired`, is kept as `original_...`, which `check` does not recognise. `written` picks
-    the rows that `--rest` adds.
+    the rows that `--rest` adds. If `copies` lists rows, those are written, and `new` has a value for each of them.
     """
     claimed = claimed_columns(layout)
     for name in new:
@@ -69,6 +75,10 @@ def with_columns(
         if not (is_in_json or has_column(columns, name)) and (origin.stack == MANIFEST or not lists_groups(data)):
             cells = concatenate([without_categories(fetch()) for fetch in layout.store.pieces(origin)])
             columns.append((name, take(cells, data.lines(origin.stack).first()[rows])))
+    if copies is not None:
+        line_of_copy = scatter(rows, data.rows, indexes_of(rows))[copies]
+        rows = np.flatnonzero(line_of_copy >= 0)
+        columns = [(heading, take(one_array(cells), line_of_copy[rows])) for heading, cells in columns]
     return columns + [(name, take(cells, rows)) for name, cells in new.items()], renamed
 
 

@@ -161,6 +161,14 @@ def _noun(column: str) -> str:
     return last if last in SHORT_PEOPLE else last.removesuffix("id").removesuffix("name")
 
 
+def noun_of(key: str) -> str:
+    """Give the word for one identity of a key, as `patient` for `site/Patient_ID`, or nothing if none fits."""
+    name = key.rpartition("/")[2]
+    word = convention(name, KEYS) or " ".join(telling_words(name))
+    word = {**SHORT_PEOPLE, "spk": "speaker"}.get(word, word)
+    return word if re.fullmatch("[a-z]{3,30}[^sxy ]", word) or word in ("family", "study", "identity") else ""
+
+
 def names_a_person(column: str) -> bool:
     """Accept `patient`, `source_speaker_id` and `id_user`, but not `patient_age` or `num_speaker`."""
     if describes_a_row(column.removeprefix("target")):  # a target is a label, but a target_speaker is a speaker

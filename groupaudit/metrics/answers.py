@@ -29,15 +29,18 @@ _FILL_THEM_IN = "Leaving them out would change the score, so fill them in, or pu
 class AnswerSheet:
     """The column of labels and a column of predictions, over all the rows of the data."""
 
-    def __init__(self, data: Dataset, label: Attribute, prediction: Attribute) -> None:
+    def __init__(self, data: Dataset, label: Attribute, prediction: Attribute, positive: int | None = None) -> None:
         self.data = data
         self.label = label
         self.prediction = prediction
         self.columns = label, prediction
-        self.positive: int | None = None
+        self.positive = positive
         """The code of the positive class, under a metric that has one."""
-        self.lacks = {column.name: self._lacking(column) for column in (prediction, label)}
+
+    @cached_property
+    def lacks(self) -> dict[str, Bools]:
         """For each of the two columns, the rows that have nothing in it."""
+        return {column.name: self._lacking(column) for column in (self.prediction, self.label)}
 
     def require_answers(self, rows: Ints) -> None:
         """Stop unless each of these rows has one label and one prediction."""

@@ -1,6 +1,7 @@
 """The metrics: how each turns answers into outcomes, and what guessing would score under it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,15 +9,24 @@ import numpy as np
 from groupaudit.arrays import Floats
 from groupaudit.arrays.counting import totals
 from groupaudit.metrics.answers import Answers
-from groupaudit.metrics.auroc import Ratings
-from groupaudit.metrics.intervals import Bounding, bounds_of_error, bounds_of_odds, bounds_of_share
+from groupaudit.metrics.intervals import Bounding, bounds_of_error, bounds_of_odds, bounds_of_precision, bounds_of_share
 from groupaudit.metrics.outcomes import ClassMean
+from groupaudit.metrics.ranking import OrderedPairs, Precisions, Ratings
 
 Outcomes = ClassMean | Ratings
 """How some predictions turned out. Each kind gives the `scores` of any grouping of the rows, and their `jackknife`."""
 
 Guessing = tuple[float, str]
 """What a model would score that knew only how common each label is, and how it would guess."""
+
+
+_TITLES = {
+    "balanced-accuracy": "balanced accuracy",
+    "macro-f1": "macro-F1",
+    "auroc": "AUROC",
+    "auprc": "average precision",
+    "mae": "mean absolute error",
+}
 
 
 class Metric(NamedTuple):
@@ -34,6 +44,12 @@ class Metric(NamedTuple):
     """The name of the metric by which single blocks are ranked. Few blocks hold every class."""
     needs: str = "a class"
     """What some rows must have for the metric to be defined."""
+    has_positive: bool = False
+
+    @property
+    def title(self) -> str:
+        """Its name in prose."""
+        return _TITLES.get(self.name, self.name)
 
     @property
     def why_undefined(self) -> str:
@@ -79,6 +95,23 @@ def _guess_for_f1(answers: Answers, weight: Floats) -> Guessing:
     return best_f1.sum() / max(len(shares), 1), "always every class"
 
 
+def _recall(answers: Answers, *, of_positives: bool) -> ClassMean:
+    """The share of the positive rows that are right, or that of the negative ones."""
+    labels, _ = answers.classes
+    rows = np.flatnonzero(answers.is_positive == of_positives)
+    return ClassMean(labels.matched[rows], row=rows)
+
+
+def _guess_in_proportion(answers: Answers, weight: Floats, *, of_positives: bool = True) -> Guessing:
+    return np.average(
+        answers.is_positive == of_positives, weights=weight
+    ), "at random, each class as often as it occurs"
+
+
+def _guess_precision(answers: Answers, weight: Floats) -> Guessing:
+    return np.average(answers.is_positive, weights=weight), "one rating for every row"
+
+
 def _toss_a_coin(answers: Answers, weight: Floats) -> Guessing:
     return 0.5, "any rating that ignores the row"
 
@@ -100,13 +133,40 @@ _ALL = (
     Metric("balanced-accuracy", _balanced_accuracy, _guess_one_class),
     Metric("macro-f1", _macro_f1, _guess_for_f1),
     Metric(
+        "sensitivity",
+        partial(_recall, of_positives=True),
+        _guess_in_proportion,
+        block_metric="sensitivity",
+        needs="a positive row",
+        has_positive=True,
+    ),
+    Metric(
+        "specificity",
+        partial(_recall, of_positives=False),
+        partial(_guess_in_proportion, of_positives=False),
+        block_metric="specificity",
+        needs="a negative row",
+        has_positive=True,
+    ),
+    Metric(
+        "auprc",
+        Precisions,
+        _guess_precision,
+        takes="ratings",
+        bounds=bounds_of_precision,
+        block_metric="auprc",
+        needs="both classes",
+        has_positive=True,
+    ),
+    Metric(
         "auroc",
-        Ratings,
+        OrderedPairs,
         _toss_a_coin,
         takes="ratings",
         bounds=bounds_of_odds,
         block_metric="auroc",
         needs="both classes",
+        has_positive=True,
     ),
     Metric(
         "mae",

@@ -1,6 +1,6 @@
 """Score one manifest: each side with its interval, and the headline in every way that is reported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import isclose, isnan
@@ -9,16 +9,19 @@ import numpy as np
 
 from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.bridge import take
-from groupaudit.arrays.counting import crosstab, distinct, no_codes, order_by, tally
+from groupaudit.arrays.counting import crosstab, distinct, mark, no_codes, order_by, scatter, tally
+from groupaudit.arrays.graph import components
+from groupaudit.arrays.text import joined
+from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import Answers, AnswerSheet
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric, Outcomes
-from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, Jackknife, judge_gap, judge_score
+from groupaudit.metrics.intervals import FEWEST_BLOCKS, Interval, judge_gap, judge_score
 from groupaudit.metrics.outcomes import Grouping
 from groupaudit.metrics.results import NO_VALUE, Evaluation, PartScore, Ranking, SideScore, UnscoredSide, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS, ScoredSide, Selection
 from groupaudit.model.blocks import blocks_by_keys
-from groupaudit.model.column import Attribute
+from groupaudit.model.column import Attribute, CodedColumn, texts_of
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.split import placed_anywhere
 from groupaudit.wording import counted, have
@@ -37,6 +40,8 @@ class Scorer(Answers):
 
     metric: Metric
     blocks: Grouping
+    ids: CodedColumn | None = None
+    """What tells whether another manifest has the same rows."""
     ranking: Ranking | None = None
 
     def of_rows(self, rows: Ints) -> "Scorer":
@@ -50,10 +55,6 @@ class Scorer(Answers):
     def by_row(self) -> float:
         return self.score(self.blocks.weight)
 
-    @cached_property
-    def jackknife(self) -> Jackknife:
-        return self.outcomes.jackknife(self.blocks)
-
     def why_no_interval(self, blocks: int) -> Interval | None:
         """Give the reason, if rows in this many blocks can have no interval whatever their predictions."""
         if not self.sheet.data.keys:
@@ -63,7 +64,18 @@ class Scorer(Answers):
         return None
 
     def interval(self) -> Interval:
-        return self.why_no_interval(self.blocks.size) or judge_score(self.metric.bounds, self.jackknife)
+        return self.why_no_interval(self.blocks.size) or judge_score(
+            self.metric.bounds, self.outcomes.jackknife(self.blocks)
+        )
+
+    def gap_interval(self, earlier: "Scorer") -> Interval:
+        """Give the paired interval of this score less an earlier one. Blocks that share a row id count as one."""
+        blocks = [self.blocks] * 2 if earlier.rows is self.rows else _common_blocks(earlier, self)
+        if not blocks:
+            return Interval(None, "the two manifests are not known to score the same rows, so there is no interval")
+        return self.why_no_interval(blocks[0].size) or judge_gap(
+            self.metric.bounds, earlier.outcomes.jackknife(blocks[0]), self.outcomes.jackknife(blocks[1])
+        )
 
     def score(self, weight: Floats) -> float:
         """Score all the rows together, with these weights."""
@@ -119,7 +131,7 @@ class Scorer(Answers):
         values = zip(every.parts(names, value), block_counts, rows_of_values, strict=False)
 
         found: dict[str, ValueScore] = {}
-        for (name, score, size), blocks, rows in sorted(values, key=lambda own: (-own[0].rows, own[0].name)):
+        for (name, score, size, _), blocks, rows in sorted(values, key=lambda own: (-own[0].rows, own[0].name)):
             interval = Interval(None, self.metric.why_undefined) if isnan(score) else self.why_no_interval(blocks)
             if not interval:
                 interval = every.of_rows(rows).interval() if len(found) < _MOST_INTERVALS else _TOO_MANY_VALUES
@@ -131,7 +143,7 @@ class Scorer(Answers):
 
 @dataclass
 class Evaluator:
-    """Scores the columns of predictions of one manifest on the same rows, and compares each with the one before."""
+    """Scores the columns of predictions of one manifest on the same rows."""
 
     metric: Metric
     selection: Selection
@@ -141,35 +153,34 @@ class Evaluator:
     by: list[Attribute]
     redact: bool
     warnings: list[str]
-    _earlier: Scorer | None = None
+    identities: Mapping[str, str | None]
+    """The identity that each fold leaves out, if it is just one."""
 
-    def evaluate(self, sheet: AnswerSheet) -> Evaluation:
+    def evaluate(self, headline: Scorer, earlier: Scorer | None, *, name: str, unit: str | None) -> Evaluation:
         metric = self.metric
+        sheet = headline.sheet
         data = sheet.data
         side = self.selection.headline
-        headline = self._scorer(sheet, side)
         blocks = headline.blocks
         if isnan(headline.by_row):
             raise AuditError(f"In {side.name}, {metric.why_undefined}", "Choose another --metric.")
         sides, unscored_sides = self._score_sides(sheet, headline)
         bounds, note = headline.interval()
         folds = [fold for fold in headline.parts(side.fold_names, side.fold) if not isnan(fold.score)]
+        folds = [fold._replace(identity=self.identities.get(fold.name)) for fold in folds]
         fold_scores = [fold.score for fold in folds]
         guessing, guessing_method = metric.guessing(headline, blocks.weight)
 
         clean = leaked = None
         if self.leaked is not None:
             clean, leaked = headline.parts(["clean", "leaked"], self.leaked.astype(int))
-        gap = gap_bounds = gap_note = None
-        if self._earlier:
-            gap = headline.by_row - self._earlier.by_row
-            refusal = headline.why_no_interval(blocks.size)
-            gap_bounds, gap_note = refusal or judge_gap(metric.bounds, self._earlier.jackknife, headline.jackknife)
-        self._earlier = headline
+        gap_bounds, gap_note = headline.gap_interval(earlier) if earlier else (None, None)
 
         return Evaluation(
-            name=data.interpretation.inputs[0].path,
+            name=name,
             prediction=sheet.prediction.name,
+            metric=metric.name,
+            unit=unit,
             positive_class=self._positive_class(sheet),
             ranking=headline.ranking,
             keys=[key.name for key in data.keys],
@@ -194,7 +205,7 @@ class Evaluator:
             clean=clean and _unless_nan(clean.score),
             clean_rows=clean and clean.rows,
             excluded_rows=max(data.count(split.excluded) for split in data.splits),
-            gap=gap,
+            gap=headline.by_row - earlier.by_row if earlier else None,
             gap_interval=gap_bounds,
             gap_interval_note=gap_note,
             warnings=[*self._doubts(headline, note, len(folds), guessing), *self.warnings],
@@ -203,9 +214,9 @@ class Evaluator:
             config=data.interpretation.config,
         )
 
-    def _scorer(self, sheet: AnswerSheet, side: ScoredSide) -> Scorer:
+    def scorer(self, sheet: AnswerSheet, side: ScoredSide, ids: CodedColumn | None = None) -> Scorer:
         """Make the scorer of a side. Each model's ratings are ranked apart, unless most rows would then go unranked."""
-        scorer = Scorer(sheet, side.rows, np.zeros_like(side.fold), self.metric, self.blocks.of_rows(side.rows))
+        scorer = Scorer(sheet, side.rows, np.zeros_like(side.fold), self.metric, self.blocks.of_rows(side.rows), ids)
         if self.metric.takes == "ratings":
             model = side.models(sheet.data)
             is_ranked = np.isin(model, model[scorer.is_positive]) & np.isin(model, model[~scorer.is_positive])
@@ -220,7 +231,7 @@ class Evaluator:
         scored = []
         unscored = list(self.selection.unscored)
         for side in self.selection.sides:
-            scorer = headline if side is self.selection.headline else self._scorer(sheet, side)
+            scorer = headline if side is self.selection.headline else self.scorer(sheet, side)
             if isnan(scorer.by_row):
                 unscored.append(UnscoredSide(side.name, self.metric.why_undefined))
             elif side.name != ALL_FOLDS:
@@ -265,6 +276,26 @@ def blocks_of_rows(data: Dataset) -> Grouping:
     block[placed], count = blocks_by_keys(data, data.keys, placed)
     weight = np.ones(data.rows) if data.weight is None else data.weight.astype(float)
     return Grouping(block + 1, count + 1, weight)
+
+
+def _common_blocks(*scorers: Scorer) -> list[Grouping]:
+    """Give the blocks of two scorers in one numbering, unless they differ in their row ids or their labels."""
+    names = []
+    for scorer in scorers:
+        if scorer.ids is None:
+            return []
+        columns = scorer.ids, scorer.sheet.label.as_column()
+        names.append(joined(*(texts_of(own, own.edges.first()[scorer.rows]) for own in columns), by="/"))
+    coded = encode_arrays(*names)
+    first, second = (column.target for column in coded.columns)
+    if min(first.min(), second.min()) < 0 or not np.array_equal(mark(first, coded.size), mark(second, coded.size)):
+        return []
+    ours, theirs = (scorer.blocks for scorer in scorers)
+    nodes = ours.group, theirs.group + ours.size
+    node_of_name = scatter(first, coded.size, ours.group)
+    root = components(ours.size + theirs.size, [(node_of_name[first], nodes[0]), (node_of_name[second], nodes[1])])
+    roots, block = np.unique(root, return_inverse=True)
+    return [Grouping(block[node], len(roots), own.weight) for node, own in zip(nodes, (ours, theirs), strict=True)]
 
 
 def _unless_nan(score: float) -> float | None:

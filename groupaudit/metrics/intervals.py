@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groupaudit.arrays import Floats
+from groupaudit.arrays.counting import how_many
 from groupaudit.metrics.results import Bounds
 from groupaudit.wording import counted
 
@@ -23,6 +24,8 @@ _MOST_BIAS = 3
 """In standard errors. A larger bias is not itself known well enough to allow for."""
 _SKEWNESS_LEFT_IN_LOG_ODDS = 0.5
 """The scale allows for the rest. The share was chosen by simulation."""
+_BIAS_PER_ESTIMATE = 1.5
+"""The jackknife sees only a part of the bias of average precision. The factor was chosen by simulation."""
 _ROUNDING = 1e-12
 Z = 1.959963984540054
 """The normal distribution has 95% of its mass within this many standard deviations."""
@@ -57,10 +60,14 @@ class Jackknife:
     classes: int = 1
     rare_classes: int = 0
     """How many of the classes that the score is a mean of are seen too seldom to be measured."""
+    obstacle: str | None = None
+    """A reason of the metric's own for which there is no interval."""
 
     def __post_init__(self) -> None:
         self.effective_blocks = 1 / np.square(self.block_share).sum()
         """Kish's count: how many blocks of equal size these blocks are worth."""
+        self.blocks = how_many(self.block_share)
+        """How many blocks have a say."""
         change = self.without_block - self.score
         share_of_others = (1 - self.block_share).clip(0)
         self.bias = (share_of_others * change).sum()
@@ -69,14 +76,14 @@ class Jackknife:
         """How far each block pulls the score. The squares add up to the variance of the score."""
 
         self.standard_error = self.skewness = 0.0
-        freedom = len(pull) - 1.0
+        freedom = max(self.blocks - 1.0, 1)
         error = sqrt(np.square(pull).sum())
         if error > _ROUNDING * abs(self.score):
             self.standard_error = error
             share_of_variance = np.square(pull / error)
             self.skewness = (share_of_variance * pull).sum() / error
             # Satterthwaite's rule: a variance that comes from a few blocks has few degrees of freedom.
-            unevenness = np.square(share_of_variance).sum() - 1 / len(pull)
+            unevenness = np.square(share_of_variance).sum() - 1 / self.blocks
             if unevenness * freedom > 2:
                 freedom = 2 / unevenness
         self.t = sum(term / freedom**power for power, term in enumerate(_STUDENT_SERIES))
@@ -135,6 +142,12 @@ def bounds_of_odds(jackknife: Jackknife) -> Bounds:
     return 1 / (1 + exp(-low)), 1 / (1 + exp(-high))
 
 
+def bounds_of_precision(jackknife: Jackknife) -> Bounds:
+    """Bound an average precision. It runs high where positives are few, so the lower bound moves out by that bias."""
+    low, high = bounds_of_odds(jackknife)
+    return low * max(1 - _BIAS_PER_ESTIMATE * max(jackknife.bias, 0) / jackknife.score, 0), high
+
+
 def bounds_of_error(jackknife: Jackknife) -> Bounds:
     """Bound a mean error on a log scale, with more room above where the errors are skewed."""
     score = jackknife.score
@@ -145,6 +158,8 @@ def bounds_of_error(jackknife: Jackknife) -> Bounds:
 
 def judge_score(bounding: Bounding, jackknife: Jackknife) -> Interval:
     """Give bounds that hold the true score about 95% of the time, or the reason that there are none."""
+    if jackknife.obstacle:
+        return Interval(None, jackknife.obstacle)
     if jackknife.effective_blocks < _FEWEST_EFFECTIVE_BLOCKS:
         largest_share = jackknife.block_share.max()
         return Interval(None, f"one block decides {largest_share:.0%} of the score, too much for an interval")
@@ -161,7 +176,7 @@ def judge_score(bounding: Bounding, jackknife: Jackknife) -> Interval:
             return Interval(None, f"with {rare} rare, the score has no interval")
         if bias > _MOST_BIAS * standard_error:
             return Interval(None, "each class is in so few blocks that the score may be biased, and it has no interval")
-    return _interval(low, high, jackknife.block_share)
+    return _interval(low, high, jackknife)
 
 
 def judge_gap(bounding: Bounding, earlier: Jackknife, later: Jackknife) -> Interval:
@@ -193,14 +208,16 @@ def judge_gap(bounding: Bounding, earlier: Jackknife, later: Jackknife) -> Inter
     later_low, later_high = bounding(later)
     below = (gap.margin(-1) + combined(later.score - later_low, earlier_high - earlier.score)) / 2
     above = (gap.margin(1) + combined(later_high - later.score, earlier.score - earlier_low)) / 2
-    return _interval(gap.score - below, gap.score + above, gap.block_share)
+    return _interval(gap.score - below, gap.score + above, gap)
 
 
-def _interval(low: float, high: float, block_share: Floats) -> Interval:
+def _interval(low: float, high: float, jackknife: Jackknife) -> Interval:
     """Give some bounds as plain numbers, with a note if they are rough."""
     note = None
-    if len(block_share) < _ROUGH_BELOW_BLOCKS:
-        note = f"the rows form only {counted(len(block_share), 'block')}, so the interval is rough"
+    block_share = jackknife.block_share
+    if jackknife.blocks < _ROUGH_BELOW_BLOCKS:
+        rows = "the rows" if block_share.all() else "the rows that count"
+        note = f"{rows} form only {counted(jackknife.blocks, 'block')}, so the interval is rough"
     elif block_share.max() > _ROUGH_ABOVE_SHARE:
         note = f"one block decides {block_share.max():.0%} of the score, so the interval is rough"
     return Interval((float(low), float(high)), note)

@@ -76,7 +76,7 @@ class ClassMean(NamedTuple):
             score=class_mean.sum() / classes,
             without_block=divide(sum_of_means, classes_left, if_empty=np.nan),
             block_share=totals(block, weight / class_weight[of_class], blocks.size) / classes,
-            rows=blocks.weight.sum(),
+            rows=min(blocks.weight.sum(), weight.sum()),
             classes=classes,
             rare_classes=how_many(class_weight[is_rare]),
         )

@@ -18,6 +18,8 @@ class PartScore(NamedTuple):
     name: str
     score: float
     rows: int
+    identity: str | None = None
+    """For a fold that leaves one identity out, that identity."""
 
 
 class SideScore(NamedTuple):
@@ -53,6 +55,9 @@ class Evaluation(NamedTuple):
 
     name: str
     prediction: str
+    metric: str
+    unit: str | None
+    """The key whose identities were scored in place of rows. Every count of scored rows is then one of those."""
     positive_class: str | None
     """The class that a high prediction stands for, under a metric that has one."""
     ranking: Ranking | None
@@ -88,7 +93,7 @@ class Evaluation(NamedTuple):
     gap: float | None
     """`by_row` less that of the column before this one. A manifest's first column goes by the previous one's first."""
     gap_interval: Bounds | None
-    """Only two columns of one manifest have one, since only they are known to be of the same rows."""
+    """It is paired, so two manifests have one only if they score the same row ids."""
     gap_interval_note: str | None
     warnings: list[str]
     claim: list[str]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groupaudit.arrays import Ints
+from groupaudit.arrays import Bools, Ints
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import AnswerSheet
@@ -41,6 +41,16 @@ class ScoredSide:
         """Each side of each split that the rows come from is reported as a fold."""
         self.fold = np.concatenate(folds)
         """For each of the rows, a position in `fold_names`."""
+
+    def keep(self, is_kept: Bools) -> None:
+        """Leave out all but the flagged rows of the data."""
+        self.fold = self.fold[is_kept[self.rows]]
+        self.rows = self.rows[is_kept[self.rows]]
+        self.portions = {position: rows[is_kept[rows]] for position, rows in self.portions.items()}
+
+    def merge_folds(self) -> None:
+        self.fold = np.zeros_like(self.fold)
+        self.fold_names = [self.name]
 
     def models(self, data: Dataset) -> Ints:
         """Number the model that rated each row. Each fold or split has one, as has each fold within the side."""

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import Hashes, Ints, TextArray
+from groupaudit.arrays import Floats, Hashes, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, chunks_of, nullable, take
 from groupaudit.arrays.counting import gather, tally
 from groupaudit.arrays.edges import Edges
@@ -75,6 +75,9 @@ class Attribute(NamedTuple):
     disputed: Ints
     """The rows whose lines give different cells. They have no cell."""
 
+    def as_column(self) -> CodedColumn:
+        return CodedColumn(self.name, self.contents.pick(self.cell), len(self.values), self.spellings)
+
     def values_of(self, rows: Ints) -> Edges:
         """Give the relation from these rows, numbered from 0, to the codes of their values."""
         return self.contents.pick(self.cell[rows])
@@ -94,6 +97,8 @@ class Label(NamedTuple):
     """
     may_identify: bool
     """True if the column is named like an identity or a row id, or is drawn from a path."""
+    numbers: Floats | None = None
+    """For a measurement, the number that each code of `cells` stands for, or NaN. None once redacted."""
 
     @property
     def name(self) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from groupaudit.arrays import Array, Bools, Ints
 from groupaudit.arrays.counting import Cells
 from groupaudit.arrays.edges import Edges
@@ -91,6 +93,9 @@ class Key(CodedColumn):
     merged: int = 0
     """How many spellings the aliases folded into others."""
     kind: KeyKind = "identity"
+    noun: str = ""
+    """What prose calls one identity, as `user` for `user_id`. It is empty if the name gives no such word."""
+    is_person: bool = False
     for_lock: Deferred[CodedColumn] | None = None
     """Gives the column as a lock covers it: with a digest of every file, or of the whole of every conversation."""
 
@@ -107,6 +112,10 @@ class Waiver(NamedTuple):
     reason: str
 
 
+_ROUNDING_STEPS = 4
+"""A sum of floats is taken to be off by up to this many of its smallest steps."""
+
+
 class Timing(NamedTuple):
     """When each row starts and ends, and the order that is claimed."""
 
@@ -118,6 +127,18 @@ class Timing(NamedTuple):
     within: str | None
     """The name of the key whose identities are each judged on their own."""
     show: Callable[[int | float], str]
+
+    def is_too_soon(self, start: Array, last_end: Array) -> Bools:
+        """Tell for each start whether it fails to come after an end and the embargo."""
+        limit = self.after_embargo(last_end)
+        if self.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
+            limit = limit + _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), self.embargo))
+        return np.asarray(start <= limit)
+
+    def after_embargo(self, end: Array) -> Array:
+        if end.dtype.kind != "f":  # an open end stays the latest time there is, and does not wrap round
+            end = np.minimum(end, np.iinfo(end.dtype).max - self.embargo)
+        return end + self.embargo
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,6 +180,12 @@ class Dataset:
     def apart_keys(self) -> list[Key]:
         """The keys that must stay on one side."""
         return [key for key in self.keys if key.claim == "apart"]
+
+    @property
+    def people(self) -> Key | None:
+        """The key whose identities are counted beside rows: the first that names a person, or else the first."""
+        identities = [key for key in self.keys if key.kind == "identity"]
+        return max(identities, key=lambda key: key.is_person, default=None)
 
     def key_named(self, name: str | None) -> Key | None:
         return next((key for key in self.keys if key.name == name), None)

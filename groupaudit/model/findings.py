@@ -174,6 +174,8 @@ class SideCounts(NamedTuple):
     missing_rows: dict[str, int]
     labels: dict[str, int]
     label_blocks: dict[str, int]
+    identity: str | None = None
+    """For a fold that leaves one identity out, that identity."""
 
 
 class Blocks(NamedTuple):
@@ -200,6 +202,8 @@ class KeyCounts(NamedTuple):
     name: str
     claim: str
     identities: int
+    noun: str
+    """What prose calls one identity."""
 
 
 class LabelCounts(NamedTuple):
@@ -212,6 +216,12 @@ class LabelCounts(NamedTuple):
     labelled_rows: dict[str, int]
     rows: dict[str, dict[str, int]]
     blocks: dict[str, dict[str, int]]
+    people: dict[str, dict[str, int]]
+    """The identities of the split's `people_key` that have each class. One with several counts under each."""
+    quartiles: dict[str, list[float]]
+    """For a measurement, the lower quartile, the median and the upper quartile on each side."""
+    quartiles_are_of_people: bool
+    """True if each person has one value, and so counts once. Otherwise each row does."""
 
 
 class SplitCounts(NamedTuple):
@@ -227,6 +237,10 @@ class SplitCounts(NamedTuple):
     blocks: Blocks
     lookup: list[Lookup]
     labels: list[LabelCounts]
+    people_key: str | None
+
+    def noun(self, key: str | None) -> str:
+        return next((counts.noun for counts in self.keys if counts.name == key), "")
 
     @property
     def has_one_plain_label(self) -> bool:

@@ -65,7 +65,24 @@ class Section:
         return bool(self.blocks)
 
 
-Block = Text | Grid | Section
+class Banner(NamedTuple):
+    """The top of a page, or of one audit's part of it."""
+
+    name: str
+    verdict: Span
+    body: Section
+
+
+class Chart(NamedTuple):
+    """Scores along one axis. Only HTML has these."""
+
+    title: str
+    ticks: Sequence[float]
+    points: Sequence[tuple[str, float, tuple[float, float] | None, float]]
+    """The words, the score, the interval and the guess of each."""
+
+
+Block = Text | Grid | Section | Chart
 Document = Iterable[Block]
 
 

@@ -1,7 +1,7 @@
 """What every command returns, how it finds its formats, and what stands in for it when a run fails."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import ClassVar, Literal, Self, dataclass_transform
@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, Self, dataclass_transform
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import SCHEMA_VERSION, plain
 from groupaudit.model.names import ByName
-from groupaudit.output.document import Document, Span, abridged
+from groupaudit.output.document import Banner, Block, Document, Span, abridged
 from groupaudit.spec.options import REPORT_FORMATS
 
 Verdict = Literal["pass", "fail", "error"]
@@ -33,6 +33,10 @@ class Result:
     def document(self) -> Document:
         """Return what the result says to people."""
         raise NotImplementedError
+
+    def page(self, format: str) -> Iterable[Block | Banner]:
+        """Return what it says in Markdown or HTML."""
+        return self.document()
 
     def render(self, format: str = "text") -> str:
         """Return the result in one of the formats that its command takes, with no colour codes."""

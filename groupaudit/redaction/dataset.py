@@ -107,7 +107,7 @@ class _StandIns:
         classes = label.classes
         if classes and (label.may_identify or label.name in self._secret_names or self._telling & _class_names(label)):
             classes = replace(classes, values=texts([f"#{code + 1}" for code in range(classes.size)]))
-        return label._replace(cells=_blank(label.cells), classes=classes)
+        return label._replace(cells=_blank(label.cells), classes=classes, numbers=None)
 
     def waiver(self, waiver: Waiver) -> Waiver:
         """Withhold a reason that names an id, or that might name an identity which the data lacks."""

@@ -1,11 +1,22 @@
 """What a report says whether or not anything is wrong: counts, the lookup baseline, and who is held out how often."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from groupaudit.arrays import NO_ROWS, Bools, Ints
-from groupaudit.arrays.counting import Cells, crosstab, gather, heaviest, run_starts, tally
+from groupaudit.arrays import NO_ROWS, Bools, Floats, Ints
+from groupaudit.arrays.counting import (
+    Cells,
+    crosstab,
+    gather,
+    has_repeats,
+    heaviest,
+    indexes_of,
+    run_starts,
+    scatter,
+    tally,
+)
 from groupaudit.model.column import CodedColumn, Label, all_texts
 from groupaudit.model.dataset import Dataset, Key
 from groupaudit.model.findings import Blocks, HeldOut, KeyCounts, LabelCounts, Lookup, SideCounts, SplitCounts
@@ -13,7 +24,9 @@ from groupaudit.model.names import HELD_OUT
 from groupaudit.model.split import Side, Split, placed_anywhere
 from groupaudit.rules.overlap import Spread, count_codes
 from groupaudit.rules.view import SplitView
+from groupaudit.wording import shortened
 
+_QUARTILES = (0.25, 0.5, 0.75)
 _MOST_ZEROS = 100_000
 """Past this many sides times labels, a label that a side lacks is left out instead of listed with 0."""
 
@@ -21,7 +34,7 @@ _MOST_ZEROS = 100_000
 def count_split(view: SplitView) -> SplitCounts:
     data = view.data
     split = view.split
-    labels = list(map(_count_label, data.counted_labels, view.labels, view.label_blocks))
+    labels = list(map(partial(_count_label, view), data.counted_labels, view.labels, view.label_blocks))
     sides = [
         SideCounts(
             name=name,
@@ -33,15 +46,18 @@ def count_split(view: SplitView) -> SplitCounts:
             missing_rows={},
             labels=labels[0].rows[name] if labels else {},
             label_blocks=labels[0].blocks[name] if labels else {},
+            identity=identity,
         )
-        for (name, role), rows in zip(split.sides, view.side_rows.tolist(), strict=True)
+        for (name, role), rows, identity in zip(
+            split.sides, view.side_rows.tolist(), lone_identities(view), strict=True
+        )
     ]
     keys = []
     lookups: list[Lookup] = []
     for key in data.keys:
         cells = view.known_cells(key)
         identities = count_codes(cells)
-        keys.append(KeyCounts(key.name, key.claim, identities))
+        keys.append(KeyCounts(key.name, key.claim, identities, key.noun or f"distinct {shortened(key.name)} value"))
         lookups += lookup(view, key, split.with_role("train"), split.with_role(*HELD_OUT))
         missing = view.per_side(view.among(key.missing)).tolist()
         for side, groups, missing_rows in zip(sides, tally(cells.b, len(sides)).tolist(), missing, strict=True):
@@ -59,11 +75,21 @@ def count_split(view: SplitView) -> SplitCounts:
         blocks=summarise_blocks(view.blocks.rows),
         lookup=lookups,
         labels=labels,
+        people_key=data.people.name if data.people else None,
     )
 
 
-def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
-    """Count the rows and the blocks of each class on each side."""
+def lone_identities(view: SplitView) -> list[str | None]:
+    """If every fold of a split has one identity of some key, name it for each. People are tried first."""
+    for key in sorted(view.data.apart_keys, key=lambda key: not key.is_person) if view.split.is_folds else ():
+        cells = view.known_cells(key)
+        if key.kind == "identity" and np.all(tally(cells.b, view.split.side_count) == 1):
+            return list(map(key.show, cells.a[np.argsort(cells.b)]))
+    return [None] * view.split.side_count
+
+
+def _count_label(view: SplitView, label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
+    """Count the rows, the blocks and the people of each class on each side."""
     sides = spread.split.side_names
     classes = all_texts(spread.column).to_pylist()
     zeros = dict.fromkeys(classes, 0) if len(sides) * len(classes) <= _MOST_ZEROS else {}
@@ -74,6 +100,14 @@ def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
             table[sides[side]][classes[code]] = count
         return table
 
+    person = view.data.people
+    people = {}
+    if person:
+        edges = view.spreads[person].edges.pick(spread.edges.source)
+        class_and_side = spread.edges.target.astype(np.int32) * len(sides) + spread.side
+        cells = crosstab(edges.carry(class_and_side), edges.target)
+        people = by_side_and_class(crosstab(*np.divmod(cells.a[cells.b != person.placeholder], len(sides))))
+    quartiles, are_of_people = ({}, False) if label.numbers is None else _quartiles(view, label.cells, label.numbers)
     return LabelCounts(
         name=label.name,
         kind=label.kind,
@@ -81,7 +115,36 @@ def _count_label(label: Label, spread: Spread, blocks: Cells) -> LabelCounts:
         labelled_rows=dict(zip(sides, _labelled_rows(spread).tolist(), strict=True)),
         rows=by_side_and_class(spread.cells),
         blocks=by_side_and_class(crosstab(*np.divmod(blocks.a, len(sides)))),
+        people=people,
+        quartiles=quartiles,
+        quartiles_are_of_people=are_of_people,
     )
+
+
+def _quartiles(view: SplitView, cells: CodedColumn, numbers: Floats) -> tuple[dict[str, list[float]], bool]:
+    """Give a measurement's quartiles on each side, as NumPy would. Also tell whether each person counts just once."""
+    ascending = np.argsort(numbers)
+    ascending = ascending[np.isfinite(numbers[ascending])]
+    rank_of_code = scatter(ascending, len(numbers), indexes_of(ascending))
+    rank = gather(rank_of_code, view.split.per_placement(cells.edges.first()))
+    table = crosstab(view.split.side, rank, view.weight)
+    are_of_people = False
+    if view.data.people:
+        edges = view.spreads[view.data.people].edges
+        values = crosstab(edges.target, edges.carry(rank))
+        are_of_people = len(values.a) > 0 and not has_repeats(values.a)
+        if are_of_people:
+            person, side, _ = view.known_cells(view.data.people)
+            table = crosstab(side, scatter(values.a, view.data.people.size, values.b)[person])
+    count = tally(table.a, view.split.side_count, table.weight)
+    sides = np.flatnonzero(count)
+    places = (np.cumsum(count) - count)[sides, None] + np.outer(count[sides] - 1, _QUARTILES)
+    below, above = (
+        numbers[ascending[table.b[np.searchsorted(np.cumsum(table.weight), rounded(places), side="right")]]]
+        for rounded in (np.floor, np.ceil)
+    )
+    quartiles = below + (above - below) * (places % 1)
+    return {view.side_names[side]: own for side, own in zip(sides, quartiles.tolist(), strict=True)}, are_of_people
 
 
 def _labelled_rows(label: Spread) -> Ints:

@@ -12,12 +12,14 @@ from numpy.random import default_rng
 from groupaudit.arrays import Bools, Hashes, Ints
 from groupaudit.arrays.counting import (
     code_count,
+    crosstab,
     gather,
     indexes_of,
     mark,
     occurring,
     order_by,
     pack_pairs,
+    run_starts,
     scatter,
     tally,
 )
@@ -61,9 +63,11 @@ def make_split(data: Dataset, request: Request, among: Bools, pinned: Ints | Non
         raise ViolationError("--keep leaves no row for the sides that were asked for.")
     if len(request.names) == 1:
         return Made(request.names, np.where(among, 0, NO_SIDE))
-    block = _block_of_rows(data, among)
+    block = block_of_rows(data, among)
     if not request.names:
         return _leave_one_out(data, block)
+    if pinned is None and any(key.claim == "seen" for key in data.keys):
+        pinned = _enrolled(data, request, block)
     if pinned is not None and (pinned[among] != NO_SIDE).any():
         block, balance = _draw_around_pins(data, request, block, pinned)
     elif request.max_exclude:
@@ -71,6 +75,17 @@ def make_split(data: Dataset, request: Request, among: Bools, pinned: Ints | Non
     else:
         balance = _draw_unless_hopeless(_problem(data, request, block))
     return Made(request.names, gather(balance.sides, block), balance)
+
+
+def _enrolled(data: Dataset, request: Request, block: Ints) -> Ints:
+    """Pin to the first side, which is train, one block by lot for each identity that must be seen in training."""
+    by_lot = default_rng(request.seed).permutation(code_count(block))
+    is_pinned = np.zeros(len(by_lot), bool)
+    for key in data.keys:
+        if key.claim == "seen":
+            cells = crosstab(key.edges.target, gather(by_lot, key.edges.carry(block)))
+            is_pinned[cells.b[run_starts(cells.a)]] = True
+    return np.where(gather(is_pinned[by_lot], block, False), 0, NO_SIDE)
 
 
 def _problem(data: Dataset, request: Request, block: Ints) -> Problem:
@@ -101,7 +116,7 @@ def _draw_around_pins(data: Dataset, request: Request, block: Ints, pinned: Ints
         if mark(balance.sides, side_count).all():
             return block, balance
     raise ViolationError(
-        "--keep leaves too few new blocks to give each side some rows. Ask for fewer sides, or keep less."
+        "--keep or --seen leaves too few free blocks to give each side some rows. Ask for fewer sides, or keep less."
     )
 
 
@@ -148,7 +163,7 @@ def _draw_with_exclusion(data: Dataset, request: Request, block: Ints) -> tuple[
     by_size = _draw_within(tolerance, problem._replace(labels=()))
     if by_size is None:
         row_sides = _cut(data, request, block >= 0, tolerance)
-        block = _block_of_rows(data, row_sides >= 0)
+        block = block_of_rows(data, row_sides >= 0)
         problem = _problem(data, request, block)
         by_size = scatter(block, len(problem.sizes), row_sides)
     sides = _draw_within(tolerance, problem)
@@ -197,7 +212,7 @@ def _cut(data: Dataset, request: Request, among: Bools, tolerance: float) -> Int
     return gather(shuffled, gather(line_sides, line))
 
 
-def _block_of_rows(data: Dataset, among: Bools) -> Ints:
+def block_of_rows(data: Dataset, among: Bools) -> Ints:
     """Give the block of each of the rows `among`, and -1 for the others.
 
     A row with no identity is free to go anywhere, so it is a block of its own.

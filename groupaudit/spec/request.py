@@ -15,6 +15,9 @@ _ROUNDING = 0.011
 """Shares may miss their total by this much, so that 0.33, 0.33 and 0.33 will do."""
 
 
+_MOST_REPEATS = 1000
+
+
 class Request(NamedTuple):
     column: str
     """`split` for named sides, `fold` for folds."""
@@ -25,11 +28,17 @@ class Request(NamedTuple):
     seed: int
     inner: "Request | None" = None
     """The folds to draw within train."""
+    repeats: int = 0
+    """How many draws to make, if each is to be numbered."""
 
     @property
     def folds(self) -> "Request | None":
         """The folds that are asked for, alone or within train."""
         return self if self.column == "fold" else self.inner
+
+    def reseeded(self, repeat: int) -> "Request":
+        """Give the request of one repeat. The first is the plain draw, and no small seed gives another's repeats."""
+        return self._replace(seed=self.seed + (repeat << 32), inner=self.inner and self.inner.reseeded(repeat))
 
 
 def parse_request(
@@ -39,6 +48,7 @@ def parse_request(
     leave_one_out: bool = False,
     max_exclude: float | None = None,
     seed: int | None = None,
+    repeats: int | None = None,
 ) -> Request:
     if (folds is not None or sizes is not None) == bool(leave_one_out):
         raise AuditError(
@@ -49,7 +59,13 @@ def parse_request(
         raise AuditError("--max-exclude takes a share from 0 to below 1, and goes with --folds or --sizes")
     if seed is not None and (not isinstance(seed, Integral) or int(seed) < 0):
         raise AuditError("--seed takes a whole number from 0 up")
-    request = Request(column="fold", names=[], shares=np.empty(0), max_exclude=max_exclude or 0, seed=int(seed or 0))
+    if repeats is not None and (
+        leave_one_out or not isinstance(repeats, Integral) or not 1 <= repeats <= _MOST_REPEATS
+    ):
+        raise AuditError(
+            f"--repeats takes a whole number from 1 to {_MOST_REPEATS:,}, and goes with --folds or --sizes"
+        )
+    request = Request("fold", [], np.empty(0), max_exclude or 0, seed=int(seed or 0), repeats=int(repeats or 0))
     if folds is not None:
         if not isinstance(folds, Integral) or not 2 <= folds <= MAX_SIDES:
             raise AuditError(f"--folds takes a whole number from 2 to {MAX_SIDES:,}")
@@ -75,6 +91,8 @@ def request_words(request: Request) -> list[str]:
         words += ["--folds", str(len(request.folds.names))] if request.names else ["--leave-one-out"]
     if request.max_exclude:
         words += ["--max-exclude", str(request.max_exclude)]
+    if request.repeats:
+        words += ["--repeats", str(request.repeats)]
     if request.seed:
         words += ["--seed", str(request.seed)]
     return words

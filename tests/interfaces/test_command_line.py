@@ -22,7 +22,9 @@ def test_help_lists_each_option_once_with_the_everyday_ones_first(project, name)
     flags = [word for line in listing.splitlines() if line.startswith("  -") for word in line.split()[:2]]
     assert "--key" in everyday
     assert "--embargo" not in everyday
-    assert all(flags.count(f"--{dashed(option)}") == 1 for option in ACCEPTED[name] if OPTIONS[option].help)
+    refused = {"split": ["count"], "repair": ["count", "per", "inner"]}.get(name, [])
+    for option in filter(lambda option: OPTIONS[option].help, ACCEPTED[name]):
+        assert flags.count(f"--{dashed(option)}") == (option not in refused)
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,9 @@ def column(name, path="out.csv"):
     ("config", "flags", "says"),
     [
         ('seen = ["user"]', "", "--seen"),
-        ('time = "day"', "", "--no-config"),
+        ('time = "day"', "--repeats 2", "--repeats"),
         ("", "--seen user", "--seen"),
-        ("", "--time day", "--time"),
+        ("", "--time day --sizes train=0.5,test=0.5", "--time"),
         ('count = "day"', "", "--count"),
         ('allow-overlap = ["train,val"]', "", "no split has"),
     ],

@@ -319,8 +319,8 @@ def test_the_methods_paragraph_gives_the_claim_the_counts_and_the_exceptions():
     report = check([*CLEAN, ["", "test"], ["C", "excluded"]], missing="exclude")
     paragraph = " ".join(audit_methods(report))
     assert "no speaker is on two sides" in paragraph
-    assert "4 rows, and its sides are train (1 distinct speaker value, 2 rows) and test (1 " in paragraph
-    assert "In all it has 2 distinct speaker values" in paragraph
+    assert "4 rows, and its sides are train (1 speaker, 2 rows) and test (1 " in paragraph
+    assert "In all it has 2 speakers" in paragraph
     assert "left out of that key's check" in paragraph
     assert "The speaker of 1 row is not known" in paragraph
     assert "1 row marked as excluded" in paragraph

@@ -46,6 +46,9 @@ SIMULATIONS = {
     "macro-f1": (two_classes, 0.7 + 0.3 / 2),
     "balanced-accuracy": (two_classes, 0.7 + 0.3 / 2),
     "auroc": (ratings, NormalDist().cdf(1 / np.sqrt(2))),
+    "sensitivity": (two_classes, 0.7 + 0.3 / 2),
+    "specificity": (two_classes, 0.7 + 0.3 / 2),
+    "auprc": (ratings, 0.753),  # by numerical integration
     "mae": (skewed_errors, 1),
 }
 

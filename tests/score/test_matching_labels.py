@@ -89,8 +89,10 @@ def test_the_folds_within_a_scored_side_are_ranked_apart(project):
 
 def test_tables_that_each_have_folds_are_not_taken_for_sides():
     table = pd.DataFrame({"user": list("ABCD"), "fold": [0, 0, 1, 1], "y": [0, 1, 0, 1], "p": [0, 1, 1, 1]})
-    with pytest.raises(groupaudit.AuditError, match="fold"):
-        groupaudit.score({"by user": table, "by day": table}, prediction="p")
+    scores = groupaudit.score({"by user": table, "by day": table}, prediction="p")
+    assert [(rung.name, rung.rows) for rung in scores.evaluations] == [("by user", 4), ("by day", 4)]
+    folds = groupaudit.score({"first": table[:2], "second": table[2:]}, prediction="p")
+    assert [(rung.headline, rung.rows) for rung in folds.evaluations] == [("folds", 4)]
 
 
 def test_the_visits_of_a_known_patient_are_one_block_of_the_interval(project):

@@ -26,7 +26,10 @@ PEERS = {
     "accuracy": metrics.accuracy_score,
     "balanced-accuracy": metrics.balanced_accuracy_score,
     "macro-f1": macro_f1,
+    "sensitivity": metrics.recall_score,
+    "specificity": partial(metrics.recall_score, pos_label=0),
     "auroc": metrics.roc_auc_score,
+    "auprc": metrics.average_precision_score,
     "mae": metrics.mean_absolute_error,
 }
 
@@ -49,7 +52,9 @@ def random_table(seed, metric):
     table = pd.DataFrame(rng.integers([90, 4, 5, 3], size=(200, 4)), columns=["subject", "y", "p", "fold"])
     if metric == "mae":
         table["p"] = rng.normal(size=len(table))
-    if metric == "auroc":
+    if metric in ("sensitivity", "specificity"):
+        table[["y", "p"]] //= 3
+    if metric in ("auroc", "auprc"):
         table["y"] = table.y // 3
         table["p"] = (table.p + table.y) / 10  # with many ties
     return table
@@ -59,7 +64,7 @@ def peer_score(metric, rows, weights=None):
     """Score rows with scikit-learn. Ratings are ranked within each fold, since each has a model of its own."""
     rows = rows.assign(weight=1 if weights is None else weights)
     parts = [rows]
-    if metric == "auroc":
+    if metric in ("auroc", "auprc"):
         parts = [part for _, part in rows.groupby("fold") if part.y.nunique() == 2]
     scores = [PEERS[metric](part.y, part.p, sample_weight=part.weight) for part in parts]
     return np.average(scores, weights=[part.weight.sum() for part in parts])

@@ -155,7 +155,7 @@ def test_the_rows_of_a_listed_group_move_together(project):
         ("id,split / r1,train / r2,test / r1,test", HALVES, 1, "on two sides"),
         ("id,split / r1,train / r2,test / r3,test", HALVES, 1, "with the rows that --keep lists, would not pass"),
         ("id,speaker,split / r1,B,train / r2,A,test", HALVES, 1, "If the ids have changed"),
-        ("id,split / r1,train / r2,train / r8,train / r9,train", HALVES, 1, "too few new blocks"),
+        ("id,split / r1,train / r2,train / r8,train / r9,train", HALVES, 1, "too few free blocks"),
         ("id,split / x1,train / x2,test", HALVES, 2, "no id of old.csv is in the table"),
         ("id,split / r1,train / x2,test", HALVES, 2, "nothing on one of its sides"),
         ("town,split / Oslo,test / Olso,test", HALVES, 2, "old.csv:3: no row has this town"),
@@ -222,8 +222,8 @@ def test_the_methods_paragraph_has_what_a_journal_asks():
     for phrase in (
         f"100 rows with groupaudit {groupaudit.__version__}",
         "(seed 7), balancing size, label and age (by deciles)",
-        "train (40 distinct patient values, 80 rows) and test (10 distinct patient values, 20 rows)",
-        "4 folds (each with 10 distinct patient values, 20 rows)",
+        "train (40 patients, 80 rows) and test (10 patients, 20 rows)",
+        "4 folds (each with 10 patients, 20 rows)",
     ):
         assert phrase in outcome.methods
 

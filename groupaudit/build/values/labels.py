@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groupaudit.arrays import Column, Ints, TextArray
+from groupaudit.arrays import Column, Floats, Ints, TextArray
 from groupaudit.arrays.bridge import (
     TEXT,
     is_list,
@@ -42,13 +42,14 @@ def read_label(layout: LabelLayout, rows: Rows, weight: Ints | None) -> Label:
     """Read a label. A row whose lines disagree counts under each of their labels, as it would with a list of them."""
     cells = rows.cells(layout.name)
     if layout.kind == "measurement":
-        classes = _deciles(cells, weight)
-    else:
-        classes = _in_text_order(rows.cells(layout.name, lists=True) if layout.kind == "lists" else cells)
+        numbers = parse_numbers(pc.replace_substring(all_texts(cells), ",", "."))
+        return Label(layout.kind, cells, _deciles(cells, numbers, weight), layout.may_identify, numbers)
+    classes = in_text_order(rows.cells(layout.name, lists=True) if layout.kind == "lists" else cells)
     return Label(layout.kind, cells, classes, layout.may_identify)
 
 
-def _in_text_order(column: CodedColumn) -> CodedColumn | None:
+def in_text_order(column: CodedColumn) -> CodedColumn | None:
+    """Make classes of the values that occur, unless there are none or too many."""
     used = occurring(column.edges.target, column.size)
     if not 0 < len(used) <= MAX_CLASSES:
         return None
@@ -64,9 +65,8 @@ def _as_classes(column: CodedColumn, codes: Ints, classes: Ints, names: TextArra
     return CodedColumn(column.name, Edges.union([column.edges.recoded(new_codes)]), len(names), names)
 
 
-def _deciles(cells: CodedColumn, weight: Ints | None) -> CodedColumn | None:
+def _deciles(cells: CodedColumn, numbers: Floats, weight: Ints | None) -> CodedColumn | None:
     """Cut the rows into ten even ranges, or fewer where many have one value. Each is named for its least and most."""
-    numbers = parse_numbers(pc.replace_substring(all_texts(cells), ",", "."))
     rows_of_value = cells.rows_of_values(weight)
     used = np.flatnonzero((rows_of_value > 0) & np.isfinite(numbers))
     if not len(used):

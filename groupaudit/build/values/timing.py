@@ -19,8 +19,8 @@ from groupaudit.spec.audit import AuditSpec
 
 
 def read_timing(spec: AuditSpec, rows: Rows, splits: Sequence[Split], within: str | None) -> Timing:
-    """Read the times of the rows that are on a side. Where tables give a row several, it spans them all."""
-    placed = np.flatnonzero(placed_anywhere(splits, rows.size))
+    """Read the times of the rows that are on a side, or with no splits of all. A row with several spans them all."""
+    placed = np.flatnonzero(placed_anywhere(splits, rows.size)) if splits else np.arange(rows.size)
     columns = rows.store.everywhere(*spec.time_columns).columns
     parts = [read_times(list(_cells(rows, column, placed)), column.name, spec.gap) for column in columns]
     subject = " with ".join(spec.time_columns)

@@ -15,7 +15,6 @@ from groupaudit.columns.spelling import plain_forms
 from groupaudit.columns.value_shapes import is_measurement
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import AnswerSheet, as_classes
-from groupaudit.metrics.catalog import Metric
 from groupaudit.model.column import Attribute
 from groupaudit.wording import listed
 
@@ -28,21 +27,21 @@ _BRACKETED_LIST = r"""^[\[{]\s*(['"].*|np\..*|[-0-9.,eE\s]*)[\]}]$|^\(\s*['"].*\
 _LIST_SEPARATOR = r"\s*[,;|]\s*"
 _YES = r"(?i)^(1|y|yes|t|pos|positive|\+)$"
 _NO = r"(?i)^(0|n|no|f|neg|negative|-)$"
-_SAVE_THE_CLASS = "Use --metric auroc for probabilities or --metric mae for quantities, or save the predicted class."
+_SAVE_THE_CLASS = "Use --metric auroc or add --threshold for probabilities, or --metric mae for quantities."
 _SPELL_AS_LABELS = "Save the predicted class as the labels spell it. If the predictions are just wrong, add --exact."
 
 
-def labels_as_predicted(label: Attribute, prediction: Attribute, class_names: Columns, metric: Metric) -> Attribute:
+def labels_as_predicted(label: Attribute, prediction: Attribute, class_names: Columns, takes: str) -> Attribute:
     """Give a Hugging Face ClassLabel as its positions among `class_names`, if those are what the model predicts."""
     spellings = as_text(texts(class_names))
     names = booleans_as_digits(spellings)
     positions = as_text(to_arrow(codes_up_to(len(names))))
-    if metric.takes == "ratings" or names.equals(positions):
+    if takes == "ratings" or names.equals(positions):
         return label
     as_positions = label._replace(values=as_text(pc.index_in(label.spellings, spellings)))
-    if metric.takes == "numbers" and np.isnan(parse_numbers(names)).any():
+    if takes == "numbers" and np.isnan(parse_numbers(names)).any():
         return as_positions
-    if metric.takes == "classes":
+    if takes == "classes":
         by_name, by_position = (is_among(prediction.values, own).sum() for own in (names, positions))
         if by_position > by_name:
             return as_positions
@@ -122,7 +121,7 @@ def require_classes(sheet: AnswerSheet, rows: Ints, exact: bool) -> None:
     if len(strangers) == len(predicted) > 1:
         raise AuditError(
             f"No value of {prediction.name} is ever a value of {label.name}",
-            "Save the predicted class as the labels spell it, or use --metric auroc or mae.",
+            f"Save the predicted class as the labels spell it. {_SAVE_THE_CLASS}",
             quoted=f"{listed(predicted.to_pylist(), _QUOTED)} against {listed(labels.to_pylist(), _QUOTED)}",
         )
     if _are_probabilities(strangers, labels):

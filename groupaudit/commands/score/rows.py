@@ -1,6 +1,8 @@
 """The rows that `score` is about to score: whether each can be counted once, and what the claim says of them."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -9,35 +11,26 @@ from groupaudit.arrays import Bools
 from groupaudit.arrays.counting import how_many, mark, recurs
 from groupaudit.build.layout import Columns, Layout
 from groupaudit.build.rows import MEMBERSHIP_LINE
-from groupaudit.build.store import MANIFEST, Namespace
+from groupaudit.build.store import MANIFEST
+from groupaudit.build.values.labels import in_text_order
 from groupaudit.columns.coding import number_pairs
 from groupaudit.commands.leaks import find_leaks
+from groupaudit.commands.loading import as_shown
 from groupaudit.errors import AuditError
-from groupaudit.infer.words import FOLDS, SIDES, convention, role_of
 from groupaudit.metrics.answers import AnswerSheet
 from groupaudit.metrics.sides import ScoredSide, Splits
+from groupaudit.model.column import Label
 from groupaudit.model.dataset import Dataset
+from groupaudit.model.findings import SplitCounts
+from groupaudit.model.names import Strings
 from groupaudit.rules.catalog import time_order, unenrolled_identity
+from groupaudit.rules.counts import count_split
 from groupaudit.rules.running import obstacle_to_scoring
 from groupaudit.rules.view import SplitView
+from groupaudit.spec.audit import AuditSpec
 from groupaudit.wording import counted
 
 _MOST_MISLABELLED_SHARE = 0.1
-
-
-def refuse_named_splits(layout: Layout) -> None:
-    """Refuse to score as one fold a table that was given a name, and that holds a whole split of its own."""
-    manifest = layout.manifest
-    if any(source.stated_side is None or role_of(source.stated_side) for source in manifest.inputs):
-        return
-    for column in manifest.columns:
-        if convention(column, SIDES + FOLDS):
-            (codes,) = layout.store.codes(Namespace.of(column)).columns
-            if any(np.ptp(codes.target[lines]) for _, lines in manifest.lines_of_inputs()):
-                raise AuditError(
-                    f"{manifest.name} would be scored as the folds of one split, though {column} divides them further",
-                    "To score each on its own, as a ladder, give them without names: in Python, as a list.",
-                )
 
 
 def splits_to_score(data: Dataset, *, prefer_folds: bool) -> Splits:
@@ -47,6 +40,9 @@ def splits_to_score(data: Dataset, *, prefer_folds: bool) -> Splits:
     """
     prefer_folds |= all(split.side_count == 1 for split in data.splits if not split.is_folds)
     outer = {position: split for position, split in enumerate(data.splits) if split.parent is None}
+    for position, split in list(outer.items()):
+        if split.folds_of is not None and data.splits[split.folds_of].is_folds:  # Both would score the same rows.
+            del outer[position]
     return {position: split for position, split in outer.items() if split.is_folds == prefer_folds} or outer
 
 
@@ -96,7 +92,8 @@ def stray_predictions(layout: Layout, data: Dataset, predictions: Columns) -> It
         strays = np.flatnonzero(~mark(data.lines(position).target, table.rows))
         if len(strays):
             lines = counted(len(strays), "line")
-            first = "" if layout.spec.redact else f" (the first is {table.place(int(strays[0]))})"
+            place = table.place(int(strays[0]))
+            first = "" if layout.spec.redact else f" (the first is {place._replace(file=os.path.basename(place.file))})"
             yield f"{lines} in the table of predictions matched no row of the manifest, and went unscored{first}"
 
 
@@ -113,3 +110,10 @@ def leaked_rows(data: Dataset, side: ScoredSide) -> Bools | None:
         leaks = find_leaks(data, position, split._replace(allowed=(*split.allowed, *harmless)))
         flags.append(leaks[split.placements_of(rows, data.rows)])
     return np.concatenate(flags)
+
+
+def count_sides(data: Dataset, position: int, label: str, spec: AuditSpec, metrics: Strings) -> SplitCounts:
+    """Count a split as `check` does. The labels are counted too, unless they are only taken for numbers."""
+    cells = data.extra[label].as_column()
+    labels = () if metrics == ("mae",) else (Label("classes", cells, in_text_order(cells), may_identify=spec.redact),)
+    return count_split(SplitView(as_shown(replace(data, labels=labels), spec), position))

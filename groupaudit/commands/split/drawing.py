@@ -9,8 +9,8 @@ from groupaudit.arrays import Bools, Ints
 from groupaudit.arrays.counting import gather, how_many, mark
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.words import SIDE_WORDS, role_of
-from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, describe_row
-from groupaudit.model.names import without_repeats
+from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, Timing, describe_row
+from groupaudit.model.names import ROLES, without_repeats
 from groupaudit.solve.draw import make_split
 from groupaudit.solve.following import follow
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance
@@ -34,6 +34,49 @@ class Drawn(NamedTuple):
     """The rows that kept their side because `--keep` lists them."""
     settled_rows: int = 0
     """Those, and the rows that took the side of a kept identity."""
+
+
+def draw_all(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[list[Drawn]]:
+    """Give each repeat or step, or the only draw, as `draw` does."""
+    if data.timing:
+        return [[drawn] for drawn in _follow_time(data, data.timing, request, spec)]
+    requests = [request.reseeded(repeat) for repeat in range(request.repeats or 1)]
+    return [draw(data, own, kept, spec) for own in requests]
+
+
+def with_roles_in_order(request: Request, spec: AuditSpec, *, keeps: bool) -> Request:
+    """Refuse what cannot be drawn under `--seen` or `--time`. Those need train first, then val, then test."""
+    if spec.time and (keeps or request.inner or request.repeats or not request.names):
+        raise AuditError(
+            "Under --time the sides follow in time, so --keep, --repeats and --leave-one-out have no use",
+            "Give --sizes alone for a hold-out, or --folds alone to walk forward.",
+        )
+    is_ordered = spec.time and not spec.purged
+    walks_forward = is_ordered and request.column == "fold"
+    if walks_forward or not (is_ordered or spec.seen):
+        return request
+    roles = list(map(role_of, request.names))
+    if request.inner or None in roles or "train" not in roles or len(set(roles)) < 2:
+        raise AuditError(
+            "--seen and --time speak of train, val and test",
+            "Ask for those alone, as in --sizes train=0.8,test=0.2. To drop a config's claim, add --no-config.",
+        )
+    order = np.argsort(list(map(ROLES.index, roles)), kind="stable")
+    return request._replace(names=[request.names[side] for side in order], shares=request.shares[order])
+
+
+def _follow_time(data: Dataset, timing: Timing, request: Request, spec: AuditSpec) -> list[Drawn]:
+    """Cut the time once into sides or purged folds, or else give the steps of a walk forward."""
+    from groupaudit.solve.timeline import Timeline
+
+    if not timing.known.all():
+        first = describe_row(data, int(timing.known.argmin()), redact=spec.redact)
+        raise AuditError(f"Some rows have no time, first {first}", "Fill in their times, or remove them.")
+    timeline = Timeline(data, timing, request)
+    if request.column == "split" or spec.purged:
+        return [Drawn(request.names, timeline.cut(request.shares), None, np.ones(data.rows, bool), request)]
+    asked = request._replace(column="split")
+    return [Drawn(["train", "test"], side, None, among, asked) for side, among in timeline.steps(len(request.names))]
 
 
 def draw(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[Drawn]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from groupaudit.arrays import Bools, Ints, TextArray
-from groupaudit.arrays.bridge import take, texts
+from groupaudit.arrays.bridge import take, texts, to_arrow
 from groupaudit.build.claim import with_splits
 from groupaudit.build.layout import Layout
 from groupaudit.build.stated import exists
@@ -30,7 +30,7 @@ from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, VERDICT, Settings
 from groupaudit.spec.settle import settle
 from groupaudit.spec.words import changed_options, command_line, flag_words
 
-_ALWAYS_NEEDED = ("label", "fold", "redact", *CLAIM, *IDENTITY, *VERDICT, *CONFIG)
+_ALWAYS_NEEDED = ("label", "fold", "per", "redact", *CLAIM, *IDENTITY, *VERDICT, *CONFIG)
 _NEEDED_TO_JOIN = ("id", "members", "members_columns", "derive")
 
 
@@ -61,9 +61,9 @@ def split_of_rows(name: str, side_names: Iterable[str], side: Ints, among: Bools
     return Split(name, sides, rows, side[is_placed], excluded=np.flatnonzero(among & ~is_placed))
 
 
-def side_cells(split: Split, data: Dataset) -> TextArray:
+def side_cells(split: Split, rows: int) -> TextArray:
     """Give the name of each row's side or fold. The cell is empty if the row has none, and is not excluded."""
-    side = split.side_of_rows(data.rows)
+    side = split.side_of_rows(rows)
     side[split.excluded] = split.side_count
     return take(texts([*split.side_names, EXCLUDED_SIDE]), side)
 
@@ -101,7 +101,13 @@ def save_split(
     local_ids = [row_id.name for row_id in layout.ids if row_id.is_local]
     claimed = claimed_columns(layout)
     retired = {*old_sides, *local_ids, *layout.counters}.difference(claimed, folders, [fold_column])
-    table, outcome.renamed = with_columns(layout, data, path_columns | columns, written=written, retired=retired)
+    repeats = outcome.repeats
+    if repeats:
+        path_columns = {name: take(paths, repeats.row) for name, paths in path_columns.items()}
+        columns = {repeats.column: to_arrow(repeats.number), **columns}
+    table, outcome.renamed = with_columns(
+        layout, data, path_columns | columns, written=written, retired=retired, copies=repeats and repeats.row
+    )
 
     def files_seen_from(start: str) -> Strings:
         return tuple(f"{column}:{os.path.relpath(folder or '.', start or '.')}" for column, folder in folders.items())
@@ -117,6 +123,7 @@ def save_split(
         layout.spec,
         key=() if record_is_enough else record.key,
         split=(outcome.column,) if data.baseline else layout.spec.split,
+        per=(repeats.column,) if repeats else (),
         fold=None if fold_column and convention(fold_column, FOLDS) else fold_column,
         content=record.content,
         files=files_seen_from(""),

@@ -78,7 +78,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
         is_made = fold_column.startswith("@") or any(fold_column in source.made for source in layout.manifest.inputs)
         fold_column = fold_column.removeprefix("@")
         if folds and (is_made or np.any(before != after)):
-            new_folds[fold_column] = side_cells(folds, data)
+            new_folds[fold_column] = side_cells(folds, data.rows)
 
     # Under --rest, a membership row that the manifest lists is in the data twice, and the split has only one of them.
     written = mark(np.append(old.placed_rows, old.excluded), data.rows)
@@ -88,7 +88,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
     outcome = approve(data, [mended, folds] if folds else [mended], spec)
     outcome.cost = cost
     if spec.output:
-        columns = {column: side_cells(mended, data), **new_folds}
+        columns = {column: side_cells(mended, data.rows), **new_folds}
         save_split(spec.output, outcome, layout, data, columns, written, fold_column if folds else None)
     return outcome
 

@@ -1,16 +1,18 @@
 """`split`: draw a split, audit it, and only then write it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 
+from groupaudit.arrays import Bools
 from groupaudit.arrays.bridge import nullable
 from groupaudit.build.layout import Layout
 from groupaudit.build.sides import side_names
 from groupaudit.commands.loading import load
 from groupaudit.commands.rewriting import require_writable
-from groupaudit.commands.split.drawing import Drawn, draw
+from groupaudit.commands.split.drawing import Drawn, draw_all, with_roles_in_order
 from groupaudit.commands.split.new_split import (
     approve,
     refuse_unfit_options,
@@ -24,12 +26,12 @@ from groupaudit.infer.columns.draft import draft_layout
 from groupaudit.infer.kept import find_kept_sides, open_kept, settle_kept
 from groupaudit.infer.rivals.keys import refuse_coarse_keys
 from groupaudit.infer.words import role_of
-from groupaudit.model.dataset import Dataset, Kept
+from groupaudit.model.dataset import Kept
 from groupaudit.model.findings import SplitCounts
 from groupaudit.model.names import HELD_OUT
 from groupaudit.model.split import Split
 from groupaudit.output.results.methods import split_methods
-from groupaudit.output.results.outcome import InnerFolds, KeptRows, OldHoldout, Outcome, Reached
+from groupaudit.output.results.outcome import InnerFolds, KeptRows, OldHoldout, Outcome, Reached, Repeats
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.options import ACCEPTED
 from groupaudit.spec.request import Request, request_words
@@ -38,12 +40,7 @@ from groupaudit.spec.words import can_be_typed, command_line, flag_words, manife
 
 def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
     """Draw the sides that are asked for. `keep` names a manifest whose rows stay on their sides."""
-    if spec.seen or spec.time:
-        raise AuditError(
-            "`split` draws whole blocks at random, so it cannot keep a claim of --seen or --time",
-            "Hold out some rows of each identity, or the latest rows, and audit that with `groupaudit check`. "
-            "To draw a split under another claim than that of a config file, add --no-config.",
-        )
+    request = with_roles_in_order(request, spec, keeps=keep is not None)
     refuse_unfit_options(spec)
     draft = draft_layout(spec, has_sides=False)
     kept_manifest = None if keep is None else open_kept(keep, draft)
@@ -62,20 +59,28 @@ def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
         # A table that keeps its own hold-out may ask for another number of folds within it.
         if is_the_table and kept.holdout and kept.folds and request.folds:
             redraws_folds = len(request.folds.names) != len(kept.folds.names)
-    drawn = draw(data, request, kept._replace(folds=None) if redraws_folds else kept, spec)
-
-    outer, *inner = drawn
+    draws = draw_all(data, request, kept._replace(folds=None) if redraws_folds else kept, spec)
+    outer, *inner = draws[0]
     column = side_column(spec, outer.asked.column, has_folds=bool(inner))
     fold_column = spec.sides.fold if spec.sides.fold and not spec.sides.fold.startswith("@") else "fold"
-    splits = [split_of_rows(column, outer.names, outer.side, outer.among)]
-    splits += [split_of_rows(fold_column, own.names, own.side, own.among)._replace(folds_of=0) for own in inner]
+    columns = [column, fold_column] if inner else [column]
+    per = None
+    if request.repeats or len(draws) > 1:
+        per = "step" if spec.time else "repeat"
+    splits = _as_splits(draws, columns, per)
     outcome = approve(
         data, splits, spec, "The result, with the rows that --keep lists," if kept_manifest else "The result"
     )
 
-    outcome.reached = _reached(outer, outcome.report.splits[0])
+    is_written = np.array([holdout.among for holdout, *_ in draws])
+    written = {name: _end_to_end(own, is_written) for name, own in zip(columns, zip(*draws, strict=True), strict=True)}
+    outcome.column = column
+    outcome.side = written[column].side
+    outcome.repeats = Repeats(per, *np.nonzero(is_written)) if per else None
+    outcome.reached = None if per == "step" else _reached(outer, outcome.report.splits[0])
     for folds in inner:  # there is one set of folds at most
-        outcome.folds = InnerFolds(fold_column, folds.names, folds.side, _reached(folds, outcome.report.splits[1]))
+        reached = _reached(folds, outcome.report.splits[1])
+        outcome.folds = InnerFolds(fold_column, folds.names, written[fold_column].side, reached)
     if kept_manifest:
         outcome.kept = KeptRows(
             matched_on=list(kept.matched_on),
@@ -91,30 +96,47 @@ def split(spec: AuditSpec, request: Request, keep: object) -> Outcome:
             outcome.set_aside = _old_holdout(layout, request)
     seed = request.seed if request.names else None
     has_holdout = outer.asked.column == "split"
-    sentences = split_methods(outcome.report, seed=seed, has_holdout=has_holdout, kept_rows=outer.settled_rows)
+    sentences = split_methods(outcome, spec, seed=seed, has_holdout=has_holdout, kept_rows=outer.settled_rows)
     outcome.methods = " ".join(sentences)
-
     if spec.output:
-        columns = {new.name: _cells(own, new, data) for own, new in zip(drawn, splits, strict=True)}
-        save_split(spec.output, outcome, layout, data, columns, outer.among, fold_column if inner else None)
+        cells = {name: _cells(drawn) for name, drawn in written.items()}
+        save_split(spec.output, outcome, layout, data, cells, np.ones(data.rows, bool), fold_column if inner else None)
     return outcome
 
 
-def _cells(drawn: Drawn, split: Split, data: Dataset) -> pa.Array:
+def _as_splits(draws: list[list[Drawn]], columns: list[str], per: str | None) -> list[Split]:
+    """Make a split of each column of each draw. The folds of a hold-out come straight after it."""
+    splits: list[Split] = []
+    for number, drawn in enumerate(draws):
+        for column, own, folds_of in zip(columns, drawn, (None, len(splits)), strict=False):
+            name = f"{column} {per}={number}" if per else column
+            splits.append(split_of_rows(name, own.names, own.side, own.among)._replace(folds_of=folds_of))
+    return splits
+
+
+def _end_to_end(draws: Sequence[Drawn], is_written: Bools) -> Drawn:
+    """Join the draws of one column. `is_written` says for each draw which rows it has."""
+    side = np.array([drawn.side for drawn in draws])[is_written]
+    among = np.array([drawn.among for drawn in draws])[is_written]
+    return draws[0]._replace(side=side, among=among)
+
+
+def _cells(drawn: Drawn) -> pa.Array:
     """Give the column that is written. Folds 0 to K - 1 are numbers, as long as no row is excluded."""
+    split = split_of_rows("", drawn.names, drawn.side, drawn.among)
     is_numbered = drawn.asked.column == "fold" and drawn.names == list(map(str, range(len(drawn.names))))
     if is_numbered and not len(split.excluded):
         return nullable(drawn.side.astype(np.int64))
-    return side_cells(split, data)
+    return side_cells(split, len(drawn.side))
 
 
 def _reached(drawn: Drawn, shown: SplitCounts) -> Reached | None:
     """Say how near a draw came to what was asked, with the sides named as a report shows them."""
-    balance = drawn.balance
-    if not balance:
-        return None
     asked = {side.name: float(share) for side, share in zip(shown.sides, drawn.asked.shares, strict=False)}
-    return Reached(asked, balance.imbalance, balance.bound, balance.floor, balance.optimal)
+    balance = drawn.balance
+    if balance:
+        return Reached(asked, balance.imbalance, balance.bound, balance.floor, balance.optimal)
+    return Reached(asked) if len(asked) > 1 else None
 
 
 def _old_holdout(layout: Layout, request: Request) -> OldHoldout | None:

@@ -7,7 +7,7 @@ from groupaudit.build.stated import all_columns, one_of_each_name, parse_content
 from groupaudit.build.tables import Stacks
 from groupaudit.errors import AuditError
 from groupaudit.formats.recorded_claim import RECORDED, RecordedClaim
-from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key, named_as
+from groupaudit.infer.words import KEYS, PEOPLE, convention, is_key, named_as, names_a_person, noun_of
 from groupaudit.model.dataset import KeyClaim
 from groupaudit.model.interpretation import Answer, answer
 from groupaudit.spec.audit import AuditSpec
@@ -39,7 +39,8 @@ def find_keys(
         keys = list(map(KeyLayout.of_column, recognised))
         guesses += answer("--key", recognised, "it is named like an identity")
 
-    keys = one_of_each_name(keys + scopes + examples)
+    keys = [key._replace(noun=noun_of(key.name), is_person=names_a_person(key.name)) for key in keys + scopes]
+    keys = one_of_each_name(keys + examples)
     return keys, next((key for key in keys if scopes and key.pool == scopes[0].pool), None), guesses
 
 

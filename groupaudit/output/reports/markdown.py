@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from groupaudit.output.document import Block, Grid, Section, Text, visible
-from groupaudit.output.reports.page import Banner, page
+from groupaudit.output.document import Banner, Block, Chart, Grid, Section, Text, visible
+from groupaudit.output.reports.page import page
 from groupaudit.output.result import Result
 from groupaudit.wording import counted
 
@@ -46,7 +46,7 @@ def _paragraphs(block: Block | Banner, heading: str = "###") -> Iterator[str]:
             yield from _paragraphs(part, f"{heading}#")
     elif isinstance(block, Grid):
         yield _table(block)
-    else:
+    elif not isinstance(block, Chart):
         yield line(block)
 
 

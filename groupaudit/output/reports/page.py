@@ -9,13 +9,12 @@ import os
 import time
 from collections.abc import Iterator
 from math import ceil
-from typing import NamedTuple
 
 from groupaudit import __version__
 from groupaudit.errors import AuditError
 from groupaudit.model.findings import KEY_OVERLAPS, MAX_PAIRS, Finding, LeakingBlock, SplitCounts
 from groupaudit.model.names import without_repeats
-from groupaudit.output.document import Block, Grid, Section, Span, Text, paragraph, soft
+from groupaudit.output.document import Banner, Block, Grid, Section, Span, Text, paragraph, soft
 from groupaudit.output.result import BADGES, Failure, Result
 from groupaudit.output.results.counts import counts
 from groupaudit.output.results.facts import MOST_SIDES, facts_table, joined
@@ -28,19 +27,11 @@ _SHADES = 4
 _MOST_LANES = 10
 
 
-class Banner(NamedTuple):
-    """The top of a page, or of one audit's part of it."""
-
-    name: str
-    verdict: Span
-    body: Section
-
-
 Page = Iterator[Block | Banner]
 
 
 def page(result: Result, format: str) -> Page:
-    """Give the blocks of a result's page. Any result but that of `check` reads as it does in a terminal.
+    """Give the blocks of a result's page.
 
     The format `summary` is for CI. It has no methods, and of a passing audit among several only a line.
     """
@@ -52,7 +43,7 @@ def page(result: Result, format: str) -> Page:
     elif isinstance(result, Report | Failure):
         yield from audit_page(result, "groupaudit", format)
     else:
-        yield from filter(None, result.document())
+        yield from filter(None, result.page(format))
     if isinstance(result, Audited):
         yield _origin(result)
 

@@ -5,7 +5,7 @@ from shutil import get_terminal_size
 
 from click import style, unstyle
 
-from groupaudit.output.document import Block, Document, Grid, Section, Text, visible
+from groupaudit.output.document import Block, Chart, Document, Grid, Section, Text, visible
 from groupaudit.output.result import Result
 
 _COLOURS = {"error": "red", "unknown": "red", "warning": "yellow", "waived": "cyan", "pass": "green"}
@@ -35,7 +35,7 @@ def lines_of(block: Block) -> list[str]:
     if isinstance(block, Grid):
         return _table(block)
     if not isinstance(block, Section):
-        return [_inline(block)]
+        return [] if isinstance(block, Chart) else [_inline(block)]
     body = [line for part in block.blocks for line in lines_of(part)]
     if not block.title:
         return body

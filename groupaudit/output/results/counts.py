@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from groupaudit.model.findings import Blocks, Finding, SideCounts, SplitCounts
+import numpy as np
+
+from groupaudit.model.findings import Blocks, Finding, LabelCounts, SideCounts, SplitCounts
 from groupaudit.model.names import without_repeats
 from groupaudit.output.document import Grid, Section, Span, Text, more_in_json, soft
 from groupaudit.output.reports.text import fits
 from groupaudit.output.results.facts import MOST_SIDES
-from groupaudit.wording import counted, percent, shortened
+from groupaudit.wording import counted, percent, plural_of, shortened
 
 MOST_LABELS = 6
 _MOST_SPLITS = 3
@@ -59,8 +61,8 @@ def _sides(split: SplitCounts, format: str) -> Section:
     notes = []
     if split.keys:
         title += f", {counted(split.blocks.count, 'block')} (largest {counted(split.blocks.largest_rows, 'row')})"
-        if labels:
-            notes.append("under a label: its rows [and how many blocks they come from]")
+        if labels and split.people_key:
+            notes.append(f"under a label: its rows{_about_people(split)}")
     sizes = [side.rows for side in split.sides[MOST_SIDES:]]
     if sizes:
         notes.append(f"and {counted(len(sizes), 'more side')} of {between(sizes, 'row')}")
@@ -72,13 +74,19 @@ def _sides_table(split: SplitCounts, labels: list[str]) -> Grid:
     keys = [key.name for key in split.keys]
     rows = []
     for side in split.sides[:MOST_SIDES]:
-        row = [shortened(side.name), _bar(side.rows, side.row_share)]
+        row = [side_title(side.name, side.identity), _bar(side.rows, side.row_share)]
         row += [_bar(side.groups[key], side.group_share[key]) for key in keys]
         for label in labels:
             count = side.labels.get(label, 0)
             share = count / max(sum(side.labels.values()), 1)
-            blocks = f" [{side.label_blocks.get(label, 0):,}]" if keys else ""
-            row.append(Span(f"{count:,}{blocks}", "bar", share, detail=f"{percent(share)} of side"))
+            row.append(
+                Span(
+                    f"{count:,}{_people(split.labels[0], side, label)}",
+                    "bar",
+                    share,
+                    detail=f"{percent(share)} of side",
+                )
+            )
         rows.append(row)
     return Grid(["", "rows", *map(shortened, keys), *(f"label {shortened(label)}" for label in labels)], rows)
 
@@ -87,8 +95,12 @@ def _labels(split: SplitCounts) -> Section:
     """Give a line to each class and a column to each side. Of many classes, those with the most rows are shown."""
     sides = split.sides[:_MOST_SIDE_COLUMNS]
     rows: list[list[Text]] = []
-    notes = [soft("rows, and their share of the side's rows that have that label")]
+    notes = [soft(f"rows (and their share of the side's rows that have that label){_about_people(split)}")]
     for label in split.labels:
+        if label.quartiles:
+            noun = split.noun(split.people_key) if label.quartiles_are_of_people else "row"
+            title = f"{shortened(label.name)}: median (quartiles) of {plural_of(noun)}"
+            rows.append([title, *(_median(label.quartiles.get(side.name)) for side in sides)])
         classes = label.classes
         notes.append(more_in_json(shortened(label.name), classes, _MOST_CLASSES))
         if len(classes) > _MOST_CLASSES:
@@ -97,12 +109,12 @@ def _labels(split: SplitCounts) -> Section:
             row: list[Text] = [f"{shortened(label.name)}: {shortened(name)}"]
             for side in sides:
                 count = label.rows[side.name].get(name, 0)
-                row.append(_bar(count, count / max(label.labelled_rows[side.name], 1)))
+                row.append(_bar(count, count / max(label.labelled_rows[side.name], 1), _people(label, side, name)))
             rows.append(row)
         unlabelled = [side.rows - label.labelled_rows[side.name] for side in sides]
         if any(unlabelled):
             rows.append([f"{shortened(label.name)}: none", *(f"{count:,}" for count in unlabelled)])
-    table = Grid(["", *(shortened(side.name) for side in sides)], rows)
+    table = Grid(["", *(side_title(side.name, side.identity) for side in sides)], rows)
     return Section("labels", table, *notes, more_in_json("sides", split.sides, _MOST_SIDE_COLUMNS))
 
 
@@ -136,8 +148,30 @@ def _what_a_block_is(split: SplitCounts) -> Text:
     return keys and soft(f"a block is a group of rows linked by sharing the same {keys}")
 
 
-def _bar(count: int, share: float) -> Text:
-    return Span(f"{count:,} ({percent(share)})", "bar", share)
+def side_title(name: str, identity: str | None) -> str:
+    """Name a side. A fold that leaves one identity out goes by that identity."""
+    if identity is None or identity.lower() == name:
+        return shortened(identity or name)
+    return f"{shortened(identity)} (fold {shortened(name)})"
+
+
+def _people(label: LabelCounts, side: SideCounts, name: str) -> str:
+    return f" [{label.people[side.name].get(name, 0):,}]" if label.people else ""
+
+
+def _about_people(split: SplitCounts) -> str:
+    return f" [and how many {plural_of(split.noun(split.people_key))} they come from]" if split.people_key else ""
+
+
+def _median(quartiles: list[float] | None) -> str:
+    if not quartiles:
+        return "none"
+    lower, median, upper = (np.format_float_positional(own, 4, fractional=False, trim="-") for own in quartiles)
+    return f"{median} ({lower} to {upper})"
+
+
+def _bar(count: int, share: float, further: str = "") -> Text:
+    return Span(f"{count:,} ({percent(share)}){further}", "bar", share)
 
 
 def _totals(sides: Iterable[Mapping[str, int]]) -> Counter[str]:

@@ -1,6 +1,8 @@
 """Paragraphs for a paper's methods: how a split was audited, and how one was drawn."""
 
+import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from groupaudit import __version__
 from groupaudit.model.findings import SideCounts, SplitCounts
@@ -8,7 +10,11 @@ from groupaudit.model.names import without_repeats
 from groupaudit.output.results.counts import between
 from groupaudit.output.results.facts import joined, names
 from groupaudit.output.results.report import Report
-from groupaudit.wording import counted, listed, shortened
+from groupaudit.spec.audit import AuditSpec
+from groupaudit.wording import counted, in_words, listed, shortened
+
+if TYPE_CHECKING:
+    from groupaudit.output.results.outcome import Outcome
 
 _MOST_NAMED_SIDES = 6
 _BALANCED_BY = {"classes": "", "lists": " (each of its elements)", "measurement": " (by deciles)"}
@@ -24,13 +30,13 @@ def audit_methods(report: Report) -> Iterator[str]:
     read = report.interpretation
     first, *others = report.splits
     splits = counted(len(report.splits), "split") if others else "the split"
-    claim = joined(read.claim, ", and that ") or "no row is on two sides"
+    claim = claim_in_prose(read.claim, first) or "no row is on two sides"
     yield f"We audited {splits} with groupaudit {__version__} against the claim that {claim}."
 
     subject = f"The first ({shortened(first.name)})" if others else "It"
-    yield f"{subject} has {counted(first.rows, 'row')}, and its sides are {_sides(first)}."
+    yield f"{subject} has {counted(first.rows, 'row')}, and its sides are {sides_in_prose(first)}."
     if first.keys:
-        identities = listed([counted(key.identities, f"distinct {shortened(key.name)} value") for key in first.keys])
+        identities = in_words([counted(key.identities, key.noun) for key in first.keys])
         blocks = counted(first.blocks.count, "block")
         yield f"In all it has {identities}, in {blocks} of rows that shared identities connect."
         yield _MISSING_POLICIES[read.missing_policy]
@@ -55,28 +61,44 @@ def audit_methods(report: Report) -> Iterator[str]:
     yield f"The fingerprint of the audited data is {report.fingerprint}."
 
 
-def split_methods(report: Report, *, seed: int | None, has_holdout: bool, kept_rows: int) -> Iterator[str]:
+def split_methods(
+    outcome: "Outcome", spec: AuditSpec, *, seed: int | None, has_holdout: bool, kept_rows: int
+) -> Iterator[str]:
     """Yield the sentences that say how a split was drawn, and who and what is on each side.
 
     Leave-one-out is no draw, and has no `seed`. The `kept_rows` took their side from an earlier manifest.
     """
-    first, *inner = report.splits
-    claim = joined(report.interpretation.claim, ", and that ")
+    report = outcome.report
+    draws = int(outcome.repeats.number[-1]) + 1 if outcome.repeats else 1
+    first, *inner = report.splits[-len(report.splits) // draws :]
+    claim = claim_in_prose(report.interpretation.claim, first)
     yield f"We split {counted(first.rows + first.excluded_rows, 'row')} with groupaudit {__version__}, so that {claim}."
     if kept_rows:
         yield f"An earlier assignment settled {kept_rows:,} of them."
     block = "block of rows that shared identities connect"
-    if seed is None:
+    has_blocks = any(key.claim == "apart" for key in first.keys)
+    if spec.time and outcome.repeats:
+        yield f"We cut the rows by time into {draws + 1} equal parts."
+        yield f"Each of {draws} steps tests on one part, and trains on all those before it."
+    elif spec.time:
+        yield "The cuts in time were placed to give the sizes asked, without regard to labels."
+        if has_blocks:
+            yield f"Each {block} went to one side, so as to exclude few rows."
+    elif seed is None:
         yield f"Each {block} is left out in turn."
     else:
-        which = "other " if kept_rows else ""
-        balanced = _in_words(["size", *(shortened(label.name) + _BALANCED_BY[label.kind] for label in first.labels)])
-        yield f"Each {which}{block} was assigned at random (seed {seed}), balancing {balanced}."
-    yield f"The sides are {_sides(first)}." if has_holdout else f"There are {_folds(first)}."
+        which = ("other " if kept_rows else "") + (block if has_blocks else "row")
+        balanced = in_words(["size", *(shortened(label.name) + _BALANCED_BY[label.kind] for label in first.labels)])
+        yield f"Each {which} was assigned at random (seed {seed}), balancing {balanced}."
+        if outcome.repeats:
+            yield f"We made {counted(draws, 'such draw')}."
+    if draws > 1:
+        yield "The counts that follow are those of the last."
+    yield f"The sides are {sides_in_prose(first)}." if has_holdout else f"There are {folds_in_prose(first)}."
     if first.excluded_rows:
         yield f"We excluded {counted(first.excluded_rows, 'row')}."
     for folds in inner:
-        yield f"For cross-validation, {counted(folds.rows, 'row')} of these form {_folds(folds)}."
+        yield f"For cross-validation, {counted(folds.rows, 'row')} of these form {folds_in_prose(folds)}."
         if folds.excluded_rows:
             yield f"We left {counted(folds.excluded_rows, 'training row')} out of the folds."
     yield from _excuses(report)
@@ -104,24 +126,26 @@ def _unknown_identities(splits: list[SplitCounts]) -> Iterator[str]:
             yield f"The {shortened(key.name)} of {up_to}{counted(rows, 'row')} is not known."
 
 
-def _sides(split: SplitCounts) -> str:
+def sides_in_prose(split: SplitCounts) -> str:
     if len(split.sides) > _MOST_NAMED_SIDES:
-        return f"{len(split.sides):,} in number, each with {_sizes(split.sides)}"
-    return _in_words([f"{shortened(side.name)} ({_sizes([side])})" for side in split.sides])
+        return f"{len(split.sides):,} in number, each with {_sizes(split, split.sides)}"
+    return in_words([f"{shortened(side.name)} ({_sizes(split, [side])})" for side in split.sides])
 
 
-def _folds(split: SplitCounts) -> str:
-    return f"{counted(len(split.sides), 'fold')} (each with {_sizes(split.sides)})"
+def folds_in_prose(split: SplitCounts) -> str:
+    return f"{counted(len(split.sides), 'fold')} (each with {_sizes(split, split.sides)})"
 
 
-def _sizes(sides: Sequence[SideCounts]) -> str:
+def _sizes(split: SplitCounts, sides: Sequence[SideCounts]) -> str:
     """Give the identities of each key, and the rows."""
-    sizes = [
-        between([side.groups[key] for side in sides], f"distinct {shortened(key)} value") for key in sides[0].groups
-    ]
+    sizes = [between([side.groups[key.name] for side in sides], key.noun) for key in split.keys]
     return ", ".join([*sizes, between([side.rows for side in sides], "row")])
 
 
-def _in_words(items: Sequence[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+def claim_in_prose(claim: Sequence[str], split: SplitCounts) -> str:
+    """Join the parts of the claim, with a plain word for each key that has one."""
+    prose = joined(claim, ", and that ")
+    for key in split.keys:
+        if " " not in key.noun:
+            prose = re.sub(rf"(?<!\S){re.escape(key.name)}(?![^\s,])", key.noun, prose)
+    return prose

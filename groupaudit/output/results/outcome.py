@@ -16,8 +16,8 @@ from groupaudit.output.document import Document, Grid, Section, more_in_json, pa
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import MOST_LABELS, counts
 from groupaudit.output.results.facts import MOST_SIDES, assumptions, assumptions_as_json, facts_table
-from groupaudit.output.results.report import Report, ShownFinding
-from groupaudit.wording import counted, listed, percent
+from groupaudit.output.results.report import Report
+from groupaudit.wording import counted, in_words, listed, percent
 
 _PARAGRAPH_WIDTH = 98
 _NOTICEABLE = 0.01
@@ -29,13 +29,16 @@ class Reached(NamedTuple):
 
     asked: dict[str, float]
     """The share asked for each side."""
-    imbalance: float
-    """The mean, over labels, of how far the sides' shares of the label lie from those asked (root mean square)."""
-    lower_bound: float
+    imbalance: float | None = None
+    """The mean, over labels, of how far the sides' shares of the label lie from those asked (root mean square).
+
+    It is None for a cut in time, which balances nothing.
+    """
+    lower_bound: float = 0
     """No split of whole blocks has less imbalance than this."""
-    floor: float
+    floor: float = 0
     """The least imbalance if rows could be placed one by one."""
-    optimal: bool
+    optimal: bool = False
     """Whether the imbalance is at its lower bound."""
 
 
@@ -47,6 +50,16 @@ class InnerFolds(NamedTuple):
     fold: Ints
     """For each row, a position in `names`, or -1 if the row is in no fold."""
     reached: Reached | None
+
+
+class Repeats(NamedTuple):
+    """Several splits of one table. Each in turn has an entry for every row that it uses."""
+
+    column: str
+    """`repeat`, or `step` for a walk forward in time."""
+    number: Ints
+    row: Ints
+    """For each entry, the number of its split and the position of its row in the table."""
 
 
 class KeptRows(NamedTuple):
@@ -99,6 +112,8 @@ class Outcome(Result):
     """How balanced a draw is. None for `repair` and for leave-one-out."""
     folds: InnerFolds | None = None
     """The folds that `split` drew within train."""
+    repeats: Repeats | None = None
+    """If there are several splits, `side`, `assignment` and `folds.fold` go by these entries, and not by rows."""
     kept: KeptRows | None = None
     """What `keep` settled."""
     set_aside: OldHoldout | None = None
@@ -130,6 +145,7 @@ class Outcome(Result):
             "balance": self.reached,
             "fold_column": self.folds and self.folds.column,
             "fold_balance": self.folds and self.folds.reached,
+            "per": self.repeats and self.repeats.column,
             "kept": self.kept,
             "set_aside": self.set_aside,
             "methods": self.methods,
@@ -153,8 +169,8 @@ class Outcome(Result):
         if self.folds:
             balance += [f"in the folds, {line}" for line in _balance(self.folds.reached, report.splits[1])]
         yield paragraph(*balance)
-        for finding in report.findings:
-            yield ShownFinding(finding, where=report.in_split(finding.split).lstrip()).section(with_fix=False)
+        for shown in report.shown_findings():
+            yield shown._replace(left_out="").section(with_fix=False)
         yield Section("methods", *textwrap.wrap(visible(self.methods or ""), _PARAGRAPH_WIDTH))
         if self.set_aside:
             yield _set_aside(self.set_aside)
@@ -163,7 +179,8 @@ class Outcome(Result):
     def _closing(self) -> Document:
         yield [self.report.badge, "  ", "; ".join(self.report.interpretation.claim)]
         if self.output:
-            columns = f"columns {self.column} and {self.folds.column}" if self.folds else f"column {self.column}"
+            new = [own.column for own in (self.repeats, self, self.folds) if own]
+            columns = f"columns {in_words(new)}" if len(new) > 1 else f"column {self.column}"
             if self.renamed:
                 columns += f", keeping the old as {listed(self.renamed)}"
             yield f"wrote {self.output} with the {columns}"
@@ -193,7 +210,7 @@ def _balance(reached: Reached | None, split: SplitCounts) -> Iterator[str]:
     asked_rows = {side.name: side.rows for side in split.sides if side.name in reached.asked}
     furthest = max(abs(rows / sum(asked_rows.values()) - reached.asked[name]) for name, rows in asked_rows.items())
     yield f"sizes are within {_points(furthest)} of those asked"
-    if split.labels:
+    if split.labels and reached.imbalance is not None:
         yield f"a side's share of a label is typically within {_points(reached.imbalance)} of the share asked"
     if reached.lower_bound - reached.floor > _NOTICEABLE:
         largest = percent(split.blocks.largest_rows, split.rows)

@@ -1,63 +1,167 @@
 """What `score` returns, and how it reads. Its tables align left, since figures may differ in their decimals."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import islice
-from math import ceil, log10
+from itertools import compress, groupby, islice
+from math import ceil, floor, log10
 
+from groupaudit.locking.facets import below_shared_folder
 from groupaudit.metrics.catalog import METRIC_NAMED, Metric
 from groupaudit.metrics.results import Evaluation, SideScore, ValueScore
 from groupaudit.metrics.sides import ALL_FOLDS
-from groupaudit.model.findings import plain
-from groupaudit.model.names import ByName
-from groupaudit.output.document import ALL_COLUMNS, Document, Grid, Section, more_in_json, warning
+from groupaudit.model.findings import Deferred, SplitCounts, plain
+from groupaudit.model.names import ByName, without_repeats
+from groupaudit.output.document import (
+    ALL_COLUMNS,
+    Banner,
+    Block,
+    Chart,
+    Document,
+    Grid,
+    Section,
+    Span,
+    more_in_json,
+    paragraph,
+    soft,
+    warning,
+)
 from groupaudit.output.result import Result, plain_fields
-from groupaudit.wording import counted, listed, shortened
+from groupaudit.output.results.counts import counts, side_title
+from groupaudit.output.results.facts import joined
+from groupaudit.output.results.score_methods import Rung, score_methods
+from groupaudit.wording import counted, listed, percent, plural_of, shortened
 
 _MOST_FOLDS = 10
 _MOST_VALUES = 12
 _MOST_NAMES = 3
 _DECIMALS = 3
+_TICKS = 5
+_LONGEST_NAME = 48
 
 
 class Scores(Result):
     """The result of `score`."""
 
     metric: str
+    """The first of the metrics."""
     evaluations: list[Evaluation]
-    """The scores of each column of predictions, in each manifest."""
+    """The scores under each metric, of each manifest, and of each column of predictions in it."""
+    threshold: float | None
+    counts: list[Deferred[SplitCounts]]
+    """For each manifest, gives the counts of its first scored split."""
+    formats = ("text", "json", "markdown", "html")
 
-    formats = ("text", "json", "markdown")
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper on how the scores were worked out."""
+        evaluations = self._without_folders()
+        return " ".join(score_methods(evaluations, self._rungs(evaluations), self.threshold))
 
     def to_dict(self) -> ByName:
-        return {"metric": self.metric, "evaluations": list(map(_as_dict, self.evaluations))}
+        return {
+            "metric": self.metric,
+            "threshold": self.threshold,
+            "evaluations": list(map(_as_dict, self.evaluations)),
+        }
 
     def document(self) -> Document:
-        """Give each evaluation, and then the gaps: from manifest to manifest in a ladder, and from column to column."""
-        metric = METRIC_NAMED[self.metric]
-        columns = len({evaluation.prediction for evaluation in self.evaluations})
-        steps = []
-        warnings = []
-        for step in self.evaluations:
-            name = f"{step.prediction} in {step.name}" if columns > 1 else step.name
-            yield _section(name, step, metric)
-            for column, values in step.by.items():
-                yield _breakdown(f"{name}, by {column}", values, metric)
-            gap = "" if step.gap is None else _figure(step.gap, step.gap_interval, sign="+")
-            gap_interval = _span(step.gap_interval, sign="+") if step.gap_interval else ""
-            steps.append([name, _figure(step.by_row, step.interval), _span(step.interval), gap, gap_interval])
-            if step.gap_interval_note:
-                warnings.append(warning("warning", f"for the gap of {name}, {step.gap_interval_note}"))
+        """Give the scores side by side if there are several, and then each in full."""
+        if len(self.evaluations) > 1:
+            yield _summary(self.evaluations)
+        yield from _details(self.evaluations, is_public=False)
 
-        header = ["", metric.name, "95% interval", "gap"]
-        if columns > 1:
-            note = "Each gap is from the line above, on the same rows."
-            if len(steps) > columns:
-                note += " A file's first is instead from the same column in the file before, and has no interval."
-            table = Grid([*header, "95% interval of the gap"], steps, ALL_COLUMNS)
-            yield Section("The comparison", table, note, *warnings)
-        elif len(steps) > 1:
-            yield Section("The ladder", Grid(header, [step[:-1] for step in steps], ALL_COLUMNS))
+    def page(self, format: str) -> Iterator[Block | Banner]:
+        """As HTML it is for a supplement, so it names no folder, no config and no block."""
+        if format == "html":
+            evaluations = self._without_folders()
+            rungs = self._rungs(evaluations)
+            claims = without_repeats(f"The claim: {joined(own.claim)}." for own in evaluations if own.claim)
+            leaks = [
+                warning("leaks", f"In {own.name}, {percent(own.leaked_rows, own.rows)} of what was scored breaks it.")
+                for own, _ in rungs
+                if own.leaked_rows
+            ]
+            yield Banner("groupaudit", Span("Scores", "neutral"), paragraph(*claims, *leaks))
+            by_metric = groupby(zip(_names(evaluations), evaluations, strict=True), key=lambda named: named[1].metric)
+            yield Section("Results", _summary(evaluations), *(_chart(list(named)) for _, named in by_metric))
+            yield Section("Counts", *(next(counts([split._replace(name=own.name)], [])) for own, split in rungs))
+            yield Section("Each score", *_details(evaluations, is_public=True))
+        else:
+            yield from self.document()
+        yield Section("Methods", paragraph(self.methods))
+
+    def _rungs(self, evaluations: list[Evaluation]) -> list[Rung]:
+        firsts = [
+            own for own in evaluations if (own.metric, own.prediction) == (self.metric, evaluations[0].prediction)
+        ]
+        return [(evaluation, count()) for evaluation, count in zip(firsts, self.counts, strict=True)]
+
+    def _without_folders(self) -> list[Evaluation]:
+        """Name each manifest that has an absolute path by its path below the folder that they all share."""
+        absolute = [own.name for own in self.evaluations if os.path.isabs(own.name)]
+        shorter = dict(zip(absolute, below_shared_folder(absolute), strict=True))
+        return [own._replace(name=shorter.get(own.name, own.name)) for own in self.evaluations]
+
+
+def _names(evaluations: list[Evaluation]) -> list[str]:
+    has_columns = len({own.prediction for own in evaluations}) > 1
+    return [f"{own.prediction} in {own.name}" if has_columns else own.name for own in evaluations]
+
+
+def _summary(evaluations: list[Evaluation]) -> Section:
+    """Give a line to each score, with its gap: from manifest to manifest in a ladder, and from column to column."""
+    metrics = without_repeats(own.metric for own in evaluations)
+    columns = len({own.prediction for own in evaluations})
+    is_ladder = len(evaluations) > len(metrics) * columns
+    rows = [
+        ["", "metric", metrics[0] if len(metrics) == 1 else "score", "95% interval", "gap", "95% interval of the gap"]
+    ]
+    notes = []
+    for name, own in zip(_names(evaluations), evaluations, strict=True):
+        gap = (
+            ["", ""]
+            if own.gap is None
+            else [_figure(own.gap, own.gap_interval, sign="+"), _span(own.gap_interval, sign="+")]
+        )
+        rows.append([name, own.metric, _figure(own.by_row, own.interval), _span(own.interval), *gap])
+        if own.gap_interval_note:
+            notes.append(warning("warning", f"for the gap of {name}, {own.gap_interval_note}"))
+    has_gaps = is_ladder or columns > 1
+    header, *rows = [list(compress(row, [True, len(metrics) > 1, True, True, has_gaps, has_gaps])) for row in rows]
+    remark = "Each gap is from the line above. Its interval is paired." if has_gaps else ""
+    if is_ladder and columns > 1:
+        remark += " A file's first gap is instead from the same column in the file before."
+    title = "The comparison" if columns > 1 else "The ladder" if is_ladder else "The scores"
+    return Section(title, Grid(header, rows, ALL_COLUMNS), remark, *notes)
+
+
+def _details(evaluations: list[Evaluation], *, is_public: bool) -> Iterator[Section]:
+    for name, evaluation in zip(_names(evaluations), evaluations, strict=True):
+        if is_public:
+            evaluation = evaluation._replace(worst_groups=[], recognised=[], config=None)
+        metric = METRIC_NAMED[evaluation.metric]
+        yield _section(name, evaluation, metric)
+        for column, values in evaluation.by.items():
+            yield _breakdown(f"{name}, by {column}", values, metric, evaluation.unit or "row")
+
+
+def _chart(named: list[tuple[str, Evaluation]]) -> Section:
+    """Draw the scores of one metric on an axis from 0, which for an error ends at the next round number."""
+    _, first = named[0]
+    metric = METRIC_NAMED[first.metric]
+    points = []
+    for name, own in named:
+        bounds = f" ({_span(own.interval)})" if own.interval else ""
+        words = f"{shortened(name, _LONGEST_NAME)}: {_figure(own.by_row, own.interval)}{bounds}"
+        points.append((words, own.by_row, own.interval, own.guessing))
+    end = 1
+    if not metric.higher_is_better:
+        largest = max(max(score, guess, *interval or ()) for _, score, interval, guess in points) or 1
+        step = 10 ** floor(log10(largest))
+        end = ceil(largest / step) * step
+    chart = Chart(metric.title, [end * tick / _TICKS for tick in range(_TICKS + 1)], points)
+    return paragraph(chart, soft("A bar is the 95% interval, and a dashed mark is what guessing would score."))
 
 
 def _as_dict(evaluation: Evaluation) -> ByName:
@@ -66,7 +170,8 @@ def _as_dict(evaluation: Evaluation) -> ByName:
 
 
 def _section(name: str, evaluation: Evaluation, metric: Metric) -> Section:
-    title = f"{name}, {evaluation.headline}: {counted(evaluation.rows, 'scored row')}"
+    noun = evaluation.unit or "row"
+    title = f"{name}, {evaluation.headline}: {counted(evaluation.rows, f'scored {noun}')}"
     if evaluation.keys:
         title += f" in {counted(evaluation.blocks, 'block')} of {', '.join(evaluation.keys)}"
     rows = [*_rows(evaluation, metric), *_worst_blocks(evaluation, metric)]
@@ -74,7 +179,7 @@ def _section(name: str, evaluation: Evaluation, metric: Metric) -> Section:
     for side in evaluation.sides:
         if side.name != evaluation.headline:
             interval = f"95% interval {_span(side.interval)}, " if side.interval else ""
-            rows.append([f"{side.name}, on its own", _figure(side.by_row, side.interval), interval + _size(side)])
+            rows.append([f"{side.name}, on its own", _figure(side.by_row, side.interval), interval + _size(side, noun)])
             if side.interval_note:
                 warnings.append(f"in {side.name}, {side.interval_note}")
     table = Grid(["", metric.name, ""], rows, ALL_COLUMNS)
@@ -84,7 +189,8 @@ def _section(name: str, evaluation: Evaluation, metric: Metric) -> Section:
 def _rows(evaluation: Evaluation, metric: Metric) -> Iterator[list[str]]:
     """Give the name, the figure and a remark for each way to score the headline's rows."""
     interval = f"95% interval {_span(evaluation.interval)}" if evaluation.interval else ""
-    yield ["rows weigh equally", _figure(evaluation.by_row, evaluation.interval), interval]
+    noun = evaluation.unit or "row"
+    yield [f"{plural_of(noun)} weigh equally", _figure(evaluation.by_row, evaluation.interval), interval]
     if evaluation.keys:
         yield ["blocks weigh equally", _figure(evaluation.by_group), ""]
     yield ["guessing", _figure(evaluation.guessing), evaluation.guessing_method]
@@ -99,17 +205,17 @@ def _rows(evaluation: Evaluation, metric: Metric) -> Iterator[list[str]]:
             folds = sorted(folds, key=lambda fold: fold.score, reverse=not metric.higher_is_better)[:_MOST_FOLDS]
             prefix = "  among the worst: "
         for fold in folds:
-            yield [prefix + fold.name, _figure(fold.score), counted(fold.rows, "row")]
+            yield [prefix + side_title(fold.name, fold.identity), _figure(fold.score), counted(fold.rows, noun)]
 
     if evaluation.leaked_rows:
-        yield ["leaked rows", _figure(evaluation.leaked), counted(evaluation.leaked_rows, "row")]
+        yield [f"leaked {plural_of(noun)}", _figure(evaluation.leaked), counted(evaluation.leaked_rows, noun)]
         if evaluation.clean_rows:
-            yield ["clean rows", _figure(evaluation.clean), counted(evaluation.clean_rows, "row")]
+            yield [f"clean {plural_of(noun)}", _figure(evaluation.clean), counted(evaluation.clean_rows, noun)]
 
 
 def _worst_blocks(evaluation: Evaluation, metric: Metric) -> Iterator[list[str]]:
     """List the worst blocks, less any that has one row, which is only one wrong prediction, or is no worse than all."""
-    if metric.block_metric == "auroc":  # it ranks a block's few rows among themselves, which is mostly noise
+    if metric.takes == "ratings":  # it ranks a block's few rows among themselves, which is mostly noise
         return
     is_same_metric = metric.block_metric == metric.name
     heading = "worst blocks" if is_same_metric else f"worst blocks ({metric.block_metric})"
@@ -117,14 +223,15 @@ def _worst_blocks(evaluation: Evaluation, metric: Metric) -> Iterator[list[str]]
     for block in evaluation.worst_groups:
         is_no_worse = is_same_metric and direction * (block.score - evaluation.by_row) >= 0
         if block.rows > 1 and not is_no_worse:
-            yield [heading, _figure(block.score), f"{block.name}, {counted(block.rows, 'row')}"]
+            yield [heading, _figure(block.score), f"{block.name}, {counted(block.rows, evaluation.unit or 'row')}"]
             heading = ""
 
 
 def _notes(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.positive_class is not None:
         positive = shortened(evaluation.positive_class)
-        yield f"The positive class is {positive}: a higher value of {evaluation.prediction} is taken to stand for it."
+        rated = f": a higher value of {evaluation.prediction} is taken to stand for it"
+        yield f"The positive class is {positive}{rated if METRIC_NAMED[evaluation.metric].takes == 'ratings' else ''}."
     if evaluation.ranking == "apart":
         yield "Each fold or split is ranked on its own, and the score is their mean, weighted by rows."
     if evaluation.leaked_rows is None:
@@ -147,21 +254,21 @@ def _notes(evaluation: Evaluation) -> Iterator[str]:
         yield f"Config: {evaluation.config}"
 
 
-def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric) -> Section:
+def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric, noun: str) -> Section:
     """Show the values with the most rows."""
     rows = []
     names_by_note = defaultdict(list)
     for value, score in islice(values.items(), _MOST_VALUES):
         name = shortened(value) or "(no value)"
-        rows.append([name, _figure(score.by_row, score.interval), _span(score.interval), _size(score)])
+        rows.append([name, _figure(score.by_row, score.interval), _span(score.interval), _size(score, noun)])
         names_by_note[score.interval_note].append(name)
     notes = [f"For {listed(names, _MOST_NAMES)}, {note}." for note, names in names_by_note.items() if note]
     more = more_in_json("values", values, _MOST_VALUES)
     return Section(title, Grid(["", metric.name, "95% interval", ""], rows, ALL_COLUMNS), *notes, more)
 
 
-def _size(score: SideScore | ValueScore) -> str:
-    return f"{counted(score.rows, 'row')} in {counted(score.blocks, 'block')}"
+def _size(score: SideScore | ValueScore, noun: str) -> str:
+    return f"{counted(score.rows, noun)} in {counted(score.blocks, 'block')}"
 
 
 def _span(interval: tuple[float, float] | None, *, sign: str = "") -> str:

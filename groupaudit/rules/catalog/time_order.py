@@ -17,9 +17,6 @@ from groupaudit.rules.rule import Fault, Faults, SplitRule
 from groupaudit.rules.view import SplitView
 from groupaudit.wording import have
 
-_ROUNDING_STEPS = 4
-"""A sum of floats is taken to be off by up to this many of its smallest steps."""
-
 
 @SplitRule(
     "time-order",
@@ -47,12 +44,7 @@ def _find_early_rows(view: SplitView, timing: Timing) -> Faults:
 
     start = edges.carry(view.split.per_placement(timing.start))
     last_end = _last_ends(view.split, timing, edges, start)
-    if last_end.dtype.kind != "f":  # an open end stays the latest time there is, and does not wrap round
-        last_end = np.minimum(last_end, np.iinfo(last_end.dtype).max - timing.embargo)
-    must_follow = limit = last_end + timing.embargo
-    if timing.embargo and limit.dtype.kind == "f":  # 0.7 + 0.1 falls just short of 0.8
-        limit = must_follow + _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(start), timing.embargo))
-    too_soon = start <= limit
+    too_soon = timing.is_too_soon(start, last_end)
     if not too_soon.any():
         return
 
@@ -63,6 +55,7 @@ def _find_early_rows(view: SplitView, timing: Timing) -> Faults:
     other = "a row of another side" if timing.purged else "the earlier sides"
     if timing.embargo:
         other += " plus the embargo"
+    must_follow = timing.after_embargo(last_end)
     examples = []
     for edge in np.flatnonzero(too_soon)[:FEW]:
         note = f"starts {timing.show(start[edge].item())}, not after {timing.show(must_follow[edge].item())}"
@@ -74,7 +67,7 @@ def _find_early_rows(view: SplitView, timing: Timing) -> Faults:
 
     yield Fault(
         f"{rows_on_sides(view, placements)} {verb} not start after the end of {other}",
-        "cut the split at one point in time, and put the rows inside the gap on the side `excluded`",
+        "cut the split in time with `groupaudit split`, which puts the rows inside the gap on the side `excluded`",
         rows=rows,
         examples=tuple(examples),
         offenders=offenders,
