@@ -1,17 +1,20 @@
 """Score one manifest: each side with its interval, and the headline in every way that is reported."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import isclose, isnan
+from operator import call
+from typing import Any
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Floats, Ints
 from groupaudit.arrays.bridge import take
-from groupaudit.arrays.counting import crosstab, distinct, mark, no_codes, order_by, scatter, tally
+from groupaudit.arrays.counting import crosstab, distinct, how_many, mark, no_codes, order_by, scatter, tally
 from groupaudit.arrays.graph import components
 from groupaudit.arrays.text import joined
+from groupaudit.arrays.threads import parallel
 from groupaudit.columns.coding import encode_arrays
 from groupaudit.errors import AuditError
 from groupaudit.metrics.answers import Answers, AnswerSheet
@@ -63,6 +66,7 @@ class Scorer(Answers):
             return Interval(None, f"the rows form only {counted(blocks, 'block')}, too few for an interval")
         return None
 
+    @cached_property
     def interval(self) -> Interval:
         return self.why_no_interval(self.blocks.size) or judge_score(
             self.metric.bounds, self.outcomes.jackknife(self.blocks)
@@ -84,7 +88,9 @@ class Scorer(Answers):
     def parts(self, names: list[str], group: Ints) -> list[PartScore]:
         """Score each of some named groups on its own."""
         grouping = Grouping(group, len(names), self.blocks.weight)
-        return list(map(PartScore, names, self.outcomes.scores(grouping).tolist(), map(int, grouping.rows())))
+        rows = grouping.rows()
+        scores = self.outcomes.scores(grouping) if how_many(rows) > 1 else np.where(rows, self.by_row, np.nan)
+        return list(map(PartScore, names, scores.tolist(), map(int, rows)))
 
     def worst_blocks(self) -> list[PartScore]:
         """List the blocks with the worst scores. Among equals the larger comes first, whatever the rows' order."""
@@ -134,7 +140,7 @@ class Scorer(Answers):
         for (name, score, size, _), blocks, rows in sorted(values, key=lambda own: (-own[0].rows, own[0].name)):
             interval = Interval(None, self.metric.why_undefined) if isnan(score) else self.why_no_interval(blocks)
             if not interval:
-                interval = every.of_rows(rows).interval() if len(found) < _MOST_INTERVALS else _TOO_MANY_VALUES
+                interval = every.of_rows(rows).interval if len(found) < _MOST_INTERVALS else _TOO_MANY_VALUES
             if redact and name != NO_VALUE:
                 name = f"#{len(found) + 1}"
             found[name] = ValueScore(size, blocks, _unless_nan(score), *interval)
@@ -164,16 +170,20 @@ class Evaluator:
         blocks = headline.blocks
         if isnan(headline.by_row):
             raise AuditError(f"In {side.name}, {metric.why_undefined}", "Choose another --metric.")
-        sides, unscored_sides = self._score_sides(sheet, headline)
-        bounds, note = headline.interval()
-        folds = [fold for fold in headline.parts(side.fold_names, side.fold) if not isnan(fold.score)]
-        folds = [fold._replace(identity=self.identities.get(fold.name)) for fold in folds]
+        tasks: list[Callable[[], Any]] = [
+            lambda: headline.interval,
+            lambda: headline.score(1 / blocks.rows()[blocks.group] * blocks.weight),
+            lambda: headline.parts(side.fold_names, side.fold),
+            lambda: (
+                (None, None) if self.leaked is None else headline.parts(["clean", "leaked"], self.leaked.astype(int))
+            ),
+            headline.worst_blocks,
+        ]
+        (bounds, note), by_group, folds, (clean, leaked), worst_groups = parallel(call, tasks)
+        folds = [fold._replace(identity=self.identities.get(fold.name)) for fold in folds if not isnan(fold.score)]
         fold_scores = [fold.score for fold in folds]
+        sides, unscored_sides = self._score_sides(sheet, headline)
         guessing, guessing_method = metric.guessing(headline, blocks.weight)
-
-        clean = leaked = None
-        if self.leaked is not None:
-            clean, leaked = headline.parts(["clean", "leaked"], self.leaked.astype(int))
         gap_bounds, gap_note = headline.gap_interval(earlier) if earlier else (None, None)
 
         return Evaluation(
@@ -188,7 +198,7 @@ class Evaluator:
             rows=data.count(side.rows),
             blocks=blocks.size,
             by_row=headline.by_row,
-            by_group=headline.score(1 / blocks.rows()[blocks.group] * blocks.weight),
+            by_group=by_group,
             interval=bounds,
             interval_note=note,
             guessing=float(guessing),
@@ -199,7 +209,7 @@ class Evaluator:
             fold_mean=float(np.mean(fold_scores)) if folds else None,
             fold_std=float(np.std(fold_scores)) if folds else None,
             folds=folds,
-            worst_groups=headline.worst_blocks(),
+            worst_groups=worst_groups,
             leaked=leaked and _unless_nan(leaked.score),
             leaked_rows=leaked and leaked.rows,
             clean=clean and _unless_nan(clean.score),
@@ -236,7 +246,7 @@ class Evaluator:
                 unscored.append(UnscoredSide(side.name, self.metric.why_undefined))
             elif side.name != ALL_FOLDS:
                 rows = sheet.data.count(side.rows)
-                scored.append(SideScore(side.name, rows, scorer.blocks.size, scorer.by_row, *scorer.interval()))
+                scored.append(SideScore(side.name, rows, scorer.blocks.size, scorer.by_row, *scorer.interval))
         return scored, unscored
 
     def _positive_class(self, sheet: AnswerSheet) -> str | None:

@@ -5,8 +5,8 @@ Only rows that one model rated are compared. The score of several models is the 
 
 import numpy as np
 
-from groupaudit.arrays import Floats, Ints
-from groupaudit.arrays.counting import order_by, ranks_among, run_starts, totals
+from groupaudit.arrays import Bools, Floats, Ints
+from groupaudit.arrays.counting import order_by, run_starts, totals
 from groupaudit.metrics.answers import Answers
 from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
 from groupaudit.metrics.outcomes import Grouping, divide
@@ -14,19 +14,32 @@ from groupaudit.metrics.outcomes import Grouping, divide
 _MOST_SCARCE_SHARE = 0.25
 
 
+class _Runs:
+    """Runs of rows. Given a value for each gap between rows, it gives each row that at either end of its run."""
+
+    def __init__(self, starts_run: Bools) -> None:
+        self.bounds = np.append(np.flatnonzero(starts_run), len(starts_run))
+        self._lengths = np.diff(self.bounds)
+
+    def at_start(self, values: Floats) -> Floats:
+        return np.repeat(values.take(self.bounds[:-1]), self._lengths)
+
+    def at_end(self, values: Floats) -> Floats:
+        return np.repeat(values.take(self.bounds[1:]), self._lengths)
+
+
 class _Ranked:
     """The rows of each group that each model rated, as sets that each run from the lowest rating to the highest."""
 
     def __init__(self, ratings: "Ratings", group: Ints, weight: Floats) -> None:
         """Sort the rows into sets. Their `group` and `weight` are given in the order of the ratings."""
-        self.row = row = order_by(group)
+        self.row = row = order_by(group) if (group[1:] < group[:-1]).any() else slice(None)
         group = group[row]
         self.weight = weight[row]
         model = ratings.model[row]
         self.starts_set = run_starts(group) | run_starts(model)
-        self.set_of_row = ranks_among(self.starts_set)
-        self._level = ranks_among(self.starts_set | run_starts(ratings.rating[row]))
-        """The rank of the rating. Ties within a set have one level."""
+        self._sets = _Runs(self.starts_set)
+        self._ties = _Runs(self.starts_set | run_starts(ratings.rating[row]))
         self.group = group[self.starts_set]
         self.model = model[self.starts_set]
         """The group and the model of each set."""
@@ -38,19 +51,22 @@ class _Ranked:
 
     def total(self, values: Floats) -> Floats:
         """Total the values of each set."""
-        return totals(self.set_of_row, values)
+        return np.add.reduceat(values, self._sets.bounds[:-1])
 
-    def below(self, values: Floats, ties: float) -> Floats:
-        """For each row, total the values at the lower levels of its set, and a share of those that tie with it."""
-        at_level = totals(self._level, values)
-        in_set = self.total(values)
-        up_to_level = np.cumsum(at_level) - at_level * (1 - ties)
-        in_earlier_sets = np.cumsum(in_set) - in_set
-        return np.take(up_to_level, self._level) - np.take(in_earlier_sets, self.set_of_row)
+    def at_or_below(self, values: Floats) -> Floats:
+        """For each row, total the values of the rows in its set that are rated no higher."""
+        before = np.append(0, np.cumsum(values))
+        return self._ties.at_end(before) - self._sets.at_start(before)
 
-    def above(self, values: Floats, ties: float) -> Floats:
-        """Do as `below` does, for the higher levels."""
-        return np.take(self.total(values), self.set_of_row) - self.below(values, 1 - ties)
+    def at_or_above(self, values: Floats) -> Floats:
+        before = np.append(0, np.cumsum(values))
+        return self._sets.at_end(before) - self._ties.at_start(before)
+
+    def below_and_above(self, values: Floats) -> tuple[Floats, Floats]:
+        """For each row, total the values on either side of it in its set. Those that tie with it count half on each."""
+        before = np.append(0, np.cumsum(values))
+        middle = (self._ties.at_start(before) + self._ties.at_end(before)) / 2
+        return middle - self._sets.at_start(before), self._sets.at_end(before) - middle
 
 
 class Ratings:
@@ -125,21 +141,23 @@ class OrderedPairs(Ratings):
     """AUROC: how often a positive row is rated above a negative one. A tie counts half."""
 
     def _earnings(self, ranked: _Ranked) -> Floats:
-        return ranked.positive * ranked.below(ranked.negative, ties=1 / 2)
+        negatives_below, _ = ranked.below_and_above(ranked.negative)
+        return ranked.positive * negatives_below
 
     def _most_earned(self, classes: Floats) -> Floats:
         return np.asarray(classes.prod(axis=0))
 
     def _loss_to_others(self, models: _Ranked, parts: _Ranked) -> Floats:
-        positives_above = models.above(models.positive, ties=1 / 2)[parts.row] - parts.above(parts.positive, ties=1 / 2)
-        return parts.negative * positives_above
+        _, positives_above = models.below_and_above(models.positive)
+        _, own_above = parts.below_and_above(parts.positive)
+        return parts.negative * (positives_above[parts.row] - own_above)
 
 
 class Precisions(Ratings):
     """Average precision: for each positive row, the share of positives among the rows rated as high or higher."""
 
     def _earnings(self, ranked: _Ranked) -> Floats:
-        return ranked.positive * ranked.above(ranked.positive, ties=1) / ranked.above(ranked.weight, ties=1)
+        return ranked.positive * ranked.at_or_above(ranked.positive) / ranked.at_or_above(ranked.weight)
 
     def _most_earned(self, classes: Floats) -> Floats:
         return np.asarray(classes[0])
@@ -150,18 +168,18 @@ class Precisions(Ratings):
         Taking m rows, of which p are positive, from the n above one costs it (p - m * its precision) / (n - m). A whole
         stretch is summed at once, with n / (n - m) taken to be the same throughout it.
         """
-        inverse_rank = 1 / models.above(models.weight, ties=1)
+        inverse_rank = 1 / models.at_or_above(models.weight)
 
         def over_rank(values: Floats) -> Floats:
             """For the stretch below each row of a part, total the values of other blocks, each divided by its n."""
             values = values * inverse_rank
-            up_to_row = models.below(values, ties=1)[parts.row] - parts.below(values[parts.row], ties=1)
+            up_to_row = models.at_or_below(values)[parts.row] - parts.at_or_below(values[parts.row])
             return up_to_row - np.where(parts.starts_set, 0, np.roll(up_to_row, 1))
 
-        taken = parts.above(parts.weight, ties=1)
+        taken = parts.at_or_above(parts.weight)
         positives = over_rank(models.positive)
         usual_inverse_rank = divide(over_rank(models.positive * inverse_rank), positives).clip(0, 1 / (taken + 1))
-        loss = parts.above(parts.positive, ties=1) * positives - taken * over_rank(self._earnings(models))
+        loss = parts.at_or_above(parts.positive) * positives - taken * over_rank(self._earnings(models))
         return divide(loss, 1 - taken * usual_inverse_rank)
 
     def _obstacle(self, parts: _Ranked, model: Ints, weights: Floats) -> str | None:

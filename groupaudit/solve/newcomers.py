@@ -9,15 +9,16 @@ import numpy as np
 from numpy.random import default_rng
 
 from groupaudit.arrays import Floats, Ints
-from groupaudit.arrays.counting import code_count, gather, indexes_of, scatter, tally, totals
+from groupaudit.arrays.counting import code_count, gather, indexes_of, owners, scatter, tally, totals
+from groupaudit.arrays.threads import parallel, strides
 from groupaudit.model.dataset import Timing
 from groupaudit.solve.problem import EPSILON, NO_SIDE
 
 _MOMENTS = 400
 """How many times are tried as cuts."""
-_SAMPLED_ROWS = 3000
+_SAMPLED_ROWS = 2000
 """The search sees only the blocks of this many rows."""
-_ROUNDS = 35
+_ROUNDS = 25
 _TRIALS = 40
 _CHANCE = 0.1
 """Where a block's rows favour one side by about this share or less, the seed decides."""
@@ -29,7 +30,9 @@ def choose_newcomers(block: Ints, timing: Timing, shares: Floats, seed: int) -> 
     side_count = len(shares)
     sizes = np.bincount(block)
     moments = np.unique(np.sort(timing.start)[np.linspace(0, len(block) - 1, _MOMENTS).astype(int)])
-    starts_at = np.searchsorted(moments, timing.start, side="right") - 1
+    starts_at = np.concatenate(
+        parallel(lambda part: np.searchsorted(moments[1:], timing.start[part], "right"), strides(len(block)))
+    )
     luck = np.exp(_CHANCE * rng.standard_normal((len(sizes), side_count)))
 
     # A block is sampled in proportion to its rows, at even steps from the earliest to the latest.
@@ -49,29 +52,31 @@ def choose_newcomers(block: Ints, timing: Timing, shares: Floats, seed: int) -> 
     started = share_before(starts_at[rows])
     ended = share_before(np.searchsorted(moments - timing.embargo, timing.end[rows], side="right") - 1)
     elapsed = started.sum(axis=1)
+    sampled_luck = luck[sampled].T.copy()
 
     def judge(trial: Floats) -> tuple[float, Ints, Floats]:
         """Give a trial's cost, cuts and weights. It has the logarithms of each window's rows, and of its weight."""
         widths, favour = np.exp(trial)
         inner_cuts = np.searchsorted(elapsed, np.cumsum(widths[:-1]) / widths.sum()).clip(1, len(moments) - 1)
         cuts = np.array([0, *inner_cuts, len(moments)])
-        in_window = (ended[cuts[1:]] - started[cuts[:-1]]).clip(0).T
-        weights = favour / (in_window.sum(axis=0) + EPSILON)
-        side = (in_window * weights * luck[sampled]).argmax(axis=1)
-        kept = totals(side, in_window[indexes_of(side), side], side_count) + EPSILON
+        in_window = (ended[cuts[1:]] - started[cuts[:-1]]).clip(0)
+        weights = favour / (in_window.sum(axis=1) + EPSILON)
+        pull = in_window * weights[:, None] * sampled_luck
+        kept = (in_window * (pull == pull.max(axis=0))).sum(axis=1) + EPSILON
         return 1 - kept.sum() + abs(np.log(kept / kept.sum() / shares)).max(), cuts, weights
 
     trials = rng.normal([np.log(shares) / 2, np.zeros(side_count)], 0.3, (_TRIALS, 2, side_count))
-    costs = [judge(trial)[0] for trial in trials]
+    costs = np.array([judge(trial)[0] for trial in trials])
     for own in np.arange(_ROUNDS * _TRIALS) % _TRIALS:
         one, other = trials[rng.integers(_TRIALS, size=2)]
         trial = trials[own] + rng.uniform(0.3, 0.9) * (trials[np.argmin(costs)] - trials[own] + one - other)
         cost, _, _ = judge(trial)
         if cost <= costs[own]:
-            trials[own], costs[own] = trial, cost
+            trials[own] = trial
+            costs[own] = cost
 
     _, cuts, weights = judge(trials[np.argmin(costs)])
-    window = np.searchsorted(cuts[1:], starts_at, side="right")
+    window = owners(np.diff(cuts))[starts_at]
     is_inside = (window == side_count - 1) | (timing.end < gather(moments - timing.embargo, cuts[window + 1]))
     in_window = tally((block * side_count + window)[is_inside], code_count(block) * side_count).reshape(-1, side_count)
     side = (in_window * weights * luck).argmax(axis=1)[block]

@@ -38,17 +38,18 @@ class Timeline:
     def cut(self, shares: Floats) -> Ints:
         """Give each row its side, or NO_SIDE. The sides get these shares of the rows that are kept."""
         widths = shares
+        block = None if self._within else self._block
         for _ in range(_ROUNDS):
             proposed = self._parts(widths)
             side, is_lost = self._cleared(proposed)
+            if block is not None and (is_lost.any() or not mark(side, len(shares)).all()):
+                proposed = choose_newcomers(block, self._timing, shares, self._request.seed)
+                side, is_lost = self._cleared(proposed)
+                return self._approved(side, is_lost | (proposed < 0), len(shares))
             if side.min() >= 0:
                 break
             left_out = tally(proposed[side < 0], len(shares)) / len(side)
             widths = shares * (1 - left_out.sum()) + left_out
-        if self._block is not None and not self._within and (is_lost.any() or not mark(side, len(shares)).all()):
-            proposed = choose_newcomers(self._block, self._timing, shares, self._request.seed)
-            side, is_lost = self._cleared(proposed)
-            is_lost |= proposed < 0
         return self._approved(side, is_lost, len(shares))
 
     def steps(self, count: int) -> list[tuple[Ints, Bools]]:
