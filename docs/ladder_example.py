@@ -31,7 +31,7 @@ way_of_site = rng.normal(size=(SITES, ACTIVITIES, FEATURES))[site, activity]
 way_of_user = rng.normal(size=(USERS, ACTIVITIES, FEATURES))[user, activity]
 noise = rng.normal(size=(len(session), FEATURES))
 features = 0.7 * (common_way + way_of_site + way_of_user) + 0.8 * noise
-table = pd.DataFrame({"session": session, "user": user, "site": site, "label": activity})
+table = pd.DataFrame({"id": np.arange(len(session)), "session": session, "user": user, "site": site, "label": activity})
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     files = []

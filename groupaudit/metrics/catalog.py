@@ -41,7 +41,7 @@ class Metric(NamedTuple):
     higher_is_better: bool = True
     bounds: Bounding = bounds_of_share
     block_metric: str = "accuracy"
-    """The name of the metric by which single blocks are ranked. Few blocks hold every class."""
+    """The name of the metric by which single blocks are ranked, if any. Few blocks hold every class."""
     needs: str = "a class"
     """What some rows must have for the metric to be defined."""
     has_positive: bool = False
@@ -154,7 +154,7 @@ _ALL = (
         _guess_precision,
         takes="ratings",
         bounds=bounds_of_precision,
-        block_metric="auprc",
+        block_metric="",
         needs="both classes",
         has_positive=True,
     ),

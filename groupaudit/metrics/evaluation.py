@@ -95,7 +95,7 @@ class Scorer(Answers):
     def worst_blocks(self) -> list[PartScore]:
         """List the blocks with the worst scores. Among equals the larger comes first, whatever the rows' order."""
         keys = self.sheet.data.keys
-        if not keys:
+        if not keys or not self.metric.block_metric:
             return []
         identities = next((key for key in keys if key.claim == "seen"), keys[0])
         blocks = self.blocks

@@ -6,26 +6,31 @@ Only rows that one model rated are compared. The score of several models is the 
 import numpy as np
 
 from groupaudit.arrays import Bools, Floats, Ints
-from groupaudit.arrays.counting import order_by, run_starts, totals
+from groupaudit.arrays.counting import order_by, ranks_among, run_starts, totals
 from groupaudit.metrics.answers import Answers
 from groupaudit.metrics.intervals import RARE_BELOW_BLOCKS, Jackknife
 from groupaudit.metrics.outcomes import Grouping, divide
 
-_MOST_SCARCE_SHARE = 0.25
+_FEWEST_POSITIVE_BLOCKS = 4
+_MOST_SCARCE_SHARE = 0.1
+"""Average precision has no interval if more of the rows than this lie in folds with fewer blocks of positives."""
 
 
 class _Runs:
-    """Runs of rows. Given a value for each gap between rows, it gives each row that at either end of its run."""
+    """Runs of rows, and for each row where its run starts and where it stops."""
 
     def __init__(self, starts_run: Bools) -> None:
         self.bounds = np.append(np.flatnonzero(starts_run), len(starts_run))
-        self._lengths = np.diff(self.bounds)
+        run = ranks_among(starts_run)
+        self.start = self.bounds.take(run)
+        self.stop = self.bounds[1:].take(run)
 
-    def at_start(self, values: Floats) -> Floats:
-        return np.repeat(values.take(self.bounds[:-1]), self._lengths)
 
-    def at_end(self, values: Floats) -> Floats:
-        return np.repeat(values.take(self.bounds[1:]), self._lengths)
+def _running_total(values: Floats) -> Floats:
+    """Total the values before each row, and last all of them."""
+    before = np.zeros(len(values) + 1)
+    np.cumsum(values, out=before[1:])
+    return before
 
 
 class _Ranked:
@@ -55,18 +60,18 @@ class _Ranked:
 
     def at_or_below(self, values: Floats) -> Floats:
         """For each row, total the values of the rows in its set that are rated no higher."""
-        before = np.append(0, np.cumsum(values))
-        return self._ties.at_end(before) - self._sets.at_start(before)
+        before = _running_total(values)
+        return before.take(self._ties.stop) - before.take(self._sets.start)
 
     def at_or_above(self, values: Floats) -> Floats:
-        before = np.append(0, np.cumsum(values))
-        return self._sets.at_end(before) - self._ties.at_start(before)
+        before = _running_total(values)
+        return before.take(self._sets.stop) - before.take(self._ties.start)
 
     def below_and_above(self, values: Floats) -> tuple[Floats, Floats]:
         """For each row, total the values on either side of it in its set. Those that tie with it count half on each."""
-        before = np.append(0, np.cumsum(values))
-        middle = (self._ties.at_start(before) + self._ties.at_end(before)) / 2
-        return middle - self._sets.at_start(before), self._sets.at_end(before) - middle
+        before = _running_total(values)
+        middle = (before.take(self._ties.start) + before.take(self._ties.stop)) / 2
+        return middle - before.take(self._sets.start), before.take(self._sets.stop) - middle
 
 
 class Ratings:
@@ -94,7 +99,7 @@ class Ratings:
         model = np.searchsorted(models.model, parts.model)
         earnings = self._earnings(models)
         earned = models.total(earnings)
-        earned_left = earned[model] - parts.total(earnings[parts.row] + self._loss_to_others(models, parts))
+        earned_left = earned[model] - parts.total(earnings[parts.row] + self._loss_to_others(models, parts, earnings))
         scores, weights = self._weigh(earned, models.classes)
         score_left, weight_left = self._weigh(earned_left, models.classes[:, model] - parts.classes)
         class_shares = [
@@ -132,7 +137,7 @@ class Ratings:
         """Give what each set would earn if its ratings were perfect."""
         raise NotImplementedError
 
-    def _loss_to_others(self, models: _Ranked, parts: _Ranked) -> Floats:
+    def _loss_to_others(self, models: _Ranked, parts: _Ranked, earnings: Floats) -> Floats:
         """Give values whose total in each part is what the rows of other blocks lose if it is left out."""
         raise NotImplementedError
 
@@ -147,7 +152,7 @@ class OrderedPairs(Ratings):
     def _most_earned(self, classes: Floats) -> Floats:
         return np.asarray(classes.prod(axis=0))
 
-    def _loss_to_others(self, models: _Ranked, parts: _Ranked) -> Floats:
+    def _loss_to_others(self, models: _Ranked, parts: _Ranked, earnings: Floats) -> Floats:
         _, positives_above = models.below_and_above(models.positive)
         _, own_above = parts.below_and_above(parts.positive)
         return parts.negative * (positives_above[parts.row] - own_above)
@@ -162,7 +167,7 @@ class Precisions(Ratings):
     def _most_earned(self, classes: Floats) -> Floats:
         return np.asarray(classes[0])
 
-    def _loss_to_others(self, models: _Ranked, parts: _Ranked) -> Floats:
+    def _loss_to_others(self, models: _Ranked, parts: _Ranked, earnings: Floats) -> Floats:
         """From one of a part's ratings down to its next, every positive has the same rows taken from above it.
 
         Taking m rows, of which p are positive, from the n above one costs it (p - m * its precision) / (n - m). A whole
@@ -179,11 +184,11 @@ class Precisions(Ratings):
         taken = parts.at_or_above(parts.weight)
         positives = over_rank(models.positive)
         usual_inverse_rank = divide(over_rank(models.positive * inverse_rank), positives).clip(0, 1 / (taken + 1))
-        loss = parts.at_or_above(parts.positive) * positives - taken * over_rank(self._earnings(models))
+        loss = parts.at_or_above(parts.positive) * positives - taken * over_rank(earnings)
         return divide(loss, 1 - taken * usual_inverse_rank)
 
     def _obstacle(self, parts: _Ranked, model: Ints, weights: Floats) -> str | None:
-        is_scarce = totals(model, parts.classes[0] > 0) < RARE_BELOW_BLOCKS
+        is_scarce = totals(model, parts.classes[0] > 0) < _FEWEST_POSITIVE_BLOCKS
         if np.average(is_scarce, weights=weights) > _MOST_SCARCE_SHARE:
             return "the positives of a fold or side lie in so few blocks that the score runs high, and has no interval"
         return None

@@ -126,7 +126,7 @@ def test_the_page_stands_alone_and_names_no_folder_or_person(project):
     assert page.count('<svg class="chart"') == 2
     assert "&lt;b&gt;rows/p.csv" in page
     assert not re.search(rf"<script|<b>|{Path.cwd()}|Pat\d", page)
-    assert "It does not hold that no patient is on two sides" in page
+    assert "break the claim that no patient is on two sides" in page
     assert "leaves out one patient at a time" in page
 
 

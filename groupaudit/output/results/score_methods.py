@@ -34,22 +34,27 @@ def score_methods(evaluations: Sequence[Evaluation], rungs: Sequence[Rung], thre
         yield f"The 95% intervals come from a jackknife that leaves out one {' or one '.join(units)} at a time."
         if any(evaluation.gap_interval for evaluation in evaluations):
             yield "The interval of a difference is paired: the same rows were left out of both scores."
-        yield "They do not cover the randomness of training."
+        yield "No interval covers the randomness of training."
 
 
 def _rung(evaluation: Evaluation, split: SplitCounts, subject: str) -> Iterator[str]:
     has_roles = any(side.role for side in split.sides)
     yield f"{subject} has {sides_in_prose(split) if has_roles else folds_in_prose(split)}."
     scored = counted(evaluation.rows, split.noun(evaluation.unit) or evaluation.unit or "row")
-    yield f"We scored {scored}, in {evaluation.headline if has_roles else 'all the folds'}."
+    people = [counted(key.identities, key.noun) for key in split.keys if key.name != evaluation.unit]
+    if has_roles:
+        yield f"We scored {scored}, in {evaluation.headline}."
+    else:
+        yield f"We scored {' of '.join([scored, *people[:1]])}, across the folds."
     if evaluation.excluded_rows:
         yield f"We excluded {counted(evaluation.excluded_rows, 'row')}."
     claim = claim_in_prose(evaluation.claim, split)
     if evaluation.leaked_rows is None:
         yield "The training rows were not given, so leaks were not looked for."
-    elif evaluation.leaked_rows or any("breaks the claim" in warning for warning in evaluation.warnings):
-        leaked = f": {percent(evaluation.leaked_rows, evaluation.rows)} of those leak" if evaluation.leaked_rows else ""
-        yield f"It does not hold that {claim}{leaked}."
+    elif evaluation.leaked_rows:
+        yield f"Of those scored, {percent(evaluation.leaked_rows, evaluation.rows)} break the claim that {claim}."
+    elif any("breaks the claim" in warning for warning in evaluation.warnings):
+        yield f"It breaks the claim that {claim}."
     elif claim:
         yield f"For these, we verified that {claim}."
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import compress, groupby, islice
 from math import ceil, floor, log10
 
@@ -28,7 +28,7 @@ from groupaudit.output.document import (
 )
 from groupaudit.output.result import Result, plain_fields
 from groupaudit.output.results.counts import counts, side_title
-from groupaudit.output.results.facts import joined
+from groupaudit.output.results.methods import claim_in_prose
 from groupaudit.output.results.score_methods import Rung, score_methods
 from groupaudit.wording import counted, listed, percent, plural_of, shortened
 
@@ -69,27 +69,31 @@ class Scores(Result):
         """Give the scores side by side if there are several, and then each in full."""
         if len(self.evaluations) > 1:
             yield _summary(self.evaluations)
-        yield from _details(self.evaluations, is_public=False)
+        for name, evaluation in _named(self.evaluations):
+            yield _section(name, evaluation)
+            yield from _breakdowns(name, evaluation)
 
     def page(self, format: str) -> Iterator[Block | Banner]:
-        """As HTML it is for a supplement, so it names no folder, no config and no block."""
-        if format == "html":
-            evaluations = self._without_folders()
-            rungs = self._rungs(evaluations)
-            claims = without_repeats(f"The claim: {joined(own.claim)}." for own in evaluations if own.claim)
-            leaks = [
-                warning("leaks", f"In {own.name}, {percent(own.leaked_rows, own.rows)} of what was scored breaks it.")
-                for own, _ in rungs
-                if own.leaked_rows
-            ]
-            yield Banner("groupaudit", Span("Scores", "neutral"), paragraph(*claims, *leaks))
-            by_metric = groupby(zip(_names(evaluations), evaluations, strict=True), key=lambda named: named[1].metric)
-            yield Section("Results", _summary(evaluations), *(_chart(list(named)) for _, named in by_metric))
-            yield Section("Counts", *(next(counts([split._replace(name=own.name)], [])) for own, split in rungs))
-            yield Section("Each score", *_details(evaluations, is_public=True))
-        else:
-            yield from self.document()
+        yield from self._supplement() if format == "html" else self.document()
         yield Section("Methods", paragraph(self.methods))
+
+    def _supplement(self) -> Iterator[Block | Banner]:
+        """Give what a paper publishes. It names no folder, no config and no block."""
+        evaluations = self._without_folders()
+        named = _named(evaluations)
+        rungs = self._rungs(evaluations)
+        claims = [f"The claim: {claim_in_prose(own.claim, split)}." for own, split in rungs if own.claim]
+        leaks = [
+            warning("leaks", f"In {own.name}, {percent(own.leaked_rows, own.rows)} of what was scored breaks it.")
+            for own, _ in rungs
+            if own.leaked_rows
+        ]
+        yield Banner("groupaudit", Span("Scores", "neutral"), paragraph(*without_repeats(claims), *leaks))
+        doubts = [warning("warning", f"{name}, {own.metric}: {text}") for name, own in named for text in own.warnings]
+        charts = [_chart(list(same)) for _, same in groupby(named, key=lambda pair: pair[1].metric)]
+        yield Section("Results", _summary(evaluations), paragraph(*doubts), *charts)
+        yield Section("Subgroups", *(table for name, own in named for table in _breakdowns(name, own)))
+        yield Section("Counts", *(next(counts([split._replace(name=own.name)], [])) for own, split in rungs))
 
     def _rungs(self, evaluations: list[Evaluation]) -> list[Rung]:
         firsts = [
@@ -104,9 +108,9 @@ class Scores(Result):
         return [own._replace(name=shorter.get(own.name, own.name)) for own in self.evaluations]
 
 
-def _names(evaluations: list[Evaluation]) -> list[str]:
+def _named(evaluations: list[Evaluation]) -> list[tuple[str, Evaluation]]:
     has_columns = len({own.prediction for own in evaluations}) > 1
-    return [f"{own.prediction} in {own.name}" if has_columns else own.name for own in evaluations]
+    return [(f"{own.prediction} in {own.name}" if has_columns else own.name, own) for own in evaluations]
 
 
 def _summary(evaluations: list[Evaluation]) -> Section:
@@ -118,7 +122,7 @@ def _summary(evaluations: list[Evaluation]) -> Section:
         ["", "metric", metrics[0] if len(metrics) == 1 else "score", "95% interval", "gap", "95% interval of the gap"]
     ]
     notes = []
-    for name, own in zip(_names(evaluations), evaluations, strict=True):
+    for name, own in _named(evaluations):
         gap = (
             ["", ""]
             if own.gap is None
@@ -134,16 +138,6 @@ def _summary(evaluations: list[Evaluation]) -> Section:
         remark += " A file's first gap is instead from the same column in the file before."
     title = "The comparison" if columns > 1 else "The ladder" if is_ladder else "The scores"
     return Section(title, Grid(header, rows, ALL_COLUMNS), remark, *notes)
-
-
-def _details(evaluations: list[Evaluation], *, is_public: bool) -> Iterator[Section]:
-    for name, evaluation in zip(_names(evaluations), evaluations, strict=True):
-        if is_public:
-            evaluation = evaluation._replace(worst_groups=[], recognised=[], config=None)
-        metric = METRIC_NAMED[evaluation.metric]
-        yield _section(name, evaluation, metric)
-        for column, values in evaluation.by.items():
-            yield _breakdown(f"{name}, by {column}", values, metric, evaluation.unit or "row")
 
 
 def _chart(named: list[tuple[str, Evaluation]]) -> Section:
@@ -169,7 +163,8 @@ def _as_dict(evaluation: Evaluation) -> ByName:
     return {**plain(evaluation), "by": by}
 
 
-def _section(name: str, evaluation: Evaluation, metric: Metric) -> Section:
+def _section(name: str, evaluation: Evaluation) -> Section:
+    metric = METRIC_NAMED[evaluation.metric]
     noun = evaluation.unit or "row"
     title = f"{name}, {evaluation.headline}: {counted(evaluation.rows, f'scored {noun}')}"
     if evaluation.keys:
@@ -254,17 +249,19 @@ def _notes(evaluation: Evaluation) -> Iterator[str]:
         yield f"Config: {evaluation.config}"
 
 
-def _breakdown(title: str, values: Mapping[str, ValueScore], metric: Metric, noun: str) -> Section:
-    """Show the values with the most rows."""
-    rows = []
-    names_by_note = defaultdict(list)
-    for value, score in islice(values.items(), _MOST_VALUES):
-        name = shortened(value) or "(no value)"
-        rows.append([name, _figure(score.by_row, score.interval), _span(score.interval), _size(score, noun)])
-        names_by_note[score.interval_note].append(name)
-    notes = [f"For {listed(names, _MOST_NAMES)}, {note}." for note, names in names_by_note.items() if note]
-    more = more_in_json("values", values, _MOST_VALUES)
-    return Section(title, Grid(["", metric.name, "95% interval", ""], rows, ALL_COLUMNS), *notes, more)
+def _breakdowns(title: str, evaluation: Evaluation) -> Iterator[Section]:
+    """For each column of `--by`, show the values with the most rows."""
+    for column, values in evaluation.by.items():
+        rows = []
+        names_by_note = defaultdict(list)
+        for value, score in islice(values.items(), _MOST_VALUES):
+            name = shortened(value) or "(no value)"
+            size = _size(score, evaluation.unit or "row")
+            rows.append([name, _figure(score.by_row, score.interval), _span(score.interval), size])
+            names_by_note[score.interval_note].append(name)
+        notes = [f"For {listed(names, _MOST_NAMES)}, {note}." for note, names in names_by_note.items() if note]
+        table = Grid(["", evaluation.metric, "95% interval", ""], rows, ALL_COLUMNS)
+        yield Section(f"{title}, by {column}", table, *notes, more_in_json("values", values, _MOST_VALUES))
 
 
 def _size(score: SideScore | ValueScore, noun: str) -> str:
