@@ -31,6 +31,7 @@ from groupaudit.arrays.bridge import (
     to_numpy,
 )
 from groupaudit.arrays.counting import distinct, mark
+from groupaudit.arrays.threads import strides
 from groupaudit.errors import AuditError
 
 INVISIBLE = "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
@@ -49,6 +50,7 @@ _UUID_BYTES = 16
 _BINARY_TYPES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+_JOINED_AT_A_TIME = 32
 _LONGEST_FLOAT = 32
 _WHOLE_FLOAT = r"^(-?(?:[0-9]{1,15}|[0-8][0-9]{15}))\.0+$"
 """A whole number below 9e15 with `.0`. On a larger one it stays, to show that a float may have rounded the id."""
@@ -90,6 +92,8 @@ def occurrences(values: TextArray, part: str) -> Ints:
 
 def joined(*parts: TextArray | pa.Scalar, by: str = "") -> TextArray:
     """Join texts row by row, with `by` between them. A null in any gives a null."""
+    if len(parts) > _JOINED_AT_A_TIME:  # Reading from many arrays in turn would overflow the cache.
+        parts = tuple(joined(*parts[some], by=by) for some in strides(len(parts), _JOINED_AT_A_TIME))
     return pc.binary_join_element_wise(*parts, literal(by))
 
 

@@ -83,6 +83,11 @@ def claim_phrases(spec: AuditSpec, keys: Sequence[Key]) -> Iterator[str]:
         within = f" within each {spec.time_within}" if spec.time_within else ""
         gap = f", with a gap of over {spec.embargo}" if spec.embargo else ""
         yield f"{phrase} by {spec.time}{within}{gap}"
+    if spec.near:
+        yield "no held-out example has a near-copy on another side"
+    if spec.place:
+        within = f" within each {spec.place_within}" if spec.place_within else ""
+        yield f"the sides are over {spec.buffer} apart by {spec.place}{within}"
     if spec.sides.inner:
         yield "inner splits use nothing that their outer split holds out"
     if spec.lock:

@@ -12,7 +12,7 @@ from groupaudit.build.claim import claim_phrases, find_waived, require_roles, wi
 from groupaudit.build.layout import KeyLayout, Layout
 from groupaudit.build.rows import Rows, count_unlisted, join_tables
 from groupaudit.build.splits import read_splits, splits_at
-from groupaudit.build.tables import PATH, ROW, SIDE
+from groupaudit.build.tables import PATH, ROW, SIDE, WHOLE_ROW
 from groupaudit.build.values.keys import BuiltKey, build_key
 from groupaudit.build.values.labels import read_attribute, read_label, read_weights
 from groupaudit.build.values.unlike_sides import refuse_unlike_sides
@@ -23,6 +23,7 @@ from groupaudit.model.split import Split
 from groupaudit.spec.options import CLAIM, CONFIG, IDENTITY, INPUT, SIDES, VERDICT
 from groupaudit.spec.settle import dropped_keys
 from groupaudit.spec.words import can_be_typed, flag_words, manifest_words
+from groupaudit.wording import counted, listed
 
 
 def build_dataset(layout: Layout, optional_tables: Sequence[int]) -> Dataset:
@@ -56,6 +57,11 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int]) -> Dataset:
     weight = read_weights(spec.count_column, rows) if spec.count_column else None
     labels = parallel(lambda label: read_label(label, rows, weight), layout.labels)
     extra = {name: read_attribute(name, rows) for name in layout.extra}
+    neighbours = [built.neighbours for built in built_keys if built.neighbours]
+    if spec.place:
+        from groupaudit.build.values.places import read_places
+
+        neighbours.append(read_places(spec, rows, keys))
     layout.store.forget()
 
     timing = None
@@ -85,6 +91,7 @@ def build_dataset(layout: Layout, optional_tables: Sequence[int]) -> Dataset:
         sides_are_paths=PATH in layout.sides.placing,
         positional_ids=frozenset(counted_off),
         extra=extra,
+        neighbours=tuple(neighbours),
     )
     if splits:
         data = with_splits(data, splits, spec)
@@ -99,7 +106,7 @@ def build_any_key(key_layout: KeyLayout, layout: Layout, rows: Rows, splits: Seq
         return build_key(key_layout, layout, rows, splits)
     from groupaudit.build.values.content import Examples
 
-    examples = Examples(key_layout, rows, exact=layout.spec.exact)
+    examples = Examples(key_layout, rows, exact=layout.spec.exact, near=layout.spec.near)
     return examples.key_of_cells() if key_layout.kind == "content" else examples.key_of_files()
 
 
@@ -124,6 +131,9 @@ def _interpret(layout: Layout, rows: Rows, keys: Sequence[Key], labels: Sequence
     ]
     notes += [f"{name} starts again in each file or side, so it is not a row id" for name in layout.counters]
     notes += [f"{row_id.name} {row_id.note}" for row_id in layout.ids if row_id.note]
+    for key in layout.keys:
+        if key.name == WHOLE_ROW:
+            notes.append(f"{WHOLE_ROW} is {counted(len(key.columns), 'column')}: {listed(key.columns)}")
     apart = tuple(key.name for key in keys if key.claim == "apart" and key.kind == "identity")
     arguments = None
     if can_be_typed(spec) and not spec.positions:

@@ -10,7 +10,7 @@ import numpy as np
 from groupaudit.build.layout import Columns, Join, KeyLayout, Layout
 from groupaudit.build.rows import FIRST_MEMBERS
 from groupaudit.build.store import MANIFEST, ColumnRef, Namespace
-from groupaudit.build.tables import ROW, Derived, Stacks, TableStack, tables_of
+from groupaudit.build.tables import ROW, WHOLE_ROW, Derived, Stacks, TableStack, tables_of
 from groupaudit.columns.coding import encode
 from groupaudit.errors import AuditError
 from groupaudit.formats.table import ReadOptions, Table
@@ -109,6 +109,7 @@ def stated_columns(spec: AuditSpec, stacks: Stacks) -> set[str]:
     if spec.count_column:
         options[spec.count_column] = "--count"
     options |= zip(spec.time_columns, ("--time", "--time-end"), strict=False)
+    options |= dict.fromkeys(spec.place_columns, "--place")
     for column, option in options.items():
         require_anywhere([column], option, stacks)
     return {*options, *spec.sides.columns}
@@ -169,12 +170,17 @@ def _scoped_columns(text: str, stacks: Stacks, option: str) -> Columns:
 
 
 def parse_content(text: str, stacks: Stacks, *, option: str = "--content") -> KeyLayout:
-    """Read `COLUMN` or `A/B`. A real column name wins over that syntax."""
+    """Read `COLUMN`, `A/B`, `NAME=A,B` or `@all`, whose columns are settled later. A real column name wins."""
     text = text.strip()
-    columns = _scoped_columns(text, stacks, option)
-    if not any(stack.has_all(columns) for stack in stacks):
+    if text == WHOLE_ROW:
+        return KeyLayout(text, text, (), kind="content")
+    key = KeyLayout(text, text, ())
+    if "=" in text and "+" not in text and not exists(text, stacks):
+        (key,) = stated_keys([text], "apart", stacks, option=option)
+    key = key._replace(pool=key.pool or (_scoped_columns(text, stacks, option),), kind="content")
+    if not any(stack.has_all(key.columns) for stack in stacks):
         raise AuditError(f"{option} {text}: no one table has all of these columns", "Compare each on its own.")
-    return KeyLayout(text, text, (columns,), kind="content")
+    return key
 
 
 def parse_files(text: str, stacks: Stacks, *, option: str = "--files") -> KeyLayout:
@@ -195,6 +201,13 @@ def require_keys_throughout(keys: Sequence[KeyLayout], stacks: Stacks) -> None:
         if key.kind == "identity":
             option = "--key"
             remedy = "Give it that column, pass only the files that have it, or name the keys that all have with --key."
+        if key.kind == "content" and len(key.pool) > 1:
+            for source in (source for stack in stacks if stack.has_all(key.columns) for source in stack.inputs):
+                if not any(all(map(source.has, columns)) for columns in key.pool):
+                    raise AuditError(
+                        f"{source.path} has none of the columns of --content {key.written}", "Add its own."
+                    )
+            continue
         for column in key.columns:
             having = [stack for stack in stacks if stack.has(column)]
             if len(having) == 1:

@@ -93,11 +93,17 @@ def could_be_ids(values: Collection[str]) -> bool:
     return any(values) and not (are_fractions or are_dates(values) or _are_prose(values))
 
 
-def counts_anew(cells: Sequence[str]) -> bool:
-    """Tell whether most cells are one more than the cell before, and start again, as frames do."""
+def is_counter(cells: Sequence[str]) -> bool:
+    """Tell whether most cells are one more than the cell before."""
+    cells = cells[: 10 * _CELLS_JUDGED]
     numbers = [int(cell) for cell in cells if cell.isdecimal()]
     steps = sum(after == before + 1 for before, after in pairwise(numbers))
-    return 2 * steps > len(cells) and 2 * len(set(cells)) < len(cells)
+    return 2 * steps > len(cells)
+
+
+def counts_anew(cells: Sequence[str]) -> bool:
+    """Tell whether a counter starts again, as frames do."""
+    return is_counter(cells) and 2 * len(set(cells)) < len(cells)
 
 
 def _first(values: Collection[str]) -> list[str]:

@@ -47,8 +47,8 @@ def blocks(spec: AuditSpec, between: Iterable[object] | None) -> BlockReport:
         tables = layout.manifest.tables
         write_table(spec.output, columns, tables[0].recorded, sources=tables)
     notes = shown.interpretation.notes
-    if spec.seen or spec.time:
-        notes += ("the claim also asks for known identities or a time order, so fewer assignments may pass",)
+    if spec.seen or spec.near or spec.needs_no_key:
+        notes += ("the claim also asks for known identities, a time order or distance, so fewer assignments may pass",)
     if spec.allowances or spec.waivers or spec.baseline:
         notes += ("the claim allows some overlap, so more assignments may pass",)
     return BlockReport(

@@ -7,12 +7,13 @@ from groupaudit.arrays.counting import mark
 from groupaudit.model.dataset import OVERLAP_RULES, Dataset
 from groupaudit.model.split import Split
 from groupaudit.rules.catalog import RULES
+from groupaudit.rules.catalog.neighbours import close_placements
 from groupaudit.rules.running import checks_of, find_faults
 from groupaudit.rules.view import SplitView
 
 
 def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
-    """Mark the placements that an overlap rule finds at fault, unless a waiver or the baseline accepts them.
+    """Mark the placements that have a neighbour, or an overlap that no waiver or baseline accepts.
 
     The `split` stands in for the one at this position in the data.
     """
@@ -23,4 +24,4 @@ def find_leaks(data: Dataset, position: int, split: Split) -> Bools:
         if rule.name in OVERLAP_RULES and rule.severity == "error" and (key is None or key.claim == "apart"):
             faults = [fault for fault in find_faults(rule, key, view) if fault.severity != "waived"]
             rows += [fault.offenders().row for fault in faults if fault.offenders]
-    return split.per_placement(mark(np.concatenate(rows), data.rows))
+    return split.per_placement(mark(np.concatenate(rows), data.rows)) | close_placements(data.neighbours, split)

@@ -112,7 +112,7 @@ def compare_with_lock(path: str, draft: Draft, layout: Layout, data: Dataset) ->
 
 def _columns(layout: Layout, data: Dataset) -> LockedColumns:
     """Name the columns that this data was built from."""
-    content = sorted(key.name for key in layout.keys if key.kind == "content")
+    content = sorted(key.written for key in layout.keys if key.kind == "content")
     return LockedColumns(
         id=sorted(list(row_id.columns) for row_id in layout.ids),
         key=sorted(key.written for key in layout.keys if key.kind == "identity"),

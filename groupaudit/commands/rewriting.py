@@ -35,7 +35,7 @@ def claimed_columns(layout: Layout) -> list[str]:
     """List the columns of the keys, the labels and the times, without which the table cannot be audited."""
     columns = [column for key in layout.keys if key.kind != "files" for column in key.columns]
     columns += [label.name for label in layout.labels]
-    return without_repeats([*columns, *layout.spec.time_columns])
+    return without_repeats([*columns, *layout.spec.time_columns, *layout.spec.place_columns])
 
 
 def with_columns(

@@ -80,7 +80,7 @@ BETWEEN_PARTS = "\x1f"
 """This stands between the parts of a list or a record. The lengths of the parts follow the last."""
 _FLOAT = r"(?i)^-?[0-9]+(\.[0-9]+(e[-+]?[0-9]{1,3})?|e[-+][0-9]{1,3})$"
 _DIGEST_BYTES = 16
-_SPELLINGS_OF_KINDS = {
+SPELLINGS_OF_KINDS = {
     "nothing": "^$",
     "lists or records": rf"{BETWEEN_PARTS}[0-9]+$",
     "bytes": r"^[0-9,]+ bytes [0-9a-f]{32}$",
@@ -97,7 +97,7 @@ def describe_bytes(size: int, digest: bytes) -> str:
 
 def kinds_of(spellings: TextArray) -> frozenset[str]:
     """Name the kinds of cell that some spellings are of. Cells of different kinds are never spelt alike."""
-    flags = {kind: matching(spellings, pattern) for kind, pattern in _SPELLINGS_OF_KINDS.items()}
+    flags = {kind: matching(spellings, pattern) for kind, pattern in SPELLINGS_OF_KINDS.items()}
     flags["text"] = ~np.any(list(flags.values()), axis=0)
     return frozenset(kind for kind in flags if flags[kind].any())
 

@@ -153,7 +153,10 @@ class OpenedInputs:
     def _assume_person(self) -> None:
         if not self._lacks_a_key:
             return
-        for column, names in name_columns(list(map(sample_of, self.stacks))).items():
+        samples = list(map(sample_of, self.stacks))
+        for sample in samples:  # The examples name no one, and may be most of the file.
+            sample.columns = [column for column in sample.columns if column not in self.spec.content]
+        for column, names in name_columns(samples).items():
             piece = person_piece(names)
             if piece and convention(piece.word, KEYS):
                 evidence = "this piece of each name starts with a word for a person"

@@ -13,6 +13,7 @@ from groupaudit.model.column import Attribute, CodedColumn, Label
 from groupaudit.model.findings import Deferred, Place
 from groupaudit.model.interpretation import Interpretation
 from groupaudit.model.names import Strings
+from groupaudit.model.neighbours import Neighbours
 from groupaudit.model.split import Split
 from groupaudit.wording import counted, shortened
 
@@ -172,6 +173,7 @@ class Dataset:
     """The names of the ids that no file holds, and that only say where a row stands, as `@row` may."""
     extra: dict[str, Attribute]
     """Further columns that a command asked for."""
+    neighbours: tuple[Neighbours, ...] = ()
     splits: tuple[Split, ...] = ()
     baseline: Baseline | None = None
     """The known overlaps. Only `check` reads them."""

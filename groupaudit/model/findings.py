@@ -47,7 +47,7 @@ MAX_PAIRS = 100
 """How many pairs of sides one finding lists."""
 NOT_PROVED = (
     "A pass does not prove that ids are people, or that nothing unrecorded is shared. "
-    "Exact copies are sought only with --content or --files, and near-copies never."
+    "Copies are sought only with --content or --files, and near-copies only with --near."
 )
 
 
@@ -76,6 +76,8 @@ class Example(NamedTuple):
     side: str | None
     identity: str | None = None
     note: str | None = None
+    is_picture: bool = False
+    """True if `identity` is the path of a picture."""
 
     @property
     def place(self) -> Place:

@@ -27,7 +27,7 @@ class Span(NamedTuple):
     share: float = 0
     """The length of the bar that HTML draws below a table's cell."""
     detail: str = ""
-    """What HTML writes beside that bar, if the text does not give its figure."""
+    """What HTML writes beside that bar, if the text does not give its figure. For a `picture`, the picture itself."""
 
 
 Text = str | Span | list[str | Span]

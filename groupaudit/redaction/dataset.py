@@ -67,6 +67,7 @@ def redact(data: Dataset) -> Dataset:
         waivers=tuple(map(stand_ins.waiver, data.waivers)),
         idle_aliases=tuple(stand_ins.files[path] for path in data.idle_aliases),
         place=redacted_place,
+        neighbours=tuple(claim._replace(show=None) for claim in data.neighbours),
     )
 
 

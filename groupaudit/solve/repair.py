@@ -1,6 +1,6 @@
 """The least change that makes a split pass, under each strategy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,11 +18,7 @@ FindLeaks = Callable[[Split], Bools]
 
 
 def repair_split(data: Dataset, split: Split, strategy: str, find_leaks: FindLeaks) -> Ints:
-    """Give each placement its new side, or -1 to exclude it.
-
-    A strategy that drops rows admits one side at a time, less the rows that leak against those admitted so far. The
-    first side keeps all its rows.
-    """
+    """Give each placement its new side, or -1 to exclude it."""
     if strategy == "move":
         return _move(data, split, find_leaks)
     unclear = [side.name for side in split.sides if side.role is None]
@@ -36,13 +32,23 @@ def repair_split(data: Dataset, split: Split, strategy: str, find_leaks: FindLea
     if strategy == "drop-train":
         order.reverse()
 
+    return admit_in_turn(data, split, order, find_leaks)
+
+
+def admit_in_turn(data: Dataset, split: Split, order: Sequence[int], find_leaks: FindLeaks) -> Ints:
+    """Admit one side at a time, less the rows that leak against those admitted so far. The first keeps all its rows."""
     lines = split.per_placement(output_lines(data))
     is_kept = split.side == order[0]
     for side in order[1:]:
         is_here = split.side == side
-        trial = np.flatnonzero(is_kept | is_here)
-        leaking = trial[find_leaks(split._replace(rows=split.rows_of(trial), side=split.side[trial]))]
-        is_kept |= is_here & ~whole_lines(lines, is_here & mark(leaking, len(lines)))
+        is_kept |= is_here
+        while True:
+            trial = np.flatnonzero(is_kept)
+            leaking = trial[find_leaks(split._replace(rows=split.rows_of(trial), side=split.side[trial]))]
+            is_dropped = is_here & whole_lines(lines, is_here & mark(leaking, len(lines)))
+            is_kept &= ~is_dropped
+            if not (data.neighbours and is_dropped.any()):  # A row's nearest neighbours may have hidden others.
+                break
     return np.where(is_kept, split.side, -1)
 
 

@@ -19,6 +19,7 @@ from groupaudit.spec.parse import (
     parse_derivation,
     parse_encodings,
     parse_members,
+    parse_place,
     parse_positions,
     parse_renames,
     parse_waiver,
@@ -68,6 +69,9 @@ class AuditSpec(Settings):
         self.time_columns = distinct_columns(filter(None, [self.time, self.time_end]))
         """The column of start times, then the column of end times if that is another."""
         self.gap = parse_gap(self.embargo)
+        self.place_columns, self.buffer_size = parse_place(self)
+        self.needs_no_key = bool(self.time or self.place)
+        """True if the claim is whole without any key."""
         self.allowances = tuple(map(parse_allowance, self.allow_overlap))
         self.waivers = tuple(map(parse_waiver, self.waive, count(1)))
         self.names_keys = bool(self.key or self.seen)
@@ -96,7 +100,7 @@ def amended(spec: AuditSpec, guesses: Sequence[Guess]) -> AuditSpec:
 
 _OPTIONS_THAT_NAME_COLUMNS = (
     *("key", "seen", "content", "files", "id", "label", "count"),
-    *("split", "per", "fold", "inner", "time", "time_end", "time_within"),
+    *("split", "per", "fold", "inner", "time", "time_end", "time_within", "place", "place_within"),
 )
 
 

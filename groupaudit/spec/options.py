@@ -47,6 +47,10 @@ class CommonOptions(TypedDict, total=False):
     key: Texts | None
     content: Texts | None
     files: Texts | None
+    near: bool | None
+    place: Texts | None
+    buffer: str | float | None
+    place_within: str | None
     seen: Texts | None
     time: str | None
     time_end: str | None
@@ -103,7 +107,7 @@ REPORT_FORMATS = (*FORMATS, "csv")
 """The formats of `--report`. The last lists every offending row, and is for a file alone."""
 STRATEGIES = ("drop-train", "drop-test", "move")
 MISSING_POLICIES = ("fail", "exclude", "block")
-NAME_LISTS = ("columns", "members_columns")
+NAME_LISTS = ("columns", "members_columns", "place")
 """These options take one text, with commas, or else a list of names."""
 
 
@@ -148,8 +152,12 @@ class Settings:
     )
     id: str | None = _text("COLUMN", "The row id: A=B if the tables name it differently, A/B for two columns.")
     key: Strings = _texts("KEY", "Must stay on one side: speaker, site/patient, protein=a,b or edge=a+b.", short="-k")
-    content: Strings = _texts("COLUMN", "The text or bytes in a cell must stay on one side; A/B for two cells.")
+    content: Strings = _texts("COLUMN", "A cell's content must stay on one side; also A/B, NAME=A,B or @all.")
     files: Strings = _texts("COLUMN[:FOLDER]", "The bytes of the file that a cell names must stay on one side.")
+    near: bool = _flag("Also find contained or edited text, and resized or mirrored pictures.")
+    place: str | None = _text("LAT,LON", "Rows on different sides must be over --buffer apart.")
+    buffer: str | None = _text("DISTANCE", "As in 5km or 200m; a plain number for coordinates on a plane.")
+    place_within: str | None = _text("KEY", "Compare only the places of one identity, such as one scene.")
     label: Strings = _texts("COLUMN", "Counted per side, and balanced by split.")
     derive: Strings = _texts("NAME=COLUMN:REGEX", "A new column: the groups of the first match.")
     columns: str | None = _text("A,B", "Name the leading columns of a manifest with no header.")
@@ -217,6 +225,10 @@ CLAIM = (
     "key",
     "content",
     "files",
+    "near",
+    "place",
+    "buffer",
+    "place_within",
     "seen",
     "time",
     "time_end",

@@ -15,6 +15,8 @@ from groupaudit.spec.paths import Argument, as_path
 from groupaudit.wording import shortened
 
 _PATH_AND_COLUMN = re.compile(r"(..+):([^/\\]+)")  # two characters at least, or C:members.csv would match
+_METRES_IN = {"": 1, "m": 1, "km": 1000, "mi": 1609.344}
+_DISTANCE = re.compile(rf"([0-9]*\.?[0-9]+(?:e-?[0-9]{{1,2}})?) ?({'|'.join(_METRES_IN)})")
 _DERIVATION = re.compile(r"([^=]+)=([^:]+):(.+)", re.DOTALL)
 
 
@@ -185,6 +187,20 @@ def refuse_times_with_no_column(settings: Settings) -> None:
     for name in _NEED_A_TIME:
         if getattr(settings, name) and not settings.time:
             raise AuditError(f"--{dashed(name)} needs a time for each row", "Add --time COLUMN.")
+
+
+def parse_place(settings: Settings) -> tuple[Strings, tuple[float, bool]]:
+    """Give the columns of `--place`; and the buffer, with whether it is in metres on the globe."""
+    if not (settings.place or settings.buffer or settings.place_within):
+        return (), (0, False)
+    columns = distinct_columns((settings.place or "").split(","))
+    distance = _DISTANCE.fullmatch((settings.buffer or "").strip().lower())
+    if len(columns) != 2 or not distance or (distance[2] and re.search("lon|lng", columns[0]) and "lat" in columns[1]):
+        raise AuditError(
+            "A claim on places needs two columns, with the latitude first, and a distance in m, km or mi",
+            "For example: --place lat,lon --buffer 5km. On a plane: --place x,y --buffer 50.",
+        )
+    return columns, (float(distance[1]) * _METRES_IN[distance[2]], bool(distance[2]))
 
 
 def parse_allowance(text: str) -> Allowance:

@@ -8,7 +8,7 @@ from groupaudit.spec.options import DEFAULTS, OPTIONS, Settings, dashed, items_o
 
 MOST_MANIFESTS = 50
 """A command that lists more files than this is no use to a reader."""
-_HARMLESS_OPTIONS = ("key", "seen", "time", "embargo", "ignore", "audit")
+_HARMLESS_OPTIONS = ("key", "seen", "time", "embargo", "place", "buffer", "ignore", "audit")
 """A redacted report gives the values of these anyway."""
 
 

@@ -1,21 +1,21 @@
 """Make keys of the examples themselves: the cells of `--content`, and the files that `--files` names."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, groupby, islice
 
 import numpy as np
 import pyarrow as pa
 
-from groupaudit.arrays import NO_ROWS, TextArray
+from groupaudit.arrays import NO_ROWS, Ints, TextArray
 from groupaudit.arrays.bridge import TEXT, chunks_of, is_dictionary, is_list, one_array, take, texts
-from groupaudit.arrays.counting import codes_up_to, gather, mark
+from groupaudit.arrays.counting import codes_up_to, gather, indexes_of, mark, scatter
 from groupaudit.arrays.edges import Edges
-from groupaudit.arrays.text import as_text, is_filled, replace_at
+from groupaudit.arrays.text import as_text, is_filled, nulls_as_empty, replace_at
 from groupaudit.arrays.threads import CORES, parallel
-from groupaudit.build.layout import KeyLayout
+from groupaudit.build.layout import Columns, KeyLayout
 from groupaudit.build.rows import Rows
 from groupaudit.build.tables import InputTable
 from groupaudit.build.values.keys import BuiltKey
@@ -28,13 +28,16 @@ from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Key
 from groupaudit.model.findings import Deferred
 from groupaudit.model.names import without_repeats
+from groupaudit.model.neighbours import Neighbours
+from groupaudit.near import require
 
 
 class Examples:
     """Reads a key of content or of files, from the lines of all stacks that have its columns, laid end to end."""
 
-    def __init__(self, layout: KeyLayout, rows: Rows, *, exact: bool) -> None:
+    def __init__(self, layout: KeyLayout, rows: Rows, *, exact: bool, near: bool) -> None:
         self._layout = layout
+        self._near = near
         self._unknown = rows.unknown
         self._exact = exact
         self._found_prompts = False
@@ -49,16 +52,30 @@ class Examples:
                 line_count += stack.rows
         self._lines = Edges.union(relations)
         """The relation from rows to their lines."""
+        cells = [self._lines.recoded(codes_up_to(line_count) + line_count * turn) for turn in range(len(layout.pool))]
+        self._cells = Edges.union(cells)
+        """The same for pooled columns, whose lines are laid end to end in turn."""
 
     def key_of_cells(self) -> BuiltKey:
         """Build the key of `--content`. A conversation is compared by its prompt, but a lock covers all of it."""
         columns = self._spell_columns(self._spell_prompts)
         for_lock = None
         if self._found_prompts:
-            for_lock = Deferred(lambda: self._copies(self._spell_columns(partial(spell, exact=self._exact))))
-        named = zip(self._layout.columns, columns, strict=True)
-        parts = [[CodedColumn(name, self._lines, len(cells), cells)] for name, cells in named]
-        return BuiltKey(self._key(self._copies(columns), for_lock), parts)
+            whole = partial(self._spell_columns, partial(spell, exact=self._exact))
+            for_lock = Deferred(lambda: self._copies(self._together(whole()))[0])
+        parts = [
+            [CodedColumn(name, self._lines, len(columns[name]), columns[name]) for name in pooled]
+            for pooled in self._layout.parts
+        ]
+        chunks = self._together(columns)
+        copies, codes = self._copies(chunks)
+        neighbours = None
+        if self._near:
+            from groupaudit.near.texts import Texts
+
+            source = Texts(chunks, codes, copies.values, exact=self._exact)
+            neighbours = Neighbours(copies.name, copies.edges, source, copies.show, "bytes, which are no text")
+        return BuiltKey(self._key(copies, for_lock), parts, neighbours=neighbours)
 
     def key_of_files(self) -> BuiltKey:
         """Build the key of `--files`. A line that no row leads to needs no file."""
@@ -66,14 +83,30 @@ class Examples:
         is_needed = mark(self._lines.target, len(listed)) & np.fromiter(map(bool, listed), bool)
         paths = [path if needed else "" for path, needed in zip(listed, is_needed.tolist(), strict=True)]
 
-        def by_bytes(*, digest_all: bool) -> CodedColumn:
+        def by_bytes(*, digest_all: bool) -> tuple[CodedColumn, Ints]:
             files = without_repeats(filter(None, paths))
             spelling_of = dict(zip(files, spell_files(files, digest_all=digest_all), strict=True))
             return self._copies([texts([spelling_of.get(path, "") for path in paths])])
 
-        key = self._key(by_bytes(digest_all=False), Deferred(partial(by_bytes, digest_all=True)))
+        copies, codes = by_bytes(digest_all=False)
+        key = self._key(copies, Deferred(lambda: by_bytes(digest_all=True)[0]))
+        neighbours = None
+        if self._near:
+            require("PIL", "--near on pictures")
+            require("scipy", "--near on pictures")
+            from groupaudit.near.pictures import Pictures
+
+            files = [paths[line] if line >= 0 else "" for line in scatter(codes, key.size, indexes_of(codes)).tolist()]
+            neighbours = Neighbours(
+                key.name,
+                key.edges,
+                Pictures(files),
+                files.__getitem__,
+                "a file that cannot be decoded as a picture",
+                are_pictures=True,
+            )
         has_path = self._lines.touching(gather(is_needed, self._lines.target, False))
-        return BuiltKey(replace(key, pathless=np.flatnonzero(~has_path)))
+        return BuiltKey(replace(key, pathless=np.flatnonzero(~has_path)), neighbours=neighbours)
 
     def _key(self, copies: CodedColumn, for_lock: Deferred[CodedColumn] | None) -> Key:
         """Make the key. A row with empty cells has no value, and is missing unless it is reported as unknown."""
@@ -89,17 +122,27 @@ class Examples:
             for_lock=for_lock,
         )
 
-    def _copies(self, columns: Sequence[pa.ChunkedArray]) -> CodedColumn:
-        """Lead each row to the content on all of its lines. The cells of a line are spelt together."""
-        chunks = chunks_of(columns[0])
-        if len(columns) > 1:
-            runs = slices_of(map(len, chunks))
-            chunks = parallel(lambda run: join_parts([one_array(column[run]) for column in columns]), runs)
+    def _copies(self, chunks: Sequence[TextArray]) -> tuple[CodedColumn, Ints]:
+        """Lead each row to the content on all of its lines. Also give the code of each line."""
         codes, names = number_copies(chunks)
-        return CodedColumn(self._layout.name, Edges.union([self._lines.recoded(codes)]), len(names), names)
+        return CodedColumn(self._layout.name, Edges.union([self._cells.recoded(codes)]), len(names), names), codes
+
+    def _together(self, columns: Mapping[str, pa.ChunkedArray]) -> list[TextArray]:
+        """Spell the cells of each line together, for each of the pooled choices in turn."""
+
+        def join(names: Columns, lines: slice) -> TextArray:
+            return join_parts([one_array(columns[name][lines]) for name in names])
+
+        chunks = []
+        for names in self._layout.pool:
+            own = chunks_of(columns[names[0]])
+            chunks += parallel(partial(join, names), list(slices_of(map(len, own)))) if names[1:] else own
+        return chunks
 
     def _spell_prompts(self, cells: pa.Array) -> TextArray:
         """Spell a conversation by its prompt, and any other cell whole."""
+        if is_dictionary(cells):
+            return nulls_as_empty(self._spell_prompts(cells.dictionary).take(cells.indices))
         prompts = prompts_in(cells, exact=self._exact)
         if prompts is None:
             return spell(cells, exact=self._exact)
@@ -107,21 +150,31 @@ class Examples:
         others = np.flatnonzero(~is_filled(prompts))
         return replace_at(prompts, others, spell(take(cells, others), exact=self._exact))
 
-    def _spell_columns(self, speller: Callable[[pa.Array], TextArray]) -> list[pa.ChunkedArray]:
+    def _spell_columns(self, speller: Callable[[pa.Array], TextArray]) -> dict[str, pa.ChunkedArray]:
         """Spell a batch on each core at a time, so that large cells are never all in memory."""
-        columns = []
-        for column in self._layout.columns:
+
+        def spell_column(column: str) -> pa.ChunkedArray:
+            batches = chain.from_iterable(_batches(source, column) for source in self._sources)
             spelt = []
-            for source in self._sources:
-                if column in source.made or not source.has(column):
-                    spelt += [speller(one_array(fetch())) for fetch in source.pieces(column)]
-                    continue
-                batches = source.table.batches(column)
-                while waiting := list(islice(batches, CORES)):
-                    spelt += parallel(speller, waiting)
-                    waiting.clear()
-            columns.append(pa.chunked_array(spelt, TEXT))
-        return columns
+            while waiting := list(islice(batches, CORES)):
+                spelt += parallel(speller, waiting)
+                waiting.clear()
+            return pa.chunked_array(spelt, TEXT)
+
+        names = without_repeats(self._layout.columns)
+        return dict(zip(names, parallel(spell_column, names), strict=True))
+
+
+def _batches(source: InputTable, column: str) -> Iterator[pa.Array]:
+    """Yield a column's cells in batches. Dictionaries go as one, so that each value is spelt only once."""
+    if column in source.made or not source.has(column):
+        yield from (one_array(fetch()) for fetch in source.pieces(column))
+        return
+    for kind, batches in groupby(source.table.batches(column), lambda cells: cells.type):
+        if pa.types.is_dictionary(kind):
+            yield pa.concat_arrays(list(batches))
+        else:
+            yield from batches
 
 
 def folder_of_files(layout: KeyLayout, source: InputTable) -> str:

@@ -23,6 +23,7 @@ from groupaudit.columns.value_shapes import combined_codes
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn, all_texts, texts_of
 from groupaudit.model.dataset import Dataset, Key
+from groupaudit.model.neighbours import Neighbours
 from groupaudit.model.split import Split
 
 
@@ -37,6 +38,7 @@ class BuiltKey(NamedTuple):
     identity_of_spelling: Ints | None = None
     """None if there are no aliases, and each spelling is its own identity."""
     idle_aliases: Sequence[str] = ()
+    neighbours: Neighbours | None = None
 
     def find(self, text: str) -> int:
         """Give the identity that a text spells, or -1."""

@@ -171,14 +171,12 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
 def _compare_parts(our_parts: list[list[_Values]], their_parts: list[list[_Values]]) -> None:
     """Compare two sides, in each pair of the columns that are pooled in each part of a key."""
     pairs_of_parts = [list(product(*part)) for part in zip(our_parts, their_parts, strict=True)]
-    if not any(ours.may_differ(theirs) for ours, theirs in chain(*pairs_of_parts)):
-        return
-    errors: list[AuditError] = []
-    for pairs in pairs_of_parts:
-        found = [ours.unlikeness(theirs) for ours, theirs in pairs]
-        errors += filter(None, found)
-        # A key of several parts, such as site/patient, would match only if each of its parts does or would.
-        if len(our_parts) > 1 and not any(found) and not any(ours.meets(theirs) for ours, theirs in pairs):
-            return
-    if errors:
-        raise errors[0]
+    errors_of_parts = [
+        list(filter(None, [ours.unlikeness(theirs) for ours, theirs in pairs if ours.may_differ(theirs)]))
+        for pairs in pairs_of_parts
+    ]
+    # A key of several parts, such as site/patient, would match only if each of its parts does or would.
+    of_parts = zip(errors_of_parts, pairs_of_parts, strict=True)
+    would_match = (errors or any(ours.meets(theirs) for ours, theirs in pairs) for errors, pairs in of_parts)
+    if any(errors_of_parts) and all(would_match):
+        raise next(chain(*errors_of_parts))

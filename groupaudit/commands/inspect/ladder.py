@@ -22,7 +22,7 @@ from groupaudit.infer.identities.candidates import (
     likelihood,
     with_pieces,
 )
-from groupaudit.infer.identities.examples import find_examples, find_times
+from groupaudit.infer.identities.examples import find_examples, find_places, find_times, whole_row
 from groupaudit.model.blocks import nests
 from groupaudit.model.dataset import Key
 from groupaudit.model.interpretation import Answer, answer
@@ -35,6 +35,9 @@ from groupaudit.rules.view import SplitView
 _MOST_RELATED_KEYS = 6
 _ROWS_TO_TELL_A_COPY = 20
 """With fewer rows than this, two columns may group them alike by chance."""
+_COLUMNS_OF_AN_EXAMPLE = 5
+"""Rows with fewer features than this repeat by chance."""
+_MOST_CELLS = 20_000_000
 _SHARE_OF_MISTAKES = 0.05
 """A key nearly holds if no more than this share of its identities with several rows is on two sides."""
 
@@ -90,10 +93,17 @@ class Ladder:
         self._climb(by_name)
         has_a_claim = any(claim.holds and by_name[claim.key.name].is_claimed for claim in self.claims)
         samples = [Sample(stack.inputs[:1]) for stack in draft.stacks]
-        examples = [*draft.keys, *find_examples(samples, free)]
+        examples = [key if key.pool else whole_row(draft) for key in draft.keys] + find_examples(samples, free)
         for kind in ("content", "files"):
             self._search(f"--{kind}", [key for key in examples if key.kind == kind])
-        if not (has_a_claim or draft.spec.time):
+        row = whole_row(draft)
+        if len(row.columns) * data.rows > _MOST_CELLS:
+            self.notes.append(f"in so large a table, repeated rows are sought only with --content {row.name}")
+        elif len(row.columns) >= _COLUMNS_OF_AN_EXAMPLE and not self.copies:
+            self._search("--content", [row], only_if_copied=True)
+        for place in () if draft.spec.place else find_places(free):
+            self.notes.append(f"to keep nearby rows on one side, add --place {quoted(place)} and a --buffer, as 1km")
+        if not (has_a_claim or draft.spec.needs_no_key):
             self._search("--time", list(map(KeyLayout.of_column, find_times(samples, free)[:1])))
         self.claims.sort(key=lambda claim: claim.drawbacks)
 
@@ -144,7 +154,7 @@ class Ladder:
                 relation = "equals" if nests(wide, narrow) else "nests in"
             self.relations.append(Relation(narrow.name, relation, wide.name))
 
-    def _search(self, option: str, keys: list[KeyLayout]) -> None:
+    def _search(self, option: str, keys: list[KeyLayout], *, only_if_copied: bool = False) -> None:
         """Rate the keys of one option. Each kind is loaded apart, so that a missing file stops no search in text."""
         if not keys:
             return
@@ -160,6 +170,8 @@ class Ladder:
             if option == "--time":
                 rating = Likelihood.TIME
             claim = Rated(view, key, answer(option, [layout.written], REASONS[rating]), (rating,))
+            if only_if_copied and (claim.holds or 2 * key.size < view.rows):  # Rows of few kinds repeat by chance.
+                return
             self.claims.append(claim)
             if option != "--time":
                 self.copies.append(Copies(key.name, claim.offer.options, claim.offer.shared, claim.offer.leaked_share))

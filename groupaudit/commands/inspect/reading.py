@@ -95,7 +95,7 @@ def _try_claims(ladder: Ladder, most_ways: int) -> list[Settled[Loaded]]:
     def attempt(answered: AuditSpec) -> Loaded:
         draft = ladder.draft._replace(needs_claim=True) if answered is spec else draft_layout(answered)
         loaded = load(draft)
-        if not draft.keys and not answered.time:
+        if not draft.keys and not answered.needs_no_key:
             raise nothing_to_check(draft.stacks)
         return loaded
 

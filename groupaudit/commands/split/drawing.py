@@ -1,19 +1,23 @@
 """Draw what `split` was asked for, around what it is to keep: first the hold-out, and then the folds within train."""
 
+from functools import partial
 from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
 
 from groupaudit.arrays import Bools, Ints
-from groupaudit.arrays.counting import gather, how_many, mark
+from groupaudit.arrays.counting import gather, how_many, mark, scatter
+from groupaudit.commands.split.new_split import split_of_rows
 from groupaudit.errors import AuditError, ViolationError
 from groupaudit.infer.words import SIDE_WORDS, role_of
 from groupaudit.model.dataset import KEPT_OUT, Dataset, Kept, KeptSplit, Timing, describe_row
 from groupaudit.model.names import ROLES, without_repeats
+from groupaudit.rules.catalog.neighbours import close_placements
 from groupaudit.solve.draw import make_split
 from groupaudit.solve.following import follow
 from groupaudit.solve.problem import EPSILON, NO_SIDE, Balance
+from groupaudit.solve.repair import admit_in_turn
 from groupaudit.spec.audit import AuditSpec
 from groupaudit.spec.request import Request, folds_named
 from groupaudit.wording import counted, percent
@@ -39,7 +43,7 @@ class Drawn(NamedTuple):
 def draw_all(data: Dataset, request: Request, kept: Kept, spec: AuditSpec) -> list[list[Drawn]]:
     """Give each repeat or step, or the only draw, as `draw` does."""
     if data.timing:
-        return [[drawn] for drawn in _follow_time(data, data.timing, request, spec)]
+        return [[_without_neighbours(data, drawn)] for drawn in _follow_time(data, data.timing, request, spec)]
     requests = [request.reseeded(repeat) for repeat in range(request.repeats or 1)]
     return [draw(data, own, kept, spec) for own in requests]
 
@@ -143,7 +147,7 @@ def _after_losing(rows: Bools, request: Request) -> Request:
 def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among: Bools, spec: AuditSpec) -> Drawn:
     """Give a side to the rows `among`. Those that are kept, or tied to kept ones, have theirs already."""
     if not kept:
-        return Drawn(*make_split(data, request, among), among, request)
+        return _without_neighbours(data, Drawn(*make_split(data, request, among), among, request))
 
     kept_side, bridges = follow(data, kept, among)
     is_listed = among & (kept.side >= 0)
@@ -162,4 +166,21 @@ def _draw_column(data: Dataset, request: Request, kept: KeptSplit | None, among:
     is_drawn = among & (kept.side != KEPT_OUT) & ~bridges & (pinned < len(request.names))
     _, side, balance = make_split(data, _after_losing(bridges, request), is_drawn, pinned)
     side = np.where(is_drawn, side, pinned)
-    return Drawn(names, side, balance, among, request, how_many(is_listed), how_many(pinned >= 0))
+    drawn = Drawn(names, side, balance, among, request, how_many(is_listed), how_many(pinned >= 0))
+    return _without_neighbours(data, drawn)
+
+
+def _without_neighbours(data: Dataset, drawn: Drawn) -> Drawn:
+    """Exclude the rows that are close to another side's, as `repair --strategy drop-train` would."""
+    if not data.neighbours:
+        return drawn
+    split = split_of_rows("", drawn.names, drawn.side, drawn.among)
+    order = sorted(range(split.side_count), key=lambda side: ROLES.index(split.sides[side].role or "val"))[::-1]
+    new_side = admit_in_turn(data, split, order, partial(close_placements, data.neighbours))
+    lost = (how_many(new_side < 0) + (0 if data.timing else len(split.excluded))) / data.rows
+    if lost > drawn.asked.max_exclude + EPSILON:
+        raise ViolationError(
+            f"To keep the sides from being close, {percent(lost)} of the rows must go. Allow that with --max-exclude "
+            "SHARE, or keep close rows together with a --key, such as their region."
+        )
+    return drawn._replace(side=scatter(split.placed_rows, data.rows, new_side), balance=None)

@@ -40,7 +40,7 @@ def repair(spec: AuditSpec, strategy: str) -> Outcome:
         raise AuditError(f"--strategy is one of {', '.join(STRATEGIES)}")
     refuse_unfit_options(spec)
     draft = draft_layout(spec)
-    if not draft.keys and not spec.time:
+    if not draft.keys and not spec.needs_no_key:
         raise nothing_to_check(draft.stacks)
     require_writable(spec, draft.paths)
     layout, data = load(draft)

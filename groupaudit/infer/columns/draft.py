@@ -87,7 +87,7 @@ class Draft(NamedTuple):
     def unused_columns(self) -> Columns:
         """The named columns that play no part."""
         used = {*self.labels, self.spec.count_column, *self.sides.columns, *self.echoes, *self.extra}
-        used.update(self.spec.time_columns, *self.ids, columns_of(self.keys))
+        used.update(self.spec.time_columns, self.spec.place_columns, *self.ids, columns_of(self.keys))
         used.update(*(join.right for join in self.joins if join.by_name))
         for source in self.manifest.inputs:  # a column that was copied into a built-in one, such as @side
             for name, made in source.made.items():
@@ -134,7 +134,7 @@ def draft_layout(
     prefer_exact_names(stacks, spec, [*spellings, *recorded.key, *recorded.content])
     lend_class_names(tables_of(stacks))
     keys, time_within, guesses = find_keys(spec, recorded, stacks, taken)
-    if needs_claim and not (has_sides or keys or spec.time):
+    if needs_claim and not (has_sides or keys or spec.needs_no_key):
         raise nothing_to_check(stacks)
     if time_within:
         taken.update(time_within.columns)

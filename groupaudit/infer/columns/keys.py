@@ -30,6 +30,11 @@ def find_keys(
     if len(scopes) > 1:
         raise AuditError("--time-within takes one key", "Write a/b to judge each pair of values on its own.")
 
+    time_within = next(iter(scopes), None)
+    scopes += parse_keys(list(filter(None, [spec.place_within])), "within", stacks, option="--place-within")[:1]
+    if spec.near and not examples:
+        raise AuditError("--near needs examples to compare", "Add --content COLUMN or --files COLUMN.")
+
     guesses = answer("--key", recorded.key, RECORDED)
     guesses += answer("--content", () if spec.content else recorded.content, RECORDED)
     guesses += answer("--files", () if spec.files else recorded.files, RECORDED)
@@ -41,7 +46,7 @@ def find_keys(
 
     keys = [key._replace(noun=noun_of(key.name), is_person=names_a_person(key.name)) for key in keys + scopes]
     keys = one_of_each_name(keys + examples)
-    return keys, next((key for key in keys if scopes and key.pool == scopes[0].pool), None), guesses
+    return keys, next((key for key in keys if time_within and key.pool == time_within.pool), None), guesses
 
 
 def _recognise(columns: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ from groupaudit.build.store import ColumnStore, Namespace
 from groupaudit.build.tables import FOLD, Derived, TableStack
 from groupaudit.build.values.labels import NUMBER
 from groupaudit.columns.value_shapes import is_measurement
+from groupaudit.errors import AuditError
 from groupaudit.infer.columns.draft import POOLED_ID, Draft
 from groupaudit.infer.columns.joins import choose_joins, with_groups
 from groupaudit.infer.columns.row_ids import rank_ids
@@ -35,6 +36,13 @@ def settle_layout(draft: Draft) -> Layout:
     sides = draft.sides
     if draft.needs_claim and not spec.id:
         draft = _with_pooled_id(draft)
+    if not all(key.pool for key in draft.keys):
+        from groupaudit.infer.identities.examples import whole_row
+
+        row = whole_row(draft)
+        if not row.columns:
+            raise AuditError(f"--content {row.name}: the table has no columns but its ids, sides, labels and keys")
+        draft = draft._replace(keys=[key if key.pool else row for key in draft.keys])
     store = _load_columns(draft)
     ids, counters = rank_ids(draft, store)
     with draft.opened.asking_how_to_join():
@@ -95,7 +103,7 @@ def _load_columns(draft: Draft) -> ColumnStore:
         namespaces += draft.row_id(columns).namespaces
     if not any(draft.manifest.has_throughout(*columns) for columns in draft.ids):
         namespaces += map(Namespace.of, draft.further_ids)
-    uncoded = [*draft.extra, *spec.time_columns]
+    uncoded = [*draft.extra, *spec.time_columns, *spec.place_columns]
     for key in draft.keys:
         if key.kind == "identity":
             namespaces += key.namespaces(store)

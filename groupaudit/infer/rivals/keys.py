@@ -72,7 +72,7 @@ def weigh_keys(layout: Layout, data: Dataset) -> Dataset:
     if doubts:
         cause = "; ".join(f"{name} is named like an identity, but {doubt}" for name, doubt in doubts.items())
         raise _are_they_keys(cause, keys, list(doubts))
-    if not data.keys and not layout.spec.time:  # Rows that are all distinct prove nothing.
+    if not data.keys and not layout.spec.needs_no_key:  # Rows that are all distinct prove nothing.
         raise nothing_to_check(layout.stacks)
 
     for candidate, column in _other_identities(layout, data) if views else ():
@@ -106,7 +106,7 @@ def _other_identities(layout: Layout, data: Dataset) -> Iterator[tuple[Candidate
     spec = layout.spec
     keys = _recognised_keys(layout, data)
     is_recorded = any(guess.evidence == RECORDED for guess in layout.guesses)
-    if spec.names_keys or is_recorded or (spec.time and not keys):
+    if spec.names_keys or is_recorded or (spec.needs_no_key and not keys):
         return
     unused = layout.unused_columns
     people = {key.name: key.size for key in data.keys if key.kind == "identity" and names_a_person(key.name)}

@@ -11,7 +11,7 @@ from groupaudit.output.result import Result
 
 
 def render(result: Result) -> str:
-    """Fill a whole file, whose security policy admits its own style sheet and nothing else."""
+    """Fill a whole file, whose security policy admits only its own style sheet and pictures."""
     style_digest = b64encode(sha256(TEMPLATES.get_template("page.css").render().encode()).digest()).decode()
     return TEMPLATES.get_template("page.html").render(blocks=list(page(result, "html")), style_digest=style_digest)
 

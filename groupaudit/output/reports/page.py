@@ -89,9 +89,22 @@ def _leak_charts(report: Report) -> Iterator[Section]:
     for finding, _, _ in report.shown_findings():
         if finding.rule in KEY_OVERLAPS and finding.severity == "error":
             yield _overlap_matrix(finding, splits[finding.split or ""], report.in_split(finding.split))
+        if any(example.is_picture for example in finding.examples):
+            yield _pictures(finding, report.in_split(finding.split))
     block = report.find_leaking_block()
     if block:
         yield _leaking_block(block, splits[block.split], report.in_split(block.split))
+
+
+def _pictures(finding: Finding, where: str) -> Section:
+    """Show the two pictures of each pair side by side."""
+    from groupaudit.near.pictures import as_data_url
+
+    cells = [
+        Span(f"{example.side}: {shortened(example.identity or '')}", "picture", detail=as_data_url(example.identity))
+        for example in finding.examples
+    ]
+    return Section(f"Near-copies{where}", Grid([], list(zip(cells[::2], cells[1::2], strict=True))))
 
 
 def _overlap_matrix(finding: Finding, split: SplitCounts, where: str) -> Section:

@@ -5,6 +5,7 @@ from groupaudit.rules.catalog import (
     overlaps,
     unenrolled_identity,
     time_order,
+    neighbours,
     nested_leak,
     unclear_rows,
     support,
