@@ -1,4 +1,4 @@
-"""Find a picture that was resized, compressed again or mirrored.
+"""Find a picture that was resized, compressed again, mirrored or given a quarter turn.
 
 The coarsest shapes of a thumbnail propose the pairs. Scans of one organ have those in common, so the edges decide.
 """
@@ -44,7 +44,10 @@ class Pictures:
             self.unread[part] = ~np.isfinite(pixels).all(axis=(1, 2))
             pixels = _standardised(np.nan_to_num(pixels, posinf=0, neginf=0))
             self._thumbnails[part] = pixels
-            self._shapes[part] = abs(_WAVES @ pixels @ _WAVES.T).reshape(len(pixels), -1)
+            waves = abs(_WAVES @ pixels @ _WAVES.T)
+            # A quarter turn, as for a camera's orientation, swaps the waves that run across with those that run down.
+            lesser, greater = np.sort([waves, waves.swapaxes(1, 2)], axis=0)
+            self._shapes[part] = (np.triu(greater) + np.tril(lesser, -1)).reshape(len(pixels), -1)
             advance(len(pixels))
 
         with counting("reading pictures", total=len(paths)) as advance, warnings.catch_warnings(action="ignore"):
@@ -73,7 +76,8 @@ class Pictures:
         """Correlate the edges of each pair, whichever way round fits best."""
         one, other = (_edges(self._thumbnails[items].astype(np.float32)) for items in (ours, theirs))
         mirrorings = (other, other[:, :, ::-1], other[:, ::-1], other[:, ::-1, ::-1])
-        return np.asarray(np.max([np.einsum("pyx,pyx->p", one, mirrored) for mirrored in mirrorings], axis=0))
+        fits = [np.einsum(axes, one, mirrored) for mirrored in mirrorings for axes in ("pyx,pyx->p", "pyx,pxy->p")]
+        return np.asarray(np.max(fits, axis=0))
 
 
 def _thumbnail(path: str) -> Array:

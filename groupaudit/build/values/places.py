@@ -20,6 +20,8 @@ from groupaudit.model.neighbours import Neighbours
 from groupaudit.near import require
 from groupaudit.spec.audit import AuditSpec
 
+_MOST_DEGREES = {"latitude": 90, "longitude": 360}
+
 
 def read_places(spec: AuditSpec, rows: Rows, keys: Sequence[Key]) -> Neighbours:
     """Read the coordinates. The rows of one place, and of one identity of `--place-within`, are one item."""
@@ -28,24 +30,22 @@ def read_places(spec: AuditSpec, rows: Rows, keys: Sequence[Key]) -> Neighbours:
 
     columns = [_read_numbers(name, rows) for name in spec.place_columns]
     distance, on_globe = spec.buffer_size
-    if on_globe:
-        for name, values, what, most in zip(
-            spec.place_columns, columns, ("latitude", "longitude"), (90, 360), strict=True
-        ):
-            if (abs(values) > most).any():
-                raise AuditError(
-                    f"{rows.place(int((abs(values) > most).argmax()))}: {name} is no {what} in degrees",
-                    "Write --place LAT,LON. For a projection or a picture, give --buffer as a plain number.",
-                )
+    for name, values, (what, most) in zip(spec.place_columns, columns, _MOST_DEGREES.items(), strict=True):
+        is_beyond = abs(values) > most
+        if on_globe and is_beyond.any():
+            raise AuditError(
+                f"{rows.place(int(is_beyond.argmax()))}: {name} is no {what} in degrees",
+                "Write --place LAT,LON. For a projection or a picture, give --buffer as a plain number.",
+            )
     group: Floats = np.zeros(rows.size)
-    for scope in stated_keys(
-        list(filter(None, [spec.place_within])), "within", rows.store.stacks, option="--place-within"
-    ):
+    if spec.place_within:
+        scope, *_ = stated_keys([spec.place_within], "within", rows.store.stacks, option="--place-within")
         edges = next(key.edges for key in keys if key.name.lower() == scope.name.lower())
         group = edges.first().astype(float) + 1
         columns[0] = np.where(edges.degree() > 1, np.nan, columns[0])
     table = np.column_stack([*columns, group])
-    codes, is_first = factorize([text_from(np.arange(rows.size + 1) * table.strides[0], table)])
+    bytes_of_rows = text_from(np.arange(rows.size + 1) * table.strides[0], table)
+    codes, is_first = factorize([bytes_of_rows])
     distinct = table[is_first].T
     places = Places(distinct[:2], distinct[2], distance, on_globe=on_globe)
     lack = f"no one place in {' and '.join(spec.place_columns)}"

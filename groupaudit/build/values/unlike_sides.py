@@ -18,6 +18,7 @@ from groupaudit.columns.affixes import EXTENSION, FOLDER, LETTERS, Reach, Writer
 from groupaudit.errors import AuditError
 from groupaudit.model.column import CodedColumn
 from groupaudit.model.dataset import Dataset, Key
+from groupaudit.model.neighbours import Neighbours
 from groupaudit.wording import shortened
 
 _MOST_SIDES = 20
@@ -46,6 +47,7 @@ class _Subject(NamedTuple):
     kind: str
     """One of `_REACHES`."""
     parts: Sequence[Sequence[CodedColumn]]
+    neighbours: Neighbours | None = None
 
     def values_on(self, side: _SideRows) -> "list[list[_Values]]":
         """For each part, give what those of its columns hold that are not blank throughout the side."""
@@ -94,7 +96,7 @@ class _Values:
         if self._kinds | other._kinds != _TEXT or (self._writer.is_lone and other._writer.is_lone):
             return None
         affix = hiding_affix(self._writer, other._writer, self._reach)
-        if affix is None or self.meets(other):
+        if affix is None or self.meets(other) or self._has_a_near_copy(other):
             return None
         # This is no Question. Its one answer would be --exact, and a command that is offered must not pass the leak.
         return AuditError(
@@ -106,6 +108,15 @@ class _Values:
                 f"{values.side.name} has {shortened(values.sample[0].as_py())}" for values in (self, other)
             ),
         )
+
+    def _has_a_near_copy(self, other: "_Values") -> bool:
+        """Tell whether `--near` sees through the affix, and so will fail the audit."""
+        near = self.subject.neighbours
+        if near is None:
+            return False
+        items = [distinct(near.edges.pick(values.side.rows).known().target) for values in (self, other)]
+        fewer, more = sorted(items, key=len)
+        return len(near.source.find(fewer, more, fewer, both_ways=False).ours) > 0
 
     @cached_property
     def _writer(self) -> Writer:
@@ -149,7 +160,11 @@ def refuse_unlike_sides(data: Dataset, keys: Sequence[BuiltKey]) -> None:
 
     A key of `--seen` is left out, since it fails by itself if its values cannot match.
     """
-    subjects = [_Subject(built.key.name, built.key.kind, built.parts) for built in keys if built.key.claim != "seen"]
+    subjects = [
+        _Subject(built.key.name, built.key.kind, built.parts, built.neighbours)
+        for built in keys
+        if built.key.claim != "seen"
+    ]
     for column in data.instances:
         if column.values is not None and column.name not in data.path_columns:
             subjects.append(_Subject(column.name, "row id", [[column]]))

@@ -158,8 +158,9 @@ class Ladder:
         """Rate the keys of one option. Each kind is loaded apart, so that a missing file stops no search in text."""
         if not keys:
             return
+        spec = replace(self.draft.spec, place=None, buffer=None, place_within=None)
         try:
-            data = load(self.draft._replace(keys=keys, labels=(), aliases={}, time_within=None)).data
+            data = load(self.draft._replace(spec=spec, keys=keys, labels=(), aliases={}, time_within=None)).data
         except AuditError as error:
             flags = " ".join(f"{option} {quoted(key.written)}" for key in keys)
             self.notes.append(f"copies were not sought with {flags}: {cause_as_shown(error, self.draft.spec)}")
