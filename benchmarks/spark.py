@@ -1,6 +1,6 @@
 """Show that auditing one GROUP BY from Spark gives the figures of a direct audit. This needs PySpark and Java.
 
-The two queries are read from docs/large-data.md, so it is the manual's own SQL that is tried.
+The two queries are read from docs/inputs.md, so it is the manual's own SQL that is tried.
 """
 
 import os
@@ -14,7 +14,7 @@ from workloads import make
 
 import groupaudit
 
-MANUAL_PAGE = Path(__file__).parents[1] / "docs" / "large-data.md"
+MANUAL_PAGE = Path(__file__).parents[1] / "docs" / "inputs.md"
 REDUCTION_QUERY, REPEATED_IDS_QUERY = re.findall(r"```sql\n(.*?)```", MANUAL_PAGE.read_text(), re.DOTALL)
 ROWS = 1_000_000
 

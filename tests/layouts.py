@@ -1,12 +1,15 @@
 """One random split, saved in every shape that is read. Each function returns the arguments that audit its files."""
 
+import bz2
 import gzip
+import lzma
 import random
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import feather
 from saving import delimited, json_lines, save, spreadsheet
 
 SIDES = ("train", "val", "test")
@@ -86,6 +89,39 @@ def tab_separated(rows):
 @shape
 def gzipped(rows):
     return [save("m.csv.gz", gzip.compress(as_csv(rows).encode(), compresslevel=1, mtime=0))]
+
+
+@shape
+def zstd_packed(rows):
+    return [save("m.csv.zst", pa.compress(as_csv(rows).encode(), "zstd", asbytes=True))]
+
+
+@shape
+def bz2_packed(rows):
+    return [save("m.csv.bz2", bz2.compress(as_csv(rows).encode()))]
+
+
+@shape
+def xz_packed(rows):
+    return [save("m.csv.xz", lzma.compress(as_csv(rows).encode(), preset=1))]
+
+
+@shape
+def arrow(rows):
+    feather.write_feather(as_arrow(rows), "m.arrow")
+    return ["m.arrow"]
+
+
+@shape
+def yaml_lists(rows):
+    lists = [f"{side}:\n" + "".join(f"- {row.id}\n" for row in own) for side, own in by_side(rows).items()]
+    return [save("splits.yaml", "".join(lists)), *members(rows)]
+
+
+@shape
+def npz_indices(rows):
+    np.savez("splits.npz", **{side: positions(own) for side, own in by_side(rows).items()})
+    return ["splits.npz", *members(rows), "--id", "@row"]
 
 
 @shape

@@ -34,10 +34,10 @@ LONG_STRIDE = 4 * STRIDE
 
 @cache
 def _executor() -> "Executor":
-    """Give the executor that all calls share. Its last thread takes the core of a caller that waits for a long task."""
+    """Give the executor that all calls share. It has a thread for each core but the caller's."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(max_workers=CORES, thread_name_prefix="groupaudit")
+    return ThreadPoolExecutor(max_workers=CORES - 1, thread_name_prefix="groupaudit")
 
 
 if hasattr(os, "register_at_fork"):

@@ -27,6 +27,7 @@ from groupaudit.arrays.bridge import (
     texts,
     to_numpy,
 )
+from groupaudit.arrays.counting import tally
 from groupaudit.arrays.factorize import factorize
 from groupaudit.arrays.hashing import hash_values
 from groupaudit.arrays.text import (
@@ -163,7 +164,9 @@ def _spell_json(values: list[Json], exact: bool) -> TextArray:
     if len(media):
         spelt = replace_at(spelt, media, _spell_media(pick(values, media)))
     records = np.flatnonzero([type(value) is dict and not _is_media_json(value) for value in values])
-    return replace_at(spelt, records, _spell_records(pick(values, records), exact))
+    if len(records):
+        spelt = replace_at(spelt, records, _spell_records(pick(values, records), exact))
+    return spelt
 
 
 def _is_media_record(kind: pa.StructType) -> bool:
@@ -205,13 +208,29 @@ def _spell_lists(lists: Values, exact: bool) -> TextArray:
 
 def _spell_records(records: Values, exact: bool) -> TextArray:
     """Spell records by their fields. One that is empty is the same as one that is absent, and order does not matter."""
-    names = chain.from_iterable(records) if isinstance(records, list) else records.type.names
-    spelt = texts([""] * len(records))
-    for name in sorted(set(names)):
-        field = spell(field_of(records, name), exact=exact)
-        with_field = joined(field, spelt, literal(name), _lengths(field), by=BETWEEN_PARTS)
-        spelt = choose(is_filled(field), with_field, spelt)
-    return spelt
+    row, names, fields = _fields_of(records, exact)
+    filled = np.flatnonzero(is_filled(fields))
+    order = filled[np.argsort(row[filled], kind="stable")]
+    counts = tally(row[filled], len(records))
+    between = literal(BETWEEN_PARTS)
+    # The fields go from last to first, and then their names and lengths from first to last.
+    backwards = pc.binary_join(lists_from(counts[::-1], take(fields, order[::-1])), between)[::-1]
+    marks = take(joined(names, _lengths(fields), by=BETWEEN_PARTS), order)
+    spelt = joined(backwards, literal(""), pc.binary_join(lists_from(counts, marks), between), by=BETWEEN_PARTS)
+    return choose(counts > 0, spelt, literal(""))
+
+
+def _fields_of(records: Values, exact: bool) -> tuple[Ints, TextArray, TextArray]:
+    """Give the record, the name and the spelling of every field. Those of a record are in order of name."""
+    each_row = np.arange(len(records))
+    if isinstance(records, list):
+        fields = [field for record in records for field in sorted(record.items())]
+        row = each_row.repeat(list(map(len, records)))
+        return row, texts([name for name, _ in fields]), spell([value for _, value in fields], exact=exact)
+    names = sorted(set(records.type.names))
+    spelt = [spell(field_of(records, name), exact=exact).cast(TEXT) for name in names]
+    name_of_field = take(texts(names), np.arange(len(names)).repeat(len(records)))
+    return np.tile(each_row, len(names)), name_of_field, one_array(pa.chunked_array(spelt, TEXT))
 
 
 def _lengths(spellings: TextArray) -> TextArray:

@@ -2,7 +2,7 @@
 
 import os
 
-_COMPRESSION_SUFFIXES = (".gz", ".zst", ".bz2", ".xz")
+_COMPRESSIONS = {"gz", "zst", "bz2", "xz"}
 
 _IMAGES = {"jpg", "jpeg", "png", "gif", "bmp", "tif", "tiff", "webp", "heic", "avif", "jp2", "ppm", "pgm", "jfif"}
 _MEDICAL = {"dcm", "nii", "mha", "mhd", "nrrd", "svs", "ndpi", "edf"}
@@ -18,8 +18,8 @@ NEVER_TEXT_EXTENSIONS = _PACKED | _PICKLES_AND_OTHER_DATA | MEDIA_EXTENSIONS
 
 def extension(path: str) -> str:
     """Return a file's extension in lower case, without its dot or a final suffix such as `.gz`."""
-    name = os.path.basename(path).lower()
-    if name.endswith(_COMPRESSION_SUFFIXES):
-        name, _, _ = name.rpartition(".")
-    _, dot, ending = name.rpartition(".")
-    return ending if dot else ""
+    rest, dot, ending = path.lower().rpartition(".")
+    if ending in _COMPRESSIONS:
+        _, dot, ending = rest.rpartition(".")
+    is_of_a_folder = "/" in ending or os.sep in ending
+    return ending if dot and not is_of_a_folder else ""

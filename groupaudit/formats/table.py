@@ -28,6 +28,7 @@ from groupaudit.model.names import Strings, column_name, records_among, without_
 
 PIECE_ROWS = 1 << 20
 BATCH_BYTES = 4 << 20
+FIRST_ROWS = 60
 LINE_COLUMN = "@line"
 
 NamedColumns = list[tuple[str, Column]]
@@ -197,6 +198,10 @@ class Table:
             return self.shown(column, fetch())
 
         return [partial(fetch_shown, fetch) for fetch in self._pieces(self.position(column))]
+
+    def first_rows(self, columns: Sequence[str]) -> list[Column]:
+        """Give the stored cells of the first few rows of some columns, without reading the others if that can be."""
+        return [fetch()[:FIRST_ROWS] for column in columns for fetch in self._pieces(self.position(column))[:1]]
 
     def batches(self, column: str) -> Iterator[pa.Array]:
         """Yield a column's cells a few at a time, for cells that may each be a document or an image.

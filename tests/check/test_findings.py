@@ -121,9 +121,9 @@ def test_every_file_of_the_catalog_is_listed():
     assert len(set(map(id, catalog.RULES))) == len(catalog.RULES)
 
 
-def test_every_rule_has_a_section_in_the_manual():
+def test_every_rule_has_a_row_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
-    assert set(re.findall(r"(?m)^### (.+)", manual)) == {rule.name for rule in catalog.RULES}
+    assert set(re.findall(r"(?m)^\| `([\w-]+)` \|", manual)) == {rule.name for rule in catalog.RULES}
 
 
 def check_with_rule(monkeypatch, rule, find):

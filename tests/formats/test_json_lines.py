@@ -69,6 +69,18 @@ def test_every_cell_keeps_its_spelling(seed, monkeypatch):
     assert_alike(table, in_python)
 
 
+@pytest.mark.parametrize("blank", ["", " \t", "\r"])
+@pytest.mark.parametrize("places", [[0], [10, 11], [3, 290]])
+def test_blank_lines_are_counted_and_need_no_other_parser(blank, places, monkeypatch):
+    lines = [f'{{"id": "r{row}"}}' for row in range(300)]
+    for place in places:
+        lines.insert(place, blank)
+    table, in_python = read_both_ways("\n".join(lines), monkeypatch)
+    assert isinstance(table, RecordsTable)
+    assert_alike(table, in_python)
+    assert table.skipped_line == in_python.skipped_line == places[0] + 1
+
+
 @pytest.mark.parametrize(
     "odd_line",
     [

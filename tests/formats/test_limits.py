@@ -53,7 +53,7 @@ class EndlessStream:
 
 
 def test_the_docs_state_the_limits():
-    page = (Path(__file__).parents[2] / "docs" / "shapes.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text(encoding="utf-8")
     for limit in (
         f"{MAX_LINE // MIB} MiB",
         f"{MAX_COLUMNS:,}",

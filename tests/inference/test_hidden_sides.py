@@ -2,11 +2,14 @@
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
+import pandas as pd
 import pytest
 
 from groupaudit.formats.readers import read_file
 from groupaudit.formats.table import ReadOptions
+from groupaudit.infer.rivals import sides as rival_sides
 
 MEMBERS = {"m.csv": "id,speaker / r1,a / r2,a / r3,b / r4,b / r5,a / r6,c"}
 ID_TABLES = {**MEMBERS, "d/train.csv": "id / r1 / r2", "d/val.csv": "id / r3 / r4"}
@@ -219,3 +222,15 @@ def test_the_person_beside_a_list_of_rows_is_in_each_of_them(project):
     files = {"d/train/a.json": scans("P1", "s1"), "d/test/b.json": scans("P1", "s2")}
     assert project("check d", files).named("error") == {"identity-overlap:patient_id"}
     assert project("check d", {"d/test/b.json": scans("P2", "s2")}).code == 0
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.parquet"])
+def test_results_of_tests_are_not_read_and_hide_no_column_of_sides(project, monkeypatch, name):
+    table = pd.DataFrame({"speaker": list("aabbcc"), "split": ["train"] * 4 + ["test"] * 2, "test_7": range(2, 8)})
+    table = table.assign(is_test=[0, 1, 0, 0, 0, 0], fold_1=[2, 3, 4, 4, 5, 5])
+    table.to_csv("m.csv", index=False)
+    table.to_parquet("m.parquet")
+    read = Mock(wraps=rival_sides.read_column)
+    monkeypatch.setattr(rival_sides, "read_column", read)
+    assert "is_test, fold_1 may hold sides" in project.text(f"check {name}").err
+    assert "test_7" not in [call.args[0] for call in read.call_args_list]

@@ -28,12 +28,15 @@ from groupaudit.formats.delimited.dialect import DELIMITERS, find_dialect
 from groupaudit.formats.delimited.records import RowTexts, repeats_of_header, rows_like, split_lines
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MAX_LINE, MIB
-from groupaudit.formats.table import NamedColumns, ReadOptions, Table, fetch_once, with_headings
+from groupaudit.formats.table import FIRST_ROWS, NamedColumns, ReadOptions, Table, fetch_once, with_headings
 from groupaudit.wording import counted
 
 BLOCK_SIZE = MIB
 """How many bytes Arrow parses at a time."""
 _FEWEST_ROWS_TO_SHRINK = 1000
+_MOST_PLAIN_COLUMNS = 1000
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+"""For each column of plain text, Arrow reserves the size of a whole block. More columns than that are read as this."""
 _FREE_TEXT = r"\S \S"
 _WRONG_WIDTH = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+)")
 """How Arrow reports a row with too few or too many cells."""
@@ -75,6 +78,12 @@ class DelimitedTable(Table):
         positions = [position for position in wanted if position not in self._loaded]
         if positions:
             self._loaded.update(zip(positions, self._read(positions), strict=True))
+
+    def first_rows(self, columns: Sequence[str]) -> list[Column]:
+        lines = split_lines(self.path, self._source.opening())[self._dialect.lines_above :][:FIRST_ROWS]
+        with suppress(pa.ArrowInvalid):
+            return list(self._parse(lines, list(map(self.position, columns)), False, BLOCK_SIZE, quoting=True).columns)
+        return []
 
     def as_read(self) -> NamedColumns:
         return [*with_headings(self.names, self._every_column(verbatim=False)), *self._constant_columns()]
@@ -214,6 +223,7 @@ class DelimitedTable(Table):
         With `quoting`, each of the texts must prove to be one row. Without, each line is one, even if it is blank.
         """
         wanted = list(map(str, positions))
+        is_wide = len(wanted) > _MOST_PLAIN_COLUMNS
         reading = csv.ReadOptions(
             column_names=list(map(str, range(self._dialect.width))),
             block_size=block_size,
@@ -226,7 +236,7 @@ class DelimitedTable(Table):
             ignore_empty_lines=quoting,  # Where lines are not counted, a blank one must show as an empty row.
         )
         converting = csv.ConvertOptions(
-            column_types=dict.fromkeys(wanted, pa.string()),
+            column_types=dict.fromkeys(wanted, _CODED_TEXT if is_wide else pa.string()),
             include_columns=wanted,
             check_utf8=False,
             null_values=[""],
@@ -236,7 +246,7 @@ class DelimitedTable(Table):
         table = csv.read_csv(pa.BufferReader(bytes_of(rows) if len(rows) else b"\n"), reading, parsing, converting)
         if quoting and table.num_rows != len(rows):
             raise pa.ArrowInvalid("a line is blank, or a row has several lines")
-        return table
+        return table.cast(pa.schema(dict.fromkeys(wanted, pa.string()))) if is_wide else table
 
 
 def _without_needless_nulls(column: Column) -> Column:

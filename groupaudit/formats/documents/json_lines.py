@@ -16,9 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from groupaudit.arrays import Column, Ints, Piece
-from groupaudit.arrays.bridge import compacted, one_text, repeated
-from groupaudit.arrays.text import nulls_as_empty
+from groupaudit.arrays import Bools, Column, Ints, Piece
+from groupaudit.arrays.bridge import compacted, one_text, repeated, take, text_from
+from groupaudit.arrays.text import bytes_of, nulls_as_empty
 from groupaudit.arrays.threads import parallel
 from groupaudit.errors import AuditError
 from groupaudit.formats.documents.json_tables import SAMPLED_RECORDS, ParsedRecords
@@ -49,7 +49,7 @@ def opening_records(source: FileContent) -> list[Record]:
     """Parse the first records of a file that has one on each line."""
     for part in _parts(source)[:1]:
         data = source.segment(part)
-        starts = _line_starts(data)
+        starts, _ = _line_starts(data)
         is_one_line = len(starts) == 2
         if not is_one_line:
             return _first_records(data, starts, SAMPLED_RECORDS)
@@ -61,7 +61,9 @@ class _Segment:
 
     def __init__(self, source: FileContent, part: slice) -> None:
         self._read = partial(source.segment, part)
-        table = _parse_segment(self._read(), spell_numbers=False)
+        data = self._read()
+        self._starts, self.is_record = _line_starts(data)
+        table = _parse_segment(data, self._starts, spell_numbers=False)
         fields = {path: field_in(table, path) for column in table.schema for path in paths_in(column)}
         self.rows = table.num_rows
         self.types = {path: cells.type for path, cells in fields.items()}
@@ -77,7 +79,8 @@ class _Segment:
             return self.held[path]
         if path not in self.types:
             return repeated("", self.rows)
-        return _as_text(field_in(_parse_segment(self._read(), spell_numbers=self.types[path] == pa.float64()), path))
+        table = _parse_segment(self._read(), self._starts, spell_numbers=self.types[path] == pa.float64())
+        return _as_text(field_in(table, path))
 
 
 class RecordsTable(Table):
@@ -85,8 +88,6 @@ class RecordsTable(Table):
 
     Python's parser gives the same table more slowly. It serves lists and whole records, and commands that write.
     """
-
-    lines = 1
 
     def __init__(self, source: FileContent) -> None:
         self._source = source
@@ -97,6 +98,11 @@ class RecordsTable(Table):
         self._starts = list(accumulate((segment.rows for segment in self._segments), initial=0))
         self._lock = threading.Lock()
         super().__init__(source.path, "JSON lines", list(map(".".join, self._paths)), self._starts[-1])
+        is_record = np.concatenate([segment.is_record for segment in self._segments])
+        self.lines = 1
+        if not is_record.all():
+            self.lines = np.flatnonzero(is_record) + 1
+            self.note_skipped_lines(self.lines, possible=np.arange(self.rows) + 1)
 
     def load(self, columns: Sequence[str]) -> None:
         """Let go of the fields that will not be fetched."""
@@ -141,12 +147,11 @@ def _as_text(cells: Column) -> pa.Array:
     return compacted(nulls_as_empty(cells.cast(pa.string())))
 
 
-def _parse_segment(data: pa.Buffer, *, spell_numbers: bool) -> pa.Table:
+def _parse_segment(data: pa.Buffer, starts: Ints, *, spell_numbers: bool) -> pa.Table:
     """Parse some lines. Their fields are taken from the first few, or from all if those do not show them all.
 
     Quoting the numbers is slow. Unless `spell_numbers`, it is done only if they fit no one type of Arrow's.
     """
-    starts = _line_starts(data)
     sample = _first_records(data, starts, _SAMPLED_LINES)
     if not spell_numbers:
         with suppress(Irregular):
@@ -159,13 +164,15 @@ def _parse_segment(data: pa.Buffer, *, spell_numbers: bool) -> pa.Table:
     return _parse(quoted, starts, _type_of(_first_records(data, starts, len(starts)), quoted=True))
 
 
-def _line_starts(data: pa.Buffer) -> Ints:
-    """Give the offset of each line, and last the end of the data."""
+def _line_starts(data: pa.Buffer) -> tuple[Ints, Bools]:
+    """Give the offset of each line that is not blank, and last the end of the data. Also flag those among all lines."""
     body = np.frombuffer(data, np.uint8)
     starts = np.concatenate([[0], np.flatnonzero(body[:-1] == ord("\n")) + 1, [len(body)]])
-    if (body[starts[:-1]] != ord("{")).any() or np.diff(starts).max() > MAX_LINE:
+    is_record = body[starts[:-1]] == ord("{")
+    others = take(text_from(starts, body), np.flatnonzero(~is_record))
+    if bytes_of(others).tobytes().strip(b" \t\r\n") or np.diff(starts).max() > MAX_LINE or not is_record.any():
         raise Irregular
-    return starts
+    return starts[np.append(is_record, True)], is_record
 
 
 def _first_records(data: pa.Buffer, starts: Ints, count: int) -> list[Record]:

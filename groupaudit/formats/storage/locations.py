@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import compress, filterfalse
 
 from groupaudit.errors import AuditError
 from groupaudit.filesystem import BucketError, entries_of, is_folder, is_remote
@@ -45,8 +46,8 @@ def walk(
 ) -> Iterator[tuple[str, list[str], dict[str, bool]]]:
     """Give a folder and all below it, in order, less hidden names and some absolute paths.
 
-    Each is its path as it is shown, the names of its own files, and every name in it, even the hidden and skipped.
-    The path ends with a separator, unless it is the empty path of the working folder.
+    Each is its path as it is shown, the names of its own files in any order, and every name in it, even the hidden and
+    skipped. The path ends with a separator, unless it is the empty path of the working folder.
 
     Links are followed. `above` holds the real paths of the folders through which the walk has come.
     """
@@ -62,9 +63,10 @@ def walk(
 
     path = os.path.join(folder, "").removeprefix("./")
     start = os.path.join(os.path.abspath(folder), "")
-    names = sorted(name for name in entries if not name.startswith(_HIDDEN) and start + name not in skipped)
-    yield path, [name for name in names if not entries[name]], entries
-    for name in filter(entries.get, names):
+    passed_over = {name for name in entries if name.startswith(_HIDDEN) or start + name in skipped}
+    folders = set(compress(entries, entries.values()))
+    yield path, list(filterfalse((passed_over | folders).__contains__, entries)), entries
+    for name in sorted(folders - passed_over):
         yield from walk(path + name, skipped=skipped, above=(*above, real_path))
 
 

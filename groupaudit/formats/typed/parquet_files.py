@@ -1,6 +1,6 @@
 """Parquet files, which are read a column at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate, groupby
 
@@ -14,7 +14,7 @@ from groupaudit.formats.documents.json_values import FieldPath
 from groupaudit.formats.encodings import field_in
 from groupaudit.formats.storage.content import FileContent
 from groupaudit.formats.storage.limits import MIB
-from groupaudit.formats.table import BATCH_BYTES, PIECE_ROWS, NamedColumns, ReadOptions
+from groupaudit.formats.table import BATCH_BYTES, FIRST_ROWS, PIECE_ROWS, NamedColumns, ReadOptions
 from groupaudit.formats.typed.arrow_tables import CLAIM_METADATA, SAMPLED_JSON_CELLS, ArrowTable, refusing_damage
 
 _READ_BUFFER = MIB
@@ -67,6 +67,14 @@ class ParquetTable(ArrowTable):
                 batch_rows = max(1, rows * BATCH_BYTES // max(group_size, BATCH_BYTES))
                 for batch in self._reopen().iter_batches(batch_rows, [group], [name], use_threads=False):
                     yield self.shown(column, field_in(batch, path) if path[1:] else batch[path[0]])
+
+    def first_rows(self, columns: Sequence[str]) -> list[Column]:
+        names = list(map(self.heading, columns))
+        with refusing_damage(self.path):
+            for batch in self._reopen().iter_batches(FIRST_ROWS, columns=names, use_threads=False):
+                found = dict(zip(batch.column_names, batch.columns, strict=True))
+                return [found.get(name, pa.nulls(0)) for name in names]
+        return []
 
     def _first_cells(self, position: int) -> Column:
         name = self._schema.names[position]

@@ -4,7 +4,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, starmap
+from itertools import chain, compress, starmap
+from operator import not_
 
 from groupaudit.columns.value_shapes import have_digits
 from groupaudit.filesystem import is_file, is_folder
@@ -48,17 +49,17 @@ class _Folder:
         self._entries = entries
         shards = saved_shards(path) if "state.json" in entries else []
         self.files = [name for name in shards if name not in entries]  # Reading these will fail.
-        self.media = []
+        is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
+        is_media = [not is_bookkeeping and extension(name) in MEDIA_EXTENSIONS for name in files]
+        self.media = list(compress(files, is_media))
+        """These are sorted last, since a million names are read much faster in the order in which they were made."""
         self.notes = []
         """These alone are whole paths."""
-        is_bookkeeping = not _BOOKKEEPING_FOLDERS.isdisjoint(path.split(os.sep))
-        for name in files:
+        for name in sorted(compress(files, map(not_, is_media))):
             ending = extension(name)
             is_left_over = shards and ending in ("arrow", "json") and name not in shards
             is_pulled = ending == "dvc" and name.removesuffix(".dvc") in entries
-            if not is_bookkeeping and ending in MEDIA_EXTENSIONS:
-                self.media.append(name)
-            elif is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
+            if is_bookkeeping or is_left_over or is_pulled or ending in _NEVER_ROWS or _NOTES.fullmatch(name):
                 self.notes.append(path + name)
             else:
                 self.files.append(name)
@@ -132,8 +133,10 @@ class Listing:
         """A file with the name of an example of its own side describes that example, as a label's file does."""
         roles = {folder: PathName(self._below_top(folder.path)).role for folder in folders}
         examples: dict[Role | None, set[str]] = defaultdict(set)
+        roles_of_files = {role for folder, role in roles.items() if folder.files}
         for folder, role in roles.items():
-            examples[role].update(name.partition(".")[0] for name in folder.media)
+            if role in roles_of_files:
+                examples[role].update(name.partition(".")[0] for name in folder.media)
 
         media: dict[str, list[str]] = defaultdict(list)
         for folder, role in roles.items():
@@ -145,10 +148,11 @@ class Listing:
                     self._add(folder.path + name, side)
             if folder.is_empty and role and NOTE_WORDS.isdisjoint(words_in(folder.path)):
                 self._add(folder.path, side)  # A side's folder with nothing in it cannot be read.
-            media[_telling_folder(folder.path, root=folders[0].path)] += [folder.path + name for name in folder.media]
+            start = folder.path.replace(os.sep, "/")
+            media[_telling_folder(folder.path, root=folders[0].path)] += sorted(map(start.__add__, folder.media))
 
         for path, files in media.items():
-            kept = [file.replace(os.sep, "/") for file in files if not is_set_aside(file, self._set_aside)]
+            kept = [file for file in files if not is_set_aside(file, self._set_aside)] if self._set_aside else files
             if kept:
                 self._add(path, side).media = kept
             if len(kept) < len(files):

@@ -5,7 +5,7 @@ apart may be the stages of one, whose rows should have been compared.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -18,12 +18,14 @@ from groupaudit.build.tables import FOLD, PATH, SET, SIDE, SPLIT
 from groupaudit.build.values.keys import read_column
 from groupaudit.columns.coding import number_pairs
 from groupaudit.errors import AuditError
+from groupaudit.formats.table import Table
 from groupaudit.infer.columns.sides import sides_of_files
 from groupaudit.infer.files.samples import NEARLY_ALL
 from groupaudit.infer.words import DRAW_WORDS, FLAGS, FOLDS, SIDE_WORDS, SIDES, role_of, words_in
 from groupaudit.model.column import CodedColumn, all_texts
 from groupaudit.model.dataset import Dataset
 from groupaudit.model.interpretation import Question, answer
+from groupaudit.model.names import column_name
 from groupaudit.model.split import Split
 from groupaudit.rules.overlap import Spread
 from groupaudit.rules.view import SplitView
@@ -38,6 +40,7 @@ _PROPOSING_WORDS = {"splits", "side", "cohort", "phase", "stage", "mode", "usage
 """Only a column with one of these in its name is read, so that other columns cost nothing."""
 _SUPERSEDED_WORDS = {"old", "orig", "original", "prev", "previous", "former"}
 _MOST_SIDES = 50
+_NUMBER = re.compile(r"-?[0-9.,]+")
 
 
 def ask_about_side_columns(layout: Layout, data: Dataset) -> None:
@@ -102,13 +105,31 @@ def _lists_each_once(column: CodedColumn, ids: Spread) -> bool:
 
 def _proposed(layout: Layout, data: Dataset, also: str = "") -> Iterator[CodedColumn]:
     """Yield the unused columns of the manifest that have a word for sides or splits in their name, and few values."""
-    for name in (*layout.unused_columns, also):
-        words = set(words_in(name))
-        if words & _PROPOSING_WORDS and not words & _SUPERSEDED_WORDS and layout.manifest.has(name):
-            with suppress(AuditError):  # A column that cannot be read, such as one of records, holds no sides.
-                column = read_column(name, layout.store, layout, data)
-                if column.size <= _MOST_SIDES:
-                    yield column
+    words = {name: set(words_in(name)) for name in filter(layout.manifest.has, (*layout.unused_columns, also))}
+    names = [name for name, own in words.items() if own & _PROPOSING_WORDS and not own & _SUPERSEDED_WORDS]
+    may_hold_numbers = [name for name in names if not words[name].isdisjoint([*_FOLD_WORDS, *DRAW_WORDS])]
+    measurements = _holding_numbers(layout.manifest.tables[0], [name for name in names if name not in may_hold_numbers])
+    names = [name for name in names if name not in measurements]
+    if names[1:]:
+        with suppress(AuditError):
+            layout.store.load([layout.store.everywhere(*names)])
+    for name in names:
+        with suppress(AuditError):  # A column that cannot be read, such as one of records, holds no sides.
+            column = read_column(name, layout.store, layout, data)
+            if column.size <= _MOST_SIDES:
+                yield column
+
+
+def _holding_numbers(table: Table, names: Sequence[str]) -> set[str]:
+    """Find the columns whose first rows have several numbers other than 0 and 1, as the results of a `test_7` do."""
+    stored = set(map(column_name, table.names))
+    names = [name for name in names if name in stored and not table.encoding_of(name)]
+    found = set()
+    with suppress(AuditError):
+        for name, cells in zip(names, table.first_rows(names) if names else (), strict=False):
+            if len(set(filter(_NUMBER.fullmatch, map(str, cells.to_pylist()))) - FLAGS) > 2:
+                found.add(name)
+    return found
 
 
 def _values(column: CodedColumn) -> set[str]:
