@@ -15,7 +15,7 @@ from groupaudit.infer.files.side_columns import find_side_column
 from groupaudit.infer.identities.candidates import name_columns, sample_of
 from groupaudit.infer.identities.name_pieces import person_piece
 from groupaudit.infer.joining import find_joins
-from groupaudit.infer.words import FOLDS, KEYS, SIDES, convention, has_a_person, is_key
+from groupaudit.infer.words import FOLDS, KEYS, ROW_IDS, SIDES, convention, has_a_person, is_key
 from groupaudit.model.interpretation import Answer, Question, answer
 from groupaudit.model.ladder import SetAside
 from groupaudit.model.names import HELD_OUT, column_name
@@ -154,8 +154,9 @@ class OpenedInputs:
         if not self._lacks_a_key:
             return
         samples = list(map(sample_of, self.stacks))
+        examples = [column for column in self.spec.content if not convention(column, ROW_IDS)]
         for sample in samples:  # The examples name no one, and may be most of the file.
-            sample.columns = [column for column in sample.columns if column not in self.spec.content]
+            sample.columns = [column for column in sample.columns if column not in examples]
         for column, names in name_columns(samples).items():
             piece = person_piece(names)
             if piece and convention(piece.word, KEYS):

@@ -287,3 +287,10 @@ def test_one_line_of_json_is_a_copy_whatever_lines_stand_beside_it(project):
     line = json.dumps({"m": {"text": "hi", "score": 1.0}})
     tables = {"train.jsonl": line, "test.jsonl": line + " / " + json.dumps({"m": {"text": "c", "note": "x"}})}
     assert project("check train.jsonl test.jsonl --content m", tables).named("error") == {"content-overlap:m"}
+
+
+def test_each_part_of_a_long_file_may_repeat_texts_of_its_own(project, monkeypatch):
+    monkeypatch.setattr("groupaudit.formats.storage.content._LARGEST_SEGMENT", 40_000)
+    rows = [f"text number {row // 40},{'train' if row < 10_020 else 'test'}" for row in range(12_000)]
+    ran = project("check m.csv --content text", " / ".join(["text,split", *rows]))
+    assert ran.finding("content-overlap")["identities"] == 1

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -166,15 +166,9 @@ class Examples:
 
 
 def _batches(source: InputTable, column: str) -> Iterator[pa.Array]:
-    """Yield a column's cells in batches. Dictionaries go as one, so that each value is spelt only once."""
     if column in source.made or not source.has(column):
-        yield from (one_array(fetch()) for fetch in source.pieces(column))
-        return
-    for kind, batches in groupby(source.table.batches(column), lambda cells: cells.type):
-        if pa.types.is_dictionary(kind):
-            yield pa.concat_arrays(list(batches))
-        else:
-            yield from batches
+        return (one_array(fetch()) for fetch in source.pieces(column))
+    return source.table.batches(column)
 
 
 def folder_of_files(layout: KeyLayout, source: InputTable) -> str:
