@@ -174,13 +174,13 @@ def parse_content(text: str, stacks: Stacks, *, option: str = "--content") -> Ke
     text = text.strip()
     if text == WHOLE_ROW:
         return KeyLayout(text, text, (), kind="content")
-    key = KeyLayout(text, text, ())
     if "=" in text and "+" not in text and not exists(text, stacks):
         (key,) = stated_keys([text], "apart", stacks, option=option)
-    key = key._replace(pool=key.pool or (_scoped_columns(text, stacks, option),), kind="content")
+    else:
+        key = KeyLayout(text, text, (_scoped_columns(text, stacks, option),))
     if not any(stack.has_all(key.columns) for stack in stacks):
         raise AuditError(f"{option} {text}: no one table has all of these columns", "Compare each on its own.")
-    return key
+    return key._replace(kind="content")
 
 
 def parse_files(text: str, stacks: Stacks, *, option: str = "--files") -> KeyLayout:

@@ -57,7 +57,8 @@ def judge(spec: AuditSpec) -> Report:
         from groupaudit.commands.lock import compare_with_lock, relock_command
 
         changes = compare_with_lock(spec.lock, draft, layout, data)
-        lock_changes = [change._replace(command=relock_command(draft.spec)) for change in changes]
+        command = relock_command(draft.spec) if changes else ()
+        lock_changes = [change._replace(command=command) for change in changes]
     with counting(f"{subject}judging {data.rows:,} rows"):
         report = audit(data, spec, lock_changes)
     report.name = spec.audit

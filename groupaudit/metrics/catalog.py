@@ -103,9 +103,8 @@ def _recall(answers: Answers, *, of_positives: bool) -> ClassMean:
 
 
 def _guess_in_proportion(answers: Answers, weight: Floats, *, of_positives: bool = True) -> Guessing:
-    return np.average(
-        answers.is_positive == of_positives, weights=weight
-    ), "at random, each class as often as it occurs"
+    share = np.average(answers.is_positive == of_positives, weights=weight)
+    return share, "at random, each class as often as it occurs"
 
 
 def _guess_precision(answers: Answers, weight: Floats) -> Guessing:

@@ -84,10 +84,8 @@ def _thumbnail(path: str) -> Array:
     """Give a picture's brightness, squeezed into a square. It is NaN if the file cannot be decoded."""
     try:
         with Image.open(path, formats=_FORMATS) as picture:
-            _, box = picture.draft("L", (2 * _SIZE, 2 * _SIZE)) or (
-                None,
-                None,
-            )  # A JPEG is decoded at a fraction of its size.
+            # A JPEG is decoded at a fraction of its size.
+            _, box = picture.draft("L", (2 * _SIZE, 2 * _SIZE)) or (None, None)
             grey = picture.convert("F" if picture.mode.startswith(("I", "F")) else "L")
             return np.asarray(grey.resize((_SIZE, _SIZE), Image.Resampling.BILINEAR, box), np.float32)
     except (Image.DecompressionBombWarning, Image.DecompressionBombError):

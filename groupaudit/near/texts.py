@@ -50,9 +50,8 @@ class _Words:
             is_foreign = ~to_numpy(pc.string_is_ascii(texts))
             texts = rewritten(texts, is_foreign, lambda own: pc.replace_substring_regex(own, _WORD_OR_MARK, r" \1 "))
         offsets, data = text_parts(texts)
-        self._data = data = np.insert(
-            data, [*offsets, *[len(data)] * 8], 0
-        )  # A gap after each text, and room to read on.
+        # Put a gap around each text, and leave room to read eight bytes from the last word.
+        self._data = data = np.insert(data, [*offsets, *[len(data)] * 8], 0)
         is_letter = (data - ord("a") < 26) | (data - ord("0") < 10) | (data > 127)
         self._bounds = np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1
         """Where each word starts and ends, in turn."""

@@ -195,12 +195,15 @@ def parse_place(settings: Settings) -> tuple[Strings, tuple[float, bool]]:
         return (), (0, False)
     columns = distinct_columns((settings.place or "").split(","))
     distance = _DISTANCE.fullmatch((settings.buffer or "").strip().lower())
-    if len(columns) != 2 or not distance or (distance[2] and re.search("lon|lng", columns[0]) and "lat" in columns[1]):
+    is_pair = len(columns) == 2
+    has_longitude_first = is_pair and re.search("lon|lng", columns[0]) and "lat" in columns[1]
+    if not is_pair or not distance or (distance[2] and has_longitude_first):
         raise AuditError(
             "A claim on places needs two columns, with the latitude first, and a distance in m, km or mi",
             "For example: --place lat,lon --buffer 5km. On a plane: --place x,y --buffer 50.",
         )
-    return columns, (float(distance[1]) * _METRES_IN[distance[2]], bool(distance[2]))
+    number, unit = distance.groups()
+    return columns, (float(number) * _METRES_IN[unit], bool(unit))
 
 
 def parse_allowance(text: str) -> Allowance:

@@ -93,10 +93,10 @@ class Ladder:
         self._climb(by_name)
         has_a_claim = any(claim.holds and by_name[claim.key.name].is_claimed for claim in self.claims)
         samples = [Sample(stack.inputs[:1]) for stack in draft.stacks]
-        examples = [key if key.pool else whole_row(draft) for key in draft.keys] + find_examples(samples, free)
+        row = whole_row(draft)
+        examples = [key if key.pool else row for key in draft.keys] + find_examples(samples, free)
         for kind in ("content", "files"):
             self._search(f"--{kind}", [key for key in examples if key.kind == kind])
-        row = whole_row(draft)
         if len(row.columns) * data.rows > _MOST_CELLS:
             self.notes.append(f"in so large a table, repeated rows are sought only with --content {row.name}")
         elif len(row.columns) >= _COLUMNS_OF_AN_EXAMPLE and not self.copies:

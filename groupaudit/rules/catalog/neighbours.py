@@ -104,9 +104,12 @@ class _Close:
     def examples(self, view: SplitView) -> Iterator[Example]:
         """Show both rows of the first few pairs, unless that is redacted."""
         claim = self._claim
-        for edge in np.flatnonzero(self._partner >= 0)[:FEW] if claim.show else ():
-            for own, note in (self._partner[edge], None), (edge, claim.source.describe(self._closeness[edge])):
-                text = claim.show(int(self._edges.target[own])) if claim.show else None
+        if claim.show is None:
+            return
+        for edge in np.flatnonzero(self._partner >= 0)[:FEW]:
+            how_close = claim.source.describe(self._closeness[edge])
+            for own, note in (self._partner[edge], None), (edge, how_close):
+                text = claim.show(int(self._edges.target[own]))
                 yield example(view, self._edges.sources()[own], text, note)._replace(is_picture=claim.are_pictures)
 
 
